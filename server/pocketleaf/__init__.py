@@ -1,0 +1,1 @@
+"""Pocketleaf. The Python modules are internal: the public surface is the command line and HTTP."""

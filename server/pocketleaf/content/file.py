@@ -1,0 +1,126 @@
+"""A file that can be read in ranges, wherever it is kept."""
+
+import io
+from collections.abc import Generator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
+
+from pocketleaf.content.text import decode
+from pocketleaf.errors import NotFound, Refused
+from pocketleaf.model import Entry, Kind, Location, Node
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+HEAD_BYTES = 64 * 1024
+MAX_TEXT_BYTES = 2 * 1024 * 1024
+
+
+class Origin(Protocol):
+    """Where files come from: a source, or an archive."""
+
+    @property
+    def root_parts(self) -> tuple[str, ...]: ...
+
+    def open(self, path: str) -> "File": ...
+
+    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]: ...
+
+
+@dataclass(frozen=True)
+class File:
+    """Nothing is read until it is asked for, and nothing past the size that the listing gave."""
+
+    location: Location
+    node: Node
+    origin: Origin
+
+    @property
+    def size(self) -> int:
+        return self.node.size
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        """The folders above the file, those above the source's root included, then its name."""
+        return (*self.origin.root_parts, *self.location.parts)
+
+    def stream(self, start: int = 0, end: int | None = None) -> Generator[bytes, None, None]:
+        end = self.size if end is None else min(end, self.size)
+        if start < end:
+            yield from self.origin.stream(self.location.path, start, end)
+
+    def read(self, start: int, end: int) -> bytes:
+        return b"".join(self.stream(start, end))
+
+    @cached_property
+    def head(self) -> bytes:
+        """Enough of the start to recognise a format by."""
+        return self.read(0, HEAD_BYTES)
+
+    @cached_property
+    def text(self) -> str | None:
+        """The first `MAX_TEXT_BYTES` as text, or None for a binary file."""
+        start = decode(self.head)
+        if start is None or self.size <= HEAD_BYTES:
+            return start
+        return decode(self.head + self.read(HEAD_BYTES, MAX_TEXT_BYTES))
+
+    @property
+    def text_is_partial(self) -> bool:
+        return self.size > MAX_TEXT_BYTES
+
+    def open(self) -> BinaryIO:
+        """A seekable view for libraries that want a file object."""
+        return io.BufferedReader(_Ranges(self), buffer_size=4 * HEAD_BYTES)
+
+    def sibling(self, reference: str) -> "File | None":
+        """The file at a path relative to this one, if there is one that may be read."""
+        location = self.location.resolve(reference)
+        try:
+            return self.origin.open(location.path) if location else None
+        except (NotFound, Refused):
+            return None
+
+    def entry(self, **known: Any) -> Entry:
+        """An entry of this file. What the content does not say comes from the file's name and time."""
+        defaults: dict[str, Any] = {
+            "title": self.location.name,
+            "kind": Kind.FILE,
+            "time": datetime.fromtimestamp(self.node.modified, UTC),
+            "changed": self.node.modified,
+        }
+        given = {name: value for name, value in known.items() if value not in (None, "")}
+        return Entry(self.location, **defaults | given)
+
+
+class _Ranges(io.RawIOBase):
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._file.size)[whence]
+        if position < 0:
+            raise OSError("seek before the start of the file")
+        self._position = position
+        return position
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view = memoryview(buffer).cast("B")
+        data = self._file.read(self._position, self._position + len(view))
+        view[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+    def readall(self) -> bytes:
+        data = self._file.read(self._position, self._file.size)
+        self._position += len(data)
+        return data

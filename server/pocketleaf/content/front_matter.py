@@ -1,0 +1,48 @@
+"""The header between two `---` lines at the top of a note."""
+
+import re
+from typing import Any
+
+import yaml
+
+MAX_HEADER_LENGTH = 32 * 1024
+MAX_DEPTH = 20
+
+_HEADER = re.compile(r"---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_FIELD = re.compile(r"^[ \t]*([\w][\w .-]*):(?:[ \t]+(.*)|$)((?:\n[ \t]*- .*)*)", re.MULTILINE)
+
+
+def split(text: str) -> tuple[dict[str, Any], str]:
+    """The header's fields and the rest. Values are strings, lists and mappings, as they were written."""
+    match = _HEADER.match(text, 0, MAX_HEADER_LENGTH)
+    if not match:
+        return {}, text
+    header = match[1] or ""
+    fields = _as_yaml(header) or _as_lines(header)
+    if not fields and header.strip():
+        return {}, text  # Two rules with prose between them.
+    return fields, text[match.end() :]
+
+
+def _as_yaml(header: str) -> dict[str, Any]:
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        depth = 0
+        for event in yaml.parse(header, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            # Aliases let a small header stand for gigabytes.
+            if depth > MAX_DEPTH or isinstance(event, yaml.AliasEvent):
+                return {}
+        fields = yaml.load(header, loader)
+    except yaml.YAMLError:
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def _as_lines(header: str) -> dict[str, Any]:
+    """People and agents write `title: Plan: phase two` and `globs: *.py`, which YAML refuses."""
+    fields: dict[str, Any] = {}
+    for name, value, items in _FIELD.findall(header):
+        listed = [item.strip()[2:].strip("\"' ") for item in items.split("\n") if item]
+        fields[name.strip()] = listed or value.strip().strip("\"'")
+    return fields

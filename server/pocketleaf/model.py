@@ -1,0 +1,168 @@
+"""The words that every layer shares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from hashlib import blake2b
+from typing import Any, Generic, Self, TypeVar
+
+from pocketleaf.errors import BadInput
+
+T = TypeVar("T")
+MAX_PATH_LENGTH = 4096
+
+
+class Kind(StrEnum):
+    FILE = "file"
+    NOTE = "note"
+    MEMORY = "memory"
+    INSTRUCTIONS = "instructions"
+    DIARY = "diary"
+    REFLECTION = "reflection"
+    DECISION = "decision"
+    SKILL = "skill"
+    TRANSCRIPT = "transcript"
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """A source's name and a path that cannot leave it. The empty path is the source's root."""
+
+    source: str
+    path: str = ""
+
+    def __post_init__(self) -> None:
+        if len(self.path) > MAX_PATH_LENGTH:
+            raise BadInput(f"A path can have at most {MAX_PATH_LENGTH} characters.")
+        if "\0" in self.path or not {"", ".", ".."}.isdisjoint(self.parts):
+            raise BadInput("A path can't have an empty part, '.', '..' or a NUL character.")
+
+    def __str__(self) -> str:
+        return f"{self.source}/{self.path}" if self.path else self.source
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """The reverse of `str`; a final slash is allowed."""
+        source, _, path = text.removesuffix("/").partition("/")
+        return cls(source, path)
+
+    @property
+    def parts(self) -> list[str]:
+        return self.path.split("/") if self.path else []
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2] or self.source
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, with its dot; empty for `Makefile` and `.bashrc`."""
+        stem, dot, ending = self.name.rpartition(".")
+        return dot + ending.lower() if stem else ""
+
+    @property
+    def stem(self) -> str:
+        return self.name.rpartition(".")[0] or self.name
+
+    @property
+    def parent(self) -> "Location":
+        return Location(self.source, self.path.rpartition("/")[0])
+
+    def child(self, name: str) -> "Location":
+        return Location(self.source, f"{self.path}/{name}" if self.path else name)
+
+    def resolve(self, reference: str) -> "Location | None":
+        """Where a path written in this file leads; None if that is outside the source."""
+        parts = [] if reference.startswith("/") else self.parts[:-1]
+        for part in reference.split("/"):
+            if part == "..":
+                if not parts:
+                    return None
+                parts.pop()
+            elif part not in ("", "."):
+                parts.append(part)
+        try:
+            return Location(self.source, "/".join(parts))
+        except BadInput:
+            return None
+
+
+class NodeType(StrEnum):
+    FILE = "file"
+    FOLDER = "folder"
+    # A pipe, a device, a broken link or a link out of the source: listed, never opened.
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """What a listing says about one name in a folder."""
+
+    name: str
+    type: NodeType
+    size: int = 0
+    modified: float = 0.0
+    # Differs whenever the content does: an ETag, or size and time.
+    version: str = ""
+    # A linked folder is browsable, but scanned only under its real name.
+    link: bool = False
+
+    @property
+    def is_folder(self) -> bool:
+        return self.type is NodeType.FOLDER
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A reference from an entry to another file."""
+
+    # A path relative to the entry's file or, for a wiki link, a note's name.
+    target: str
+    wiki: bool = False
+    # Words that should find the target, as in an index table of trigger keywords.
+    keywords: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One thing a person reads. A plain file is one entry; a journal or a database is many."""
+
+    location: Location
+    title: str
+    kind: Kind
+    # The date that the content gives itself. Naive when it names no zone, as a diary's day does.
+    time: datetime
+    # Seconds since the epoch. Orders the feed.
+    changed: float
+    # Names the entry within its file, whatever happens to its neighbours. Empty for the whole file.
+    key: str = ""
+    # What search looks in and the API returns.
+    text: str = ""
+    # One line of plain text for a row in a list.
+    snippet: str = ""
+    tags: tuple[str, ...] = ()
+    # Any JSON values.
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    links: tuple[Link, ...] = ()
+    # Words from elsewhere that should find this entry.
+    keywords: tuple[str, ...] = ()
+    # A stretch of a long file, such as some messages or a page. It is in no list, and search shows
+    # only the best of a file's parts, which opens at that place.
+    part: bool = False
+    # Multiplies the search score: below 1 for tool output.
+    weight: float = 1.0
+
+    @property
+    def id(self) -> str:
+        return entry_id(self.location, self.key)
+
+
+def entry_id(location: Location, key: str = "") -> str:
+    return blake2b(f"{location}\0{key}".encode(), digest_size=10).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Generic[T]):
+    items: list[T]
+    next: str | None = None

@@ -1,0 +1,71 @@
+"""Gathers the settings from their three places."""
+
+import shlex
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from pocketleaf.content.text import decode
+from pocketleaf.errors import BadInput
+from pocketleaf.settings import sources, values
+from pocketleaf.settings.server import OPTIONS, Settings
+from pocketleaf.settings.sources import SourceSettings
+
+
+def load(flags: Mapping[str, Any], arguments: Sequence[str], environment: Mapping[str, str]) -> Settings:
+    """`flags` holds the options given on the command line, `arguments` the sources given there."""
+    given: dict[str, Any] = {}
+    for name, option in OPTIONS.items():
+        if flags.get(name) is not None:
+            given[name] = values.checked(option.flag, option.read, flags[name])
+        elif environment.get(option.variable):
+            given[name] = values.checked(option.variable, option.read, environment[option.variable])
+
+    usual_config = platformdirs.user_config_path("pocketleaf") / "config.toml"
+    if "config" not in given and usual_config.is_file():
+        given["config"] = usual_config
+    from_file, file_sources = _read_config(given["config"].absolute()) if "config" in given else ({}, [])
+    merged: dict[str, Any] = {"data_dir": platformdirs.user_data_path("pocketleaf")} | from_file | given
+    settings = Settings(**merged)
+
+    listed = arguments or values.checked(
+        "POCKETLEAF_SOURCES", shlex.split, environment.get("POCKETLEAF_SOURCES", "")
+    )
+    named = [replace(sources.from_argument(argument), writable=settings.writable) for argument in listed]
+    return replace(settings, data_dir=settings.data_dir.absolute(), sources=_distinct(named + file_sources))
+
+
+def _read_config(path: Path) -> tuple[dict[str, Any], list[SourceSettings]]:
+    try:
+        text = decode(path.read_bytes())
+        if text is None:
+            raise BadInput(f"config: {path} is not a text file. Give a TOML file.")
+        table = tomllib.loads(text)
+    except OSError as error:
+        raise BadInput(f"config: {path} can't be read: {error.strerror}.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"config: {path} is not valid TOML: {error}.") from None
+
+    values.refuse_unknown(f"{path}: ", table, {*OPTIONS, "sources"} - {"config"})
+    tables = table.pop("sources", {})
+    if not isinstance(tables, dict):
+        raise BadInput(f"{path}: sources: give each source a table of its own, such as [sources.notes].")
+    options = {
+        name: values.checked(f"{path}: {name}", OPTIONS[name].read, value) for name, value in table.items()
+    }
+    if "data_dir" in options:
+        options["data_dir"] = path.parent / options["data_dir"]
+    return options, [sources.from_table(name, source, path.parent) for name, source in tables.items()]
+
+
+def _distinct(found: list[SourceSettings]) -> tuple[SourceSettings, ...]:
+    seen: set[str] = set()
+    for source in found:
+        if source.name in seen:
+            raise BadInput(f"Two sources are called {source.name!r}. Give one another name: NAME=PATH.")
+        seen.add(source.name)
+    return tuple(found)

@@ -1,0 +1,67 @@
+"""Readers for one setting's value. Each raises `ValueError` with what it expected."""
+
+import difflib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from pocketleaf.errors import BadInput
+
+Reader = Callable[[Any], Any]
+
+_TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+
+
+def checked(name: str, read: Reader, value: Any) -> Any:
+    """The value, or an error that names the setting the way the person wrote it."""
+    try:
+        return read(value)
+    except ValueError as error:
+        raise BadInput(f"{name}: {error}.") from None
+
+
+def refuse_unknown(prefix: str, given: Iterable[str], known: Iterable[str]) -> None:
+    names = sorted(known)
+    for name in given:
+        if name not in names:
+            close = difflib.get_close_matches(name, names, n=1)
+            fix = f"Did you mean {close[0]}?" if close else f"Known settings: {', '.join(names)}."
+            raise BadInput(f"{prefix}{name}: there is no such setting. {fix}")
+
+
+def text(value: Any) -> str:
+    if not isinstance(value, str) or not value:
+        raise ValueError("give some text (in quotes, in a TOML file)")
+    return value
+
+
+def texts(value: Any) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise ValueError('give a list of texts, such as ["build/", "*.log"]')
+    return tuple(value)
+
+
+def path(value: Any) -> Path:
+    try:
+        return Path(text(value)).expanduser()
+    except RuntimeError:
+        raise ValueError(f"the home folder in {value!r} is unknown; give the full path") from None
+
+
+def switch(value: Any) -> bool:
+    truth = _TRUTH.get(str(value).lower())
+    if truth is None:
+        raise ValueError(f"{value!r} is neither true nor false")
+    return truth
+
+
+def port(value: Any) -> int:
+    if not (str(value).isdecimal() and int(value) <= 65535):
+        raise ValueError(f"{value!r} is not a port; give a number from 0 to 65535")
+    return int(value)
+
+
+def seconds(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < 1e9:
+        raise ValueError(f"{value!r} is not a time; give a number of seconds above 0, such as 300")
+    return float(value)

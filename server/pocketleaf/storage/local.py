@@ -1,0 +1,104 @@
+"""A folder on this machine."""
+
+import errno
+import os
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fsspec.implementations.local import LocalFileSystem
+
+from pocketleaf.errors import NotFound, Offline, Refused
+from pocketleaf.model import Node, NodeType
+from pocketleaf.settings import SourceSettings
+from pocketleaf.storage import names
+from pocketleaf.storage.store import CHUNK_BYTES, Store
+
+_TYPES = {"file": NodeType.FILE, "directory": NodeType.FOLDER}
+_MISSING = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
+
+
+class LocalStore(Store):
+    local_root: Path
+
+    def __init__(self, settings: SourceSettings, data_dir: Path) -> None:
+        self.local_root = Path(settings.url)
+        self.root_parts = self.local_root.parts[1:]
+        self._disk = LocalFileSystem()
+
+    def list(self, path: str) -> list[Node]:
+        with self._errors(path):
+            real = self._resolve(path)
+            if self._disk.info(real)["type"] != "directory":
+                raise NotFound(f"{path} is not a folder.")
+            return [self._listed(path, info) for info in self._disk.ls(real, detail=True)]
+
+    def stat(self, path: str) -> Node:
+        with self._errors(path):
+            return _node(path.rpartition("/")[2], self._disk.info(self._resolve(path)))
+
+    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
+        with self._errors(path):
+            real = self._resolve(path)
+            # Opening a pipe would wait for a writer for ever.
+            if self._disk.info(real)["type"] != "file":
+                raise Refused(f"{path} is not a regular file.")
+            with self._disk.open(real, "rb") as file:
+                file.seek(start)
+                while start < end and (chunk := file.read(min(CHUNK_BYTES, end - start))):
+                    start += len(chunk)
+                    yield chunk
+
+    def real_path(self, path: str) -> str:
+        with self._errors(path):
+            root = os.path.realpath(self.local_root)
+            return names.from_disk(self._resolve(path).removeprefix(root).lstrip("/"))
+
+    def identity(self) -> str:
+        with self._errors(""):
+            status = self.local_root.stat()
+        return f"{status.st_dev}:{status.st_ino}"
+
+    def _resolve(self, path: str) -> str:
+        root = os.path.realpath(self.local_root)
+        given = os.path.join(root, names.to_disk(path))
+        real = os.path.realpath(given)
+        if os.path.commonpath((root, real)) != root:
+            raise Refused(
+                f"{path} is a link that leads out of this source, so it is not followed. To see what it "
+                "points at, add that folder as a source of its own: pocketleaf serve NAME=FOLDER"
+            )
+        if os.path.islink(given) and not os.path.exists(real):
+            raise Refused(f"{path} is a link to something that does not exist.")
+        return real
+
+    def _listed(self, folder: str, info: dict[str, Any]) -> Node:
+        name = names.from_disk(info["name"].rpartition("/")[2])
+        if not info["islink"]:
+            return _node(name, info)
+        try:
+            target = self.stat(f"{folder}/{name}" if folder else name)
+        except (NotFound, Refused):
+            return Node(name, NodeType.OTHER, modified=info["mtime"], link=True)
+        return replace(target, link=True)
+
+    @contextmanager
+    def _errors(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if not path or not os.path.isdir(self.local_root):
+                raise Offline(f"{self.local_root} can't be opened: {error.strerror}.") from error
+            if error.errno in _MISSING:
+                raise NotFound(f"{path} does not exist. It may have been moved or deleted.") from error
+            if isinstance(error, PermissionError) or error.errno == errno.ELOOP:
+                raise Refused(f"{path} can't be opened: {error.strerror}.") from error
+            raise Offline(f"{path} can't be read: {error.strerror}.") from error
+
+
+def _node(name: str, info: dict[str, Any]) -> Node:
+    node_type = _TYPES.get(info["type"], NodeType.OTHER)
+    size = info["size"] if node_type is NodeType.FILE else 0
+    return Node(name, node_type, size, info["mtime"], f"{size}-{info['mtime']!r}")

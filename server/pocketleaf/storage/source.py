@@ -1,0 +1,99 @@
+"""A store with the rules of what may be seen. Everything above reads files through this."""
+
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from pathlib import Path
+
+from pocketleaf.content.file import File
+from pocketleaf.errors import NotFound, Refused
+from pocketleaf.model import Location, Node, NodeType
+from pocketleaf.settings import SourceSettings
+from pocketleaf.storage.store import Store
+from pocketleaf.storage.visibility import SMALL_FILE_BYTES, Visibility, is_private_key
+
+
+class Source:
+    def __init__(self, settings: SourceSettings, store: Store, private: Iterable[Path] = ()) -> None:
+        self.name = settings.name
+        self.settings = settings
+        self.store = store
+        self.visibility = Visibility(store.root_parts, settings.ignore, _inside(store.local_root, private))
+
+    @property
+    def root_parts(self) -> tuple[str, ...]:
+        return self.store.root_parts
+
+    def list(self, path: str) -> list[Node]:
+        real = self._visible_path(path)
+        prefix = f"{real}/" if real else ""
+        return [node for node in self.store.list(real) if self._shows(prefix + node.name, node)]
+
+    def stat(self, path: str) -> Node:
+        real = self._visible_path(path)
+        node = self.store.stat(path)
+        if path and self.visibility.hides_node(real, node):
+            raise _not_found(path)
+        return node
+
+    def open(self, path: str) -> File:
+        return self.file(path, self.stat(path))
+
+    def file(self, path: str, node: Node) -> File:
+        """A file that `list` or `stat` has just told of."""
+        if node.type is not NodeType.FILE:
+            raise Refused(f"{path or self.name} is not a regular file, so it is not opened.")
+        return File(Location(self.name, path), node, self if node.size > SMALL_FILE_BYTES else _Small(self))
+
+    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
+        return self.store.stream(self._visible_path(path), start, end)
+
+    def _visible_path(self, path: str) -> str:
+        """A harmless name may be a link to a secret, so both names have to be visible."""
+        if self.visibility.hides(path):
+            raise _not_found(path)
+        real = self.store.real_path(path)
+        if real != path and self.visibility.hides(real):
+            raise _not_found(path)
+        return real
+
+    def _shows(self, path: str, node: Node) -> bool:
+        if node.link and node.type is not NodeType.OTHER:
+            try:
+                self.stat(path)
+            except (NotFound, Refused):
+                return False
+        return not self.visibility.hides_node(path, node)
+
+
+class _Small:
+    """Reads a small file whole, so that no range can step around the check for a private key."""
+
+    def __init__(self, source: Source) -> None:
+        self.root_parts = source.root_parts
+        self._source = source
+
+    def open(self, path: str) -> File:
+        return self._source.open(path)
+
+    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
+        with closing(self._source.stream(path, 0, SMALL_FILE_BYTES)) as chunks:
+            data = b"".join(chunks)
+        if is_private_key(data):
+            raise Refused(f"{path} is a private key, so it is not shown.")
+        yield data[start:end]
+
+
+def _not_found(path: str) -> NotFound:
+    """Worded as for a missing file, so that a secret's name can't be probed for."""
+    return NotFound(f"{path} does not exist. It may have been moved or deleted.")
+
+
+def _inside(root: Path | None, paths: Iterable[Path]) -> list[str]:
+    if root is None:
+        return []
+    root = root.resolve()
+    return [
+        "/".join(real.relative_to(root).parts)
+        for path in paths
+        if (real := path.resolve()).is_relative_to(root)
+    ]

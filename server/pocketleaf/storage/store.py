@@ -1,0 +1,49 @@
+"""What a backend has to provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+from pathlib import Path
+
+from pocketleaf.model import Node
+
+CHUNK_BYTES = 1024 * 1024
+
+
+class Store(ABC):
+    """A folder tree. Paths are relative to its root, validated, and never globs.
+
+    Making one does no I/O. Every method may be called from several threads, ends within a timeout, and
+    raises only `NotFound`, `Refused` (this path may not be opened) or `Offline` (nothing is known).
+    """
+
+    # The names of the folders that lead to the root.
+    root_parts: tuple[str, ...] = ()
+    # How many listings or reads are worth running at once.
+    concurrency: int = 1
+    # The root on this machine's disks, where changes can be watched.
+    local_root: Path | None = None
+
+    @abstractmethod
+    def list(self, path: str) -> list[Node]:
+        """All of a folder, in any order, without opening a file. Never a part of it."""
+
+    @abstractmethod
+    def stat(self, path: str) -> Node: ...
+
+    @abstractmethod
+    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
+        """The bytes from `start` up to `end`. Closing the generator frees the connection."""
+
+    def real_path(self, path: str) -> str:
+        """The path with its links resolved."""
+        return path
+
+    def identity(self) -> str:
+        """Differs when the root is replaced by another folder, as by an unmount."""
+        return ""
+
+    def refresh(self) -> None:  # noqa: B027
+        """Called before each full scan, for a store that works from a copy."""
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of connections."""

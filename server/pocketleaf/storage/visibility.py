@@ -1,0 +1,87 @@
+"""Which files are hidden (never listed, served or indexed) and which are quiet (browsable only)."""
+
+import re
+from collections.abc import Iterable
+
+from pathspec import GitIgnoreSpec
+
+from pocketleaf.model import Node, NodeType
+
+SMALL_FILE_BYTES = 16 * 1024
+
+# A name that hides itself and all below it. Letter case is ignored, as some disks do.
+_SECRET_NAME = re.compile(
+    r"""
+      \.git | \.ssh | \.gnupg | \.aws | \.azure | \.kube | \.password-store
+    | \.env(?!\.(?:example|sample|template|dist)\Z)(?:[._-].*)? | .*\.env | \.envrc
+    | id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub\Z).* | ssh_host_.*_key
+    | .*\.(?:pem|p12|pfx|ppk|jks|keystore|kdbx)
+    | [._]netrc | \.pgpass | \.npmrc | \.pypirc | \.git-credentials | \.htpasswd | \.s3cfg | rclone\.conf
+    | \.?credentials\.json | \.claude\.json.* | \.?mcp\.json | oauth_creds\.json | auth-profiles\.json
+    """,
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+# Names that are secrets only in a certain folder.
+_SECRET_PLACE = re.compile(
+    r"""
+    /(?: \.claude/(?:backups|shell-snapshots|session-env|ide|settings(?:\.local)?\.json)
+       | \.codex/(?:auth\.json|config\.toml|shell_snapshots)
+       | \.gemini/(?:settings|google_accounts|mcp-oauth-tokens[^/]*)\.json
+       | \.openclaw/(?:credentials|identity|devices|openclaw\.json[^/]*)
+       | \.claude-mem/settings\.json | \.mem0/config\.json
+       | \.docker/config\.json | \.config/(?:gh/hosts\.yml|gcloud|pocketleaf) | opencode/auth\.json
+    )(?:/|\Z)
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_PRIVATE_KEY = re.compile(rb"\s*(?:-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File-)")
+
+_BULK_NAMES = frozenset(
+    {
+        *("node_modules", "bower_components", ".npm", ".yarn", ".pnpm-store", ".next", ".nuxt", ".turbo"),
+        *(".venv", "venv", "site-packages", "__pycache__", ".tox", ".nox", ".hypothesis"),
+        *(".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle", ".terraform"),
+        *(".hg", ".svn", ".idea", ".obsidian", ".trash", ".Trash", ".stversions", ".stfolder"),
+        *("@eaDir", "#recycle", "$RECYCLE.BIN", "lost+found", "__MACOSX", ".DS_Store", "Thumbs.db"),
+    }
+)
+# Editors' swap and backup files, and downloads under way.
+_BULK_ENDINGS = ("~", ".swp", ".swx", ".tmp", ".pyc", ".crdownload", ".part")
+_BULK_BEGINNINGS = ("._", ".#", "~$", ".~lock.", ".Trash-")
+_BULK_PATTERNS = ("**/logseq/bak/", "**/logseq/version-files/")
+
+
+def is_private_key(start: bytes) -> bool:
+    """A key can have any name, so the start of a small file is looked at too."""
+    return _PRIVATE_KEY.match(start) is not None
+
+
+class Visibility:
+    """`private` are paths in this source that hold Pocketleaf's own secrets."""
+
+    def __init__(self, root_parts: tuple[str, ...], ignore: Iterable[str], private: Iterable[str]) -> None:
+        self._root = "".join(f"/{part}" for part in root_parts[-2:])
+        self._ignored = GitIgnoreSpec.from_lines([*_BULK_PATTERNS, *ignore])
+        self._private = tuple(f"{path.casefold()}/" if path else "" for path in private)
+
+    def hides(self, path: str) -> bool:
+        return any(map(_SECRET_NAME.fullmatch, path.split("/"))) or self._hides_place(path)
+
+    def hides_node(self, path: str, node: Node) -> bool:
+        """The same, where the folder above is known to be visible and the size is at hand."""
+        if _SECRET_NAME.fullmatch(node.name) or self._hides_place(path):
+            return True
+        # Keynote's presentations share this ending, and are never this small.
+        return node.size <= SMALL_FILE_BYTES and node.type is NodeType.FILE and path.lower().endswith(".key")
+
+    def quiets(self, path: str, node: Node) -> bool:
+        """Whether this name is bulk. A scan does not enter a quiet folder, so parents are not asked."""
+        name = node.name
+        if name in _BULK_NAMES or name.endswith(_BULK_ENDINGS) or name.startswith(_BULK_BEGINNINGS):
+            return True
+        return self._ignored.match_file(f"{path}/" if node.is_folder else path)
+
+    def _hides_place(self, path: str) -> bool:
+        if self._private and f"{path.casefold()}/".startswith(self._private):
+            return True
+        return _SECRET_PLACE.search(f"{self._root}/{path}") is not None
