@@ -1,6 +1,6 @@
 """What a preview gets and what it gives. It knows nothing of HTTP or storage."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -16,6 +16,10 @@ class Links(Protocol):
 
     def raw(self, location: Location, **options: object) -> str: ...
 
+    def rendition(self, location: Location, **options: object) -> str: ...
+
+    def search(self, query: str) -> str: ...
+
 
 @dataclass(frozen=True)
 class Viewing:
@@ -25,6 +29,16 @@ class Viewing:
     options: Mapping[str, str] = field(default_factory=dict)
     # Set when a search led here. Matches are marked, and the first gets the id `match`.
     find: Finder | None = None
+    # The files of this source that have a name, in any folder and letter case. Wiki links need it.
+    named: Callable[[str], Sequence[Location]] | None = None
+
+    def url(self, **changes: object) -> str:
+        """This page with other options. None removes one."""
+        options = {name: value for name, value in {**self.options, **changes}.items() if value is not None}
+        return self.links.page(self.file.location, **options)
+
+    def number(self, option: str) -> int | None:
+        return whole_number(self.options.get(option, ""))
 
 
 @dataclass(frozen=True)
@@ -35,6 +49,15 @@ class Heading:
 
 
 @dataclass(frozen=True)
+class Choice:
+    """One of several ways to see a file, or one of its sheets."""
+
+    label: str
+    url: str
+    current: bool = False
+
+
+@dataclass(frozen=True)
 class View:
     # A file under `templates/`, which sees this object as `view`.
     template: str
@@ -42,3 +65,21 @@ class View:
     outline: Sequence[Heading] = ()
     # Whether the person asked for images from other sites, which the page's policy then has to allow.
     remote_images: bool = False
+    choices: Sequence[Choice] = ()
+    notices: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Preview:
+    # Lower case, with the dot.
+    suffixes: Collection[str]
+    # Raises `Unreadable` for a file that is damaged or past a limit.
+    show: Callable[[Viewing], View]
+    # For a type that is stored as text: what to call this view, beside "Source".
+    label: str = ""
+    # The name of the decoder that makes a picture of such a file.
+    drawn_by: str = ""
+
+
+def whole_number(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 18 else None

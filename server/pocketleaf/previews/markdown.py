@@ -1,0 +1,53 @@
+"""A Markdown note: its title once, its tags, its header's fields and its text."""
+
+import re
+from typing import Any
+
+from markupsafe import Markup
+
+from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
+from pocketleaf.previews.markup.prose import Prose
+from pocketleaf.previews.preview import Preview, View, Viewing
+from pocketleaf.previews.window import open_window
+
+WINDOW_BYTES = 256 * 1024
+MAX_TAGS = 24
+
+_FIRST_HEADING = re.compile(r"\s*<h([12])\b[^>]*>.*?</h\1>", re.DOTALL)
+_SHOWN_ELSEWHERE = ("title", "tags", "tag")
+
+
+def show(viewing: Viewing) -> View:
+    window = open_window(viewing, WINDOW_BYTES)
+    prose = Prose(viewing)
+    if window.start:
+        return prose.view("previews/document.html", html=prose.markdown(window.text), window=window)
+    note = Note.parse(window.text)
+    title, html = _lift_title(note, prose)
+    fields = [
+        (name, prose.marker.text(text))
+        for name, value in note.header.items()
+        if name.lower() not in _SHOWN_ELSEWHERE and (text := _field_text(value))
+    ]
+    declared = Note(note.header, "").tags[:MAX_TAGS]  # The others are links where they stand.
+    tags = [(tag, viewing.links.search(f"#{tag}")) for tag in declared]
+    return prose.view("previews/note.html", title=title, tags=tags, fields=fields, html=html, window=window)
+
+
+def _lift_title(note: Note, prose: Prose) -> tuple[Markup, Markup]:
+    """The title apart from the text, so that the tags can stand between them."""
+    html = prose.markdown(note.body)
+    declared = note.field("title")
+    heading = _FIRST_HEADING.match(html)
+    if heading and declared.casefold() in ("", Markup(heading[0]).striptags().casefold()):
+        return Markup(heading[0]), Markup(html[heading.end() :])
+    return Markup("<h1>{}</h1>").format(prose.marker.text(declared)) if declared else Markup(), html
+
+
+def _field_text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {_field_text(inner)}" for name, inner in value.items())
+    return ", ".join(map(_field_text, value)) if isinstance(value, list) else str(value)
+
+
+PREVIEW = Preview(MARKDOWN_SUFFIXES, show, label="Note")

@@ -1,0 +1,1 @@
+"""Safe HTML from hostile text: the pieces that several previews share."""
