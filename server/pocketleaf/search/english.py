@@ -1,0 +1,60 @@
+"""What search knows of English: which words say little, and which are forms of one another."""
+
+import re
+from functools import cache, lru_cache
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+QUESTION_WORDS = _words("what when where which who whom whose why how")
+STOP_WORDS = QUESTION_WORDS | _words(
+    """a about after also am an and any are as at be been before being both but by can could did do does
+    doing during each for from had has have having he her hers herself him himself his i if in into is it
+    its me might my myself of on or our ours she should so some such than that the their theirs them
+    themselves then there these they this those to us was we were while will with would you your yours"""
+)
+
+# Forms that no rule for endings connects. Those that mostly mean something else (left, saw) are left out.
+_IRREGULAR = """become:became begin:began:begun break:broke:broken bring:brought build:built buy:bought
+    catch:caught child:children choose:chose:chosen come:came deal:dealt die:dying dig:dug draw:drew:drawn
+    drink:drank:drunk drive:drove:driven eat:ate:eaten fall:fell:fallen feed:fed feel:felt fight:fought
+    find:found fly:flew:flown foot:feet forget:forgot:forgotten freeze:froze:frozen get:got:gotten
+    give:gave:given go:goes:went:gone grow:grew:grown hang:hung hear:heard hide:hid:hidden hold:held
+    index:indices keep:kept knife:knives know:knew:known lead:led learn:learnt lend:lent lie:lying lose:lost
+    make:made man:men mean:meant meet:met mouse:mice pay:paid person:people ride:rode:ridden run:ran say:said
+    see:seen seek:sought sell:sold send:sent shelf:shelves shoot:shot show:shown sing:sang:sung sit:sat
+    sleep:slept speak:spoke:spoken spend:spent stand:stood steal:stole:stolen swim:swam take:took:taken
+    teach:taught tell:told think:thought throw:threw:thrown tooth:teeth understand:understood
+    wake:woke:woken wear:wore:worn wife:wives win:won woman:women write:wrote:written"""
+_FAMILIES = [family.split(":") for family in _IRREGULAR.split()]
+_BASES = {form: base for base, *forms in _FAMILIES for form in forms}
+
+# All that the stemmer removes. It spares stemming the many words that merely start alike.
+ENDING = (
+    "[a-z]?(?:e?s|e?d|ing|e|y|i|l|ly|li|er|or|al|at|ion|ness|ful|ous|iv|iz|is[mt]|it|ic|[ai]bi?l|"
+    "[ae]n[ct]|ment){0,5}"
+)
+
+
+@lru_cache(maxsize=16384)
+def stem(word: str) -> str:
+    if not (word.isascii() and word.isalpha()):
+        return word
+    from whoosh.lang.porter2 import stem as porter
+
+    return str(porter(_BASES.get(word, word)))
+
+
+@lru_cache(maxsize=1024)
+def roots(word: str) -> tuple[str, ...]:
+    """Every form of the word is one of these and an `ENDING`."""
+    base = stem(word)
+    root = re.sub(r"(?<=..)[eiy]$|(?<=..b)l$", "", base)
+    return (root, *(form for form in (*_irregular_forms().get(base, ()), word) if not form.startswith(root)))
+
+
+@cache
+def _irregular_forms() -> dict[str, list[str]]:
+    return {stem(base): forms for base, *forms in _FAMILIES}

@@ -1,0 +1,89 @@
+"""Which documents a query's filters, phrases and exclusions let through."""
+
+from collections import defaultdict
+from datetime import date, datetime
+
+import numpy as np
+
+from pocketleaf.model import Kind
+from pocketleaf.search.analyzer import fold
+from pocketleaf.search.arrays import Array, joined, ranges
+from pocketleaf.search.documents import KINDS
+from pocketleaf.search.phrases import find_phrase
+from pocketleaf.search.query import Filter, Query, Word
+from pocketleaf.search.scope import Scope
+from pocketleaf.search.snapshot import Snapshot
+
+DAY = 86400
+# An entry has only one value of these, so naming several means any of them.
+_ALTERNATIVES = ("kind", "source", "ext")
+
+
+def allowed(scope: Scope, query: Query) -> Array:
+    snapshot, mask = scope.snapshot, scope.mask
+    alternatives = defaultdict(list)
+    for one in query.filters:
+        passing = _passing(scope, one, query.now)
+        if one.field in _ALTERNATIVES and not one.negated:
+            alternatives[one.field].append(passing)
+        else:
+            mask = mask & (~passing if one.negated else passing)
+    for masks in alternatives.values():
+        mask = mask & np.logical_or.reduce(masks)
+    for phrase in query.phrases:
+        mask = mask & snapshot.mask(find_phrase(snapshot, phrase).docs)
+    for words in query.excluded:
+        unwanted = scope.word(Word(words[0])) if len(words) == 1 else find_phrase(snapshot, words)
+        mask = mask & ~snapshot.mask(unwanted.docs)
+    return mask
+
+
+def local_days(snapshot: Snapshot, now: datetime) -> Array:
+    """Each document's time on the reader's clock, in days since 1970."""
+    offset = shift.total_seconds() if (shift := now.utcoffset()) else 0.0
+    return snapshot.cache.get(
+        ("days", offset), lambda: (snapshot.column("time") + offset * snapshot.column("zoned")) / DAY
+    )
+
+
+def day_number(day: date) -> int:
+    return (day - date(1970, 1, 1)).days
+
+
+def since(snapshot: Snapshot, day: date, now: datetime) -> Array:
+    """Whether each document is from that day or later, with the offset that the zone had on that day."""
+    midnight = datetime(day.year, day.month, day.day, tzinfo=now.tzinfo)
+    return local_days(snapshot, midnight) >= day_number(day)
+
+
+def _passing(scope: Scope, one: Filter, now: datetime) -> Array:
+    snapshot = scope.snapshot
+    if one.period:
+        later = since(snapshot, one.period.first, now)
+        return later if one.field == "after" else ~later
+    match one.field:
+        case "kind":
+            return np.equal(snapshot.column("kind"), KINDS.index(Kind(one.value)))
+        case "source":
+            docs = [snapshot.labelled(f"source:{name}") for name in scope.sources if fold(name) == one.value]
+        case "tag":
+            nested = snapshot.docs("label", lambda labels: labels.starting(f"tag:{one.value}/"))
+            # Not every format takes the `#words` in its text for tags.
+            docs = [snapshot.labelled(f"tag:{one.value}"), nested, scope.word(Word(f"#{one.value}")).docs]
+        case "ext" if "." not in one.value:
+            docs = [snapshot.labelled(f"ext:{one.value}")]
+        case _:
+            text = f".{one.value}" if one.field == "ext" else one.value
+            docs = [snapshot.cache.get(("path", text, None), lambda: _with_path(snapshot, text))]
+    return snapshot.mask(joined(docs))
+
+
+def _with_path(snapshot: Snapshot, text: str) -> Array:
+    found = []
+    for labels, start in snapshot.field("label"):
+        terms = labels.containing(text, labels.starting("path:"), skip=len("path:"))
+        first = labels.term_bounds[terms].astype(np.intp)
+        found.append(
+            labels.docs[ranges(first, labels.term_bounds[terms + 1] - first)].astype(np.intp) + start
+        )
+    return joined(found)

@@ -1,0 +1,97 @@
+"""Where a query's words stand in a text, for marking them."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+
+from pocketleaf.search.analyzer import CHUNK, Term, analyze, plain
+from pocketleaf.search.english import roots, stem
+from pocketleaf.search.query import Query
+
+Span = tuple[int, int]
+_MAX_REMEMBERED = 20_000
+
+
+def finder(query: Query) -> Callable[[str], Sequence[Span]]:
+    """Gives the spans to mark in any text: in order, and apart from one another."""
+    return _Finder(query)
+
+
+class _Finder:
+    def __init__(self, query: Query) -> None:
+        quoted = {word for phrase in query.phrases for word in phrase}
+        words = [word for word in query.words if word.text not in quoted]
+        self._phrases = query.phrases
+        self._stems = {stem(word.text) for word in words}
+        self._roots = tuple(root for word in words for root in roots(word.text))
+        self._prefixes = tuple(word.text for word in words if word.prefix)
+        self._tags = {f"#{tag.value}" for tag in query.filters if tag.field == "tag" and not tag.negated}
+        self._known: dict[str, list[Span]] = {}
+
+    def __call__(self, text: str) -> list[Span]:
+        if len(self._known) > _MAX_REMEMBERED:
+            self._known = {}
+        known = self._known
+        spans = list(self._phrase_spans(text)) if self._phrases else []
+        for chunk in CHUNK.finditer(text):
+            if (inside := known.get(chunk[0])) is None:
+                inside = known[chunk[0]] = self._spans_in(chunk[0])
+            if inside:
+                spans += [(chunk.start() + start, chunk.start() + end) for start, end in inside]
+        return _joined(spans)
+
+    def _spans_in(self, chunk: str) -> list[Span]:
+        analysis = analyze(chunk)
+        found = [term for term in analysis.words + analysis.parts if self._wanted(term.text)]
+        found += [term for term in analysis.wholes if self._wanted_whole(term.text)]
+        return _written(chunk, found)
+
+    def _wanted(self, term: str) -> bool:
+        return term.startswith(self._prefixes) or (term.startswith(self._roots) and stem(term) in self._stems)
+
+    def _wanted_whole(self, term: str) -> bool:
+        return term in self._stems or term in self._tags
+
+    def _phrase_spans(self, text: str) -> Iterator[Span]:
+        words, spans = [], []
+        for chunk in CHUNK.finditer(text):
+            found = analyze(chunk[0]).words
+            words += [word.text for word in found]
+            spans += [
+                (chunk.start() + start, chunk.start() + end) for start, end in _written(chunk[0], found)
+            ]
+        for phrase in self._phrases:
+            for index, word in enumerate(words):
+                if word == phrase[0] and tuple(words[index : index + len(phrase)]) == phrase:
+                    yield spans[index][0], spans[index + len(phrase) - 1][1]
+
+
+def _written(chunk: str, terms: Sequence[Term]) -> list[Span]:
+    """The terms' places among the chunk's original letters."""
+    if not terms or plain(chunk) == chunk:
+        return [(term.start, term.end) for term in terms]
+    # Letters can join (か and ゛), so each is measured together with the two before it.
+    ends = list(
+        accumulate(
+            len(plain(chunk[max(0, at - 2) : at + 1])) - len(plain(chunk[max(0, at - 2) : at]))
+            for at in range(len(chunk))
+        )
+    )
+    last = len(chunk) - 1
+    return [
+        (
+            min(bisect_right(ends, term.start), last),
+            min(max(bisect_right(ends, term.end), bisect_left(ends, term.end) + 1), len(chunk)),
+        )
+        for term in terms
+    ]
+
+
+def _joined(spans: list[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return joined

@@ -1,0 +1,56 @@
+"""The stretch of each text where a query's words stand closest together."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pocketleaf.search.arrays import Array, joined
+from pocketleaf.search.scope import WordScores
+from pocketleaf.search.snapshot import Snapshot
+
+# A word this many words away counts for half.
+REACH = 30
+# Of one term in one text. Bounds the work that a huge file makes.
+MAX_OCCURRENCES = 100
+_FAR = 1 << 32
+
+
+class Passages(NamedTuple):
+    scores: Array
+    # The word that each passage centres on; -1 where the text has none of the words.
+    positions: Array
+
+
+def best_passages(snapshot: Snapshot, docs: Array, words: Sequence[WordScores]) -> Passages:
+    """Around each occurrence, every word counts by its rarity and by how near it is."""
+    slots = np.full(snapshot.size, -1, np.int16)
+    slots[docs] = np.arange(len(docs))
+    chosen = [(slots[word.text_docs] >= 0).nonzero()[0] for word in words]
+    holders = joined([word.text_docs[found] for word, found in zip(words, chosen, strict=True)])
+    postings = joined([word.text_postings[found] for word, found in zip(words, chosen, strict=True)])
+    best = Passages(np.zeros(len(docs)), np.full(len(docs), -1))
+    if not len(holders):
+        return best
+    positions, origins = snapshot.positions(holders, postings, MAX_OCCURRENCES if len(words) > 1 else 2)
+    slot = slots[holders][origins].astype(np.intp)
+    places = slot * _FAR + positions
+    order = places.argsort()
+    slot, places, positions = slot[order], places[order], positions[order]
+    which = np.arange(len(words)).repeat([len(found) for found in chosen])[origins[order]]
+
+    is_word = which == np.arange(len(words))[:, None]
+    before = np.maximum.accumulate(np.where(is_word, places, -_FAR), axis=1)
+    after = np.minimum.accumulate(np.where(is_word, places, places[-1] + _FAR)[:, ::-1], axis=1)[:, ::-1]
+    distance = np.minimum(places - before, after - places).astype(np.float32)
+    rarities = np.array([word.rarity for word in words], np.float32)
+    scores = (rarities[:, None] * REACH / (REACH + distance)).sum(axis=0, dtype=np.float64)
+
+    np.maximum.at(best.scores, slot, scores)
+    # A match in a note's header is shown only if the rest has none.
+    scores[positions < snapshot.column("header")[docs][slot]] *= 0.01
+    shown = np.zeros(len(docs))
+    np.maximum.at(shown, slot, scores)
+    winners = (scores == shown[slot]).nonzero()[0][::-1]
+    best.positions[slot[winners]] = positions[winners]
+    return best

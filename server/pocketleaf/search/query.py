@@ -1,0 +1,187 @@
+"""What a person typed, taken apart. Whatever is not valid syntax is plain text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from pocketleaf.model import Kind
+from pocketleaf.search.analyzer import CHUNK, UNSPACED, Term, analyze, fold, words_of
+from pocketleaf.search.english import QUESTION_WORDS, STOP_WORDS
+from pocketleaf.search.periods import Period, named_periods, parse_period
+
+# What comes after these is not searched for.
+MAX_LENGTH = 2000
+MAX_CLAUSES = 48
+
+FEW_WORDS = 5
+MIN_PREFIX = 2
+
+_QUOTED = '["“”„«»]([^"“”„«»]*)["“”„«»]?'
+_PIECE = re.compile(
+    rf"(?P<minus>-(?=[^\s-]))?(?:(?P<field>(?i:kind|source|path|ext|tag|after|before)):(?=\S))?"
+    rf"(?:{_QUOTED.replace('(', '(?P<quoted>')}|(?P<bare>\S+))"
+)
+_TAG = re.compile(r"#(?![0-9a-fA-F]{6}$|\d+$)\w[^\s#]*")
+_KINDS = {spelling: kind for kind in Kind for spelling in (kind.value, f"{kind}s")} | {
+    "memories": Kind.MEMORY,
+    "diaries": Kind.DIARY,
+    "instruction": Kind.INSTRUCTIONS,
+    "conversation": Kind.TRANSCRIPT,
+    "conversations": Kind.TRANSCRIPT,
+}
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    # It may be unfinished.
+    prefix: bool = False
+
+
+@dataclass(frozen=True)
+class Clause:
+    """One typed word. An entry has it if it has the whole form, or else all of the words."""
+
+    words: tuple[Word, ...]
+    # `config.yaml` for the words `config` and `yaml`.
+    whole: Word | None = None
+    # It helps to name a period, so an entry from that period has it too.
+    period: Period | None = None
+
+
+@dataclass(frozen=True)
+class Filter:
+    field: str
+    value: str
+    negated: bool = False
+    # For `after` and `before`.
+    period: Period | None = None
+    # As it stands in the query's text.
+    typed: str = ""
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    now: datetime
+    # The text without its filters and exclusions.
+    wording: str = ""
+    clauses: tuple[Clause, ...] = ()
+    phrases: tuple[tuple[str, ...], ...] = ()
+    excluded: tuple[tuple[str, ...], ...] = ()
+    filters: tuple[Filter, ...] = ()
+    # A sentence, of which a good answer may lack some words.
+    question: bool = False
+
+    @property
+    def empty(self) -> bool:
+        return not (self.clauses or self.filters or self.excluded)
+
+    @property
+    def words(self) -> list[Word]:
+        found = (word for clause in self.clauses for word in (*clause.words, clause.whole))
+        return list(dict.fromkeys(word for word in found if word))
+
+    @property
+    def periods(self) -> list[Period]:
+        return list(dict.fromkeys(clause.period for clause in self.clauses if clause.period))
+
+
+def parse(text: str, now: datetime) -> Query:
+    """`now` is in the reader's time zone."""
+    text = text[:MAX_LENGTH]
+    wording, phrases, excluded, filters = [], [], [], []
+    unfinished = False
+    for piece in _PIECE.finditer(text):
+        unfinished = False
+        if found := _filter(piece, now):
+            filters.append(found)
+            continue
+        body = piece[0].removeprefix("-") if piece["minus"] else piece[0]
+        words = tuple(words_of(body))
+        # `-1` and `-f` are things to look for.
+        if piece["minus"] and words and (len(body) > 1 or UNSPACED.match(body)) and not body[0].isdigit():
+            excluded.append(words)
+            continue
+        wording.append(body)
+        if piece["quoted"] and words and not piece["field"] and piece[0][-1] != piece["quoted"][-1]:
+            phrases.append(words)
+        else:
+            unfinished = piece.end() == len(text) and text[-1].isalnum()
+    sentence = " ".join(wording)
+    clauses = list(_clauses(sentence, now, unfinished))
+    telling = list(dict.fromkeys(clause for clause in clauses if not _says_little(clause, clauses)))
+    asks = bool(clauses) and (sentence.endswith(("?", "？")) or clauses[0].words[0].text in QUESTION_WORDS)
+    return Query(
+        text,
+        now,
+        sentence,
+        tuple(telling or dict.fromkeys(clauses))[:MAX_CLAUSES],
+        tuple(phrases[:MAX_CLAUSES]),
+        tuple(excluded[:MAX_CLAUSES]),
+        tuple(filters[:MAX_CLAUSES]),
+        question=(asks and len(clauses) > 2) or len(telling) > FEW_WORDS,
+    )
+
+
+def _filter(piece: re.Match[str], now: datetime) -> Filter | None:
+    field, value = (piece["field"] or "").lower(), piece["quoted"] or piece["bare"] or ""
+    if not field and _TAG.fullmatch(piece["bare"] or ""):
+        field, value = "tag", value.rstrip(".,;:!?")
+    period = None
+    match field:
+        case "kind":
+            value = _KINDS.get(value.lower(), "")
+        case "after" | "before":
+            period = parse_period(value, now.date())
+            value = value if period else ""
+        case "tag":
+            value = fold(value.lstrip("#"))
+        case "ext":
+            value = fold(value.lstrip("*."))
+        case "source" | "path":
+            value = fold(value)
+    return Filter(field, value, bool(piece["minus"]), period, piece[0]) if field and value else None
+
+
+def _clauses(sentence: str, now: datetime, unfinished: bool) -> Iterator[Clause]:
+    periods = list(named_periods(sentence, now.date()))
+    for chunk in CHUNK.finditer(sentence):
+        period = next((period for period, place in periods if chunk.start() in place), None)
+        clauses = [replace(clause, period=period) for clause in _chunk_clauses(chunk[0])]
+        if clauses and unfinished and chunk.end() == len(sentence):
+            clauses[-1] = _as_prefix(clauses[-1])
+        yield from clauses
+
+
+def _chunk_clauses(chunk: str) -> Iterator[Clause]:
+    words, parts, wholes = analyze(chunk)
+    if any(UNSPACED.match(word.text) for word in words):
+        pairs = [part for part in parts if UNSPACED.match(part.text)]
+        paired = {pair.position + step for pair in pairs for step in (0, 1)}
+        for term in sorted([*pairs, *(word for word in words if word.position not in paired)], key=_place):
+            yield Clause((Word(term.text),))
+    elif len(words) == 1 and parts and not wholes:
+        yield Clause(tuple(Word(part.text) for part in parts), Word(words[0].text))
+    elif words:
+        whole = Word(wholes[0].text) if wholes else None
+        yield Clause(tuple(Word(word.text) for word in words[:MAX_CLAUSES]), whole)
+
+
+def _place(term: Term) -> int:
+    return term.start
+
+
+def _as_prefix(clause: Clause) -> Clause:
+    *before, last = clause.words
+    if len(last.text) < MIN_PREFIX and not clause.whole:
+        return clause
+    whole = clause.whole and Word(clause.whole.text, prefix=True)
+    return Clause((*before, Word(last.text, prefix=len(last.text) >= MIN_PREFIX)), whole, clause.period)
+
+
+def _says_little(clause: Clause, among: list[Clause]) -> bool:
+    word = clause.words[0]
+    # Among few words, an unfinished `the` may yet become `theatre`.
+    return not clause.whole and word.text in STOP_WORDS and not (word.prefix and len(among) <= 3)

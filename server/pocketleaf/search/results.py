@@ -1,0 +1,24 @@
+"""What a search gives back."""
+
+from dataclasses import dataclass, field
+
+from pocketleaf.model import Entry, Kind
+from pocketleaf.search.query import Query
+from pocketleaf.search.snippets import Snippet
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    entry: Entry
+    snippet: Snippet
+
+
+@dataclass(frozen=True)
+class Results:
+    # What was searched for. It differs from what was typed if a typo was corrected.
+    query: Query
+    corrected: bool = False
+    hits: list[Hit] = field(default_factory=list)
+    total: int = 0
+    # Counted before the results are narrowed to some kinds.
+    kinds: dict[Kind, int] = field(default_factory=dict)

@@ -1,0 +1,88 @@
+"""A passage of an entry as one line of plain text, with the matches marked."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from pocketleaf.content.text import SNIPPET_LENGTH
+from pocketleaf.model import Entry, Kind
+from pocketleaf.search.matches import Span
+
+# A phone shows two or three lines, so the first match has to come early.
+_LEAD = 40
+_CONTEXT = 100
+_REACH = 420
+
+_LINE_MARKS = re.compile(
+    r"\n[ \t]*(?:(?:```|~~~).*|[-=*_|:+~^ ]{3,}$|(?:(?:#{1,6}|>+|[-*+]|\[[ xX]\]|\[![\w-]+\]) +)+)",
+    re.MULTILINE,
+)
+_LINK = re.compile(r"!?\[(?:\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]|([^\[\]\n]*)\]\([^()\s]*(?:\)|$))")
+_TAG = re.compile(
+    r"<!--|-->|</?(?:a|b|br|code|details|div|em|h\d|i|img|li|p|span|strong|su\w+|t[dhr]|ul)\b[^<>]*>"
+)
+_EMPHASIS = re.compile(r"(\*{1,3}|~~)(?=[^\s*])(.+?)(?<=\S)\1|\b_([^\W_][^_\n]*)_\b")
+_SENTENCE_START = re.compile(r"[.!?:] |[。！？]")
+
+
+@dataclass(frozen=True, slots=True)
+class Snippet:
+    text: str
+    spans: Sequence[Span] = ()
+
+
+def snippet(entry: Entry, offset: int | None, find: Callable[[str], Sequence[Span]]) -> Snippet:
+    """`offset` is shortly before the best passage, or None if the text has no match."""
+    if offset is None or offset >= len(entry.text):
+        return Snippet(entry.snippet, find(entry.snippet))
+    start = max(0, offset - _CONTEXT)
+    line_start = entry.text.rfind("\n", start, offset) + 1
+    start = line_start or start
+    raw = entry.text[start : offset + _REACH]
+    line = " ".join((raw if entry.kind is Kind.FILE else _without_markup(raw)).split())
+    spans = find(line)
+    if not spans:  # The match is in the markup, such as a link's address.
+        line = " ".join(raw.split())
+        spans = find(line)
+    return _cropped(
+        line, spans, starts_line=bool(line_start) or not start, more=offset + _REACH < len(entry.text)
+    )
+
+
+def _without_markup(text: str) -> str:
+    text = _LINE_MARKS.sub("\n", "\n" + text)
+    if "[" in text:
+        text = _LINK.sub(r"\1\2", text)
+    if "<" in text:
+        text = _TAG.sub(" ", text)
+    if "*" in text or "_" in text or "~~" in text:
+        text = _EMPHASIS.sub(r"\2\3", text)
+    return text.replace("`", "").replace("| ", " ").replace(" |", " ")
+
+
+def _cropped(line: str, spans: Sequence[Span], *, starts_line: bool, more: bool) -> Snippet:
+    first = _densest(line, spans)
+    start, clean = 0, starts_line
+    if first > _LEAD or not starts_line:
+        earliest = max(0, first - _LEAD)
+        sentence = _SENTENCE_START.search(line, earliest, first)
+        start = sentence.end() if sentence else line.find(" ", earliest, first) + 1 or earliest
+        clean = bool(sentence)
+    end = start + SNIPPET_LENGTH
+    if end < len(line) and (space := line.rfind(" ", end - _LEAD, end)) > 0:
+        end = space
+    opening = "" if clean else "… "
+    shift = len(opening) - start
+    return Snippet(
+        opening + line[start:end] + (" …" if more or end < len(line) else ""),
+        [(left + shift, min(right, end) + shift) for left, right in spans if start <= left < end],
+    )
+
+
+def _densest(line: str, spans: Sequence[Span]) -> int:
+    """The start of the first match that has the most different matches close behind it."""
+    if len(spans) < 2:
+        return spans[0][0] if spans else 0
+    words = [(start, line[start:end].lower()) for start, end in spans]
+    reach = SNIPPET_LENGTH - 2 * _LEAD
+    return max(words, key=lambda at: len({word for start, word in words if 0 <= start - at[0] < reach}))[0]
