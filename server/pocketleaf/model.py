@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from hashlib import blake2b
 from typing import Any, Generic, Self, TypeVar
@@ -11,6 +11,7 @@ from pocketleaf.errors import BadInput
 
 T = TypeVar("T")
 MAX_PATH_LENGTH = 4096
+LATEST_TIME = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 
 
 class Kind(StrEnum):
@@ -111,6 +112,11 @@ class Node:
     @property
     def is_folder(self) -> bool:
         return self.type is NodeType.FOLDER
+
+    @property
+    def time(self) -> datetime:
+        # Disks and archives hold times that no calendar has.
+        return datetime.fromtimestamp(min(max(self.modified, 0), LATEST_TIME), UTC)
 
 
 @dataclass(frozen=True, slots=True)

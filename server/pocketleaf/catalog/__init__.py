@@ -1,0 +1,24 @@
+"""What is known about files and their entries. Disposable: it is made again from the sources."""
+
+from pathlib import Path
+
+from pocketleaf.catalog.entries import Entries
+from pocketleaf.catalog.file import CatalogFile
+from pocketleaf.catalog.index_queue import IndexQueue
+from pocketleaf.catalog.links import Links
+from pocketleaf.catalog.readings import Readings
+from pocketleaf.catalog.sources import Sources
+from pocketleaf.catalog.timeline import Timeline
+from pocketleaf.catalog.tree import Tree
+
+
+class Catalog:
+    def __init__(self, cache_dir: Path) -> None:
+        self.file = CatalogFile(cache_dir / "catalog" / "catalog.db")
+        self.sources = Sources(self.file)
+        self.tree = Tree(self.file)
+        self.readings = Readings(self.file)
+        self.entries = Entries(self.file)
+        self.links = Links(self.file)
+        self.timeline = Timeline(self.file)
+        self.index_queue = IndexQueue(self.file)

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Generator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
 
@@ -88,7 +87,7 @@ class File:
         defaults: dict[str, Any] = {
             "title": self.location.name,
             "kind": Kind.FILE,
-            "time": datetime.fromtimestamp(self.node.modified, UTC),
+            "time": self.node.time,
             "changed": self.node.modified,
         }
         given = {name: value for name, value in known.items() if value not in (None, "")}

@@ -32,6 +32,10 @@ class Settings:
         return self.data_dir / "cache"
 
     @property
+    def index_dir(self) -> Path:
+        return self.cache_dir / "index"
+
+    @property
     def private_paths(self) -> list[Path]:
         """Hidden wherever they lie inside a source."""
         return [self.data_dir, *([self.config] if self.config else [])]

@@ -1,0 +1,18 @@
+"""`state.db`: what can't be made again from the sources."""
+
+from pathlib import Path
+
+from pocketleaf.database import Database
+from pocketleaf.state.accounts import Accounts
+from pocketleaf.state.credentials import Credentials
+from pocketleaf.state.migrate import migrate
+from pocketleaf.state.preferences import Preferences
+
+
+class State:
+    def __init__(self, data_dir: Path) -> None:
+        self.database = Database(data_dir / "state.db", durable=True)
+        migrate(self.database)
+        self.accounts = Accounts(self.database)
+        self.credentials = Credentials(self.database)
+        self.preferences = Preferences(self.database)

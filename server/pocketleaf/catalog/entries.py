@@ -1,0 +1,58 @@
+"""Entries by id and by file."""
+
+import json
+from collections.abc import Sequence
+
+from pocketleaf.catalog import rows
+from pocketleaf.database import Database, marks
+from pocketleaf.model import Entry, Location
+
+_WITH_TEXT = f"""
+    SELECT {rows.ENTRY}, coalesce(text, '') AS text,
+           (SELECT json_group_array(json(keywords)) FROM links
+            WHERE links.source = entries.source AND target = path AND keywords != '[]') AS lent
+    FROM entries LEFT JOIN texts ON texts.entry = entries.id"""
+
+
+class Entries:
+    """Lists leave out each entry's text; `load` gives it. Links are asked for apart."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def load(self, ids: Sequence[str]) -> dict[str, Entry]:
+        """With their text, and with the keywords that other files give them."""
+        loaded = {}
+        for row in self._database.query(f"{_WITH_TEXT} WHERE id IN ({marks(ids)})", ids):
+            lists = [json.loads(row["keywords"]), *(() if row["part"] else json.loads(row["lent"]))]
+            keywords = tuple(word for words in lists for word in words)
+            loaded[row["id"]] = rows.entry(row, text=row["text"], keywords=keywords)
+        return loaded
+
+    def heads(self, ids: Sequence[str]) -> dict[str, Entry]:
+        found = self._database.query(f"SELECT {rows.ENTRY} FROM entries WHERE id IN ({marks(ids)})", ids)
+        return {row["id"]: rows.entry(row) for row in found}
+
+    def of_file(self, location: Location, offset: int, limit: int) -> list[Entry]:
+        """Newest first, without parts."""
+        found = self._database.query(
+            f"""SELECT {rows.ENTRY} FROM entries WHERE source = ? AND path = ? AND NOT part
+                ORDER BY moment DESC, rowid LIMIT ? OFFSET ?""",
+            (location.source, location.path, limit, offset),
+        )
+        return [rows.entry(row) for row in found]
+
+    def not_yet_indexed(self, sources: Sequence[str], words: Sequence[str], limit: int) -> list[Entry]:
+        """Entries that the index has yet to get, whose path holds all the words."""
+        holds_words = " AND ".join(["instr(lower(path), lower(?))"] * len(words))
+        found = self._database.query(
+            f"""SELECT * FROM (
+                    SELECT {rows.ENTRY} FROM index_queue CROSS JOIN entries ON entries.id = index_queue.entry
+                    UNION
+                    SELECT {rows.ENTRY} FROM nodes INDEXED BY nodes_unread
+                    CROSS JOIN entries ON node = nodes.id WHERE unread
+                ) WHERE NOT part AND key = '' AND source IN ({marks(sources)}) AND {holds_words}
+                ORDER BY changed DESC LIMIT ?""",
+            (*sources, *words, limit),
+        )
+        return [rows.entry(row) for row in found]

@@ -1,0 +1,54 @@
+"""References between files."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+
+from pocketleaf.catalog import rows
+from pocketleaf.database import Database, marks
+from pocketleaf.model import Entry, Link, Location
+
+MAX_BACKLINKS = 200
+
+
+class Links:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def of(self, ids: Sequence[str]) -> dict[str, list[Link]]:
+        found: dict[str, list[Link]] = {}
+        sql = f"SELECT entry, written, wiki, keywords FROM links WHERE entry IN ({marks(ids)}) ORDER BY rowid"
+        for entry_id, written, wiki, keywords in self._database.query(sql, ids):
+            found.setdefault(entry_id, []).append(Link(written, bool(wiki), tuple(json.loads(keywords))))
+        return found
+
+    def to(self, location: Location) -> list[tuple[Entry, Link]]:
+        """What may point at a file. A wiki link matches by name alone, so it may mean a namesake."""
+        found = self._database.query(
+            f"""SELECT {rows.ENTRY}, written, wiki FROM links JOIN entries ON entries.id = links.entry
+                WHERE links.source = ? AND target IN (?, ?) AND path != ? ORDER BY changed DESC LIMIT ?""",
+            (location.source, location.path, _wiki_target(location.name), location.path, MAX_BACKLINKS),
+        )
+        return [(rows.entry(row), Link(row["written"], bool(row["wiki"]))) for row in found]
+
+
+def put(connection: sqlite3.Connection, entry: Entry) -> None:
+    connection.execute("DELETE FROM links WHERE entry = ?", (entry.id,))
+    for link in entry.links:
+        if target := _target(entry.location, link):
+            connection.execute(
+                "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)",
+                (entry.id, entry.location.source, link.target, target, link.wiki, json.dumps(link.keywords)),
+            )
+
+
+def _target(origin: Location, link: Link) -> str | None:
+    if link.wiki:
+        return _wiki_target(link.target)
+    location = origin.resolve(link.target)
+    return location.path if location else None
+
+
+def _wiki_target(name: str) -> str:
+    """Starts with a slash, which no path does."""
+    return "/" + name.rpartition("/")[2].casefold().removesuffix(".md")

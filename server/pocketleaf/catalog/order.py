@@ -1,0 +1,38 @@
+"""The orders in which a folder is listed. The `by_*` columns of `nodes` hold the same keys."""
+
+import re
+import unicodedata
+from enum import StrEnum
+
+from pocketleaf.model import Node
+
+Key = tuple[float, str]
+
+_DIGITS = re.compile(r"0*([0-9]+)")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+class Order(StrEnum):
+    TIME = "time"
+    NAME = "name"
+    SIZE = "size"
+
+    @property
+    def column(self) -> str:
+        return {Order.TIME: "by_time", Order.NAME: "by_type", Order.SIZE: "by_size"}[self]
+
+    def key(self, node: Node) -> Key:
+        """Newest first, folders first, or largest first; then by name."""
+        first = {Order.TIME: -node.modified, Order.NAME: int(not node.is_folder), Order.SIZE: -node.size}
+        return first[self], name_key(node.name)
+
+
+def name_key(name: str) -> str:
+    """Sorts `a2` before `A10` and `é` beside `e`. No two names share one."""
+    return natural(name) + "\x01" + name
+
+
+def natural(name: str) -> str:
+    folded = _ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold()))
+    # The dot sorts first, so that `plan.md` comes before `plan 2.md`.
+    return _DIGITS.sub(lambda run: f"{len(run[1]):03}{run[1]}", folded).replace(".", "\x02")

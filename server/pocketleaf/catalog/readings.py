@@ -1,0 +1,138 @@
+"""Which files wait to be read, and what reading them gave."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+from typing import Any
+
+from pocketleaf.catalog import links, rows
+from pocketleaf.database import Database
+from pocketleaf.model import Entry, Location, Node
+
+
+@dataclass(frozen=True)
+class Unread:
+    id: int
+    location: Location
+    node: Node
+    turn: int
+    # From the last reading, if there was one.
+    format: str | None
+    bookmark: Mapping[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    format: str | None
+    # The keys of all the file's entries; None if the earlier ones stay.
+    keys: Collection[str] | None = None
+    notices: Sequence[str] = ()
+    bookmark: Mapping[str, Any] | None = None
+    # The cause may pass without the file changing, as a missing permission may.
+    retry: bool = False
+
+
+class Readings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def unread(self, source: str, sizes: range, limit: int) -> list[Unread]:
+        """Newest first."""
+        found = self._database.query(
+            f"""SELECT id, folder, unread, format, bookmark, {rows.NODE} FROM nodes INDEXED BY nodes_unread
+                WHERE source = ? AND unread AND size >= ? AND size < ? ORDER BY modified DESC LIMIT ?""",
+            (source, sizes.start, sizes.stop, limit),
+        )
+        return [
+            Unread(
+                row["id"],
+                Location(source, row["folder"]).child(row["name"]),
+                rows.node(row),
+                row["unread"],
+                row["format"],
+                json.loads(row["bookmark"] or "null"),
+            )
+            for row in found
+        ]
+
+    def add(self, file: Unread, entries: Sequence[Entry], outcome: Outcome | None = None) -> None:
+        """Stores some of a file's entries; with an outcome, the last ones."""
+        with self._database.transaction() as connection:
+            if not connection.execute("SELECT 1 FROM nodes WHERE id = ?", (file.id,)).fetchone():
+                return  # Deleted while it was read.
+            for entry in entries:
+                _store(connection, file, entry)
+            if outcome:
+                _finish(connection, file, outcome)
+
+    def notices(self, location: Location) -> list[str]:
+        sql = "SELECT notices FROM nodes WHERE source = ? AND folder = ? AND name = ?"
+        return list(json.loads(self._database.value(sql, rows.place(location)) or "[]"))
+
+    def read_again(self, location: Location) -> None:
+        self._mark("source = ? AND folder = ? AND name = ?", rows.place(location))
+
+    def retry_failed(self, source: str) -> None:
+        self._mark("source = ? AND retry", (source,))
+
+    def use_formats(self, version: int) -> None:
+        """Everything is read again when the formats have changed."""
+        if self._database.value("SELECT formats_version FROM meta") != version:
+            self._database.execute("UPDATE nodes SET bookmark = NULL WHERE bookmark IS NOT NULL")
+            self._mark("TRUE", ())
+            self._database.execute("UPDATE meta SET formats_version = ?", (version,))
+
+    def _mark(self, condition: str, parameters: Sequence[str]) -> None:
+        self._database.execute(
+            f"UPDATE nodes SET unread = unread + 1 WHERE {condition} AND type = 'file' AND NOT quiet",
+            parameters,
+        )
+
+
+def _store(connection: sqlite3.Connection, file: Unread, entry: Entry) -> None:
+    # A record without a date of its own has the file's, which moves with every edit to a neighbour.
+    own_time = None if entry.key and entry.time == file.node.time else entry.time.isoformat()
+    content = (
+        entry.title,
+        entry.kind,
+        own_time,
+        entry.snippet,
+        entry.tags,
+        entry.facts,
+        entry.links,
+        entry.keywords,
+    )
+    digest = blake2b(f"{content!r}{entry.text}".encode(), digest_size=12).hexdigest()
+    before = connection.execute("SELECT digest, changed FROM entries WHERE id = ?", (entry.id,)).fetchone()
+    if before and before["digest"] == digest and (entry.key or before["changed"] == file.node.modified):
+        return
+    if file.format or not entry.key:
+        entry = replace(entry, changed=file.node.modified)
+    rows.put_entry(connection, file.id, entry, digest)
+    connection.execute("REPLACE INTO texts VALUES (?, ?)", (entry.id, entry.text))
+    links.put(connection, entry)
+    connection.execute("REPLACE INTO index_queue (entry, priority) VALUES (?, ?)", (entry.id, entry.changed))
+
+
+def _finish(connection: sqlite3.Connection, file: Unread, outcome: Outcome) -> None:
+    if outcome.keys is not None:
+        stored = connection.execute("SELECT id, key FROM entries WHERE node = ?", (file.id,)).fetchall()
+        gone = [(entry_id,) for entry_id, key in stored if key not in outcome.keys]
+        connection.executemany("DELETE FROM entries WHERE id = ?", gone)
+    if not connection.execute("SELECT 1 FROM entries WHERE node = ? AND digest != ''", (file.id,)).fetchone():
+        # A file with nothing to read in it is still found by its name.
+        _store(connection, file, rows.name_only(file.location, file.node))
+    connection.execute(
+        """UPDATE nodes SET unread = CASE unread WHEN ? THEN 0 ELSE unread END,
+                            format = ?, notices = ?, bookmark = ?, retry = ? WHERE id = ?""",
+        (
+            file.turn,
+            outcome.format,
+            json.dumps(outcome.notices),
+            json.dumps(outcome.bookmark),
+            outcome.retry,
+            file.id,
+        ),
+    )

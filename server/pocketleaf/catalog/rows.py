@@ -1,0 +1,66 @@
+"""Between the model's objects and the rows of the tables."""
+
+import json
+import sqlite3
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+from pocketleaf.model import Entry, Kind, Location, Node, NodeType
+
+NODE = "name, type, size, modified, version, link"
+ENTRY = "entries.*"
+# A clock that runs ahead would otherwise hold its files at the top of the feed.
+_MAX_SECONDS_AHEAD = 60
+
+
+def place(location: Location) -> tuple[str, str, str]:
+    """The `source`, `folder` and `name` of a node."""
+    folder, _, name = location.path.rpartition("/")
+    return location.source, folder, name
+
+
+def node(row: sqlite3.Row) -> Node:
+    return Node(
+        row["name"], NodeType(row["type"]), row["size"], row["modified"], row["version"], bool(row["link"])
+    )
+
+
+def entry(row: sqlite3.Row, **more: Any) -> Entry:
+    stored = {
+        "title": row["title"],
+        "kind": Kind(row["kind"]),
+        "time": datetime.fromisoformat(row["time"]),
+        "changed": row["changed"],
+        "key": row["key"],
+        "snippet": row["snippet"],
+        "tags": tuple(json.loads(row["tags"])),
+        "facts": json.loads(row["facts"]),
+        "keywords": tuple(json.loads(row["keywords"])),
+        "part": bool(row["part"]),
+        "weight": row["weight"],
+    }
+    return Entry(Location(row["source"], row["path"]), **stored | more)
+
+
+def name_only(location: Location, file: Node) -> Entry:
+    """Stands for a file that has not been read, or can't be."""
+    return Entry(location, file.name, Kind.FILE, file.time, file.modified)
+
+
+def put_entry(connection: sqlite3.Connection, node_id: int, new: Entry, digest: str) -> None:
+    now = time.time()
+    moment = new.time.replace(tzinfo=new.time.tzinfo or UTC).timestamp()
+    area, slash, _ = new.location.path.partition("/")
+    connection.execute(
+        """INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+           ON CONFLICT DO UPDATE SET
+               (kind, title, snippet, time, moment, changed, part, weight, tags, facts, keywords, digest) =
+               (excluded.kind, excluded.title, excluded.snippet, excluded.time, excluded.moment,
+                excluded.changed, excluded.part, excluded.weight, excluded.tags, excluded.facts,
+                excluded.keywords, excluded.digest)""",
+        (new.id, node_id, new.location.source, new.location.path, area if slash else "", new.key, new.kind,
+         new.title, new.snippet, new.time.isoformat(), moment,
+         now if new.changed > now + _MAX_SECONDS_AHEAD else max(new.changed, 0), new.part, new.weight,
+         json.dumps(new.tags), json.dumps(new.facts), json.dumps(new.keywords), digest),
+    )  # fmt: skip

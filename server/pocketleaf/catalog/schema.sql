@@ -1,0 +1,142 @@
+-- Any change to this file makes existing catalogs rebuild.
+
+CREATE TABLE meta (
+    -- Tells the index whether it was made from this catalog.
+    generation TEXT NOT NULL,
+    formats_version INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE sources (
+    name TEXT PRIMARY KEY,
+    -- A digest of the URL: the same name may come to mean another place.
+    address TEXT NOT NULL,
+    identity TEXT NOT NULL DEFAULT '',
+    -- Set while the source is offline.
+    error TEXT,
+    scanned REAL,
+    -- The last request for a scan that was answered.
+    ticket TEXT,
+    files INTEGER NOT NULL DEFAULT 0,
+    unread INTEGER NOT NULL DEFAULT 0
+);
+
+-- Folders whose whole listing is in `nodes`.
+CREATE TABLE folders (
+    source TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    PRIMARY KEY (source, path)
+) WITHOUT ROWID;
+
+CREATE TABLE nodes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    name TEXT NOT NULL,
+    type TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    modified REAL NOT NULL,
+    version TEXT NOT NULL,
+    link INTEGER NOT NULL,
+    quiet INTEGER NOT NULL,
+    -- The keys of order.py.
+    by_name TEXT NOT NULL,
+    by_type INTEGER AS (type != 'folder') STORED,
+    by_time REAL AS (-modified) STORED,
+    by_size INTEGER AS (-size) STORED,
+    -- Counts up while the file waits to be read, so that a change during a read is not lost.
+    unread INTEGER NOT NULL,
+    retry INTEGER NOT NULL DEFAULT 0,
+    format TEXT,
+    notices TEXT NOT NULL DEFAULT '[]',
+    bookmark TEXT,
+    UNIQUE (source, folder, name),
+    FOREIGN KEY (source, folder) REFERENCES folders ON DELETE CASCADE
+);
+CREATE INDEX nodes_by_type ON nodes (source, folder, by_type, by_name);
+CREATE INDEX nodes_by_time ON nodes (source, folder, by_time, by_name);
+CREATE INDEX nodes_by_size ON nodes (source, folder, by_size, by_name);
+CREATE INDEX nodes_by_name ON nodes (source, by_name);
+CREATE INDEX nodes_unread ON nodes (source, modified) WHERE unread;
+CREATE INDEX nodes_retry ON nodes (source) WHERE retry;
+
+CREATE TRIGGER node_added AFTER INSERT ON nodes WHEN new.type = 'file' AND NOT new.quiet BEGIN
+    UPDATE sources SET files = files + 1, unread = unread + (new.unread > 0) WHERE name = new.source;
+END;
+CREATE TRIGGER node_removed AFTER DELETE ON nodes WHEN old.type = 'file' AND NOT old.quiet BEGIN
+    UPDATE sources SET files = files - 1, unread = unread - (old.unread > 0) WHERE name = old.source;
+END;
+CREATE TRIGGER node_read AFTER UPDATE OF unread ON nodes BEGIN
+    UPDATE sources SET unread = unread + (new.unread > 0) - (old.unread > 0) WHERE name = new.source;
+END;
+
+CREATE TABLE entries (
+    id TEXT PRIMARY KEY,
+    node INTEGER NOT NULL REFERENCES nodes ON DELETE CASCADE,
+    source TEXT NOT NULL,
+    path TEXT NOT NULL,
+    -- The top folder. A burst of changes folds within one area.
+    area TEXT NOT NULL,
+    key TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    title TEXT NOT NULL,
+    snippet TEXT NOT NULL,
+    -- As the content gives it, with or without a zone; `moment` reads the latter as UTC.
+    time TEXT NOT NULL,
+    moment REAL NOT NULL,
+    changed REAL NOT NULL,
+    part INTEGER NOT NULL,
+    weight REAL NOT NULL,
+    tags TEXT NOT NULL,
+    facts TEXT NOT NULL,
+    keywords TEXT NOT NULL,
+    -- Of the content; empty while only the file's name is known.
+    digest TEXT NOT NULL
+);
+CREATE INDEX entries_of_node ON entries (node);
+CREATE INDEX entries_by_change ON entries (changed, id, source, kind, area) WHERE NOT part;
+CREATE INDEX entries_of_source ON entries (source, changed, id) WHERE NOT part;
+CREATE INDEX entries_of_kind ON entries (kind, moment, id) WHERE NOT part;
+
+-- Apart from `entries`, so that lists read few pages.
+CREATE TABLE texts (
+    entry TEXT PRIMARY KEY REFERENCES entries ON DELETE CASCADE,
+    text TEXT NOT NULL
+);
+
+CREATE TABLE links (
+    entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE,
+    source TEXT NOT NULL,
+    -- As it was written, and what it is looked up by: see links.py.
+    written TEXT NOT NULL,
+    target TEXT NOT NULL,
+    wiki INTEGER NOT NULL,
+    keywords TEXT NOT NULL
+);
+CREATE INDEX links_of_entry ON links (entry);
+CREATE INDEX links_to ON links (source, target);
+
+-- Entries that the index has yet to add, replace or remove.
+CREATE TABLE index_queue (
+    ticket INTEGER PRIMARY KEY AUTOINCREMENT,
+    entry TEXT NOT NULL UNIQUE,
+    priority REAL NOT NULL
+);
+CREATE INDEX index_queue_order ON index_queue (priority);
+
+CREATE TRIGGER entry_removed AFTER DELETE ON entries WHEN old.digest != '' BEGIN
+    DELETE FROM index_queue WHERE entry = old.id;
+    INSERT INTO index_queue (entry, priority) VALUES (old.id, old.changed);
+END;
+CREATE TRIGGER keywords_added AFTER INSERT ON links WHEN new.keywords != '[]' BEGIN
+    DELETE FROM index_queue WHERE entry IN (SELECT id FROM file_entries WHERE source = new.source AND path = new.target);
+    INSERT INTO index_queue (entry, priority)
+        SELECT id, changed FROM file_entries WHERE source = new.source AND path = new.target;
+END;
+CREATE TRIGGER keywords_removed AFTER DELETE ON links WHEN old.keywords != '[]' BEGIN
+    DELETE FROM index_queue WHERE entry IN (SELECT id FROM file_entries WHERE source = old.source AND path = old.target);
+    INSERT INTO index_queue (entry, priority)
+        SELECT id, changed FROM file_entries WHERE source = old.source AND path = old.target;
+END;
+CREATE INDEX entries_at_path ON entries (source, path) WHERE NOT part;
+CREATE VIEW file_entries AS SELECT id, source, path, changed FROM entries WHERE NOT part AND digest != '';

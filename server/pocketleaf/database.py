@@ -1,0 +1,90 @@
+"""A SQLite file shared by threads and processes."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+BUSY_SECONDS = 30
+SPARE_CONNECTIONS = 4
+
+
+class Database:
+    """Opens a file that exists: one that was deleted is an error, not a new empty database."""
+
+    def __init__(self, path: Path, *, durable: bool) -> None:
+        self.path = path
+        self._synchronous = "FULL" if durable else "NORMAL"
+        self._spare: list[sqlite3.Connection] = []
+        self._epoch = 0
+        self._pool_lock = threading.Lock()
+        # SQLite's own wait for a lock sleeps in steps, which is slow between threads.
+        self._write_lock = threading.Lock()
+
+    def create(self) -> None:
+        self.path.touch(mode=0o600)
+        self.query("PRAGMA journal_mode = WAL")
+
+    def query(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        with self.connection() as connection:
+            return connection.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.query(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        with self.transaction() as connection:
+            return connection.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._write_lock, self.connection() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        with self._pool_lock:
+            epoch, spare = self._epoch, self._spare.pop() if self._spare else None
+        connection = spare or self._connect()
+        try:
+            yield connection
+        finally:
+            with self._pool_lock:
+                if epoch == self._epoch and len(self._spare) < SPARE_CONNECTIONS:
+                    self._spare.append(connection)
+                else:
+                    connection.close()
+
+    def close(self) -> None:
+        """Connections in use close as they come back. Later calls open the file anew."""
+        with self._pool_lock:
+            self._epoch += 1
+            while self._spare:
+                self._spare.pop().close()
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            f"{self.path.as_uri()}?mode=rw",
+            uri=True,
+            timeout=BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        connection.row_factory = sqlite3.Row
+        try:
+            connection.executescript(f"PRAGMA foreign_keys = ON; PRAGMA synchronous = {self._synchronous}")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+
+def marks(values: Sequence[object]) -> str:
+    """The placeholders for `IN (...)`."""
+    return ", ".join("?" * len(values))

@@ -1,0 +1,79 @@
+"""The parts of a running Pocketleaf, put together."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+
+from pocketleaf.catalog import Catalog
+from pocketleaf.errors import Refused
+from pocketleaf.library.sign_in import SignIn
+from pocketleaf.settings import Settings
+from pocketleaf.state import State
+from pocketleaf.storage import open_source
+from pocketleaf.sync.supervisor import Supervisor
+
+if TYPE_CHECKING:
+    from pocketleaf.search.searcher import Searcher
+
+
+class Library:
+    def __init__(self, settings: Settings) -> None:
+        _prepare(settings.data_dir)
+        self.settings = settings
+        self.state = State(settings.data_dir)
+        self.sign_in = SignIn(self.state)
+        self.catalog = Catalog(settings.cache_dir)
+        self.sources = {source.name: open_source(source, settings) for source in settings.sources}
+        self.supervisor = Supervisor(settings, self.catalog)
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        # NumPy and Whoosh would hold up the first page.
+        from pocketleaf.search.searcher import Searcher
+
+        return Searcher(self.settings.index_dir)
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Only one process may keep a data directory's caches."""
+        try:
+            lock = FileLock(self.settings.data_dir / "server.lock").acquire(blocking=False)
+        except Timeout:
+            raise Refused(
+                f"Another Pocketleaf is running on {self.settings.data_dir}. Stop it, or give this one its "
+                "own --data-dir."
+            ) from None
+        with lock:
+            yield
+
+    @contextmanager
+    def syncing(self) -> Iterator[None]:
+        self.supervisor.start()
+        try:
+            yield
+        finally:
+            self.supervisor.stop()
+
+    def close(self) -> None:
+        for source in self.sources.values():
+            source.store.close()
+        self.catalog.file.close()
+        self.state.database.close()
+
+
+def _prepare(data_dir: Path) -> None:
+    try:
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if data_dir.stat().st_uid == os.geteuid():
+            data_dir.chmod(0o700)
+        (data_dir / "server.lock").touch()
+    except OSError as error:
+        raise Refused(
+            f"The data directory {data_dir} can't be written by UID {os.geteuid()} ({error.strerror}). "
+            f"Run chown {os.geteuid()} on it, or choose another with --data-dir."
+        ) from None

@@ -1,0 +1,70 @@
+"""Opening one file."""
+
+from dataclasses import dataclass, field
+
+from pocketleaf.content.file import File
+from pocketleaf.errors import NotFound, Offline, Rebuilding
+from pocketleaf.library.access import Access
+from pocketleaf.model import Entry, Location, Node, NodeType, entry_id
+
+
+@dataclass(frozen=True)
+class Known:
+    """What the catalog has on a file. A quiet file, or one not yet read, has no entry."""
+
+    entry: Entry | None = None
+    notices: list[str] = field(default_factory=list)
+
+
+def look_up(access: Access, location: Location) -> Node:
+    """Asks the source, unless it is known to be offline: then what was last seen there counts."""
+    source = access.source(location.source)
+    if not location.path:
+        return Node(location.name, NodeType.FOLDER)
+    try:
+        error = access.catalog.sources.state(location.source).error
+        last_seen = access.catalog.tree.node(location)
+    except Rebuilding:
+        error = last_seen = None
+    if error and last_seen:
+        return last_seen
+    try:
+        return source.stat(location.path)
+    except Offline:
+        if last_seen is None:
+            raise
+        return last_seen
+
+
+def open_file(access: Access, location: Location, node: Node | None = None) -> File:
+    """`node` saves asking the source again, where `look_up` has just given it."""
+    source = access.source(location.source)
+    try:
+        error = access.catalog.sources.state(location.source).error
+    except Rebuilding:
+        error = None
+    if node and not error:
+        return source.file(location.path, node)
+    try:
+        return source.open(location.path)
+    except NotFound:
+        if error:
+            raise Offline(f"{location.source} is offline. {error}") from None
+        raise
+
+
+def known(access: Access, location: Location, key: str = "") -> Known:
+    access.source(location.source)
+    try:
+        entries = access.catalog.entries.heads([entry_id(location, key)])
+        return Known(next(iter(entries.values()), None), access.catalog.readings.notices(location))
+    except Rebuilding:
+        return Known()
+
+
+def entry(access: Access, wanted: str) -> Entry:
+    """By id, with its text."""
+    found = access.catalog.entries.load([wanted]).get(wanted)
+    if not found or found.location.source not in access.readable:
+        raise NotFound("There is no entry with this id. Its file may have been moved or deleted.")
+    return found

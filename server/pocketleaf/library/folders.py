@@ -1,0 +1,99 @@
+"""Browsing folders."""
+
+from dataclasses import dataclass
+
+from pocketleaf.catalog.order import Key, Order
+from pocketleaf.errors import NotFound, Offline, Rebuilding, Refused
+from pocketleaf.library import cursors
+from pocketleaf.library.access import Access
+from pocketleaf.model import Entry, Location, Node, NodeType, Page, entry_id
+
+__all__ = ["Child", "Order", "children", "neighbours", "position"]
+
+# Up to this size a folder is listed afresh. A bigger one comes from the catalog, a page at a time.
+LIVE_LISTING_LIMIT = 300
+
+
+@dataclass(frozen=True)
+class Child:
+    location: Location
+    node: Node
+    # What the catalog knows: a file's entry, or how many names a folder holds.
+    entry: Entry | None = None
+    size: int | None = None
+
+
+def children(access: Access, folder: Location, order: Order, cursor: str | None, limit: int) -> Page[Child]:
+    nodes = _nodes(access, folder, order, cursors.decode(cursor), limit + 1)
+    page = cursors.page(nodes, limit, order.key)
+    locations = [folder.child(node.name) for node in page.items]
+    try:
+        entries = access.catalog.entries.heads([entry_id(location) for location in locations])
+        sizes = access.catalog.tree.sizes(folder.source, [location.path for location in locations])
+    except Rebuilding:
+        entries, sizes = {}, {}
+    return Page(
+        [
+            Child(location, node, entries.get(entry_id(location)), sizes.get(location.path))
+            for location, node in zip(locations, page.items, strict=True)
+        ],
+        page.next,
+    )
+
+
+def position(access: Access, location: Location, order: Order, limit: int) -> int:
+    """How many rows come before this one in its folder; 0 if it is not among the first `limit`."""
+    names = [node.name for node in _nodes(access, location.parent, order, None, limit)]
+    return names.index(location.name) if location.name in names else 0
+
+
+def neighbours(
+    access: Access, location: Location, node: Node, order: Order
+) -> tuple[Location | None, Location | None]:
+    """The files before and after this one."""
+    folder, key = location.parent, order.key(node)
+    try:
+        if _catalog_size(access, folder) is None:
+            files = [other for other in _listed(access, folder, order) if other.type is NodeType.FILE]
+            sides = (
+                [other for other in reversed(files) if order.key(other) < key],
+                [other for other in files if order.key(other) > key],
+            )
+        else:
+            sides = (
+                access.catalog.tree.nodes(folder, order, key, 2, backwards=True, only_files=True),
+                access.catalog.tree.nodes(folder, order, key, 2, only_files=True),
+            )
+    except (Offline, NotFound, Refused, Rebuilding):
+        return None, None
+    # The catalog may still have this very file at an earlier time or size.
+    before, after = (
+        next((folder.child(other.name) for other in side if other.name != node.name), None) for side in sides
+    )
+    return before, after
+
+
+def _nodes(access: Access, folder: Location, order: Order, past: Key | None, limit: int) -> list[Node]:
+    size = _catalog_size(access, folder)
+    if size is None or (size <= LIVE_LISTING_LIMIT and access.catalog.sources.state(folder.source).online):
+        try:
+            listed = _listed(access, folder, order)
+            # An empty root is for the scanner to judge: the disk may have been unmounted just now.
+            if listed or folder.path or not size:
+                return [node for node in listed if not past or order.key(node) > past][:limit]
+        except Offline:
+            if size is None:
+                raise
+    return access.catalog.tree.nodes(folder, order, past, limit)
+
+
+def _listed(access: Access, folder: Location, order: Order) -> list[Node]:
+    return sorted(access.source(folder.source).list(folder.path), key=order.key)
+
+
+def _catalog_size(access: Access, folder: Location) -> int | None:
+    access.source(folder.source)
+    try:
+        return access.catalog.tree.size(folder)
+    except Rebuilding:
+        return None

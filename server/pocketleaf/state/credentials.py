@@ -1,0 +1,74 @@
+"""Secrets that stand for an account. Only their digests are stored."""
+
+import secrets
+import time
+from enum import StrEnum
+from hashlib import sha256
+
+from pocketleaf.database import Database
+from pocketleaf.state.accounts import Account
+
+DAY = 24 * 3600
+# Noting every use would cost a disk write per request.
+_NOTE_USE_AFTER = 3600
+
+
+class Purpose(StrEnum):
+    SESSION = "session"
+    TOKEN = "token"
+    SETUP = "setup"
+    PAIRING = "pairing"
+
+
+# Seconds. A session's start again at each use; a token has no end.
+LIFETIMES = {Purpose.SESSION: 60 * DAY, Purpose.SETUP: DAY, Purpose.PAIRING: 120}
+
+
+class Credentials:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def issue(self, purpose: Purpose, account: Account, label: str = "") -> str:
+        secret = "leaf_" * (purpose is Purpose.TOKEN) + secrets.token_urlsafe(24)
+        now = time.time()
+        expires = now + LIFETIMES[purpose] if purpose in LIFETIMES else None
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM credentials WHERE expires < ?", (now,))
+            connection.execute(
+                "INSERT INTO credentials VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (_digest(secret), purpose, account.id, label, now, now, expires),
+            )
+        return secret
+
+    def holder(self, purpose: Purpose, secret: str) -> Account | None:
+        now = time.time()
+        found = self._database.query(
+            """SELECT id, name, used FROM credentials JOIN accounts ON id = account
+               WHERE digest = ? AND purpose = ? AND (expires IS NULL OR expires > ?)""",
+            (_digest(secret), purpose, now),
+        )
+        if not found:
+            return None
+        if purpose in (Purpose.SESSION, Purpose.TOKEN) and now - found[0]["used"] > _NOTE_USE_AFTER:
+            self._database.execute(
+                "UPDATE credentials SET expires = expires + :now - used, used = :now WHERE digest = :digest",
+                {"now": now, "digest": _digest(secret)},
+            )
+        return Account(found[0]["id"], found[0]["name"])
+
+    def spend(self, purpose: Purpose, secret: str) -> Account | None:
+        """The holder, for one caller only."""
+        account = self.holder(purpose, secret)
+        spent = account and self._database.execute(
+            "DELETE FROM credentials WHERE digest = ? RETURNING 1", (_digest(secret),)
+        )
+        return account if spent else None
+
+    def revoke_all(self, purpose: Purpose, account: Account) -> None:
+        self._database.execute(
+            "DELETE FROM credentials WHERE purpose = ? AND account = ?", (purpose, account.id)
+        )
+
+
+def _digest(secret: str) -> str:
+    return sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,27 @@
+CREATE TABLE accounts (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    -- Argon2; empty until a password is chosen.
+    password_hash TEXT NOT NULL DEFAULT ''
+);
+INSERT INTO accounts (id, name) VALUES (1, 'owner');
+
+-- Secrets that stand for an account: sessions, API tokens and one-time links.
+CREATE TABLE credentials (
+    -- SHA-256, so that a copy of this file signs nobody in.
+    digest TEXT PRIMARY KEY,
+    purpose TEXT NOT NULL,
+    account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    created REAL NOT NULL,
+    used REAL NOT NULL,
+    expires REAL
+);
+
+CREATE TABLE preferences (
+    account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    -- JSON.
+    value TEXT NOT NULL,
+    PRIMARY KEY (account, name)
+);

@@ -1,0 +1,130 @@
+"""Reads the changed files of one source, newest first, through their formats into the catalog."""
+
+import logging
+import re
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from pocketleaf import formats
+from pocketleaf.catalog import Catalog
+from pocketleaf.catalog.readings import Outcome, Unread
+from pocketleaf.content.file import MAX_TEXT_BYTES
+from pocketleaf.errors import NotFound, Offline, Rebuilding, Refused, Unreadable
+from pocketleaf.formats.format import Bookmark, Notice
+from pocketleaf.model import Entry
+from pocketleaf.storage.source import Source
+from pocketleaf.sync.scanning import Scanner
+
+log = logging.getLogger(__name__)
+
+# Each has a reader of its own, so that a note never waits behind a huge transcript.
+LANES = (range(MAX_TEXT_BYTES), range(MAX_TEXT_BYTES, sys.maxsize))
+FILES_PER_TURN = 32
+ENTRIES_PER_COMMIT = 100
+
+# JSON can spell half a character, which neither SQLite nor a page can hold.
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+class Reader:
+    """`stored` is called when the index has new work."""
+
+    def __init__(
+        self, source: Source, catalog: Catalog, scanner: Scanner, sizes: range, stored: Callable[[], None]
+    ) -> None:
+        self.wake = threading.Event()
+        self._source = source
+        self._readings = catalog.readings
+        self._scanner = scanner
+        self._sizes = sizes
+        self._stored = stored
+        self._source_lost = False
+
+    def run(self) -> None:
+        pool = ThreadPoolExecutor(self._source.store.concurrency)
+        while True:
+            self._scanner.online.wait()
+            self.wake.clear()
+            self._source_lost = False
+            files = self._readings.unread(self._source.name, self._sizes, FILES_PER_TURN)
+            list(pool.map(self._try, files))
+            if self._source_lost:
+                self._scanner.online.clear()
+                self._scanner.scan_soon()
+            elif not files:
+                self.wake.wait()
+
+    def _try(self, file: Unread) -> None:
+        """One bad file never stops the rest."""
+        if self._source_lost:
+            return
+        try:
+            self._read(file)
+        except (Offline, NotFound) as error:
+            if self._source_answers():
+                self._readings.add(
+                    file, [], Outcome(file.format, None, [str(error)], file.bookmark, retry=True)
+                )
+            else:
+                self._source_lost = True
+        except Refused as error:
+            self._readings.add(file, [], Outcome(None, (), [str(error)], retry=True))
+        except Unreadable as error:
+            # It may be half written, so what was read from it before stays.
+            self._readings.add(file, [], Outcome(file.format, None, [str(error)]))
+        except Rebuilding:
+            raise
+        except Exception as error:  # noqa: BLE001
+            log.warning("%r could not be read: %s", str(file.location), type(error).__name__)
+            notice = f"This file could not be read for search ({type(error).__name__})."
+            self._readings.add(file, [], Outcome(file.format, None, [notice]))
+        self._stored()
+
+    def _read(self, unread: Unread) -> None:
+        file = self._source.file(unread.location.path, unread.node)
+        file_format = formats.format_of(file)
+        resumed = None
+        if file_format.resume and unread.bookmark is not None and unread.format == file_format.name:
+            resumed = file_format.resume(file, Bookmark(unread.bookmark))
+
+        entries: list[Entry] = []
+        keys: set[str] = set()
+        notices: list[str] = []
+        bookmark = None if resumed is None else unread.bookmark
+        for item in file_format.read(file) if resumed is None else resumed:
+            if isinstance(item, Notice):
+                notices.append(item.text)
+            elif isinstance(item, Bookmark):
+                bookmark = item.state
+            else:
+                entries.append(_storable(item))
+                keys.add(entries[-1].key)
+                if len(entries) == ENTRIES_PER_COMMIT:
+                    self._readings.add(unread, entries)
+                    self._stored()
+                    entries = []
+        self._readings.add(
+            unread, entries, Outcome(file_format.name, keys if resumed is None else None, notices, bookmark)
+        )
+
+    def _source_answers(self) -> bool:
+        try:
+            return bool(self._source.store.list(""))
+        except (Offline, NotFound, Refused):
+            return False
+
+
+def _storable(entry: Entry) -> Entry:
+    def whole(text: str) -> str:
+        return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
+
+    return replace(
+        entry,
+        key=whole(entry.key),
+        title=whole(entry.title),
+        snippet=whole(entry.snippet),
+        text=whole(entry.text),
+    )

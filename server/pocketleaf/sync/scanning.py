@@ -1,0 +1,165 @@
+"""Lists one source and compares it with the catalog."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+
+from pocketleaf import formats
+from pocketleaf.catalog import Catalog
+from pocketleaf.errors import BadInput, NotFound, Offline, Refused
+from pocketleaf.model import Location, Node
+from pocketleaf.storage.source import Source
+from pocketleaf.sync.watching import Watcher
+
+log = logging.getLogger(__name__)
+
+REMOTE_POLL = 300.0
+WATCHED_POLL = 60.0
+UNWATCHED_POLL = 1.0
+# However long a scan takes, scanning of its own accord takes no more than this share of the time.
+SHARE_OF_TIME = {True: 0.002, False: 0.05}
+RETRY_DELAYS = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0)
+ROOT_CHECK = 1.0
+
+
+class Scanner:
+    """`found` is called whenever there may be new work for the readers or the index."""
+
+    def __init__(self, source: Source, catalog: Catalog, ticket: str, found: Callable[[], None]) -> None:
+        self.online = threading.Event()
+        self._source = source
+        self._catalog = catalog
+        self._found = found
+        self._ticket = ticket
+        self._wake = threading.Event()
+        self._scan_asked = True
+        self._touched: deque[str] = deque()
+        self._failures = 0
+        self._identity = ""
+        self._pool = ThreadPoolExecutor(source.store.concurrency)
+        root = source.store.local_root
+        self._watcher = Watcher(source.name, root, self.touch, self.scan_soon) if root else None
+
+    def scan_soon(self, ticket: str | None = None) -> None:
+        self._ticket = ticket or self._ticket
+        self._scan_asked = True
+        self._wake.set()
+
+    def touch(self, folders: Iterable[str]) -> None:
+        """These folders may have changed."""
+        self._touched.extend(folders)
+        self._wake.set()
+
+    def run(self) -> None:
+        due = 0.0
+        while True:
+            self._wake.clear()
+            full = self._scan_asked or time.monotonic() >= due or self._root_changed()
+            if full or (self._touched and self.online.is_set()):
+                started = time.monotonic()
+                if not self._scan(full):
+                    due = time.monotonic() + RETRY_DELAYS[min(self._failures, len(RETRY_DELAYS)) - 1]
+                elif full:
+                    due = time.monotonic() + self._interval(time.monotonic() - started)
+            self._wake.wait(min(due - time.monotonic(), ROOT_CHECK if self._watcher else REMOTE_POLL))
+
+    def _scan(self, full: bool) -> bool:
+        name = self._source.name
+        if full:
+            self._scan_asked = False
+        ticket = self._ticket
+        try:
+            if full:
+                self._touched.clear()
+                self._source.store.refresh()
+            self._walk(full)
+        except Offline as error:
+            if not self._failures:
+                log.warning("%s is offline and keeps its entries: %s", name, error)
+            self._failures += 1
+            self.online.clear()
+            self._catalog.sources.failed(name, ticket, str(error))
+            return False
+        if self._watcher:
+            self._watcher.follow(self._catalog.tree.folders(name), self._identity)
+        if full:
+            if self._failures:
+                log.info("%s is online again", name)
+            self._failures = 0
+            self._catalog.readings.retry_failed(name)
+            self._catalog.sources.scanned(name, ticket)
+            self._found()
+        return True
+
+    def _walk(self, full: bool) -> None:
+        """A full walk enters every folder; otherwise only those that were touched or look changed."""
+        waiting = deque([""] if full else [])
+        listing: dict[Future[list[Node]], str] = {}
+        while waiting or listing or self._touched:
+            # What a person has just saved goes before the rest of a long walk.
+            touched = {self._touched.popleft() for _ in range(len(self._touched))}
+            waiting.extendleft(path for path in touched if self._is_scanned(path))
+            while waiting and len(listing) < self._source.store.concurrency:
+                path = waiting.popleft()
+                listing[self._pool.submit(self._source.list, path)] = path
+            for done in wait(listing, return_when=FIRST_COMPLETED).done:
+                waiting.extend(self._compare(listing.pop(done), done, full))
+
+    def _is_scanned(self, path: str) -> bool:
+        return self._catalog.tree.size(Location(self._source.name, path)) is not None
+
+    def _compare(self, path: str, listing: Future[list[Node]], full: bool) -> list[str]:
+        """The folders to list next. Only a whole listing of its folder can make a name deleted."""
+        try:
+            folder = Location(self._source.name, path)
+            nodes = listing.result()
+            if not path:
+                self._accept_root(nodes)
+            elif self._catalog.tree.node(folder) is None:
+                return []  # Its parent was listed again meanwhile, without it.
+            differences = self._catalog.tree.compare(folder, nodes, self._source.visibility.quiets)
+        except (NotFound, Refused, BadInput) as error:
+            if not path:
+                raise Offline(str(error)) from error
+            return []
+        for name in differences.changed_files:
+            if owner := formats.file_to_read_with(name):
+                self._catalog.readings.read_again(folder.child(owner))
+        if differences.changed_files or differences.removed:
+            self._found()
+        return differences.folders if full else differences.changed_folders
+
+    def _accept_root(self, nodes: list[Node]) -> None:
+        self._identity = self._source.store.identity()
+        before = self._catalog.sources.state(self._source.name)
+        # Deleting the last file empties a folder too, but leaves it the same folder.
+        if not nodes and before.files and (before.files > 1 or before.identity != self._identity):
+            raise Offline(
+                "The folder is suddenly empty, as a disk that is not mounted would be. Its entries are kept "
+                "until it holds something again."
+            )
+        if not before.online or before.identity != self._identity:
+            self._catalog.sources.reached(self._source.name, self._identity)
+        self.online.set()
+
+    def _root_changed(self) -> bool:
+        """No watcher tells of a disk being mounted or unmounted over the root."""
+        if not self._watcher:
+            return False
+        try:
+            identity = self._source.store.identity()
+        except Offline:
+            identity = ""
+        changed, self._identity = identity != self._identity, identity
+        return changed
+
+    def _interval(self, scan_seconds: float) -> float:
+        if self._source.settings.poll:
+            return self._source.settings.poll
+        if not self._watcher:
+            return REMOTE_POLL
+        watched = self._watcher.working
+        return max(WATCHED_POLL if watched else UNWATCHED_POLL, scan_seconds / SHARE_OF_TIME[watched])

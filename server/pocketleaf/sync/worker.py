@@ -1,0 +1,91 @@
+"""The worker process. It takes orders on standard input, and ends when that closes."""
+
+import logging
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Mapping
+
+from filelock import FileLock
+
+from pocketleaf import formats, logs
+from pocketleaf.catalog import Catalog
+from pocketleaf.errors import Rebuilding
+from pocketleaf.settings import Settings
+from pocketleaf.storage import open_source
+from pocketleaf.storage.source import Source
+from pocketleaf.sync.indexing import Indexer
+from pocketleaf.sync.reading import LANES, Reader
+from pocketleaf.sync.scanning import Scanner
+from pocketleaf.sync.supervisor import CATALOG_DAMAGED
+
+log = logging.getLogger(__name__)
+
+NICENESS = 5
+
+
+class Worker:
+    def __init__(self, settings: Settings, tickets: Mapping[str, str]) -> None:
+        self._catalog = Catalog(settings.cache_dir)
+        self._catalog.sources.keep_only({source.name: source.url for source in settings.sources})
+        self._catalog.readings.use_formats(formats.VERSION)
+        self._indexer = Indexer(self._catalog, settings.index_dir)
+        self._scanners = {
+            source.name: self._follow(open_source(source, settings), tickets[source.name])
+            for source in settings.sources
+        }
+        _start(self._indexer.run)
+        _start(self._catalog.file.verify)
+
+    def scan(self, tickets: Mapping[str, str]) -> None:
+        for name, ticket in tickets.items():
+            self._scanners[name].scan_soon(ticket)
+
+    def _follow(self, source: Source, ticket: str) -> Scanner:
+        def found() -> None:
+            self._indexer.wake.set()
+            for reader in readers:
+                reader.wake.set()
+
+        scanner = Scanner(source, self._catalog, ticket, found)
+        readers = [Reader(source, self._catalog, scanner, sizes, self._indexer.wake.set) for sizes in LANES]
+        _start(scanner.run)
+        for reader in readers:
+            _start(reader.run)
+        return scanner
+
+
+def main() -> None:
+    logs.to_stderr()
+    threading.excepthook = lambda failure: _die(failure.exc_value)
+    os.nice(NICENESS)
+    try:
+        settings, tickets = pickle.load(sys.stdin.buffer)
+        # The worker of a server that was killed may need a moment to notice.
+        lock = FileLock(settings.data_dir / "worker.lock")
+        lock.acquire()
+        worker = Worker(settings, tickets)
+        while True:
+            worker.scan(pickle.load(sys.stdin.buffer))
+    except EOFError:
+        # Every commit is atomic, so there is nothing to finish, and a thread may be stuck on a dead mount.
+        os._exit(0)
+    except Exception as error:  # noqa: BLE001
+        _die(error)
+
+
+def _start(job: Callable[[], None]) -> None:
+    threading.Thread(target=job, daemon=True).start()
+
+
+def _die(error: BaseException | None) -> None:
+    """A worker with a dead thread would look alive and do nothing, so it ends and is started again."""
+    if isinstance(error, Rebuilding):
+        os._exit(CATALOG_DAMAGED)
+    log.error("The worker failed", exc_info=error)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()
