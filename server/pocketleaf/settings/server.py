@@ -38,7 +38,8 @@ class Settings:
     @property
     def private_paths(self) -> list[Path]:
         """Hidden wherever they lie inside a source."""
-        return [self.data_dir, *([self.config] if self.config else [])]
+        secret_files = [file for source in self.sources for file in source.secret_files]
+        return [self.data_dir, *([self.config] if self.config else []), *secret_files]
 
 
 @dataclass(frozen=True)

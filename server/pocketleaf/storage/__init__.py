@@ -1,20 +1,32 @@
-"""Sources: folder trees behind fsspec. A backend is one `Store` and one line in `_BACKENDS`."""
+"""Sources: folder trees behind fsspec. A backend is one `Store` and one line in `_SERVERS`."""
 
-from pkgutil import resolve_name
+from pathlib import Path
 
-from pocketleaf.errors import BadInput
 from pocketleaf.settings import Settings, SourceSettings
+from pocketleaf.storage.git.store import GitStore
+from pocketleaf.storage.local import LocalStore
+from pocketleaf.storage.remote import Backend, RemoteStore
 from pocketleaf.storage.source import Source
+from pocketleaf.storage.store import Store
 
 # By URL scheme. Named, not imported, so that a backend's libraries load only when it is used.
-_BACKENDS = {
-    "": "pocketleaf.storage.local:LocalStore",
+_SERVERS = {
+    "sftp": Backend("pocketleaf.storage.ssh.sftp:SftpStore", concurrency=32),
+    "s3": Backend("pocketleaf.storage.s3:S3Store", concurrency=16),
+    "webdav": Backend("pocketleaf.storage.webdav.store:WebdavStore", concurrency=16),
+    "webdavs": Backend("pocketleaf.storage.webdav.store:WebdavStore", concurrency=16),
 }
+_ANY_PROTOCOL = Backend("pocketleaf.storage.any_protocol:AnyProtocolStore", concurrency=4)
 
 
 def open_source(source: SourceSettings, settings: Settings) -> Source:
     """Does no I/O on the source, so one that is down can't delay the start."""
-    if source.scheme not in _BACKENDS:
-        raise BadInput(f"sources.{source.name}.url: {source.scheme}:// is not supported. Give a folder.")
-    store = resolve_name(_BACKENDS[source.scheme])(source, settings.data_dir)
-    return Source(source, store, settings.private_paths)
+    return Source(source, _store(source, settings.data_dir), settings.private_paths)
+
+
+def _store(source: SourceSettings, data_dir: Path) -> Store:
+    if not source.scheme:
+        return LocalStore(source, data_dir)
+    if source.scheme.startswith("git+"):
+        return GitStore(source, data_dir)
+    return RemoteStore(source, data_dir, _SERVERS.get(source.scheme, _ANY_PROTOCOL))

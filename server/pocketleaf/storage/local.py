@@ -13,7 +13,7 @@ from fsspec.implementations.local import LocalFileSystem
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Node, NodeType
 from pocketleaf.settings import SourceSettings
-from pocketleaf.storage import names
+from pocketleaf.storage import failures, names
 from pocketleaf.storage.store import CHUNK_BYTES, Store
 
 _TYPES = {"file": NodeType.FILE, "directory": NodeType.FOLDER}
@@ -32,7 +32,7 @@ class LocalStore(Store):
         with self._errors(path):
             real = self._resolve(path)
             if self._disk.info(real)["type"] != "directory":
-                raise NotFound(f"{path} is not a folder.")
+                raise failures.not_a_folder(path)
             return [self._listed(path, info) for info in self._disk.ls(real, detail=True)]
 
     def stat(self, path: str) -> Node:
@@ -44,7 +44,7 @@ class LocalStore(Store):
             real = self._resolve(path)
             # Opening a pipe would wait for a writer for ever.
             if self._disk.info(real)["type"] != "file":
-                raise Refused(f"{path} is not a regular file.")
+                raise failures.not_a_file(path)
             with self._disk.open(real, "rb") as file:
                 file.seek(start)
                 while start < end and (chunk := file.read(min(CHUNK_BYTES, end - start))):
@@ -66,10 +66,7 @@ class LocalStore(Store):
         given = os.path.join(root, names.to_disk(path))
         real = os.path.realpath(given)
         if os.path.commonpath((root, real)) != root:
-            raise Refused(
-                f"{path} is a link that leads out of this source, so it is not followed. To see what it "
-                "points at, add that folder as a source of its own: pocketleaf serve NAME=FOLDER"
-            )
+            raise failures.leads_outside(path)
         if os.path.islink(given) and not os.path.exists(real):
             raise Refused(f"{path} is a link to something that does not exist.")
         return real
@@ -92,7 +89,7 @@ class LocalStore(Store):
             if not path or not os.path.isdir(self.local_root):
                 raise Offline(f"{self.local_root} can't be opened: {error.strerror}.") from error
             if error.errno in _MISSING:
-                raise NotFound(f"{path} does not exist. It may have been moved or deleted.") from error
+                raise failures.missing(path) from error
             if isinstance(error, PermissionError) or error.errno == errno.ELOOP:
                 raise Refused(f"{path} can't be opened: {error.strerror}.") from error
             raise Offline(f"{path} can't be read: {error.strerror}.") from error

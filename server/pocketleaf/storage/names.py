@@ -22,3 +22,16 @@ def from_disk(name: str) -> str:
 def to_disk(name: str) -> str:
     escaped = _STAND_INS.sub(lambda match: chr(0xDC00 + ord(match[0]) - _STAND_IN), name)
     return escaped.encode(errors="surrogateescape").decode(errors="surrogateescape")
+
+
+def from_bytes(name: bytes) -> str:
+    return from_disk(name.decode(errors="surrogateescape"))
+
+
+def to_bytes(name: str) -> bytes:
+    return to_disk(name).encode(errors="surrogateescape")
+
+
+def is_usable(name: str) -> bool:
+    """A bucket's keys and a server's replies can hold names that no path could lead to."""
+    return name not in ("", ".", "..") and "/" not in name and "\0" not in name

@@ -8,6 +8,7 @@ from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Refused
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.settings import SourceSettings
+from pocketleaf.storage.failures import missing
 from pocketleaf.storage.store import Store
 from pocketleaf.storage.visibility import SMALL_FILE_BYTES, Visibility, is_private_key
 
@@ -32,7 +33,7 @@ class Source:
         real = self._visible_path(path)
         node = self.store.stat(path)
         if path and self.visibility.hides_node(real, node):
-            raise _not_found(path)
+            raise missing(path)
         return node
 
     def open(self, path: str) -> File:
@@ -50,10 +51,10 @@ class Source:
     def _visible_path(self, path: str) -> str:
         """A harmless name may be a link to a secret, so both names have to be visible."""
         if self.visibility.hides(path):
-            raise _not_found(path)
+            raise missing(path)
         real = self.store.real_path(path)
         if real != path and self.visibility.hides(real):
-            raise _not_found(path)
+            raise missing(path)
         return real
 
     def _shows(self, path: str, node: Node) -> bool:
@@ -81,11 +82,6 @@ class _Small:
         if is_private_key(data):
             raise Refused(f"{path} is a private key, so it is not shown.")
         yield data[start:end]
-
-
-def _not_found(path: str) -> NotFound:
-    """Worded as for a missing file, so that a secret's name can't be probed for."""
-    return NotFound(f"{path} does not exist. It may have been moved or deleted.")
 
 
 def _inside(root: Path | None, paths: Iterable[Path]) -> list[str]:

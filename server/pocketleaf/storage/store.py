@@ -22,6 +22,8 @@ class Store(ABC):
     concurrency: int = 1
     # The root on this machine's disks, where changes can be watched.
     local_root: Path | None = None
+    # Where a store that works from a copy keeps it. Such a store can be read while it is offline.
+    copy_dir: Path | None = None
 
     @abstractmethod
     def list(self, path: str) -> list[Node]:
@@ -41,6 +43,10 @@ class Store(ABC):
     def identity(self) -> str:
         """Differs when the root is replaced by another folder, as by an unmount."""
         return ""
+
+    def check(self) -> None:
+        """Raises unless the source can be reached and listed now. It copies nothing."""
+        self.list("")
 
     def refresh(self) -> None:  # noqa: B027
         """Called before each full scan, for a store that works from a copy."""

@@ -1,0 +1,64 @@
+"""A secret is written in place, or as `{ env = "NAME" }` or `{ file = "PATH" }`."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pocketleaf.content.text import decode
+from pocketleaf.settings import values
+
+_MAX_BYTES = 64 * 1024
+
+
+class SecretReader:
+    """Reads the secrets of one source, and remembers their files so that those can be hidden."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.files: list[Path] = []
+
+    def secret(self, value: Any) -> str:
+        if not _is_reference(value):
+            if not isinstance(value, str) or not value:
+                raise ValueError('give "some text", { env = "VARIABLE" } or { file = "PATH" }')
+            return value
+        if "env" in value:
+            if not (secret := os.environ.get(values.text(value["env"]))):
+                raise ValueError(f"the variable {value['env']} is not set")
+            return secret
+        path = self.file(value["file"])
+        try:
+            with path.open("rb") as file:
+                text = decode(file.read(_MAX_BYTES))
+        except OSError as error:
+            raise ValueError(f"{path} can't be read: {error.strerror}") from None
+        if not (secret := (text or "").strip("\r\n")):
+            raise ValueError(f"{path} holds no text")
+        return secret
+
+    def file(self, value: Any) -> Path:
+        self.files.append(self._folder / values.path(value))
+        return self.files[-1]
+
+    def options(self, value: Any) -> dict[str, Any]:
+        if not isinstance(value, Mapping):
+            raise ValueError('give a table, such as { token = "cache" }')
+        return {key: self._option(item) for key, item in value.items()}
+
+    def _option(self, value: Any) -> Any:
+        if _is_reference(value):
+            return self.secret(value)
+        return self.options(value) if isinstance(value, Mapping) else value
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from texts_in(item)
+
+
+def _is_reference(value: Any) -> bool:
+    return isinstance(value, Mapping) and value.keys() in ({"env"}, {"file"})

@@ -1,0 +1,54 @@
+"""The parts of a source's URL.
+
+`urlsplit` would cut a folder called `a #1` or a password with a `?` short, and its errors quote the input.
+"""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*)://", re.IGNORECASE)
+_URL = re.compile(r"(?P<scheme>.*?)://(?:(?P<login>[^/]*)@)?(?P<server>[^/]*)(?P<path>.*)", re.DOTALL)
+_SERVER = re.compile(r"(?P<host>[\w.-]*|\[[0-9A-Fa-f:.]+\])(?::(?P<port>[0-9]{1,5}))?")
+
+
+class Url(NamedTuple):
+    scheme: str
+    username: str | None
+    password: str | None
+    # Host and port, as written.
+    server: str
+    # As written: empty, or starting with a slash.
+    path: str
+
+    @property
+    def without_login(self) -> str:
+        return f"{self.scheme}://{self.server}{self.path}"
+
+    def host_and_port(self) -> tuple[str, int | None]:
+        match = _SERVER.fullmatch(self.server)
+        if not match or not 0 < int(match["port"] or 1) <= 65535:
+            raise ValueError(
+                "the part after // is not HOST or HOST:PORT. Start the path with a slash, "
+                "and write a slash in a password as %2F"
+            )
+        return match["host"].strip("[]"), int(match["port"]) if match["port"] else None
+
+
+def scheme_of(text: str) -> str:
+    """In lower case; empty for a path."""
+    return match[1].lower() if (match := _SCHEME.match(text)) else ""
+
+
+def split(text: str) -> Url:
+    match = _URL.fullmatch(text)
+    if not match:
+        raise ValueError("give a URL, such as sftp://me@nas.lan/srv/docs")
+    username, _, password = (match["login"] or "").partition(":")
+    return Url(
+        match["scheme"].lower(),
+        unquote(username) or None,
+        unquote(password) or None,
+        match["server"],
+        match["path"],
+    )

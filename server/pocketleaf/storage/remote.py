@@ -1,0 +1,159 @@
+"""What every source on a server needs, whatever its protocol: limits, retries and plain errors."""
+
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, wait
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TypeVar
+from urllib.parse import unquote
+
+from pocketleaf.errors import NotFound, Offline, Refused
+from pocketleaf.model import Node
+from pocketleaf.settings import SourceSettings, urls
+from pocketleaf.storage import failures, names
+from pocketleaf.storage.background import in_background
+from pocketleaf.storage.failures import Rejected
+from pocketleaf.storage.store import Store
+
+T = TypeVar("T")
+
+# How long a call waits to learn whether a server that was down is back.
+_PROBE_PATIENCE = 1.0
+# Repeated bad logins get an address banned.
+_REJECTED_PAUSE = 30.0
+_RETRY_PAUSE = 0.05
+
+
+@dataclass(frozen=True)
+class Backend:
+    """`store` names a `Store` that may raise its library's own errors, and must time out by itself."""
+
+    store: str
+    concurrency: int
+
+
+class RemoteStore(Store):
+    """After a failure, calls share one look at the root instead of each waiting out a timeout."""
+
+    def __init__(self, settings: SourceSettings, data_dir: Path, backend: Backend) -> None:
+        self.root_parts = tuple(filter(None, unquote(urls.split(settings.address).path).split("/")))
+        self.concurrency = settings.concurrency or backend.concurrency
+        self._settings = settings
+        self._make: Callable[[], Store] = lambda: resolve_name(backend.store)(settings, data_dir)
+        self._store: Store | None = None
+        self._making = threading.Lock()
+        self._slots = threading.BoundedSemaphore(self.concurrency)
+        self._failure: Offline | None = None
+        self._failed_at = 0.0
+        self._probe: Future[None] | None = None
+        self._probing = threading.Lock()
+
+    def list(self, path: str) -> list[Node]:
+        nodes = self._call(path, lambda store: store.list(path))
+        return [node for node in nodes if names.is_usable(node.name)]
+
+    def stat(self, path: str) -> Node:
+        return self._call(path, lambda store: store.stat(path))
+
+    def real_path(self, path: str) -> str:
+        return self._call(path, lambda store: store.real_path(path)) if path else ""
+
+    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
+        def begin(store: Store) -> tuple[Generator[bytes, None, None], bytes | None]:
+            chunks = store.stream(path, start, end)
+            return chunks, next(chunks, None)
+
+        if start >= end:
+            return
+        chunks, chunk = self._call(path, begin)
+        with closing(chunks):
+            while chunk is not None:
+                yield chunk
+                # A slot is held only while bytes move, so paused videos can't use them all up.
+                with self._slots, self._explained(path):
+                    chunk = next(chunks, None)
+
+    def check(self) -> None:
+        self.refresh()
+        self.list("")
+
+    def refresh(self) -> None:
+        """A scan has its own back-off, so it always gets a real attempt."""
+        self._failure = None
+
+    def close(self) -> None:
+        with self._making:
+            store, self._store = self._store, None
+        if store:
+            store.close()
+
+    def _call(self, path: str, action: Callable[[Store], T]) -> T:
+        self._await_recovery()
+        with self._slots:
+            # Those who queued behind a call that timed out need not find that out again.
+            self._await_recovery()
+            with self._explained(path):
+                store = self._backend()
+                began = time.monotonic()
+                try:
+                    return action(store)
+                except (NotFound, Refused, Rejected):
+                    raise
+                except Exception:
+                    # A quick failure is often a connection that went stale while it was idle.
+                    if time.monotonic() - began > self._settings.timeout / 4:
+                        raise
+                time.sleep(_RETRY_PAUSE)
+                return action(store)
+
+    def _backend(self) -> Store:
+        with self._making:
+            self._store = self._store or self._make()
+            return self._store
+
+    @contextmanager
+    def _explained(self, path: str) -> Iterator[None]:
+        """Libraries' errors are not chained on: they can quote secrets."""
+        try:
+            yield
+        except (NotFound, Refused) as error:
+            if not path:
+                raise self._note(self._bad_root(error)) from None
+            # Everything is missing from a disk that was unplugged, and none of it was deleted.
+            if isinstance(error, NotFound):
+                self._look_at_root()
+            raise error from None
+        except Exception as error:  # noqa: BLE001
+            raise self._note(failures.explain(error, self._settings)) from None
+
+    def _bad_root(self, error: NotFound | Refused) -> Offline:
+        if isinstance(error, Refused):
+            return Rejected(f"This login may not open {self._settings.address}. Check its permissions.")
+        return Offline(f"There is no folder at {self._settings.address}. Check the path, and the disk.")
+
+    def _note(self, failure: Offline) -> Offline:
+        self._failed_at = time.monotonic()
+        # A copy, so that the traceback and all that it holds can go.
+        self._failure = type(failure)(str(failure))
+        return failure
+
+    def _look_at_root(self) -> None:
+        with self._explained(""):
+            self._backend().stat("")
+        self._failure = None
+
+    def _await_recovery(self) -> None:
+        if not (failure := self._failure):
+            return
+        if not isinstance(failure, Rejected) or time.monotonic() > self._failed_at + _REJECTED_PAUSE:
+            with self._probing:
+                if not self._probe or self._probe.done():
+                    self._probe = in_background(self._look_at_root)
+                probe = self._probe
+            wait([probe], min(_PROBE_PATIENCE, self._settings.timeout / 2))
+        if failure := self._failure:
+            raise type(failure)(str(failure))

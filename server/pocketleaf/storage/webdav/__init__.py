@@ -1,0 +1,1 @@
+"""WebDAV. Reading needs only two requests, PROPFIND and GET, so they are made directly."""

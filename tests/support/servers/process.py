@@ -1,0 +1,113 @@
+"""A server's process, which can be stopped, frozen and started again on the same port."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+TOOLS = Path(__file__).resolve().parents[3] / ".test-servers"
+_PLACES = [TOOLS / "conda/bin", TOOLS / "debian/usr/sbin", TOOLS / "debian/usr/bin"]
+
+
+def tool(name):
+    found = shutil.which(name, path=os.pathsep.join([*map(str, _PLACES), os.environ["PATH"], "/usr/sbin"]))
+    return found or pytest.skip(f"{name} is missing; run scripts/install-test-servers")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def eventually(check, seconds=15):
+    """The first true result of `check`; a failed assertion in it counts as "not yet"."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(AssertionError):
+            if result := check():
+                return result
+        time.sleep(0.02)
+    result = check()
+    assert result, f"still not so after {seconds} s"
+    return result
+
+
+class Process:
+    def __init__(self, command, port, home):
+        self.command = [str(word) for word in command]
+        self.port = port
+        self._home = home
+        self._running = None
+
+    def start(self):
+        libraries = os.pathsep.join(map(str, TOOLS.glob("debian/usr/lib/*-linux-*")))
+        environment = {"PATH": os.environ["PATH"], "HOME": str(self._home), "LD_LIBRARY_PATH": libraries}
+        log = self._home / "server.log"
+        with log.open("ab") as output:
+            self._running = subprocess.Popen(
+                self.command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            )
+        eventually(lambda: self._running.poll() is not None or self._listens(), 30)
+        assert self._running.poll() is None, log.read_text()
+
+    def stop(self):
+        if self._running:
+            family = self._suspend()
+            for member in family:
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+            self._running.wait()
+            self._running = None
+
+    def signal(self, number):
+        self._running.send_signal(number)
+
+    def open_files(self):
+        paths = []
+        for member in self._family():
+            with suppress(psutil.Error):
+                paths += [file.path for file in member.open_files()]
+        return paths
+
+    @contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    @contextmanager
+    def frozen(self):
+        family = self._suspend()
+        try:
+            yield
+        finally:
+            for member in family:
+                with suppress(psutil.NoSuchProcess):
+                    member.resume()
+
+    def _family(self):
+        """sshd's sessions outlive their listener."""
+        parent = psutil.Process(self._running.pid)
+        return [parent, *parent.children(recursive=True)]
+
+    def _suspend(self):
+        """Until no new one turns up, as a process may fork just before it is stopped."""
+        family = set()
+        while new := set(self._family()) - family:
+            for member in new:
+                with suppress(psutil.NoSuchProcess):
+                    member.suspend()
+            family |= new
+        return family
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
