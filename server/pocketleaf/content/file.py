@@ -2,9 +2,9 @@
 
 import io
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, runtime_checkable
 
 from pocketleaf.content.text import decode
 from pocketleaf.errors import NotFound, Refused
@@ -26,6 +26,13 @@ class Origin(Protocol):
     def open(self, path: str) -> "File": ...
 
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]: ...
+
+
+@runtime_checkable
+class Folders(Protocol):
+    """An origin that can also tell what is in a folder."""
+
+    def list(self, path: str) -> list[Node]: ...
 
 
 @dataclass(frozen=True)
@@ -82,6 +89,18 @@ class File:
         except (NotFound, Refused):
             return None
 
+    def neighbours(self, folder: str = ".") -> list[Node]:
+        """What is in a folder, given relative to this file."""
+        location = self.location.resolve(folder)
+        try:
+            return self.origin.list(location.path) if location and isinstance(self.origin, Folders) else []
+        except (NotFound, Refused):
+            return []
+
+    def holding(self, data: bytes) -> "File":
+        """This file in its place, but with other content."""
+        return File(self.location, replace(self.node, size=len(data)), _Held(self.origin, data))
+
     def entry(self, **known: Any) -> Entry:
         """An entry of this file. What the content does not say comes from the file's name and time."""
         defaults: dict[str, Any] = {
@@ -92,6 +111,17 @@ class File:
         }
         given = {name: value for name, value in known.items() if value not in (None, "")}
         return Entry(self.location, **defaults | given)
+
+
+class _Held:
+    def __init__(self, origin: Origin, data: bytes) -> None:
+        self.root_parts = origin.root_parts
+        self.open = origin.open
+        self._data = data
+
+    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
+        for position in range(start, end, HEAD_BYTES):
+            yield self._data[position : min(position + HEAD_BYTES, end)]
 
 
 class _Ranges(io.RawIOBase):

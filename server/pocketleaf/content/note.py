@@ -19,10 +19,23 @@ MAX_TITLE_LENGTH = 140
 
 _OPENING_LENGTH = 3000
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-_CODE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`", re.DOTALL | re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*(`{3,}(?![^\n]*`)|~{3,}).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
+_CODE = re.compile(r"`[^`\n]*`")
+_HEADING = re.compile(r"^(#{1,6})[ \t]+(\S.*)", re.MULTILINE)
+_LABEL = re.compile(r"^(?:[-*] +)?\**(\w[\w ]{0,30}?)(?:\*\*:|:\*\*|:)[ \t]+(\S.*)", re.MULTILINE)
 _TAG = re.compile(r"(?<!\S)#(?![0-9a-fA-F]{6}\b|[\d/-]+(?![\w/-]))(\w[\w/-]*)")
 _WIKI_LINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 _LEADING_MARK = re.compile(r"^\[(?:[ xX]|![\w-]+)\][+-]?\s*")
+
+
+@dataclass(frozen=True)
+class Section:
+    level: int
+    heading: str
+    # Where its heading starts in the body, where its text starts, and where it ends with its subsections.
+    start: int
+    text_start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -36,8 +49,42 @@ class Note:
 
     def field(self, *names: str) -> str:
         """The first of these header fields that holds text, in any letter case."""
-        fields = {name.lower(): value for name, value in self.header.items()}
-        return next((value for name in names if isinstance(value := fields.get(name), str) and value), "")
+        found = (self._fields.get(name) for name in names)
+        return next((value for value in found if isinstance(value, str) and value), "")
+
+    def section(self, *headings: str) -> str:
+        """The text under the first of these headings, which are given in lower case."""
+        named = (
+            s for heading in headings for s in self.sections if s.heading.lower().strip("*: ") == heading
+        )
+        return next((self.body[section.text_start : section.end].strip() for section in named), "")
+
+    @cached_property
+    def prose(self) -> str:
+        """The body with its code blocks blanked out, so that every position stays the same."""
+        return without_code_blocks(self.body)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        sections = []
+        ends = [len(self.body)] * 7
+        for match in reversed(list(_HEADING.finditer(self.prose))):
+            level = len(match[1])
+            heading = match[2].rstrip().removesuffix(f" {match[1]}")
+            sections.append(Section(level, heading, match.start(), match.end(), ends[level]))
+            ends[level:] = [match.start()] * (7 - level)
+        return sections[::-1]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """The `**Date**: …` and `- Status: …` lines above the first section, by their lower-case names."""
+        end = next((section.start for section in self.sections[1:]), _OPENING_LENGTH)
+        return {name.lower(): value.strip() for name, value in reversed(_LABEL.findall(self.prose, 0, end))}
+
+    @property
+    def heading(self) -> str:
+        """Like `title`, but a second-level heading names a section rather than the note."""
+        return self.title if self.field("title") or (self._opening and self._opening[0][0] == "h1") else ""
 
     @property
     def title(self) -> str:
@@ -56,12 +103,19 @@ class Note:
 
     @property
     def tags(self) -> tuple[str, ...]:
-        declared = next((value for name, value in self.header.items() if name.lower() in ("tags", "tag")), "")
+        declared = self._fields.get("tags") or self._fields.get("tag") or ""
         listed = re.split(r"[,\s\[\]]+", declared) if isinstance(declared, str) else declared
         found = [tag.lstrip("#") for tag in listed if isinstance(tag, str)]
         if "#" in self.body:
-            found += _TAG.findall(_CODE.sub("", self.body))
+            found += _TAG.findall(_CODE.sub("", self.prose))
         return tuple(dict.fromkeys(filter(None, found)))
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        """Some agents nest their fields under `metadata`."""
+        nested = self.header.get("metadata")
+        fields = (nested if isinstance(nested, dict) else {}) | self.header
+        return {name.lower(): value for name, value in fields.items()}
 
     @cached_property
     def _opening(self) -> list[tuple[str, str]]:
@@ -69,6 +123,19 @@ class Note:
         tokens = _PARSER.parse(self.body.lstrip("\n")[:_OPENING_LENGTH])
         blocks = [(before.tag, _words(token)) for before, token in pairwise(tokens) if token.type == "inline"]
         return [(tag, text) for tag, text in blocks if text]
+
+
+def without_code_blocks(text: str) -> str:
+    """Spaces take their place, line for line."""
+    if "```" not in text and "~~~" not in text:
+        return text
+    return _FENCE.sub(lambda block: "\n".join(" " * len(line) for line in block[0].split("\n")), text)
+
+
+def plain_words(markdown: str) -> str:
+    """The start of some Markdown as one line without its marks."""
+    note = Note({}, markdown)
+    return note.snippet or note.title or one_line(markdown)
 
 
 def _words(inline: Token) -> str:

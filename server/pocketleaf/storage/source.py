@@ -73,6 +73,9 @@ class _Small:
         self.root_parts = source.root_parts
         self._source = source
 
+    def list(self, path: str) -> list[Node]:
+        return self._source.list(path)
+
     def open(self, path: str) -> File:
         return self._source.open(path)
 

@@ -1,0 +1,1 @@
+"""Diaries and reflections, by people and by agents."""

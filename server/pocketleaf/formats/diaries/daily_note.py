@@ -1,0 +1,85 @@
+"""A note that is named after its day, as in Obsidian and Logseq."""
+
+import re
+from datetime import datetime
+
+from pocketleaf.content.dates import leading_date, parse_date
+from pocketleaf.content.file import File
+from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
+from pocketleaf.formats.format import Format, Notice, Reading
+from pocketleaf.formats.reading.markdown import note_of, readable_name, whole_note
+from pocketleaf.model import Kind
+
+DIARY_NAME = re.compile(r"diar(?:y|ies)|journal|daily|dailies|tagebuch|日记|日記", re.IGNORECASE)
+
+_SUFFIXES = MARKDOWN_SUFFIXES | {".txt", ".org"}
+_IN_FOLDERS = re.compile(r"/(\d{4})[/-](?:\1-)?(\d\d?)(?:[ _-][^\W\d]+)?[/-](\d\d?)(?:[ _-](\D[^/]*))?$")
+_EITHER_WAY = re.compile(r"(0?[1-9]|1[0-2])[-_.](0?[1-9]|1[0-2])[-_.](\d{4})")
+# Logseq's properties, clocks and task marks.
+_BOOKKEEPING = re.compile(
+    r"^[ \t]*(?:- )?[\w-]+:: .*|^[ \t]*(?::LOGBOOK:|CLOCK: .*|:END:|#\+\w+:.*)"
+    r"|(?<=- )(?:TODO|DONE|DOING|LATER|NOW) ",
+    re.MULTILINE,
+)
+
+
+def recognises(file: File) -> bool:
+    if file.location.suffix not in _SUFFIXES:
+        return False
+    dated = _day(file)
+    # With more words in its name it may be a blog post or the minutes of a meeting.
+    in_diary = any(DIARY_NAME.search(name) or name == "memory" for name in file.place[-4:])
+    named = (not dated[1] or in_diary) if dated else _EITHER_WAY.fullmatch(file.location.stem)
+    return bool(named) and file.text is not None
+
+
+def read(file: File) -> Reading:
+    note = note_of(file)
+    day, words = _day(file) or (note.time, "")
+    if day is None:
+        yield from whole_note(file, Kind.NOTE)
+        yield Notice(
+            "This name can be read as two days, so it is not in the diary. Add `date:` to its header."
+        )
+        return
+    written = Note(note.header, _BOOKKEEPING.sub("", note.body))
+    if note.time and note.time.date() == day.date():
+        day = note.time
+    yield from whole_note(
+        file,
+        # Logseq makes a page with a lone dash for every day on which it was opened.
+        Kind.DIARY if written.body.strip("-* \t\n") else Kind.NOTE,
+        title=written.heading or readable_name(words) or long_date(day),
+        time=day,
+        snippet=written.snippet,
+    )
+
+
+def long_date(day: datetime) -> str:
+    return f"{day:%A} {day.day} {day:%B %Y}"
+
+
+def _day(file: File) -> tuple[datetime, str] | None:
+    """The day in the file's name, or in its folders and name, and the name's other words."""
+    stem = file.location.stem
+    if dated := leading_date(re.sub(r"^(?:diary|journal|daily)[ _-]+", "", stem, flags=re.IGNORECASE)):
+        return dated
+    if match := _IN_FOLDERS.search("/".join(("", *file.place[-3:-1], stem))):
+        day = parse_date("-".join(match.groups()[:3]))
+        return (day, match[4] or "") if day else None
+    if (match := _EITHER_WAY.fullmatch(stem)) and (first := _first_in_vault(file)):
+        month, day_number = (match[2], match[1]) if first == "D" else (match[1], match[2])
+        return leading_date(f"{match[3]}-{month}-{day_number}")
+    return None
+
+
+def _first_in_vault(file: File) -> str:
+    """`D` or `M`: which comes first in the names that Obsidian gives daily notes here."""
+    for up in range(len(file.location.parts)):
+        if settings := file.sibling("../" * up + ".obsidian/daily-notes.json"):
+            order = re.search(r'"format"\s*:\s*"(?:[^"]*/)?([DM])', settings.text or "")
+            return order[1] if order else ""
+    return ""
+
+
+FORMAT = Format("daily-note", recognises, read)

@@ -1,0 +1,66 @@
+"""One Markdown file with a heading for each day."""
+
+import re
+
+from pocketleaf.content.dates import leading_date
+from pocketleaf.content.file import File
+from pocketleaf.content.note import Note, Section, plain_words
+from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
+from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.plain import PARTIAL
+from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.links import links_in
+from pocketleaf.formats.reading.markdown import is_markdown, note_of, whole_note
+from pocketleaf.model import Kind
+
+_RELEASES = re.compile(r"change|release|history|news|readme", re.IGNORECASE)
+_KINDS = {"reflect": Kind.REFLECTION, "decision": Kind.DECISION}
+
+
+def recognises(file: File) -> bool:
+    if not is_markdown(file) or _RELEASES.match(file.location.stem):
+        return False
+    return len(_days(note_of(file))) >= (1 if DIARY_NAME.search(file.location.stem) else 2)
+
+
+def read(file: File) -> Reading:
+    note = note_of(file)
+    kind = next((kind for word, kind in _KINDS.items() if word in file.location.stem.lower()), Kind.DIARY)
+    keys = Keys()
+    undated, position = [], 0
+    for section in _days(note):
+        undated.append(note.body[position : section.start])
+        position = section.end
+        day, words = leading_date(section.heading) or (None, "")
+        assert day
+        text = note.body[section.text_start : section.end].strip()
+        written = Note({}, text)
+        yield file.entry(
+            key=keys.from_content(section.heading),
+            kind=kind,
+            title=plain_words(words) or long_date(day),
+            time=day,
+            changed=min(day.timestamp(), file.node.modified),
+            text=text,
+            snippet=written.snippet,
+            tags=written.tags,
+            links=links_in(text),
+        )
+    rest = "".join([*undated, note.body[position:]])
+    if snippet := Note({}, rest).snippet:
+        yield from whole_note(file, Kind.NOTE, text=rest, snippet=snippet)
+    elif file.text_is_partial:
+        yield PARTIAL
+
+
+def _days(note: Note) -> list[Section]:
+    """The dated sections of the first level at which most headings are dated."""
+    for level in range(1, 5):
+        sections = [section for section in note.sections if section.level == level]
+        dated = [section for section in sections if leading_date(section.heading)]
+        if len(dated) * 2 > len(sections):
+            return dated
+    return []
+
+
+FORMAT = Format("dated-headings", recognises, read)

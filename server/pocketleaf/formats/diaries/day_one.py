@@ -1,0 +1,121 @@
+"""Day One's export: a JSON file for each journal, on its own or in the zip that it came in."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from pocketleaf.content.dates import in_utc, parse_moment
+from pocketleaf.content.file import File
+from pocketleaf.errors import Unreadable
+from pocketleaf.formats.diaries.daily_note import long_date
+from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.reading.json_values import Losses, head_text, list_in, map_in, text_in, values_in
+from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.markdown import title_and_rest
+from pocketleaf.formats.reading.whole_text import MAX_WHOLE_BYTES, refuse_above, text_of, whole_text
+from pocketleaf.model import Entry, Kind
+
+_MOMENT = re.compile(r"!\[[^\[\]]*\]\(dayone-moment:/[^()]*\)")
+_ESCAPE = re.compile(r"\\([^\w\s])")
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+# The list of a zip's members is read whole, so only a zip that looks the part is opened.
+_ZIP_START = re.compile(rb"PK\x03\x04.{26}(?:[^/]{1,100}\.json|(?:photos|videos|audios|pdfs)/)", re.DOTALL)
+
+
+def recognises(file: File) -> bool:
+    if file.location.suffix == ".json":
+        return _is_journal(head_text(file))
+    if file.location.suffix != ".zip" or not _ZIP_START.match(file.head):
+        return False
+    try:
+        with zipfile.ZipFile(file.open()) as archive:
+            return bool(_journals(archive))
+    except _ZIP_ERRORS:
+        return False
+
+
+def read(file: File) -> Reading:
+    keys, losses = Keys(), Losses()
+    for journal, text in _texts(file):
+        for value in values_in(text, losses):
+            # Of a damaged file, the entries come one by one.
+            for record in list_in(map_in(value).get("entries")) or [value]:
+                if time := _time(map_in(record)):
+                    yield _entry(file, record, time, journal, keys)
+                elif "entries" not in map_in(record) and "version" not in map_in(record):
+                    losses.unreadable += 1
+    yield from losses.notices()
+
+
+def _is_journal(start: str) -> bool:
+    return all(f'"{name}"' in start for name in ("entries", "creationDate", "uuid"))
+
+
+def _journals(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    def start(member: zipfile.ZipInfo) -> str:
+        with archive.open(member) as stream:
+            return stream.read(64 * 1024).decode(errors="replace")
+
+    members = [member for member in archive.infolist() if re.fullmatch(r"[^/]+\.json", member.filename)]
+    return [member for member in members[:50] if _is_journal(start(member))]
+
+
+def _texts(file: File) -> Iterator[tuple[str, str]]:
+    if file.location.suffix == ".json":
+        yield file.location.stem, whole_text(file)
+        return
+    try:
+        with zipfile.ZipFile(file.open()) as archive:
+            journals = _journals(archive)
+            refuse_above(MAX_WHOLE_BYTES, sum(member.file_size for member in journals), "This export's text")
+            for member in journals:
+                with archive.open(member) as stream:
+                    yield member.filename.removesuffix(".json"), text_of(stream.read(member.file_size))
+    except _ZIP_ERRORS as error:
+        raise Unreadable(f"{file.location.name} is a damaged zip file: {error}.") from error
+
+
+def _time(record: dict[str, Any]) -> datetime | None:
+    """As the writer's clock showed it: an entry stays on its day wherever it is read."""
+    time = in_utc(parse_moment(record.get("creationDate")))
+    try:
+        return time and time.astimezone(ZoneInfo(text_in(record.get("timeZone"))))
+    except (KeyError, ValueError, OSError):
+        return time
+
+
+def _entry(file: File, record: dict[str, Any], time: datetime, journal: str, keys: Keys) -> Entry:
+    markdown = _MOMENT.sub("", text_in(record.get("text"))).strip()
+    title, snippet = title_and_rest(markdown)
+    place, weather = map_in(record.get("location")), map_in(record.get("weather"))
+    photos = [map_in(photo) for photo in list_in(record.get("photos"))]
+    facts = {
+        "journal": journal,
+        "place": text_in(place.get("placeName") or place.get("localityName")),
+        "weather": text_in(weather.get("conditionsDescription")),
+        "starred": record.get("starred") is True,
+        "_photos": [
+            f"photos/{text_in(photo.get('md5'))}.{text_in(photo.get('type')) or 'jpeg'}"
+            for photo in photos
+            if file.location.suffix == ".json"
+        ],
+    }
+    edited = in_utc(parse_moment(record.get("modifiedDate"))) or time
+    return file.entry(
+        key=keys.from_name(text_in(record.get("uuid")) or time.isoformat()),
+        kind=Kind.DIARY,
+        title=title or long_date(time),
+        time=time,
+        changed=min(edited.timestamp(), file.node.modified),
+        text=_ESCAPE.sub(r"\1", markdown),
+        snippet=snippet,
+        tags=tuple(filter(None, map(text_in, list_in(record.get("tags"))))),
+        facts={name: value for name, value in facts.items() if value},
+    )
+
+
+FORMAT = Format("day-one", recognises, read)

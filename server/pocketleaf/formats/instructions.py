@@ -1,0 +1,120 @@
+"""What people tell their agents: CLAUDE.md, AGENTS.md, GEMINI.md and rules."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pocketleaf.content.file import File
+from pocketleaf.content.note import Note, without_code_blocks
+from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.links import links_in, numbered_links
+from pocketleaf.formats.reading.markdown import is_markdown, note_of, title_and_rest, whole_note
+from pocketleaf.formats.reading.masking import masked
+from pocketleaf.formats.reading.projects import project_above, project_at
+from pocketleaf.model import Entry, Kind, Link
+
+# AGENTS.md is for any agent.
+_AGENT_BY_NAME = {
+    "CLAUDE.md": "Claude Code",
+    "CLAUDE.local.md": "Claude Code",
+    "AGENTS.md": "",
+    "AGENTS.override.md": "Codex",
+    "GEMINI.md": "Gemini CLI",
+    "copilot-instructions.md": "Copilot",
+    ".cursorrules": "Cursor",
+    ".clinerules": "Cline",
+    ".windsurfrules": "Windsurf",
+}
+_AGENT_BY_FOLDER = {
+    ".claude": "Claude Code",
+    ".codex": "Codex",
+    ".gemini": "Gemini CLI",
+    ".cursor": "Cursor",
+    ".clinerules": "Cline",
+    ".roo": "Roo",
+    ".windsurf": "Windsurf",
+    ".github": "Copilot",
+}
+_RULES = re.compile(r"/(?:\.(?:claude|cursor|roo|windsurf)/rules[\w-]*|\.clinerules|\.github/instructions)/")
+_IMPORT = re.compile(r"`[^`\n]*`|(?<!\S)@((?:[\w.-]+/)*[\w.-]+\.(?:md|txt|json))\b")
+_MEMORIES = "gemini added memories"
+
+
+def recognises(file: File) -> bool:
+    if file.location.name in _AGENT_BY_NAME:
+        return file.text is not None
+    return (file.location.suffix == ".mdc" or _is_rule(file)) and is_markdown(file)
+
+
+def read(file: File) -> Reading:
+    note = note_of(file)
+    text = file.text or ""
+    imports = [[number, path] for number, path in _imports(text)]
+    indexed = [
+        [number, link.target] for number, link in numbered_links(text) if link.keywords and not link.wiki
+    ]
+    owner = {"agent": _agent(file), "project": _project(file)}
+    facts: dict[str, Any] = owner | {
+        "_loaded": file.size if _always_loaded(file, note) else None,
+        "_imports": [path for _, path in imports],
+        "_index": sorted(imports + indexed),
+    }
+    memories = note.section(_MEMORIES)
+    yield from whole_note(
+        file,
+        Kind.INSTRUCTIONS,
+        title=note.heading or file.location.name,
+        text=text.replace(memories, "") if memories else text,
+        links=(*links_in(text), *(Link(str(path)) for _, path in imports)),
+        facts=facts,
+    )
+    yield from _added_memories(file, memories, {name: value for name, value in owner.items() if value})
+
+
+def _is_rule(file: File) -> bool:
+    return _RULES.search("/" + "/".join(file.place)) is not None
+
+
+def _agent(file: File) -> str:
+    folders = [_AGENT_BY_FOLDER[name] for name in file.place[:-1] if name in _AGENT_BY_FOLDER]
+    by_name = "Cursor" if file.location.suffix == ".mdc" else _AGENT_BY_NAME.get(file.location.name)
+    return by_name or (folders[-1] if folders else "")
+
+
+def _project(file: File) -> str:
+    if _is_rule(file) or "".join(file.place[-2:-1]) in _AGENT_BY_FOLDER:
+        return project_above(file, *_AGENT_BY_FOLDER)
+    return project_at(file.place[: -1 - _depth_in_project(file)])
+
+
+def _depth_in_project(file: File) -> int:
+    """The nearest folder with a `.gitignore` is taken for the project's top."""
+    return next((up for up in range(len(file.location.parts)) if file.sibling("../" * up + ".gitignore")), 0)
+
+
+def _always_loaded(file: File, note: Note) -> bool:
+    if file.location.suffix == ".mdc":
+        return note.field("alwaysapply").lower() == "true"
+    if _is_rule(file):
+        return not (note.header.get("paths") or note.field("applyto", "globs"))
+    return "".join(file.place[-2:-1]) in _AGENT_BY_FOLDER or not _depth_in_project(file)
+
+
+def _imports(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(without_code_blocks(text).split("\n"), start=1):
+        yield from ((number, path) for path in _IMPORT.findall(line) if path)
+
+
+def _added_memories(file: File, section: str, facts: dict[str, str]) -> Iterator[Entry]:
+    keys = Keys()
+    for bullet in re.split(r"^[-*] +", section, flags=re.MULTILINE)[1:]:
+        if text := bullet.strip():
+            title, snippet = title_and_rest(text)
+            key = keys.from_content(text)
+            yield masked(
+                file.entry(key=key, kind=Kind.MEMORY, title=title, snippet=snippet, text=text, facts=facts)
+            )
+
+
+FORMAT = Format("instructions", recognises, read)

@@ -1,0 +1,1 @@
+"""Memory that agents keep as Markdown files."""

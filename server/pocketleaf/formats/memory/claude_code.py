@@ -1,0 +1,77 @@
+"""Claude Code's auto memory: `MEMORY.md`, which is an index, and a file for each topic."""
+
+from typing import Any
+
+from pocketleaf.content.dates import parse_date
+from pocketleaf.content.file import File
+from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.reading.links import numbered_links
+from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
+from pocketleaf.formats.reading.projects import claude_project, claude_slug
+from pocketleaf.model import Kind
+
+INDEX = "MEMORY.md"
+# The agent reads its index up to whichever of these comes first.
+MAX_INDEX_LINES = 200
+MAX_INDEX_BYTES = 25_000
+
+_TYPES = ("user", "feedback", "project", "reference")
+
+
+def recognises(file: File) -> bool:
+    if not is_markdown(file):
+        return False
+    if file.location.name == INDEX or _in_memory_folder(file):
+        return True
+    note = note_of(file)
+    if note.field("type").lower() in _TYPES and note.field("name") and note.field("description"):
+        return True
+    # A topic without a header, in a folder that was copied elsewhere.
+    in_folder = "memory" in "".join(file.place[-2:-1]).lower() or len(file.location.parts) == 1
+    index = file.sibling(INDEX) if in_folder and file.location.name != "README.md" else None
+    return index is not None and f"]({file.location.name})" in (index.text or "")
+
+
+def read(file: File) -> Reading:
+    note = note_of(file)
+    facts: dict[str, Any] = {"agent": "Claude Code", "project": claude_project(file)}
+    if file.location.name == INDEX:
+        return whole_note(file, Kind.MEMORY, title=note.heading or INDEX, facts=facts | _index_facts(file))
+    memory_type = note.field("type").lower()
+    name = note.field("name") or note.title or file.location.stem
+    return whole_note(
+        file,
+        Kind.MEMORY,
+        title=readable_name(name.removeprefix(f"{memory_type}_")),
+        time=parse_date(note.field("modified")),
+        facts=facts | {"type": memory_type, "_topic": True},
+    )
+
+
+def _in_memory_folder(file: File) -> bool:
+    folders = file.place[:-1]
+    slug, up = claude_slug(file)
+    if slug and up:
+        return folders[-up] == "memory"
+    return not {"agent-memory", "agent-memory-local"}.isdisjoint(folders[-2:-1])
+
+
+def _index_facts(file: File) -> dict[str, Any]:
+    text = file.text or ""
+    lines = text.rstrip().split("\n")
+    loaded, stop = 0, None
+    for number, line in enumerate(lines, start=1):
+        length = len(line.encode()) + 1
+        if number > MAX_INDEX_LINES or loaded + length > MAX_INDEX_BYTES:
+            stop = number
+            break
+        loaded += length
+    return {
+        "type": "index",
+        "_loaded": loaded,
+        "_reach": {"lines": len(lines), "bytes": len(text.encode()), "stop": stop},
+        "_index": [[number, link.target] for number, link in numbered_links(text) if not link.wiki],
+    }
+
+
+FORMAT = Format("claude-memory", recognises, read)

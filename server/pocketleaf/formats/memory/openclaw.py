@@ -1,0 +1,38 @@
+"""An OpenClaw workspace: who the agent is, what it knows, and a log for each day."""
+
+from pocketleaf.content.dates import leading_date
+from pocketleaf.content.file import File
+from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
+from pocketleaf.model import Kind
+
+_KINDS = {
+    "MEMORY.md": Kind.MEMORY,
+    "USER.md": Kind.MEMORY,
+    "DREAMS.md": Kind.REFLECTION,
+    **dict.fromkeys(("SOUL.md", "IDENTITY.md", "TOOLS.md", "AGENTS.md", "HEARTBEAT.md"), Kind.INSTRUCTIONS),
+}
+
+
+def recognises(file: File) -> bool:
+    in_memory = file.place[-2:-1] == ("memory",)
+    if not (file.location.name in _KINDS or in_memory) or not is_markdown(file):
+        return False
+    up = "../" if in_memory else ""
+    return ".openclaw" in file.place or any(file.sibling(up + name) for name in ("SOUL.md", "IDENTITY.md"))
+
+
+def read(file: File) -> Reading:
+    name = file.location.name
+    facts = {"agent": "OpenClaw"}
+    if dated := leading_date(file.location.stem):
+        title = note_of(file).heading or readable_name(dated[1])
+        return whole_note(file, Kind.DIARY, title=title, time=dated[0], facts=facts)
+    kind = _KINDS.get(name, Kind.MEMORY)
+    loaded = file.size if name in _KINDS and kind is not Kind.REFLECTION else None
+    return whole_note(
+        file, kind, facts=facts | {"_loaded": loaded, "type": "user" if name == "USER.md" else ""}
+    )
+
+
+FORMAT = Format("openclaw", recognises, read)

@@ -1,0 +1,32 @@
+"""Serena's memories: plain Markdown, named by its path below `.serena/memories/`."""
+
+from itertools import pairwise
+
+from pocketleaf.content.file import File
+from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
+from pocketleaf.formats.reading.projects import project_above
+from pocketleaf.model import Kind
+
+
+def recognises(file: File) -> bool:
+    return (_is_serena(file) or file.place[-2:-1] == ("memories",)) and is_markdown(file)
+
+
+def read(file: File) -> Reading:
+    """A copy of the folder has lost the name of its agent, but its files are still memories."""
+    folder = file.place[-2]
+    facts = {
+        "agent": "Serena" if _is_serena(file) else "",
+        "project": project_above(file, ".serena"),
+        "topic": "" if folder == "memories" else folder,
+    }
+    title = note_of(file).heading or readable_name(file.location.stem)
+    return whole_note(file, Kind.MEMORY, title=title, facts=facts)
+
+
+def _is_serena(file: File) -> bool:
+    return (".serena", "memories") in pairwise(file.place[:-1])
+
+
+FORMAT = Format("serena", recognises, read)

@@ -1,0 +1,106 @@
+"""JSON as programs leave it: one document or a value on each line, perhaps torn, of any shape."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from pocketleaf.content.file import File
+from pocketleaf.errors import Unreadable
+from pocketleaf.formats.format import Notice
+from pocketleaf.formats.reading.whole_text import text_of
+
+# Python's parser gives up somewhere beyond this; no reader looks anywhere near as deep.
+MAX_NESTING = 500
+
+_DECODER = json.JSONDecoder(strict=False)
+_OBJECT_START = re.compile(r'\{\s*"')
+# Each failed attempt may read on to the end of the text.
+_MAX_ATTEMPTS = 20
+_decoded_head = lru_cache(maxsize=1)(text_of)
+
+
+@dataclass
+class Losses:
+    """Counts what a reader had to leave out."""
+
+    unreadable: int = 0
+    unknown: int = 0
+
+    def notices(self) -> Iterator[Notice]:
+        if self.unreadable:
+            yield Notice(f"{_records(self.unreadable)} could not be read.")
+        if self.unknown:
+            verb = "is" if self.unknown == 1 else "are"
+            yield Notice(f"{_records(self.unknown)} of an unknown type {verb} not shown.")
+
+
+def head_text(file: File) -> str:
+    return _decoded_head(file.head)
+
+
+def values_in(text: str, losses: Losses) -> Iterator[Any]:
+    """The document, or each line's value. Of a damaged one, the objects that are whole."""
+    try:
+        yield _DECODER.decode(text)
+        return
+    except RecursionError:
+        if "\n{" not in text:
+            raise Unreadable(f"This file's values are nested more than {MAX_NESTING} levels deep.") from None
+    except ValueError:
+        pass
+    lines = text.split("\n")
+    # A document's inner lines are indented, and its first is a lone bracket.
+    by_line = lines[0].strip() not in ("{", "[") and sum(line.startswith("{") for line in lines) > 1
+    for piece in lines if by_line else [text]:
+        values, whole = line_values(piece)
+        losses.unreadable += not whole
+        yield from values
+
+
+def line_values(line: str) -> tuple[list[Any], bool]:
+    """The values on a line, and whether that was all of it. Two writers can leave `}{` or half a record."""
+    try:
+        return [_DECODER.decode(line)], True
+    except RecursionError:
+        return [], False
+    except ValueError:
+        pass
+    values, position, failures, whole = [], 0, 0, True
+    while failures < _MAX_ATTEMPTS and (start := _OBJECT_START.search(line, position)):
+        whole = whole and not line[position : start.start()].strip()
+        try:
+            value, position = _DECODER.raw_decode(line, start.start())
+            values.append(value)
+        except (ValueError, RecursionError):
+            position, failures, whole = start.end(), failures + 1, False
+    return values, whole and not line[position:].strip()
+
+
+def text_in(value: Any) -> str:
+    """The value if it is text. JSON can spell half of a character, which UTF-8 can't hold."""
+    if not isinstance(value, str):
+        return ""
+    return value if value.isascii() else value.encode(errors="replace").decode()
+
+
+def map_in(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def list_in(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def words_in(content: Any) -> str:
+    """A message's content: text, or a list of blocks of which some hold text."""
+    blocks = content if isinstance(content, list) else [content]
+    return "\n\n".join(
+        filter(None, (text_in(block) or text_in(map_in(block).get("text")) for block in blocks))
+    )
+
+
+def _records(count: int) -> str:
+    return "1 record" if count == 1 else f"{count:,} records"

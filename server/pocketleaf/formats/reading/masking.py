@@ -1,0 +1,42 @@
+"""Keeps an agent's secrets out of the catalog and the index."""
+
+from dataclasses import replace
+from typing import Any
+
+from pocketleaf.content.secrets import find_secrets, mask
+from pocketleaf.model import Entry, Link
+
+_MAX_REPORTED = 20
+
+
+def safe(text: str) -> str:
+    """Masked, and without the half characters that JSON allows but UTF-8 can't hold."""
+    return mask(text).encode(errors="replace").decode()
+
+
+def masked(entry: Entry) -> Entry:
+    """The entry without its secrets. Memory health tells of them from the fact `_secrets`."""
+    secrets = find_secrets(entry.text)[:_MAX_REPORTED]
+    found = [[entry.text.count("\n", 0, secret.start) + 1, secret.what] for secret in secrets]
+    facts = _safe_value("", dict(entry.facts))
+    return replace(
+        entry,
+        title=safe(entry.title),
+        text=safe(entry.text),
+        snippet=safe(entry.snippet),
+        tags=tuple(map(safe, entry.tags)),
+        keywords=tuple(map(safe, entry.keywords)),
+        links=tuple(
+            Link(safe(link.target), link.wiki, tuple(map(safe, link.keywords))) for link in entry.links
+        ),
+        facts=facts | {"_secrets": found} if found else facts,
+    )
+
+
+def _safe_value(name: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {safe(key): _safe_value(key, item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_safe_value(name, item) for item in value]
+    # Often only a field's name tells that its value is a secret.
+    return safe(f"{name}: {value}").removeprefix(f"{name}: ") if isinstance(value, str) else value

@@ -1,0 +1,62 @@
+"""Which project a file belongs to."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from pocketleaf.content.file import File
+from pocketleaf.errors import Refused
+
+_WORKING_FOLDER = re.compile(rb'"cwd": ?("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4})*")')
+_HOME_IN_SLUG = re.compile(r"(?:[A-Za-z]-)?-(?:(?:home|Users)-[^-]+|root)-+")
+_TRANSCRIPTS_TRIED = 3
+
+
+def project_at(folders: Sequence[str]) -> str:
+    """The name of the last of these folders. What lies in a home folder belongs to no one project."""
+    path = tuple(folders)
+    is_home = path in (Path.home().parts[1:], ("root",)) or path[-2:-1] in (("home",), ("Users",))
+    return "" if is_home or not path else path[-1]
+
+
+def project_above(file: File, *markers: str) -> str:
+    """The project that holds the innermost folder with one of these names."""
+    depths = [depth for depth, name in enumerate(file.place[:-1]) if name in markers]
+    return project_at(file.place[: depths[-1]]) if depths else ""
+
+
+def project_of_path(path: str, slug: str = "") -> str:
+    """From a working folder. If that lies below the folder that Claude Code's slug stands for, from that."""
+    parts = re.split(r"[/\\]", path.rstrip("/\\"))
+    for length in range(len(parts), 0, -1) if slug else ():
+        if re.sub(r"[^A-Za-z0-9]", "-", "/".join(parts[:length])) == slug:
+            return parts[length - 1]
+    return parts[-1]
+
+
+def claude_slug(file: File) -> tuple[str, int]:
+    """The name of the folder in `projects/` that holds the file, and how many folders up that is."""
+    folders = file.place[:-1]
+    for up, name in enumerate(reversed(folders)):
+        if re.match(r"(?:[A-Za-z]-)?-", name) and (up <= 2 or "projects" in folders):
+            return name, up
+    return "", 0
+
+
+def claude_project(file: File) -> str:
+    """A slug's dashes can't be decoded, so the real name comes from a transcript beside the memory."""
+    slug, up = claude_slug(file)
+    if not slug:
+        return project_above(file, ".claude")
+    folder = "../" * up
+    transcripts = [node for node in file.neighbours(folder) if node.name.endswith(".jsonl")]
+    for node in sorted(transcripts, key=lambda node: -node.modified)[:_TRANSCRIPTS_TRIED]:
+        transcript = file.sibling(folder + node.name)
+        try:
+            found = transcript and _WORKING_FOLDER.search(transcript.head)
+        except Refused:
+            continue
+        if found:
+            return project_of_path(json.loads(found[1].decode(errors="replace")), slug)
+    return _HOME_IN_SLUG.sub("", slug, count=1).strip("-")

@@ -1,0 +1,1 @@
+"""Memory that agents keep as records, in JSON or in a database."""

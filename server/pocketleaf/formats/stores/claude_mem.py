@@ -1,0 +1,67 @@
+"""claude-mem's database: observations, and a summary of each session."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pocketleaf.content.file import File
+from pocketleaf.formats.facts import as_text, pruned
+from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.reading import sqlite
+from pocketleaf.formats.reading.json_values import line_values, list_in, text_in
+from pocketleaf.formats.stores.record import record_entry
+from pocketleaf.model import Kind
+
+_SUMMARY_PARTS = ("completed", "learned", "investigated", "next_steps", "notes")
+
+
+def recognises(file: File) -> bool:
+    return sqlite.is_database(file) and (
+        file.location.stem == "claude-mem" or sqlite.mentions(file, b"sdk_sessions", b"observations")
+    )
+
+
+def read(file: File) -> Reading:
+    """Columns come and go between versions, so each is optional."""
+    with sqlite.opened_copy(file) as database:
+        tables = sqlite.tables(database)
+
+        def rows(table: str) -> Iterator[dict[str, Any]]:
+            return map(dict, database.execute(f"SELECT * FROM {table}") if table in tables else ())
+
+        sessions = {
+            row.get("memory_session_id"): row.get("content_session_id") for row in rows("sdk_sessions")
+        }
+        for row in rows("observations"):
+            bullets = "\n".join(f"- {fact}" for fact in _listed(row.get("facts")))
+            parts = [text_in(row.get(name)) for name in ("subtitle", "narrative", "text")]
+            fields = _fields(row, sessions) | {
+                "title": row.get("title"),
+                "type": row.get("type"),
+                "tags": _listed(row.get("concepts")),
+                "files_modified": _listed(row.get("files_modified")),
+            }
+            text = "\n\n".join(filter(None, [*parts, bullets]))
+            yield record_entry(file, f"observation-{row.get('id')}", text, fields, kind=Kind.MEMORY)
+        for row in rows("session_summaries"):
+            written = [name for name in _SUMMARY_PARTS if text_in(row.get(name))]
+            text = "\n\n".join(f"## {name.replace('_', ' ').capitalize()}\n\n{row[name]}" for name in written)
+            fields = _fields(row, sessions) | {"title": row.get("request"), "type": "session summary"}
+            yield record_entry(file, f"summary-{row.get('id')}", text, fields, kind=Kind.DIARY)
+
+
+def _fields(row: dict[str, Any], sessions: dict[Any, Any]) -> dict[str, Any]:
+    return {
+        "agent": "Claude Code",
+        "origin": "claude-mem",
+        "project": row.get("project"),
+        "session": sessions.get(row.get("memory_session_id")),
+        "created_at": row.get("created_at_epoch") or row.get("created_at"),
+    }
+
+
+def _listed(column: Any) -> list[str]:
+    values, _ = line_values(text_in(column))
+    return [as_text(item) for value in values for item in list_in(pruned(value))]
+
+
+FORMAT = Format("claude-mem", recognises, read)

@@ -1,0 +1,148 @@
+"""A store that someone wrote themselves: JSON or JSONL records with a text and some metadata."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pocketleaf.content.file import File
+from pocketleaf.errors import Unreadable
+from pocketleaf.formats.facts import as_text, facts_from, flattened, pruned
+from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.reading.json_values import (
+    Losses,
+    head_text,
+    list_in,
+    map_in,
+    text_in,
+    values_in,
+    words_in,
+)
+from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.whole_text import whole_text
+from pocketleaf.formats.stores.exchange import AGENT_ROLES, PERSON_ROLES
+from pocketleaf.formats.stores.record import TIME_FIELDS, record_entry
+from pocketleaf.model import Entry, Kind
+
+_TEXT_FIELDS = ("text", "content", "memory", "lesson", "reflection", "entry_reasoning", "pattern", "summary")
+_ANY_TEXT_FIELD = re.compile(
+    r'"(?:text|content|memory|lesson|reflection|entry_?reasoning|pattern|summary)"', re.I
+)
+_TELLING_NAME = re.compile(
+    r"memor(?:y|ies)|lesson|learning|reflection|diary|journal|decision|skill|facts|episod"
+)
+_TELLING_FACTS = frozenset({"importance", "session", "lesson_type", "entry_reasoning", "success_rate"})
+_TELLING_TYPES = ("semantic", "episodic", "procedural", "preference", "fact")
+_METADATA = frozenset(
+    {*TIME_FIELDS, *_TELLING_FACTS, "tags", "type", "topic", "origin", "confidence", "user_id"}
+)
+_MAX_DEPTH = 3
+
+Found = tuple[str, dict[str, Any]]
+
+
+def recognises(file: File) -> bool:
+    if file.location.suffix not in (".json", ".jsonl", ".ndjson") or not _ANY_TEXT_FIELD.search(
+        head_text(file)
+    ):
+        return False
+    try:
+        found = list(_records(head_text(file), Losses()))[:50]
+    except Unreadable:
+        return False
+    # The name of the list that holds the records counts, as the file's and its folder's do.
+    names = " ".join([*file.place[-2:], *re.findall(r'"(\w+)"\s*:\s*\[\s*\{', head_text(file)[:500])])
+    named = _TELLING_NAME.search(names.lower()) is not None
+    return sum(_is_memory(record, named) for _, record in found) * 2 > len(found)
+
+
+def read(file: File) -> Reading:
+    losses, keys = Losses(), Keys()
+    for name, record in _records(whole_text(file), losses):
+        if entry := _entry(file, name, record, keys):
+            yield entry
+        else:
+            losses.unknown += 1
+    yield from losses.notices()
+
+
+def _records(text: str, losses: Losses) -> Iterator[Found]:
+    for value in values_in(text, losses):
+        found = list(_within(value, "", _MAX_DEPTH))
+        yield from found or ([("", value)] if map_in(value) else [])
+
+
+def _within(value: Any, name: str, depth: int) -> Iterator[Found]:
+    """Records in a list, under their ids, or in named lists; each with its id, if it lies under one."""
+    if isinstance(value, list):
+        found = [record for item in value for record in _within(item, "", depth - 1)] if depth else []
+        for _, record in found:
+            if name in _TELLING_TYPES:
+                record.setdefault("type", name)
+        yield from found
+        # Those without a text are counted, if their neighbours are records.
+        yield from (("", {}) for _ in range(len(value) - len(found) if found else 0))
+    elif isinstance(value, dict):
+        fields = flattened(value)
+        holds_records = any(
+            map_in(item) for held in ("memories", "entries") for item in list_in(fields.get(held))
+        )
+        if (_text_field(fields) or _exchange(fields)) and not holds_records:
+            yield name, value
+        elif depth:
+            for key, item in value.items():
+                yield from _within(item, key, depth - 1)
+
+
+def _text_field(fields: dict[str, Any]) -> str:
+    return next((name for name in _TEXT_FIELDS if text_in(fields.get(name)).strip()), "")
+
+
+def _exchange(fields: dict[str, Any]) -> str:
+    turns = []
+    for message in map(map_in, list_in(fields.get("messages"))):
+        role = text_in(message.get("role")).lower()
+        if role in PERSON_ROLES + AGENT_ROLES and (said := words_in(message.get("content"))):
+            turns.append(f"{'Human' if role in PERSON_ROLES else 'Assistant'}: {said}")
+    return "\n\n".join(turns)
+
+
+def _is_memory(record: dict[str, Any], named: bool) -> bool:
+    """Comments, posts and translations have a text too. It takes a name or fields that speak of memory."""
+    fields = flattened(record)
+    facts = facts_from(fields)
+    if _exchange(fields):
+        return True
+    text_field = _text_field(fields)
+    dated = any(name in fields for name in TIME_FIELDS)
+    if not text_field or (text_field in ("pattern", "summary") and not (named or "success_rate" in facts)):
+        return False
+    if named:
+        return not _METADATA.isdisjoint(facts) or (" " in fields[text_field].strip() and "id" in fields)
+    if text_field == "memory":
+        return " " in fields["memory"].strip() and (dated or "id" in fields)
+    telling = _TELLING_FACTS.intersection(facts) - (
+        {"importance"} if "priority" in fields and not dated else set()
+    )
+    if telling or facts.get("type") in _TELLING_TYPES:
+        return True
+    described = "metadata" in record or not {"tags", "topic", "namespace", "confidence"}.isdisjoint(facts)
+    return dated and described and {"slug", "url", "author"}.isdisjoint(fields)
+
+
+def _entry(file: File, name: str, record: dict[str, Any], keys: Keys) -> Entry | None:
+    fields = flattened(record)
+    kind = None
+    if text := _exchange(fields):
+        kind = Kind.TRANSCRIPT
+        fields = {"title": fields.get("summary")} | fields | {"messages": len(fields["messages"])}
+    elif text_field := _text_field(fields):
+        text = fields.pop(text_field)
+    else:
+        return None
+    own_id = as_text(pruned(fields.get("id") or fields.get("uuid") or fields.get("memory_id") or name))
+    born = next((as_text(pruned(fields[field])) for field in TIME_FIELDS[:-1] if field in fields), "")
+    key = keys.from_name(own_id) if own_id else keys.from_content(born + text)
+    return record_entry(file, key, text, fields, kind=kind)
+
+
+FORMAT = Format("records", recognises, read)

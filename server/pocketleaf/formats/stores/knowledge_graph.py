@@ -1,0 +1,78 @@
+"""The MCP memory server's graph: entities with their observations, and relations between them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from pocketleaf.content.file import File
+from pocketleaf.content.text import one_line
+from pocketleaf.formats.facts import flattened
+from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.reading.json_values import (
+    Losses,
+    head_text,
+    list_in,
+    map_in,
+    values_in,
+    words_in,
+)
+from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.masking import safe
+from pocketleaf.formats.reading.whole_text import whole_text
+from pocketleaf.formats.stores.record import record_entry
+from pocketleaf.model import Kind
+
+_ENTITY = re.compile(r'"entityType"\s*:\s*"')
+
+
+def recognises(file: File) -> bool:
+    if file.location.suffix not in (".json", ".jsonl", ".ndjson") and "memory" not in file.location.stem:
+        return False
+    start = head_text(file)
+    return start.lstrip().startswith("{") and _ENTITY.search(start) is not None and '"observations"' in start
+
+
+def read(file: File) -> Reading:
+    losses, keys = Losses(), Keys()
+    entities = []
+    relations = defaultdict(list)
+    for record in _records(file, losses):
+        match record:
+            case {"type": "entity", "name": str()}:
+                entities.append(record)
+            case {"type": "relation", "from": str(start), "to": str(end), "relationType": str(verb)}:
+                for name in {start, end}:
+                    relations[name].append(" ".join((start, verb, end)).replace("_", " "))
+            case {"type": "_aim"}:
+                pass
+            case _:
+                losses.unknown += 1
+    for entity in entities:
+        name = entity.pop("name")
+        observations = [words_in(said) for said in list_in(entity.pop("observations", None))]
+        related = f"\n\n## Relations\n\n{_bullets(relations[name])}" if relations[name] else ""
+        del entity["type"]
+        fields = flattened(entity) | {"title": name.replace("_", " "), "agent": "MCP memory"}
+        text = _bullets(observations) + related
+        entry = record_entry(file, keys.from_name(name), text, fields, kind=Kind.MEMORY)
+        yield replace(entry, snippet=one_line(safe(" · ".join(observations or relations[name]))))
+    yield from losses.notices()
+
+
+def _records(file: File, losses: Losses) -> Iterator[Any]:
+    """Lines, or the `{"entities": …, "relations": …}` document that the server's `read_graph` gives."""
+    for value in values_in(whole_text(file), losses):
+        if "entities" in map_in(value):
+            for name, record_type in (("entities", "entity"), ("relations", "relation")):
+                yield from (map_in(record) | {"type": record_type} for record in list_in(value.get(name)))
+        else:
+            yield from list_in(value) or [value]
+
+
+def _bullets(lines: list[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines if line)
+
+
+FORMAT = Format("knowledge-graph", recognises, read)

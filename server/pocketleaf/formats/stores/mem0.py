@@ -1,0 +1,37 @@
+"""mem0's `history.db`. It is a log: a memory is its last row, unless that deletes it."""
+
+from pocketleaf.content.file import File
+from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.reading import sqlite
+from pocketleaf.formats.reading.json_values import text_in
+from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.stores.record import record_entry
+from pocketleaf.model import Kind
+
+_LATEST = """
+    SELECT * FROM history
+    WHERE rowid IN (SELECT max(rowid) FROM history GROUP BY memory_id) AND event IS NOT 'DELETE'
+    ORDER BY rowid
+"""
+
+
+def recognises(file: File) -> bool:
+    return sqlite.is_database(file) and sqlite.mentions(file, b"memory_id", b"old_memory", b"new_memory")
+
+
+def read(file: File) -> Reading:
+    keys = Keys()
+    with sqlite.opened_copy(file) as database:
+        for row in map(dict, database.execute(_LATEST)):
+            fields = {
+                "agent": "mem0",
+                "origin": row.get("actor_id") or row.get("role"),
+                "before": row.get("old_memory"),
+                "created_at": row.get("created_at"),
+                "updated_at": row.get("updated_at"),
+            }
+            key = keys.from_name(str(row.get("memory_id")))
+            yield record_entry(file, key, text_in(row.get("new_memory")), fields, kind=Kind.MEMORY)
+
+
+FORMAT = Format("mem0", recognises, read)

@@ -1,0 +1,97 @@
+"""A record of any store as an entry."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from pocketleaf.content.dates import parse_moment
+from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.content.note import MAX_TITLE_LENGTH, plain_words
+from pocketleaf.content.text import one_line
+from pocketleaf.formats.facts import LABELS, as_text, facts_from, pruned
+from pocketleaf.formats.reading.json_values import list_in, text_in
+from pocketleaf.formats.reading.markdown import title_and_rest
+from pocketleaf.formats.reading.masking import masked, safe
+from pocketleaf.formats.stores.exchange import turns_in
+from pocketleaf.model import Entry, Kind
+
+TIME_FIELDS = ("created_at", "timestamp", "created", "date", "time", "ts", "datetime", "updated_at")
+# In an entry's text, what follows this repeats facts for search and for agents. Pages show the facts.
+FACTS_FOLLOW = "\n\n* * * *\n"
+
+_TITLE_FIELDS = ("title", "name", "skill_name")
+_KIND_BY_WORD = {
+    "diary": Kind.DIARY,
+    "journal": Kind.DIARY,
+    "reflection": Kind.REFLECTION,
+    "decision": Kind.DECISION,
+    "skill": Kind.SKILL,
+}
+_KIND_BY_FIELD = {"success_rate": Kind.SKILL, "lesson_type": Kind.REFLECTION, "entry_reasoning": Kind.DIARY}
+# Facts that read as prose, so search has to find them.
+_SEARCHED = (
+    "topic",
+    "pattern",
+    "entry_reasoning",
+    "exit_reasoning",
+    "context",
+    "outcome",
+    "description",
+    "summary",
+)
+
+
+def record_entry(
+    file: File,
+    key: str,
+    text: str,
+    fields: Mapping[str, Any],
+    *,
+    kind: Kind | None = None,
+    time: datetime | None = None,
+) -> Entry:
+    """`fields` are flattened and do not hold the text. `time` is for a record whose fields name none."""
+    text = text[:MAX_TEXT_BYTES]
+    time_field = next((name for name in TIME_FIELDS if parse_moment(fields.get(name))), "")
+    time = parse_moment(fields.get(time_field)) or time
+    edited = parse_moment(fields.get("updated_at")) or time
+    title_field = next((name for name in _TITLE_FIELDS if text_in(fields.get(name))), "")
+    facts = facts_from(fields, "id", "tags", title_field, time_field)
+    title, snippet = _title_and_snippet(text, text_in(fields.get(title_field)))
+    prose = "\n".join(
+        f"{LABELS.get(name, name)}: {as_text(facts[name])}" for name in _SEARCHED if name in facts
+    )
+    entry = file.entry(
+        key=key,
+        kind=kind or _kind(file, facts),
+        title=title or key,
+        time=time,
+        changed=min(edited.timestamp(), file.node.modified) if edited else None,
+        text=text + FACTS_FOLLOW + prose if prose else text,
+        snippet=snippet,
+        tags=_tags(fields.get("tags")),
+        facts=facts,
+    )
+    return masked(entry)
+
+
+def _title_and_snippet(text: str, title: str) -> tuple[str, str]:
+    if turns := turns_in(safe(text[:8000])):
+        return one_line(safe(title) or turns[0].text, MAX_TITLE_LENGTH), plain_words(turns[1].text)
+    if title:
+        return one_line(safe(title), MAX_TITLE_LENGTH), plain_words(safe(text[:4000]))
+    return title_and_rest(text)
+
+
+def _kind(file: File, facts: Mapping[str, Any]) -> Kind:
+    by_field = (kind for name, kind in _KIND_BY_FIELD.items() if name in facts)
+    names = f"{facts.get('type', '')} {facts.get('namespace', '')} {file.location.stem}".lower()
+    by_word = (kind for word, kind in _KIND_BY_WORD.items() if word in names)
+    return next(by_field, None) or next(by_word, Kind.MEMORY)
+
+
+def _tags(value: Any) -> tuple[str, ...]:
+    """Stores that take no lists get their tags as `a, b` or as JSON in a string."""
+    listed = re.split(r"[,\[\]]", value) if isinstance(value, str) else list_in(pruned(value))
+    return tuple(dict.fromkeys(filter(None, (as_text(tag).strip(" #\"'") for tag in listed))))
