@@ -100,13 +100,17 @@ def _store(connection: sqlite3.Connection, file: Unread, entry: Entry) -> None:
         own_time,
         entry.snippet,
         entry.tags,
-        entry.facts,
+        {name: value for name, value in entry.facts.items() if name != "_at"},
         entry.links,
         entry.keywords,
     )
     digest = blake2b(f"{content!r}{entry.text}".encode(), digest_size=12).hexdigest()
     before = connection.execute("SELECT digest, changed FROM entries WHERE id = ?", (entry.id,)).fetchone()
     if before and before["digest"] == digest and (entry.key or before["changed"] == file.node.modified):
+        # An entry that was only pushed along by its neighbours has not changed.
+        connection.execute(
+            "UPDATE entries SET facts = ?1 WHERE id = ?2 AND facts != ?1", (json.dumps(entry.facts), entry.id)
+        )
         return
     if file.format or not entry.key:
         entry = replace(entry, changed=file.node.modified)

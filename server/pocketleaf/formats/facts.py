@@ -12,7 +12,12 @@ A record's other fields keep their own names. A name that starts with `_` is for
     _secrets   what was masked, as `[line, what it is]`
     _number    a decision's number
     _photos    a diary entry's pictures, as paths relative to its file
-    _last      a conversation's latest time, in ISO 8601
+    _at        where an entry stands in a file of many: `lines` (first and last, from 1), `pointer`
+               (JSON Pointer, within that line if there is one), or `table` and `row`
+    _span      the offsets between which a conversation's text lies
+    _sittings  when a conversation went on, as `[first time, last time, offset]`
+    _wrote     the Markdown files that a conversation changed, as `{"folder/name": offset}`
+    _subagent  true for a conversation between two agents
 """
 
 import math

@@ -8,6 +8,7 @@ from pocketleaf.content.file import File
 from pocketleaf.content.note import Note, without_code_blocks
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.lines import Lines
 from pocketleaf.formats.reading.links import links_in, numbered_links
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, title_and_rest, whole_note
 from pocketleaf.formats.reading.masking import masked
@@ -38,6 +39,7 @@ _AGENT_BY_FOLDER = {
 }
 _RULES = re.compile(r"/(?:\.(?:claude|cursor|roo|windsurf)/rules[\w-]*|\.clinerules|\.github/instructions)/")
 _IMPORT = re.compile(r"`[^`\n]*`|(?<!\S)@((?:[\w.-]+/)*[\w.-]+\.(?:md|txt|json))\b")
+_BULLET = re.compile(r"^[-*] +(\S.*(?:\n(?![-*] ).*)*)", re.MULTILINE)
 _MEMORIES = "gemini added memories"
 
 
@@ -107,14 +109,16 @@ def _imports(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _added_memories(file: File, section: str, facts: dict[str, str]) -> Iterator[Entry]:
-    keys = Keys()
-    for bullet in re.split(r"^[-*] +", section, flags=re.MULTILINE)[1:]:
-        if text := bullet.strip():
-            title, snippet = title_and_rest(text)
-            key = keys.from_content(text)
-            yield masked(
-                file.entry(key=key, kind=Kind.MEMORY, title=title, snippet=snippet, text=text, facts=facts)
-            )
+    whole = file.text or ""
+    keys, lines, start = Keys(), Lines(whole), whole.find(section)
+    for bullet in _BULLET.finditer(section):
+        text = bullet[1].strip()
+        title, snippet = title_and_rest(text)
+        at = lines.fact(start + bullet.start(), start + bullet.end())
+        key = keys.from_content(text)
+        yield masked(
+            file.entry(key=key, kind=Kind.MEMORY, title=title, snippet=snippet, text=text, facts=facts | at)
+        )
 
 
 FORMAT = Format("instructions", recognises, read)

@@ -9,6 +9,7 @@ from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.plain import PARTIAL
 from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.lines import Lines
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, whole_note
 from pocketleaf.model import Kind
@@ -26,7 +27,8 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Reading:
     note = note_of(file)
     kind = next((kind for word, kind in _KINDS.items() if word in file.location.stem.lower()), Kind.DIARY)
-    keys = Keys()
+    keys, lines = Keys(), Lines(file.text or "")
+    header = len(file.text or "") - len(note.body)
     undated, position = [], 0
     for section in _days(note):
         undated.append(note.body[position : section.start])
@@ -45,6 +47,7 @@ def read(file: File) -> Reading:
             snippet=written.snippet,
             tags=written.tags,
             links=links_in(text),
+            facts=lines.fact(header + section.start, header + section.end),
         )
     rest = "".join([*undated, note.body[position:]])
     if snippet := Note({}, rest).snippet:

@@ -4,6 +4,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -13,7 +14,7 @@ from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
 from pocketleaf.formats.diaries.daily_note import long_date
 from pocketleaf.formats.format import Format, Reading
-from pocketleaf.formats.reading.json_values import Losses, head_text, list_in, map_in, text_in, values_in
+from pocketleaf.formats.reading.json_values import Losses, head_text, list_in, map_in, placed_values, text_in
 from pocketleaf.formats.reading.keys import Keys
 from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.formats.reading.whole_text import MAX_WHOLE_BYTES, refuse_above, text_of, whole_text
@@ -41,11 +42,15 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Reading:
     keys, losses = Keys(), Losses()
     for journal, text in _texts(file):
-        for value in values_in(text, losses):
+        for value, place in placed_values(text, losses):
             # Of a damaged file, the entries come one by one.
-            for record in list_in(map_in(value).get("entries")) or [value]:
+            for number, record in enumerate(list_in(map_in(value).get("entries")) or [value]):
                 if time := _time(map_in(record)):
-                    yield _entry(file, record, time, journal, keys)
+                    at = (
+                        place.within("entries").within(number).fact if file.location.suffix == ".json" else {}
+                    )
+                    entry = _entry(file, record, time, journal, keys)
+                    yield replace(entry, facts={**entry.facts, "_at": at})
                 elif "entries" not in map_in(record) and "version" not in map_in(record):
                     losses.unreadable += 1
     yield from losses.notices()

@@ -9,6 +9,7 @@ from pocketleaf.content.text import one_line
 from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.lines import Lines
 from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.formats.reading.whole_text import whole_text
 from pocketleaf.model import Kind
@@ -36,7 +37,7 @@ def read(file: File) -> Reading:
     text = whole_text(file)
     starts = [(match, time) for match in _START.finditer(text) if (time := parse_date(match[1]))]
     bounds = pairwise([*(match.start() for match, _ in starts), len(text)])
-    keys = Keys()
+    keys, lines = Keys(), Lines(text)
     for (match, time), (_, end) in zip(starts, bounds, strict=True):
         first, _, body = text[match.end() : end].partition("\n")
         starred = first.rstrip().endswith("*")
@@ -52,7 +53,7 @@ def read(file: File) -> Reading:
             text=written,
             snippet=one_line(f"{more} {body}"),
             tags=tuple(dict.fromkeys(_TAG.findall(written))),
-            facts={"starred": True} if starred else {},
+            facts=lines.fact(match.start(), end) | ({"starred": True} if starred else {}),
         )
 
 

@@ -37,14 +37,35 @@ class Losses:
             yield Notice(f"{_records(self.unknown)} of an unknown type {verb} not shown.")
 
 
+@dataclass(frozen=True)
+class Place:
+    """Where a value stands: on which line of JSONL, and at which JSON Pointer. None where that is unknown."""
+
+    line: int | None
+    pointer: str | None
+
+    def within(self, step: str | int) -> "Place":
+        escaped = str(step).replace("~", "~0").replace("/", "~1")
+        return Place(self.line, None if self.pointer is None else f"{self.pointer}/{escaped}")
+
+    @property
+    def fact(self) -> dict[str, Any]:
+        lines = {"lines": [self.line, self.line]} if self.line else {}
+        return lines | ({} if self.pointer is None else {"pointer": self.pointer})
+
+
 def head_text(file: File) -> str:
     return _decoded_head(file.head)
 
 
 def values_in(text: str, losses: Losses) -> Iterator[Any]:
     """The document, or each line's value. Of a damaged one, the objects that are whole."""
+    return (value for value, _ in placed_values(text, losses))
+
+
+def placed_values(text: str, losses: Losses) -> Iterator[tuple[Any, Place]]:
     try:
-        yield _DECODER.decode(text)
+        yield _DECODER.decode(text), Place(None, "")
         return
     except RecursionError:
         if "\n{" not in text:
@@ -54,10 +75,11 @@ def values_in(text: str, losses: Losses) -> Iterator[Any]:
     lines = text.split("\n")
     # A document's inner lines are indented, and its first is a lone bracket.
     by_line = lines[0].strip() not in ("{", "[") and sum(line.startswith("{") for line in lines) > 1
-    for piece in lines if by_line else [text]:
+    for number, piece in enumerate(lines if by_line else [text], start=1):
         values, whole = line_values(piece)
         losses.unreadable += not whole
-        yield from values
+        place = Place(number if by_line else None, "" if whole and len(values) == 1 else None)
+        yield from ((value, place) for value in values)
 
 
 def line_values(line: str) -> tuple[list[Any], bool]:

@@ -40,7 +40,14 @@ def read(file: File) -> Reading:
             text = text_in(metadata.pop("chroma:document", None) or metadata.pop("data", None))
             fields = {"collection": collection} | flattened(metadata)
             key = keys.from_name(f"{collection}/{name}")
-            yield record_entry(file, key, text, fields, time=in_utc(parse_moment(created)))
+            yield record_entry(
+                file,
+                key,
+                text,
+                fields,
+                at={"table": "embeddings", "row": row},
+                time=in_utc(parse_moment(created)),
+            )
 
 
 def _values(database: sqlite3.Connection, table: str, row: int) -> list[tuple[str, Any]]:

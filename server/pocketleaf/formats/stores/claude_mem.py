@@ -41,12 +41,26 @@ def read(file: File) -> Reading:
                 "files_modified": _listed(row.get("files_modified")),
             }
             text = "\n\n".join(filter(None, [*parts, bullets]))
-            yield record_entry(file, f"observation-{row.get('id')}", text, fields, kind=Kind.MEMORY)
+            yield record_entry(
+                file,
+                f"observation-{row.get('id')}",
+                text,
+                fields,
+                at={"table": "observations", "row": pruned(row.get("id"))},
+                kind=Kind.MEMORY,
+            )
         for row in rows("session_summaries"):
             written = [name for name in _SUMMARY_PARTS if text_in(row.get(name))]
             text = "\n\n".join(f"## {name.replace('_', ' ').capitalize()}\n\n{row[name]}" for name in written)
             fields = _fields(row, sessions) | {"title": row.get("request"), "type": "session summary"}
-            yield record_entry(file, f"summary-{row.get('id')}", text, fields, kind=Kind.DIARY)
+            yield record_entry(
+                file,
+                f"summary-{row.get('id')}",
+                text,
+                fields,
+                at={"table": "session_summaries", "row": pruned(row.get("id"))},
+                kind=Kind.DIARY,
+            )
 
 
 def _fields(row: dict[str, Any], sessions: dict[Any, Any]) -> dict[str, Any]:

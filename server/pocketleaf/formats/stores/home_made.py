@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
@@ -10,11 +10,12 @@ from pocketleaf.formats.facts import as_text, facts_from, flattened, pruned
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.json_values import (
     Losses,
+    Place,
     head_text,
     list_in,
     map_in,
+    placed_values,
     text_in,
-    values_in,
     words_in,
 )
 from pocketleaf.formats.reading.keys import Keys
@@ -36,8 +37,14 @@ _METADATA = frozenset(
     {*TIME_FIELDS, *_TELLING_FACTS, "tags", "type", "topic", "origin", "confidence", "user_id"}
 )
 _MAX_DEPTH = 3
+_MESSAGE_LISTS = ("messages", "history", "turns", "conversation")
 
-Found = tuple[str, dict[str, Any]]
+
+class Found(NamedTuple):
+    # The key that it lies under, if any.
+    name: str
+    record: dict[str, Any]
+    place: Place
 
 
 def recognises(file: File) -> bool:
@@ -52,13 +59,13 @@ def recognises(file: File) -> bool:
     # The name of the list that holds the records counts, as the file's and its folder's do.
     names = " ".join([*file.place[-2:], *re.findall(r'"(\w+)"\s*:\s*\[\s*\{', head_text(file)[:500])])
     named = _TELLING_NAME.search(names.lower()) is not None
-    return sum(_is_memory(record, named) for _, record in found) * 2 > len(found)
+    return sum(_is_memory(each.record, named) for each in found) * 2 > len(found)
 
 
 def read(file: File) -> Reading:
     losses, keys = Losses(), Keys()
-    for name, record in _records(whole_text(file), losses):
-        if entry := _entry(file, name, record, keys):
+    for found in _records(whole_text(file), losses):
+        if entry := _entry(file, found, keys):
             yield entry
         else:
             losses.unknown += 1
@@ -66,40 +73,45 @@ def read(file: File) -> Reading:
 
 
 def _records(text: str, losses: Losses) -> Iterator[Found]:
-    for value in values_in(text, losses):
-        found = list(_within(value, "", _MAX_DEPTH))
-        yield from found or ([("", value)] if map_in(value) else [])
+    for value, place in placed_values(text, losses):
+        found = list(_within(value, "", place, _MAX_DEPTH))
+        yield from found or ([Found("", value, place)] if map_in(value) else [])
 
 
-def _within(value: Any, name: str, depth: int) -> Iterator[Found]:
-    """Records in a list, under their ids, or in named lists; each with its id, if it lies under one."""
+def _within(value: Any, name: str, place: Place, depth: int) -> Iterator[Found]:
+    """Records in a list, under their ids, or in named lists."""
     if isinstance(value, list):
-        found = [record for item in value for record in _within(item, "", depth - 1)] if depth else []
-        for _, record in found:
+        items = enumerate(value if depth else ())
+        found = [each for index, item in items for each in _within(item, "", place.within(index), depth - 1)]
+        for each in found:
             if name in _TELLING_TYPES:
-                record.setdefault("type", name)
+                each.record.setdefault("type", name)
         yield from found
         # Those without a text are counted, if their neighbours are records.
-        yield from (("", {}) for _ in range(len(value) - len(found) if found else 0))
+        yield from (Found("", {}, place) for _ in range(len(value) - len(found) if found else 0))
     elif isinstance(value, dict):
         fields = flattened(value)
         holds_records = any(
             map_in(item) for held in ("memories", "entries") for item in list_in(fields.get(held))
         )
         if (_text_field(fields) or _exchange(fields)) and not holds_records:
-            yield name, value
+            yield Found(name, value, place)
         elif depth:
             for key, item in value.items():
-                yield from _within(item, key, depth - 1)
+                yield from _within(item, key, place.within(key), depth - 1)
 
 
 def _text_field(fields: dict[str, Any]) -> str:
     return next((name for name in _TEXT_FIELDS if text_in(fields.get(name)).strip()), "")
 
 
+def _message_list(fields: dict[str, Any]) -> str:
+    return next((name for name in _MESSAGE_LISTS if list_in(fields.get(name))), "")
+
+
 def _exchange(fields: dict[str, Any]) -> str:
     turns = []
-    for message in map(map_in, list_in(fields.get("messages"))):
+    for message in map(map_in, list_in(fields.get(_message_list(fields)))):
         role = text_in(message.get("role")).lower()
         if role in PERSON_ROLES + AGENT_ROLES and (said := words_in(message.get("content"))):
             turns.append(f"{'Human' if role in PERSON_ROLES else 'Assistant'}: {said}")
@@ -129,20 +141,22 @@ def _is_memory(record: dict[str, Any], named: bool) -> bool:
     return dated and described and {"slug", "url", "author"}.isdisjoint(fields)
 
 
-def _entry(file: File, name: str, record: dict[str, Any], keys: Keys) -> Entry | None:
-    fields = flattened(record)
+def _entry(file: File, found: Found, keys: Keys) -> Entry | None:
+    fields = flattened(found.record)
     kind = None
     if text := _exchange(fields):
         kind = Kind.TRANSCRIPT
-        fields = {"title": fields.get("summary")} | fields | {"messages": len(fields["messages"])}
+        messages = fields.pop(_message_list(fields))
+        began = {"timestamp": map_in(messages[0]).get("timestamp")}
+        fields = {"title": fields.get("summary")} | began | fields | {"messages": len(messages)}
     elif text_field := _text_field(fields):
         text = fields.pop(text_field)
     else:
         return None
-    own_id = as_text(pruned(fields.get("id") or fields.get("uuid") or fields.get("memory_id") or name))
+    own_id = as_text(pruned(fields.get("id") or fields.get("uuid") or fields.get("memory_id") or found.name))
     born = next((as_text(pruned(fields[field])) for field in TIME_FIELDS[:-1] if field in fields), "")
     key = keys.from_name(own_id) if own_id else keys.from_content(born + text)
-    return record_entry(file, key, text, fields, kind=kind)
+    return record_entry(file, key, text, fields, at=found.place.fact, kind=kind)
 
 
 FORMAT = Format("records", recognises, read)

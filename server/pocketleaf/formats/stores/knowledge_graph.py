@@ -12,10 +12,11 @@ from pocketleaf.formats.facts import flattened
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.json_values import (
     Losses,
+    Place,
     head_text,
     list_in,
     map_in,
-    values_in,
+    placed_values,
     words_in,
 )
 from pocketleaf.formats.reading.keys import Keys
@@ -38,10 +39,10 @@ def read(file: File) -> Reading:
     losses, keys = Losses(), Keys()
     entities = []
     relations = defaultdict(list)
-    for record in _records(file, losses):
+    for record, place in _records(file, losses):
         match record:
             case {"type": "entity", "name": str()}:
-                entities.append(record)
+                entities.append((record, place))
             case {"type": "relation", "from": str(start), "to": str(end), "relationType": str(verb)}:
                 for name in {start, end}:
                     relations[name].append(" ".join((start, verb, end)).replace("_", " "))
@@ -49,26 +50,29 @@ def read(file: File) -> Reading:
                 pass
             case _:
                 losses.unknown += 1
-    for entity in entities:
+    for entity, place in entities:
         name = entity.pop("name")
         observations = [words_in(said) for said in list_in(entity.pop("observations", None))]
         related = f"\n\n## Relations\n\n{_bullets(relations[name])}" if relations[name] else ""
         del entity["type"]
         fields = flattened(entity) | {"title": name.replace("_", " "), "agent": "MCP memory"}
         text = _bullets(observations) + related
-        entry = record_entry(file, keys.from_name(name), text, fields, kind=Kind.MEMORY)
+        entry = record_entry(file, keys.from_name(name), text, fields, at=place.fact, kind=Kind.MEMORY)
         yield replace(entry, snippet=one_line(safe(" · ".join(observations or relations[name]))))
     yield from losses.notices()
 
 
-def _records(file: File, losses: Losses) -> Iterator[Any]:
+def _records(file: File, losses: Losses) -> Iterator[tuple[Any, Place]]:
     """Lines, or the `{"entities": …, "relations": …}` document that the server's `read_graph` gives."""
-    for value in values_in(whole_text(file), losses):
+    for value, place in placed_values(whole_text(file), losses):
         if "entities" in map_in(value):
             for name, record_type in (("entities", "entity"), ("relations", "relation")):
-                yield from (map_in(record) | {"type": record_type} for record in list_in(value.get(name)))
+                for number, record in enumerate(list_in(value.get(name))):
+                    yield map_in(record) | {"type": record_type}, place.within(name).within(number)
+        elif isinstance(value, list):
+            yield from ((record, place.within(number)) for number, record in enumerate(value))
         else:
-            yield from list_in(value) or [value]
+            yield value, place
 
 
 def _bullets(lines: list[str]) -> str:

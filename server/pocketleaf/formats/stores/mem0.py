@@ -9,7 +9,7 @@ from pocketleaf.formats.stores.record import record_entry
 from pocketleaf.model import Kind
 
 _LATEST = """
-    SELECT * FROM history
+    SELECT rowid AS place, * FROM history
     WHERE rowid IN (SELECT max(rowid) FROM history GROUP BY memory_id) AND event IS NOT 'DELETE'
     ORDER BY rowid
 """
@@ -31,7 +31,8 @@ def read(file: File) -> Reading:
                 "updated_at": row.get("updated_at"),
             }
             key = keys.from_name(str(row.get("memory_id")))
-            yield record_entry(file, key, text_in(row.get("new_memory")), fields, kind=Kind.MEMORY)
+            at = {"table": "history", "row": row["place"]}
+            yield record_entry(file, key, text_in(row.get("new_memory")), fields, at=at, kind=Kind.MEMORY)
 
 
 FORMAT = Format("mem0", recognises, read)

@@ -48,6 +48,7 @@ def record_entry(
     text: str,
     fields: Mapping[str, Any],
     *,
+    at: Mapping[str, Any],
     kind: Kind | None = None,
     time: datetime | None = None,
 ) -> Entry:
@@ -71,7 +72,7 @@ def record_entry(
         text=text + FACTS_FOLLOW + prose if prose else text,
         snippet=snippet,
         tags=_tags(fields.get("tags")),
-        facts=facts,
+        facts=facts | {"_at": dict(at)},
     )
     return masked(entry)
 

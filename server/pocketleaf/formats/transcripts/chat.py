@@ -1,0 +1,67 @@
+"""One conversation that a home-made program saved: `role` and `content`, on each line or in one list."""
+
+from typing import Any
+
+from pocketleaf.content.file import File
+from pocketleaf.formats.reading.json_values import (
+    Losses,
+    head_text,
+    list_in,
+    map_in,
+    text_in,
+    values_in,
+    words_in,
+)
+from pocketleaf.formats.reading.whole_text import whole_text
+from pocketleaf.formats.stores.exchange import AGENT_ROLES, PERSON_ROLES
+from pocketleaf.formats.transcripts import tools
+from pocketleaf.formats.transcripts.dialect import Dialect, Record
+from pocketleaf.formats.transcripts.events import Event, Role
+
+
+class Chat(Dialect):
+    agent = ""
+
+    @staticmethod
+    def recognises(file: File, records: list[Record]) -> bool:
+        if file.location.suffix == ".json" and not head_text(file).lstrip().startswith("["):
+            return False
+        roles = [_role(record) for record in records if "content" in record]
+        both_speak = not set(roles).isdisjoint(PERSON_ROLES) and not set(roles).isdisjoint(AGENT_ROLES)
+        return both_speak and sum(map(bool, roles)) * 2 > len(records)
+
+    @staticmethod
+    def replayed(file: File, losses: Losses) -> list[Any] | None:
+        if file.location.suffix != ".json":
+            return None
+        return [
+            record for value in values_in(whole_text(file), losses) for record in list_in(value) or [value]
+        ]
+
+    def events(self, record: Record) -> list[Event] | None:
+        role, text = _role(record), words_in(record.get("content"))
+        self.note(
+            session=record.get("session_id"), summary=text if role == "summary" else record.get("summary")
+        )
+        if role in PERSON_ROLES:
+            return [Event(Role.PERSON, text)]
+        if role in AGENT_ROLES:
+            calls = [
+                (map_in(call.get("function")), call)
+                for call in map(map_in, list_in(record.get("tool_calls")))
+            ]
+            made = [
+                tools.call(tool.get("name"), tool.get("arguments"), call.get("id")) for tool, call in calls
+            ]
+            return [Event(Role.AGENT, text), *made]
+        if role in ("tool", "function"):
+            return [tools.result(text, record.get("tool_call_id"), failed=False)]
+        if role in ("system", "developer"):
+            return [Event(Role.ASIDE, text, name="Instructions")]
+        if role == "summary" or "summary" in record:
+            return [Event(Role.ASIDE, text or text_in(record.get("summary")), name="Summary")]
+        return None
+
+
+def _role(record: Record) -> str:
+    return text_in(record.get("role")).lower()

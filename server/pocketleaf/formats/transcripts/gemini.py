@@ -1,0 +1,89 @@
+"""Gemini CLI: `chats/session-*.json`, or `.jsonl` in which later lines revise earlier ones."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pocketleaf.content.file import File
+from pocketleaf.formats.reading.json_values import (
+    Losses,
+    head_text,
+    list_in,
+    map_in,
+    text_in,
+    values_in,
+    words_in,
+)
+from pocketleaf.formats.reading.whole_text import whole_text
+from pocketleaf.formats.transcripts import tools
+from pocketleaf.formats.transcripts.dialect import Dialect, Record
+from pocketleaf.formats.transcripts.events import Event, Role
+
+# A longer log is read a line at a time. What was rewound in it then stays, above a mark.
+MAX_REPLAYED_BYTES = 4 * 1024 * 1024
+
+
+class Gemini(Dialect):
+    agent = "Gemini CLI"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._latest: tuple[Any, list[tuple[Role, str, str]]] = (None, [])
+
+    @staticmethod
+    def recognises(file: File, records: list[Record]) -> bool:
+        if any(record.get("type") == "gemini" and "content" in record for record in records):
+            return True
+        return all(
+            f'"{name}"' in head_text(file)[:1000] for name in ("sessionId", "projectHash", "startTime")
+        )
+
+    @staticmethod
+    def replayed(file: File, losses: Losses) -> list[Any] | None:
+        if file.location.suffix != ".json" and file.size > MAX_REPLAYED_BYTES:
+            return None
+        header: Record = {}
+        messages: dict[str, Any] = {}
+        for record in map(map_in, values_in(whole_text(file), losses)):
+            fields = map_in(record.get("$set")) or (record if "sessionId" in record else {})
+            if (rewound := text_in(record.get("$rewindTo"))) in messages:
+                while messages.popitem()[0] != rewound:
+                    pass
+            if "messages" in fields:
+                messages.clear()
+            for message in list_in(fields.pop("messages", None)) if fields else [record]:
+                if "$rewindTo" not in map_in(message):
+                    messages[text_in(map_in(message).get("id")) or f"#{len(messages)}"] = message
+            header |= fields
+        return [{"$set": header}, *messages.values()]
+
+    def events(self, record: Record) -> list[Event] | None:
+        if "$rewindTo" in record:
+            return [Event(Role.ASIDE, name="Rewound to an earlier message")]
+        if "$set" in record or "sessionId" in record:
+            fields = map_in(record.get("$set", record))
+            self.note(session=fields.get("sessionId"), began=fields.get("startTime"))
+            self.revise("summary", fields.get("summary"))
+            return []
+        if record.get("type") not in ("user", "gemini"):
+            return [] if record.get("type") in ("info", "warning", "error") else None
+        # A message is written again each time one of its tools returns.
+        events = list(_message(record))
+        known = self._latest[1] if record.get("id") and record["id"] == self._latest[0] else []
+        self._latest = (record.get("id"), [(event.role, event.call, event.text) for event in events])
+        return [event for event in events if (event.role, event.call, event.text) not in known]
+
+
+def _message(record: Record) -> Iterator[Event]:
+    for thought in map(map_in, list_in(record.get("thoughts"))):
+        yield Event(Role.THINKING, words_in([thought.get("subject"), thought.get("description")]))
+    content = record.get("displayContent") or record.get("content")
+    yield Event(Role.PERSON if record["type"] == "user" else Role.AGENT, words_in(content))
+    for call in map(map_in, list_in(record.get("toolCalls"))):
+        yield tools.call(call.get("name"), call.get("args"), call.get("id"))
+        failed = call.get("status") == "error"
+        responses = (
+            map_in(map_in(map_in(part).get("functionResponse")).get("response"))
+            for part in list_in(call.get("result"))
+        )
+        output = words_in([response.get("output") or response.get("error") for response in responses])
+        yield tools.result(output or text_in(call.get("resultDisplay")), call.get("id"), failed=failed)

@@ -1,0 +1,114 @@
+"""What is known of a conversation as a whole. It is kept in the bookmark, so it stays small."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+
+from pocketleaf.content.dates import parse_moment
+from pocketleaf.content.file import File
+from pocketleaf.content.note import MAX_TITLE_LENGTH, plain_words
+from pocketleaf.content.text import one_line
+from pocketleaf.formats.reading.markdown import title_and_rest
+from pocketleaf.formats.reading.masking import safe
+from pocketleaf.formats.reading.projects import claude_project, claude_slug, project_of_path
+from pocketleaf.formats.transcripts.events import Event, Role, shown
+from pocketleaf.model import Entry, Kind
+
+MAX_OPENING_LENGTH = 12_000
+# After this many seconds of silence, a conversation is taken up anew.
+SITTING_GAP = 3600
+# The stretches hold the same words, and open at the right message.
+WEIGHT = 0.7
+
+_MAX_LISTED = 100
+_EXCERPT_LENGTH = 1500
+
+
+@dataclass
+class Outline:
+    about: dict[str, str] = field(default_factory=dict)
+    prompt: str = ""
+    latest: str = ""
+    messages: int = 0
+    # What was said first, and the offset of its last message.
+    opening: str = ""
+    opening_end: int = 0
+    # `[first time, last time, offset]`, in seconds since the epoch.
+    sittings: list[list[float]] = field(default_factory=list)
+    # Markdown files that the agent changed, by folder and name, and the offset of the last change.
+    wrote: dict[str, int] = field(default_factory=dict)
+
+    def after_a_pause(self, event: Event) -> bool:
+        if not event.time:
+            return False
+        return not self.sittings or event.time.timestamp() > self.sittings[-1][1] + SITTING_GAP
+
+    def add(self, event: Event) -> None:
+        if event.time:
+            self._add_time(event, event.time)
+        for edit in event.edits:
+            if edit.path.endswith(".md") and len(self.wrote) < _MAX_LISTED:
+                self.wrote[safe("/".join(re.split(r"[/\\]", edit.path[-300:])[-2:]))] = event.offset
+        if not event.is_speech:
+            return
+        self.messages += 1
+        if event.role is Role.AGENT:
+            self.latest = shown(event.text, _EXCERPT_LENGTH)
+        # `/clear` says less about a conversation than the words that follow it.
+        elif not self.prompt or re.fullmatch(r"/\S+", self.prompt):
+            self.prompt = shown(event.text, _EXCERPT_LENGTH)
+        if len(self.opening) < MAX_OPENING_LENGTH:
+            self.opening += f"{shown(event.text, MAX_OPENING_LENGTH)}\n\n"
+            self.opening_end = event.offset
+
+    @property
+    def title(self) -> str:
+        given = self.about.get("own_title") or self.about.get("given_title") or self.about.get("summary")
+        return one_line(given, MAX_TITLE_LENGTH) if given else _first_sentence(self.prompt)
+
+    def entry(self, file: File, agent: str) -> Entry:
+        about = self.about
+        facts = {
+            "agent": agent,
+            "project": _project(file, about.get("folder", "")),
+            "folder": about.get("folder"),
+            "branch": about.get("branch"),
+            "session": about.get("session") or file.location.stem,
+            "messages": self.messages,
+            "_subagent": "subagent" in about or "subagents" in file.place[-2:-1],
+            "_sittings": self.sittings,
+            "_wrote": self.wrote,
+            "_span": [0, self.opening_end + 1],
+        }
+        return file.entry(
+            kind=Kind.TRANSCRIPT,
+            title=self.title,
+            time=parse_moment(about.get("began")),
+            text=self.opening.strip(),
+            snippet=plain_words(self.latest or self.prompt),
+            facts={name: value for name, value in facts.items() if value},
+            weight=WEIGHT,
+        )
+
+    def _add_time(self, event: Event, time: datetime) -> None:
+        seconds = time.timestamp()
+        if self.after_a_pause(event):
+            self.sittings = [*self.sittings[-_MAX_LISTED:], [seconds, seconds, event.offset]]
+        self.sittings[-1][1] = max(self.sittings[-1][1], seconds)
+
+
+@lru_cache(maxsize=4)
+def _first_sentence(prompt: str) -> str:
+    return title_and_rest(prompt)[0]
+
+
+def _project(file: File, folder: str) -> str:
+    slug, _ = claude_slug(file)
+    if folder:
+        return project_of_path(folder, slug)
+    if file.place[-2:-1] == ("chats",) and len(file.place) > 2:
+        # Gemini CLI names the folder above after the project, or after a digest of its path.
+        root = file.sibling("../.project_root")
+        return project_of_path(((root and root.text) or "").strip()) or file.place[-3][:32]
+    return claude_project(file) if slug else ""

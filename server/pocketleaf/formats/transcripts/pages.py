@@ -1,0 +1,82 @@
+"""One page of a conversation. Its cost does not depend on how long the conversation is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from pocketleaf.formats.reading.json_values import Losses
+from pocketleaf.formats.transcripts.events import Event, Role
+from pocketleaf.formats.transcripts.transcript import Transcript
+
+# A page ends at whichever comes first. Tools are folded, so their text is not counted.
+PAGE_MESSAGES = 40
+PAGE_EVENTS = 240
+PAGE_SPEECH = 40_000
+PAGE_BYTES = 2 * 1024 * 1024
+
+_LOOKS_BACK = (256 * 1024, PAGE_BYTES, 20 * PAGE_BYTES)
+_CONTEXT = 4
+
+
+@dataclass(frozen=True)
+class Passage:
+    events: list[Event]
+    # The offsets at which the page before ends and the page after starts; None at either end.
+    earlier: int | None
+    later: int | None
+
+
+def page_from(transcript: Transcript, start: int) -> Passage:
+    events, following = _fill(transcript.events(transcript.dialect(), Losses(), start))
+    return Passage(events, start or None, following.offset if following else None)
+
+
+def page_before(transcript: Transcript, end: int) -> Passage:
+    for reach in _LOOKS_BACK:
+        start = max(end - reach, 0)
+        found = list(transcript.events(transcript.dialect(), Losses(), start, end))
+        events, preceding = _fill(reversed(found), backwards=True)
+        if preceding or not start or (reach >= PAGE_BYTES and len(events) > 1):
+            break
+    events.reverse()
+    if start and not preceding and events:
+        # Its call or its twin may lie just before the part that was read.
+        events = [event for event in events if event.offset != events[0].offset] or events
+    earlier = (events[0].offset if events else start) if start or preceding else None
+    return Passage(events, earlier, end if end < transcript.lines.size else None)
+
+
+def page_around(
+    transcript: Transcript, span: range, score: Callable[[Event], float]
+) -> tuple[Passage, Event | None]:
+    """The page with the event that scores best in a span of offsets, and that event."""
+    end = min(span.stop, span.start + 4 * PAGE_BYTES)
+    found = list(transcript.events(transcript.dialect(), Losses(), span.start, end))
+    if not found:
+        return page_from(transcript, span.start), None
+    scores = list(map(score, found))
+    index = scores.index(max(scores))
+    for start in (span.start, found[max(index - _CONTEXT, 0)].offset, found[index].offset):
+        page = page_from(transcript, start)
+        if found[index] in page.events:
+            return page, page.events[page.events.index(found[index])]
+    return page, None
+
+
+def _fill(events: Iterable[Event], *, backwards: bool = False) -> tuple[list[Event], Event | None]:
+    """As many as a page takes, and the next. A line is never split, nor a result parted from its call."""
+    taken: list[Event] = []
+    messages = speech = 0
+    for event in events:
+        if taken and event.offset != taken[-1].offset:
+            load = max(
+                messages / PAGE_MESSAGES,
+                speech / PAGE_SPEECH,
+                len(taken) / PAGE_EVENTS,
+                abs(taken[-1].offset - taken[0].offset) / PAGE_BYTES,
+            )
+            if load >= (1.5 if (taken[-1] if backwards else event).role is Role.RESULT else 1):
+                return taken, event
+        taken.append(event)
+        if event.is_speech:
+            messages, speech = messages + 1, speech + len(event.text)
+    return taken, None

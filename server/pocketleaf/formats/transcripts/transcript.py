@@ -1,0 +1,123 @@
+"""A conversation's file, read as events from any line on. It may be huge, torn and still growing."""
+
+import io
+import json
+from collections.abc import Iterator
+from contextlib import closing
+
+from pocketleaf.content.dates import parse_moment
+from pocketleaf.content.file import HEAD_BYTES, File
+from pocketleaf.errors import Unreadable
+from pocketleaf.formats.reading.json_values import Losses, head_text, line_values, list_in, values_in
+from pocketleaf.formats.reading.whole_text import MAX_WHOLE_BYTES, refuse_above, text_of, whole_text
+from pocketleaf.formats.transcripts.dialect import Dialect, Record
+from pocketleaf.formats.transcripts.events import Event, Role
+
+# A longer line is counted as unreadable. Pasted pictures make lines of a few megabytes.
+MAX_LINE_BYTES = 32 * 1024 * 1024
+
+_RECORDS_LOOKED_AT = 50
+
+
+class Transcript:
+    def __init__(self, file: File, dialect: type[Dialect]) -> None:
+        self.file = file
+        self.dialect = dialect
+        # What was lost in turning the file into `lines`.
+        self.losses = Losses()
+        # The file itself, wherever it is UTF-8 with a record on each line. Offsets count in this.
+        self.lines = self._as_lines()
+
+    def events(
+        self, dialect: Dialect, losses: Losses, start: int = 0, end: int | None = None
+    ) -> Iterator[Event]:
+        """Of the lines that begin from `start` and before `end`. `start` may lie within a line."""
+        for _, events in self.by_line(dialect, losses, start, end):
+            yield from events
+
+    def by_line(
+        self, dialect: Dialect, losses: Losses, start: int = 0, end: int | None = None
+    ) -> Iterator[tuple[int, list[Event]]]:
+        for offset, line in _lines(self.lines, start):
+            if end is not None and offset >= end:
+                return
+            if line.isspace():
+                continue
+            records, whole = line_values(line.decode(errors="replace").removeprefix("\ufeff"))
+            losses.unreadable += not whole
+            events = []
+            # A last line that is not whole may yet become so.
+            for record in records if whole or line.endswith(b"\n") else ():
+                found = dialect.events(record) if isinstance(record, dict) else None
+                losses.unknown += whole and found is None
+                time = None if found is None else parse_moment(record.get("timestamp"))
+                if time and "began" not in dialect.about:
+                    dialect.note(began=time.isoformat())
+                for event in filter(_says_something, found or ()):
+                    event.offset, event.time = offset, time
+                    events.append(event)
+            yield offset, events
+
+    def _as_lines(self) -> File:
+        file = self.file
+        if file.location.suffix == ".zst":
+            return file.holding(_unpacked(file, MAX_WHOLE_BYTES + 1))
+        if (records := self.dialect.replayed(file, self.losses)) is not None:
+            return file.holding("".join(f"{json.dumps(record)}\n" for record in records).encode())
+        return file.holding(whole_text(file).encode()) if b'"\0' in file.head[:16] else file
+
+
+def opening_records(file: File) -> list[Record]:
+    try:
+        if file.location.suffix == ".json":
+            # Most JSON is no conversation, and is not worth parsing to learn that.
+            text = head_text(file)
+            values = list(values_in(text, Losses())) if '"role"' in text or '"gemini"' in text else []
+        else:
+            text = text_of(_unpacked(file, HEAD_BYTES)) if file.location.suffix == ".zst" else head_text(file)
+            lines = text.split("\n", _RECORDS_LOOKED_AT)[:_RECORDS_LOOKED_AT]
+            values = [value for line in lines for value in line_values(line)[0] or _cut_off(line)]
+    except Unreadable:
+        return []
+    found = (record for value in values for record in list_in(value) or [value])
+    return [record for record in found if isinstance(record, dict)][:_RECORDS_LOOKED_AT]
+
+
+def _cut_off(line: str) -> list[Record]:
+    """The fields before the long text in which the start of the file ends."""
+    attempts = (line_values(line + ending) for ending in ('"}', '"}}', '"}]}}', '"}}]}}', '"}]}}}'))
+    return next((values for values, whole in attempts if whole), [])
+
+
+def _says_something(event: Event) -> bool:
+    return bool(event.text.strip() or event.name) or event.role is Role.RESULT
+
+
+def _lines(file: File, start: int) -> Iterator[tuple[int, bytes]]:
+    """Each with its offset. Of one that is too long, only the start."""
+    offset = max(start - 1, 0)
+    pieces: list[bytes] = []
+    length = 0
+    with closing(file.stream(offset)) as chunks:
+        for chunk in chunks:
+            for piece in io.BytesIO(chunk):
+                length += len(piece)
+                pieces = [b"{"] if length > MAX_LINE_BYTES else [*pieces, piece]
+                if piece.endswith(b"\n"):
+                    if offset >= start:
+                        yield offset, b"".join(pieces)
+                    offset, pieces, length = offset + length, [], 0
+    if pieces and offset >= start:
+        yield offset, b"".join(pieces)
+
+
+def _unpacked(file: File, limit: int) -> bytes:
+    import zstandard
+
+    try:
+        with zstandard.ZstdDecompressor().stream_reader(file.open(), read_across_frames=True) as stream:
+            data = stream.read(limit)
+    except zstandard.ZstdError as error:
+        raise Unreadable(f"{file.location.name} is damaged: {error}.") from error
+    refuse_above(MAX_WHOLE_BYTES, len(data), f"Unpacked, {file.location.name}")
+    return data
