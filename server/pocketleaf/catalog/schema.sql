@@ -13,6 +13,8 @@ CREATE TABLE sources (
     identity TEXT NOT NULL DEFAULT '',
     -- Set while the source is offline.
     error TEXT,
+    -- Set if the last scan skipped folders.
+    warning TEXT,
     scanned REAL,
     -- The last request for a scan that was answered.
     ticket TEXT,

@@ -17,6 +17,7 @@ class SourceState:
     ticket: str | None = None
     files: int = 0
     unread: int = 0
+    warning: str | None = None
 
     @property
     def online(self) -> bool:
@@ -37,7 +38,7 @@ class Sources:
 
     def states(self) -> dict[str, SourceState]:
         rows = self._database.query(
-            "SELECT name, identity, error, scanned, ticket, files, unread FROM sources"
+            "SELECT name, identity, error, scanned, ticket, files, unread, warning FROM sources"
         )
         return {row["name"]: SourceState(*row) for row in rows}
 
@@ -49,9 +50,10 @@ class Sources:
             "UPDATE sources SET error = NULL, identity = ? WHERE name = ?", (identity, name)
         )
 
-    def scanned(self, name: str, ticket: str) -> None:
+    def scanned(self, name: str, ticket: str, warning: str | None = None) -> None:
         self._database.execute(
-            "UPDATE sources SET scanned = ?, ticket = ? WHERE name = ?", (time.time(), ticket, name)
+            "UPDATE sources SET error = NULL, scanned = ?, ticket = ?, warning = ? WHERE name = ?",
+            (time.time(), ticket, warning, name),
         )
 
     def failed(self, name: str, ticket: str, error: str) -> None:

@@ -34,4 +34,6 @@ class Access:
 
     def source(self, name: str) -> Source:
         self.source_names([name])
-        return self.library.sources[name]
+        if not (source := self.library.sources.get(name)):
+            raise NotFound(f"The source {name} was removed.")
+        return source

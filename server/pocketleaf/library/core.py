@@ -1,8 +1,9 @@
 """The parts of a running Pocketleaf, put together."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from filelock import FileLock, Timeout
 from pocketleaf.catalog import Catalog
 from pocketleaf.errors import Refused
 from pocketleaf.library.sign_in import SignIn
-from pocketleaf.settings import Settings
+from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
 from pocketleaf.storage import open_source
 from pocketleaf.sync.supervisor import Supervisor
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
 class Library:
     def __init__(self, settings: Settings) -> None:
         _prepare(settings.data_dir)
-        self.settings = settings
         self.state = State(settings.data_dir)
+        self.settings = settings = _with_added_sources(settings, self.state)
         self.sign_in = SignIn(self.state)
         self.catalog = Catalog(settings.cache_dir)
         self.sources = {source.name: open_source(source, settings) for source in settings.sources}
@@ -37,6 +38,17 @@ class Library:
         from pocketleaf.search.searcher import Searcher
 
         return Searcher(self.settings.index_dir)
+
+    def use_sources(self, wanted: Sequence[SourceSettings]) -> None:
+        """Changes the sources while running. Those that stay keep their connections."""
+        before = self.sources
+        self.settings = replace(self.settings, sources=tuple(wanted))
+        self.sources = {
+            source.name: before.get(source.name) or open_source(source, self.settings) for source in wanted
+        }
+        self.supervisor.reconfigure(self.settings)
+        for name in before.keys() - self.sources.keys():
+            before[name].store.close()
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
@@ -64,6 +76,13 @@ class Library:
             source.store.close()
         self.catalog.file.close()
         self.state.database.close()
+
+
+def _with_added_sources(settings: Settings, state: State) -> Settings:
+    """A source from the command line or the config file stands in for an added one of the same name."""
+    taken = {source.name for source in settings.sources}
+    added = (source for source in state.added_sources.all() if source.name not in taken)
+    return replace(settings, sources=(*settings.sources, *added))
 
 
 def _prepare(data_dir: Path) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -35,6 +35,8 @@ _BY_SCHEME = {
     "git+file": {"branch"},
 }
 _ANY_PROTOCOL = _LOGIN | {"timeout", "concurrency", "options"}
+_ON_SCREEN = _BY_SCHEME.keys() - {"git+file"}
+SCREEN_FIELDS = frozenset({"url", "username", "endpoint", "region", "branch", *_SECRETS})
 # Left to fsspec, these would go without the checks of host keys and links.
 _ALIASES = {"ssh": "sftp", "s3a": "s3", "dav": "webdav", "davs": "webdavs", "local": "file"}
 
@@ -150,6 +152,18 @@ def from_table(name: str, table: Any, folder: Path, prefix: str | None = None) -
     return SourceSettings(_name(name), **given, secret_files=tuple(secrets.files))
 
 
+def from_screen(name: str, fields: Mapping[str, str]) -> SourceSettings:
+    """A source added in the browser: only a server, and nothing that reads this machine's files."""
+    if urls.scheme_of(fields.get("url", "")) not in _ON_SCREEN:
+        raise BadInput(
+            "Only an SFTP, S3, WebDAV or Git server can be added here. A local folder or another protocol "
+            "goes on the command line or in the config file."
+        )
+    values.refuse_unknown("", fields, SCREEN_FIELDS)
+    source = from_table(name or default_name(fields["url"])[:100], fields, Path(), prefix="")
+    return replace(source, added=True)
+
+
 def default_name(url: str) -> str:
     """The last segment of the path, else the host."""
     if not urls.scheme_of(url):
@@ -175,6 +189,8 @@ def _place(value: Any, folder: Path) -> dict[str, Any]:
             raise ValueError("give the keys as access_key and secret_key, not in the URL")
     elif scheme.startswith("git+"):
         raise ValueError("Git is reached by git+https://, git+http://, git+ssh:// or git+file://")
+    elif re.search(r":\d*[^\d]", url.server.rpartition("]")[2]) and "@" in url.path:
+        raise ValueError("write a slash in a password as %2F")
     elif not url.password:
         # Some protocols give the part before @ a meaning of their own, such as a container.
         return {"url": text.strip()}

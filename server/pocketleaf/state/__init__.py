@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pocketleaf.database import Database
 from pocketleaf.state.accounts import Accounts
+from pocketleaf.state.added_sources import AddedSources
 from pocketleaf.state.credentials import Credentials
 from pocketleaf.state.migrate import migrate
 from pocketleaf.state.preferences import Preferences
@@ -14,5 +15,6 @@ class State:
         self.database = Database(data_dir / "state.db", durable=True)
         migrate(self.database)
         self.accounts = Accounts(self.database)
+        self.added_sources = AddedSources(self.database)
         self.credentials = Credentials(self.database)
         self.preferences = Preferences(self.database)

@@ -1,9 +1,11 @@
 """Sources: folder trees behind fsspec. A backend is one `Store` and one line in `_SERVERS`."""
 
+import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from pocketleaf.settings import Settings, SourceSettings
-from pocketleaf.storage.git.store import GitStore
+from pocketleaf.storage.git.store import GitStore, mirrors_dir
 from pocketleaf.storage.local import LocalStore
 from pocketleaf.storage.remote import Backend, RemoteStore
 from pocketleaf.storage.source import Source
@@ -22,6 +24,12 @@ _ANY_PROTOCOL = Backend("pocketleaf.storage.any_protocol:AnyProtocolStore", conc
 def open_source(source: SourceSettings, settings: Settings) -> Source:
     """Does no I/O on the source, so one that is down can't delay the start."""
     return Source(source, _store(source, settings.data_dir), settings.private_paths)
+
+
+def remove_stale_copies(sources: Iterable[Source], settings: Settings) -> None:
+    """Deletes the mirrors of repositories that are no longer sources."""
+    for folder in set(mirrors_dir(settings.data_dir).glob("*")) - {s.store.copy_dir for s in sources}:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _store(source: SourceSettings, data_dir: Path) -> Store:

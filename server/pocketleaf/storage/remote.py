@@ -78,11 +78,13 @@ class RemoteStore(Store):
                     chunk = next(chunks, None)
 
     def check(self) -> None:
-        self.refresh()
+        self.forget_failure()
         self.list("")
 
-    def refresh(self) -> None:
-        """A scan has its own back-off, so it always gets a real attempt."""
+    def expect_failure(self, error: str) -> None:
+        self._failure = self._failure or Offline(error)
+
+    def forget_failure(self) -> None:
         self._failure = None
 
     def close(self) -> None:

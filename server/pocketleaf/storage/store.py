@@ -48,8 +48,15 @@ class Store(ABC):
         """Raises unless the source can be reached and listed now. It copies nothing."""
         self.list("")
 
-    def refresh(self) -> None:  # noqa: B027
-        """Called before each full scan, for a store that works from a copy."""
+    def expect_failure(self, error: str) -> None:  # noqa: B027
+        """Another process found the source offline, so calls need not wait out a timeout to learn that."""
+
+    def forget_failure(self) -> None:  # noqa: B027
+        """The next call gets a real attempt, however the last one ended."""
+
+    def refresh(self) -> None:
+        """Called before each full scan. A store that works from a copy brings it up to date."""
+        self.forget_failure()
 
     def close(self) -> None:  # noqa: B027
         """Let go of connections."""

@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -57,19 +58,21 @@ class Reader:
             elif not files:
                 self.wake.wait()
 
-    def _try(self, file: Unread) -> None:
+    def _try(self, file: Unread, again: bool = True) -> None:
         """One bad file never stops the rest."""
         if self._source_lost:
             return
         try:
             self._read(file)
         except (Offline, NotFound) as error:
-            if self._source_answers():
+            if not self._source_answers():
+                self._source_lost = True
+            elif again and isinstance(error, Offline):
+                self._try(file, again=False)
+            else:
                 self._readings.add(
                     file, [], Outcome(file.format, None, [str(error)], file.bookmark, retry=True)
                 )
-            else:
-                self._source_lost = True
         except Refused as error:
             self._readings.add(file, [], Outcome(None, (), [str(error)], retry=True))
         except Unreadable as error:
@@ -84,6 +87,7 @@ class Reader:
         self._stored()
 
     def _read(self, unread: Unread) -> None:
+        _let_second_pass(unread.node.modified)
         file = self._source.file(unread.location.path, unread.node)
         file_format = formats.format_of(file)
         resumed = None
@@ -115,6 +119,12 @@ class Reader:
             return bool(self._source.store.list(""))
         except (Offline, NotFound, Refused):
             return False
+
+
+def _let_second_pass(modified: float) -> None:
+    """Where times are whole seconds, an edit later in the same second would never be noticed."""
+    if modified % 1 == 0 and 0 < (rest := modified + 1 - time.time()) <= 1:
+        time.sleep(rest)
 
 
 def _storable(entry: Entry) -> Entry:

@@ -9,8 +9,9 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from pocketleaf import formats
 from pocketleaf.catalog import Catalog
-from pocketleaf.errors import BadInput, NotFound, Offline, Refused
+from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.model import Location, Node
+from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.source import Source
 from pocketleaf.sync.watching import Watcher
 
@@ -22,7 +23,14 @@ UNWATCHED_POLL = 1.0
 # However long a scan takes, scanning of its own accord takes no more than this share of the time.
 SHARE_OF_TIME = {True: 0.002, False: 0.05}
 RETRY_DELAYS = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0)
+# Servers ban an address that keeps trying a wrong login.
+REJECTED_DELAYS = (15.0, 60.0, 300.0, 900.0)
 ROOT_CHECK = 1.0
+# A few folders that fail are skipped. More than this is an outage, and the scan gives up.
+MAX_FAILED_FOLDERS = 3
+
+# The folders that could not be listed, and why.
+Skipped = dict[str, PocketleafError]
 
 
 class Scanner:
@@ -38,6 +46,8 @@ class Scanner:
         self._scan_asked = True
         self._touched: deque[str] = deque()
         self._failures = 0
+        self._partial_scans = 0
+        self._failed_halfway = False
         self._identity = ""
         self._pool = ThreadPoolExecutor(source.store.concurrency)
         root = source.store.local_root
@@ -60,71 +70,89 @@ class Scanner:
             full = self._scan_asked or time.monotonic() >= due or self._root_changed()
             if full or (self._touched and self.online.is_set()):
                 started = time.monotonic()
-                if not self._scan(full):
-                    due = time.monotonic() + RETRY_DELAYS[min(self._failures, len(RETRY_DELAYS)) - 1]
-                elif full:
-                    due = time.monotonic() + self._interval(time.monotonic() - started)
+                ticket = self._begin(full)
+                try:
+                    self._scan(full, ticket)
+                except Offline as error:
+                    due = time.monotonic() + self._give_up(error, ticket)
+                else:
+                    if full:
+                        due = time.monotonic() + self._pause(time.monotonic() - started)
             self._wake.wait(min(due - time.monotonic(), ROOT_CHECK if self._watcher else REMOTE_POLL))
 
-    def _scan(self, full: bool) -> bool:
-        name = self._source.name
+    def _begin(self, full: bool) -> str:
         if full:
             self._scan_asked = False
-        ticket = self._ticket
-        try:
-            if full:
-                self._touched.clear()
-                self._source.store.refresh()
-            self._walk(full)
-        except Offline as error:
-            if not self._failures:
-                log.warning("%s is offline and keeps its entries: %s", name, error)
-            self._failures += 1
-            self.online.clear()
-            self._catalog.sources.failed(name, ticket, str(error))
-            return False
+            self._touched.clear()
+        return self._ticket
+
+    def _scan(self, full: bool, ticket: str) -> None:
+        name = self._source.name
+        if full:
+            self._source.store.refresh()
+        skipped = self._walk(full)
         if self._watcher:
             self._watcher.follow(self._catalog.tree.folders(name), self._identity)
         if full:
             if self._failures:
                 log.info("%s is online again", name)
-            self._failures = 0
+            self._failures, self._failed_halfway = 0, False
+            self._partial_scans = self._partial_scans + 1 if _failed(skipped) else 0
             self._catalog.readings.retry_failed(name)
-            self._catalog.sources.scanned(name, ticket)
+            self._catalog.sources.scanned(name, ticket, _warning(skipped))
             self._found()
-        return True
 
-    def _walk(self, full: bool) -> None:
+    def _give_up(self, error: Offline, ticket: str) -> float:
+        """The seconds until the next attempt."""
+        if not self._failures:
+            log.warning("%s is offline and keeps its entries: %s", self._source.name, error)
+        self._failures += 1
+        self.online.clear()
+        self._catalog.sources.failed(self._source.name, ticket, str(error))
+        delays = REJECTED_DELAYS if isinstance(error, Rejected) else RETRY_DELAYS
+        delay = delays[min(self._failures, len(delays)) - 1]
+        return min(delay, self._source.settings.poll or delay)
+
+    def _walk(self, full: bool) -> Skipped:
         """A full walk enters every folder; otherwise only those that were touched or look changed."""
         waiting = deque([""] if full else [])
         listing: dict[Future[list[Node]], str] = {}
+        skipped: Skipped = {}
         while waiting or listing or self._touched:
             # What a person has just saved goes before the rest of a long walk.
             touched = {self._touched.popleft() for _ in range(len(self._touched))}
             waiting.extendleft(path for path in touched if self._is_scanned(path))
-            while waiting and len(listing) < self._source.store.concurrency:
+            # Twice the pool's size, so that no thread idles while a listing is being stored.
+            while waiting and len(listing) < 2 * self._source.store.concurrency:
                 path = waiting.popleft()
                 listing[self._pool.submit(self._source.list, path)] = path
             for done in wait(listing, return_when=FIRST_COMPLETED).done:
-                waiting.extend(self._compare(listing.pop(done), done, full))
+                path = listing.pop(done)
+                try:
+                    waiting.extend(self._compare(path, done.result(), full))
+                except (Offline, NotFound, Refused, BadInput) as error:
+                    if not isinstance(error, NotFound):
+                        skipped[path] = error
+                    if not path or isinstance(error, Rejected) or _failed(skipped) > MAX_FAILED_FOLDERS:
+                        self._failed_halfway = bool(path)
+                        for queued in listing:
+                            queued.cancel()
+                        raise error if isinstance(error, Offline) else Offline(str(error)) from None
+        if _failed(skipped):
+            self._source.store.stat("")  # Raises if they failed because the whole source is gone.
+        return skipped
 
     def _is_scanned(self, path: str) -> bool:
         return self._catalog.tree.size(Location(self._source.name, path)) is not None
 
-    def _compare(self, path: str, listing: Future[list[Node]], full: bool) -> list[str]:
+    def _compare(self, path: str, nodes: list[Node], full: bool) -> list[str]:
         """The folders to list next. Only a whole listing of its folder can make a name deleted."""
-        try:
-            folder = Location(self._source.name, path)
-            nodes = listing.result()
-            if not path:
-                self._accept_root(nodes)
-            elif self._catalog.tree.node(folder) is None:
-                return []  # Its parent was listed again meanwhile, without it.
-            differences = self._catalog.tree.compare(folder, nodes, self._source.visibility.quiets)
-        except (NotFound, Refused, BadInput) as error:
-            if not path:
-                raise Offline(str(error)) from error
-            return []
+        folder = Location(self._source.name, path)
+        if not path:
+            self._accept_root(nodes)
+        elif self._catalog.tree.node(folder) is None:
+            return []  # Its parent was listed again meanwhile, without it.
+        differences = self._catalog.tree.compare(folder, nodes, self._source.visibility.quiets)
         for name in differences.changed_files:
             if owner := formats.file_to_read_with(name):
                 self._catalog.readings.read_again(folder.child(owner))
@@ -141,7 +169,8 @@ class Scanner:
                 "The folder is suddenly empty, as a disk that is not mounted would be. Its entries are kept "
                 "until it holds something again."
             )
-        if not before.online or before.identity != self._identity:
+        # A root that answers is no news from a source whose folders did not.
+        if (not before.online and not self._failed_halfway) or before.identity != self._identity:
             self._catalog.sources.reached(self._source.name, self._identity)
         self.online.set()
 
@@ -156,6 +185,12 @@ class Scanner:
         changed, self._identity = identity != self._identity, identity
         return changed
 
+    def _pause(self, scan_seconds: float) -> float:
+        interval = self._interval(scan_seconds)
+        if self._partial_scans:
+            return min(interval, max(scan_seconds, 1.0) * 2.0 ** min(self._partial_scans, 20))
+        return interval
+
     def _interval(self, scan_seconds: float) -> float:
         if self._source.settings.poll:
             return self._source.settings.poll
@@ -163,3 +198,16 @@ class Scanner:
             return REMOTE_POLL
         watched = self._watcher.working
         return max(WATCHED_POLL if watched else UNWATCHED_POLL, scan_seconds / SHARE_OF_TIME[watched])
+
+
+def _failed(skipped: Skipped) -> int:
+    """How many were skipped for a reason that may pass."""
+    return sum(isinstance(error, Offline) for error in skipped.values())
+
+
+def _warning(skipped: Skipped) -> str | None:
+    if not skipped:
+        return None
+    first = min(skipped)
+    others = f" and {len(skipped) - 1} more" if len(skipped) > 1 else ""
+    return f"The last scan skipped the folder {first}{others}. {skipped[first]}"

@@ -54,6 +54,17 @@ class Supervisor:
             self.tickets |= asked
             self._send(asked)
 
+    def reconfigure(self, settings: Settings) -> None:
+        """For another set of sources. The new worker carries on where the old one was."""
+        with self._lock:
+            self._settings = settings
+            self.tickets = {
+                source.name: self.tickets.get(source.name) or uuid.uuid4().hex for source in settings.sources
+            }
+            if self._process:
+                self._end_worker()
+                self._start_worker()
+
     def _supervise(self) -> None:
         while not self._stopping.wait(min(CHECK_EVERY * 2**self.failures, LONGEST_RESTART_DELAY)):
             try:

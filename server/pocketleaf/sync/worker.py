@@ -13,7 +13,7 @@ from pocketleaf import formats, logs
 from pocketleaf.catalog import Catalog
 from pocketleaf.errors import Rebuilding
 from pocketleaf.settings import Settings
-from pocketleaf.storage import open_source
+from pocketleaf.storage import open_source, remove_stale_copies
 from pocketleaf.storage.source import Source
 from pocketleaf.sync.indexing import Indexer
 from pocketleaf.sync.reading import LANES, Reader
@@ -31,10 +31,9 @@ class Worker:
         self._catalog.sources.keep_only({source.name: source.url for source in settings.sources})
         self._catalog.readings.use_formats(formats.VERSION)
         self._indexer = Indexer(self._catalog, settings.index_dir)
-        self._scanners = {
-            source.name: self._follow(open_source(source, settings), tickets[source.name])
-            for source in settings.sources
-        }
+        sources = [open_source(source, settings) for source in settings.sources]
+        self._scanners = {source.name: self._follow(source, tickets[source.name]) for source in sources}
+        _start(lambda: remove_stale_copies(sources, settings))
         _start(self._indexer.run)
         _start(self._catalog.file.verify)
 

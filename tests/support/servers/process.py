@@ -25,11 +25,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def eventually(check, seconds=15):
-    """The first true result of `check`; a failed assertion in it counts as "not yet"."""
+def eventually(check, seconds=15, ignoring=AssertionError):
+    """The first true result of `check`. The error `ignoring` counts as "not yet"."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        with suppress(AssertionError):
+        with suppress(ignoring):
             if result := check():
                 return result
         time.sleep(0.02)

@@ -8,9 +8,9 @@ from contextlib import suppress
 class Relay:
     def __init__(self, port, round_trip=0.0):
         self.bytes_down = 0
-        self.connections = 0
         self.held = threading.Event()
         self._limit = None
+        self._drop = False
         self._target = port
         self._delay = round_trip / 2
 
@@ -30,7 +30,9 @@ class Relay:
         self.held.clear()
         self._limit = self.bytes_down + size
 
-    def release(self):
+    def release(self, drop=False):
+        """`drop` loses all that the held connections still had to send."""
+        self._drop = drop
         self._limit = None
 
     async def _serve(self, ready):
@@ -43,7 +45,6 @@ class Relay:
 
     async def _connect(self, from_client, to_client):
         writers, pumps = [to_client], []
-        self.connections += 1
         try:
             with suppress(OSError, asyncio.CancelledError):
                 # TCP's handshake is a round trip too.
@@ -57,18 +58,21 @@ class Relay:
                 await asyncio.wait(pumps, return_when=asyncio.FIRST_COMPLETED)
                 await asyncio.sleep(2 * self._delay)
         finally:
-            self.connections -= 1
             for pump in pumps:
                 pump.cancel()
             for writer in writers:
                 writer.transport.abort() if self._ended.is_set() else writer.close()
 
     async def _pump(self, reader, writer, down):
+        held = False
         with suppress(OSError):
             while data := await reader.read(65536):
                 while down and self._limit is not None and self.bytes_down >= self._limit:
+                    held = True
                     self.held.set()
                     await asyncio.sleep(0.01)
+                if held and self._drop:
+                    continue
                 self.bytes_down += len(data) if down else 0
                 if self._delay:
                     self._loop.call_later(self._delay, _write, writer, data)

@@ -32,3 +32,16 @@ def scripted(answer):
             yield f"127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def multistatus(*hrefs, tag="1", modified="Tue, 14 Nov 2023 22:13:20 GMT"):
+    """A PROPFIND's answer. What ends in a slash is a folder, and anything else a file of six bytes."""
+    file = f"<getcontentlength>6</getcontentlength><getlastmodified>{modified}</getlastmodified>"
+    file += f"<getetag>{tag}</getetag>" if tag else ""
+    folder = "<resourcetype><collection/></resourcetype>"
+    responses = "".join(
+        f"<response><href>{href}</href><propstat><prop>{folder if href.endswith('/') else file}</prop>"
+        "<status>HTTP/1.1 200 OK</status></propstat></response>"
+        for href in hrefs
+    )
+    return 207, {}, f'<multistatus xmlns="DAV:">{responses}</multistatus>'

@@ -19,13 +19,17 @@ from pocketleaf.storage.store import CHUNK_BYTES, Store
 _NOT_FETCHED = "The repository has not been fetched yet. The next scan does that."
 
 
+def mirrors_dir(data_dir: Path) -> Path:
+    return data_dir / "cache" / "git"
+
+
 class GitStore(Store):
     def __init__(self, settings: SourceSettings, data_dir: Path) -> None:
         self.root_parts = (default_name(settings.url),)
         self._settings = settings
         self._data_dir = data_dir
         key = blake2b(repr((settings.name, settings.url, settings.branch)).encode(), digest_size=8)
-        self.copy_dir: Path = data_dir / "cache" / "git" / key.hexdigest()
+        self.copy_dir: Path = mirrors_dir(data_dir) / key.hexdigest()
         self._loaded: tuple[object, Snapshot | None] = (None, None)
         self._lock = threading.Lock()
 

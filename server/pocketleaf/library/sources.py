@@ -1,0 +1,139 @@
+"""Looking after the sources: how each stands, and adding, trying and removing servers."""
+
+import threading
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+
+from pocketleaf.catalog.sources import SourceState
+from pocketleaf.errors import BadInput, Refused
+from pocketleaf.library import status
+from pocketleaf.library.access import Access
+from pocketleaf.settings import SourceSettings
+from pocketleaf.settings.sources import from_screen
+from pocketleaf.state.accounts import OWNER
+from pocketleaf.storage import open_source
+from pocketleaf.storage.ssh.pins import Pin
+
+_ONE_CHANGE_AT_A_TIME = threading.Lock()
+
+
+@dataclass(frozen=True)
+class KeyChange:
+    pinned: str
+    offered: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    settings: SourceSettings
+    state: SourceState
+    scanning: bool
+    key_change: KeyChange | None
+
+    @property
+    def busy(self) -> bool:
+        return self.scanning or (self.state.online and self.state.unread > 0)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a server said to a login that worked."""
+
+    name: str
+    # Some of what its root holds; None where that is known only after a fetch.
+    names: list[str] | None
+    host_key: str | None
+
+
+def overview(access: Access) -> list[Overview]:
+    library = access.library
+    sources, tickets = library.sources, library.supervisor.tickets
+    return [
+        Overview(
+            source.settings,
+            state,
+            scanning=state.ticket != tickets.get(state.name),
+            key_change=None if state.online else _key_change(access, source.settings),
+        )
+        for state in status.status(access).sources
+        if (source := sources.get(state.name))
+    ]
+
+
+def try_out(access: Access, name: str, fields: Mapping[str, str]) -> Trial:
+    """Raises `Offline`, saying why, unless the server lets this login list the folder."""
+    settings = _new(access, name, fields)
+    source = open_source(settings, access.library.settings)
+    with closing(source.store):
+        source.store.check()
+        names = None if source.store.copy_dir else sorted(node.name for node in source.list(""))
+    key = pin.key if (pin := _pin(access, settings)) else None
+    return Trial(settings.name, names, key.fingerprint if key else None)
+
+
+def add(access: Access, name: str, fields: Mapping[str, str]) -> str:
+    """Gives the name that the source got. It need not be reachable now."""
+    library = access.library
+    with _ONE_CHANGE_AT_A_TIME:
+        settings = _new(access, name, fields)
+        library.state.added_sources.add(settings.name, fields)
+        library.use_sources([*library.settings.sources, settings])
+    return settings.name
+
+
+def remove(access: Access, name: str) -> None:
+    """Forgets the login and the entries. Nothing on the server is touched."""
+    _require_owner(access)
+    library = access.library
+    with _ONE_CHANGE_AT_A_TIME:
+        if not access.source(name).settings.added:
+            raise Refused(f"{name} comes from the command line or the config file. Remove it there.")
+        library.state.added_sources.remove(name)
+        library.use_sources([source for source in library.settings.sources if source.name != name])
+
+
+def key_change_of_new(access: Access, name: str, fields: Mapping[str, str]) -> KeyChange | None:
+    return _key_change(access, _new(access, name, fields))
+
+
+def accept_key_of_new(access: Access, name: str, fields: Mapping[str, str], fingerprint: str) -> None:
+    _accept_key(access, _new(access, name, fields), fingerprint)
+
+
+def accept_key(access: Access, name: str, fingerprint: str) -> None:
+    _require_owner(access)
+    source = access.source(name)
+    _accept_key(access, source.settings, fingerprint)
+    source.store.forget_failure()
+    status.scan_now(access, [name])
+
+
+def _accept_key(access: Access, settings: SourceSettings, fingerprint: str) -> None:
+    if not (pin := _pin(access, settings)):
+        raise BadInput(f"{settings.name} has no pinned host key.")
+    pin.accept(fingerprint)
+
+
+def _new(access: Access, name: str, fields: Mapping[str, str]) -> SourceSettings:
+    _require_owner(access)
+    settings = from_screen(name, fields)
+    if settings.name in access.library.sources:
+        raise BadInput(f"There is already a source called {settings.name}. Give this one another name.")
+    return settings
+
+
+def _require_owner(access: Access) -> None:
+    if access.account != OWNER:
+        raise Refused("Only the owner can change the sources.")
+
+
+def _pin(access: Access, settings: SourceSettings) -> Pin | None:
+    pinned = settings.scheme in ("sftp", "git+ssh") and not settings.known_hosts
+    return Pin(settings, access.library.settings.data_dir) if pinned else None
+
+
+def _key_change(access: Access, settings: SourceSettings) -> KeyChange | None:
+    if (pin := _pin(access, settings)) and (pinned := pin.key) and (offered := pin.offered):
+        return KeyChange(pinned.fingerprint, offered.fingerprint)
+    return None
