@@ -22,17 +22,13 @@ FOLDERS = 12
 BIG = 48 * 2**20
 
 
-def each(*chosen):
-    return pytest.mark.parametrize("kind", chosen, ids=lambda kind: kind.__name__)
-
-
 def big_file(server, folder):
     with (folder / "film.bin").open("wb") as file:
         file.truncate(BIG)
     server.publish(folder.name)
 
 
-@each(*SERVERS)
+@kinds.each(*SERVERS)
 def test_fault_during_a_scan_deletes_nothing_and_causes_no_reread(server, folder, tmp_path):
     for number in range(FOLDERS):
         write(folder, f"part {number}/note.md", NOTE, age=100)
@@ -65,7 +61,7 @@ def test_fault_during_a_scan_deletes_nothing_and_causes_no_reread(server, folder
                 assert relay.bytes_down - before < len(NOTE)
 
 
-@each(*SERVERS)
+@kinds.each(*SERVERS)
 @pytest.mark.parametrize("fault", FAULTS)
 def test_fault_during_a_download_is_an_error_and_the_connection_comes_back(server, folder, connect, fault):
     big_file(server, folder)
@@ -80,7 +76,7 @@ def test_fault_during_a_download_is_an_error_and_the_connection_comes_back(serve
     assert eventually(lambda: b"".join(store.stream("film.bin", 5, 7)), ignoring=Offline) == b"\0\0"
 
 
-@each(kinds.GitSsh, kinds.GitHttp)
+@kinds.each(kinds.GitSsh, kinds.GitHttp)
 def test_fault_during_a_fetch_leaves_the_mirror_readable(server, folder, tmp_path):
     write(folder, "plan.md", "the plan")
     server.publish(folder.name)
@@ -105,7 +101,7 @@ def test_fault_during_a_fetch_leaves_the_mirror_readable(server, folder, tmp_pat
                 assert leaf.state().files == count + 1
 
 
-@each(*SERVERS[:-1])
+@kinds.each(*SERVERS[:-1])
 def test_two_bytes_of_a_big_file_move_little(server, folder, connect):
     big_file(server, folder)
     with Relay(server.port) as relay:
@@ -115,7 +111,7 @@ def test_two_bytes_of_a_big_file_move_little(server, folder, connect):
         assert relay.bytes_down < 20_000
 
 
-@each(*SERVERS[:-1])
+@kinds.each(*SERVERS[:-1])
 def test_abandoned_download_lets_go_of_the_file(server, folder, connect):
     big_file(server, folder)
     store = connect(server.table(folder.name))
@@ -129,7 +125,7 @@ def test_abandoned_download_lets_go_of_the_file(server, folder, connect):
     eventually(lambda: not held())
 
 
-@each(kinds.RcloneWebdav)
+@kinds.each(kinds.RcloneWebdav)
 def test_frozen_source_holds_up_no_other(server, folder, root, tmp_path):
     write(root, "plan.md", "the plan", age=100)
     slow = server.table(folder.name) | {"timeout": 600}

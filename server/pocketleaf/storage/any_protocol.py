@@ -4,6 +4,7 @@ Little can be assumed of one: it may have no timeouts, cache its listings, and n
 threads. So each call borrows a file system of its own, which is dropped after any trouble.
 """
 
+import ftplib
 import inspect
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
@@ -95,11 +96,7 @@ class AnyProtocolStore(Store):
         try:
             files, root = self._idle.get_nowait()
         except Empty:
-            files, root = self._timed(
-                fsspec.url_to_fs,
-                self._settings.url,
-                **{"use_listings_cache": False, "skip_instance_cache": True} | self._options,
-            )
+            files, root = self._connect()
         try:
             with _errors(path):
                 files.invalidate_cache()
@@ -112,6 +109,14 @@ class AnyProtocolStore(Store):
             self.close()
             raise
         self._idle.put((files, root))
+
+    def _connect(self) -> tuple[Any, str]:
+        options = {"use_listings_cache": False, "skip_instance_cache": True} | self._options
+        try:
+            files, root = self._timed(fsspec.url_to_fs, self._settings.url, **options)
+        except (PermissionError, ftplib.error_perm):
+            raise failures.login_refused(self._settings) from None
+        return files, root
 
     def _timed(self, call: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
         return in_background(lambda: call(*arguments, **keywords)).result(self._settings.timeout)

@@ -61,7 +61,7 @@ def explain(error: Exception, settings: SourceSettings) -> Offline:
     for cause in _causes(error):
         if isinstance(cause, Offline):
             return cause
-        if isinstance(cause, ssl.SSLCertVerificationError):
+        if isinstance(cause, ssl.SSLCertVerificationError) and hasattr(cause, "verify_message"):
             return Rejected(
                 f"The certificate of {server} is not trusted ({cause.verify_message}). If it comes from "
                 "your own certificate authority, name that authority's file as ca_file in the config file."

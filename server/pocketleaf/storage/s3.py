@@ -111,7 +111,11 @@ class S3Store(Store):
             return self._list_objects(self._prefix(path), **more)
 
     def _list_objects(self, prefix: str, **more: Any) -> Any:
-        return self._s3.call_s3("list_objects_v2", Bucket=self._bucket, Prefix=prefix, Delimiter="/", **more)
+        page = self._s3.call_s3("list_objects_v2", Bucket=self._bucket, Prefix=prefix, Delimiter="/", **more)
+        # botocore reads any XML, a hotspot's sign-in page too, as an empty listing.
+        if page.keys().isdisjoint(("Name", "IsTruncated", "Contents", "CommonPrefixes")):
+            raise Offline(f"{failures.server_of(self._settings)} is not an S3 server. Check the endpoint.")
+        return page
 
     def _is_listed_folder(self, path: str) -> bool:
         """Servers that keep real folders show an empty one only in its parent's listing."""

@@ -21,6 +21,11 @@ ACCESS_KEY = "MADEUPACCESSKEY"
 SECRET_KEY = "madeUpSecret/Key+1"
 
 
+def each(*kinds):
+    """Runs a test once for each of these kinds of server."""
+    return pytest.mark.parametrize("kind", kinds, ids=lambda kind: kind.__name__)
+
+
 def open_store(table, data_dir):
     return open_source(from_table("remote", table, data_dir), Settings(data_dir)).store
 

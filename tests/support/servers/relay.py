@@ -1,4 +1,4 @@
-"""Stands between a client and a server, to count what passes, delay it or hold it back."""
+"""Stands between a client and a server, to count what passes, delay it, hold it back or add TLS."""
 
 import asyncio
 import threading
@@ -6,7 +6,8 @@ from contextlib import suppress
 
 
 class Relay:
-    def __init__(self, port, round_trip=0.0):
+    def __init__(self, port, round_trip=0.0, tls=None):
+        self._tls = tls
         self.bytes_down = 0
         self.held = threading.Event()
         self._limit = None
@@ -37,7 +38,7 @@ class Relay:
 
     async def _serve(self, ready):
         self._loop, self._ended = asyncio.get_running_loop(), asyncio.Event()
-        server = await asyncio.start_server(self._connect, "127.0.0.1", 0)
+        server = await asyncio.start_server(self._connect, "127.0.0.1", 0, ssl=self._tls)
         self.port = server.sockets[0].getsockname()[1]
         ready.set()
         await self._ended.wait()

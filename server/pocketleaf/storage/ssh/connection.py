@@ -9,6 +9,7 @@ import asyncssh
 from asyncssh.public_key import get_default_certificate_algs, get_default_public_key_algs
 from sshfs import SSHFileSystem
 
+from pocketleaf.content.text import decode
 from pocketleaf.settings import SourceSettings, urls
 from pocketleaf.storage import failures
 from pocketleaf.storage.failures import Rejected
@@ -58,8 +59,8 @@ class _HostKeyGuard(asyncssh.SSHClient):
         self._pin = pin
         self._offered = "a certificate or a revoked key"
         try:
-            text = settings.known_hosts.read_bytes() if settings.known_hosts else b""
-            self.known = asyncssh.import_known_hosts(text.decode("utf-8-sig"))
+            data = settings.known_hosts.read_bytes() if settings.known_hosts else b""
+            self.known = asyncssh.import_known_hosts(decode(data) or "")
         except (OSError, ValueError) as error:
             reason = error.strerror if isinstance(error, OSError) else "it is not a known_hosts file"
             raise Rejected(f"known_hosts: {settings.known_hosts} can't be read: {reason}.") from None
@@ -116,8 +117,8 @@ def _credentials(settings: SourceSettings) -> dict[str, Any]:
 def _private_key(settings: SourceSettings) -> asyncssh.SSHKey:
     name = f"The key in {settings.key_file}" if settings.key_file else "The private key"
     try:
-        data = settings.key_file.read_bytes() if settings.key_file else settings.private_key or ""
-        return asyncssh.import_private_key(data, settings.passphrase)
+        data = settings.key_file.read_bytes() if settings.key_file else (settings.private_key or "").encode()
+        return asyncssh.import_private_key((decode(data) or "").strip().encode(), settings.passphrase)
     except OSError as error:
         raise Rejected(f"{name} can't be read: {error.strerror}.") from None
     except ValueError as error:

@@ -1,0 +1,107 @@
+"""Mirrors of real repositories, checked against Git itself."""
+
+import random
+import shutil
+
+import pytest
+
+from pocketleaf.errors import Offline
+from tests.support.files import write
+from tests.support.servers.kinds import commit, git
+
+THEN = 1_700_000_000
+
+
+@pytest.fixture
+def mirror(root, connect):
+    return connect({"url": f"git+file://{root}"})
+
+
+def times(store):
+    store.refresh()
+    return {node.name: node.modified for node in store.list("")}
+
+
+def text(store, path):
+    return b"".join(store.stream(path, 0, 99)).decode()
+
+
+def test_each_time_is_that_of_the_last_commit_through_merges_and_fetches(root, mirror):
+    chance, clock = random.Random(4), iter(range(THEN, THEN + 10**6, 100))
+
+    def edit(side):
+        write(root, f"{side}{chance.randrange(4)}.md", str(chance.random()))
+        commit(root, next(clock))
+
+    edit("main")
+    for _ in range(4):
+        git(root, "checkout", "-qB", "topic")
+        edit("topic")
+        edit("topic")
+        git(root, "checkout", "-q", "main")
+        edit("main")
+        git(root, "merge", "-q", "--no-ff", "-m", "Merge", "topic", time=next(clock))
+
+        names = git(root, "ls-files").split()
+        assert times(mirror) == {
+            name: int(git(root, "log", "-1", "--format=%ct", "--", name)) for name in names
+        }
+
+
+def test_branch_is_followed_and_a_missing_one_gets_the_choices(root, connect):
+    write(root, "plan.md", "on main")
+    commit(root)
+    git(root, "checkout", "-qb", "team/drafts")
+    write(root, "plan.md", "a draft")
+    commit(root)
+    git(root, "checkout", "-q", "main")
+    drafts = connect({"url": f"git+file://{root}", "branch": "team/drafts"})
+    drafts.refresh()
+
+    assert text(drafts, "plan.md") == "a draft"
+    with pytest.raises(Offline, match=r"no branch typo\. Set branch to one of: main, team/drafts"):
+        connect({"url": f"git+file://{root}", "branch": "typo"}).check()
+
+
+def test_rewritten_history_is_followed(root, mirror):
+    write(root, "plan.md", "first")
+    commit(root, THEN)
+    write(root, "mistake.md")
+    commit(root, THEN + 1)
+    mirror.refresh()
+    git(root, "reset", "-q", "--hard", "HEAD~")
+
+    assert times(mirror) == {"plan.md": THEN}
+
+
+def test_repository_without_commits_says_so(root, mirror):
+    git(root, "init", "-q")
+
+    with pytest.raises(Offline, match="no commits yet"):
+        mirror.refresh()
+
+
+@pytest.mark.parametrize("damage", ["*.json", "blobs/*", "repository/objects/**/*.pack"])
+def test_damaged_mirror_is_mended(root, mirror, damage):
+    write(root, "plan.md", "the plan")
+    commit(root)
+    mirror.refresh()
+    [file] = mirror.copy_dir.glob(damage)
+    file.unlink()
+    file.write_bytes(b"junk")
+    write(root, "new.md", "new")
+    commit(root)
+    mirror.refresh()
+
+    assert (text(mirror, "plan.md"), text(mirror, "new.md")) == ("the plan", "new")
+
+
+def test_deleted_cache_is_fetched_again(root, mirror):
+    write(root, "plan.md", "the plan")
+    commit(root)
+    mirror.refresh()
+    shutil.rmtree(mirror.copy_dir.parent)
+
+    with pytest.raises(Offline):
+        mirror.list("")
+    assert list(times(mirror)) == ["plan.md"]
