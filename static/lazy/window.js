@@ -31,6 +31,7 @@
       here.prepend(...pieces(loaded).childNodes);
       scroller(here).scrollBy(0, anchor.getBoundingClientRect().top - top);
     }
+    here.dispatchEvent(new Event("extended", { bubbles: true }));
     const next = loaded.querySelector(`[data-more="${link.dataset.more}"]`);
     if (next) link.href = next.href;
     else link.remove();
@@ -53,14 +54,28 @@
     }
   };
 
+  // A link marked `data-eager` opens itself as it comes near, so pages follow one another as you scroll.
+  const near = new IntersectionObserver((links) => {
+    for (const { target, isIntersecting } of links) if (isIntersecting) open(target).catch(() => {});
+  }, { rootMargin: "0px 0px 1200px" });
+  const watch = () => document.querySelectorAll("a[data-eager]").forEach((link) => near.observe(link));
+
+  const open = async (link) => {
+    if (link.ariaBusy) return;
+    link.ariaBusy = "true";
+    await extend(link).finally(() => (link.ariaBusy = null));
+    near.unobserve(link);
+    watch();
+  };
+
+  watch();
+  document.addEventListener("htmx:after:swap", watch);
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[data-more]");
     const button = event.target.closest("[data-follow]");
     if (link) {
       event.preventDefault();
-      if (link.ariaBusy) return;
-      link.ariaBusy = "true";
-      extend(link).then(() => (link.ariaBusy = null), () => location.assign(link.href));
+      open(link).catch(() => location.assign(link.href));
     } else if (button) {
       button.turn = button.turn ? null : Symbol();
       button.ariaPressed = Boolean(button.turn);

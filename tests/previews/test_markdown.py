@@ -64,14 +64,14 @@ def test_syntax(markdown, expected):
 
 def test_anchors_are_distinct_and_apart_from_the_apps_ids(root):
     view = view_of(root, "a.md", "# Match\n## Café & tea\n## Café & tea\n[go](#café--tea)")
-    assert [heading.anchor for heading in view.outline] == ["h-match", "h-café--tea", "h-café--tea-1"]
+    assert [heading.url for heading in view.outline] == ["#h-match", "#h-café--tea", "#h-café--tea-1"]
     assert 'href="#h-café--tea"' in view.data["html"]
 
 
 def test_relative_links_and_images(root):
     html = html_of(root, "a/b.md", "[x](../why%3F.md#Part) ![y](<my pic.svg>) [out](../../etc/passwd)")
     assert 'href="/files/notes/why%3F.md#h-part"' in html
-    assert 'src="/raw/notes/a/my%20pic.svg"' in html
+    assert 'src="/rendition/notes/a/my%20pic.svg?width=1280"' in html
     assert "passwd" not in html
 
 

@@ -1,14 +1,19 @@
 """Previews rendered without a server."""
 
+import io
 import re
+from html import unescape
 from pathlib import Path
-from urllib.parse import quote, urlencode
+from types import SimpleNamespace
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from PIL import Image
 
 from pocketleaf.previews import render
 from pocketleaf.previews.preview import Viewing
-from tests.support.files import opened
+from pocketleaf.previews.renditions import Wanted, draw
+from tests.support.files import local_source, opened
 
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).parents[2] / "templates"),
@@ -16,7 +21,9 @@ _templates = Environment(
     undefined=StrictUndefined,
 )
 _templates.globals["icon"] = lambda name: ""
-_templates.filters["size"] = str
+_templates.globals["urls"] = SimpleNamespace(to=str)
+_templates.globals["assets"] = SimpleNamespace(path=str)
+_templates.filters |= {"size": str, "counted": lambda count, noun: f"{count} {noun}"}
 
 
 class Links:
@@ -42,14 +49,18 @@ def finder(word):
 
 
 def viewing_of(root, path, content, *, find=None, **options):
-    file = opened(root, path, content)
+    """Without `content`, of the file that is there."""
+    file = local_source(root).open(path) if content is None else opened(root, path, content)
 
     def named(name):
         found = (other for other in root.rglob("*") if other.name.lower() == name.lower())
         return [file.location.resolve(f"/{other.relative_to(root)}") for other in found]
 
+    def beside():
+        return [file.location.parent.child(other.name) for other in sorted((root / path).parent.iterdir())]
+
     options = {name: str(value) for name, value in options.items()}
-    return Viewing(file, Links(), options, find and finder(find), named)
+    return Viewing(file, Links(), options, find and finder(find), named, beside)
 
 
 def view_of(root, path, content, **options):
@@ -59,3 +70,22 @@ def view_of(root, path, content, **options):
 def html_of(root, path, content, **options):
     view = view_of(root, path, content, **options)
     return _templates.get_template(view.template).render(view=view)
+
+
+def options_of(url):
+    return dict(parse_qsl(urlsplit(unescape(url)).query))
+
+
+def drawn(root, path, content, **options):
+    wanted = Wanted.parse({name: str(value) for name, value in options.items()})
+    return Image.open(io.BytesIO(draw(opened(root, path, content), wanted))).convert("RGB")
+
+
+def first_picture(root, path, content, **options):
+    """What a browser would get for the page's first `img`."""
+    source = re.search(r'<img src="([^"]*)"', html_of(root, path, content, **options))[1]
+    return drawn(root, path, content, **options_of(source))
+
+
+def is_near(colour, expected):
+    return all(abs(one - other) < 40 for one, other in zip(colour, expected, strict=True))

@@ -1,14 +1,14 @@
 """Formats read files into entries. A format is one file and one line in `FORMATS`."""
 
 from pocketleaf.content.file import File
-from pocketleaf.formats import decision, instructions, markdown_note, plain, skill, transcripts
+from pocketleaf.formats import decision, document, instructions, markdown_note, plain, skill, transcripts
 from pocketleaf.formats.diaries import claude_diary, daily_note, dated_headings, day_one, jrnl
 from pocketleaf.formats.format import Format
 from pocketleaf.formats.memory import basic_memory, claude_code, memory_bank, openclaw, serena
 from pocketleaf.formats.stores import chroma, claude_mem, home_made, knowledge_graph, mem0
 
 # Raise this when a format's results change, and every file is read again.
-VERSION = 3
+VERSION = 4
 
 # The first that recognises a file reads it.
 FORMATS = (
@@ -32,6 +32,7 @@ FORMATS = (
     day_one.FORMAT,
     knowledge_graph.FORMAT,
     home_made.FORMAT,
+    document.FORMAT,
     plain.FORMAT,
 )
 

@@ -12,11 +12,11 @@ Finder = Callable[[str], Sequence[tuple[int, int]]]
 
 
 class Links(Protocol):
-    def page(self, location: Location, **options: object) -> str: ...
+    def page(self, location: Location, /, **options: object) -> str: ...
 
-    def raw(self, location: Location, **options: object) -> str: ...
+    def raw(self, location: Location, /, **options: object) -> str: ...
 
-    def rendition(self, location: Location, **options: object) -> str: ...
+    def rendition(self, location: Location, /, **options: object) -> str: ...
 
     def search(self, query: str) -> str: ...
 
@@ -31,6 +31,8 @@ class Viewing:
     find: Finder | None = None
     # The files of this source that have a name, in any folder and letter case. Wiki links need it.
     named: Callable[[str], Sequence[Location]] | None = None
+    # The files of this file's folder, in the order of their names. Subtitles and playlists need it.
+    beside: Callable[[], Sequence[Location]] = tuple
 
     def url(self, **changes: object) -> str:
         """This page with other options. None removes one."""
@@ -45,7 +47,7 @@ class Viewing:
 class Heading:
     level: int
     text: str
-    anchor: str
+    url: str
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,24 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class Pager:
+    """Where this page stands among the others: "Rows 101–200"."""
+
+    label: str
+    previous: str | None
+    next: str | None
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file that is shown from inside another, such as an archive."""
+
+    name: str
+    back: Choice
+    download: str
+
+
+@dataclass(frozen=True)
 class View:
     # A file under `templates/`, which sees this object as `view`.
     template: str
@@ -67,6 +87,8 @@ class View:
     remote_images: bool = False
     choices: Sequence[Choice] = ()
     notices: Sequence[str] = ()
+    pager: Pager | None = None
+    member: Member | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +101,12 @@ class Preview:
     label: str = ""
     # The name of the decoder that makes a picture of such a file.
     drawn_by: str = ""
+    # The name of the decoder that gives the files packed inside such a file.
+    unpacked_by: str = ""
+    # How such a file begins, for one whose name has no known ending.
+    signature: bytes = b""
+    # The file as a page of its own, for a sandboxed frame.
+    framed: Callable[[Viewing], str] | None = None
 
 
 def whole_number(text: str) -> int | None:

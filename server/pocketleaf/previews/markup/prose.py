@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
 from pocketleaf.model import Location
-from pocketleaf.previews import preview_of
+from pocketleaf.previews import image
 from pocketleaf.previews.markup import blocks, targets
 from pocketleaf.previews.markup.dialect import to_html
 from pocketleaf.previews.markup.embeds import excerpt
@@ -75,7 +75,7 @@ class Prose:
         anchor = ID_PREFIX + (f"{name}-{self._anchors[name]}" if self._anchors[name] else name)
         self._anchors[name] += 1
         if text:
-            self.outline.append(Heading(int(level), text, anchor))
+            self.outline.append(Heading(int(level), text, f"#{anchor}"))
         own = attributes_of(given).get("id", anchor)
         kept = "" if own == anchor else f'<span id="{own}"></span>'
         return f'<h{level} id="{anchor}">{kept}{inner}</h{level}>'
@@ -101,13 +101,15 @@ class Prose:
                 self.held_images += 1
                 return f'<span class="held-image">{label}</span>'
         elif not _INLINE_IMAGE.match(address):
+            if viewing and (inner := targets.member_of(address)):
+                return _picture(targets.image_url(viewing.file.location, viewing, member=inner), attributes)
             location = targets.locate(address, viewing) if viewing and address else None
             if not viewing or not location:
                 return f'<span class="held-image">{label}</span>'
-            if address.startswith("wiki:") and preview_of(location) is not preview_of(Location("", "a.png")):
+            if address.startswith("wiki:") and location.suffix not in image.PREVIEW.suffixes:
                 return self._embed(location, address, label, viewing)
             address = targets.image_url(location, viewing)
-        return _tag("img", {"src": address, **attributes, "loading": "lazy", "referrerpolicy": "no-referrer"})
+        return _picture(address, attributes)
 
     def _embed(self, location: Location, address: str, label: str, viewing: Viewing) -> str:
         """A note within a note, one level deep. Any other file is a link."""
@@ -148,6 +150,10 @@ def _link(attributes: dict[str, str], viewing: Viewing | None) -> str:
         # The installed app has no Back button, so another site opens in a view that can be closed.
         kept |= {"target": "_blank", "rel": "noopener noreferrer"}
     return _tag("a", {name: value for name, value in kept.items() if value})
+
+
+def _picture(url: str, attributes: dict[str, str]) -> str:
+    return _tag("img", {"src": url, **attributes, "loading": "lazy", "referrerpolicy": "no-referrer"})
 
 
 def _task(attributes: dict[str, str]) -> str:

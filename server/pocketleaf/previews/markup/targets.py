@@ -1,12 +1,14 @@
 """Where the links and images of a document lead."""
 
 import re
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from pocketleaf.content import wiki
 from pocketleaf.model import Location
 from pocketleaf.previews.markup.sanitise import ID_PREFIX, slug
 from pocketleaf.previews.preview import Viewing
+
+IMAGE_WIDTH = 1280
 
 _REMOTE = re.compile(r"(https?:)?//", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z\d+.-]*:", re.IGNORECASE)
@@ -46,14 +48,21 @@ def link_url(address: str, viewing: Viewing | None) -> str | None:
         return anchor or None
     if viewing is None:
         return None
+    if path.startswith(("?chapter=", "?member=")):
+        return viewing.links.page(viewing.file.location, **dict(parse_qsl(path[1:])[:1])) + anchor
     if path.startswith("tag:"):
         return viewing.links.search(unquote(path.removeprefix("tag:")))
     location = locate(address, viewing)
     return viewing.links.page(location) + anchor if location else None
 
 
-def image_url(location: Location, viewing: Viewing) -> str:
-    return viewing.links.raw(location)
+def member_of(address: str) -> str:
+    """The path in an address that a decoder wrote for a file packed inside the document."""
+    return unquote(address.removeprefix("?member=")) if address.startswith("?member=") else ""
+
+
+def image_url(location: Location, viewing: Viewing, **options: object) -> str:
+    return viewing.links.rendition(location, **options, width=IMAGE_WIDTH)
 
 
 def _beside(name: str, viewing: Viewing) -> list[Location]:

@@ -1,0 +1,74 @@
+"""Photos: what they say about themselves, and smaller copies that every browser can show."""
+
+import io
+from typing import Any
+
+import pillow_heif
+from PIL import ExifTags, Image, ImageOps
+
+from pocketleaf.content.file import File
+from pocketleaf.errors import Unreadable
+
+READS = "a picture"
+MAX_PIXELS = 250_000_000
+# Browsers and WebP give up on a longer side.
+MAX_SIDE = 16_000
+
+# Not all that Pillow knows: some of the others start programs.
+_FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "AVIF", "GIF", "TIFF", "BMP", "ICO")
+
+Image.MAX_IMAGE_PIXELS = None
+pillow_heif.register_heif_opener()
+
+
+def facts(file: File) -> dict[str, Any]:
+    image = _open(file)
+    # Pillow would decode a whole PNG in search of them.
+    exif = image.getexif() if image.format != "PNG" or "exif" in image.info else Image.Exif()
+    details = exif.get_ifd(ExifTags.IFD.Exif)
+    make, model = (str(exif.get(tag, "")).strip("\0 ") for tag in (ExifTags.Base.Make, ExifTags.Base.Model))
+    on_its_side = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8) and image.format != "TIFF"
+    return {
+        "size": image.size[::-1] if on_its_side else image.size,
+        "taken": str(details.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 "),
+        "camera": model
+        if model.lower().startswith(make.lower().split(" ")[0])
+        else f"{make} {model}".strip(),
+        "animated": image.format in ("GIF", "WEBP", "PNG", "AVIF") and getattr(image, "is_animated", False),
+    }
+
+
+def draw(file: File, width: int, square: bool) -> bytes:
+    image = _open(file)
+    lossless = image.format in ("PNG", "GIF", "BMP")
+    image.draft(None, (width, width))  # A JPEG decodes several times faster at a fraction of its size.
+    ImageOps.exif_transpose(image, in_place=True)
+    return encode(image, width, square, crisp=lossless)
+
+
+def encode(image: Image.Image, width: int, square: bool, *, crisp: bool = False) -> bytes:
+    """WebP for transparency and for `crisp` things such as text; else JPEG, which is much faster to make."""
+    profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
+    if image.mode.startswith("I"):
+        image = image.convert("I").point(lambda value: value / 256)
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    if image.mode != mode:
+        image = image.convert(mode)
+    if square:
+        side = min(image.size)
+        left, top = (image.width - side) // 2, (image.height - side) // 2
+        box = (left, top, left + side, top + side)
+        image = image.resize((min(width, side),) * 2, box=box, reducing_gap=2)
+    else:
+        image.thumbnail((width, MAX_SIDE))
+    output = io.BytesIO()
+    kind = "WEBP" if crisp or mode == "RGBA" else "JPEG"
+    image.save(output, kind, quality=76 if square else 84, method=1, icc_profile=profile)
+    return output.getvalue()
+
+
+def _open(file: File) -> Image.Image:
+    image = Image.open(file.open(), formats=_FORMATS)
+    if image.width * image.height > MAX_PIXELS:
+        raise Unreadable(f"It has more than {MAX_PIXELS // 10**6} megapixels, the limit for a picture.")
+    return image

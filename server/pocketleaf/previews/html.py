@@ -1,0 +1,113 @@
+"""A web page: as it was designed, in a frame that runs nothing, or as plain reading."""
+
+import re
+from dataclasses import replace
+from html import escape
+
+import nh3
+
+from pocketleaf.content.decoders import whole
+from pocketleaf.content.text import decode
+from pocketleaf.errors import Unreadable
+from pocketleaf.previews.markup import targets
+from pocketleaf.previews.markup.long_html import long_html
+from pocketleaf.previews.markup.sanitise import attributes_of
+from pocketleaf.previews.preview import Choice, Preview, View, Viewing
+
+MAX_BYTES = 16 << 20
+MAX_STYLESHEETS = 8
+# No scripts and no forms. With its origin, the frame's pictures are fetched as the signed-in person.
+SANDBOX = (
+    "allow-same-origin allow-popups allow-popups-to-escape-sandbox allow-top-navigation-by-user-activation"
+)
+
+_SVG = "svg g path rect circle ellipse line polyline polygon text tspan defs linearGradient stop"
+_ATTRIBUTES = (
+    "align alt bgcolor border cellpadding cellspacing class color colspan dir height hidden href id lang "
+    "name open rel rowspan src start style title valign width "
+    "cx cy d dx dy fill fill-rule font-size offset opacity points r rx ry stop-color stroke stroke-width "
+    "text-anchor transform viewBox x x1 x2 y y1 y2"
+)
+_ELEMENT = re.compile(r"<(a|img|link)( [^<>]*)>")
+_REMOTE_IMAGE = re.compile(r"""(<img\b[^<>]{0,500}\bsrc=|url\()["']?(https?:)?//""", re.IGNORECASE)
+_OPENING = '<!doctype html><meta charset="utf-8"><style>img,svg{max-width:100%}img{height:auto}</style>'
+
+# The frame's sandbox and policy already stop scripts. This also drops forms, redirects and prefetching.
+_clean = nh3.Cleaner(
+    tags=nh3.ALLOWED_TAGS - {"area", "map"}
+    | {"style", "link", "main", "section", "tfoot", "font", *_SVG.split()},
+    clean_content_tags={"script", "title", "template"},
+    attributes={"*": set(_ATTRIBUTES.split())},
+    link_rel=None,
+    url_schemes={"http", "https", "mailto", "tel", "data"},
+).clean
+
+
+def show(viewing: Viewing) -> View:
+    text = _text(viewing)
+    # A frame can't be scrolled to a match.
+    reading = viewing.options.get("view", "reader" if viewing.find else "") == "reader"
+    choices = [
+        Choice("Page", viewing.url(view="page", part=None), not reading),
+        Choice("Reader", viewing.url(view="reader"), reading),
+    ]
+    if reading:
+        return replace(long_html(viewing, text), choices=choices)
+    allowed = viewing.options.get("images") == "1"
+    held = 0 if allowed else len(_REMOTE_IMAGE.findall(text))
+    data = {
+        "name": viewing.file.location.name,
+        "source": viewing.links.rendition(viewing.file.location, form="page", images=int(allowed)),
+        "sandbox": SANDBOX,
+        "held_images": held,
+        "load_images": viewing.url(images=1) if held else None,
+    }
+    return View("previews/html.html", data, choices=choices)
+
+
+def framed(viewing: Viewing) -> str:
+    stylesheets = iter(range(MAX_STYLESHEETS))
+
+    def relink(tag: re.Match[str]) -> str:
+        attributes = attributes_of(tag[2])
+        if tag[1] == "link":
+            wanted = attributes.get("rel") == "stylesheet" and next(stylesheets, None) is not None
+            return _stylesheet(attributes.get("href", ""), viewing) if wanted else ""
+        attributes |= _link(attributes, viewing) if tag[1] == "a" else _image(attributes, viewing)
+        return "".join(
+            [f"<{tag[1]}", *(f' {key}="{escape(value)}"' for key, value in attributes.items()), ">"]
+        )
+
+    return _OPENING + _ELEMENT.sub(relink, _clean(_text(viewing)))
+
+
+def _text(viewing: Viewing) -> str:
+    text = decode(whole(viewing.file, MAX_BYTES))
+    if text is None:
+        raise Unreadable("It is not text.")
+    return text
+
+
+def _link(attributes: dict[str, str], viewing: Viewing) -> dict[str, str]:
+    address = attributes.get("href", "").strip()
+    if not address or address.startswith("#"):
+        return {}
+    url = targets.link_url(address, viewing)
+    target = "_blank" if targets.is_remote(address) else "_top"
+    return {"href": url, "target": target, "rel": "noopener noreferrer"} if url else {"href": "#"}
+
+
+def _image(attributes: dict[str, str], viewing: Viewing) -> dict[str, str]:
+    address = attributes.get("src", "").strip()
+    location = targets.locate(address, viewing) if address and not targets.is_remote(address) else None
+    return {"src": targets.image_url(location, viewing)} if location else {}
+
+
+def _stylesheet(address: str, viewing: Viewing) -> str:
+    location = None if targets.is_remote(address) else targets.locate(address, viewing)
+    file = viewing.file.sibling(f"/{location.path}") if location and location.suffix == ".css" else None
+    rules = (file.text or "").replace("<", r"\3c ") if file else ""
+    return f"<style>{rules}</style>"
+
+
+PREVIEW = Preview({".html", ".htm", ".xhtml"}, show, label="Page", framed=framed)

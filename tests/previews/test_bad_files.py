@@ -1,0 +1,114 @@
+"""Damaged, locked, mislabelled and exploding files."""
+
+import logging
+import random
+import struct
+import zlib
+from functools import cache
+
+import pytest
+
+from pocketleaf.content.decoding.pool import Pool
+from pocketleaf.errors import Offline, Unreadable
+from tests.support import documents
+from tests.support.files import opened
+from tests.support.previews import html_of, view_of
+
+MAKERS = {
+    "a.pdf": lambda: documents.pdf("One"),
+    "a.heic": lambda: documents.picture("HEIF"),
+    "a.jpg": lambda: documents.picture("JPEG"),
+    "a.docx": documents.docx,
+    "a.pptx": lambda: documents.pptx("One"),
+    "a.xlsx": lambda: documents.xlsx(A=[["a"]]),
+    "a.epub": lambda: documents.epub("<p>One</p>"),
+    "a.zip": lambda: documents.zipped({"a": "b", "c": "d"}),
+    "a.tgz": lambda: documents.tarred({"a": b"b", "c": b"d"}),
+    "a.db": lambda: documents.database("CREATE TABLE t(a); INSERT INTO t VALUES (1)"),
+    "a.webm": documents.film,
+}
+
+
+def huge_png(side):
+    header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)
+    small = documents.picture()
+    return small[:12] + header + struct.pack(">I", zlib.crc32(header)) + small[33:]
+
+
+def locked_zip():
+    content = bytearray(documents.zipped({"a.txt": "x"}))
+    content[content.index(b"PK\1\2") + 8] |= 1
+    return bytes(content)
+
+
+@cache
+def zip_bomb():
+    return documents.zipped({"word/document.xml": bytes(101 << 20)})
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_a_file_that_is_cut_off_says_that_it_is_damaged(root, name):
+    html = html_of(root, name, MAKERS[name]()[:28])
+    assert "It is damaged" in html
+    assert f'href="/raw/notes/{name}?download=1"' in html
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_no_damage_gets_past_the_decoder(root, name, caplog):
+    whole, chance = MAKERS[name](), random.Random(name)
+    for _ in range(8):
+        content = bytearray(whole)
+        for _ in range(5):
+            content[chance.randrange(len(content))] = chance.randrange(256)
+        assert 'class="preview"' in html_of(root, name, bytes(content))
+    assert not [record for record in caplog.records if record.levelno >= logging.ERROR]
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "options", "cause"),
+    [
+        ("locked.pdf", lambda: documents.pdf("x", password="secret"), {}, "protected by a password"),
+        (
+            "locked.docx",
+            lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(999),
+            {},
+            "protected by a password",
+        ),
+        ("locked.zip", locked_zip, {"member": "a.txt"}, "protected by a password"),
+        (
+            "locked.epub",
+            lambda: documents.epub("x", extra={"META-INF/encryption.xml": '<a URI="book/text/1.xhtml"/>'}),
+            {},
+            "copy protection",
+        ),
+        ("photo.pdf", documents.picture, {}, "not a PDF. It begins like a .png file."),
+        ("pdf.jpg", lambda: documents.pdf("x"), {}, "not a picture. It begins like a .pdf file."),
+        ("list.mp4", lambda: "#EXTM3U\n#EXTINF:1,\nother.ts\n", {}, "not video or audio"),
+        ("huge.png", lambda: huge_png(60_000), {}, "more than 250 megapixels"),
+        ("bomb.zip", zip_bomb, {"member": "word/document.xml"}, "unpacks to more than 100 MB"),
+        ("bomb.docx", zip_bomb, {}, "unpacks to more than 50 MB"),
+        ("deep.zip", locked_zip, {"member": "a//b//c//d"}, "more than 3 levels"),
+    ],
+)
+def test_the_page_names_the_cause(root, name, make, options, cause):
+    assert cause in view_of(root, name, make(), **options).data["cause"]
+
+
+@pytest.mark.parametrize(
+    ("limits", "cause"),
+    [({"seconds": 0.6}, "more than the 0.6 seconds"), ({"memory": 120 << 20}, "more memory")],
+)
+def test_a_decoder_is_stopped_at_its_limit_and_the_next_file_is_read(root, limits, cause):
+    pool = Pool(**limits)
+    heavy = opened(root, "heavy.json", "[" + "[[1]]," * 5_000_000 + "0]")
+    with pytest.raises(Unreadable, match=cause):
+        pool.run("tree.branch", heavy, {"at": [], "start": 0})
+    assert pool.run("archive.paths", opened(root, "a.zip", documents.zipped({"a": "b"})), {}) == ["a"]
+    pool.close()
+
+
+def test_a_source_that_fails_is_not_blamed_on_the_file(root):
+    file, pool = opened(root, "a.pdf", documents.pdf("x")), Pool()
+    root.rename(root.with_name("unmounted"))
+    with pytest.raises(Offline):
+        pool.run("pdf.texts", file, {})
