@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.server import Server
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -31,3 +33,29 @@ def root(tmp_path):
     """An empty folder to use as the source `notes`."""
     (tmp_path / "notes").mkdir()
     return tmp_path / "notes"
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """`serve(root, "--writable")` gives a server that has indexed everything."""
+    started = []
+
+    def start(*arguments, wait=True, **options):
+        server = Server(tmp_path / f"server-{len(started)}", *arguments, **options)
+        started.append(server)
+        server.start()
+        return server.idle() if wait else server
+
+    yield start
+    for server in started:
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """Shared between tests, so leave its files as they are."""
+    server = Server(tmp_path_factory.mktemp("demo"), subcommand="demo")
+    try:
+        yield server.start().idle()
+    finally:
+        server.stop()

@@ -70,6 +70,11 @@ class Location:
     def parent(self) -> "Location":
         return Location(self.source, self.path.rpartition("/")[0])
 
+    @property
+    def lineage(self) -> list["Location"]:
+        """From the source's root down to this one."""
+        return [Location(self.source, "/".join(self.parts[:depth])) for depth in range(len(self.parts) + 1)]
+
     def child(self, name: str) -> "Location":
         return Location(self.source, f"{self.path}/{name}" if self.path else name)
 

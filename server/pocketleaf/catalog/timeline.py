@@ -80,6 +80,11 @@ class Timeline:
         sql = f"SELECT count(*) FROM (SELECT 1 FROM entries WHERE {where} LIMIT ?)"
         return int(self._database.value(sql, (*parameters, limit)))
 
+    def has_kinds(self, sources: Sequence[str], kinds: Sequence[Kind]) -> bool:
+        sql = f"""SELECT 1 FROM entries
+                  WHERE NOT part AND kind IN ({marks(kinds)}) AND +source IN ({marks(sources)}) LIMIT 1"""
+        return bool(self._database.value(sql, (*kinds, *sources)))
+
     def tallies(self, selection: Selection) -> list[Tally]:
         where, parameters = selection.where()
         found = self._database.query(

@@ -1,0 +1,25 @@
+"""The `pocketleaf` command. Each subcommand is a module with a `run`, imported only when it is chosen."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from pocketleaf.errors import BadInput, PocketleafError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    from pocketleaf.cli.arguments import parse
+
+    given = parse(arguments)
+    try:
+        return int(import_module(f"{__name__}.{given.command}").run(given) or 0)
+    except PocketleafError as error:
+        print(f"pocketleaf: {error}", file=sys.stderr)
+        return 2 if isinstance(error, BadInput) else 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # As under `| head`. Python would complain once more as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

@@ -68,6 +68,10 @@ def count_since(access: Access, scope: Scope, since: float) -> int:
     return access.catalog.timeline.count(newer, MAX_NEWS + 1)
 
 
+def has_kinds(access: Access, kinds: Sequence[Kind]) -> bool:
+    return access.catalog.timeline.has_kinds(access.source_names(), kinds)
+
+
 def seen_before(access: Access, newest: float | None) -> float:
     """Up to which change the person had seen the feed. `newest`, if given, is what they see now.
 

@@ -1,6 +1,7 @@
 """Opening one file."""
 
 from dataclasses import dataclass, field
+from hashlib import blake2b
 
 from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Offline, Rebuilding
@@ -53,6 +54,11 @@ def open_file(access: Access, location: Location, node: Node | None = None) -> F
         raise
 
 
+def version_tag(node: Node) -> str:
+    """Differs whenever the content does, and is safe in a header."""
+    return blake2b(node.version.encode(errors="replace"), digest_size=12).hexdigest()
+
+
 def known(access: Access, location: Location, key: str = "") -> Known:
     access.source(location.source)
     try:
@@ -60,6 +66,15 @@ def known(access: Access, location: Location, key: str = "") -> Known:
         return Known(next(iter(entries.values()), None), access.catalog.readings.notices(location))
     except Rebuilding:
         return Known()
+
+
+def named(access: Access, source: str, name: str) -> list[Location]:
+    """The files of this name, in any folder and letter case."""
+    access.source(source)
+    try:
+        return access.catalog.tree.named(source, name)
+    except Rebuilding:
+        return []
 
 
 def entry(access: Access, wanted: str) -> Entry:

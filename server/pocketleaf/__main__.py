@@ -1,0 +1,5 @@
+import sys
+
+from pocketleaf.cli import main
+
+sys.exit(main())

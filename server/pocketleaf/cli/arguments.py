@@ -1,0 +1,69 @@
+"""The commands and their flags."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Sequence
+from importlib.metadata import version
+from typing import NoReturn
+
+from pocketleaf.settings import Settings, loading
+from pocketleaf.settings.server import OPTIONS
+
+_DATA_OPTIONS = ("config", "data_dir")
+# Anyone on the machine can read a command line.
+_SERVER_OPTIONS = tuple(name for name in OPTIONS if name != "password")
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
+def parse(arguments: Sequence[str] | None) -> Namespace:
+    parser = _Parser(prog="pocketleaf", description="Your files and your agents' memory, on your phone.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('pocketleaf')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, options: Iterable[str] = _DATA_OPTIONS) -> ArgumentParser:
+        return _with_options(commands.add_parser(name, help=purpose, description=purpose), options)
+
+    _with_sources(command("serve", "serve folders to your browser and your phone", _SERVER_OPTIONS))
+    command("demo", "serve a made-up library", _SERVER_OPTIONS)
+
+    index = _with_sources(command("index", "bring the catalog and the index up to date, then exit"))
+    index.add_argument("--rebuild", action="store_true", help="read everything again")
+
+    search = command("search", "search what has been indexed")
+    search.add_argument("query", nargs="+", metavar="QUERY")
+    search.add_argument("--limit", type=int, default=20, metavar="N", help="how many results (default 20)")
+    search.add_argument("--json", action="store_true", help="print a page of items, as the API does")
+
+    tokens = command("token", "manage API tokens", ()).add_subparsers(dest="action", required=True)
+    create = _with_options(tokens.add_parser("create", help="make a token and print it"), _DATA_OPTIONS)
+    create.add_argument("name", metavar="NAME")
+
+    given, rest = parser.parse_known_args(arguments)
+    # argparse takes one run of positional arguments; sources may also stand after a flag.
+    if rest and "sources" in given and not any(word.startswith("-") for word in rest):
+        given.sources += rest
+    elif rest:
+        parser.error(f"{given.command} does not take {' '.join(rest)}")
+    return given
+
+
+def settings_of(given: Namespace) -> Settings:
+    return loading.load(vars(given), getattr(given, "sources", ()), os.environ)
+
+
+def _with_options(parser: ArgumentParser, names: Iterable[str]) -> ArgumentParser:
+    for option in (OPTIONS[name] for name in names):
+        if option.metavar:
+            parser.add_argument(option.flag, metavar=option.metavar, help=option.help)
+        else:
+            parser.add_argument(option.flag, action="store_true", default=None, help=option.help)
+    return parser
+
+
+def _with_sources(parser: ArgumentParser) -> ArgumentParser:
+    parser.add_argument("sources", nargs="*", metavar="SOURCE", help="[NAME=]PATH_OR_URL")
+    return parser

@@ -1,0 +1,21 @@
+"""`pocketleaf demo`."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pocketleaf import demo
+from pocketleaf.cli.arguments import settings_of
+from pocketleaf.cli.serve import serve
+from pocketleaf.settings import SourceSettings
+
+
+def run(given: Namespace) -> None:
+    """Nothing outlasts it, and a real library's data directory is used only if the flag names it."""
+    settings = settings_of(given)
+    with TemporaryDirectory(prefix="pocketleaf-demo-") as temporary:
+        folders = demo.write_library(Path(temporary, "library"))
+        sources = tuple(SourceSettings(folder.name, str(folder), writable=True) for folder in folders)
+        data_dir = settings.data_dir if given.data_dir else Path(temporary, "data")
+        serve(replace(settings, sources=sources, data_dir=data_dir, demo=True))

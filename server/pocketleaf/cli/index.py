@@ -1,0 +1,52 @@
+"""`pocketleaf index`."""
+
+import shutil
+import sys
+import time
+from argparse import Namespace
+from contextlib import closing
+
+from tqdm import tqdm
+
+from pocketleaf import logs
+from pocketleaf.cli.arguments import settings_of
+from pocketleaf.errors import BadInput, Unreadable
+from pocketleaf.library.access import Access
+from pocketleaf.library.core import Library
+from pocketleaf.library.status import Status, status
+
+LOOK_EVERY = 0.1
+MAX_WORKER_FAILURES = 3
+
+
+def run(given: Namespace) -> int:
+    settings = settings_of(given)
+    logs.to_stderr()
+    with closing(Library(settings)) as library, library.exclusive():
+        if not library.sources:
+            raise BadInput("There is nothing to index. Name a folder, or give a --config file with sources.")
+        if given.rebuild:
+            for cache in (library.catalog.file.path.parent, settings.index_dir):
+                shutil.rmtree(cache, ignore_errors=True)
+        with library.syncing():
+            final = _follow(library)
+    for source in final.sources:
+        if source.online:
+            print(f"{source.name}: {source.files:,} {'file' if source.files == 1 else 'files'}")
+        else:
+            print(f"{source.name}: offline. {source.error}", file=sys.stderr)
+    return int(not all(source.online for source in final.sources))
+
+
+def _follow(library: Library) -> Status:
+    access = Access.of(library)
+    with tqdm(desc="Indexing", unit=" files", mininterval=0.2 if sys.stderr.isatty() else 5) as bar:
+        while True:
+            now = status(access)
+            bar.total = now.files
+            bar.update(max(now.indexed - bar.n, 0))
+            if now.idle:
+                return now
+            if library.supervisor.failures >= MAX_WORKER_FAILURES:
+                raise Unreadable("Indexing keeps failing. The lines above say why.")
+            time.sleep(LOOK_EVERY)

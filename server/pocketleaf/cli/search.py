@@ -1,0 +1,56 @@
+"""`pocketleaf search`. It reads the caches, so it works with or without a running server."""
+
+import json
+import sys
+from argparse import Namespace
+from contextlib import closing
+from dataclasses import replace
+from datetime import datetime
+
+from pocketleaf.cli.arguments import settings_of
+from pocketleaf.errors import NotFound, Rebuilding
+from pocketleaf.library import search
+from pocketleaf.library.access import Access
+from pocketleaf.library.core import Library
+from pocketleaf.settings import Settings
+from pocketleaf.web.api import items
+from pocketleaf.web.urls import Urls
+
+
+def run(given: Namespace) -> None:
+    settings, now = settings_of(given), datetime.now().astimezone()
+    request = search.Request(" ".join(given.query), now)
+    found = _search(settings, request, items.checked_limit(given.limit))
+    if not found.complete:
+        print("Indexing is not finished, so some results may be missing.", file=sys.stderr)
+    if given.json:
+        print(json.dumps(items.search_page(found, Urls(settings.base_path), now), indent=2))
+        return
+    if found.results.corrected:
+        print(f"Searched for: {_printable(found.results.query.text)}", file=sys.stderr)
+    if not found.results.hits:
+        print("Nothing found.", file=sys.stderr)
+    for hit in found.results.hits:
+        title = "" if hit.entry.title == hit.entry.location.name else f"  {hit.entry.title}"
+        print(_printable(f"{hit.entry.location}{title}"))
+        if hit.snippet.text:
+            print(f"    {_printable(hit.snippet.text)}")
+
+
+def _search(settings: Settings, request: search.Request, limit: int) -> search.Found:
+    if not settings.cache_dir.is_dir():
+        raise NotFound(f"Nothing is indexed in {settings.data_dir}. Run: pocketleaf index FOLDER")
+    with closing(Library(replace(settings, sources=()))) as library:
+        try:
+            access = Access.of(library, sources=library.catalog.sources.states())
+            found = search.search(access, request, None, limit)
+            if found.index_ready:
+                return found
+        except Rebuilding:
+            pass
+    raise Rebuilding(f"The index in {settings.data_dir} is missing or damaged. Run: pocketleaf index FOLDER")
+
+
+def _printable(text: str) -> str:
+    """A file's text must not be able to send commands to the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -1,0 +1,70 @@
+"""`pocketleaf serve`."""
+
+import signal
+import socket
+import sys
+from argparse import Namespace
+from contextlib import closing
+
+import uvicorn
+
+from pocketleaf import logs
+from pocketleaf.cli.arguments import settings_of
+from pocketleaf.cli.welcome import welcome
+from pocketleaf.errors import BadInput, Refused
+from pocketleaf.library.core import Library
+from pocketleaf.settings import Settings
+from pocketleaf.settings.server import is_loopback
+from pocketleaf.web.app import create_app
+
+# How long a download may hold up stopping.
+GRACE_SECONDS = 3
+# Longer than a phone's pause between two taps, and than a proxy keeps an idle connection.
+KEEP_ALIVE_SECONDS = 130
+
+
+def run(given: Namespace) -> None:
+    serve(settings_of(given))
+
+
+def serve(settings: Settings) -> None:
+    if settings.no_auth and not is_loopback(settings.host):
+        raise BadInput(
+            f"--no-auth is for loopback only, and --host {settings.host} would let others in. Leave one out."
+        )
+    logs.to_stderr()
+    # Uvicorn raises the signal again once it has stopped; the default action would skip the clean-up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with closing(Library(settings)) as library, library.exclusive(), _listen(settings) as listener:
+        if settings.password:
+            library.sign_in.use_password(settings.password)
+        with library.syncing():
+            config = uvicorn.Config(
+                create_app(library),
+                log_config=None,
+                # Addresses hold file names, searches and one-time links.
+                access_log=False,
+                server_header=False,
+                proxy_headers=False,
+                ws="none",
+                timeout_keep_alive=KEEP_ALIVE_SECONDS,
+                timeout_graceful_shutdown=GRACE_SECONDS,
+            )
+            welcome(library, listener.getsockname()[1])
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server(
+            (settings.host, settings.port), family=family, dualstack_ipv6=settings.host == "::"
+        )
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise Refused(
+            f"Can't listen on {settings.host}:{settings.port}: {cause}. Choose another --port or --host."
+        ) from None
+    # Connections inherit it. Without it a small reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,32 @@
+"""What a starting server prints."""
+
+import sys
+
+from pocketleaf.library.core import Library
+from pocketleaf.settings.server import is_loopback
+from pocketleaf.web.addresses import reachable_origins
+
+
+def welcome(library: Library, port: int) -> None:
+    settings = library.settings
+    addresses = [origin + settings.base_path for origin in reachable_origins(settings.host, port)]
+    served = "a made-up demo library" if settings.demo else ", ".join(library.sources) or "no source yet"
+    print(f"Pocketleaf is serving {served}")
+    for address in addresses:
+        print(f"  {address}/")
+    if not library.sources:
+        print("To see a folder, name it: pocketleaf serve ~/notes")
+    if settings.no_auth:
+        print("Sign-in is off, so only this machine is let in.")
+    elif is_loopback(settings.host):
+        print("Only this machine can reach it. For a phone, add --host 0.0.0.0")
+    if not settings.no_auth and library.sign_in.needs_setup:
+        _offer_setup(f"{addresses[0]}/setup/{library.sign_in.start_setup()}")
+    sys.stdout.flush()
+
+
+def _offer_setup(link: str) -> None:
+    import segno
+
+    print(f"\nOpen this link, or scan it, to choose your password. It works once.\n  {link}\n")
+    segno.make(link).terminal(compact="utf" in sys.stdout.encoding.lower(), border=2)

@@ -1,0 +1,25 @@
+"""A made-up library that shows every screen. Each module in `_PARTS` has a `files()`."""
+
+import os
+import time
+from pathlib import Path
+
+from pocketleaf.demo import notes, project
+
+_PARTS = (notes, project)
+
+
+def write_library(root: Path) -> list[Path]:
+    """Gives the top folders, which are the sources."""
+    now = time.time()
+    folders: dict[Path, float] = {}
+    for file in (file for part in _PARTS for file in part.files()):
+        path, changed = root / file.path, now - file.age
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(file.content.encode() if isinstance(file.content, str) else file.content)
+        os.utime(path, (changed, changed))
+        for folder in path.relative_to(root).parents:
+            folders[folder] = max(folders.get(folder, 0), changed)
+    for folder, changed in folders.items():
+        os.utime(root / folder, (changed, changed))
+    return [root / folder for folder in folders if len(folder.parts) == 1]

@@ -1,0 +1,37 @@
+"""Search, the feed, and single entries."""
+
+from starlette.responses import JSONResponse, Response
+
+from pocketleaf.errors import Rebuilding
+from pocketleaf.library import feed, files, search
+from pocketleaf.model import Kind
+from pocketleaf.web.api import items
+from pocketleaf.web.visit import Visit
+
+
+def search_entries(visit: Visit) -> Response:
+    request = search.Request(
+        visit.query.get("q", ""),
+        visit.now,
+        visit.values("source"),
+        visit.choices("kind", Kind),
+        newest=visit.query.get("sort") == "newest",
+    )
+    found = search.search(
+        visit.access, request, visit.cursor, items.checked_limit(visit.whole_number("limit"))
+    )
+    # The worker has yet to notice the damage, so the status would vouch for an empty answer.
+    if not found.index_ready and visit.status.idle:
+        raise Rebuilding("The search index is being built again. Try again in a moment.")
+    return JSONResponse(items.search_page(found, visit.urls, visit.now))
+
+
+def recent_entries(visit: Visit) -> Response:
+    scope = feed.Scope(visit.values("source"), visit.choices("kind", Kind))
+    page = feed.recent(visit.access, scope, visit.cursor, items.checked_limit(visit.whole_number("limit")))
+    return JSONResponse(items.page((items.item(one, visit.urls, visit.now) for one in page.items), page.next))
+
+
+def get_entry(visit: Visit) -> Response:
+    entry = files.entry(visit.access, visit.request.path_params["id"])
+    return JSONResponse(items.item(entry, visit.urls, visit.now) | {"text": entry.text, "facts": entry.facts})

@@ -1,0 +1,42 @@
+"""The ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from anyio import to_thread
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+
+from pocketleaf.errors import PocketleafError
+from pocketleaf.library.core import Library
+from pocketleaf.web import errors
+from pocketleaf.web.middleware import BasePath, Compression, SafetyHeaders
+from pocketleaf.web.routes import ROUTES
+from pocketleaf.web.site import Site
+
+# Handlers block on sources, so a stalled NAS must not be able to take every thread.
+THREADS = 200
+
+
+def create_app(library: Library) -> Starlette:
+    app = Starlette(
+        routes=ROUTES,
+        middleware=[
+            Middleware(BasePath, prefix=library.settings.base_path),
+            Middleware(SafetyHeaders),
+            Middleware(Compression),
+        ],
+        exception_handlers=dict.fromkeys((PocketleafError, HTTPException, Exception), errors.respond),
+        lifespan=_lifespan,
+    )
+    # Its redirects name a scheme and a host, which behind a proxy are the wrong ones.
+    app.router.redirect_slashes = False
+    app.state.site = Site(library)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: Starlette) -> AsyncIterator[None]:
+    to_thread.current_default_thread_limiter().total_tokens = THREADS
+    yield

@@ -1,0 +1,1 @@
+"""How times, sizes, kinds and icons are worded and drawn."""

@@ -1,0 +1,47 @@
+"""Times as the reader would say them. `now` carries the reader's zone."""
+
+from datetime import datetime, timedelta
+
+# Seconds since the epoch, or a date that content gave itself, perhaps without a zone.
+Moment = float | datetime
+
+
+def local(moment: Moment, now: datetime) -> datetime:
+    """A time without a zone is the reader's own: a diary's day is the same day everywhere."""
+    try:
+        if not isinstance(moment, datetime):
+            return datetime.fromtimestamp(moment, now.tzinfo)
+        return moment.astimezone(now.tzinfo) if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
+    except (OverflowError, ValueError, OSError):
+        return datetime.fromtimestamp(0, now.tzinfo)
+
+
+def day_name(moment: Moment, now: datetime) -> str:
+    then = local(moment, now)
+    if then.date() == now.date():
+        return "Today"
+    if then.date() == now.date() - timedelta(days=1):
+        return "Yesterday"
+    return f"{then:%A} {then.day} {then:%B}" + (f" {then.year}" if then.year != now.year else "")
+
+
+def clock(moment: Moment, now: datetime) -> str:
+    """For a row that stands under its day's heading."""
+    then = local(moment, now)
+    minutes = (now.timestamp() - then.timestamp()) // 60
+    if -1 <= minutes < 60:
+        return f"{minutes:.0f} min" if minutes > 0 else "now"
+    return f"{then.hour}:{then:%M}"
+
+
+def ago(moment: Moment, now: datetime) -> str:
+    """For a row that stands alone."""
+    then = local(moment, now)
+    days = (now.date() - then.date()).days
+    if days == 0:
+        return clock(moment, now)
+    if days == 1:
+        return "yesterday"
+    if 1 < days < 7:
+        return f"{then:%A}"
+    return f"{then.day} {then:%b}" + (f" {then.year}" if then.year != now.year else "")

@@ -1,0 +1,71 @@
+"""Who is asking, and whether a browser was tricked into asking."""
+
+from urllib.parse import urlsplit
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from pocketleaf.errors import Refused
+from pocketleaf.library.core import Library
+from pocketleaf.settings.server import is_loopback
+from pocketleaf.state.accounts import OWNER, Account
+
+SESSION_COOKIE = "pocketleaf_session"
+# The longest that browsers allow. The server ends a session sooner if it is not used.
+COOKIE_SECONDS = 400 * 24 * 3600
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+
+
+def check_origin(request: Request, library: Library) -> None:
+    host = request.headers.get("host", "")
+    # Without sign-in, a web page could point its own name at 127.0.0.1 and read everything.
+    if library.settings.no_auth and not is_loopback(_host_name(host)):
+        raise Refused(
+            "Without sign-in, Pocketleaf answers only at localhost. Start it without --no-auth to use "
+            "another name."
+        )
+    if request.method in _SAFE_METHODS:
+        return
+    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+    own = site in ("same-origin", "none") if site else origin is None or origin.partition("://")[2] == host
+    if not own:
+        raise Refused("This request came from another site, so it was not carried out.")
+
+
+def account_of(request: Request, library: Library) -> Account | None:
+    if library.settings.no_auth:
+        return OWNER
+    if token := bearer_token(request):
+        return library.sign_in.token_holder(token)
+    session = request.cookies.get(SESSION_COOKIE)
+    return library.sign_in.session_holder(session) if session else None
+
+
+def bearer_token(request: Request) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def browser_origin(request: Request) -> str:
+    """Where the person's browser believes it is, which a proxy may hide from the server."""
+    return request.headers.get("origin") or f"{request.scope['scheme']}://{request.headers.get('host', '')}"
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str) -> None:
+    """An empty value removes it."""
+    response.set_cookie(
+        name,
+        value,
+        max_age=COOKIE_SECONDS if value else 0,
+        path=request.scope.get("root_path") or "/",
+        secure=browser_origin(request).startswith("https:"),
+        httponly=True,
+        samesite="lax",
+    )
+
+
+def _host_name(host: str) -> str:
+    try:
+        return urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return ""

@@ -1,0 +1,54 @@
+"""What makes the site an app: its assets, manifest, icons, service worker and offline page."""
+
+import json
+
+from starlette.responses import FileResponse, Response
+
+from pocketleaf.errors import NotFound
+from pocketleaf.web.assets import folder
+from pocketleaf.web.visit import Visit
+
+_FOR_EVER = "public, max-age=31536000, immutable"
+
+
+def send_asset(visit: Visit) -> Response:
+    asked = visit.request.path_params
+    asset = visit.site.assets.get(asked["name"])
+    if not asset:
+        raise NotFound("There is no such asset.")
+    current = asked["version"] == visit.site.assets.version
+    headers = {"Cache-Control": _FOR_EVER if current else "no-cache", "Vary": "Accept-Encoding"}
+    if "gzip" in visit.request.headers.get("accept-encoding", ""):
+        return Response(asset.gzipped, 200, headers | {"Content-Encoding": "gzip"}, asset.media_type)
+    return Response(asset.content, 200, headers, asset.media_type)
+
+
+def send_manifest(visit: Visit) -> Response:
+    """Its addresses are relative, so it is right under any base path. The `id` alone can't be."""
+    manifest = json.loads((folder("manifest") / "manifest.webmanifest").read_bytes())
+    return Response(json.dumps(manifest | {"id": visit.urls.to("/")}), media_type="application/manifest+json")
+
+
+def send_service_worker(visit: Visit) -> Response:
+    """The version makes its bytes differ with each release, which is what has a browser replace it."""
+    source = (folder("manifest") / "sw.js").read_text(encoding="utf-8")
+    return Response(
+        f"const VERSION = {json.dumps(visit.site.assets.version)};\n{source}",
+        headers={"Content-Security-Policy": "default-src 'self'"},
+        media_type="text/javascript",
+    )
+
+
+def send_icon(visit: Visit) -> Response:
+    icons = {icon.name: icon for icon in (folder("manifest") / "icons").iterdir()}
+    if visit.request.path_params["name"] not in icons:
+        raise NotFound("There is no such icon.")
+    return FileResponse(icons[visit.request.path_params["name"]], headers={"Cache-Control": "max-age=604800"})
+
+
+def show_offline(visit: Visit) -> Response:
+    return visit.render("offline.html")
+
+
+def show_help(visit: Visit) -> Response:
+    return visit.render("install.html")

@@ -1,0 +1,31 @@
+"""The Files tab: the sources, and their folders."""
+
+from starlette.responses import Response
+
+from pocketleaf.library import files, folders
+from pocketleaf.model import Location
+from pocketleaf.web.pages.reader import show_file
+from pocketleaf.web.sorting import order_of, remember_order
+from pocketleaf.web.visit import MAX_ROWS, Visit
+
+
+def show_sources(visit: Visit) -> Response:
+    return visit.render("files/sources.html")
+
+
+def show_location(visit: Visit) -> Response:
+    location = visit.location
+    node = files.look_up(visit.access, location)
+    return _show_folder(visit, location) if node.is_folder else show_file(visit, location, node)
+
+
+def _show_folder(visit: Visit, folder: Location) -> Response:
+    order, rows = order_of(visit), visit.rows
+    # The way up from a file names it, so that the folder opens at its row.
+    if came_from := visit.query.get("at"):
+        rows += folders.position(visit.access, folder.child(came_from), order, MAX_ROWS)
+    page = folders.children(visit.access, folder, order, visit.cursor, rows)
+    template = "files/rows.html" if visit.wants_fragment else "files/folder.html"
+    response = visit.render(template, folder=folder, page=page, order=order, came_from=came_from)
+    remember_order(visit, response)
+    return response

@@ -1,0 +1,37 @@
+"""A file's page."""
+
+from functools import partial
+
+from starlette.responses import Response
+
+from pocketleaf import previews
+from pocketleaf.library import files, folders, search
+from pocketleaf.model import Location, Node
+from pocketleaf.previews.preview import Viewing
+from pocketleaf.web.sorting import order_of
+from pocketleaf.web.visit import Visit
+
+
+def show_file(visit: Visit, location: Location, node: Node) -> Response:
+    file = files.open_file(visit.access, location, node)
+    searched = visit.query.get("q")
+    view = previews.render(
+        Viewing(
+            file,
+            visit.urls,
+            dict(visit.query),
+            find=search.finder(searched, visit.now) if searched else None,
+            named=partial(files.named, visit.access, location.source),
+        )
+    )
+    before, after = folders.neighbours(visit.access, location, node, order_of(visit))
+    return visit.render(
+        "reader/file.html",
+        remote_images=view.remote_images,
+        location=location,
+        node=node,
+        view=view,
+        known=files.known(visit.access, location),
+        before=before,
+        after=after,
+    )

@@ -1,0 +1,81 @@
+"""The feed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from starlette.responses import Response
+
+from pocketleaf.library import cursors, feed
+from pocketleaf.library.feed import Burst, Scope
+from pocketleaf.model import Entry, Kind, Location
+from pocketleaf.web.display.times import day_name
+from pocketleaf.web.visit import Visit
+
+AGENT_KINDS = (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.REFLECTION, Kind.SKILL, Kind.TRANSCRIPT)
+
+
+@dataclass(frozen=True)
+class Row:
+    change: Entry | Burst
+    # Set on the first row of a day, and on the first that was seen before.
+    day: str | None
+    first_seen: bool
+
+    @property
+    def is_burst(self) -> bool:
+        return isinstance(self.change, Burst)
+
+
+def show_feed(visit: Visit) -> Response:
+    scope = _scope(visit)
+    page = feed.folded(visit.access, scope, visit.cursor, visit.rows)
+    newest = page.items[0].changed if page.items else 0.0
+    sees_all = page.items and not (visit.cursor or scope.sources or scope.kinds)
+    seen = feed.seen_before(visit.access, newest if sees_all else None)
+    rows = list(_rows(page.items, visit.cursor, seen, visit.now))
+    if visit.wants_fragment:
+        return visit.render("recent/rows.html", rows=rows, next=page.next)
+    return visit.render(
+        "recent/feed.html",
+        rows=rows,
+        next=page.next,
+        newest=newest,
+        scope=scope,
+        has_agents=feed.has_kinds(visit.access, AGENT_KINDS),
+    )
+
+
+def show_burst(visit: Visit) -> Response:
+    """The changes that one row of the feed stands for."""
+    shown = _scope(visit)
+    folder = Location.parse(visit.query.get("folder", ""))
+    area = visit.query.get("area", "")
+    scope = Scope([folder.source], shown.kinds, area, visit.number("oldest"), visit.number("newest"))
+    page = feed.recent(visit.access, scope, visit.cursor, visit.rows)
+    rows = list(_rows(page.items, visit.cursor, 0, visit.now))
+    template = "recent/rows.html" if visit.wants_fragment else "recent/burst.html"
+    return visit.render(template, rows=rows, next=page.next, folder=folder)
+
+
+def show_news(visit: Visit) -> Response:
+    """Asked every few seconds by an open feed: how far indexing is, and how much has changed."""
+    scope, since = _scope(visit), visit.number("since") or 0.0
+    count = feed.count_since(visit.access, scope, since)
+    return visit.render("recent/news.html", count=count, most=feed.MAX_NEWS, newest=since)
+
+
+def _scope(visit: Visit) -> Scope:
+    return Scope(
+        visit.values("source"), AGENT_KINDS if "agents" in visit.query else visit.choices("kind", Kind)
+    )
+
+
+def _rows(changes: Sequence[Entry | Burst], cursor: str | None, seen: float, now: datetime) -> Iterator[Row]:
+    """A cursor holds the time of the row above, so a later page goes on with that row's day."""
+    above = key[0] if (key := cursors.decode(cursor)) else None
+    for change in changes:
+        day = day_name(change.changed, now)
+        new_day = above is None or day_name(above, now) != day
+        yield Row(change, day if new_day else None, above is not None and above > seen >= change.changed)
+        above = change.changed

@@ -1,0 +1,57 @@
+"""A file's own bytes."""
+
+import mimetypes
+from email.utils import formatdate
+from urllib.parse import quote
+
+from starlette.responses import JSONResponse, Response
+
+from pocketleaf.library import files
+from pocketleaf.model import Location
+from pocketleaf.web.ranges import wanted_bytes
+from pocketleaf.web.streaming import Stream
+from pocketleaf.web.visit import Visit
+
+# The file may be a hostile page: it runs no script, has no origin, and reaches no other site.
+POLICY = "sandbox; default-src 'none'; img-src 'self' data:; media-src 'self'; style-src 'unsafe-inline'"
+# With `nosniff`, no page can use a file of these types as its script, worker or stylesheet.
+_SENT_AS_TEXT = ("javascript", "ecmascript", "/css")
+
+
+def send_file(visit: Visit) -> Response:
+    file = files.open_file(visit.access, visit.location)
+    asked, tag = visit.request.headers, f'"{files.version_tag(file.node)}"'
+    headers = {
+        "ETag": tag,
+        "Last-Modified": formatdate(file.node.time.timestamp(), usegmt=True),
+        "Accept-Ranges": "bytes",
+        "Content-Security-Policy": POLICY,
+        "Content-Disposition": disposition(file.location.name, download="download" in visit.query),
+    }
+    if {tag, "*"} & {one.strip().removeprefix("W/") for one in asked.get("if-none-match", "").split(",")}:
+        return Response(status_code=304, headers=headers)
+
+    unchanged = asked.get("if-range", tag) in (tag, headers["Last-Modified"])
+    part = wanted_bytes(asked.get("range", ""), file.size) if unchanged else None
+    if part is None:
+        status, part = 200, range(file.size)
+    elif part:
+        status, headers["Content-Range"] = 206, f"bytes {part.start}-{part.stop - 1}/{file.size}"
+    else:
+        error = {"error": f"The range is outside this file, which has {file.size} bytes."}
+        return JSONResponse(error, 416, {"Content-Range": f"bytes */{file.size}"})
+    headers["Content-Length"] = str(len(part))
+    if visit.request.method == "HEAD":
+        return Response(None, status, headers, _media_type(file.location))
+    return Stream(file.stream(part.start, part.stop), status, headers, _media_type(file.location))
+
+
+def disposition(name: str, *, download: bool) -> str:
+    return f"{'attachment' if download else 'inline'}; filename*=UTF-8''{quote(name, safe='')}"
+
+
+def _media_type(location: Location) -> str:
+    media_type, packed = mimetypes.guess_type(f"file{location.suffix}", strict=False)
+    if not media_type or packed:
+        return "application/octet-stream"
+    return "text/plain" if media_type.endswith(_SENT_AS_TEXT) else media_type

@@ -1,0 +1,47 @@
+"""Every address. A route needs a sign-in unless it is marked public."""
+
+from pocketleaf.web import installing, raw
+from pocketleaf.web.api import entries as entries_api
+from pocketleaf.web.api import files as files_api
+from pocketleaf.web.api import status as status_api
+from pocketleaf.web.pages import browse, pairing, recent, search, sign_in
+from pocketleaf.web.routing import route
+
+ROUTES = [
+    # Screens
+    route("/", recent.show_feed),
+    route("/changes", recent.show_burst),
+    route("/news", recent.show_news),
+    route("/search", search.show_search),
+    route("/files", browse.show_sources),
+    route("/files/", browse.show_sources),
+    route("/files/{location:any}", browse.show_location),
+    route("/raw/{location:any}", raw.send_file),
+    # Signing in
+    route("/sign-in", sign_in.show_form, public=True),
+    route("/sign-in", sign_in.with_password, "POST", public=True),
+    route("/sign-out", sign_in.sign_out, "POST"),
+    route("/setup/{secret}", sign_in.show_setup, public=True),
+    route("/setup/{secret}", sign_in.finish_setup, "POST", public=True),
+    route("/pair", pairing.show_offer),
+    route("/pair", pairing.show_code, "POST"),
+    route("/pair/{secret}", pairing.show_confirmation, public=True),
+    route("/pair/{secret}", pairing.finish, "POST", public=True),
+    # The installed app
+    route("/static/{version}/{name:any}", installing.send_asset, public=True),
+    route("/manifest.webmanifest", installing.send_manifest, public=True),
+    route("/sw.js", installing.send_service_worker, public=True),
+    route("/icons/{name}", installing.send_icon, public=True),
+    route("/offline", installing.show_offline, public=True),
+    route("/install", installing.show_help),
+    # JSON
+    route("/healthz", status_api.health, public=True),
+    route("/api/v1/status", status_api.get_status),
+    route("/api/v1/sync", status_api.sync, "POST"),
+    route("/api/v1/search", entries_api.search_entries),
+    route("/api/v1/recent", entries_api.recent_entries),
+    route("/api/v1/entries/{id}", entries_api.get_entry),
+    route("/api/v1/files", files_api.list_sources),
+    route("/api/v1/files/", files_api.list_sources),
+    route("/api/v1/files/{location:any}", files_api.list_folder),
+]

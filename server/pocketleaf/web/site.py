@@ -1,0 +1,43 @@
+"""What all requests share: the library, the addresses, the assets and the templates."""
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from pocketleaf.library.core import Library
+from pocketleaf.web.assets import Assets, folder
+from pocketleaf.web.display import amounts, icons, labels, marking, times
+from pocketleaf.web.urls import Urls
+
+
+class Site:
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.settings = library.settings
+        self.urls: Urls = Urls(self.settings.base_path)
+        self.assets = Assets()
+        self.templates = Environment(
+            loader=FileSystemLoader(folder("templates")),
+            autoescape=True,
+            undefined=StrictUndefined,
+            auto_reload=False,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self.templates.globals |= {
+            "urls": self.urls,
+            "assets": self.assets,
+            "settings": self.settings,
+            "icon": icons.icon,
+            "label_of": labels.label_of,
+            "label_of_all": labels.label_of_all,
+        }
+        self.templates.filters |= {
+            "size": amounts.size,
+            "counted": amounts.counted,
+            "thousands": amounts.thousands,
+            "ago": times.ago,
+            "clock": times.clock,
+            "day_name": times.day_name,
+            "local": times.local,
+            "marked": marking.marked,
+            "place": labels.place,
+        }

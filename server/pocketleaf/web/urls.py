@@ -1,0 +1,41 @@
+"""Every address is made here, so that each has the base path and is quoted."""
+
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+from pocketleaf.model import Entry, Location
+
+
+@dataclass(frozen=True)
+class Urls:
+    base: str = ""
+
+    def to(self, path: str, /, **options: object) -> str:
+        """An option that is None or empty is left out; a list repeats its name."""
+        given = {name: value for name, value in options.items() if value not in (None, "")}
+        query = urlencode(given, doseq=True, errors="replace")
+        return self.base + quote(path) + (f"?{query}" if query else "")
+
+    def page(self, location: Location, /, **options: object) -> str:
+        return self.to(f"/files/{location}", **options)
+
+    def folder(self, location: Location, /, **options: object) -> str:
+        return self.to(f"/files/{location}/", **options)
+
+    def entry(self, entry: Entry, /, **options: object) -> str:
+        return self.page(entry.location, entry=entry.key, **options)
+
+    def raw(self, location: Location, /, **options: object) -> str:
+        return self.to(f"/raw/{location}", **options)
+
+    def rendition(self, location: Location, /, **options: object) -> str:
+        return self.to(f"/rendition/{location}", **options)
+
+    def search(self, query: str) -> str:
+        return self.to("/search", q=query)
+
+    def within_app(self, address: str) -> str:
+        """An address from a request, if it is one of ours; else the home screen."""
+        plain = address.isascii() and address.isprintable() and "\\" not in address
+        ours = address.startswith(f"{self.base}/") and not address.startswith("//")
+        return address if plain and ours else self.to("/")

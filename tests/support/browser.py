@@ -1,0 +1,39 @@
+"""Devices, and what every screen is held to."""
+
+from axe_playwright_python.sync_playwright import Axe
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
+SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 640}}
+DESKTOP = {"viewport": {"width": 1360, "height": 820}}
+
+_TOUCH_PROBLEMS = """() => {
+  const problems = [];
+  const say = (what, element) => problems.push(`${what}: ${element.outerHTML.slice(0, 100)}`);
+  for (const control of document.querySelectorAll("a[href], button, input, select, textarea, summary")) {
+    const { width, height } = (control.closest("label") ?? control).getBoundingClientRect();
+    const style = getComputedStyle(control);
+    const inSentence = style.display === "inline" && control.closest("p, li, td, th, dd");
+    if (!control.checkVisibility({ opacityProperty: true }) || width <= 1 || inSentence) continue;
+    if (Math.min(width, height) < 47.5) say(`${width} x ${height}`, control);
+    const typed = control.matches("textarea, select, input:not([type=checkbox], [type=radio], [type=file])");
+    if (typed && parseFloat(style.fontSize) < 16) say("small letters", control);
+  }
+  const { scrollWidth, clientWidth } = document.documentElement;
+  if (scrollWidth > clientWidth) problems.push(`overflows by ${scrollWidth - clientWidth} px`);
+  return problems;
+}"""
+
+
+def touch_problems(page):
+    """Controls under 48 px, fields that make iOS zoom, and sideways overflow."""
+    return page.evaluate(_TOUCH_PROBLEMS)
+
+
+def serious_findings(page):
+    violations = Axe().run(page).response["violations"]
+    return [
+        f"{violation['id']}: {node['html'][:100]}"
+        for violation in violations
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
