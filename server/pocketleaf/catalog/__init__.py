@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from pocketleaf.catalog.calendar import Calendar
 from pocketleaf.catalog.entries import Entries
 from pocketleaf.catalog.file import CatalogFile
 from pocketleaf.catalog.index_queue import IndexQueue
+from pocketleaf.catalog.knowledge import Knowledge
 from pocketleaf.catalog.links import Links
 from pocketleaf.catalog.readings import Readings
 from pocketleaf.catalog.sources import Sources
@@ -21,4 +23,6 @@ class Catalog:
         self.entries = Entries(self.file)
         self.links = Links(self.file)
         self.timeline = Timeline(self.file)
+        self.knowledge = Knowledge(self.file)
+        self.calendar = Calendar(self.file)
         self.index_queue = IndexQueue(self.file)

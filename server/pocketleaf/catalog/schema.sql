@@ -93,12 +93,22 @@ CREATE TABLE entries (
     facts TEXT NOT NULL,
     keywords TEXT NOT NULL,
     -- Of the content; empty while only the file's name is known.
-    digest TEXT NOT NULL
+    digest TEXT NOT NULL,
+    -- The facts that Memory and Diary look entries up by: see knowledge.py and calendar.py.
+    project TEXT AS (coalesce(json_extract(facts, '$.project'), '')) STORED,
+    agent TEXT AS (coalesce(json_extract(facts, '$.agent'), '')) STORED,
+    sort TEXT AS (lower(coalesce(json_extract(facts, '$.type'), ''))) STORED,
+    session TEXT AS (coalesce(json_extract(facts, '$.session'), '')) STORED,
+    store TEXT AS (iif(project || agent != '', '', iif(key = '', source, source || '/' || path))) STORED,
+    until REAL AS (coalesce(json_extract(facts, '$._sittings[#-1][1]'), moment)) STORED
 );
 CREATE INDEX entries_of_node ON entries (node);
 CREATE INDEX entries_by_change ON entries (changed, id, source, kind, area) WHERE NOT part;
 CREATE INDEX entries_of_source ON entries (source, changed, id) WHERE NOT part;
 CREATE INDEX entries_of_kind ON entries (kind, moment, id) WHERE NOT part;
+CREATE INDEX entries_on_shelf ON entries (kind, project, agent, store, moment, id, sort, source) WHERE NOT part;
+CREATE INDEX entries_until ON entries (kind, until) WHERE NOT part;
+CREATE INDEX entries_of_session ON entries (session, kind) WHERE session != '';
 
 -- Apart from `entries`, so that lists read few pages.
 CREATE TABLE texts (

@@ -52,7 +52,10 @@ _IN_PLACE = [
     ("a token", re.compile(r"bearer +([\w.~+/=-]{16,})")),
     ("a password", re.compile(r"authorization[\"': =\\]{1,6}(?:basic|token) +([\w+/=-]{12,})")),
 ]
-_ASSIGNED = r"""[\\"'`*]{0,3}(?:[ \t]{0,8}(?:=>|:=|[:=])|[ ]is:?[ ])[ \t*]{0,8}\\?["'`]?([^\s"'`\\,;&]{6,})"""
+_ASSIGNED = (
+    r"""[\\"'`*]{0,3}(?:[ \t]{0,8}(?:=>|:=|[:=])|[ ]is:?[ ])[ \t*]{0,8}\\?["'`]?"""
+    r"""((?:[^\s"'`\\,;&]|&(?![\w-]{1,40}=|&)){6,}+)"""
+)
 _NAMED = [
     (what, re.compile(name + _ASSIGNED))
     for what, name in (

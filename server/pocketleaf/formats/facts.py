@@ -14,6 +14,7 @@ A record's other fields keep their own names. A name that starts with `_` is for
     _photos    a diary entry's pictures, as paths relative to its file
     _at        where an entry stands in a file of many: `lines` (first and last, from 1), `pointer`
                (JSON Pointer, within that line if there is one), or `table` and `row`
+    _related   the keys of the entries in the same file that an entity is related to
     _span      the offsets between which a conversation's text lies
     _sittings  when a conversation went on, as `[first time, last time, offset]`
     _wrote     the Markdown files that a conversation changed, as `{"folder/name": offset}`

@@ -11,7 +11,7 @@ import platformdirs
 
 from pocketleaf.content.text import decode
 from pocketleaf.errors import BadInput
-from pocketleaf.settings import sources, values
+from pocketleaf.settings import agent_folders, sources, values
 from pocketleaf.settings.server import OPTIONS, Settings
 from pocketleaf.settings.sources import SourceSettings
 
@@ -36,6 +36,8 @@ def load(flags: Mapping[str, Any], arguments: Sequence[str], environment: Mappin
         "POCKETLEAF_SOURCES", shlex.split, environment.get("POCKETLEAF_SOURCES", "")
     )
     named = [replace(sources.from_argument(argument), writable=settings.writable) for argument in listed]
+    if settings.agents:
+        file_sources += agent_folders.found(environment, named + file_sources)
     return replace(settings, data_dir=settings.data_dir.absolute(), sources=_distinct(named + file_sources))
 
 

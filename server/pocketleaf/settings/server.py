@@ -22,6 +22,7 @@ class Settings:
     port: int = 8484
     no_auth: bool = False
     writable: bool = False
+    agents: bool = False
     base_path: str = ""
     password: str | None = field(default=None, repr=False)
     # Set by the demo command, so that every page can say that the library is made up.
@@ -90,6 +91,7 @@ OPTIONS = {
         Option("port", values.port, "the port to listen on (default 8484)", "N"),
         Option("no_auth", values.switch, "no sign-in; for loopback only"),
         Option("writable", values.switch, "mark the sources given as arguments as writable"),
+        Option("agents", values.switch, "add the usual agent folders under HOME, read-only"),
         Option("base_path", _base_path, "serve under this path, behind a proxy", "/sub"),
         Option("password", read_password, "the owner's password", "TEXT"),
     )

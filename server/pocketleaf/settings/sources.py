@@ -48,6 +48,9 @@ class SourceSettings:
     url: str = field(repr=False)
     writable: bool = False
     ignore: tuple[str, ...] = ()
+    # For a folder that `--agents` found: whose it is, and the only files in it that may be seen.
+    agent: str = ""
+    only: tuple[str, ...] = ()
     # Seconds between scans; None leaves it to the scanner.
     poll: float | None = None
     # Seconds of silence after which a server counts as offline.

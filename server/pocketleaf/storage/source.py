@@ -8,6 +8,7 @@ from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Refused
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.settings import SourceSettings
+from pocketleaf.storage.allow_list import AllowList
 from pocketleaf.storage.failures import missing
 from pocketleaf.storage.store import Store
 from pocketleaf.storage.visibility import SMALL_FILE_BYTES, Visibility, is_private_key
@@ -19,6 +20,7 @@ class Source:
         self.settings = settings
         self.store = store
         self.visibility = Visibility(store.root_parts, settings.ignore, _inside(store.local_root, private))
+        self._allowed = AllowList(settings.only)
 
     @property
     def root_parts(self) -> tuple[str, ...]:
@@ -32,7 +34,7 @@ class Source:
     def stat(self, path: str) -> Node:
         real = self._visible_path(path)
         node = self.store.stat(path)
-        if path and self.visibility.hides_node(real, node):
+        if path and self._hides_node(real, node):
             raise missing(path)
         return node
 
@@ -47,6 +49,10 @@ class Source:
 
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         return self.store.stream(self._visible_path(path), start, end)
+
+    def may_hold(self, path: str) -> bool:
+        """Whether a file at this path would be seen."""
+        return not self.visibility.hides(path) and self._allowed.allows(path, folder=False)
 
     def _visible_path(self, path: str) -> str:
         """A harmless name may be a link to a secret, so both names have to be visible."""
@@ -63,7 +69,10 @@ class Source:
                 self.stat(path)
             except (NotFound, Refused):
                 return False
-        return not self.visibility.hides_node(path, node)
+        return not self._hides_node(path, node)
+
+    def _hides_node(self, path: str, node: Node) -> bool:
+        return self.visibility.hides_node(path, node) or not self._allowed.allows(path, folder=node.is_folder)
 
 
 class _Small:

@@ -21,7 +21,7 @@ from pocketleaf.formats.reading.json_values import (
 from pocketleaf.formats.reading.keys import Keys
 from pocketleaf.formats.reading.whole_text import whole_text
 from pocketleaf.formats.stores.exchange import AGENT_ROLES, PERSON_ROLES
-from pocketleaf.formats.stores.record import TIME_FIELDS, record_entry
+from pocketleaf.formats.stores.record import MEMORY_TYPES, TIME_FIELDS, record_entry
 from pocketleaf.model import Entry, Kind
 
 _TEXT_FIELDS = ("text", "content", "memory", "lesson", "reflection", "entry_reasoning", "pattern", "summary")
@@ -32,10 +32,10 @@ _TELLING_NAME = re.compile(
     r"memor(?:y|ies)|lesson|learning|reflection|diary|journal|decision|skill|facts|episod"
 )
 _TELLING_FACTS = frozenset({"importance", "session", "lesson_type", "entry_reasoning", "success_rate"})
-_TELLING_TYPES = ("semantic", "episodic", "procedural", "preference", "fact")
 _METADATA = frozenset(
     {*TIME_FIELDS, *_TELLING_FACTS, "tags", "type", "topic", "origin", "confidence", "user_id"}
 )
+_AMOUNT = re.compile(r"[\d.,]+ ?[A-Za-z%]{0,3}")
 _MAX_DEPTH = 3
 _MESSAGE_LISTS = ("messages", "history", "turns", "conversation")
 
@@ -84,7 +84,7 @@ def _within(value: Any, name: str, place: Place, depth: int) -> Iterator[Found]:
         items = enumerate(value if depth else ())
         found = [each for index, item in items for each in _within(item, "", place.within(index), depth - 1)]
         for each in found:
-            if name in _TELLING_TYPES:
+            if name in MEMORY_TYPES:
                 each.record.setdefault("type", name)
         yield from found
         # Those without a text are counted, if their neighbours are records.
@@ -128,6 +128,8 @@ def _is_memory(record: dict[str, Any], named: bool) -> bool:
     dated = any(name in fields for name in TIME_FIELDS)
     if not text_field or (text_field in ("pattern", "summary") and not (named or "success_rate" in facts)):
         return False
+    if text_field == "memory" and _AMOUNT.fullmatch(fields["memory"]):
+        return False
     if named:
         return not _METADATA.isdisjoint(facts) or (" " in fields[text_field].strip() and "id" in fields)
     if text_field == "memory":
@@ -135,7 +137,7 @@ def _is_memory(record: dict[str, Any], named: bool) -> bool:
     telling = _TELLING_FACTS.intersection(facts) - (
         {"importance"} if "priority" in fields and not dated else set()
     )
-    if telling or facts.get("type") in _TELLING_TYPES:
+    if telling or facts.get("type") in MEMORY_TYPES:
         return True
     described = "metadata" in record or not {"tags", "topic", "namespace", "confidence"}.isdisjoint(facts)
     return dated and described and {"slug", "url", "author"}.isdisjoint(fields)
@@ -148,9 +150,15 @@ def _entry(file: File, found: Found, keys: Keys) -> Entry | None:
         kind = Kind.TRANSCRIPT
         messages = fields.pop(_message_list(fields))
         began = {"timestamp": map_in(messages[0]).get("timestamp")}
-        fields = {"title": fields.get("summary")} | began | fields | {"messages": len(messages)}
+        fields = (
+            {"title": fields.get("title") or fields.pop("summary", None)}
+            | began
+            | fields
+            | {"messages": len(messages)}
+        )
     elif text_field := _text_field(fields):
-        text = fields.pop(text_field)
+        # These two stay facts as well, as they tell what sort of record this is.
+        text = fields[text_field] if text_field in ("entry_reasoning", "pattern") else fields.pop(text_field)
     else:
         return None
     own_id = as_text(pruned(fields.get("id") or fields.get("uuid") or fields.get("memory_id") or found.name))

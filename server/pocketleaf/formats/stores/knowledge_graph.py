@@ -8,7 +8,7 @@ from typing import Any
 
 from pocketleaf.content.file import File
 from pocketleaf.content.text import one_line
-from pocketleaf.formats.facts import flattened
+from pocketleaf.formats.facts import MAX_FIELDS, flattened
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.json_values import (
     Losses,
@@ -39,12 +39,14 @@ def read(file: File) -> Reading:
     losses, keys = Losses(), Keys()
     entities = []
     relations = defaultdict(list)
+    related = defaultdict(list)
     for record, place in _records(file, losses):
         match record:
             case {"type": "entity", "name": str()}:
                 entities.append((record, place))
             case {"type": "relation", "from": str(start), "to": str(end), "relationType": str(verb)}:
-                for name in {start, end}:
+                for name, other in {start: end, end: start}.items():
+                    related[name].append(other)
                     relations[name].append(" ".join((start, verb, end)).replace("_", " "))
             case {"type": "_aim"}:
                 pass
@@ -53,12 +55,17 @@ def read(file: File) -> Reading:
     for entity, place in entities:
         name = entity.pop("name")
         observations = [words_in(said) for said in list_in(entity.pop("observations", None))]
-        related = f"\n\n## Relations\n\n{_bullets(relations[name])}" if relations[name] else ""
+        listed = f"\n\n## Relations\n\n{_bullets(relations[name])}" if relations[name] else ""
         del entity["type"]
         fields = flattened(entity) | {"title": name.replace("_", " "), "agent": "MCP memory"}
-        text = _bullets(observations) + related
+        text = _bullets(observations) + listed
         entry = record_entry(file, keys.from_name(name), text, fields, at=place.fact, kind=Kind.MEMORY)
-        yield replace(entry, snippet=one_line(safe(" · ".join(observations or relations[name]))))
+        others = [Keys().from_name(safe(other)) for other in related[name][:MAX_FIELDS]]
+        yield replace(
+            entry,
+            facts={**entry.facts, "_related": others},
+            snippet=one_line(safe(" · ".join(observations or relations[name]))),
+        )
     yield from losses.notices()
 
 

@@ -17,6 +17,7 @@ from pocketleaf.formats.stores.exchange import turns_in
 from pocketleaf.model import Entry, Kind
 
 TIME_FIELDS = ("created_at", "timestamp", "created", "date", "time", "ts", "datetime", "updated_at")
+MEMORY_TYPES = ("semantic", "episodic", "procedural", "preference", "fact")
 # In an entry's text, what follows this repeats facts for search and for agents. Pages show the facts.
 FACTS_FOLLOW = "\n\n* * * *\n"
 
@@ -61,7 +62,9 @@ def record_entry(
     facts = facts_from(fields, "id", "tags", title_field, time_field)
     title, snippet = _title_and_snippet(text, text_in(fields.get(title_field)))
     prose = "\n".join(
-        f"{LABELS.get(name, name)}: {as_text(facts[name])}" for name in _SEARCHED if name in facts
+        f"{LABELS.get(name, name)}: {as_text(facts[name])}"
+        for name in _SEARCHED
+        if facts.get(name, text) != text
     )
     entry = file.entry(
         key=key,
@@ -89,7 +92,8 @@ def _kind(file: File, facts: Mapping[str, Any]) -> Kind:
     by_field = (kind for name, kind in _KIND_BY_FIELD.items() if name in facts)
     names = f"{facts.get('type', '')} {facts.get('namespace', '')} {file.location.stem}".lower()
     by_word = (kind for word, kind in _KIND_BY_WORD.items() if word in names)
-    return next(by_field, None) or next(by_word, Kind.MEMORY)
+    typed = facts.get("type", "").lower() in MEMORY_TYPES
+    return next(by_word, None) or (Kind.MEMORY if typed else next(by_field, Kind.MEMORY))
 
 
 def _tags(value: Any) -> tuple[str, ...]:

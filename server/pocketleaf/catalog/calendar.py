@@ -1,0 +1,45 @@
+"""Entries by the time that they give themselves. A conversation lasts from `moment` to `until`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pocketleaf.catalog import rows
+from pocketleaf.catalog.knowledge import Among
+from pocketleaf.database import Database, marks
+from pocketleaf.model import Entry
+
+MAX_ENTRIES = 20_000
+
+# A decision without a date has its file's, which is often just the day it was checked out.
+_DATED = """NOT (kind = 'decision' AND key = '' AND abs(moment - changed) < 0.001)
+            AND json_type(facts, '$._subagent') IS NULL"""
+
+
+class Calendar:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def during(self, among: Among, start: float, end: float) -> list[Entry]:
+        return self._select(among, "until >= ? AND +moment < ?", (start, end), "until DESC", MAX_ENTRIES)
+
+    def last_before(self, among: Among, time: float, limit: int) -> list[Entry]:
+        return self._select(among, "until < ?", (time,), "until DESC", limit)
+
+    def first_after(self, among: Among, time: float, limit: int) -> list[Entry]:
+        return self._select(among, "moment >= ?", (time,), "moment", limit)
+
+    def in_any_year(self, among: Among, days: Sequence[str], before: float) -> list[Entry]:
+        """`days` are written as `12-25`."""
+        condition = f"moment < ? AND substr(time, 6, 5) IN ({marks(days)})"
+        return self._select(among, condition, (before, *days), "moment DESC", MAX_ENTRIES)
+
+    def _select(
+        self, among: Among, condition: str, values: Sequence[Any], order: str, limit: int
+    ) -> list[Entry]:
+        where, parameters = among.where()
+        found = self._database.query(
+            f"""SELECT {rows.ENTRY} FROM entries WHERE {where} AND {condition} AND {_DATED}
+                ORDER BY {order} LIMIT ?""",
+            (*parameters, *values, limit),
+        )
+        return [rows.entry(row) for row in found]

@@ -1,0 +1,110 @@
+"""What agents know and were told: entries by project, agent, type and tag."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pocketleaf.catalog import rows
+from pocketleaf.database import Database, marks
+from pocketleaf.model import Entry, Kind, Location
+
+MAX_CHOICES = 24
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """The entries of one agent in one project. Those that name neither go by their `store`."""
+
+    project: str
+    agent: str
+    store: str
+
+
+@dataclass(frozen=True)
+class Among:
+    """None leaves a field open; the empty text asks for entries that lack it."""
+
+    sources: Sequence[str]
+    kinds: Sequence[Kind]
+    project: str | None = None
+    agent: str | None = None
+    store: str | None = None
+    type: str | None = None
+    tag: str | None = None
+
+    def where(self) -> tuple[str, list[Any]]:
+        conditions = ["NOT part", f"kind IN ({marks(self.kinds)})", f"+source IN ({marks(self.sources)})"]
+        parameters: list[Any] = [*self.kinds, *self.sources]
+        for condition, value in (
+            ("project = ?", self.project),
+            ("agent = ?", self.agent),
+            ("store = ?", self.store),
+            ("sort = lower(?)", self.type),
+            ("EXISTS (SELECT 1 FROM json_each(tags) WHERE value = ? COLLATE NOCASE)", self.tag),
+        ):
+            if value is not None:
+                conditions.append(condition)
+                parameters.append(value)
+        return " AND ".join(conditions), parameters
+
+
+class Knowledge:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def shelves(self, among: Among) -> list[tuple[Shelf, int]]:
+        """Each with its number of entries, indexes aside. The one with the newest entry is first."""
+        where, parameters = among.where()
+        found = self._database.query(
+            f"""SELECT project, agent, store, sum(sort != 'index') FROM entries WHERE {where}
+                GROUP BY project, agent, store ORDER BY max(moment) DESC, project, agent, store""",
+            parameters,
+        )
+        return [(Shelf(*row[:3]), row[3]) for row in found]
+
+    def entries(self, among: Among, before: tuple[float, str] | None, limit: int) -> list[Entry]:
+        """Newest first. Indexes come only when that type is asked for."""
+        condition = "TRUE" if among.type else "sort != 'index'"
+        if before:
+            condition += " AND (moment, id) < (?, ?)"
+        return self._select(among, condition, before or (), limit)
+
+    def types(self, among: Among) -> list[tuple[str, int]]:
+        return self._commonest(among, "sort", "entries", "sort NOT IN ('', 'index')")
+
+    def tags(self, among: Among) -> list[tuple[str, int]]:
+        return self._commonest(among, "lower(value)", "entries, json_each(tags)", "tags != '[]'")
+
+    def with_fact(self, among: Among, name: str, limit: int) -> list[Entry]:
+        return self._select(among, "json_type(facts, ?) IS NOT NULL", [f"$.{name}"], limit)
+
+    def of_session(self, among: Among, session: str, limit: int) -> list[Entry]:
+        return self._select(among, "session = ? AND session != ''", [session], limit)
+
+    def that_wrote(self, among: Among, name: str, limit: int) -> list[Entry]:
+        """Conversations in which a file was changed, given as `folder/name`."""
+        condition = "EXISTS (SELECT 1 FROM json_each(facts, '$._wrote') AS written WHERE written.key = ?)"
+        return self._select(among, condition, [name], limit)
+
+    def below(self, among: Among, folder: Location, limit: int) -> list[Entry]:
+        prefix = f"{folder.path}/" if folder.path else ""
+        condition = "source = ? AND substr(path, 1, ?) = ?"
+        return self._select(among, condition, [folder.source, len(prefix), prefix], limit)
+
+    def _select(self, among: Among, condition: str, values: Sequence[Any], limit: int) -> list[Entry]:
+        where, parameters = among.where()
+        found = self._database.query(
+            f"""SELECT {rows.ENTRY} FROM entries WHERE {where} AND {condition}
+                ORDER BY moment DESC, id DESC LIMIT ?""",
+            (*parameters, *values, limit),
+        )
+        return [rows.entry(row) for row in found]
+
+    def _commonest(self, among: Among, value: str, tables: str, condition: str) -> list[tuple[str, int]]:
+        where, parameters = among.where()
+        found = self._database.query(
+            f"""SELECT {value}, count(*) FROM {tables} WHERE {where} AND {condition}
+                GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?""",
+            (*parameters, MAX_CHOICES),
+        )
+        return [(row[0], row[1]) for row in found]

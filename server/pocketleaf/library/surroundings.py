@@ -1,0 +1,112 @@
+"""What belongs with an entry: what links to it, where it came from, and the days around it."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta, tzinfo
+from functools import partial
+
+from pocketleaf.catalog.knowledge import Among
+from pocketleaf.content import wiki
+from pocketleaf.library import diary
+from pocketleaf.library.access import Access
+from pocketleaf.library.diary import Occasion
+from pocketleaf.model import Entry, Kind
+
+MAX_SHOWN = 5
+MAX_DECISIONS = 2000
+
+
+@dataclass(frozen=True)
+class Succession:
+    """Each names a record, or only says how this one refers to a record that is not there."""
+
+    supersedes: list[Entry | str]
+    superseded_by: list[Entry | str]
+
+
+def linked_from(access: Access, entry: Entry) -> list[Entry]:
+    if entry.key:
+        return _related_entities(access, entry)
+    named = partial(access.catalog.tree.named, entry.location.source)
+    found = {
+        other.id: other
+        for other, link in access.catalog.links.to(entry.location)
+        if not link.wiki or wiki.resolve(link.target, other.location, named) == entry.location
+    }
+    return list(found.values())
+
+
+def origins(access: Access, entry: Entry, zone: tzinfo | None) -> list[Occasion]:
+    """The conversations in which it was written, each with the place where that happened, if known."""
+    knowledge, among = access.catalog.knowledge, Among(access.source_names(), [Kind.TRANSCRIPT])
+    name = "/".join(entry.location.parts[-2:])
+    found = knowledge.of_session(among, entry.facts.get("session", ""), MAX_SHOWN * 10)
+    found = [
+        other for other in found if name in other.facts.get("_wrote", ()) or not other.facts.get("_subagent")
+    ]
+    if entry.facts.get("project") and not entry.key:
+        found += knowledge.that_wrote(replace(among, project=entry.facts["project"]), name, MAX_SHOWN)
+    return [
+        Occasion(other, diary.clock_time(other, zone), other.facts.get("_wrote", {}).get(name, 0))
+        for other in {other.id: other for other in found if other.id != entry.id}.values()
+    ][:MAX_SHOWN]
+
+
+def around(access: Access, entry: Entry, zone: tzinfo | None) -> list[Occasion]:
+    """Diary entries and conversations from the day before to the day after, unless of another project."""
+    time, project = diary.clock_time(entry, zone), entry.facts.get("project")
+    if not 1900 <= time.year < 2200:
+        return []
+    near = diary.between(access, (time - timedelta(days=1)).date(), (time + timedelta(days=1)).date(), zone)
+    nearest: dict[str, Occasion] = {}
+    for each in sorted(near, key=lambda each: abs(each.time - time)):
+        same_project = not project or each.entry.facts.get("project", project) == project
+        if same_project and each.entry.location != entry.location:
+            nearest.setdefault(each.entry.id, each)
+    return list(nearest.values())[:MAX_SHOWN]
+
+
+def of_session(access: Access, conversation: Entry) -> list[Entry]:
+    """What a conversation left behind, and the conversations with its subagents or its parent."""
+    among = Among(access.source_names(), [kind for kind in Kind if kind not in (Kind.FILE, Kind.NOTE)])
+    found = access.catalog.knowledge.of_session(among, conversation.facts.get("session", ""), MAX_SHOWN * 10)
+    return sorted((each for each in found if each.id != conversation.id), key=lambda each: each.kind)
+
+
+def succession(access: Access, decision: Entry) -> Succession:
+    """Often only one of two records names the other, so both are asked."""
+    among = Among(access.source_names(), [Kind.DECISION])
+    others = access.catalog.knowledge.below(among, decision.location.parent, MAX_DECISIONS)
+    others = [other for other in others if other.id != decision.id]
+
+    def related(relation: str, reverse: str) -> list[Entry | str]:
+        found: list[Entry | str] = [
+            next((other for other in others if _means(decision, reference, other)), str(reference))
+            for reference in _references(decision, relation)
+        ]
+        naming = (
+            other
+            for other in others
+            if any(_means(other, name, decision) for name in _references(other, reverse))
+        )
+        return found + [other for other in naming if other not in found]
+
+    return Succession(related("supersedes", "superseded_by"), related("superseded_by", "supersedes"))
+
+
+def _references(entry: Entry, relation: str) -> list[object]:
+    value = entry.facts.get(relation, [])
+    return value if isinstance(value, list) else [value]
+
+
+def _means(origin: Entry, reference: object, other: Entry) -> bool:
+    if other.key:
+        return other.location == origin.location and other.key == str(reference)
+    if isinstance(reference, int):
+        return other.facts.get("_number") == reference and other.location.parent == origin.location.parent
+    return origin.location.resolve(str(reference)) == other.location
+
+
+def _related_entities(access: Access, entry: Entry) -> list[Entry]:
+    """In a graph, entries of one file point at each other."""
+    ids = [replace(entry, key=key).id for key in entry.facts.get("_related", ())]
+    return list(access.catalog.entries.heads(ids).values())

@@ -1,0 +1,80 @@
+"""The folders that `--agents` adds. Each names what may be seen in it, so settings and keys never are."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pocketleaf.settings.sources import SourceSettings
+
+
+@dataclass(frozen=True)
+class AgentFolder:
+    agent: str
+    # The source's name.
+    name: str
+    below_home: str
+    only: tuple[str, ...]
+    # The agent's own variable that moves the folder.
+    variable: str = ""
+
+
+_SKILLS = "skills/**/*.md"
+
+AGENT_FOLDERS = (
+    AgentFolder(
+        "Claude Code",
+        "claude",
+        ".claude",
+        (
+            *("*.md", "rules/**/*.md", _SKILLS, "memory/**/*.md", "diary/**/*.md", "agent-memory/**/*.md"),
+            *("projects/*/memory/**/*.md", "projects/*/*.jsonl", "projects/*/*/subagents/**/agent-*.jsonl"),
+        ),
+        "CLAUDE_CONFIG_DIR",
+    ),
+    AgentFolder(
+        "Codex",
+        "codex",
+        ".codex",
+        (
+            "*.md",
+            _SKILLS,
+            "memories/**/*.md",
+            "*sessions/**/rollout-*.jsonl",
+            "*sessions/**/rollout-*.jsonl.zst",
+        ),
+        "CODEX_HOME",
+    ),
+    AgentFolder(
+        "Gemini CLI",
+        "gemini",
+        ".gemini",
+        (
+            "*.md",
+            _SKILLS,
+            "tmp/*/memory/**/*.md",
+            "tmp/*/chats/*.json",
+            "tmp/*/chats/*.jsonl",
+            "tmp/*/.project_root",
+        ),
+    ),
+    AgentFolder("OpenClaw", "openclaw", ".openclaw/workspace", ("*.md", "memory/**/*.md", _SKILLS)),
+    AgentFolder("Serena", "serena", ".serena", ("memories/**/*.md",)),
+    AgentFolder("Basic Memory", "basic-memory", "basic-memory", ("**/*.md",)),
+    AgentFolder("claude-mem", "claude-mem", ".claude-mem", ("claude-mem.db", "claude-mem.db-wal")),
+    AgentFolder("mem0", "mem0", ".mem0", ("history.db", "history.db-wal", "history.db-journal"), "MEM0_DIR"),
+    AgentFolder("Cursor", "cursor", ".cursor", ("rules/**/*.mdc", "rules/**/*.md", _SKILLS)),
+    AgentFolder("Shared skills", "agents", ".agents", ("AGENTS.md", _SKILLS)),
+)
+
+
+def found(environment: Mapping[str, str], beside: Sequence[SourceSettings]) -> list[SourceSettings]:
+    """Those that exist, and are not among the sources already."""
+    home = Path(environment.get("HOME") or Path.home())
+    names, urls = {source.name for source in beside}, {source.url for source in beside}
+    sources = []
+    for folder in AGENT_FOLDERS:
+        path = Path(environment.get(folder.variable) or home / folder.below_home).expanduser().absolute()
+        if path.is_dir() and str(path) not in urls:
+            name = f"{folder.name}-agent" if folder.name in names else folder.name
+            sources.append(SourceSettings(name, str(path), only=folder.only, agent=folder.agent))
+    return sources
