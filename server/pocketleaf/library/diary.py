@@ -38,7 +38,7 @@ class Occasion:
 
 @dataclass(frozen=True)
 class Day:
-    date: date
+    on: date
     occasions: list[Occasion]
     # The nearest days on which something happened.
     before: date | None
