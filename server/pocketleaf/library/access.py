@@ -1,12 +1,13 @@
-"""The one place that decides which sources an account may see."""
+"""The one place that decides what an account may see and change."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from pocketleaf.catalog import Catalog
-from pocketleaf.errors import NotFound
+from pocketleaf.errors import NotFound, Refused
 from pocketleaf.library.core import Library
 from pocketleaf.state.accounts import OWNER, Account
+from pocketleaf.state.rights import Right
 from pocketleaf.storage.source import Source
 
 
@@ -15,11 +16,34 @@ class Access:
     library: Library
     account: Account
     readable: tuple[str, ...]
+    # Where this person has the right to write. The source itself has to allow it too.
+    may_write: frozenset[str] = frozenset()
+    # Whether they look after the server: its sources and its people.
+    manages: bool = False
 
     @classmethod
-    def of(cls, library: Library, account: Account = OWNER, sources: Iterable[str] | None = None) -> "Access":
-        """`sources` is for a command that reads the caches without knowing the configuration."""
-        return cls(library, account, tuple(library.sources if sources is None else sources))
+    def of(
+        cls, library: Library, account: Account | None = None, sources: Iterable[str] | None = None
+    ) -> "Access":
+        """Without an account it is for the command line, which sees everything.
+
+        `sources` is for a command that reads the caches without knowing the configuration.
+        """
+        names = tuple(library.sources if sources is None else sources)
+        if account is None:
+            return cls(library, OWNER, names, frozenset(names), manages=True)
+        rights = library.state.rights.on(account, names)
+        return cls(
+            library,
+            account,
+            tuple(name for name in names if rights[name] is not Right.NONE),
+            frozenset(name for name in names if rights[name] is Right.WRITE),
+            manages=account.is_owner,
+        )
+
+    def require_owner(self) -> None:
+        if not self.manages:
+            raise Refused("Only the owner of this Pocketleaf can do this.")
 
     @property
     def catalog(self) -> Catalog:

@@ -11,7 +11,6 @@ from pocketleaf.library import status
 from pocketleaf.library.access import Access
 from pocketleaf.settings import SourceSettings
 from pocketleaf.settings.sources import from_screen
-from pocketleaf.state.accounts import OWNER
 from pocketleaf.storage import open_source
 from pocketleaf.storage.ssh.pins import Pin
 
@@ -84,12 +83,13 @@ def add(access: Access, name: str, fields: Mapping[str, str]) -> str:
 
 def remove(access: Access, name: str) -> None:
     """Forgets the login and the entries. Nothing on the server is touched."""
-    _require_owner(access)
+    access.require_owner()
     library = access.library
     with _ONE_CHANGE_AT_A_TIME:
         if not access.source(name).settings.added:
             raise Refused(f"{name} comes from the command line or the config file. Remove it there.")
         library.state.added_sources.remove(name)
+        library.state.rights.forget_source(name)
         library.use_sources([source for source in library.settings.sources if source.name != name])
 
 
@@ -102,7 +102,7 @@ def accept_key_of_new(access: Access, name: str, fields: Mapping[str, str], fing
 
 
 def accept_key(access: Access, name: str, fingerprint: str) -> None:
-    _require_owner(access)
+    access.require_owner()
     source = access.source(name)
     _accept_key(access, source.settings, fingerprint)
     source.store.forget_failure()
@@ -116,16 +116,11 @@ def _accept_key(access: Access, settings: SourceSettings, fingerprint: str) -> N
 
 
 def _new(access: Access, name: str, fields: Mapping[str, str]) -> SourceSettings:
-    _require_owner(access)
+    access.require_owner()
     settings = from_screen(name, fields)
     if settings.name in access.library.sources:
         raise BadInput(f"There is already a source called {settings.name}. Give this one another name.")
     return settings
-
-
-def _require_owner(access: Access) -> None:
-    if access.account != OWNER:
-        raise Refused("Only the owner can change the sources.")
 
 
 def _pin(access: Access, settings: SourceSettings) -> Pin | None:

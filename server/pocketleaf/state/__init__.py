@@ -8,6 +8,7 @@ from pocketleaf.state.added_sources import AddedSources
 from pocketleaf.state.credentials import Credentials
 from pocketleaf.state.migrate import migrate
 from pocketleaf.state.preferences import Preferences
+from pocketleaf.state.rights import Rights
 
 
 class State:
@@ -18,3 +19,4 @@ class State:
         self.added_sources = AddedSources(self.database)
         self.credentials = Credentials(self.database)
         self.preferences = Preferences(self.database)
+        self.rights = Rights(self.database)

@@ -24,7 +24,7 @@ ROUTES = [
     route("/setup/{secret}", sign_in.show_setup, public=True),
     route("/setup/{secret}", sign_in.finish_setup, "POST", public=True),
     route("/pair", pairing.show_offer),
-    route("/pair", pairing.show_code, "POST"),
+    route("/pair", pairing.show_code, "POST", in_person=True),
     route("/pair/{secret}", pairing.show_confirmation, public=True),
     route("/pair/{secret}", pairing.finish, "POST", public=True),
     # The installed app

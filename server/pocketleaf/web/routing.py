@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from pocketleaf.errors import Refused
 from pocketleaf.web import guards
 from pocketleaf.web.visit import Visit
 
@@ -30,14 +31,23 @@ def route(
     method: str = "GET",
     *,
     public: bool = False,
+    in_person: bool = False,
+    owner: bool = False,
     max_body: int | None = MAX_FORM_BYTES,
 ) -> Route:
-    """A plain handler gets a thread and its form. An async one reads the body itself."""
+    """A plain handler gets a thread and its form. An async one reads the body itself.
+
+    `in_person` turns tokens away. `owner` does too, and everyone but the owner.
+    """
 
     def admit(visit: Visit) -> None:
         guards.check_origin(visit.request, visit.library)
         if not public:
             _ = visit.access
+        if (in_person or owner) and guards.bearer_token(visit.request):
+            raise Refused("A token can't do this. Sign in with a browser.")
+        if owner:
+            visit.access.require_owner()
 
     def admit_and_handle(visit: Visit) -> Response:
         admit(visit)

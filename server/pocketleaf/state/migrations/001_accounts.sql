@@ -1,5 +1,6 @@
 CREATE TABLE accounts (
-    id INTEGER PRIMARY KEY,
+    -- Never used twice, so a new person inherits nothing from one who was removed.
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE,
     -- Argon2; empty until a password is chosen.
     password_hash TEXT NOT NULL DEFAULT ''

@@ -4,7 +4,6 @@ from urllib.parse import urlsplit
 
 from starlette.responses import Response
 
-from pocketleaf.errors import Refused
 from pocketleaf.library.sign_in import PAIRING_SECONDS
 from pocketleaf.settings.server import is_loopback
 from pocketleaf.web import guards
@@ -20,8 +19,6 @@ def show_offer(visit: Visit) -> Response:
 def show_code(visit: Visit) -> Response:
     import segno
 
-    if guards.bearer_token(visit.request):
-        raise Refused("A token can't sign a device in. Sign in with the password first.")
     origin = _origin_for_a_phone(visit)
     link = origin + visit.urls.to(f"/pair/{visit.library.sign_in.start_pairing(visit.access.account)}")
     response = visit.render(
