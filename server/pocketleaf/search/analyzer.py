@@ -36,6 +36,7 @@ _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 # Ever smaller wholes: `app/my_config.yaml`, `my_config.yaml`, `my_config`.
 _WHOLES = (re.compile(r"[^/]+"), re.compile(r"[@#$]?[^-./@']+"), re.compile(r"[^./@#$']+"))
 _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_ONE_HUMP = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 _MAX_HUMPS = 8
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad]")
 _PLAIN_LETTERS = str.maketrans(
@@ -107,7 +108,7 @@ _remembered = lru_cache(maxsize=8192)(analyze_once)
 
 
 def _humps(word: Term, written: str) -> list[Term]:
-    if len(written) > MAX_TERM_LENGTH or not written.isascii() or (written.isalpha() and written.islower()):
+    if len(written) > MAX_TERM_LENGTH or not written.isascii() or _ONE_HUMP.fullmatch(written):
         return []
     humps = list(_HUMP.finditer(written))
     # Hashes and keys fall into many short pieces that nobody looks for.

@@ -1,9 +1,11 @@
 """The index's folder: Whoosh's table of contents, and the segments that it lists."""
 
 import os
+from io import BytesIO
 from pathlib import Path
 
 from whoosh.filedb.filestore import FileStorage
+from whoosh.filedb.structfile import StructFile
 from whoosh.index import TOC, clean_files
 
 from pocketleaf.errors import Rebuilding
@@ -19,6 +21,13 @@ class Damaged(Rebuilding):
         self.cause = cause
 
 
+class _ReadAtOnce(FileStorage):  # type: ignore[misc]
+    """Whoosh would leave a damaged file open."""
+
+    def open_file(self, name: str) -> StructFile:
+        return StructFile(BytesIO(Path(self.folder, name).read_bytes()), name)
+
+
 def listing(folder: Path) -> Listing:
     """Differs after every commit, and whenever something else has touched the index."""
     try:
@@ -32,7 +41,7 @@ def listing(folder: Path) -> Listing:
 def read(folder: Path) -> tuple[int, list[ArraySegment]]:
     """The number of the last commit, and its segments."""
     try:
-        contents = TOC.read(FileStorage(str(folder), supports_mmap=False), INDEX_NAME, schema=_SCHEMA)
+        contents = TOC.read(_ReadAtOnce(str(folder)), INDEX_NAME, schema=_SCHEMA)
     except Exception as error:  # Unpickling a damaged file can raise anything.
         raise Damaged(f"its table of contents can't be read: {error!r}") from error
     return contents.generation, contents.segments

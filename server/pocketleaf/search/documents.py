@@ -30,8 +30,9 @@ COLUMNS = {
     # A time without a zone is counted as if it were in UTC.
     "time": "f8",
     "zoned": "?",
-    # The number of words in a note's header, which makes a poor snippet.
+    # The length of a note's header, which makes a poor snippet, in words and in characters.
     "header": "u4",
+    "body": "u4",
 }
 
 
@@ -81,9 +82,13 @@ def milestone_counts(lengths: Array) -> Array:
     return (lengths.astype(np.int64) + MILESTONE_STEP - 1) // MILESTONE_STEP
 
 
+def header_length(entry: Entry) -> int:
+    return len(entry.text) - len(front_matter.split(entry.text)[1]) if entry.kind is not Kind.FILE else 0
+
+
 def _row(entry: Entry) -> tuple[object, ...]:
     identifier, zoned = entry.id, entry.time.tzinfo is not None
-    header = len(entry.text) - len(front_matter.split(entry.text)[1]) if entry.kind is not Kind.FILE else 0
+    header = header_length(entry)
     return (
         identifier,
         key_of(identifier),
@@ -93,6 +98,7 @@ def _row(entry: Entry) -> tuple[object, ...]:
         (entry.time if zoned else entry.time.replace(tzinfo=UTC)).timestamp(),
         zoned,
         len(words_of(entry.text[:header])),
+        header,
     )
 
 

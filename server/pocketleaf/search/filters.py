@@ -23,11 +23,11 @@ def allowed(scope: Scope, query: Query) -> Array:
     snapshot, mask = scope.snapshot, scope.mask
     alternatives = defaultdict(list)
     for one in query.filters:
-        passing = _passing(scope, one, query.now)
+        passes = passing(scope, one, query.now)
         if one.field in _ALTERNATIVES and not one.negated:
-            alternatives[one.field].append(passing)
+            alternatives[one.field].append(passes)
         else:
-            mask = mask & (~passing if one.negated else passing)
+            mask = mask & (~passes if one.negated else passes)
     for masks in alternatives.values():
         mask = mask & np.logical_or.reduce(masks)
     for phrase in query.phrases:
@@ -56,7 +56,7 @@ def since(snapshot: Snapshot, day: date, now: datetime) -> Array:
     return local_days(snapshot, midnight) >= day_number(day)
 
 
-def _passing(scope: Scope, one: Filter, now: datetime) -> Array:
+def passing(scope: Scope, one: Filter, now: datetime) -> Array:
     snapshot = scope.snapshot
     if one.period:
         later = since(snapshot, one.period.first, now)
@@ -67,15 +67,25 @@ def _passing(scope: Scope, one: Filter, now: datetime) -> Array:
         case "source":
             docs = [snapshot.labelled(f"source:{name}") for name in scope.sources if fold(name) == one.value]
         case "tag":
-            nested = snapshot.docs("label", lambda labels: labels.starting(f"tag:{one.value}/"))
-            # Not every format takes the `#words` in its text for tags.
-            docs = [snapshot.labelled(f"tag:{one.value}"), nested, scope.word(Word(f"#{one.value}")).docs]
+            return tagged(scope, one.value)
         case "ext" if "." not in one.value:
             docs = [snapshot.labelled(f"ext:{one.value}")]
         case _:
             text = f".{one.value}" if one.field == "ext" else one.value
-            docs = [snapshot.cache.get(("path", text, None), lambda: _with_path(snapshot, text))]
+            docs = [with_path(snapshot, text)]
     return snapshot.mask(joined(docs))
+
+
+def tagged(scope: Scope, tag: str) -> Array:
+    snapshot = scope.snapshot
+    nested = snapshot.docs("label", lambda labels: labels.starting(f"tag:{tag}/"))
+    # Not every format takes the `#words` in its text for tags.
+    return snapshot.mask(joined([snapshot.labelled(f"tag:{tag}"), nested, scope.word(Word(f"#{tag}")).docs]))
+
+
+def with_path(snapshot: Snapshot, text: str) -> Array:
+    """The documents that have the text anywhere in their source's name and path."""
+    return snapshot.cache.get(("path", text, None), lambda: _with_path(snapshot, text))
 
 
 def _with_path(snapshot: Snapshot, text: str) -> Array:

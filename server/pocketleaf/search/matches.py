@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
+from string import ascii_lowercase, ascii_uppercase
 
 from pocketleaf.search.analyzer import CHUNK, Term, analyze, plain
 from pocketleaf.search.english import roots, stem
@@ -10,6 +11,7 @@ from pocketleaf.search.query import Query
 
 Span = tuple[int, int]
 _MAX_REMEMBERED = 20_000
+_LOWERED = bytes.maketrans(f"{ascii_uppercase}\t\r\n".encode(), f"{ascii_lowercase}   ".encode())
 
 
 def finder(query: Query) -> Callable[[str], Sequence[Span]]:
@@ -26,6 +28,8 @@ class _Finder:
         self._roots = tuple(root for word in words for root in roots(word.text))
         self._prefixes = tuple(word.text for word in words if word.prefix)
         self._tags = {f"#{tag.value}" for tag in query.filters if tag.field == "tag" and not tag.negated}
+        # A question mark stands for any letter beyond ASCII, which may fold to anything.
+        self._clues = {b"?", *map(_rough, (*self._roots, *self._prefixes, *self._tags))}
         self._known: dict[str, list[Span]] = {}
 
     def __call__(self, text: str) -> list[Span]:
@@ -33,12 +37,24 @@ class _Finder:
             self._known = {}
         known = self._known
         spans = list(self._phrase_spans(text)) if self._phrases else []
-        for chunk in CHUNK.finditer(text):
-            if (inside := known.get(chunk[0])) is None:
-                inside = known[chunk[0]] = self._spans_in(chunk[0])
-            if inside:
-                spans += [(chunk.start() + start, chunk.start() + end) for start, end in inside]
+        for stretch in self._likely(text):
+            for chunk in CHUNK.finditer(text, *stretch):
+                if (inside := known.get(chunk[0])) is None:
+                    inside = known[chunk[0]] = self._spans_in(chunk[0])
+                at = chunk.start()
+                for start, end in inside:
+                    spans.append((at + start, at + end))
         return _joined(spans)
+
+    def _likely(self, text: str) -> set[Span]:
+        """The stretches between spaces that are worth analyzing."""
+        rough, stretches = _rough(text) + b" ", set()
+        for clue in self._clues:
+            end = 0
+            while (at := rough.find(clue, end)) >= 0:
+                end = rough.find(b" ", at + 1)
+                stretches.add((rough.rfind(b" ", 0, at) + 1, end))
+        return stretches
 
     def _spans_in(self, chunk: str) -> list[Span]:
         analysis = analyze(chunk)
@@ -64,6 +80,11 @@ class _Finder:
             for index, word in enumerate(words):
                 if word == phrase[0] and tuple(words[index : index + len(phrase)]) == phrase:
                     yield spans[index][0], spans[index + len(phrase) - 1][1]
+
+
+def _rough(text: str) -> bytes:
+    """One byte for each character."""
+    return text.encode("ascii", "replace").translate(_LOWERED)
 
 
 def _written(chunk: str, terms: Sequence[Term]) -> list[Span]:

@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pocketleaf.search.arrays import Array, joined
-from pocketleaf.search.scope import WordScores
-from pocketleaf.search.snapshot import Snapshot
+from pocketleaf.search.scope import Scope, WordScores
 
 # A word this many words away counts for half.
 REACH = 30
 # Of one term in one text. Bounds the work that a huge file makes.
 MAX_OCCURRENCES = 100
+# Words that follow each other in the query are a pair in the text if they are at most so far apart.
+PAIR_REACH = 2
+PAIR_WEIGHT = 0.33
 _FAR = 1 << 32
 
 
@@ -22,8 +24,9 @@ class Passages(NamedTuple):
     positions: Array
 
 
-def best_passages(snapshot: Snapshot, docs: Array, words: Sequence[WordScores]) -> Passages:
+def best_passages(scope: Scope, docs: Array, words: Sequence[WordScores]) -> Passages:
     """Around each occurrence, every word counts by its rarity and by how near it is."""
+    snapshot = scope.snapshot
     slots = np.full(snapshot.size, -1, np.int16)
     slots[docs] = np.arange(len(docs))
     chosen = [(slots[word.text_docs] >= 0).nonzero()[0] for word in words]
@@ -43,10 +46,17 @@ def best_passages(snapshot: Snapshot, docs: Array, words: Sequence[WordScores]) 
     before = np.maximum.accumulate(np.where(is_word, places, -_FAR), axis=1)
     after = np.minimum.accumulate(np.where(is_word, places, places[-1] + _FAR)[:, ::-1], axis=1)[:, ::-1]
     distance = np.minimum(places - before, after - places).astype(np.float32)
-    rarities = np.array([word.rarity for word in words], np.float32)
+    rarities = np.array([word.passage_rarity for word in words], np.float32)
     scores = (rarities[:, None] * REACH / (REACH + distance)).sum(axis=0, dtype=np.float64)
 
     np.maximum.at(best.scores, slot, scores)
+    pair, at = (is_word[:-1] & (distance[1:] <= PAIR_REACH)).nonzero()
+    paired = np.zeros((len(words) - 1, len(docs)), np.float32)
+    paired[pair, slot[at]] = 1
+    # Only these few texts were read, so the words' own rarity has to bound the pair's.
+    pair_rarities = [scope.rarity(count) for count in paired.sum(axis=1).tolist()]
+    best.scores[:] += PAIR_WEIGHT * np.minimum(pair_rarities, rarities[:-1] + rarities[1:]) @ paired
+
     # A match in a note's header is shown only if the rest has none.
     scores[positions < snapshot.column("header")[docs][slot]] *= 0.01
     shown = np.zeros(len(docs))

@@ -22,6 +22,8 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _THEN_YEAR = rf"(?:,? ?(?:of )?{_YEAR})"
 # Alone, these are more often a verb or a name than a month.
 _MONTH_ALONE = r"(?:(?<=in )|(?<=of )|(?<=last )|^|(?!may|march|april|june|august))(?=[a-z]{4}|may)"
+# Every spelling has one of these, and most queries have none.
+_HINT = re.compile(rf"\d|day|week|month|year|\b(?:{'|'.join(name[:3] for name in _MONTHS.split())})")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ def parse_period(text: str, today: date) -> Period | None:
 
 def named_periods(text: str, today: date) -> Iterator[tuple[Period, range]]:
     """The periods that a sentence names, each with the place of its words."""
+    if not _HINT.search(text.lower()):
+        return
     taken: set[int] = set()
     for pattern, read in _SPELLINGS:
         for match in pattern.finditer(text):

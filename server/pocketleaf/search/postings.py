@@ -1,7 +1,7 @@
 """One field of one segment: its terms in order, and where each of them occurs."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
@@ -11,6 +11,9 @@ import numpy as np
 from pocketleaf.search.arrays import Array, bounds_of, compact, joined, ranges
 from pocketleaf.search.english import ENDING, roots, stem
 
+_HEAD = 8
+_NO_BREAKS = bytes.maketrans(b"\n\0", b"  ")
+
 
 @dataclass(frozen=True)
 class Postings:
@@ -19,6 +22,8 @@ class Postings:
     # The terms in UTF-8, with a line break before each and after the last, and where those breaks are.
     spelling: Array
     breaks: Array
+    # Each term's first bytes as a number, so that most of a look-up needs no Python.
+    heads: Array
     # For each term, where its postings start.
     term_bounds: Array
     # For each posting, its document and where its positions start.
@@ -37,6 +42,7 @@ class Postings:
         return cls(
             spelling,
             compact(np.flatnonzero(spelling == ord("\n"))),
+            np.array(used, f"S{_HEAD}").view(">u8").astype(np.uint64),
             compact(bounds_of(frequency[frequency > 0])),
             compact(doc),
             compact(bounds_of(count)),
@@ -91,10 +97,7 @@ class Postings:
 
     def starting(self, prefix: str) -> range:
         wanted = encoded(prefix)
-        first = self._place(wanted)
-        if first == len(self) or not self.term(first).startswith(wanted):
-            return range(first, first)
-        return range(first, self._place(wanted + b"\xff", first))
+        return range(self._place(wanted), self._place(wanted + b"\xff"))
 
     def containing(self, text: str, among: range, skip: int) -> Array:
         """The terms that have the text anywhere after their first `skip` bytes."""
@@ -118,8 +121,13 @@ class Postings:
     def postings_of(self, terms: range) -> slice:
         return slice(self._term_bounds[terms.start], self._term_bounds[terms.stop])
 
-    def _place(self, term: bytes, start: int = 0) -> int:
-        return bisect_left(range(len(self)), term, start, key=self.term)
+    def _place(self, term: bytes) -> int:
+        heads, head = self._heads, int.from_bytes(term[:_HEAD].ljust(_HEAD, b"\0"))
+        first = bisect_left(heads, head)
+        if len(term) <= _HEAD:
+            return first
+        end = bisect_right(heads, head, first)
+        return bisect_left(range(end), term, first, key=self.term)
 
     def _stretch(self, terms: range) -> bytes:
         return self._spelling[self._breaks[terms.start] : self._breaks[terms.stop] + 1].tobytes()
@@ -135,12 +143,16 @@ class Postings:
         return self.breaks.data
 
     @cached_property
+    def _heads(self) -> memoryview:
+        return self.heads.data
+
+    @cached_property
     def _term_bounds(self) -> memoryview:
         return self.term_bounds.data
 
 
 def encoded(term: str) -> bytes:
-    return term.encode(errors="replace").replace(b"\n", b" ")
+    return term.encode(errors="replace").translate(_NO_BREAKS)
 
 
 @cache

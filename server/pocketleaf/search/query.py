@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
 
 from pocketleaf.model import Kind
 from pocketleaf.search.analyzer import CHUNK, UNSPACED, Term, analyze, fold, words_of
@@ -32,15 +34,13 @@ _KINDS = {spelling: kind for kind in Kind for spelling in (kind.value, f"{kind}s
 }
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     text: str
     # It may be unfinished.
     prefix: bool = False
 
 
-@dataclass(frozen=True)
-class Clause:
+class Clause(NamedTuple):
     """One typed word. An entry has it if it has the whole form, or else all of the words."""
 
     words: tuple[Word, ...]
@@ -78,12 +78,12 @@ class Query:
     def empty(self) -> bool:
         return not (self.clauses or self.filters or self.excluded)
 
-    @property
+    @cached_property
     def words(self) -> list[Word]:
         found = (word for clause in self.clauses for word in (*clause.words, clause.whole))
         return list(dict.fromkeys(word for word in found if word))
 
-    @property
+    @cached_property
     def periods(self) -> list[Period]:
         return list(dict.fromkeys(clause.period for clause in self.clauses if clause.period))
 
@@ -125,6 +125,20 @@ def parse(text: str, now: datetime) -> Query:
     )
 
 
+def written(field: str, value: str) -> str:
+    """The filter as one would type it."""
+    if field == "tag" and _TAG.fullmatch(f"#{value}") and value[-1].isalnum():
+        return f"#{value}"
+    return f'{field}:"{value}"' if re.search(r"\s", value) else f"{field}:{value}"
+
+
+def without_quotes(query: Query) -> Query:
+    def bare(piece: re.Match[str]) -> str:
+        return piece[0] if piece["field"] or piece["minus"] else piece["quoted"] or piece[0]
+
+    return parse(_PIECE.sub(bare, query.text), query.now)
+
+
 def _filter(piece: re.Match[str], now: datetime) -> Filter | None:
     field, value = (piece["field"] or "").lower(), piece["quoted"] or piece["bare"] or ""
     if not field and _TAG.fullmatch(piece["bare"] or ""):
@@ -149,7 +163,7 @@ def _clauses(sentence: str, now: datetime, unfinished: bool) -> Iterator[Clause]
     periods = list(named_periods(sentence, now.date()))
     for chunk in CHUNK.finditer(sentence):
         period = next((period for period, place in periods if chunk.start() in place), None)
-        clauses = [replace(clause, period=period) for clause in _chunk_clauses(chunk[0])]
+        clauses = [Clause(words, whole, period) for words, whole, _ in _chunk_clauses(chunk[0])]
         if clauses and unfinished and chunk.end() == len(sentence):
             clauses[-1] = _as_prefix(clauses[-1])
         yield from clauses

@@ -4,16 +4,17 @@ A document's tier says how much of the query it has, and whether the query is it
 only within a tier.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
 
+from pocketleaf.model import Kind
 from pocketleaf.search.analyzer import fold
 from pocketleaf.search.arrays import Array
-from pocketleaf.search.documents import name_label
-from pocketleaf.search.filters import day_number, local_days
+from pocketleaf.search.documents import KINDS, name_label
+from pocketleaf.search.filters import day_number, local_days, with_path
 from pocketleaf.search.passages import best_passages
 from pocketleaf.search.periods import Period
 from pocketleaf.search.query import Clause, Query
@@ -23,8 +24,8 @@ TIER = 10_000.0
 # In tiers: a typed word, only its parts, the period that it names, and the whole query as a name.
 HAS, HAS_PARTS, HAS_PERIOD, IS_NAMED = 4, 3, 3, 1000
 
-PASSAGE_WEIGHT = 1.0
-PERIOD_WEIGHT = 2.0
+PASSAGE_WEIGHT = 1.5
+PERIOD_WEIGHT = 4.0
 # People write of things some days after they happen, and a little before.
 DAYS_AFTER, DAYS_BEFORE = 7.0, 2.0
 # The most that being new adds to a score, and the age in days at which half of that is left.
@@ -63,7 +64,7 @@ def match(scope: Scope, query: Query, allowed: Array) -> Matches:
         tiers = np.minimum(tiers, 1)
     if query.clauses:
         tiers[snapshot.labelled(name_label(query.wording))] += IS_NAMED
-        tiers[snapshot.labelled(f"file:{fold(query.wording)}")] += IS_NAMED
+        tiers[_files_called(scope, fold(query.wording))] += IS_NAMED
     docs = (allowed & (tiers > 0) if query.clauses else allowed).nonzero()[0]
     return Matches(docs, tiers[docs], scores[docs] * _standing(scope, query)[docs])
 
@@ -87,6 +88,15 @@ def collapse(scope: Scope, matches: Matches) -> Matches:
     return matches.only(keep)
 
 
+def of_kinds(scope: Scope, matches: Matches, kinds: Collection[Kind]) -> Matches:
+    """All of them, if no kind is named."""
+    if not kinds:
+        return matches
+    return matches.only(
+        np.array([one in kinds for one in KINDS])[scope.snapshot.column("kind")[matches.docs]]
+    )
+
+
 def best(scope: Scope, query: Query, matches: Matches, count: int) -> tuple[Matches, dict[int, int]]:
     """The first `count` in order, and the position of the best passage in those that were read for it."""
     top = first(scope, matches, matches.merit, max(count, REREAD))
@@ -94,7 +104,7 @@ def best(scope: Scope, query: Query, matches: Matches, count: int) -> tuple[Matc
     if len(words) < 2:
         return top.only(np.arange(min(count, len(top.docs)))), {}
     docs = top.docs[:REREAD]
-    passages = best_passages(scope.snapshot, docs, words)
+    passages = best_passages(scope, docs, words)
     top.scores[:REREAD] += PASSAGE_WEIGHT * passages.scores * _standing(scope, query)[docs]
     return first(scope, top, top.merit, count), dict(
         zip(docs.tolist(), passages.positions.tolist(), strict=True)
@@ -115,6 +125,15 @@ def first(scope: Scope, matches: Matches, values: Array, count: int) -> Matches:
 
 def telling_words(scope: Scope, query: Query) -> Sequence[WordScores]:
     return [found for word in query.words if len((found := scope.word(word)).text_docs)]
+
+
+def _files_called(scope: Scope, path: str) -> Array:
+    """By their name, or by the end of their path."""
+    folder, _, name = path.removeprefix("./").rpartition("/")
+    docs = scope.snapshot.labelled(f"file:{name}")
+    if folder and len(docs):
+        return np.intersect1d(docs, with_path(scope.snapshot, f"{folder}/{name}"))
+    return docs
 
 
 def _count_clause(scope: Scope, clause: Clause, tiers: Array) -> None:

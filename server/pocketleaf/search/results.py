@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from pocketleaf.model import Entry, Kind
+from pocketleaf.search.facets import Facet
 from pocketleaf.search.query import Query
 from pocketleaf.search.snippets import Snippet
 
@@ -22,3 +23,4 @@ class Results:
     total: int = 0
     # Counted before the results are narrowed to some kinds.
     kinds: dict[Kind, int] = field(default_factory=dict)
+    facets: list[Facet] = field(default_factory=list)

@@ -5,7 +5,7 @@ Every statistic is taken from those sources alone, so the others can't even chan
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from math import log
+from math import expm1, log
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +16,12 @@ from pocketleaf.search.query import Word
 from pocketleaf.search.snapshot import Snapshot
 
 K1 = 1.2
-B = 0.6
+B = 0.75
 FIELD_WEIGHTS = {"text": 1.0, "title": 1.0, "place": 0.3}
 # What `planning` counts for when `plan` was typed, and what `planet` does while that is unfinished.
 OTHER_FORM = 0.7
 COMPLETION = 0.6
+PASSAGE_WORDS = 60
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class WordScores:
     docs: Array
     scores: Array
     rarity: float
+    # A few long texts may all have a word that few of their passages have.
+    passage_rarity: float
     # Its postings in the text: each one's document, and its number within its segment.
     text_docs: Array
     text_postings: Array
@@ -51,10 +54,10 @@ class Scope:
     def __init__(self, snapshot: Snapshot, sources: Collection[str]) -> None:
         self.snapshot = snapshot
         self.sources = frozenset(sources)
-        self.mask, self.count, self._norms = snapshot.cache.get(self.sources, self._measure)
+        self.mask, self.count, self._passages, self._norms = snapshot.cache.get(self.sources, self._measure)
 
     def rarity(self, frequency: int) -> float:
-        return log(1 + (self.count - frequency + 0.5) / (frequency + 0.5))
+        return _rarity(frequency, self.count)
 
     def word(self, word: Word) -> WordScores:
         return self.snapshot.cache.get((self.sources, word), lambda: self._word(word))
@@ -68,7 +71,8 @@ class Scope:
             # Photos and the like have no text, and must not make every note seem long.
             average = float(lengths @ mask) / max(int(np.count_nonzero(lengths * mask)), 1) or 1.0
             norms[field] = K1 * (1 - B + B / average * lengths)
-        return _Statistics(mask, int(np.count_nonzero(mask)), norms)
+        passages = 1 + int(snapshot.column("text.length")[mask].sum()) / PASSAGE_WORDS
+        return _Statistics(mask, int(np.count_nonzero(mask)), passages, norms)
 
     def _word(self, word: Word) -> WordScores:
         runs = [
@@ -78,17 +82,21 @@ class Scope:
             for found, weight in ((forms.typed, 1.0), (forms.others, OTHER_FORM))
             for postings in found
         ]
-        scores, rarity = self._bm25(runs)
+        scores, rarity, occurrences = self._bm25(runs)
         if word.prefix and (longer := self._completions(word.text, runs)):
-            completed, common = self._bm25(longer)
+            completed, common, more = self._bm25(longer)
             # A rare completion must not outrank the word itself.
             completed *= COMPLETION * min(1.0, rarity / common)
             scores, rarity = np.maximum(scores, completed), min(rarity, common)
             runs += longer
+            occurrences += more
         docs = (scores > 0).nonzero()[0]
         text = [run for run in runs if run.field == "text"]
         postings = joined([np.arange(run.postings.start, run.postings.stop, dtype=np.int32) for run in text])
-        return WordScores(docs, scores[docs], rarity, self._docs(text), postings)
+        # The passages that have the word, were it spread over them by chance.
+        having = -self._passages * expm1(-occurrences / self._passages)
+        passage_rarity = (rarity + _rarity(having, self._passages)) / 2
+        return WordScores(docs, scores[docs], rarity, passage_rarity, self._docs(text), postings)
 
     def _completions(self, prefix: str, known: list[_Run]) -> list[_Run]:
         """The terms that start so, apart from the word's own forms."""
@@ -105,15 +113,17 @@ class Scope:
                     start = after
         return runs
 
-    def _bm25(self, runs: Sequence[_Run]) -> tuple[Array, float]:
-        total = np.zeros(self.snapshot.size, np.float32)
+    def _bm25(self, runs: Sequence[_Run]) -> tuple[Array, float, float]:
+        """Each document's score, the word's rarity, and how often it occurs."""
+        total, occurrences = np.zeros(self.snapshot.size, np.float32), 0.0
         for field, weight in FIELD_WEIGHTS.items():
             if here := [run for run in runs if run.field == field]:
                 counts = np.bincount(self._docs(here), self._counts(here), len(total)).astype(np.float32)
                 total += weight * (K1 + 1) * counts / (counts + self._norms[field])
+                occurrences += float((counts * self.mask).sum())
         total *= self.mask
         rarity = self.rarity(int(np.count_nonzero(total > 0)))
-        return total * rarity, rarity
+        return total * rarity, rarity, occurrences
 
     def _docs(self, runs: Sequence[_Run]) -> Array:
         segments, starts = self.snapshot.segments, self.snapshot.starts
@@ -136,9 +146,14 @@ class Scope:
         return joined(counts)
 
 
+def _rarity(frequency: float, among: float) -> float:
+    return log(1 + (among - frequency + 0.5) / (frequency + 0.5))
+
+
 class _Statistics(NamedTuple):
     mask: Array
     documents: int
+    passages: float
     norms: dict[str, Array]
 
     @property

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from pocketleaf.model import Entry, Kind
-from pocketleaf.search import contents, filters, ranking, spelling
+from pocketleaf.search import contents, facets, filters, ranking, spelling
 from pocketleaf.search.arrays import Array
 from pocketleaf.search.documents import KINDS
 from pocketleaf.search.matches import finder
@@ -40,6 +40,7 @@ class Searcher:
         limit: int,
         load: Load,
         newest: bool = False,
+        with_facets: bool = False,
     ) -> Results:
         if query.empty:
             return Results(query)
@@ -49,13 +50,18 @@ class Searcher:
                 return Results(query)
             better = spelling.corrected(scope, query)
             query = better or query
-            matches = ranking.collapse(scope, ranking.match(scope, query, filters.allowed(scope, query)))
+            found = ranking.match(scope, query, filters.allowed(scope, query))
+            matches = ranking.collapse(scope, found)
             kind = scope.snapshot.column("kind")[matches.docs]
             counts = {
                 KINDS[number]: count for number, count in enumerate(np.bincount(kind).tolist()) if count
             }
-            if kinds:
-                matches = matches.only(np.array([one in kinds for one in KINDS])[kind])
+            matches = ranking.of_kinds(scope, matches, kinds)
+            choices = (
+                facets.narrowing(scope, query, ranking.of_kinds(scope, found, kinds).docs)
+                if with_facets
+                else []
+            )
             positions: dict[int, int] = {}
             if newest or not query.clauses:
                 top = ranking.newest(scope, query, matches, offset + limit)
@@ -69,7 +75,12 @@ class Searcher:
             for identifier, place in zip(ids, offsets, strict=True)
             if (entry := entries.get(identifier))
         ]
-        return Results(query, better is not None, hits, len(matches.docs), counts)
+        return Results(query, better is not None, hits, len(matches.docs), counts, choices)
+
+    def tags(self, sources: Collection[str], limit: int) -> list[facets.Facet]:
+        with self._lock:
+            scope = Scope(self._current(), sources)
+            return facets.tags(scope, limit) if scope.count else []
 
     def _current(self) -> Snapshot:
         attempts = 0
@@ -93,7 +104,7 @@ def _offsets(scope: Scope, query: Query, docs: Array, positions: dict[int, int])
     """Where in each document's text its snippet should be taken from."""
     snapshot = scope.snapshot
     if unread := [doc for doc in docs.tolist() if doc not in positions]:
-        passages = best_passages(snapshot, np.array(unread), ranking.telling_words(scope, query))
+        passages = best_passages(scope, np.array(unread), ranking.telling_words(scope, query))
         positions |= zip(unread, passages.positions.tolist(), strict=True)
     for words in query.phrases[:1]:
         phrase = find_phrase(snapshot, words)

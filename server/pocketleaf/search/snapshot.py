@@ -45,9 +45,15 @@ class Segment:
             [postings.postings_of(range(term, term + 1)) for term in set(postings.other_forms(word))],
         )
 
+    def offset(self, doc: int, position: int) -> int:
+        bounds, milestones, header, body = self._landmarks
+        offset = milestones[bounds[doc] + position // MILESTONE_STEP]
+        return offset if position < header[doc] else max(offset, body[doc])
+
     @cached_property
-    def milestone_bounds(self) -> Array:
-        return bounds_of(milestone_counts(self.arrays["text.length"]))
+    def _landmarks(self) -> list[memoryview]:
+        bounds = bounds_of(milestone_counts(self.arrays["text.length"]))
+        return [bounds.data, *(self.arrays[name].data for name in ("milestones", "header", "body"))]
 
 
 class Snapshot:
@@ -111,9 +117,7 @@ class Snapshot:
     def offset(self, doc: int, position: int) -> int:
         """A place in the document's text, at or shortly before the word."""
         number = bisect_right(self.starts, doc) - 1
-        segment = self.segments[number]
-        first = segment.milestone_bounds.item(doc - self.starts[number])
-        return int(segment.arrays["milestones"].item(first + position // MILESTONE_STEP))
+        return self.segments[number].offset(doc - self.starts[number], position)
 
     def ids(self, docs: Array) -> list[str]:
         return [identifier.decode() for identifier in self.column("id")[docs].tolist()]

@@ -1,7 +1,7 @@
 """Replaces a word that no entry has with the likeliest one that some entry does have."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from string import ascii_lowercase
 
@@ -10,8 +10,9 @@ import numpy as np
 from pocketleaf.search.analyzer import fold
 from pocketleaf.search.arrays import Array
 from pocketleaf.search.documents import WORD_FIELDS
+from pocketleaf.search.phrases import find_phrase
 from pocketleaf.search.postings import Postings
-from pocketleaf.search.query import Query, parse
+from pocketleaf.search.query import Query, parse, without_quotes
 from pocketleaf.search.scope import Scope
 
 MIN_LENGTH = 4
@@ -22,7 +23,13 @@ MAX_CORRECTIONS = 4
 _LETTERS = re.compile(r"""["“][^"”]*["”]|(?<!\S)(?:[-#]|\w+:)(?:"[^"]*"|\S+)|([^\W\d_]+)""")
 
 
-def corrected(scope: Scope, query: Query) -> Query | None:
+def corrected(scope: Scope, query: Query, is_word: Callable[[str], bool] | None = None) -> Query | None:
+    """`is_word` knows sound words that the library may lack."""
+    # In a question, quotes often just set off a title.
+    if query.question and not all(
+        scope.mask[find_phrase(scope.snapshot, phrase).docs].any() for phrase in query.phrases
+    ):
+        return without_quotes(query)
     unknown = [
         word
         for clause in query.clauses
@@ -32,19 +39,20 @@ def corrected(scope: Scope, query: Query) -> Query | None:
     ]
     better = {}
     for word in unknown[:MAX_CORRECTIONS]:
-        # A long question has rare words that are simply not in the library, so it is trusted more.
-        length = len(word.text) - 2 * query.question
-        if MIN_LENGTH <= length <= MAX_LENGTH:
-            slips = 1 + (length >= TWO_SLIPS_LENGTH)
-            key = ("nearest", scope.sources, word.text, slips)
-            better[word.text] = scope.snapshot.cache.get(key, partial(_nearest, scope, word.text, slips))
+        if MIN_LENGTH + query.question <= len(word.text) <= MAX_LENGTH and not (
+            is_word and is_word(word.text)
+        ):
+            key = ("nearest", scope.sources, word.text, query.question)
+            find = partial(_nearest, scope, word.text, wary=query.question)
+            better[word.text] = scope.snapshot.cache.get(key, find)
     if not any(better.values()):
         return None
     text = _LETTERS.sub(lambda found: better.get(fold(found[1] or "")) or found[0], query.text)
     return parse(text, query.now) if text != query.text else None
 
 
-def _nearest(scope: Scope, word: str, slips: int) -> str | None:
+def _nearest(scope: Scope, word: str, *, wary: bool) -> str | None:
+    slips = 1 if wary or len(word) < TWO_SLIPS_LENGTH else 2
     candidates = {
         term
         for field in WORD_FIELDS
@@ -53,11 +61,22 @@ def _nearest(scope: Scope, word: str, slips: int) -> str | None:
     }
     ranked = []
     for term in candidates:
-        if (away := distance(word, term)) <= slips:
+        if (away := distance(word, term)) <= slips and (not wary or _common_slip(word, term)):
             docs = [scope.snapshot.docs(field, partial(Postings.exactly, term=term)) for field in WORD_FIELDS]
             if frequency := sum(int(scope.mask[found].sum()) for found in docs):
                 ranked.append((away, term[0] != word[0], -frequency, term))
     return min(ranked)[-1] if ranked else None
+
+
+def _common_slip(typed: str, meant: str) -> bool:
+    """Letters swapped, left out or doubled, or one vowel for another.
+
+    A question often has a sound word that the library lacks, and `father` must not become `gather`.
+    """
+    if len(typed) != len(meant):
+        return typed[0] == meant[0] and (len(typed) < len(meant) or _undoubled(typed) == _undoubled(meant))
+    differing = {letter for pair in zip(typed, meant, strict=True) if pair[0] != pair[1] for letter in pair}
+    return sorted(typed) == sorted(meant) or differing <= set("aeiou")
 
 
 def _similar(postings: Postings, word: str, slips: int) -> Iterator[str]:
@@ -77,6 +96,10 @@ def _similar(postings: Postings, word: str, slips: int) -> Iterator[str]:
     rest = word[1:]
     starts = [letter + tail for letter in ascii_lowercase for tail in (word, rest)]
     yield from (term for term in (rest, rest[0] + word[0] + rest[1:], *starts) if postings.exactly(term))
+
+
+def _undoubled(word: str) -> str:
+    return re.sub(r"(.)\1", r"\1", word)
 
 
 def _letter_sets(spelling: Array, starts: Array) -> Array:

@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 # So many segments of like size become one.
 MERGE_FACTOR = 4
 SMALL_BYTES = 256 * 1024
+# A commit waits for merges up to this size.
+QUICK_MERGE_BYTES = 4 * 1024 * 1024
 # Bounds the memory and the time that a merge takes.
 MAX_MERGED_BYTES = 48 * 1024 * 1024
 MAX_DELETED_SHARE = 0.3
@@ -54,12 +56,12 @@ class IndexWriter:
             for doc in np.flatnonzero(np.isin(segment.open(self._folder)["key"], gone)).tolist():
                 segment.delete_document(doc)
         self._write(self._segments, added)
-        while self._merge(self._crowded(up_to=16 * SMALL_BYTES)):
+        while self._merge(self._crowded()):
             pass
 
-    def tidy(self) -> None:
-        """Makes one merge, if any is due."""
-        self._merge(self._crowded(up_to=MAX_MERGED_BYTES) or self._wasteful())
+    def tidy(self) -> bool:
+        """Makes one merge, and tells whether any was due."""
+        return self._merge(self._smallest() or self._wasteful())
 
     def healthy(self) -> bool:
         return contents.listing(self._folder) == self._listing
@@ -94,12 +96,23 @@ class IndexWriter:
         contents.write(self._folder, self._commit, self._segments)
         self._listing = contents.listing(self._folder)
 
-    def _crowded(self, up_to: int) -> list[ArraySegment]:
+    def _crowded(self) -> list[ArraySegment]:
         levels = defaultdict(list)
         for segment in sorted(self._segments, key=_live_size):
             levels[int(log(max(_live_size(segment) / SMALL_BYTES, 1), MERGE_FACTOR))].append(segment)
         crowds = (level[:MERGE_FACTOR] for level in levels.values() if len(level) >= MERGE_FACTOR)
-        return next((crowd for crowd in crowds if sum(map(_live_size, crowd)) <= up_to), [])
+        return next((crowd for crowd in crowds if sum(map(_live_size, crowd)) <= QUICK_MERGE_BYTES), [])
+
+    def _smallest(self) -> list[ArraySegment]:
+        """As many as fit into one, if none of them dwarfs the rest. Each segment slows every look-up."""
+        by_size, chosen, total = sorted(self._segments, key=_live_size), 0, 0.0
+        for count, size in enumerate(map(_live_size, by_size), start=1):
+            if total + size > MAX_MERGED_BYTES:
+                break
+            if count > 1 and size <= max(2 * total, SMALL_BYTES):
+                chosen = count
+            total += size
+        return by_size[:chosen]
 
     def _wasteful(self) -> list[ArraySegment]:
         return [one for one in self._segments if _live_size(one) < (1 - MAX_DELETED_SHARE) * one.size][:1]

@@ -31,8 +31,7 @@ class Indexer:
             if self._index_batch():
                 untidy = True
             elif not self.wake.wait(HEALTH_CHECK) and untidy:
-                self._writer.tidy()
-                untidy = False
+                untidy = self._writer.tidy()
 
     def _open(self) -> IndexWriter:
         writer = IndexWriter(self._folder, self._catalog.file.generation)

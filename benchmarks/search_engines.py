@@ -1,0 +1,150 @@
+"""The top 20 from Pocketleaf, Whoosh's own searcher and SQLite's FTS5, in milliseconds of CPU.
+
+    python -m benchmarks.search_engines 10000 [--keep FOLDER]
+
+All three stem, rank by BM25 and accept a document that has any of the words. Whoosh and FTS5 are given
+questions without their stop words, and indexes merged into one segment.
+"""
+
+import argparse
+import re
+import sqlite3
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import median
+
+from whoosh import index as whoosh
+from whoosh.analysis import StemmingAnalyzer
+from whoosh.fields import STORED, TEXT, Schema
+from whoosh.qparser import MultifieldParser, OrGroup
+
+from benchmarks import corpus
+from benchmarks.search_queries import QUERIES, typed
+from pocketleaf.model import Entry
+from pocketleaf.search.english import STOP_WORDS
+from pocketleaf.search.query import parse
+from pocketleaf.search.searcher import Searcher
+from pocketleaf.search.writer import IndexWriter
+
+TOP = 20
+BATCH = 250
+SMALL_COMMITS = 3000
+Engine = Callable[[str], object]
+
+
+def build_ours(folder: Path, entries: Sequence[Entry]) -> IndexWriter:
+    writer = IndexWriter(folder, "benchmark")
+    for start in range(0, len(entries), BATCH):
+        writer.apply(entries[start : start + BATCH], ())
+    while writer.tidy():
+        pass
+    return writer
+
+
+def open_ours(folder: Path) -> Engine:
+    """Has the index open, and knows nothing yet of any word in the queries."""
+    searcher = Searcher(folder)
+
+    def search(query: str) -> object:
+        asked = parse(typed(query), datetime.now(UTC))
+        return searcher.search(asked, sources=[corpus.SOURCE], limit=TOP, load=lambda ids: {})
+
+    search("license")
+    return search
+
+
+def build_whoosh(folder: Path, entries: Sequence[Entry]) -> None:
+    folder.mkdir()
+    schema = Schema(id=STORED, title=TEXT(StemmingAnalyzer()), text=TEXT(StemmingAnalyzer()))
+    with whoosh.create_in(folder, schema).writer(limitmb=512) as writer:
+        for entry in entries:
+            writer.add_document(id=entry.id, title=entry.title, text=entry.text)
+
+
+def open_whoosh(folder: Path) -> Engine:
+    searcher = whoosh.open_dir(folder).searcher()
+    parser = MultifieldParser(["title", "text"], searcher.schema, group=OrGroup)
+    return lambda query: [hit["id"] for hit in searcher.search(parser.parse(_any_of(query)), limit=TOP)]
+
+
+def build_fts5(path: Path, entries: Sequence[Entry]) -> None:
+    with sqlite3.connect(path) as database:
+        database.execute("CREATE VIRTUAL TABLE docs USING fts5(title, text, tokenize=porter)")
+        database.executemany("INSERT INTO docs VALUES (?, ?)", ((one.title, one.text) for one in entries))
+        database.execute("INSERT INTO docs (docs) VALUES ('optimize')")
+
+
+def open_fts5(path: Path) -> Engine:
+    database = sqlite3.connect(path)
+    sql = "SELECT rowid FROM docs WHERE docs MATCH ? ORDER BY bm25(docs) LIMIT ?"
+    return lambda query: database.execute(sql, (_any_of(query), TOP)).fetchall()
+
+
+def _any_of(query: str) -> str:
+    return " OR ".join(word for word in re.findall(r"[\w*]+", query.lower()) if word not in STOP_WORDS)
+
+
+def milliseconds(engine: Engine, query: str) -> float:
+    start = time.process_time()
+    engine(query)
+    return 1000 * (time.process_time() - start)
+
+
+def warm(engine: Engine, queries: Sequence[str], rounds: int = 5) -> float:
+    return median(min(milliseconds(engine, query) for _ in range(rounds)) for query in queries)
+
+
+def cold(folder: Path, queries: Sequence[str]) -> float:
+    return median(min(milliseconds(open_ours(folder), query) for _ in range(3)) for query in queries)
+
+
+def compare(folder: Path, theirs: Path) -> None:
+    ours, slow, fts5 = open_ours(folder), open_whoosh(theirs / "whoosh"), open_fts5(theirs / "fts5")
+    print("| Query | Whoosh | FTS5 | Cold | Warm | Whoosh ÷ warm | Cold ÷ FTS5 |\n" + "| --- " * 7 + "|")
+    for name, queries in QUERIES.items():
+        times = warm(slow, queries[:5], 2), warm(fts5, queries), cold(folder, queries), warm(ours, queries)
+        cells = " | ".join(f"{one:.2f}" for one in times)
+        print(f"| {name} | {cells} | {times[0] / times[3]:.0f} | {times[2] / times[1]:.2f} |", flush=True)
+
+
+def after_small_commits(folder: Path, writer: IndexWriter, entries: Sequence[Entry]) -> None:
+    before = {
+        name: (cold(folder, queries), warm(open_ours(folder), queries)) for name, queries in QUERIES.items()
+    }
+    start = time.process_time()
+    for number in range(SMALL_COMMITS):
+        writer.apply([entries[number * 7919 % len(entries)]], ())
+    each = 1000 * (time.process_time() - start) / SMALL_COMMITS
+    print(f"\nAfter {SMALL_COMMITS} commits of {each:.1f} ms each:")
+    for name, queries in QUERIES.items():
+        now = cold(folder, queries), warm(open_ours(folder), queries)
+        print(f"{name}: cold {now[0] / before[name][0]:.2f}×, warm {now[1] / before[name][1]:.2f}×")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("documents", type=int)
+    parser.add_argument("--keep", type=Path, help="keep the other engines' indexes here for the next run")
+    options = parser.parse_args()
+    entries = corpus.documents(options.documents)
+    print(f"{len(entries)} documents, {sum(len(entry.text) for entry in entries) / 1e6:.0f} MB")
+    with tempfile.TemporaryDirectory() as temporary:
+        folder, theirs = Path(temporary, "ours"), (options.keep or Path(temporary)) / str(len(entries))
+        theirs.mkdir(parents=True, exist_ok=True)
+        for name, build in (("whoosh", build_whoosh), ("fts5", build_fts5)):
+            if not (theirs / name).exists():
+                start = time.process_time()
+                build(theirs / name, entries)
+                print(f"{name} indexes them in {time.process_time() - start:.1f} s")
+        start = time.process_time()
+        writer = build_ours(folder, entries)
+        print(f"Pocketleaf indexes them in {time.process_time() - start:.1f} s\n")
+        compare(folder, theirs)
+        after_small_commits(folder, writer, entries)
+
+
+if __name__ == "__main__":
+    main()
