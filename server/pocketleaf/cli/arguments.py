@@ -41,6 +41,12 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     tokens = command("token", "manage API tokens", ()).add_subparsers(dest="action", required=True)
     create = _with_options(tokens.add_parser("create", help="make a token and print it"), _DATA_OPTIONS)
     create.add_argument("name", metavar="NAME")
+    create.add_argument("--source", action="append", metavar="NAME", help="only this source; may be repeated")
+    create.add_argument("--read-only", action="store_true", help="it may neither write nor review")
+    create.add_argument("--no-review", action="store_true", help="it may not keep, correct or forget")
+    _with_options(tokens.add_parser("list", help="show the tokens and their last use"), _DATA_OPTIONS)
+    revoke = _with_options(tokens.add_parser("revoke", help="end the tokens of this name"), _DATA_OPTIONS)
+    revoke.add_argument("name", metavar="NAME")
 
     given, rest = parser.parse_known_args(arguments)
     # argparse takes one run of positional arguments; sources may also stand after a flag.

@@ -1,13 +1,14 @@
 """The one place that decides what an account may see and change."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pocketleaf.catalog import Catalog
 from pocketleaf.errors import NotFound, Refused
 from pocketleaf.library.core import Library
 from pocketleaf.state.accounts import OWNER, Account
 from pocketleaf.state.rights import Right
+from pocketleaf.state.tokens import Limits, Token
 from pocketleaf.storage.source import Source
 
 
@@ -20,6 +21,8 @@ class Access:
     may_write: frozenset[str] = frozenset()
     # Whether they look after the server: its sources and its people.
     manages: bool = False
+    # Set when a program is asking.
+    token: Token | None = None
 
     @classmethod
     def of(
@@ -44,6 +47,31 @@ class Access:
     def require_owner(self) -> None:
         if not self.manages:
             raise Refused("Only the owner of this Pocketleaf can do this.")
+
+    def through(self, token: Token) -> "Access":
+        """What the token's limits leave of its account's rights."""
+        limits = token.limits
+        readable = tuple(name for name in self.readable if limits.sources is None or name in limits.sources)
+        may_write = self.may_write.intersection(readable if limits.write else ())
+        manages = self.manages and limits == Limits()
+        return replace(self, readable=readable, may_write=may_write, manages=manages, token=token)
+
+    @property
+    def limits(self) -> Limits:
+        return self.token.limits if self.token else Limits()
+
+    def require_write(self) -> None:
+        if not self.limits.write:
+            raise Refused("This token is read-only. Make one that may write under Connect an agent.")
+
+    def require_review(self) -> None:
+        if not self.limits.review:
+            raise Refused("This token may not review: only a person keeps, corrects or forgets a memory.")
+
+    def require_unlimited(self) -> None:
+        """For whatever could widen a token's own rights."""
+        if self.limits != Limits():
+            raise Refused("A limited token works only at /api/v1, /raw and /mcp. Sign in to use this.")
 
     @property
     def catalog(self) -> Catalog:

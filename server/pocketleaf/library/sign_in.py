@@ -1,4 +1,4 @@
-"""Passwords, sessions, tokens and one-time links."""
+"""Passwords, sessions and one-time links."""
 
 import math
 import threading
@@ -76,16 +76,8 @@ class SignIn:
     def sign_out(self, session: str) -> None:
         self._credentials.spend(Purpose.SESSION, session)
 
-    def create_token(self, name: str) -> str:
-        if not 0 < len(name.strip()) <= MAX_LABEL_LENGTH or not name.isprintable():
-            raise BadInput(f"A token's name needs 1 to {MAX_LABEL_LENGTH} printable characters.")
-        return self._credentials.issue(Purpose.TOKEN, OWNER, name.strip())
-
     def session_holder(self, session: str) -> Account | None:
         return self._credentials.holder(Purpose.SESSION, session)
-
-    def token_holder(self, token: str) -> Account | None:
-        return self._credentials.holder(Purpose.TOKEN, token)
 
     def _set_password(self, account: Account, password: str) -> None:
         self._accounts.set_password(account, password)

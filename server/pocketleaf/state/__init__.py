@@ -9,6 +9,7 @@ from pocketleaf.state.credentials import Credentials
 from pocketleaf.state.migrate import migrate
 from pocketleaf.state.preferences import Preferences
 from pocketleaf.state.rights import Rights
+from pocketleaf.state.tokens import Tokens
 
 
 class State:
@@ -19,4 +20,5 @@ class State:
         self.added_sources = AddedSources(self.database)
         self.credentials = Credentials(self.database)
         self.preferences = Preferences(self.database)
+        self.tokens = Tokens(self.database)
         self.rights = Rights(self.database)

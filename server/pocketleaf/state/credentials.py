@@ -15,12 +15,11 @@ _NOTE_USE_AFTER = 3600
 
 class Purpose(StrEnum):
     SESSION = "session"
-    TOKEN = "token"
     SETUP = "setup"
     PAIRING = "pairing"
 
 
-# Seconds. A session's start again at each use; a token has no end.
+# Seconds. A session's start again at each use.
 LIFETIMES = {Purpose.SESSION: 60 * DAY, Purpose.SETUP: DAY, Purpose.PAIRING: 120}
 
 
@@ -29,14 +28,14 @@ class Credentials:
         self._database = database
 
     def issue(self, purpose: Purpose, account: Account, label: str = "") -> str:
-        secret = "leaf_" * (purpose is Purpose.TOKEN) + secrets.token_urlsafe(24)
+        secret = secrets.token_urlsafe(24)
         now = time.time()
-        expires = now + LIFETIMES[purpose] if purpose in LIFETIMES else None
+        expires = now + LIFETIMES[purpose]
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM credentials WHERE expires < ?", (now,))
             connection.execute(
                 "INSERT INTO credentials VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (_digest(secret), purpose, account.id, label, now, now, expires),
+                (digest(secret), purpose, account.id, label, now, now, expires),
             )
         return secret
 
@@ -44,15 +43,15 @@ class Credentials:
         now = time.time()
         found = self._database.query(
             """SELECT id, name, used FROM credentials JOIN accounts ON id = account
-               WHERE digest = ? AND purpose = ? AND (expires IS NULL OR expires > ?)""",
-            (_digest(secret), purpose, now),
+               WHERE digest = ? AND purpose = ? AND expires > ?""",
+            (digest(secret), purpose, now),
         )
         if not found:
             return None
-        if purpose in (Purpose.SESSION, Purpose.TOKEN) and now - found[0]["used"] > _NOTE_USE_AFTER:
+        if purpose is Purpose.SESSION and now - found[0]["used"] > _NOTE_USE_AFTER:
             self._database.execute(
                 "UPDATE credentials SET expires = expires + :now - used, used = :now WHERE digest = :digest",
-                {"now": now, "digest": _digest(secret)},
+                {"now": now, "digest": digest(secret)},
             )
         return Account(found[0]["id"], found[0]["name"])
 
@@ -60,7 +59,7 @@ class Credentials:
         """The holder, for one caller only."""
         account = self.holder(purpose, secret)
         spent = account and self._database.execute(
-            "DELETE FROM credentials WHERE digest = ? RETURNING 1", (_digest(secret),)
+            "DELETE FROM credentials WHERE digest = ? RETURNING 1", (digest(secret),)
         )
         return account if spent else None
 
@@ -70,5 +69,5 @@ class Credentials:
         )
 
 
-def _digest(secret: str) -> str:
+def digest(secret: str) -> str:
     return sha256(secret.encode(errors="replace")).hexdigest()

@@ -9,6 +9,7 @@ from pocketleaf.errors import Refused
 from pocketleaf.library.core import Library
 from pocketleaf.settings.server import is_loopback
 from pocketleaf.state.accounts import OWNER, Account
+from pocketleaf.state.tokens import Token
 
 SESSION_COOKIE = "pocketleaf_session"
 # The longest that browsers allow. The server ends a session sooner if it is not used.
@@ -32,11 +33,17 @@ def check_origin(request: Request, library: Library) -> None:
         raise Refused("This request came from another site, so it was not carried out.")
 
 
+def token_of(request: Request, library: Library) -> Token | None:
+    secret = bearer_token(request)
+    return library.state.tokens.use(secret) if secret else None
+
+
 def account_of(request: Request, library: Library) -> Account | None:
     if library.settings.no_auth:
         return OWNER
-    if token := bearer_token(request):
-        return library.sign_in.token_holder(token)
+    if bearer_token(request):
+        # A revoked token must not fall back on a cookie.
+        return None
     session = request.cookies.get(SESSION_COOKIE)
     return library.sign_in.session_holder(session) if session else None
 

@@ -15,6 +15,8 @@ from pocketleaf.web.visit import Visit
 
 Handler = Callable[[Visit], Response] | Callable[[Visit], Awaitable[Response]]
 MAX_FORM_BYTES = 64 * 1024
+# Screens can pair a device, add a source or make a token, any of which would widen its rights.
+_FOR_LIMITED_TOKENS = ("/api/", "/raw/", "/mcp")
 
 
 class _AnyName(PathConvertor):
@@ -43,7 +45,9 @@ def route(
     def admit(visit: Visit) -> None:
         guards.check_origin(visit.request, visit.library)
         if not public:
-            _ = visit.access
+            access = visit.access
+            if not path.startswith(_FOR_LIMITED_TOKENS):
+                access.require_unlimited()
         if (in_person or owner) and guards.bearer_token(visit.request):
             raise Refused("A token can't do this. Sign in with a browser.")
         if owner:

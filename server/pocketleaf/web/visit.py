@@ -17,6 +17,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.status import Status, status
 from pocketleaf.model import Location
 from pocketleaf.state.accounts import Account
+from pocketleaf.state.tokens import Token
 from pocketleaf.web import guards
 from pocketleaf.web.site import Site
 
@@ -43,8 +44,12 @@ class Visit:
         self.form: Mapping[str, str] = {}
 
     @cached_property
+    def token(self) -> Token | None:
+        return guards.token_of(self.request, self.library)
+
+    @cached_property
     def account(self) -> Account | None:
-        return guards.account_of(self.request, self.library)
+        return self.token.account if self.token else guards.account_of(self.request, self.library)
 
     @cached_property
     def access(self) -> Access:
@@ -52,7 +57,8 @@ class Visit:
             raise SignInNeeded(
                 "Sign in, or send Authorization: Bearer TOKEN. `pocketleaf token create NAME` makes a token."
             )
-        return Access.of(self.library, self.account)
+        access = Access.of(self.library, self.account)
+        return access.through(self.token) if self.token else access
 
     @cached_property
     def status(self) -> Status:

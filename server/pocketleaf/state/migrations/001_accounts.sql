@@ -7,7 +7,7 @@ CREATE TABLE accounts (
 );
 INSERT INTO accounts (id, name) VALUES (1, 'owner');
 
--- Secrets that stand for an account: sessions, API tokens and one-time links.
+-- Secrets that stand for an account: sessions and one-time links.
 CREATE TABLE credentials (
     -- SHA-256, so that a copy of this file signs nobody in.
     digest TEXT PRIMARY KEY,
