@@ -68,16 +68,16 @@
     for (const track of tracks) {
       track.addEventListener("click", (event) => {
         event.preventDefault();
-        event.stopPropagation();
         play(track);
       });
     }
   };
 
   const started = new WeakSet();
-  const startAll = () => {
-    for (const player of document.querySelectorAll(".player")) if (!started.has(player)) started.add(player), start(player);
-  };
-  startAll();
-  document.addEventListener("htmx:after:swap", startAll);
+  leaf.onContent(() => {
+    const player = document.querySelector(".player");
+    if (!player || started.has(player)) return;
+    started.add(player);
+    start(player);
+  });
 }

@@ -1,4 +1,4 @@
-// Photos and PDF pages: zoom, sharper pictures when zoomed, and swipes between photos.
+// Photos and PDF pages: zoom, sharper pictures when zoomed, and swipes and arrow keys between photos.
 {
   const SWIPE_PIXELS = 60;
   const viewer = () => document.querySelector(".viewer");
@@ -43,6 +43,12 @@
   document.addEventListener("extended", sharpen);
   visualViewport.addEventListener("resize", sharpen);
 
+  const step = (relation) => document.querySelector(`a[rel="${relation}"]`)?.click();
+  document.addEventListener("keydown", ({ key, altKey, metaKey, target }) => {
+    const relation = { ArrowLeft: "prev", ArrowRight: "next" }[key];
+    if (relation && !altKey && !metaKey && !target.matches("input") && viewer()?.matches(".photo:not(.zoomed)")) step(relation);
+  });
+
   let start;
   document.addEventListener("touchstart", ({ target, touches }) => {
     const free = target.closest(".photo:not(.zoomed)") && touches.length === 1 && visualViewport.scale < 1.05;
@@ -51,9 +57,7 @@
   document.addEventListener("touchend", ({ changedTouches: [end] }) => {
     if (!start) return;
     const across = end.clientX - start.x;
-    if (Math.abs(across) > Math.max(SWIPE_PIXELS, 2 * Math.abs(end.clientY - start.y))) {
-      document.querySelector(`a[rel="${across < 0 ? "next" : "prev"}"]`)?.click();
-    }
+    if (Math.abs(across) > Math.max(SWIPE_PIXELS, 2 * Math.abs(end.clientY - start.y))) step(across < 0 ? "next" : "prev");
   });
 
   // Back and reload return to the page that was being read, not to the first that was loaded.

@@ -31,6 +31,7 @@
       here.prepend(...pieces(loaded).childNodes);
       scroller(here).scrollBy(0, anchor.getBoundingClientRect().top - top);
     }
+    if (here.querySelector("[data-diagram]")) leaf.load("lazy/diagram.js");
     here.dispatchEvent(new Event("extended", { bubbles: true }));
     const next = loaded.querySelector(`[data-more="${link.dataset.more}"]`);
     if (next) link.href = next.href;
@@ -68,8 +69,7 @@
     watch();
   };
 
-  watch();
-  document.addEventListener("htmx:after:swap", watch);
+  leaf.onContent(watch);
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[data-more]");
     const button = event.target.closest("[data-follow]");

@@ -31,7 +31,7 @@ def test_a_photo_taken_on_its_side_is_upright_as_thumbnail_and_in_full(root, nam
 
 def test_the_date_and_the_camera_are_shown(root):
     html = html_of(root, "a.heic", picture("HEIF"))
-    assert "<dd>7 March 2026, 18:04</dd>" in html
+    assert "<dd>7 Mar 2026, 18:04</dd>" in html
     assert "<dd>Apple iPhone 15</dd>" in html
 
 

@@ -56,7 +56,8 @@ def _tables(file: File) -> Reading:
         if room <= 0:
             break
     yield _whole(
-        file, "\n".join(text for _, text in sheets.values())[:1000] if len(sheets) == 1 else " ".join(sheets)
+        file,
+        "\n".join(text for _, text in sheets.values())[:1000] if len(sheets) == 1 else " · ".join(sheets),
     )
     yield from _parts(file, "sheet", sheets)
     if cut:
@@ -130,7 +131,7 @@ _READERS: dict[str, Callable[[File], Reading]] = {
     ".epub": _book,
     ".ipynb": _notebook,
     ".eml": _mail,
-    **dict.fromkeys((".html", ".htm", ".xhtml"), _page),
+    **dict.fromkeys((".html", ".htm", ".xhtml", ".svg"), _page),
     **dict.fromkeys(documents.OFFICE_DECODERS, _office),
     **dict.fromkeys(documents.SPREADSHEET_SUFFIXES | documents.DATABASE_SUFFIXES, _tables),
     **dict.fromkeys(documents.ARCHIVE_SUFFIXES, _archive),

@@ -54,6 +54,15 @@ def open_file(access: Access, location: Location, node: Node | None = None) -> F
         raise
 
 
+def last_seen(access: Access, location: Location) -> Node | None:
+    """What the last scan found, without asking the source."""
+    access.source(location.source)
+    try:
+        return access.catalog.tree.node(location)
+    except Rebuilding:
+        return None
+
+
 def version_tag(node: Node) -> str:
     """Differs whenever the content does, and is safe in a header."""
     return blake2b(node.version.encode(errors="replace"), digest_size=12).hexdigest()

@@ -8,10 +8,11 @@ from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType, Page, entry_id
 
-__all__ = ["Child", "Order", "children", "neighbours", "position"]
+__all__ = ["Child", "Order", "children", "files_beside", "neighbours", "position"]
 
 # Up to this size a folder is listed afresh. A bigger one comes from the catalog, a page at a time.
 LIVE_LISTING_LIMIT = 300
+MAX_FILES_BESIDE = 10_000
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,12 @@ def neighbours(
         next((folder.child(other.name) for other in side if other.name != node.name), None) for side in sides
     )
     return before, after
+
+
+def files_beside(access: Access, location: Location) -> list[Location]:
+    """The files of its folder, by name."""
+    nodes = _nodes(access, location.parent, Order.NAME, None, MAX_FILES_BESIDE)
+    return [location.parent.child(node.name) for node in nodes if node.type is NodeType.FILE]
 
 
 def _nodes(access: Access, folder: Location, order: Order, past: Key | None, limit: int) -> list[Node]:

@@ -35,7 +35,7 @@ def show(viewing: Viewing) -> View:
 def _when(stamp: str) -> str:
     """The camera's own clock, which names no zone."""
     with suppress(ValueError):
-        return f"{datetime.strptime(stamp[:19], '%Y:%m:%d %H:%M:%S'):%-d %B %Y, %H:%M}"
+        return f"{datetime.strptime(stamp[:19], '%Y:%m:%d %H:%M:%S'):%-d %b %Y, %H:%M}"
     return ""
 
 

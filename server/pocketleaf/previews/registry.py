@@ -3,6 +3,7 @@
 from functools import cache
 from importlib import import_module
 
+from pocketleaf.content.documents import VIDEO_SUFFIXES
 from pocketleaf.content.file import File
 from pocketleaf.model import Location
 from pocketleaf.previews.preview import Preview
@@ -36,6 +37,11 @@ def has_thumbnail(location: Location) -> bool:
     """By the name alone, so that a list opens no file."""
     preview = _by_suffix().get(location.suffix)
     return bool(preview and preview.drawn_by)
+
+
+def is_picture(location: Location) -> bool:
+    """Whether its thumbnail says more than its name."""
+    return location.suffix in VIDEO_SUFFIXES or location.suffix in load("image").suffixes
 
 
 def load(name: str) -> Preview:

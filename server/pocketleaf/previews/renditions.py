@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Self
 
 from pocketleaf.content import decoding
 from pocketleaf.content.decoders import whole
 from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Unreadable
+from pocketleaf.model import Location, Node
 from pocketleaf.previews import members
-from pocketleaf.previews.pictures import THUMBNAIL_SIDE, WIDTHS, stamp
+from pocketleaf.previews.pictures import THUMBNAIL_SIDE, WIDTHS
 from pocketleaf.previews.preview import Viewing, whole_number
 from pocketleaf.previews.registry import preview_of
 
@@ -39,8 +40,8 @@ class Wanted:
             options.get("member", ""), width, not asked, whole_number(options.get("page", "")) or 1, marks
         )
 
-    def key(self, file: File) -> str:
-        return repr((str(file.location), file.node.version, stamp(file.node), asdict(self)))
+    def key(self, location: Location, node: Node) -> str:
+        return repr((str(location), node.version, node.size, self))
 
 
 def draw(file: File, wanted: Wanted) -> bytes:

@@ -6,8 +6,9 @@ from urllib.parse import quote
 
 from starlette.responses import JSONResponse, Response
 
-from pocketleaf.library import files
+from pocketleaf.library import files, zipping
 from pocketleaf.model import Location
+from pocketleaf.previews.members import open_member
 from pocketleaf.web.ranges import wanted_bytes
 from pocketleaf.web.streaming import Stream
 from pocketleaf.web.visit import Visit
@@ -19,7 +20,7 @@ _SENT_AS_TEXT = ("javascript", "ecmascript", "/css")
 
 
 def send_file(visit: Visit) -> Response:
-    file = files.open_file(visit.access, visit.location)
+    file = open_member(files.open_file(visit.access, visit.location), visit.query.get("member", ""))
     asked, tag = visit.request.headers, f'"{files.version_tag(file.node)}"'
     headers = {
         "ETag": tag,
@@ -44,6 +45,11 @@ def send_file(visit: Visit) -> Response:
     if visit.request.method == "HEAD":
         return Response(None, status, headers, _media_type(file.location))
     return Stream(file.stream(part.start, part.stop), status, headers, _media_type(file.location))
+
+
+def send_folder(visit: Visit) -> Response:
+    headers = {"Content-Disposition": disposition(f"{visit.location.name}.zip", download=True)}
+    return Stream(zipping.zipped(visit.access, visit.location), 200, headers, "application/zip")
 
 
 def disposition(name: str, *, download: bool) -> str:

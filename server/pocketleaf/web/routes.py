@@ -1,6 +1,6 @@
 """Every address. A route needs a sign-in unless it is marked public."""
 
-from pocketleaf.web import installing, raw
+from pocketleaf.web import installing, raw, renditions
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import files as files_api
 from pocketleaf.web.api import status as status_api
@@ -17,6 +17,8 @@ ROUTES = [
     route("/files/", browse.show_sources),
     route("/files/{location:any}", browse.show_location),
     route("/raw/{location:any}", raw.send_file),
+    route("/zip/{location:any}", raw.send_folder),
+    route("/rendition/{location:any}", renditions.send_rendition),
     # Signing in
     route("/sign-in", sign_in.show_form, public=True),
     route("/sign-in", sign_in.with_password, "POST", public=True),

@@ -1,10 +1,15 @@
 """What all requests share: the library, the addresses, the assets and the templates."""
 
+from functools import partial
+
+from anyio import Semaphore
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pocketleaf.library.core import Library
+from pocketleaf.previews.picture_cache import PictureCache
+from pocketleaf.previews.registry import is_picture
 from pocketleaf.web.assets import Assets, folder
-from pocketleaf.web.display import amounts, icons, labels, marking, times
+from pocketleaf.web.display import amounts, icons, labels, marking, thumbnails, times
 from pocketleaf.web.urls import Urls
 
 
@@ -14,6 +19,9 @@ class Site:
         self.settings = library.settings
         self.urls: Urls = Urls(self.settings.base_path)
         self.assets = Assets()
+        self.pictures = PictureCache(self.settings.cache_dir / "pictures")
+        # Apart, so that an opened photo never waits for a grid of thumbnails.
+        self.drawing_thumbnails, self.drawing_pictures = Semaphore(2), Semaphore(2)
         self.templates = Environment(
             loader=FileSystemLoader(folder("templates")),
             autoescape=True,
@@ -27,9 +35,11 @@ class Site:
             "assets": self.assets,
             "settings": self.settings,
             "icon": icons.icon,
+            "thumbnail": partial(thumbnails.thumbnail, self.urls),
             "label_of": labels.label_of,
             "label_of_all": labels.label_of_all,
         }
+        self.templates.tests["picture"] = is_picture
         self.templates.filters |= {
             "size": amounts.size,
             "counted": amounts.counted,

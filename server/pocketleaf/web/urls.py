@@ -28,6 +28,9 @@ class Urls:
     def raw(self, location: Location, /, **options: object) -> str:
         return self.to(f"/raw/{location}", **options)
 
+    def zip(self, folder: Location) -> str:
+        return self.to(f"/zip/{folder}")
+
     def rendition(self, location: Location, /, **options: object) -> str:
         return self.to(f"/rendition/{location}", **options)
 

@@ -16,6 +16,7 @@ MAX_SIDE = 16_000
 
 # Not all that Pillow knows: some of the others start programs.
 _FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "AVIF", "GIF", "TIFF", "BMP", "ICO")
+_ENDINGS = {"JPEG": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82"}
 
 Image.MAX_IMAGE_PIXELS = None
 pillow_heif.register_heif_opener()
@@ -27,14 +28,20 @@ def facts(file: File) -> dict[str, Any]:
     exif = image.getexif() if image.format != "PNG" or "exif" in image.info else Image.Exif()
     details = exif.get_ifd(ExifTags.IFD.Exif)
     make, model = (str(exif.get(tag, "")).strip("\0 ") for tag in (ExifTags.Base.Make, ExifTags.Base.Model))
+    animated = image.format in ("GIF", "WEBP", "PNG", "AVIF") and getattr(image, "is_animated", False)
     on_its_side = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8) and image.format != "TIFF"
+    size = image.size[::-1] if on_its_side else image.size
+    if not file.read(max(file.size - 8, 0), file.size).endswith(_ENDINGS.get(image.format or "", b"")):
+        # Cut off, or followed by a phone's extras. Only decoding tells which.
+        image.draft(None, (1, 1))
+        image.load()
     return {
-        "size": image.size[::-1] if on_its_side else image.size,
+        "size": size,
         "taken": str(details.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 "),
         "camera": model
         if model.lower().startswith(make.lower().split(" ")[0])
         else f"{make} {model}".strip(),
-        "animated": image.format in ("GIF", "WEBP", "PNG", "AVIF") and getattr(image, "is_animated", False),
+        "animated": animated,
     }
 
 
@@ -59,6 +66,8 @@ def encode(image: Image.Image, width: int, square: bool, *, crisp: bool = False)
         left, top = (image.width - side) // 2, (image.height - side) // 2
         box = (left, top, left + side, top + side)
         image = image.resize((min(width, side),) * 2, box=box, reducing_gap=2)
+        if mode == "RGBA":  # In a list, the icon of the file's type lies behind it.
+            image = Image.alpha_composite(Image.new(mode, image.size, "white"), image)
     else:
         image.thumbnail((width, MAX_SIDE))
     output = io.BytesIO()

@@ -16,7 +16,7 @@ from typing import Any
 from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
 
-HELPERS = 3
+HELPERS = 4
 IDLE_SECONDS = 8
 MAX_CPU_SECONDS = 20
 MAX_MEMORY_BYTES = 2 << 30

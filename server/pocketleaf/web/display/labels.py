@@ -33,7 +33,7 @@ _TYPES = {
     Label("Video", "Videos", "play"): "mp4 m4v mov webm mkv avi ogv",
     Label("Audio", "Audio", "sound"): "mp3 m4a m4b aac flac wav ogg oga opus",
     Label("PDF", "PDFs", "note"): "pdf",
-    Label("Document", "Documents", "note"): "docx doc odt rtf epub html htm eml",
+    Label("Document", "Documents", "note"): "docx doc odt odp pptx rtf epub html htm eml",
     Label("Text", "Texts", "note"): "txt log rst",
     Label("Table", "Tables", "table"): "csv tsv xlsx xls ods sqlite sqlite3 db",
     Label("Data", "Data", "code"): "json jsonl ndjson yaml yml toml xml ini",

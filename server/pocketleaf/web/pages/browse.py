@@ -4,6 +4,7 @@ from starlette.responses import Response
 
 from pocketleaf.library import files, folders
 from pocketleaf.model import Location
+from pocketleaf.web.pages.folder_previews import readme, shows_grid
 from pocketleaf.web.pages.reader import show_file
 from pocketleaf.web.sorting import order_of, remember_order
 from pocketleaf.web.visit import MAX_ROWS, Visit
@@ -26,6 +27,10 @@ def _show_folder(visit: Visit, folder: Location) -> Response:
         rows += folders.position(visit.access, folder.child(came_from), order, MAX_ROWS)
     page = folders.children(visit.access, folder, order, visit.cursor, rows)
     template = "files/rows.html" if visit.wants_fragment else "files/folder.html"
-    response = visit.render(template, folder=folder, page=page, order=order, came_from=came_from)
+    grid = shows_grid(visit, page.items)
+    about = None if visit.cursor else readme(visit, folder, page.items)
+    response = visit.render(
+        template, folder=folder, page=page, order=order, came_from=came_from, grid=grid, readme=about
+    )
     remember_order(visit, response)
     return response

@@ -22,6 +22,7 @@ def show_file(visit: Visit, location: Location, node: Node) -> Response:
             dict(visit.query),
             find=search.finder(searched, visit.now) if searched else None,
             named=partial(files.named, visit.access, location.source),
+            beside=partial(folders.files_beside, visit.access, location),
         )
     )
     before, after = folders.neighbours(visit.access, location, node, order_of(visit))

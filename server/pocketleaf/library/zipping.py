@@ -1,0 +1,88 @@
+"""A folder as a zip archive that is sent while it is made. Memory does not grow with the files' size."""
+
+import io
+import time
+import zipfile
+from collections.abc import Generator, Iterator
+from contextlib import closing
+
+from pocketleaf.content.file import File
+from pocketleaf.errors import NotFound, Refused
+from pocketleaf.library.access import Access
+from pocketleaf.model import Location, Node
+from pocketleaf.storage.source import Source
+
+LEFT_OUT = "Left out of this archive.txt"
+
+# Zip's calendar.
+_EARLIEST, _LATEST = (1980, 1, 1, 0, 0, 0), (2107, 12, 31, 0, 0, 0)
+# A bigger file is mostly a photo or a film, which only gets slower by compressing.
+_COMPRESS_BELOW = 1 << 20
+
+
+class _Outgoing(io.RawIOBase):
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        self._pieces.append(bytes(data))
+        return len(data)
+
+    def take(self) -> bytes:
+        pieces, self._pieces = self._pieces, []
+        return b"".join(pieces)
+
+
+def zipped(access: Access, folder: Location) -> Generator[bytes, None, None]:
+    """A source that fails breaks the download off, so that a part is never taken for the whole."""
+    source, outgoing = access.source(folder.source), _Outgoing()
+    top, left_out = source.list(folder.path), list[str]()
+    with zipfile.ZipFile(outgoing, "w") as archive:
+        for name, node, file in _walk(source, folder, folder.name, top, left_out):
+            if file is None:
+                archive.writestr(_info(f"{name}/", node), b"")
+                continue
+            with closing(file.stream()) as chunks:
+                try:
+                    first = next(chunks, b"")
+                except (NotFound, Refused) as error:
+                    left_out.append(f"{name}: {error}")
+                    continue
+                with archive.open(_info(name, node), "w") as member:
+                    member.write(first)
+                    for chunk in chunks:
+                        yield outgoing.take()
+                        member.write(chunk)
+            yield outgoing.take()
+        if left_out:
+            archive.writestr(LEFT_OUT, "\n".join(left_out) + "\n", zipfile.ZIP_DEFLATED)
+    yield outgoing.take()
+
+
+def _walk(
+    source: Source, folder: Location, prefix: str, nodes: list[Node], left_out: list[str]
+) -> Iterator[tuple[str, Node, File | None]]:
+    for node in sorted(nodes, key=lambda node: node.name):
+        # Windows would take a backslash in a name for a way out of the folder.
+        location, name = folder.child(node.name), prefix + "/" + node.name.replace("\\", "_")
+        try:
+            if not node.is_folder:
+                yield name, node, source.file(location.path, node)
+            elif node.link:
+                left_out.append(f"{name}: It is a link to another folder.")
+            else:
+                inner = source.list(location.path)
+                yield name, node, None
+                yield from _walk(source, location, name, inner, left_out)
+        except (NotFound, Refused) as error:
+            left_out.append(f"{name}: {error}")
+
+
+def _info(name: str, node: Node) -> zipfile.ZipInfo:
+    info = zipfile.ZipInfo(name, min(max(time.localtime(node.time.timestamp())[:6], _EARLIEST), _LATEST))
+    info.external_attr = (0o40755 if node.is_folder else 0o100644) << 16
+    info.file_size = node.size  # Decides whether the sizes need 64 bits.
+    # Always deflate, if only at level 0: some programs can't read a stored file whose size comes after it.
+    info.compress_type = zipfile.ZIP_DEFLATED
+    info._compresslevel = 3 if node.size < _COMPRESS_BELOW else 0  # type: ignore[attr-defined]
+    return info

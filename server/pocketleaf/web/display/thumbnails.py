@@ -1,0 +1,15 @@
+"""The small pictures in lists."""
+
+from markupsafe import Markup
+
+from pocketleaf.model import Location
+from pocketleaf.previews.registry import has_thumbnail
+from pocketleaf.web.urls import Urls
+
+
+def thumbnail(urls: Urls, location: Location, changed: float) -> Markup:
+    """Nothing for a type of file that has none."""
+    if not has_thumbnail(location):
+        return Markup()
+    url = urls.rendition(location, v=round(changed * 1000))
+    return Markup('<img class="thumb" src="{}" alt="" loading="lazy" data-needs="thumbnails.js">').format(url)

@@ -1,0 +1,87 @@
+"""Thumbnails, screen-sized pictures, subtitles and framed pages."""
+
+import textwrap
+from base64 import b64decode
+from functools import partial
+from html import escape
+
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from pocketleaf.errors import BadInput, Unreadable
+from pocketleaf.library import files
+from pocketleaf.previews import html, renditions
+from pocketleaf.previews.preview import Viewing
+from pocketleaf.previews.renditions import Wanted
+from pocketleaf.web import raw
+from pocketleaf.web.visit import Visit
+
+_KEPT = "private, max-age=2592000, immutable"
+_FRAME_POLICY = (
+    f"sandbox {html.SANDBOX}; default-src 'none'; style-src 'unsafe-inline'; font-src data:; "
+    "form-action 'none'; base-uri 'none'; frame-ancestors 'self'; img-src 'self' data:"
+)
+# One transparent pixel, through which the icon of the file's type shows.
+_NO_THUMBNAIL = b64decode("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==")
+
+
+async def send_rendition(visit: Visit) -> Response:
+    if "form" in visit.query:
+        return await run_in_threadpool(_converted, visit)
+    wanted = Wanted.parse(visit.query)
+    try:
+        picture = await run_in_threadpool(_kept, visit, wanted) or await _in_turn(visit, wanted)
+    except Unreadable as error:
+        if wanted.square:
+            return Response(_NO_THUMBNAIL, media_type="image/gif")
+        return Response(_notice(str(error)), 422, media_type="image/svg+xml")
+    if picture is None:
+        return Response(status_code=204)
+    headers = {"Content-Security-Policy": raw.POLICY} | (
+        {"Cache-Control": _KEPT} if "v" in visit.query else {}
+    )
+    return Response(picture, headers=headers, media_type=renditions.media_type(picture))
+
+
+def _kept(visit: Visit, wanted: Wanted) -> bytes | None:
+    """A list's thumbnails come without a word to the source, so a slow or absent one does not matter."""
+    node = files.last_seen(visit.access, visit.location) if wanted.square and "v" in visit.query else None
+    return visit.site.pictures.get(
+        wanted.key(visit.location, node or files.look_up(visit.access, visit.location))
+    )
+
+
+async def _in_turn(visit: Visit, wanted: Wanted) -> bytes | None:
+    """Waiting holds no thread. A picture that was scrolled past meanwhile is not drawn."""
+    async with visit.site.drawing_thumbnails if wanted.square else visit.site.drawing_pictures:
+        return (
+            None if await visit.request.is_disconnected() else await run_in_threadpool(_drawn, visit, wanted)
+        )
+
+
+def _drawn(visit: Visit, wanted: Wanted) -> bytes:
+    file = files.open_file(visit.access, visit.location)
+    return visit.site.pictures.make(
+        wanted.key(file.location, file.node), partial(renditions.draw, file, wanted)
+    )
+
+
+def _converted(visit: Visit) -> Response:
+    viewing = Viewing(files.open_file(visit.access, visit.location), visit.urls, dict(visit.query))
+    if visit.query["form"] == "subtitles":
+        return Response(renditions.subtitles(viewing), media_type="text/vtt")
+    if visit.query["form"] != "page":
+        raise BadInput("form has to be one of: page, subtitles.")
+    policy = _FRAME_POLICY + " https: http:" * (visit.query.get("images") == "1")
+    return Response(renditions.framed_page(viewing), 200, {"Content-Security-Policy": policy}, "text/html")
+
+
+def _notice(cause: str) -> str:
+    """Browsers show the picture of an error too, so the cause stands where the picture would."""
+    lines = ["This can't be drawn.", *textwrap.wrap(cause, 36)]
+    text = "".join(f'<tspan x="180" dy="24">{escape(line)}</tspan>' for line in lines)
+    return (
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 360 200">'
+        '<path d="M0 0h360v200H0z" fill="#fff"/>'
+        f'<text y="40" font-family="sans-serif" font-size="16" text-anchor="middle">{text}</text></svg>'
+    )
