@@ -17,6 +17,14 @@ class Refused(PocketleafError):
     """It exists, but Pocketleaf will not or may not open it."""
 
 
+class Conflict(PocketleafError):
+    """What a write meant to replace is not what is there. Nothing was changed."""
+
+
+class NoSpace(PocketleafError):
+    """A disk or a quota is full. Nothing was changed."""
+
+
 class Unreadable(PocketleafError):
     """A file's content is damaged, or past a stated limit."""
 

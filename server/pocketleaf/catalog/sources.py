@@ -56,6 +56,9 @@ class Sources:
             (time.time(), ticket, warning, name),
         )
 
+    def caught_up(self, name: str, ticket: str) -> None:
+        self._database.execute("UPDATE sources SET ticket = ? WHERE name = ?", (ticket, name))
+
     def failed(self, name: str, ticket: str, error: str) -> None:
         self._database.execute(
             "UPDATE sources SET error = ?, ticket = ? WHERE name = ?", (error, ticket, name)

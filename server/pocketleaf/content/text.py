@@ -5,16 +5,19 @@ import chardet
 SNIPPET_LENGTH = 200
 
 
-def decode(data: bytes) -> str | None:
-    """Text with `\\n` line ends, or None if the bytes are not text."""
+def encoding_of(data: bytes) -> str | None:
     # The escapes of a coloured log would count as a sign of a binary file.
-    encoding = chardet.detect(
+    return chardet.detect(
         data.replace(b"\x1b", b" "),
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=len(data) + 1,
         prefer_superset=True,
     )["encoding"]
-    if encoding is None:
+
+
+def decode(data: bytes) -> str | None:
+    """Text with `\\n` line ends, or None if the bytes are not text."""
+    if (encoding := encoding_of(data)) is None:
         return None
     return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
 

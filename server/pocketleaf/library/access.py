@@ -89,3 +89,20 @@ class Access:
         if not (source := self.library.sources.get(name)):
             raise NotFound(f"The source {name} was removed.")
         return source
+
+    def can_write(self, name: str) -> bool:
+        source = self.library.sources.get(name)
+        return name in self.may_write and source is not None and source.settings.writable
+
+    def writable(self, name: str) -> Source:
+        """The one check before any change to a source."""
+        source = self.source(name)
+        if not source.settings.writable:
+            raise Refused(
+                f"{name} is read-only. To change that, start with --writable, or set writable = true for it "
+                "in the config file."
+            )
+        self.require_write()
+        if not self.can_write(name):
+            raise Refused(f"You may read {name}, but not change it. Ask the owner of this Pocketleaf.")
+        return source

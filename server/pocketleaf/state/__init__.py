@@ -10,6 +10,7 @@ from pocketleaf.state.migrate import migrate
 from pocketleaf.state.preferences import Preferences
 from pocketleaf.state.rights import Rights
 from pocketleaf.state.tokens import Tokens
+from pocketleaf.state.trash import Trash
 
 
 class State:
@@ -22,3 +23,4 @@ class State:
         self.preferences = Preferences(self.database)
         self.tokens = Tokens(self.database)
         self.rights = Rights(self.database)
+        self.trash = Trash(self.database)

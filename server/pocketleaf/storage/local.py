@@ -15,6 +15,7 @@ from pocketleaf.model import Node, NodeType
 from pocketleaf.settings import SourceSettings
 from pocketleaf.storage import failures, names
 from pocketleaf.storage.store import CHUNK_BYTES, Store
+from pocketleaf.storage.writing.local import LocalWriter
 
 _TYPES = {"file": NodeType.FILE, "directory": NodeType.FOLDER}
 _MISSING = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
@@ -55,6 +56,9 @@ class LocalStore(Store):
         with self._errors(path):
             root = os.path.realpath(self.local_root)
             return names.from_disk(self._resolve(path).removeprefix(root).lstrip("/"))
+
+    def writer(self) -> LocalWriter:
+        return LocalWriter(self.local_root)
 
     def identity(self) -> str:
         with self._errors(""):

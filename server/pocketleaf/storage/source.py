@@ -50,9 +50,9 @@ class Source:
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         return self.store.stream(self._visible_path(path), start, end)
 
-    def may_hold(self, path: str) -> bool:
+    def may_hold(self, path: str, *, folder: bool = False) -> bool:
         """Whether a file at this path would be seen."""
-        return not self.visibility.hides(path) and self._allowed.allows(path, folder=False)
+        return not self.visibility.hides(path) and self._allowed.allows(path, folder=folder)
 
     def _visible_path(self, path: str) -> str:
         """A harmless name may be a link to a secret, so both names have to be visible."""

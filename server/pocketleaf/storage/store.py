@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator
 from pathlib import Path
 
+from pocketleaf.errors import Refused
 from pocketleaf.model import Node
+from pocketleaf.storage.writing.writer import Writer
 
 CHUNK_BYTES = 1024 * 1024
 
@@ -35,6 +37,10 @@ class Store(ABC):
     @abstractmethod
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         """The bytes from `start` up to `end`. Closing the generator frees the connection."""
+
+    def writer(self) -> Writer:
+        """Does no I/O."""
+        raise Refused("This kind of source can't be written to.")
 
     def real_path(self, path: str) -> str:
         """The path with its links resolved."""

@@ -8,11 +8,15 @@ from pathspec import GitIgnoreSpec
 from pocketleaf.model import Node, NodeType
 
 SMALL_FILE_BYTES = 16 * 1024
+# Of the trash and of temporary files, which are all that Pocketleaf puts into a source.
+OWN_PREFIX = ".pocketleaf-"
+TRASH = f"{OWN_PREFIX}trash"
 
 # A name that hides itself and all below it. Letter case is ignored, as some disks do.
 _SECRET_NAME = re.compile(
     r"""
       \.git | \.ssh | \.gnupg | \.aws | \.azure | \.kube | \.password-store
+    | \.pocketleaf-(?:trash|[0-9a-f]{16}\.tmp)
     | \.env(?!\.(?:example|sample|template|dist)\Z)(?:[._-].*)? | .*\.env | \.envrc
     | id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub\Z).* | ssh_host_.*_key
     | .*\.(?:pem|p12|pfx|ppk|jks|keystore|kdbx)
@@ -80,6 +84,9 @@ class Visibility:
         if name in _BULK_NAMES or name.endswith(_BULK_ENDINGS) or name.startswith(_BULK_BEGINNINGS):
             return True
         return self._ignored.match_file(f"{path}/" if node.is_folder else path)
+
+    def holds_private(self, folder: str) -> bool:
+        return any(path.startswith(f"{folder.casefold()}/") for path in self._private)
 
     def _hides_place(self, path: str) -> bool:
         if self._private and f"{path.casefold()}/".startswith(self._private):

@@ -13,6 +13,7 @@ from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refu
 from pocketleaf.model import Location, Node
 from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.source import Source
+from pocketleaf.storage.visibility import TRASH
 from pocketleaf.sync.watching import Watcher
 
 log = logging.getLogger(__name__)
@@ -41,7 +42,7 @@ class Scanner:
         self._source = source
         self._catalog = catalog
         self._found = found
-        self._ticket = ticket
+        self._ticket = self._begun = ticket
         self._wake = threading.Event()
         self._scan_asked = True
         self._touched: deque[str] = deque()
@@ -63,12 +64,19 @@ class Scanner:
         self._touched.extend(folders)
         self._wake.set()
 
+    def written(self, folders: Iterable[str], ticket: str) -> None:
+        """Pocketleaf itself has changed these folders."""
+        self._touched.extend(folders)
+        self._scan_asked = self._scan_asked or not self.online.is_set()
+        self._ticket = ticket
+        self._wake.set()
+
     def run(self) -> None:
         due = 0.0
         while True:
             self._wake.clear()
             full = self._scan_asked or time.monotonic() >= due or self._root_changed()
-            if full or (self._touched and self.online.is_set()):
+            if full or ((self._touched or self._ticket != self._begun) and self.online.is_set()):
                 started = time.monotonic()
                 ticket = self._begin(full)
                 try:
@@ -84,7 +92,8 @@ class Scanner:
         if full:
             self._scan_asked = False
             self._touched.clear()
-        return self._ticket
+        self._begun = self._ticket
+        return self._begun
 
     def _scan(self, full: bool, ticket: str) -> None:
         name = self._source.name
@@ -101,6 +110,8 @@ class Scanner:
             self._catalog.readings.retry_failed(name)
             self._catalog.sources.scanned(name, ticket, _warning(skipped))
             self._found()
+        elif not self._scan_asked:
+            self._catalog.sources.caught_up(name, ticket)
 
     def _give_up(self, error: Offline, ticket: str) -> float:
         """The seconds until the next attempt."""
@@ -164,7 +175,8 @@ class Scanner:
         self._identity = self._source.store.identity()
         before = self._catalog.sources.state(self._source.name)
         # Deleting the last file empties a folder too, but leaves it the same folder.
-        if not nodes and before.files and (before.files > 1 or before.identity != self._identity):
+        emptied = not nodes and before.files and (before.files > 1 or before.identity != self._identity)
+        if emptied and TRASH not in (node.name for node in self._source.store.list("")):
             raise Offline(
                 "The folder is suddenly empty, as a disk that is not mounted would be. Its entries are kept "
                 "until it holds something again."

@@ -52,7 +52,13 @@ class Supervisor:
         with self._lock:
             asked = {name: uuid.uuid4().hex for name in sources}
             self.tickets |= asked
-            self._send(asked)
+            self._send((asked, None))
+
+    def look_at(self, source: str, folders: Iterable[str]) -> None:
+        """Lists only these folders, and whatever in them looks changed."""
+        with self._lock:
+            self.tickets[source] = ticket = uuid.uuid4().hex
+            self._send(({source: ticket}, list(folders)))
 
     def reconfigure(self, settings: Settings) -> None:
         """For another set of sources. The new worker carries on where the old one was."""

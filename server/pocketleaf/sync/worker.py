@@ -37,9 +37,12 @@ class Worker:
         _start(self._indexer.run)
         _start(self._catalog.file.verify)
 
-    def scan(self, tickets: Mapping[str, str]) -> None:
+    def scan(self, tickets: Mapping[str, str], folders: list[str] | None) -> None:
         for name, ticket in tickets.items():
-            self._scanners[name].scan_soon(ticket)
+            if folders is None:
+                self._scanners[name].scan_soon(ticket)
+            else:
+                self._scanners[name].written(folders, ticket)
 
     def _follow(self, source: Source, ticket: str) -> Scanner:
         def found() -> None:
@@ -66,7 +69,7 @@ def main() -> None:
         lock.acquire()
         worker = Worker(settings, tickets)
         while True:
-            worker.scan(pickle.load(sys.stdin.buffer))
+            worker.scan(*pickle.load(sys.stdin.buffer))
     except EOFError:
         # Every commit is atomic, so there is nothing to finish, and a thread may be stuck on a dead mount.
         os._exit(0)

@@ -14,6 +14,8 @@ _ANSWERS: dict[type[Exception], tuple[int, str]] = {
     errors.SignInNeeded: (401, "Sign in first"),
     errors.Refused: (403, "Not opened"),
     errors.NotFound: (404, "Not here"),
+    errors.Conflict: (409, "Changed meanwhile"),
+    errors.NoSpace: (507, "No space left"),
     errors.Unreadable: (422, "Can't be read"),
     errors.TooManyAttempts: (429, "Wait a little"),
     errors.Offline: (503, "This source is offline"),

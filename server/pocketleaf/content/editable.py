@@ -1,0 +1,92 @@
+"""A text file that can be changed without touching anything but the change."""
+
+import codecs
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from hashlib import blake2b
+from itertools import takewhile
+from operator import eq
+from typing import Self
+
+from pocketleaf.content.text import encoding_of
+from pocketleaf.errors import BadInput, Unreadable
+
+_LINE_END = re.compile(r"(\r\n|\r|\n)")
+# Python's plain UTF-16 and UTF-32 would write this machine's byte order.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+class NotEncodable(BadInput):
+    """The new text has a character that the file's encoding lacks."""
+
+
+@dataclass(frozen=True)
+class Editable:
+    data: bytes = b""
+    # With `\n` line ends and no BOM.
+    text: str = ""
+    encoding: str = "utf-8"
+    mark: bytes = b""
+    # The end of each line but the last, which has none.
+    ends: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, data: bytes, name: str) -> Self:
+        """Refuses a file that an unchanged save would not give back byte for byte."""
+        mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+        encoding = _MARKS.get(mark) or encoding_of(data)
+        if not encoding:
+            raise Unreadable(f"{name} is not text, so it can't be edited.")
+        if data.isascii() and codecs.lookup(encoding).name == "cp1252":
+            encoding = "utf-8"
+        found = cls(encoding=encoding, mark=mark).holding(data)
+        with suppress(NotEncodable):
+            if "\0" not in found.text and found.encode(found.text) == data:
+                return found
+        raise Unreadable(f"{name} holds bytes that are not {encoding} text. Editing would damage them.")
+
+    def holding(self, data: bytes) -> Self:
+        """Other bytes in the same encoding."""
+        pieces = _LINE_END.split(data[len(self.mark) :].decode(self.encoding, "replace"))
+        return replace(self, data=data, text="\n".join(pieces[::2]), ends=tuple(pieces[1::2]))
+
+    @property
+    def version(self) -> str:
+        """Of the content alone: it survives a `touch`, and sees what a coarse clock misses."""
+        return blake2b(self.data, digest_size=12).hexdigest()
+
+    def encode(self, text: str) -> bytes:
+        """`text` as this file would spell it."""
+        lines = _LINE_END.split(text)[::2]
+        raw = "".join(line + end for line, end in zip(lines, [*self._ends_for(lines[:-1]), ""], strict=True))
+        try:
+            return self.mark + raw.encode(self.encoding)
+        except UnicodeEncodeError as error:
+            character = raw[error.start].encode(errors="backslashreplace").decode()
+            raise NotEncodable(f"This file is saved as {self.encoding}, which has no {character}.") from None
+
+    def _ends_for(self, lines: list[str]) -> list[str]:
+        """Where ends are mixed, a line keeps its own, and a new one gets the commonest."""
+        counts = Counter(self.ends)
+        ends = [counts.most_common(1)[0][0] if counts else "\n"] * len(lines)
+        if len(counts) > 1:
+            old = self.text.split("\n")[:-1]
+            same = len(list(takewhile(bool, map(eq, old, lines))))
+            ends[:same] = self.ends[:same]
+            for _, start, stop, at, until in SequenceMatcher(None, old[same:], lines[same:]).get_opcodes():
+                count = min(stop - start, until - at)
+                ends[same + at : same + at + count] = self.ends[same + start : same + start + count]
+            for number in range(1, len(lines)):
+                # These two would be read as one.
+                if not lines[number] and (ends[number - 1], ends[number]) == ("\r", "\n"):
+                    ends[number] = "\r"
+        return ends

@@ -1,0 +1,124 @@
+"""Where a write really lands, and whether it may."""
+
+import posixpath
+import threading
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, Rebuilding, Refused
+from pocketleaf.library.access import Access
+from pocketleaf.model import Location, Node, NodeType
+from pocketleaf.storage import names
+from pocketleaf.storage.source import Source
+from pocketleaf.storage.writing.writer import Writer
+
+MAX_NAME_BYTES = 255
+
+# One for each server, and one for this machine's disks: two sources may lead to the same file.
+_LOCKS: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+
+
+@dataclass(frozen=True)
+class Place:
+    source: Source
+    # With links resolved.
+    path: str
+
+    @property
+    def location(self) -> Location:
+        return Location(self.source.name, self.path)
+
+    @property
+    def writer(self) -> Writer:
+        return self.source.store.writer()
+
+    @property
+    def lock(self) -> threading.RLock:
+        """Held from the last check of a version until the change is made."""
+        settings = self.source.settings
+        return _LOCKS["/".join(settings.address.split("/")[:3]) if settings.scheme else ""]
+
+    @property
+    def parent(self) -> "Place":
+        return Place(self.source, posixpath.dirname(self.path))
+
+    def child(self, name: str) -> "Place":
+        return Place(self.source, posixpath.join(self.path, name))
+
+    def node(self) -> Node | None:
+        """As it is now, hidden or not."""
+        try:
+            return self.source.store.stat(self.path)
+        except NotFound:
+            return None
+
+    def file(self, node: Node) -> File:
+        return File(self.location, node, _Unfiltered(self.source))
+
+    def small_content(self, node: Node | None) -> bytes | None:
+        if not node or node.type is not NodeType.FILE or node.size > MAX_TEXT_BYTES:
+            return None
+        return self.file(node).read(0, node.size)
+
+    def make_folders(self) -> None:
+        """This one, and any that are missing above it."""
+        if not self.path:
+            return
+        if not (node := self.node()):
+            self.parent.make_folders()
+            with self.lock, suppress(Conflict):  # Another write may need the same folder.
+                if not self.node():
+                    self.writer.make_folder(self.path)
+        elif not node.is_folder:
+            raise BadInput(f"{self.path} is a file, so nothing can be put in it.")
+
+
+class _Unfiltered:
+    """Reads the trash too."""
+
+    def __init__(self, source: Source) -> None:
+        self.root_parts = source.root_parts
+        self.open = source.open
+        self.stream = source.store.stream
+
+
+def to_write(access: Access, location: Location, *, folder: bool = False, follow: bool = True) -> Place:
+    """`follow` leads through a link to its file; without it, the place is the link's own."""
+    source = access.writable(location.source)
+    if not location.path:
+        raise BadInput(f"{location} is a source. Name a file or a folder in it.")
+    if any(len(names.to_bytes(part)) > MAX_NAME_BYTES for part in location.parts):
+        raise BadInput(f"A name can have at most {MAX_NAME_BYTES} bytes.")
+    _require_mounted(access, source)
+    _require_visible(source, location.path, folder)
+    path = _real(source, location.path) if follow else _beneath_real(source, location.path)
+    _require_visible(source, path, folder)
+    return Place(source, path)
+
+
+def _require_visible(source: Source, path: str, folder: bool) -> None:
+    if not source.may_hold(path, folder=folder):
+        raise Refused(f"{path} is a name that Pocketleaf keeps hidden, so nothing is written there.")
+
+
+def _require_mounted(access: Access, source: Source) -> None:
+    """A file written to a bare mount point would vanish under the disk when that comes back."""
+    with suppress(Rebuilding):
+        state = access.catalog.sources.state(source.name)
+        root = source.store.local_root
+        if root and state.files and state.identity != source.store.identity() and not source.store.list(""):
+            raise Offline(f"{root} is suddenly empty, as a disk that is not mounted would be.")
+
+
+def _real(source: Source, path: str) -> str:
+    try:
+        return source.store.real_path(path)
+    except NotFound:
+        return _beneath_real(source, path)
+
+
+def _beneath_real(source: Source, path: str) -> str:
+    folder, name = posixpath.split(path)
+    return posixpath.join(_real(source, folder), name) if folder else name

@@ -1,0 +1,121 @@
+"""Writes one file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from pocketleaf.content.file import MAX_TEXT_BYTES
+from pocketleaf.errors import BadInput, Conflict, NotFound, Refused
+from pocketleaf.library.access import Access
+from pocketleaf.library.files import version_tag
+from pocketleaf.library.writing import places, unfinished
+from pocketleaf.library.writing.changes import Change, happening
+from pocketleaf.library.writing.places import Place
+from pocketleaf.model import Location, Node, NodeType
+from pocketleaf.storage.visibility import SMALL_FILE_BYTES, is_private_key
+from pocketleaf.storage.writing import writer
+from pocketleaf.storage.writing.writer import Content
+
+__all__ = ["Content", "Saved", "put", "write"]
+
+
+@dataclass(frozen=True)
+class Saved:
+    location: Location
+    node: Node
+
+    @property
+    def tag(self) -> str:
+        return version_tag(self.node)
+
+
+def write(
+    access: Access, location: Location, content: bytes | Content, *, replacing: str | None, own: bool = True
+) -> Saved:
+    """Replaces the version with the tag `replacing`; None only creates. Raises `Conflict` if that is not so.
+
+    Missing folders are made. `own` is false for a write on an agent's behalf, which is then reviewed.
+    """
+    place = places.to_write(access, location)
+    old = place.node()
+    if old and replacing is None:
+        raise writer.taken(location.path)
+    if replacing is not None and not old:
+        raise Conflict(f"{location.path} has been moved or deleted since it was read.")
+    if old and old.type is not NodeType.FILE:
+        raise BadInput(f"{location.path} is not a regular file, so it is not replaced.")
+    if old and version_tag(old) != replacing:
+        raise writer.changed(location.path)
+    if isinstance(content, bytes):
+        content = Content([content], len(content))
+    return Saved(location, put(access, place, content, old, place.small_content(old), own=own))
+
+
+def put(
+    access: Access,
+    place: Place,
+    content: Content,
+    old: Node | None,
+    before: bytes | None,
+    *,
+    own: bool = True,
+) -> Node:
+    """`old` and `before` are what the caller saw there. Both have to hold when the new bytes are ready."""
+    if old:
+        _require_shown(place, old.size, before)
+    else:
+        place.parent.make_folders()
+    passing = _Passing(content)
+    with unfinished.waiting_room(access.library, place) as waiting:
+        commit = place.writer.stage(place.path, waiting, replace(content, chunks=passing), old)
+        _require_shown(place, passing.size, passing.data)
+        change = Change(place.location if old else None, place.location, before, passing.data, own=own)
+        with place.lock:
+            _require_unchanged(place, old, before)
+            with happening(access, change):
+                try:
+                    commit()
+                except NotFound:
+                    raise writer.changed(place.path) from None
+            node = place.source.store.stat(place.path)
+    unfinished.sweep(access.library, place.source.name)
+    return node
+
+
+def _require_unchanged(place: Place, old: Node | None, before: bytes | None) -> None:
+    now = place.node()
+    if now and not old:
+        raise writer.taken(place.path)
+    # A clock of whole seconds hides an edit of the same length, so the bytes are compared too.
+    if old and (not now or now.version != old.version or place.small_content(now) != before):
+        raise writer.changed(place.path)
+
+
+def _require_shown(place: Place, size: int, data: bytes | None) -> None:
+    """Some files are hidden by their size or their content, not by their name alone."""
+    node = Node(place.location.name, NodeType.FILE, size)
+    if place.source.visibility.hides_node(place.path, node) or (
+        size <= SMALL_FILE_BYTES and is_private_key(data or b"")
+    ):
+        raise Refused(f"{place.path} looks like a private key. Pocketleaf neither shows nor writes those.")
+
+
+class _Passing:
+    """Counts the bytes on their way, and keeps them if they are few."""
+
+    def __init__(self, content: Content) -> None:
+        self.size = 0
+        self._content = content
+        self._kept: list[bytes] = []
+
+    @property
+    def data(self) -> bytes | None:
+        return b"".join(self._kept) if self.size <= MAX_TEXT_BYTES else None
+
+    def __iter__(self) -> Iterator[bytes]:
+        for chunk in self._content.chunks:
+            self.size += len(chunk)
+            if self.size <= MAX_TEXT_BYTES:
+                self._kept.append(chunk)
+            yield chunk
+        if self._content.size not in (None, self.size):
+            raise BadInput(f"{self.size} of {self._content.size} bytes arrived, so nothing was written.")

@@ -1,0 +1,71 @@
+"""Changes a text file, keeping its encoding, BOM and line ends."""
+
+from collections.abc import Callable
+
+from pocketleaf.content.editable import Editable
+from pocketleaf.content.file import MAX_TEXT_BYTES
+from pocketleaf.errors import BadInput, Conflict, NotFound, Unreadable
+from pocketleaf.library.access import Access
+from pocketleaf.library.writing import places, saving
+from pocketleaf.library.writing.saving import Content
+from pocketleaf.model import Location, Node
+from pocketleaf.storage.writing import writer
+
+# How often a change is worked out again when another program gets in between.
+ATTEMPTS = 5
+_LIMIT = f"{MAX_TEXT_BYTES // 2**20} MB"
+
+
+def read_text(access: Access, location: Location) -> Editable:
+    """Straight from the source. Raises `Unreadable`, with the reason, if it can't be edited safely."""
+    return _read(access, location)[1]
+
+
+def change_text(
+    access: Access,
+    location: Location,
+    change: Callable[[str], str],
+    *,
+    version: str | None = None,
+    create: bool = False,
+    own: bool = True,
+) -> Editable:
+    """Gives the file as it then is. `change` gets its current text, and may be called more than once.
+
+    With `version`, an `Editable.version`, any other content is a `Conflict`. With `create`, a missing file
+    counts as empty.
+    """
+    place = places.to_write(access, location)
+    attempts_left = ATTEMPTS
+    with place.lock:
+        while True:
+            try:
+                node, current = _read(access, location)
+            except NotFound:
+                if not create:
+                    raise
+                node, current = None, Editable()
+            if version not in (None, current.version):
+                raise writer.changed(location.path)
+            text = change(current.text)
+            data = current.encode(text)
+            if node and data == current.data:
+                return current
+            if len(data) > MAX_TEXT_BYTES:
+                raise BadInput(f"A text can have at most {_LIMIT}.")
+            try:
+                before = current.data if node else None
+                saving.put(access, place, Content([data], len(data)), node, before, own=own)
+            except Conflict:
+                attempts_left -= 1
+                if not attempts_left:
+                    raise
+            else:
+                return current.holding(data)
+
+
+def _read(access: Access, location: Location) -> tuple[Node | None, Editable]:
+    file = access.source(location.source).open(location.path)
+    if file.text_is_partial:
+        raise Unreadable(f"{location.name} has more than {_LIMIT}, which is too much to edit here.")
+    return file.node, Editable.of(file.read(0, file.size), location.name)
