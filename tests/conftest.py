@@ -59,3 +59,17 @@ def demo(tmp_path_factory):
         yield server.start().idle()
     finally:
         server.stop()
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory, request):
+    """One server for a whole module, over what its `fill(root)` puts in `served.root`."""
+    folder = tmp_path_factory.mktemp("served")
+    server = Server(folder, folder / "notes")
+    server.root = folder / "notes"
+    server.root.mkdir()
+    request.module.fill(server.root)
+    try:
+        yield server.start().idle()
+    finally:
+        server.stop()

@@ -17,7 +17,7 @@ class Site:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.settings = library.settings
-        self.urls: Urls = Urls(self.settings.base_path)
+        self.urls = Urls(self.settings.base_path)
         self.assets = Assets()
         self.pictures = PictureCache(self.settings.cache_dir / "pictures")
         # Apart, so that an opened photo never waits for a grid of thumbnails.

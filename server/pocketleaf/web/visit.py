@@ -20,6 +20,7 @@ from pocketleaf.state.accounts import Account
 from pocketleaf.state.tokens import Token
 from pocketleaf.web import guards
 from pocketleaf.web.site import Site
+from pocketleaf.web.urls import Urls
 
 E = TypeVar("E", bound=StrEnum)
 ZONE_COOKIE = "pocketleaf_zone"
@@ -39,7 +40,7 @@ class Visit:
         self.request = request
         self.site: Site = request.app.state.site
         self.library = self.site.library
-        self.urls = self.site.urls
+        self.urls: Urls = self.site.urls
         self.query = request.query_params
         self.form: Mapping[str, str] = {}
 
