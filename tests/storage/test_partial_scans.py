@@ -5,6 +5,12 @@ import time
 
 import pytest
 
+from pocketleaf.model import Node, NodeType
+from pocketleaf.settings import Settings
+from pocketleaf.settings.sources import from_argument
+from pocketleaf.storage import open_source
+from pocketleaf.storage.background import in_background
+from tests.support.files import opened
 from tests.support.servers.following import following
 from tests.support.servers.process import eventually
 from tests.support.servers.scripted import multistatus, scripted
@@ -111,6 +117,20 @@ def test_root_that_is_suddenly_empty_is_offline(nas, leaf):
 
     assert "suddenly empty" in leaf.state().error
     assert leaf.state().files == len(FOLDERS)
+
+
+def test_read_that_hangs_holds_up_no_other_file(root):
+    asked, healed = threading.Event(), threading.Event()
+    with scripted(lambda request: asked.set() or (healed.wait(60) and (200, {}, "a note"))) as address:
+        source = open_source(from_argument(f"webdav://{address}"), Settings(root))
+        hanging = in_background(lambda: source.file("a.md", Node("a.md", NodeType.FILE, 6)).text)
+        assert asked.wait(15)
+
+        assert opened(root, "plan.md", "the plan").text == "the plan"
+        assert not hanging.done()
+        healed.set()
+        assert hanging.result() == "a note"
+        source.store.close()
 
 
 def test_read_that_breaks_off_once_is_made_again(nas, leaf):

@@ -1,10 +1,9 @@
 """A file that can be read in ranges, wherever it is kept."""
 
 import io
-from collections.abc import Generator
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, runtime_checkable
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar, cast, runtime_checkable
 
 from pocketleaf.content.text import decode
 from pocketleaf.errors import NotFound, Refused
@@ -12,6 +11,8 @@ from pocketleaf.model import Entry, Kind, Location, Node
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
+
+T = TypeVar("T")
 
 HEAD_BYTES = 64 * 1024
 MAX_TEXT_BYTES = 2 * 1024 * 1024
@@ -42,6 +43,8 @@ class File:
     location: Location
     node: Node
     origin: Origin
+    # Not `cached_property`: before Python 3.12 it has one lock for all files, which a slow source would hold.
+    _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def size(self) -> int:
@@ -60,14 +63,22 @@ class File:
     def read(self, start: int, end: int) -> bytes:
         return b"".join(self.stream(start, end))
 
-    @cached_property
+    @property
     def head(self) -> bytes:
         """Enough of the start to recognise a format by."""
-        return self.read(0, HEAD_BYTES)
+        return self._once("head", lambda: self.read(0, HEAD_BYTES))
 
-    @cached_property
+    @property
     def text(self) -> str | None:
         """The first `MAX_TEXT_BYTES` as text, or None for a binary file."""
+        return self._once("text", self._decoded)
+
+    def _once(self, name: str, make: Callable[[], T]) -> T:
+        if name not in self._kept:
+            self._kept[name] = make()
+        return cast(T, self._kept[name])
+
+    def _decoded(self) -> str | None:
         start = decode(self.head)
         if start is None or self.size <= HEAD_BYTES:
             return start
