@@ -10,8 +10,7 @@ from pocketleaf.settings import Settings, loading
 from pocketleaf.settings.server import OPTIONS
 
 _DATA_OPTIONS = ("config", "data_dir")
-# Anyone on the machine can read a command line.
-_SERVER_OPTIONS = tuple(name for name in OPTIONS if name != "password")
+_SERVER_OPTIONS = tuple(name for name, option in OPTIONS.items() if not option.secret)
 
 
 class _Parser(ArgumentParser):
@@ -48,6 +47,8 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     revoke = _with_options(tokens.add_parser("revoke", help="end the tokens of this name"), _DATA_OPTIONS)
     revoke.add_argument("name", metavar="NAME")
 
+    _with_user_actions(command("user", "manage accounts", ()))
+
     given, rest = parser.parse_known_args(arguments)
     # argparse takes one run of positional arguments; sources may also stand after a flag.
     if rest and "sources" in given and not any(word.startswith("-") for word in rest):
@@ -73,3 +74,27 @@ def _with_options(parser: ArgumentParser, names: Iterable[str]) -> ArgumentParse
 def _with_sources(parser: ArgumentParser) -> ArgumentParser:
     parser.add_argument("sources", nargs="*", metavar="SOURCE", help="[NAME=]PATH_OR_URL")
     return parser
+
+
+def _with_user_actions(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    for name, purpose in {
+        "list": "show the accounts and their rights",
+        "add": "add an account, and print a link to choose its password",
+        "grant": "change what someone may do with sources",
+        "password": "set a password, asked for or read from standard input",
+        "link": "print a one-time link to choose a new password",
+        "rename": "change a name; single sign-on goes by it",
+        "sign-out": "sign all of someone's devices out",
+        "remove": "remove an account; no file is touched",
+    }.items():
+        action = _with_options(actions.add_parser(name, help=purpose, description=purpose), _DATA_OPTIONS)
+        if name != "list":
+            action.add_argument("name", metavar="NAME")
+        if name == "rename":
+            action.add_argument("new_name", metavar="NEW_NAME")
+        if name in ("add", "grant"):
+            for right, effect in {"read": "may read", "write": "may also write", "none": "can't see"}.items():
+                action.add_argument(
+                    f"--{right}", action="append", metavar="SOURCE", help=f"they {effect} this"
+                )

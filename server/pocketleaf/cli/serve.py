@@ -11,10 +11,9 @@ import uvicorn
 from pocketleaf import logs
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.cli.welcome import welcome
-from pocketleaf.errors import BadInput, Refused
+from pocketleaf.errors import Refused
 from pocketleaf.library.core import Library
 from pocketleaf.settings import Settings
-from pocketleaf.settings.server import is_loopback
 from pocketleaf.web.app import create_app
 
 # How long a download may hold up stopping.
@@ -28,10 +27,7 @@ def run(given: Namespace) -> None:
 
 
 def serve(settings: Settings) -> None:
-    if settings.no_auth and not is_loopback(settings.host):
-        raise BadInput(
-            f"--no-auth is for loopback only, and --host {settings.host} would let others in. Leave one out."
-        )
+    settings.check()
     logs.to_stderr()
     # Uvicorn raises the signal again once it has stopped; the default action would skip the clean-up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

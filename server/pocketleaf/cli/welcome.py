@@ -3,13 +3,15 @@
 import sys
 
 from pocketleaf.library.core import Library
+from pocketleaf.settings import Settings
 from pocketleaf.settings.server import is_loopback
+from pocketleaf.state.accounts import OWNER
 from pocketleaf.web.addresses import reachable_origins
 
 
 def welcome(library: Library, port: int) -> None:
     settings = library.settings
-    addresses = [origin + settings.base_path for origin in reachable_origins(settings.host, port)]
+    addresses = addresses_of(settings, port)
     served = "a made-up demo library" if settings.demo else ", ".join(library.sources) or "no source yet"
     print(f"Pocketleaf is serving {served}")
     for address in addresses:
@@ -18,11 +20,19 @@ def welcome(library: Library, port: int) -> None:
         print("To see a folder, name it: pocketleaf serve ~/notes")
     if settings.no_auth:
         print("Sign-in is off, so only this machine is let in.")
-    elif is_loopback(settings.host):
+    elif is_loopback(settings.host) and not settings.public_url:
         print("Only this machine can reach it. For a phone, add --host 0.0.0.0")
-    if not settings.no_auth and library.sign_in.needs_setup:
-        _offer_setup(f"{addresses[0]}/setup/{library.sign_in.start_setup()}")
+    # An owner with a name of their own gets in through single sign-on.
+    named = library.state.accounts.named(OWNER.name) is None
+    if not (settings.no_auth or library.sign_in.owner_has_password or (settings.single_sign_on and named)):
+        _offer_setup(f"{addresses[0]}/setup/{library.sign_in.start_setup(OWNER)}")
     sys.stdout.flush()
+
+
+def addresses_of(settings: Settings, port: int) -> list[str]:
+    """The likeliest for a phone comes first."""
+    origins = filter(None, (settings.public_origin, *reachable_origins(settings.host, port)))
+    return [origin + settings.base_path for origin in dict.fromkeys(origins)]
 
 
 def _offer_setup(link: str) -> None:

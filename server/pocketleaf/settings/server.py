@@ -1,12 +1,13 @@
 """The settings of the whole program, and the table of options that fills them."""
 
 import ipaddress
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-from pocketleaf.settings import values
+from pocketleaf.errors import BadInput
+from pocketleaf.settings import network, values
 from pocketleaf.settings.sources import SourceSettings
 
 MIN_PASSWORD_LENGTH = 8
@@ -25,8 +26,40 @@ class Settings:
     agents: bool = False
     base_path: str = ""
     password: str | None = field(default=None, repr=False)
+    public_url: str | None = None
+    trusted_proxies: tuple[network.Network, ...] = ()
+    auth_header: str | None = None
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: str | None = field(default=None, repr=False)
+    oidc_claim: str = "preferred_username"
     # Set by the demo command, so that every page can say that the library is made up.
     demo: bool = False
+
+    def check(self) -> None:
+        """Refuses settings that are each right, but wrong together."""
+        if self.no_auth and not is_loopback(self.host):
+            raise BadInput(
+                f"--no-auth is for loopback only, and --host {self.host} would let others in. Leave one out."
+            )
+        if self.no_auth and self.single_sign_on:
+            raise BadInput("--no-auth turns off single sign-on too. Leave one out.")
+        if self.auth_header and not self.trusted_proxies:
+            raise BadInput(
+                "auth_header needs trusted_proxies: the address of the proxy that sets the header."
+            )
+        if bool(self.oidc_issuer) != bool(self.oidc_client_id):
+            raise BadInput("OpenID Connect needs both oidc_issuer and oidc_client_id.")
+        if self.public_url and urlsplit(self.public_url).path.rstrip("/") not in ("", self.base_path):
+            raise BadInput(f"public_url has a path, so set base_path to it: {urlsplit(self.public_url).path}")
+
+    @property
+    def single_sign_on(self) -> bool:
+        return bool(self.auth_header or self.oidc_issuer)
+
+    @property
+    def public_origin(self) -> str | None:
+        return urlsplit(self.public_url)._replace(path="").geturl() if self.public_url else None
 
     @property
     def cache_dir(self) -> Path:
@@ -52,6 +85,8 @@ class Option:
     help: str
     # What the help calls the value; None for a switch.
     metavar: str | None = None
+    # It has no flag, as anyone on the machine can read a command line.
+    secret: bool = False
 
     @property
     def flag(self) -> str:
@@ -75,13 +110,6 @@ def read_password(value: Any) -> str:
     return str(value)
 
 
-def _base_path(value: Any) -> str:
-    path = values.text(value).strip("/")
-    if not re.fullmatch(r"(?:[\w~-][\w.~-]*/?)*", path, re.ASCII):
-        raise ValueError(f"{value!r} is not a plain path; give one like /leaf")
-    return f"/{path}" if path else ""
-
-
 OPTIONS = {
     option.name: option
     for option in (
@@ -92,7 +120,14 @@ OPTIONS = {
         Option("no_auth", values.switch, "no sign-in; for loopback only"),
         Option("writable", values.switch, "mark the sources given as arguments as writable"),
         Option("agents", values.switch, "add the usual agent folders under HOME, read-only"),
-        Option("base_path", _base_path, "serve under this path, behind a proxy", "/sub"),
-        Option("password", read_password, "the owner's password", "TEXT"),
+        Option("base_path", network.base_path, "serve under this path, behind a proxy", "/sub"),
+        Option("password", read_password, "the owner's password", "TEXT", secret=True),
+        Option("public_url", network.web_address, "the address that people open, for links", "URL"),
+        Option("trusted_proxies", network.networks, "whose forwarded headers to believe", "ADDRESSES"),
+        Option("auth_header", network.header_name, "the header in which the proxy names the person", "NAME"),
+        Option("oidc_issuer", network.web_address, "an OpenID Connect provider to sign in at", "URL"),
+        Option("oidc_client_id", values.text, "Pocketleaf's client id at the provider", "ID"),
+        Option("oidc_client_secret", values.text, "its client secret", "TEXT", secret=True),
+        Option("oidc_claim", values.text, "the claim that holds an account's name", "NAME"),
     )
 }

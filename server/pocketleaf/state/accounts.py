@@ -1,21 +1,14 @@
 """People who can sign in."""
 
 import sqlite3
-import threading
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from argon2 import PasswordHasher
-from argon2.exceptions import InvalidHashError, VerificationError
-
 from pocketleaf.database import Database
 from pocketleaf.errors import BadInput
-
-_HASHER = PasswordHasher()
-# Each hash takes 64 MB, so a flood of attempts has to queue.
-_ONE_AT_A_TIME = threading.Lock()
+from pocketleaf.state import passwords
 
 
 @dataclass(frozen=True)
@@ -62,16 +55,27 @@ class Accounts:
         return bool(self._hash(account))
 
     def set_password(self, account: Account, password: str) -> None:
-        with _ONE_AT_A_TIME:
-            hashed = _HASHER.hash(_encoded(password))
+        hashed = passwords.hashed(password)
         self._database.execute("UPDATE accounts SET password_hash = ? WHERE id = ?", (hashed, account.id))
 
-    def password_matches(self, account: Account, password: str) -> bool:
-        try:
-            with _ONE_AT_A_TIME:
-                return _HASHER.verify(self._hash(account), _encoded(password))
-        except (VerificationError, InvalidHashError):
-            return False
+    def password_matches(self, account: Account | None, password: str) -> bool:
+        return passwords.matches(self._hash(account) if account else "", password)
+
+    def linked_to(self, subject: str) -> Account | None:
+        rows = self._database.query("SELECT id, name FROM accounts WHERE subject = ?", (subject,))
+        return Account(*rows[0]) if rows else None
+
+    def link(self, account: Account, subject: str) -> bool:
+        """False if the account is linked already."""
+        return bool(
+            self._database.execute(
+                "UPDATE accounts SET subject = ? WHERE id = ? AND subject IS NULL RETURNING 1",
+                (subject, account.id),
+            )
+        )
+
+    def unlink(self, account: Account) -> None:
+        self._database.execute("UPDATE accounts SET subject = NULL WHERE id = ?", (account.id,))
 
     @contextmanager
     def _naming(self, name: str, account: Account | None = None) -> Iterator[None]:
@@ -84,13 +88,9 @@ class Accounts:
             raise taken from None
 
     def _hash(self, account: Account) -> str:
-        return str(self._database.value("SELECT password_hash FROM accounts WHERE id = ?", (account.id,)))
+        return self._database.value("SELECT password_hash FROM accounts WHERE id = ?", (account.id,)) or ""
 
 
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().casefold()
-
-
-def _encoded(password: str) -> bytes:
-    # A phone and a desktop may spell the same accented letter differently.
-    return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
+    # Not NFKC or casefold, which would let a provider's user `ſam` pass for `sam`.
+    return unicodedata.normalize("NFC", name.strip().lower())

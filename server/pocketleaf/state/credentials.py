@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import sha256
 
@@ -21,6 +22,15 @@ class Purpose(StrEnum):
 
 # Seconds. A session's start again at each use.
 LIFETIMES = {Purpose.SESSION: 60 * DAY, Purpose.SETUP: DAY, Purpose.PAIRING: 120}
+
+
+@dataclass(frozen=True)
+class Session:
+    # Its digest, which signs nobody in.
+    id: str
+    user_agent: str
+    created: float
+    used: float
 
 
 class Credentials:
@@ -62,6 +72,22 @@ class Credentials:
             "DELETE FROM credentials WHERE digest = ? RETURNING 1", (digest(secret),)
         )
         return account if spent else None
+
+    def sessions(self, account: Account) -> list[Session]:
+        rows = self._database.query(
+            """SELECT digest, label, created, used FROM credentials
+               WHERE purpose = ? AND account = ? AND expires > ? ORDER BY used DESC""",
+            (Purpose.SESSION, account.id, time.time()),
+        )
+        return [Session(*row) for row in rows]
+
+    def end_session(self, account: Account, session_id: str) -> bool:
+        return bool(
+            self._database.execute(
+                "DELETE FROM credentials WHERE digest = ? AND account = ? RETURNING 1",
+                (session_id, account.id),
+            )
+        )
 
     def revoke_all(self, purpose: Purpose, account: Account) -> None:
         self._database.execute(

@@ -12,6 +12,7 @@ from pocketleaf.errors import PocketleafError
 from pocketleaf.library.core import Library
 from pocketleaf.web import errors
 from pocketleaf.web.middleware import BasePath, Compression, SafetyHeaders
+from pocketleaf.web.proxy import Forwarded
 from pocketleaf.web.routes import ROUTES
 from pocketleaf.web.site import Site
 
@@ -23,6 +24,7 @@ def create_app(library: Library) -> Starlette:
     app = Starlette(
         routes=ROUTES,
         middleware=[
+            Middleware(Forwarded, library.settings.trusted_proxies, library.settings.auth_header),
             Middleware(BasePath, prefix=library.settings.base_path),
             Middleware(SafetyHeaders),
             Middleware(Compression),

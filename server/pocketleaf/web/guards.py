@@ -7,9 +7,11 @@ from starlette.responses import Response
 
 from pocketleaf.errors import Refused
 from pocketleaf.library.core import Library
+from pocketleaf.library.sign_in import Client
 from pocketleaf.settings.server import is_loopback
 from pocketleaf.state.accounts import OWNER, Account
 from pocketleaf.state.tokens import Token
+from pocketleaf.web import proxy
 
 SESSION_COOKIE = "pocketleaf_session"
 # The longest that browsers allow. The server ends a session sooner if it is not used.
@@ -30,7 +32,10 @@ def check_origin(request: Request, library: Library) -> None:
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
     own = site in ("same-origin", "none") if site else origin is None or origin.partition("://")[2] == host
     if not own:
-        raise Refused("This request came from another site, so it was not carried out.")
+        raise Refused(
+            "This request came from another site, so it was not carried out."
+            + ("" if site else " If a proxy is in front, have it pass on the Host header.")
+        )
 
 
 def token_of(request: Request, library: Library) -> Token | None:
@@ -44,8 +49,22 @@ def account_of(request: Request, library: Library) -> Account | None:
     if bearer_token(request):
         # A revoked token must not fall back on a cookie.
         return None
+    if account := proxy_account(request, library):
+        return account
     session = request.cookies.get(SESSION_COOKIE)
     return library.sign_in.session_holder(session) if session else None
+
+
+def proxy_user(request: Request) -> str:
+    return str(request.scope.get(proxy.USER, ""))
+
+
+def proxy_account(request: Request, library: Library) -> Account | None:
+    return library.sign_in.known_as(name) if (name := proxy_user(request)) else None
+
+
+def client_of(request: Request) -> Client:
+    return Client(request.client.host if request.client else "", request.headers.get("user-agent", ""))
 
 
 def bearer_token(request: Request) -> str:
@@ -58,13 +77,21 @@ def browser_origin(request: Request) -> str:
     return request.headers.get("origin") or f"{request.scope['scheme']}://{request.headers.get('host', '')}"
 
 
-def set_cookie(request: Request, response: Response, name: str, value: str) -> None:
+def set_cookie(
+    request: Request,
+    response: Response,
+    name: str,
+    value: str,
+    *,
+    seconds: int = COOKIE_SECONDS,
+    path: str = "",
+) -> None:
     """An empty value removes it."""
     response.set_cookie(
         name,
         value,
-        max_age=COOKIE_SECONDS if value else 0,
-        path=request.scope.get("root_path") or "/",
+        max_age=seconds if value else 0,
+        path=path or request.scope.get("root_path") or "/",
         secure=browser_origin(request).startswith("https:"),
         httponly=True,
         samesite="lax",

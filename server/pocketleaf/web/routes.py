@@ -4,7 +4,7 @@ from pocketleaf.web import installing, raw, renditions
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import files as files_api
 from pocketleaf.web.api import status as status_api
-from pocketleaf.web.pages import browse, pairing, recent, search, sign_in
+from pocketleaf.web.pages import account, browse, openid, pairing, people, recent, search, sign_in
 from pocketleaf.web.routing import route
 
 ROUTES = [
@@ -22,6 +22,8 @@ ROUTES = [
     # Signing in
     route("/sign-in", sign_in.show_form, public=True),
     route("/sign-in", sign_in.with_password, "POST", public=True),
+    route("/sign-in/openid", openid.start, public=True),
+    route("/sign-in/openid/callback", openid.finish, public=True),
     route("/sign-out", sign_in.sign_out, "POST"),
     route("/setup/{secret}", sign_in.show_setup, public=True),
     route("/setup/{secret}", sign_in.finish_setup, "POST", public=True),
@@ -29,6 +31,17 @@ ROUTES = [
     route("/pair", pairing.show_code, "POST", in_person=True),
     route("/pair/{secret}", pairing.show_confirmation, public=True),
     route("/pair/{secret}", pairing.finish, "POST", public=True),
+    # Accounts
+    route("/account", account.show_account, in_person=True),
+    route("/account/password", account.change_password, "POST", in_person=True),
+    route("/account/sign-out", account.sign_out_device, "POST", in_person=True),
+    route("/people", people.show_people, owner=True),
+    route("/people", people.add_person, "POST", owner=True),
+    route("/people/{id:int}", people.show_person, owner=True),
+    route("/people/{id:int}", people.save_person, "POST", owner=True),
+    route("/people/{id:int}/link", people.invite_person, "POST", owner=True),
+    route("/people/{id:int}/sign-out", people.sign_out_person, "POST", owner=True),
+    route("/people/{id:int}/remove", people.remove_person, "POST", owner=True),
     # The installed app
     route("/static/{version}/{name:any}", installing.send_asset, public=True),
     route("/manifest.webmanifest", installing.send_manifest, public=True),

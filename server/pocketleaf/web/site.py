@@ -9,7 +9,7 @@ from pocketleaf.library.core import Library
 from pocketleaf.previews.picture_cache import PictureCache
 from pocketleaf.previews.registry import is_picture
 from pocketleaf.web.assets import Assets, folder
-from pocketleaf.web.display import amounts, icons, labels, marking, thumbnails, times
+from pocketleaf.web.display import amounts, devices, icons, labels, marking, thumbnails, times
 from pocketleaf.web.urls import Urls
 
 
@@ -45,6 +45,7 @@ class Site:
             "counted": amounts.counted,
             "thousands": amounts.thousands,
             "ago": times.ago,
+            "device_name": devices.device_name,
             "clock": times.clock,
             "day_name": times.day_name,
             "local": times.local,

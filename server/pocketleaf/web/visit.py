@@ -132,11 +132,11 @@ class Visit:
             context, visit=self, now=self.now, nonce=nonce
         )
         policy = _POLICY.format(nonce=nonce, images=" https: http:" * remote_images)
-        return HTMLResponse(
-            html.encode(errors="replace"),
-            status_code,
-            {"Content-Security-Policy": policy, "Vary": "HX-Request-Type, Cookie"},
-        )
+        headers = {"Content-Security-Policy": policy, "Vary": "HX-Request-Type, Cookie"}
+        if self.request.method == "POST":
+            # The answer to a form may show a secret, once.
+            headers["Cache-Control"] = "no-store"
+        return HTMLResponse(html.encode(errors="replace"), status_code, headers)
 
     def redirect(self, url: str) -> Response:
         if self.request.headers.get("hx-request"):

@@ -3,7 +3,9 @@ CREATE TABLE accounts (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE,
     -- Argon2; empty until a password is chosen.
-    password_hash TEXT NOT NULL DEFAULT ''
+    password_hash TEXT NOT NULL DEFAULT '',
+    -- Who this is at an OpenID provider, from their first sign-in there.
+    subject TEXT UNIQUE
 );
 INSERT INTO accounts (id, name) VALUES (1, 'owner');
 

@@ -1,4 +1,4 @@
-"""Signing in with the password, choosing it at the first start, and signing out."""
+"""Signing in with a password, choosing one through a one-time link, and signing out."""
 
 from starlette.responses import Response
 
@@ -11,45 +11,54 @@ from pocketleaf.web.visit import Visit
 def show_form(visit: Visit) -> Response:
     if visit.account:
         return visit.redirect(visit.urls.within_app(visit.query.get("next", "")))
-    return visit.render("account/sign_in.html", problem=None)
+    return _form(visit)
 
 
 def with_password(visit: Visit) -> Response:
-    client = visit.request.client.host if visit.request.client else ""
+    name, password = visit.form.get("username", ""), visit.form.get("password", "")
     try:
-        session = visit.library.sign_in.with_password(visit.form.get("password", ""), client, device(visit))
+        session = visit.library.sign_in.with_password(name, password, guards.client_of(visit.request))
     except (SignInNeeded, TooManyAttempts) as error:
-        return visit.render("account/sign_in.html", status_code=status_of(error), problem=str(error))
+        return _form(visit, status_of(error), str(error))
     return enter(visit, session)
 
 
 def show_setup(visit: Visit) -> Response:
-    visit.library.sign_in.check_setup(visit.request.path_params["secret"])
-    return visit.render("account/setup.html", problem=None)
+    return _setup(visit)
 
 
 def finish_setup(visit: Visit) -> Response:
     secret, password = visit.request.path_params["secret"], visit.form.get("password", "")
     try:
-        session = visit.library.sign_in.finish_setup(secret, password, device(visit))
+        session = visit.library.sign_in.finish_setup(secret, password, guards.client_of(visit.request))
     except BadInput as error:
-        return visit.render("account/setup.html", status_code=400, problem=str(error))
+        return _setup(visit, 400, str(error))
     return enter(visit, session)
 
 
 def sign_out(visit: Visit) -> Response:
     visit.library.sign_in.sign_out(visit.request.cookies.get(guards.SESSION_COOKIE, ""))
-    response = visit.redirect(visit.urls.to("/sign-in"))
+    # The sign-in page would let someone whom the proxy vouches for straight back in.
+    by_proxy = guards.proxy_account(visit.request, visit.library)
+    response = (
+        visit.render("account/signed_out.html") if by_proxy else visit.redirect(visit.urls.to("/sign-in"))
+    )
     guards.set_cookie(visit.request, response, guards.SESSION_COOKIE, "")
     response.headers["Clear-Site-Data"] = '"cache"'
     return response
 
 
-def device(visit: Visit) -> str:
-    return visit.request.headers.get("user-agent", "")
-
-
-def enter(visit: Visit, session: str) -> Response:
-    response = visit.redirect(visit.urls.within_app(visit.query.get("next", "")))
+def enter(visit: Visit, session: str, then: str | None = None) -> Response:
+    response = visit.redirect(visit.urls.within_app(visit.query.get("next", "") if then is None else then))
     guards.set_cookie(visit.request, response, guards.SESSION_COOKIE, session)
     return response
+
+
+def _form(visit: Visit, status_code: int = 200, problem: str | None = None) -> Response:
+    stranger = guards.proxy_user(visit.request)
+    return visit.render("account/sign_in.html", status_code=status_code, problem=problem, stranger=stranger)
+
+
+def _setup(visit: Visit, status_code: int = 200, problem: str | None = None) -> Response:
+    account = visit.library.sign_in.check_setup(visit.request.path_params["secret"])
+    return visit.render("account/setup.html", status_code=status_code, problem=problem, account=account)
