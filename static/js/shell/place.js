@@ -19,8 +19,10 @@
       const row = target.closest("[data-row]");
       if (row) leaf.remember({ row: row.href, top: row.getBoundingClientRect().top });
     });
+    // The link that asked is gone after the swap, so the request is marked before it.
+    leaf.on("htmx:before:swap", ".next-page", (_, { detail }) => (detail.ctx.paged = true));
     document.addEventListener("htmx:after:swap", ({ detail }) => {
-      if (!detail.ctx?.sourceElement.matches(".next-page")) return;
+      if (!detail.ctx?.paged) return;
       const url = leaf.listUrl();
       url.searchParams.set("rows", rows().length);
       leaf.setListUrl(url);
