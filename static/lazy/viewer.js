@@ -73,6 +73,7 @@
       if (sheet.parentElement.children.length > 6) {
         history.scrollRestoration = "manual";
         history.replaceState(history.state, "", atPage(location.href, field.value));
+        leaf.bookmark(`page ${field.value}`);
       }
     }, 200);
   }, { capture: true, passive: true });

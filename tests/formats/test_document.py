@@ -29,7 +29,7 @@ def read(root, name, content):
         ("a.ipynb", lambda: documents.notebook(outputs=[{"text/html": "<b>A quince</b> tree"}]), ""),
         ("a.eml", lambda: documents.mail("<p>A quince&#32;tree</p>"), ""),
         ("a.html", lambda: "<style>p {}</style><p>A <i>quince</i> tree</p>", ""),
-        ("a.svg", lambda: f"<svg><text>{WORDS}</text><text>Pear</text></svg>", ""),
+        ("a.svg", lambda: f"<svg><g><text>{WORDS}</text></g><text>Pear</text></svg>", ""),
         ("a.zip", lambda: documents.zipped({f"{WORDS}.txt": ""}), ""),
         ("a.mp3", lambda: documents.sound(title=WORDS), ""),
     ],

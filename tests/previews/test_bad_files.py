@@ -112,3 +112,16 @@ def test_a_source_that_fails_is_not_blamed_on_the_file(root):
     root.rename(root.with_name("unmounted"))
     with pytest.raises(Offline):
         pool.run("pdf.texts", file, {})
+
+
+def test_a_photo_that_is_cut_off_after_its_header_says_so(root):
+    whole = documents.picture("JPEG", (900, 900))
+    assert "It is damaged" in view_of(root, "a.jpg", whole[: len(whole) // 2]).data["cause"]
+    assert view_of(root, "b.jpg", whole + b"a phone's extras").data["size"] == (900, 900)
+
+
+@pytest.mark.parametrize(("name", "options"), [("a.md", {}), ("a.html", {"view": "reader"})])
+def test_endless_nesting_is_flattened(root, name, options):
+    html = html_of(root, name, "<div>" * 20_000 + "deep", **options)
+    assert "deep" in html
+    assert html.count("<div>") == 500

@@ -70,24 +70,20 @@ def _office(file: File) -> Reading:
 
 
 def _page(file: File) -> Reading:
-    yield from _text(file, html_to_text(file.text or ""))
-    if file.text_is_partial:
-        yield _PARTIAL
+    return _text(file, decoding.run("web_page.text", file))
 
 
 def _notebook(file: File) -> Reading:
-    pieces = decoding.run("notebook.read", file)["pieces"]
-    return _text(file, "\n\n".join(html_to_text(text) if kind == "html" else text for kind, text in pieces))
+    return _text(file, decoding.run("notebook.text", file))
 
 
 def _mail(file: File) -> Reading:
-    message = decoding.run("mail.read", file)
+    message = decoding.run("mail.read", file, as_text=True)
     headers, time = message["headers"], None
     with suppress(KeyError, ValueError):
         time = parsedate_to_datetime(headers.pop("Date"))
-    body = html_to_text(message["body"]) if message["is_html"] else message["body"]
     names = [path.partition("/")[2] for path in message["attachments"]]
-    text = "\n".join([body, *headers.values(), *names])
+    text = "\n".join([message["body"], *headers.values(), *names])
     yield _whole(file, text, title=one_line(headers.get("Subject", "")), time=time)
 
 

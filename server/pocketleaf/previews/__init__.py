@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from pocketleaf.errors import NotFound, Offline, Refused, Unreadable
+from pocketleaf.errors import BadInput, NotFound, Offline, Refused, Unreadable
 from pocketleaf.previews import members
 from pocketleaf.previews.preview import Choice, Preview, View, Viewing
 from pocketleaf.previews.registry import load, preview_of
@@ -19,7 +19,7 @@ def render(viewing: Viewing) -> View:
         if not viewing.file.size:
             raise Unreadable("This file is empty.")
         return replace(_show(preview_of(viewing.file), viewing), member=member)
-    except (Offline, Refused, NotFound):
+    except (BadInput, Offline, Refused, NotFound):
         raise
     except Unreadable as error:
         cause = str(error)

@@ -24,7 +24,10 @@ def show(viewing: Viewing) -> View:
     )
     titles = enumerate(chapters.values(), 1)
     outline = [Heading(1, title, url(chapter) or "") for chapter, title in titles if title]
-    return replace(view, pager=pager, outline=outline or view.outline)
+    data = {**view.data, "place": list(chapters.values())[number - 1] or f"part {number}"}
+    return replace(
+        view, template="previews/book.html", data=data, pager=pager, outline=outline or view.outline
+    )
 
 
 PREVIEW = Preview({".epub"}, show, unpacked_by="archive")

@@ -4,47 +4,25 @@ import re
 from dataclasses import replace
 from html import escape
 
-import nh3
-
-from pocketleaf.content.decoders import whole
-from pocketleaf.content.text import decode
-from pocketleaf.errors import Unreadable
+from pocketleaf.content import decoding
 from pocketleaf.previews.markup import targets
 from pocketleaf.previews.markup.long_html import long_html
 from pocketleaf.previews.markup.sanitise import attributes_of
 from pocketleaf.previews.preview import Choice, Preview, View, Viewing
 
-MAX_BYTES = 16 << 20
 MAX_STYLESHEETS = 8
 # No scripts and no forms. With its origin, the frame's pictures are fetched as the signed-in person.
 SANDBOX = (
     "allow-same-origin allow-popups allow-popups-to-escape-sandbox allow-top-navigation-by-user-activation"
 )
 
-_SVG = "svg g path rect circle ellipse line polyline polygon text tspan defs linearGradient stop"
-_ATTRIBUTES = (
-    "align alt bgcolor border cellpadding cellspacing class color colspan dir height hidden href id lang "
-    "name open rel rowspan src start style title valign width "
-    "cx cy d dx dy fill fill-rule font-size offset opacity points r rx ry stop-color stroke stroke-width "
-    "text-anchor transform viewBox x x1 x2 y y1 y2"
-)
 _ELEMENT = re.compile(r"<(a|img|link)( [^<>]*)>")
 _REMOTE_IMAGE = re.compile(r"""(<img\b[^<>]{0,500}\bsrc=|url\()["']?(https?:)?//""", re.IGNORECASE)
 _OPENING = '<!doctype html><meta charset="utf-8"><style>img,svg{max-width:100%}img{height:auto}</style>'
 
-# The frame's sandbox and policy already stop scripts. This also drops forms, redirects and prefetching.
-_clean = nh3.Cleaner(
-    tags=nh3.ALLOWED_TAGS - {"area", "map"}
-    | {"style", "link", "main", "section", "tfoot", "font", *_SVG.split()},
-    clean_content_tags={"script", "title", "template"},
-    attributes={"*": set(_ATTRIBUTES.split())},
-    link_rel=None,
-    url_schemes={"http", "https", "mailto", "tel", "data"},
-).clean
-
 
 def show(viewing: Viewing) -> View:
-    text = _text(viewing)
+    text = decoding.run("web_page.html", viewing.file)
     # A frame can't be scrolled to a match.
     reading = viewing.options.get("view", "reader" if viewing.find else "") == "reader"
     choices = [
@@ -78,14 +56,7 @@ def framed(viewing: Viewing) -> str:
             [f"<{tag[1]}", *(f' {key}="{escape(value)}"' for key, value in attributes.items()), ">"]
         )
 
-    return _OPENING + _ELEMENT.sub(relink, _clean(_text(viewing)))
-
-
-def _text(viewing: Viewing) -> str:
-    text = decode(whole(viewing.file, MAX_BYTES))
-    if text is None:
-        raise Unreadable("It is not text.")
-    return text
+    return _OPENING + _ELEMENT.sub(relink, decoding.run("web_page.html", viewing.file))
 
 
 def _link(attributes: dict[str, str], viewing: Viewing) -> dict[str, str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from pocketleaf.content.decoders import member_address, whole
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.content.html import html_to_text
 from pocketleaf.content.text import decode
 from pocketleaf.errors import Unreadable
 
@@ -15,7 +16,7 @@ READS = "an email"
 MAX_BYTES = 100 << 20
 
 
-def read(file: File) -> dict[str, Any]:
+def read(file: File, as_text: bool = False) -> dict[str, Any]:
     message, body, parts = _parse(file)
     headers = {name: str(message[name]) for name in ("Subject", "From", "To", "Cc", "Date") if message[name]}
     if not headers:
@@ -23,6 +24,7 @@ def read(file: File) -> dict[str, Any]:
     if message.get_content_type() in ("multipart/encrypted", "application/pkcs7-mime"):
         raise Unreadable("It is encrypted.")
     text = _text(body)[:MAX_TEXT_BYTES] if body is not None else ""
+    is_html = body is not None and body.get_content_subtype() == "html"
     attachments = {}
     for path, part in parts.items():
         address = f"cid:{str(part.get('Content-ID', '')).strip('<> ')}"
@@ -33,8 +35,8 @@ def read(file: File) -> dict[str, Any]:
     return {
         # Bytes that a header did not declare arrive as surrogates.
         "headers": {name: value.encode(errors="replace").decode() for name, value in headers.items()},
-        "body": text,
-        "is_html": body is not None and body.get_content_subtype() == "html",
+        "body": html_to_text(text) if as_text and is_html else text,
+        "is_html": is_html,
         "attachments": attachments,
     }
 

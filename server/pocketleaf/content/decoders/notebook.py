@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from pocketleaf.content.decoders import member_address, whole
 from pocketleaf.content.file import File
+from pocketleaf.content.html import html_to_text
 from pocketleaf.errors import Unreadable
 
 READS = "a Jupyter notebook"
@@ -22,6 +23,10 @@ def read(file: File) -> dict[str, Any]:
     """A piece is a kind (markdown, code, output or html) and its text."""
     language, pieces, _ = _parse(file)
     return {"language": language, "pieces": pieces}
+
+
+def text(file: File) -> str:
+    return "\n\n".join(html_to_text(piece) if kind == "html" else piece for kind, piece in _parse(file)[1])
 
 
 def member(file: File, path: str) -> bytes | None:

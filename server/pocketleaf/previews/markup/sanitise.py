@@ -9,6 +9,8 @@ from html import unescape
 
 import nh3
 
+from pocketleaf.content.html import shallow
+
 ID_PREFIX = "h-"
 
 _TAGS = (nh3.ALLOWED_TAGS | {"input", "section", "tfoot"}) - {
@@ -52,11 +54,15 @@ def _checked(tag: str, name: str, value: str) -> str | None:
     return ID_PREFIX + slug(value) if name in ("id", "name") else value
 
 
-sanitise = nh3.Cleaner(
+_cleaner = nh3.Cleaner(
     tags=_TAGS,
     clean_content_tags={"script", "style", "title", "template", "textarea", "select"},
     attributes=_ATTRIBUTES,
     attribute_filter=_checked,
     link_rel=None,
     url_schemes={"http", "https", "mailto", "tel", "data", "wiki", "tag", "cid"},
-).clean
+)
+
+
+def sanitise(html: str) -> str:
+    return _cleaner.clean(shallow(html))

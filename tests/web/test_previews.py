@@ -1,0 +1,151 @@
+"""Renditions, members, READMEs and zipped folders, through a real server."""
+
+import io
+import os
+import re
+import zipfile
+from html import unescape
+
+import pytest
+from PIL import Image
+
+from tests.support import documents
+from tests.support.files import write
+from tests.support.server import Server
+
+BIG = os.urandom(3 << 20)
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("previews") / "notes"
+    files = {
+        "lease.pdf": documents.pdf("Parties", "Rent", "The second bedroom"),
+        "broken.pdf": b"%PDF-1.7 and no more",
+        "page.html": "<h1>Hello</h1>",
+        "pack.zip": documents.zipped({"in/a #1.txt": "0123456789"}),
+        "trip/README.md": "# The coast\n\nSee [the plan](plan.md).",
+        "trip/big é.bin": BIG,
+        "trip/.env": "TOKEN=1",
+        "trip/deploy": "-----BEGIN OPENSSH PRIVATE KEY-----\n",
+        **{f"photos/{number}.jpg": documents.picture("JPEG") for number in range(40)},
+    }
+    for path, content in files.items():
+        write(root, path, content)
+    os.utime(write(root, "trip/old/1970.txt", ""), (0, 0))
+    (root / "trip/empty").mkdir()
+    (root / "trip/loop").symlink_to(root / "trip")
+    os.mkfifo(root / "trip/pipe")
+    return root
+
+
+@pytest.fixture(scope="module")
+def server(root):
+    server = Server(root.parent / "server", root)
+    try:
+        yield server.start().idle()
+    finally:
+        server.stop()
+
+
+def thumbnails(response):
+    return [unescape(url) for url in re.findall(r'class="thumb" src="([^"]*)"', response.text)]
+
+
+def test_a_search_hit_opens_a_pdf_at_its_page(server):
+    (hit,) = server.api("search", q="bedroom")["items"]
+    assert re.findall(r'data-page="(\d+)"', server.client.get(hit["url"]).text) == ["3"]
+
+
+@pytest.mark.parametrize("path", ["/", "/search?q=lease", "/files/notes/photos/"])
+def test_lists_have_thumbnails_that_a_browser_may_keep(server, path):
+    response = server.client.get(thumbnails(server.client.get(path))[0])
+    assert Image.open(io.BytesIO(response.content)).width in (60, 320)
+    assert response.headers["cache-control"].startswith("private, max-age")
+
+
+def test_a_folder_of_photos_is_a_grid_on_every_page_unless_a_list_is_asked_for(server):
+    first = server.client.get("/files/notes/photos/").text
+    rest = server.client.get(unescape(re.search(r'hx-get="([^"]*cursor[^"]*)"', first)[1])).text
+    assert (first + rest).count('class="tile bare"') == 40
+    assert 'class="tile' not in server.client.get("/files/notes/photos/?view=list").text
+
+
+def test_a_changed_photo_gets_a_new_thumbnail(server, root):
+    write(root, "changing/a.png", documents.picture(size=(50, 50)))
+    server.sync().client.get(before := thumbnails(server.client.get("/files/notes/changing/"))[0])
+    write(root, "changing/a.png", documents.picture(size=(70, 70)))
+    (after,) = thumbnails(server.sync().client.get("/files/notes/changing/"))
+
+    assert after != before
+    assert Image.open(io.BytesIO(server.client.get(after).content)).width == 70
+
+
+def test_a_picture_that_cannot_be_drawn_says_why(server):
+    response = server.client.get("/rendition/notes/broken.pdf?width=800")
+    assert (response.status_code, response.headers["content-type"]) == (422, "image/svg+xml")
+    assert "It is damaged" in response.text
+    assert server.client.get("/rendition/notes/broken.pdf").headers["content-type"] == "image/gif"
+
+
+@pytest.mark.parametrize(
+    "path", ["/rendition/notes/photos/1.jpg", "/rendition/notes/page.html?form=page", "/zip/notes"]
+)
+def test_a_stranger_gets_nothing(server, path):
+    assert server.client.get(path).status_code == 200
+    with server.stranger() as stranger:
+        assert stranger.get(path).headers["location"].startswith("/sign-in")
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        ("/rendition/notes/trip/.env?form=subtitles", 404),
+        ("/rendition/notes/trip/deploy?form=subtitles", 403),
+        ("/rendition/notes/trip/README.md", 404),
+        ("/rendition/notes/lease.pdf?form=other", 400),
+        ("/raw/notes/pack.zip?member=../lease.pdf", 400),
+        ("/files/notes/pack.zip?member=../lease.pdf", 400),
+        ("/raw/notes/lease.pdf?member=a", 404),
+        ("/zip/notes/lease.pdf", 404),
+        ("/zip/elsewhere", 404),
+    ],
+)
+def test_wrong_addresses_are_refused(server, path, status):
+    assert server.client.get(path).status_code == status
+
+
+def test_a_framed_page_has_a_policy_of_its_own(server):
+    policy = server.client.get("/rendition/notes/page.html?form=page").headers["content-security-policy"]
+    assert policy.startswith("sandbox ")
+    assert not re.search("script|https:", policy)
+
+
+def test_a_member_is_served_in_ranges_under_its_own_name(server):
+    response = server.client.get(
+        "/raw/notes/pack.zip", params={"member": "in/a #1.txt"}, headers={"Range": "bytes=2-4"}
+    )
+    assert (response.status_code, response.text) == (206, "234")
+    assert response.headers["content-disposition"].endswith("a%20%231.txt")
+
+
+def test_a_folder_shows_its_readme(server):
+    html = server.client.get("/files/notes/trip/").text
+    assert "The coast</h1>" in html
+    assert 'href="/files/notes/trip/plan.md"' in html
+
+
+def test_a_folder_downloads_as_a_zip_without_secrets_and_names_what_it_leaves_out(server):
+    response = server.client.get("/zip/notes/trip")
+    archive = zipfile.ZipFile(io.BytesIO(response.content))
+
+    assert "content-length" not in response.headers
+    assert archive.testzip() is None
+    assert archive.read("trip/big é.bin") == BIG
+    *names, report = archive.namelist()
+    assert names == ["trip/README.md", "trip/big é.bin", "trip/empty/", "trip/old/", "trip/old/1970.txt"]
+    assert re.findall(r"^(\S+):", archive.read(report).decode(), re.MULTILINE) == [
+        "trip/deploy",
+        "trip/loop",
+        "trip/pipe",
+    ]
