@@ -42,6 +42,11 @@ class Entries:
         )
         return [rows.entry(row) for row in found]
 
+    def count_within(self, location: Location) -> int:
+        """How many entries a file holds besides itself."""
+        sql = "SELECT count(*) FROM entries WHERE source = ? AND path = ? AND NOT part AND key != ''"
+        return int(self._database.value(sql, (location.source, location.path)))
+
     def not_yet_indexed(self, sources: Sequence[str], words: Sequence[str], limit: int) -> list[Entry]:
         """Entries that the index has yet to get, whose path holds all the words."""
         holds_words = " AND ".join(["instr(lower(path), lower(?))"] * len(words))

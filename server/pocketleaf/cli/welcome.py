@@ -1,9 +1,11 @@
 """What a starting server prints."""
 
 import sys
+from collections.abc import Sequence
 
 from pocketleaf.library.core import Library
-from pocketleaf.settings import Settings
+from pocketleaf.settings import Settings, SourceSettings
+from pocketleaf.settings.agent_folders import AGENT_FOLDERS
 from pocketleaf.settings.server import is_loopback
 from pocketleaf.state.accounts import OWNER
 from pocketleaf.web.addresses import reachable_origins
@@ -16,6 +18,8 @@ def welcome(library: Library, port: int) -> None:
     print(f"Pocketleaf is serving {served}")
     for address in addresses:
         print(f"  {address}/")
+    if settings.agents:
+        _tell_of_agents(settings.sources)
     if not library.sources:
         print("To see a folder, name it: pocketleaf serve ~/notes")
     if settings.no_auth:
@@ -33,6 +37,17 @@ def addresses_of(settings: Settings, port: int) -> list[str]:
     """The likeliest for a phone comes first."""
     origins = filter(None, (settings.public_origin, *reachable_origins(settings.host, port)))
     return [origin + settings.base_path for origin in dict.fromkeys(origins)]
+
+
+def _tell_of_agents(sources: Sequence[SourceSettings]) -> None:
+    found = [source for source in sources if source.agent]
+    if not found:
+        usual = ", ".join(folder.below_home for folder in AGENT_FOLDERS)
+        print(f"No agent folder was found under HOME. The usual ones are {usual}.")
+        return
+    print("Agent folders found, read-only and without their settings or credentials:")
+    for source in found:
+        print(f"  {source.name}: {source.agent}, {source.url}")
 
 
 def _offer_setup(link: str) -> None:

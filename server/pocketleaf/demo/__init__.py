@@ -4,9 +4,9 @@ import os
 import time
 from pathlib import Path
 
-from pocketleaf.demo import notes, project, shelf
+from pocketleaf.demo import agent_memory, conversations, diaries, notes, project, shelf
 
-_PARTS = (notes, project, shelf)
+_PARTS = (agent_memory, conversations, diaries, notes, project, shelf)
 
 
 def write_library(root: Path) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from pocketleaf.content.file import File
@@ -40,6 +41,7 @@ _AGENT_BY_FOLDER = {
 _RULES = re.compile(r"/(?:\.(?:claude|cursor|roo|windsurf)/rules[\w-]*|\.clinerules|\.github/instructions)/")
 _IMPORT = re.compile(r"`[^`\n]*`|(?<!\S)@((?:[\w.-]+/)*[\w.-]+\.(?:md|txt|json))\b")
 _BULLET = re.compile(r"^[-*] +(\S.*(?:\n(?![-*] ).*)*)", re.MULTILINE)
+_MAX_CLIMB = 3
 _MEMORIES = "gemini added memories"
 
 
@@ -62,16 +64,26 @@ def read(file: File) -> Reading:
         "_imports": [path for _, path in imports],
         "_index": sorted(imports + indexed),
     }
+    links = [
+        replace(link, target=located(file, link.target)) if link.keywords and not link.wiki else link
+        for link in links_in(text)
+    ]
     memories = note.section(_MEMORIES)
     yield from whole_note(
         file,
         Kind.INSTRUCTIONS,
         title=note.heading or file.location.name,
         text=text.replace(memories, "") if memories else text,
-        links=(*links_in(text), *(Link(str(path)) for _, path in imports)),
+        links=(*links, *(Link(str(path)) for _, path in imports)),
         facts=facts,
     )
     yield from _added_memories(file, memories, {name: value for name, value in owner.items() if value})
+
+
+def located(file: File, path: str) -> str:
+    """An index table may give its paths from the project's top, which is above `.claude/rules/`."""
+    ways = ["../" * up + path for up in range(min(len(file.location.parts), _MAX_CLIMB))]
+    return next(filter(file.sibling, ways), path) if len(ways) > 1 else path
 
 
 def _is_rule(file: File) -> bool:

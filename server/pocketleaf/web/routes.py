@@ -4,7 +4,18 @@ from pocketleaf.web import installing, raw, renditions
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import files as files_api
 from pocketleaf.web.api import status as status_api
-from pocketleaf.web.pages import account, browse, openid, pairing, people, recent, search, sign_in
+from pocketleaf.web.pages import (
+    account,
+    browse,
+    diary,
+    memory,
+    openid,
+    pairing,
+    people,
+    recent,
+    search,
+    sign_in,
+)
 from pocketleaf.web.routing import route
 
 ROUTES = [
@@ -13,6 +24,9 @@ ROUTES = [
     route("/changes", recent.show_burst),
     route("/news", recent.show_news),
     route("/search", search.show_search),
+    route("/memory", memory.show_memory),
+    route("/memory/health", memory.show_health),
+    route("/diary", diary.show_diary),
     route("/files", browse.show_sources),
     route("/files/", browse.show_sources),
     route("/files/{location:any}", browse.show_location),

@@ -9,7 +9,7 @@ from pocketleaf.library.core import Library
 from pocketleaf.previews.picture_cache import PictureCache
 from pocketleaf.previews.registry import is_picture
 from pocketleaf.web.assets import Assets, folder
-from pocketleaf.web.display import amounts, devices, icons, labels, marking, thumbnails, times
+from pocketleaf.web.display import amounts, devices, facts, icons, labels, marking, thumbnails, times
 from pocketleaf.web.urls import Urls
 
 
@@ -36,6 +36,11 @@ class Site:
             "settings": self.settings,
             "icon": icons.icon,
             "thumbnail": partial(thumbnails.thumbnail, self.urls),
+            "badges": facts.badges,
+            "facts_of": facts.facts_of,
+            "fullness": facts.fullness,
+            "origin_of": labels.origin_of,
+            "owner_of": labels.owner_of,
             "label_of": labels.label_of,
             "label_of_all": labels.label_of_all,
         }
@@ -44,11 +49,13 @@ class Site:
             "size": amounts.size,
             "counted": amounts.counted,
             "thousands": amounts.thousands,
+            "age": times.age,
             "ago": times.ago,
             "device_name": devices.device_name,
             "clock": times.clock,
             "day_name": times.day_name,
             "local": times.local,
             "marked": marking.marked,
+            "tone": lambda kind: labels.KINDS[kind].tone,
             "place": labels.place,
         }

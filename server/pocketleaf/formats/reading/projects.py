@@ -10,6 +10,7 @@ from pocketleaf.errors import Refused
 
 _WORKING_FOLDER = re.compile(rb'"cwd": ?("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4})*")')
 _HOME_IN_SLUG = re.compile(r"(?:[A-Za-z]-)?-(?:(?:home|Users)-[^-]+|root)-+")
+_TRANSCRIPT_FOLDERS = {".claude": "projects", ".codex": "sessions", ".gemini": "tmp"}
 _TRANSCRIPTS_TRIED = 3
 
 
@@ -23,7 +24,14 @@ def project_at(folders: Sequence[str]) -> str:
 def project_above(file: File, *markers: str) -> str:
     """The project that holds the innermost folder with one of these names."""
     depths = [depth for depth, name in enumerate(file.place[:-1]) if name in markers]
-    return project_at(file.place[: depths[-1]]) if depths else ""
+    if not depths:
+        return ""
+    # An agent keeps its transcripts only in its own folder, wherever that was copied to.
+    if transcripts := _TRANSCRIPT_FOLDERS.get(file.place[depths[-1]]):
+        inside = file.neighbours("../" * (len(file.place) - depths[-1] - 2))
+        if any(node.name == transcripts for node in inside):
+            return ""
+    return project_at(file.place[: depths[-1]])
 
 
 def project_of_path(path: str, slug: str = "") -> str:

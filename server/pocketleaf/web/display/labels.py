@@ -55,6 +55,22 @@ def label_of_all(entries: Iterable[Entry]) -> Label:
     return Label("Files", "Files", "stack") if others else replace(first, name=first.plural)
 
 
+def owner_of(entry: Entry) -> str:
+    """Whose it is: its project and agent, else where it lies."""
+    named = [entry.facts.get(name) for name in ("project", "agent", "journal")]
+    return " · ".join(map(str, filter(None, named))) or place(
+        entry.location if entry.key else entry.location.parent
+    )
+
+
+def origin_of(entry: Entry) -> str:
+    """For a row whose heading already says whose it is."""
+    named = [
+        entry.facts.get(name) for name in ("type", "topic", "origin") if entry.facts.get(name) != entry.kind
+    ]
+    return " · ".join(map(str, filter(None, named))) or entry.facts.get("namespace") or entry.location.name
+
+
 def place(folder: Location) -> str:
     """The source and the nearest folders; the middle of a long path says the least."""
     parts = [folder.source, *folder.parts]

@@ -45,3 +45,12 @@ def ago(moment: Moment, now: datetime) -> str:
     if 1 < days < 7:
         return f"{then:%A}"
     return f"{then.day} {then:%b}" + (f" {then.year}" if then.year != now.year else "")
+
+
+def age(moment: Moment, now: datetime) -> str:
+    """For a memory, where how old it is matters more than which day it was."""
+    seconds = now.timestamp() - local(moment, now).timestamp()
+    for length, unit in ((365 * 86400, "y"), (30.4 * 86400, "mo"), (86400, "d"), (3600, "h"), (60, "min")):
+        if seconds >= length:
+            return f"{seconds // length:.0f} {unit}"
+    return "now" if seconds > -60 else ago(moment, now)

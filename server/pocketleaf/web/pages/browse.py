@@ -2,8 +2,10 @@
 
 from starlette.responses import Response
 
+from pocketleaf.errors import NotFound
 from pocketleaf.library import files, folders
 from pocketleaf.model import Location
+from pocketleaf.web.entries import why_missing
 from pocketleaf.web.pages.folder_previews import readme, shows_grid
 from pocketleaf.web.pages.reader import show_file
 from pocketleaf.web.sorting import order_of, remember_order
@@ -16,7 +18,10 @@ def show_sources(visit: Visit) -> Response:
 
 def show_location(visit: Visit) -> Response:
     location = visit.location
-    node = files.look_up(visit.access, location)
+    try:
+        node = files.look_up(visit.access, location)
+    except NotFound as error:
+        raise why_missing(location, error) from None
     return _show_folder(visit, location) if node.is_folder else show_file(visit, location, node)
 
 

@@ -8,6 +8,7 @@ from pocketleaf import previews
 from pocketleaf.library import files, folders, search
 from pocketleaf.model import Location, Node
 from pocketleaf.previews.preview import Viewing
+from pocketleaf.web import entries
 from pocketleaf.web.sorting import order_of
 from pocketleaf.web.visit import Visit
 
@@ -15,19 +16,19 @@ from pocketleaf.web.visit import Visit
 def show_file(visit: Visit, location: Location, node: Node) -> Response:
     file = files.open_file(visit.access, location, node)
     searched = visit.query.get("q")
-    view = previews.render(
-        Viewing(
-            file,
-            visit.urls,
-            dict(visit.query),
-            find=search.finder(searched, visit.now) if searched else None,
-            named=partial(files.named, visit.access, location.source),
-            beside=partial(folders.files_beside, visit.access, location),
-        )
+    viewing = Viewing(
+        file,
+        visit.urls,
+        dict(visit.query),
+        find=search.finder(searched, visit.now) if searched else None,
+        named=partial(files.named, visit.access, location.source),
+        beside=partial(folders.files_beside, visit.access, location),
     )
+    as_entries = entries.view_of(visit, viewing)
+    view = as_entries or previews.render(viewing)
     before, after = folders.neighbours(visit.access, location, node, order_of(visit))
     return visit.render(
-        "reader/file.html",
+        "entries/page.html" if as_entries else "reader/file.html",
         remote_images=view.remote_images,
         location=location,
         node=node,

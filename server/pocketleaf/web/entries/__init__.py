@@ -1,0 +1,48 @@
+"""A file's page when it holds an agent's knowledge, a diary or a conversation."""
+
+from dataclasses import replace
+
+from pocketleaf.errors import NotFound, Rebuilding, Unreadable
+from pocketleaf.formats.transcripts import transcript_in
+from pocketleaf.library import files, stores
+from pocketleaf.model import Kind, Location
+from pocketleaf.previews.preview import View, Viewing
+from pocketleaf.web.entries import conversation, note, record
+from pocketleaf.web.entries.context import context_of
+from pocketleaf.web.visit import Visit
+
+# A part of a document, which its preview opens.
+_PLACE_IN_DOCUMENT = ("page=", "sheet=", "chapter=")
+
+
+def view_of(visit: Visit, viewing: Viewing) -> View | None:
+    """None for an ordinary file, and whenever the person asks for the file as it is."""
+    if "view" in viewing.options or "member" in viewing.options:
+        return None
+    try:
+        if transcript := transcript_in(viewing.file):
+            return conversation.view(visit, viewing, transcript)
+    except Unreadable:
+        return None
+    location, key = viewing.file.location, viewing.options.get("entry", "")
+    if key and not key.startswith(_PLACE_IN_DOCUMENT):
+        entry = stores.entry(visit.access, location, key)
+        view = record.view(entry, viewing)
+    elif (whole := files.known(visit.access, location).entry) and whole.kind not in (Kind.FILE, Kind.NOTE):
+        entry, view = whole, note.view(whole, viewing)
+    else:
+        return None if location.suffix == ".md" else record.listing(visit, viewing)
+    try:
+        context = context_of(visit, entry)
+    except Rebuilding:
+        context = None
+    return replace(view, data={**view.data, "entry": entry, "context": context})
+
+
+def why_missing(location: Location, error: NotFound) -> NotFound:
+    if location.suffix != ".jsonl":
+        return error
+    return NotFound(
+        f"{location.name} is gone. If it was a conversation, its agent has probably deleted it: "
+        "Claude Code does so after 30 days, unless its cleanupPeriodDays is raised."
+    )

@@ -1,0 +1,37 @@
+"""What an entry's page shows besides its text."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from pocketleaf.library import diary, surroundings
+from pocketleaf.library.diary import Occasion
+from pocketleaf.library.health.stale import why_stale
+from pocketleaf.library.surroundings import Succession
+from pocketleaf.model import Entry, Kind
+from pocketleaf.web.visit import Visit
+
+
+@dataclass(frozen=True)
+class Context:
+    time: datetime
+    stale: str
+    succession: Succession | None
+    linked_from: list[Entry]
+    origins: list[Occasion]
+    around: list[Occasion]
+
+
+def context_of(visit: Visit, entry: Entry) -> Context:
+    access, zone = visit.access, visit.now.tzinfo
+    origins = surroundings.origins(access, entry, zone)
+    named = {origin.entry.id for origin in origins}
+    # Instructions and skills are not the work of one day.
+    around = [] if entry.kind in (Kind.INSTRUCTIONS, Kind.SKILL) else surroundings.around(access, entry, zone)
+    return Context(
+        diary.clock_time(entry, zone),
+        why_stale(entry, visit.now),
+        surroundings.succession(access, entry) if entry.kind is Kind.DECISION else None,
+        surroundings.linked_from(access, entry),
+        origins,
+        [occasion for occasion in around if occasion.entry.id not in named],
+    )

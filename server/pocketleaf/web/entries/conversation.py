@@ -1,0 +1,70 @@
+"""A page of a transcript."""
+
+import time
+from functools import partial
+
+from pocketleaf.errors import Rebuilding
+from pocketleaf.formats.transcripts import pages
+from pocketleaf.formats.transcripts.events import Event, shown
+from pocketleaf.formats.transcripts.outline import SITTING_GAP
+from pocketleaf.formats.transcripts.pages import Passage
+from pocketleaf.formats.transcripts.stretches import MAX_SPEECH_LENGTH, MAX_TOOL_LENGTH
+from pocketleaf.formats.transcripts.transcript import Transcript
+from pocketleaf.library import files, surroundings
+from pocketleaf.model import Entry
+from pocketleaf.previews.preview import Finder, View, Viewing
+from pocketleaf.web.entries.blocks import Layout
+from pocketleaf.web.visit import Visit
+
+
+def view(visit: Visit, viewing: Viewing, transcript: Transcript) -> View:
+    location = viewing.file.location
+    whole = files.known(visit.access, location).entry
+    passage, target = _passage(visit, viewing, transcript)
+    try:
+        related = surroundings.of_session(visit.access, whole) if whole else []
+    except Rebuilding:
+        related = []
+    url = partial(visit.urls.page, location)
+    data = {
+        "conversation": whole,
+        "blocks": Layout(viewing.find, target, visit.now).blocks(passage.events),
+        "earlier": url(before=passage.earlier) if passage.earlier else None,
+        "later": url(start=passage.later) if passage.later else None,
+        "first": url(start=0),
+        "last": url(before="end"),
+        "at_end": not target and not passage.later and (_is_live(viewing) or "before" in viewing.options),
+        "related": related,
+    }
+    return View("entries/conversation.html", data)
+
+
+def _passage(visit: Visit, viewing: Viewing, transcript: Transcript) -> tuple[Passage, Event | None]:
+    """The page that was asked for, and the event that it should open at."""
+    size = transcript.lines.size
+    if (offset := visit.whole_number("show")) is not None:
+        return pages.page_around(transcript, range(offset, offset + 1), lambda event: bool(event.edits))
+    if (start := visit.whole_number("start")) is not None:
+        return pages.page_from(transcript, min(start, size)), None
+    if "before" in viewing.options:
+        return pages.page_before(transcript, min(viewing.number("before") or size, size)), None
+    key = viewing.options.get("entry", "")
+    hit = files.known(visit.access, viewing.file.location, key).entry if key or viewing.find else None
+    if hit and "_span" in hit.facts:
+        return pages.page_around(transcript, range(*hit.facts["_span"]), partial(_score, hit, viewing.find))
+    return pages.page_before(transcript, size) if _is_live(viewing) else pages.page_from(transcript, 0), None
+
+
+def _score(hit: Entry, find: Finder | None, event: Event) -> float:
+    """How many of the search's words it has, among those events that the hit was made of."""
+    if event.is_speech == hit.key.startswith("done-"):
+        return -1
+    if not find:
+        return 0
+    text = shown(event.words, MAX_SPEECH_LENGTH if event.is_speech else MAX_TOOL_LENGTH)
+    return sum(map(len, {text[start:end].casefold() for start, end in find(text)}))
+
+
+def _is_live(viewing: Viewing) -> bool:
+    """Then its end is what the person came for."""
+    return time.time() - viewing.file.node.modified < SITTING_GAP and "start" not in viewing.options

@@ -1,0 +1,62 @@
+"""A Markdown file that is a memory, an instruction, a decision or a day."""
+
+import re
+from dataclasses import replace
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from pocketleaf import previews
+from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note, without_code_blocks
+from pocketleaf.content.secrets import mask
+from pocketleaf.formats.instructions import located
+from pocketleaf.formats.reading.links import PATH_CELL, index_rows
+from pocketleaf.library.health.indexes import unread_part
+from pocketleaf.model import Entry, Kind
+from pocketleaf.previews.preview import View, Viewing
+
+_SERENA_LINK = re.compile(r"`mem:([^`\[\]|\n]+)`")
+
+
+def view(entry: Entry, viewing: Viewing) -> View:
+    """The file as it is now, which may be newer than its entry."""
+    file = viewing.file
+    if (entry.kind is Kind.DIARY and "agent" not in entry.facts) or file.text is None or file.text_is_partial:
+        return previews.render(viewing)
+    if file.location.suffix not in MARKDOWN_SUFFIXES:
+        return previews.render(replace(viewing, file=file.holding(mask(file.text).encode())))
+    lines = _with_links(file.text, entry, viewing)
+    stop = entry.facts.get("_reach", {}).get("stop")
+    mark = f"The agent stops reading here. {unread_part(entry)}" if stop else ""
+    if stop:
+        lines.insert(stop - 1, f"\n{mark}\n")
+    note = Note.parse(mask("\n".join(lines)))
+    title = "" if Note({}, note.body).heading else "# " + re.sub(r"[^\w\s]", _as_text, entry.title) + "\n\n"
+    shown = previews.render(replace(viewing, file=file.holding((title + note.body).encode())))
+    if "title" not in shown.data:
+        return shown
+    html = (
+        str(shown.data["html"]).replace(f"<p>{mark}", f'<p class="stop" id="stop">{mark}') if stop else None
+    )
+    data = {"lead": note.field("description", "summary"), "html": Markup(html or shown.data["html"])}
+    return replace(shown, template="entries/text.html", data={**shown.data, **data})
+
+
+def _as_text(punctuation: re.Match[str]) -> str:
+    return f"&#{ord(punctuation[0])};"
+
+
+def _with_links(text: str, entry: Entry, viewing: Viewing) -> list[str]:
+    """Agents name files in ways that Markdown does not take for links: in tables, after `@` and `mem:`."""
+    lines, prose = text.split("\n"), without_code_blocks(text).split("\n")
+    for index, (cells, column) in index_rows(prose):
+        for number, cell in enumerate(cells):
+            if number != column and (path := PATH_CELL.fullmatch(cell)):
+                cells[number] = f"[{cell}]({quote(located(viewing.file, path[1]))})"
+        lines[index] = f"| {' | '.join(cells)} |"
+    imports = "|".join(map(re.escape, entry.facts.get("_imports", ())))
+    for index in (index for index, line in enumerate(prose) if "`mem:" in line or (imports and "@" in line)):
+        lines[index] = _SERENA_LINK.sub(r"[[\1]]", lines[index])
+        if imports:
+            lines[index] = re.sub(rf"(?<!\S)@({imports})", r"[@\1](\1)", lines[index])
+    return lines

@@ -1,0 +1,53 @@
+"""One entry of a file that holds many, and the list of them all."""
+
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from pocketleaf.formats.stores.exchange import turns_in
+from pocketleaf.formats.stores.record import FACTS_FOLLOW
+from pocketleaf.library import stores
+from pocketleaf.model import Entry
+from pocketleaf.previews.markup.prose import Prose
+from pocketleaf.previews.preview import View, Viewing
+from pocketleaf.web.entries.speech import literal, spoken
+from pocketleaf.web.visit import Visit
+
+MAX_SHOWN_LENGTH = 256 * 1024
+
+
+def view(entry: Entry, viewing: Viewing) -> View:
+    prose = Prose(viewing)
+    text = entry.text.partition(FACTS_FOLLOW)[0][:MAX_SHOWN_LENGTH]
+    if turns := turns_in(text):
+        title, text = entry.title, ""
+    else:
+        title, text = _title_and_text(entry.title, text)
+    photos = "".join(f"\n\n![Photo]({quote(path)})" for path in entry.facts.get("_photos", ()))
+    return prose.view(
+        "entries/text.html",
+        title=Markup("<h1>{}</h1>").format(prose.marker.text(title)) if title else Markup(),
+        html=prose.markdown(literal(text) + photos),
+        turns=[(turn.by_person, spoken(prose, turn.text, by_person=turn.by_person)) for turn in turns],
+    )
+
+
+def listing(visit: Visit, viewing: Viewing) -> View | None:
+    """None for a file that holds no entries of its own."""
+    contents = stores.contents(
+        visit.access, viewing.file.location, visit.whole_number("from") or 0, visit.rows
+    )
+    if not contents:
+        return None
+    later = viewing.url(**{"from": contents.later}) if contents.later else None
+    return View(
+        "entries/listing.html", {"contents": contents, "later": later, "file": viewing.url(view="file")}
+    )
+
+
+def _title_and_text(title: str, text: str) -> tuple[str, str]:
+    """A title that was taken from the start of the text is not said twice."""
+    start = text.lstrip("# ")
+    if start.startswith(title) and (start[len(title) :][:1] in ("", "\n") or title[-1:] in ".!?"):
+        return title, start[len(title) :].lstrip()
+    return ("" if title.endswith("…") and start[:20] == title[:20] else title), text

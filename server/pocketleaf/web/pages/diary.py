@@ -1,0 +1,60 @@
+"""The Diary tab."""
+
+from calendar import Calendar
+from datetime import date, datetime, time, timedelta
+
+from starlette.responses import Response
+
+from pocketleaf.errors import BadInput
+from pocketleaf.library import diary
+from pocketleaf.web.display.times import day_name
+from pocketleaf.web.visit import Visit
+
+_YEARS = range(1000, 9001)
+_WEEK = timedelta(days=7)
+
+
+def show_diary(visit: Visit) -> Response:
+    """With `month`, all of that month's calendar; else the day's week and the one before."""
+    access, zone, today = visit.access, visit.now.tzinfo, visit.now.date()
+    wanted, month = _date(visit, "day", "2026-03-14"), _date(visit, "month", "2026-03")
+    if month and not wanted:
+        last = _next_month(month) - timedelta(days=1)
+        wanted = max(
+            diary.activity(access, month, last, zone), default=today if month <= today <= last else month
+        )
+    day = diary.day(access, wanted, zone) if wanted else diary.latest_day(access, today, zone)
+    first = month or day.on.replace(day=1)
+    if month:
+        days = list(Calendar().itermonthdates(month.year, month.month))
+    else:
+        days = [day.on - _WEEK + timedelta(days=step - day.on.weekday()) for step in range(14)]
+    return visit.render(
+        "diary/day.html",
+        day=day,
+        name=day_name(datetime.combine(day.on, time()), visit.now),
+        days=days,
+        today=today,
+        activity=diary.activity(access, days[0], days[-1], zone),
+        month=first,
+        whole_month=month is not None,
+        earlier_month=first - timedelta(days=1),
+        later_month=_next_month(first),
+        rows=visit.rows,
+    )
+
+
+def _date(visit: Visit, name: str, example: str) -> date | None:
+    if not (text := visit.query.get(name)):
+        return None
+    try:
+        day = date.fromisoformat(f"{text}-01" if name == "month" else text)
+        if day.year in _YEARS:
+            return day
+    except ValueError:
+        pass
+    raise BadInput(f"{name} has to be written like {example}.")
+
+
+def _next_month(first: date) -> date:
+    return (first + timedelta(days=31)).replace(day=1)

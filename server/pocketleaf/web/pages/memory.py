@@ -1,0 +1,63 @@
+"""The Memory tab."""
+
+from dataclasses import asdict, replace
+from itertools import groupby
+from typing import Any
+
+from starlette.responses import Response
+
+from pocketleaf.catalog.knowledge import Shelf
+from pocketleaf.library import health, memory
+from pocketleaf.library.health import startup
+from pocketleaf.library.health.stale import why_stale
+from pocketleaf.library.memory import Filters
+from pocketleaf.model import Kind
+from pocketleaf.web.visit import Visit
+
+KINDS = {
+    Kind.MEMORY: "Memories",
+    Kind.DECISION: "Decisions",
+    Kind.INSTRUCTIONS: "Instructions",
+    Kind.SKILL: "Skills",
+    Kind.REFLECTION: "Reflections",
+}
+FINDINGS_PER_PROBLEM = 50
+# In an address, this asks for the entries that have no project, or no agent.
+_NONE = "-"
+
+
+def show_memory(visit: Visit) -> Response:
+    filters = _filters(visit)
+
+    def url_of(shelf: Shelf) -> str:
+        return visit.url(project=shelf.project or _NONE, agent=shelf.agent or _NONE, store=shelf.store)
+
+    shared: dict[str, Any] = {"filters": filters, "url_of": url_of, "why_stale": why_stale, "kinds": KINDS}
+    if visit.cursor:
+        page = memory.entries(visit.access, filters, visit.cursor, visit.rows)
+        template = "memory/rows.html" if visit.wants_fragment else "memory/older.html"
+        return visit.render(template, page=page, paged=True, **shared)
+    return visit.render(
+        "memory/overview.html", overview=memory.overview(visit.access, filters, visit.rows), **shared
+    )
+
+
+def show_health(visit: Visit) -> Response:
+    filters = _filters(visit)
+    findings = health.findings(visit.access, visit.now, filters.project)
+    return visit.render(
+        "memory/health.html",
+        kinds=KINDS,
+        filters=replace(Filters(), project=filters.project),
+        problems=[
+            (problem, list(found)) for problem, found in groupby(findings, lambda finding: finding.problem)
+        ],
+        most=FINDINGS_PER_PROBLEM,
+        startups=startup.startups(visit.access, filters.project),
+    )
+
+
+def _filters(visit: Visit) -> Filters:
+    given = {name: visit.query.get(name) or None for name in asdict(Filters()) if name != "kind"}
+    kind = next(iter(visit.choices("kind", Kind)), Kind.MEMORY)
+    return Filters(kind, **{name: "" if value == _NONE else value for name, value in given.items()})
