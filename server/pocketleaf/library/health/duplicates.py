@@ -20,7 +20,7 @@ _COMPARED_LENGTH = 6000
 _MAX_CANDIDATES = 50
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
 _FILLER = re.compile(r"an?|the|and|or|of|to|in|on|at|for|with|is|are|was|be|it|its|s|that|this|you|as|by")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
+_ENDING = re.compile(r"(?:(?<=\w{2}([^\Wls]))\1(?=ing|ed)|(?<=\w{3}))(?:ing|ed|es|e|s)$")
 # The same words about another person, or in another collection, are another memory.
 _OWNERS = ("project", "agent", "namespace", "user_id")
 
