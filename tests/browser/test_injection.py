@@ -103,8 +103,8 @@ ACTIVE = """() => [...document.querySelectorAll(".preview *, .readme *, [data-ro
     || element.getAttributeNames().some((name) => /^(on|hx-|data-hx-)/.test(name)))
   .map((element) => element.outerHTML)"""
 TAP = """() => [...document.querySelectorAll("a, p, h2, button")]
-  .filter((element) => element.textContent === "tap me" && !element.href?.startsWith("http"))
-  .forEach((element) => element.click())"""
+  .filter((element) => element.textContent === "tap me" && !`${element.href}`.startsWith("http"))
+  .forEach((element) => element.dispatchEvent(new MouseEvent("click", { bubbles: true })))"""
 
 
 def watch(page):
