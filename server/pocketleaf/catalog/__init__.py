@@ -8,6 +8,7 @@ from pocketleaf.catalog.file import CatalogFile
 from pocketleaf.catalog.index_queue import IndexQueue
 from pocketleaf.catalog.knowledge import Knowledge
 from pocketleaf.catalog.links import Links
+from pocketleaf.catalog.meaning_queue import MeaningQueue
 from pocketleaf.catalog.readings import Readings
 from pocketleaf.catalog.sources import Sources
 from pocketleaf.catalog.timeline import Timeline
@@ -26,3 +27,4 @@ class Catalog:
         self.knowledge = Knowledge(self.file)
         self.calendar = Calendar(self.file)
         self.index_queue = IndexQueue(self.file)
+        self.meaning_queue = MeaningQueue(self.file)

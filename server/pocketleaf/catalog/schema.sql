@@ -3,7 +3,10 @@
 CREATE TABLE meta (
     -- Tells the index whether it was made from this catalog.
     generation TEXT NOT NULL,
-    formats_version INTEGER NOT NULL DEFAULT 0
+    formats_version INTEGER NOT NULL DEFAULT 0,
+    -- Of the model for search by meaning.
+    model_ready INTEGER NOT NULL DEFAULT 0,
+    model_problem TEXT
 );
 
 CREATE TABLE sources (
@@ -152,3 +155,19 @@ CREATE TRIGGER keywords_removed AFTER DELETE ON links WHEN old.keywords != '[]' 
 END;
 CREATE INDEX entries_at_path ON entries (source, path) WHERE NOT part;
 CREATE VIEW file_entries AS SELECT id, source, path, changed FROM entries WHERE NOT part AND digest != '';
+
+-- Entries whose vectors have yet to be made: memory first, then notes, conversations and other files.
+CREATE TABLE meaning_queue (
+    ticket INTEGER PRIMARY KEY AUTOINCREMENT,
+    entry TEXT NOT NULL UNIQUE REFERENCES entries ON DELETE CASCADE,
+    urgency INTEGER NOT NULL,
+    changed REAL NOT NULL
+);
+CREATE INDEX meaning_queue_order ON meaning_queue (urgency, changed);
+CREATE VIEW by_urgency AS
+    SELECT id, CASE kind WHEN 'memory' THEN 3 WHEN 'transcript' THEN 1 WHEN 'file' THEN 0 ELSE 2 END, changed
+    FROM entries;
+CREATE TRIGGER text_stored AFTER INSERT ON texts BEGIN
+    DELETE FROM meaning_queue WHERE entry = new.entry;
+    INSERT INTO meaning_queue (entry, urgency, changed) SELECT * FROM by_urgency WHERE id = new.entry;
+END;

@@ -11,6 +11,7 @@ from pocketleaf.settings.server import OPTIONS
 
 _DATA_OPTIONS = ("config", "data_dir")
 _SERVER_OPTIONS = tuple(name for name, option in OPTIONS.items() if not option.secret)
+_INDEX_OPTIONS = (*_DATA_OPTIONS, "semantic", "semantic_model")
 
 
 class _Parser(ArgumentParser):
@@ -29,10 +30,12 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     _with_sources(command("serve", "serve folders to your browser and your phone", _SERVER_OPTIONS))
     command("demo", "serve a made-up library", _SERVER_OPTIONS)
 
-    index = _with_sources(command("index", "bring the catalog and the index up to date, then exit"))
+    index = _with_sources(
+        command("index", "bring the catalog and the index up to date, then exit", _INDEX_OPTIONS)
+    )
     index.add_argument("--rebuild", action="store_true", help="read everything again")
 
-    search = command("search", "search what has been indexed")
+    search = command("search", "search what has been indexed", (*_DATA_OPTIONS, "semantic"))
     search.add_argument("query", nargs="+", metavar="QUERY")
     search.add_argument("--limit", type=int, default=20, metavar="N", help="how many results (default 20)")
     search.add_argument("--json", action="store_true", help="print a page of items, as the API does")

@@ -26,7 +26,7 @@ def run(given: Namespace) -> int:
         if not library.sources:
             raise BadInput("There is nothing to index. Name a folder, or give a --config file with sources.")
         if given.rebuild:
-            for cache in (library.catalog.file.path.parent, settings.index_dir):
+            for cache in (library.catalog.file.path.parent, settings.index_dir, settings.vectors_dir):
                 shutil.rmtree(cache, ignore_errors=True)
         with library.syncing():
             final = _follow(library)
@@ -45,7 +45,10 @@ def _follow(library: Library) -> Status:
             now = status(access)
             bar.total = now.files
             bar.update(max(now.indexed - bar.n, 0))
-            if now.idle:
+            bar.set_postfix_str(
+                f"{now.meaning.waiting:,} to embed" if now.meaning.waiting else "", refresh=False
+            )
+            if now.settled:
                 return now
             if library.supervisor.failures >= MAX_WORKER_FAILURES:
                 raise Unreadable("Indexing keeps failing. The lines above say why.")

@@ -37,7 +37,9 @@ class Library:
         # NumPy and Whoosh would hold up the first page.
         from pocketleaf.search.searcher import Searcher
 
-        return Searcher(self.settings.index_dir)
+        return Searcher(
+            self.settings.index_dir, self.settings.vectors_dir if self.settings.semantic else None
+        )
 
     def use_sources(self, wanted: Sequence[SourceSettings]) -> None:
         """Changes the sources while running. Those that stay keep their connections."""
@@ -74,6 +76,8 @@ class Library:
     def close(self) -> None:
         for source in self.sources.values():
             source.store.close()
+        if "searcher" in vars(self):
+            self.searcher.close()
         self.catalog.file.close()
         self.state.database.close()
 

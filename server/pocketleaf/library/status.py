@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from pocketleaf.catalog.meaning_queue import MeaningState
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import Rebuilding
 from pocketleaf.library.access import Access
@@ -15,10 +16,16 @@ class Status:
     scanning: bool
     # Files and entries that are found but not yet searchable.
     waiting: int
+    meaning: MeaningState
 
     @property
     def idle(self) -> bool:
         return not self.scanning and not self.waiting
+
+    @property
+    def settled(self) -> bool:
+        """Idle, and searchable by meaning too where that is on."""
+        return self.idle and not self.meaning.busy
 
     @property
     def files(self) -> int:
@@ -31,10 +38,13 @@ class Status:
 
 def status(access: Access) -> Status:
     tickets = dict(access.library.supervisor.tickets)
+    semantic = access.library.settings.semantic
+    meaning = MeaningState(starting=semantic)
     try:
         # In the order that work flows, so that none slips between the two questions.
         known = access.catalog.sources.states()
         queued = len(access.catalog.index_queue)
+        meaning = access.catalog.meaning_queue.state() if semantic else meaning
     except Rebuilding:
         known, queued = {}, 0
     sources = [known.get(name) or SourceState(name) for name in access.source_names()]
@@ -42,6 +52,7 @@ def status(access: Access) -> Status:
         sources,
         scanning=any(source.ticket != tickets.get(source.name, source.ticket) for source in sources),
         waiting=queued + sum(source.unread for source in sources if source.online),
+        meaning=meaning,
     )
 
 

@@ -42,7 +42,8 @@ class _Values:
 def narrowing(scope: Scope, query: Query, docs: Array) -> list[Facet]:
     """`docs` are the matches, with all parts of each file."""
     families = scope.snapshot.families[docs]
-    total, found = _results(families), []
+    total = _results(families)
+    found: list[Facet] = []
     for one in _candidates(scope, query, scope.snapshot.mask(docs)):
         count = _results(families[filters.passing(scope, one, query.now)[docs]])
         # A longer stretch of time that holds nothing more is no further choice.

@@ -90,11 +90,12 @@ def collapse(scope: Scope, matches: Matches) -> Matches:
 
 def of_kinds(scope: Scope, matches: Matches, kinds: Collection[Kind]) -> Matches:
     """All of them, if no kind is named."""
-    if not kinds:
-        return matches
-    return matches.only(
-        np.array([one in kinds for one in KINDS])[scope.snapshot.column("kind")[matches.docs]]
-    )
+    return matches.only(kind_mask(scope, kinds)[matches.docs]) if kinds else matches
+
+
+def kind_mask(scope: Scope, kinds: Collection[Kind]) -> Array:
+    mask: Array = np.array([one in kinds for one in KINDS])[scope.snapshot.column("kind")]
+    return mask
 
 
 def best(scope: Scope, query: Query, matches: Matches, count: int) -> tuple[Matches, dict[int, int]]:

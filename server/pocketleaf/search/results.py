@@ -12,6 +12,8 @@ from pocketleaf.search.snippets import Snippet
 class Hit:
     entry: Entry
     snippet: Snippet
+    # The snippet is the passage that is closest in meaning, and may have none of the words.
+    by_meaning: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,11 @@ import numpy as np
 from pocketleaf.model import Entry, Kind
 from pocketleaf.search import contents, facets, filters, ranking, spelling
 from pocketleaf.search.arrays import Array
-from pocketleaf.search.documents import KINDS
+from pocketleaf.search.documents import KINDS, key_of
 from pocketleaf.search.matches import finder
+from pocketleaf.search.meaning import fusion
+from pocketleaf.search.meaning.reader import Loaded, Reader
+from pocketleaf.search.meaning.related import related
 from pocketleaf.search.passages import best_passages
 from pocketleaf.search.phrases import find_phrase
 from pocketleaf.search.query import Query
@@ -24,9 +27,11 @@ _OPEN_ATTEMPTS = 5
 
 
 class Searcher:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, vectors: Path | None = None) -> None:
+        """With a folder of `vectors`, it searches by meaning too."""
         self._folder = folder
         self._snapshot: Snapshot | None = None
+        self._meaning = Reader(vectors) if vectors else None
         # Ranking takes about a millisecond, so threads take turns and the caches need no locks.
         self._lock = threading.Lock()
 
@@ -44,43 +49,79 @@ class Searcher:
     ) -> Results:
         if query.empty:
             return Results(query)
+        loaded = self._meaning.model() if self._meaning else None
         with self._lock:
             scope = Scope(self._current(), sources)
             if not scope.count:
                 return Results(query)
-            better = spelling.corrected(scope, query)
+            better = spelling.corrected(scope, query, loaded.model.has_word if loaded else None)
             query = better or query
-            found = ranking.match(scope, query, filters.allowed(scope, query))
+            allowed = filters.allowed(scope, query)
+            found = ranking.match(scope, query, allowed)
+            fused = self._fused(scope, query, loaded, found, allowed, kinds) if loaded else None
+            found = fused.matches if fused else found
             matches = ranking.collapse(scope, found)
-            kind = scope.snapshot.column("kind")[matches.docs]
-            counts = {
-                KINDS[number]: count for number, count in enumerate(np.bincount(kind).tolist()) if count
-            }
+            counts = np.bincount(scope.snapshot.column("kind")[matches.docs]).tolist()
             matches = ranking.of_kinds(scope, matches, kinds)
+            positions: dict[int, int] = {}
+            if newest or not query.clauses:
+                top = ranking.newest(scope, query, matches, offset + limit)
+            elif fused:
+                top = ranking.first(scope, matches, matches.merit, offset + limit)
+            else:
+                top, positions = ranking.best(scope, query, matches, offset + limit)
+            docs = top.docs[offset:]
+            ids, offsets = scope.snapshot.ids(docs), _offsets(scope, query, docs, positions)
+            shown = fused.offsets if fused else {}
             choices = (
                 facets.narrowing(scope, query, ranking.of_kinds(scope, found, kinds).docs)
                 if with_facets
                 else []
             )
-            positions: dict[int, int] = {}
-            if newest or not query.clauses:
-                top = ranking.newest(scope, query, matches, offset + limit)
-            else:
-                top, positions = ranking.best(scope, query, matches, offset + limit)
-            docs = top.docs[offset:]
-            ids, offsets = scope.snapshot.ids(docs), _offsets(scope, query, docs, positions)
         entries, find = load(ids), finder(query)
         hits = [
-            Hit(entry, snippet(entry, place, find))
-            for identifier, place in zip(ids, offsets, strict=True)
+            Hit(entry, snippet(entry, shown.get(doc, offsets[doc]), find), by_meaning=doc in shown)
+            for identifier, doc in zip(ids, docs.tolist(), strict=True)
             if (entry := entries.get(identifier))
         ]
-        return Results(query, better is not None, hits, len(matches.docs), counts, choices)
+        by_kind = {KINDS[number]: count for number, count in enumerate(counts) if count}
+        return Results(query, better is not None, hits, len(matches.docs), by_kind, choices)
 
     def tags(self, sources: Collection[str], limit: int) -> list[facets.Facet]:
         with self._lock:
             scope = Scope(self._current(), sources)
             return facets.tags(scope, limit) if scope.count else []
+
+    def related(self, entry_id: str, sources: Collection[str], limit: int) -> list[str]:
+        """The ids of the entries that are closest in meaning. None without the vectors."""
+        with self._lock:
+            if self._meaning and (scope := Scope(self._current(), sources)).count:
+                with self._meaning.sketches(scope.snapshot) as sketches:
+                    return scope.snapshot.ids(related(scope, sketches, key_of(entry_id), limit))
+        return []
+
+    def close(self) -> None:
+        if self._meaning:
+            self._meaning.close()
+
+    def _fused(
+        self,
+        scope: Scope,
+        query: Query,
+        loaded: Loaded,
+        found: ranking.Matches,
+        allowed: Array,
+        kinds: Collection[Kind],
+    ) -> fusion.Fused | None:
+        if self._meaning and fusion.has_meaning(scope, query, loaded.model):
+            wanted = ranking.of_kinds(scope, ranking.collapse(scope, found), kinds)
+            leaders, positions = ranking.best(scope, query, wanted, ranking.REREAD)
+            offsets = _offsets(scope, query, leaders.docs[: fusion.LEADERS], positions)
+            masks = [allowed, allowed & ranking.kind_mask(scope, kinds)] if kinds else [allowed]
+            with self._meaning.sketches(scope.snapshot) as sketches:
+                words = fusion.ByWords(found, leaders, offsets)
+                return fusion.fuse(scope, query, loaded.embed(query.wording), sketches, words, masks)
+        return None
 
     def _current(self) -> Snapshot:
         attempts = 0
@@ -100,7 +141,7 @@ class Searcher:
                 return self._snapshot
 
 
-def _offsets(scope: Scope, query: Query, docs: Array, positions: dict[int, int]) -> list[int | None]:
+def _offsets(scope: Scope, query: Query, docs: Array, positions: dict[int, int]) -> dict[int, int | None]:
     """Where in each document's text its snippet should be taken from."""
     snapshot = scope.snapshot
     if unread := [doc for doc in docs.tolist() if doc not in positions]:
@@ -110,4 +151,6 @@ def _offsets(scope: Scope, query: Query, docs: Array, positions: dict[int, int])
         phrase = find_phrase(snapshot, words)
         shown = np.isin(phrase.text_docs, docs)
         positions |= zip(phrase.text_docs[shown].tolist(), phrase.positions[shown].tolist(), strict=True)
-    return [snapshot.offset(doc, positions[doc]) if positions[doc] >= 0 else None for doc in docs.tolist()]
+    return {
+        doc: snapshot.offset(doc, positions[doc]) if positions[doc] >= 0 else None for doc in docs.tolist()
+    }

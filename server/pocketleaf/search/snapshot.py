@@ -119,6 +119,18 @@ class Snapshot:
         number = bisect_right(self.starts, doc) - 1
         return self.segments[number].offset(doc - self.starts[number], position)
 
+    def with_keys(self, keys: Array) -> Array:
+        """The document of each entry; -1 for those that the index does not have."""
+        ordered, docs = self._by_key
+        place = np.minimum(ordered.searchsorted(keys), len(ordered) - 1)
+        return np.where(ordered[place] == keys, docs[place], -1).astype(np.int32)
+
+    @cached_property
+    def _by_key(self) -> tuple[Array, Array]:
+        docs = self.live.nonzero()[0]
+        docs = docs[self.column("key")[docs].argsort()]
+        return self.column("key")[docs], docs
+
     def ids(self, docs: Array) -> list[str]:
         return [identifier.decode() for identifier in self.column("id")[docs].tolist()]
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from pocketleaf.model import Entry
 from pocketleaf.search import contents, documents
+from pocketleaf.search.builders import build_segment
 from pocketleaf.search.codec import ArraySegment
 
 logger = logging.getLogger(__name__)
@@ -47,15 +48,18 @@ class IndexWriter:
     def apply(self, entries: Sequence[Entry], removed: Collection[str]) -> None:
         """Adds or replaces the entries and removes the ids, in one commit."""
         latest = {entry.id: entry for entry in entries}
-        if not latest and not removed:
-            return
+        self.commit(
+            build_segment(self._folder, list(latest.values())) if latest else None, [*latest, *removed]
+        )
+
+    def commit(self, added: ArraySegment | None, outdated: Collection[str]) -> None:
+        """Takes in a segment that was built in the index's folder. What it replaces is among `outdated`."""
         self._check()
-        gone = np.array([documents.key_of(identifier) for identifier in (*latest, *removed)], np.uint64)
-        added = [ArraySegment(self._folder, documents.build(list(latest.values())))] if latest else []
+        gone = np.array([documents.key_of(identifier) for identifier in outdated], np.uint64)
         for segment in self._segments:
             for doc in np.flatnonzero(np.isin(segment.open(self._folder)["key"], gone)).tolist():
                 segment.delete_document(doc)
-        self._write(self._segments, added)
+        self._write(self._segments, [added] if added else [])
         while self._merge(self._crowded()):
             pass
 

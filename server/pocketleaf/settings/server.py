@@ -24,6 +24,8 @@ class Settings:
     no_auth: bool = False
     writable: bool = False
     agents: bool = False
+    semantic: bool = False
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
     base_path: str = ""
     password: str | None = field(default=None, repr=False)
     public_url: str | None = None
@@ -68,6 +70,14 @@ class Settings:
     @property
     def index_dir(self) -> Path:
         return self.cache_dir / "index"
+
+    @property
+    def vectors_dir(self) -> Path:
+        return self.cache_dir / "vectors"
+
+    @property
+    def models_dir(self) -> Path:
+        return self.cache_dir / "models"
 
     @property
     def private_paths(self) -> list[Path]:
@@ -120,6 +130,8 @@ OPTIONS = {
         Option("no_auth", values.switch, "no sign-in; for loopback only"),
         Option("writable", values.switch, "mark the sources given as arguments as writable"),
         Option("agents", values.switch, "add the usual agent folders under HOME, read-only"),
+        Option("semantic", values.switch, "search by meaning too; needs pocketleaf[semantic]"),
+        Option("semantic_model", values.text, "its model: a Hugging Face name, or a folder", "MODEL"),
         Option("base_path", network.base_path, "serve under this path, behind a proxy", "/sub"),
         Option("password", read_password, "the owner's password", "TEXT", secret=True),
         Option("public_url", network.web_address, "the address that people open, for links", "URL"),

@@ -1,34 +1,62 @@
 """Feeds the index from the catalog's queue, newest first."""
 
 import threading
+import time
+from collections import deque
+from collections.abc import Callable, Collection
+from concurrent.futures import Future
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.index_queue import Queued
 from pocketleaf.model import Entry
+from pocketleaf.search.builders import Builders
+from pocketleaf.search.codec import ArraySegment
 from pocketleaf.search.writer import IndexWriter
 
-# A batch takes about half a second, which is the longest that a file just saved waits for its turn.
-BATCH_ENTRIES = 250
-BATCH_CHARACTERS = 400_000
+# A batch takes about half a second, and a file just saved waits for two at most.
+BATCH_ENTRIES = 1000
+BATCH_CHARACTERS = 1_000_000
+LOADED_AT_ONCE = 16
+# With so many files still unread, builders start, and a batch gets some time to fill.
+FLOOD, GATHER = 500, 0.5
 HEALTH_CHECK = 1.0
 
 
+@dataclass
+class _Batch:
+    items: list[Queued] = field(default_factory=list)
+    # Those of the items that still exist.
+    entries: list[Entry] = field(default_factory=list)
+    characters: int = 0
+
+    @property
+    def full(self) -> bool:
+        return len(self.items) >= BATCH_ENTRIES or self.characters >= BATCH_CHARACTERS
+
+
 class Indexer:
-    def __init__(self, catalog: Catalog, folder: Path) -> None:
+    """`caught_up` is called when the index has all that was waiting."""
+
+    def __init__(self, catalog: Catalog, folder: Path, caught_up: Callable[[], None]) -> None:
         self.wake = threading.Event()
         self._catalog = catalog
         self._folder = folder
+        self._caught_up = caught_up
         self._writer = self._open()
 
     def run(self) -> None:
-        untidy = False
+        untidy = True
         while True:
             self.wake.clear()
             if not self._writer.healthy():
                 self._writer.close()
                 self._writer = self._open()
-            if self._index_batch():
+            if self._catalog.index_queue.newest(1):
+                with Builders(self._folder) as builders:
+                    self._catch_up(builders)
+                self._caught_up()
                 untidy = True
             elif not self.wake.wait(HEALTH_CHECK) and untidy:
                 untidy = self._writer.tidy()
@@ -39,21 +67,35 @@ class Indexer:
             self._catalog.index_queue.add_everything()
         return writer
 
-    def _index_batch(self) -> bool:
-        taken: list[Queued] = []
-        entries: list[Entry] = []
-        removed: list[str] = []
-        characters = 0
-        for item in self._catalog.index_queue.newest(BATCH_ENTRIES):
-            taken.append(item)
-            if entry := self._catalog.entries.load([item.entry_id]).get(item.entry_id):
-                entries.append(entry)
-                characters += len(entry.text)
-            else:
-                removed.append(item.entry_id)
-            if characters > BATCH_CHARACTERS:
-                break
-        if taken:
-            self._writer.apply(entries, removed)
-            self._catalog.index_queue.done(taken)
-        return bool(taken)
+    def _catch_up(self, builders: Builders) -> None:
+        """Batches are built side by side and committed in order, so an entry's last version wins."""
+        building: deque[tuple[list[Queued], Future[ArraySegment] | None]] = deque()
+        while self._writer.healthy():
+            flood = sum(one.unread for one in self._catalog.sources.states().values() if one.online) > FLOOD
+            batch = self._next_batch({item for items, _ in building for item in items})
+            if batch.items:
+                apart = flood or batch.full
+                building.append(
+                    (batch.items, builders.build(batch.entries, apart=apart) if batch.entries else None)
+                )
+            elif not building:
+                return
+            if flood and not batch.full:
+                time.sleep(GATHER)
+            # One batch more than there are builders, so that none of them waits for a commit.
+            while building and (len(building) > builders.count or not batch.full):
+                items, segment = building.popleft()
+                self._writer.commit(segment.result() if segment else None, [item.entry_id for item in items])
+                self._catalog.index_queue.done(items)
+
+    def _next_batch(self, taken: Collection[Queued]) -> _Batch:
+        waiting = [
+            one for one in self._catalog.index_queue.newest(BATCH_ENTRIES + len(taken)) if one not in taken
+        ]
+        batch = _Batch()
+        while not batch.full and (items := waiting[len(batch.items) :][:LOADED_AT_ONCE]):
+            entries = self._catalog.entries.load([item.entry_id for item in items]).values()
+            batch.items += items
+            batch.entries += entries
+            batch.characters += sum(len(entry.text) for entry in entries)
+        return batch

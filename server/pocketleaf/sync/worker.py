@@ -15,6 +15,7 @@ from pocketleaf.errors import Rebuilding
 from pocketleaf.settings import Settings
 from pocketleaf.storage import open_source, remove_stale_copies
 from pocketleaf.storage.source import Source
+from pocketleaf.sync.embedding import Embedder
 from pocketleaf.sync.indexing import Indexer
 from pocketleaf.sync.reading import LANES, Reader
 from pocketleaf.sync.scanning import Scanner
@@ -30,11 +31,14 @@ class Worker:
         self._catalog = Catalog(settings.cache_dir)
         self._catalog.sources.keep_only({source.name: source.url for source in settings.sources})
         self._catalog.readings.use_formats(formats.VERSION)
-        self._indexer = Indexer(self._catalog, settings.index_dir)
+        embedder = Embedder(self._catalog, settings)
+        self._indexer = Indexer(self._catalog, settings.index_dir, embedder.wake.set)
         sources = [open_source(source, settings) for source in settings.sources]
         self._scanners = {source.name: self._follow(source, tickets[source.name]) for source in sources}
         _start(lambda: remove_stale_copies(sources, settings))
         _start(self._indexer.run)
+        if settings.semantic:
+            _start(embedder.run)
         _start(self._catalog.file.verify)
 
     def scan(self, tickets: Mapping[str, str], folders: list[str] | None) -> None:

@@ -21,7 +21,10 @@ def get_status(visit: Visit) -> Response:
         }
         for source in status.sources
     ]
-    return JSONResponse({"idle": status.idle, "waiting": status.waiting, "sources": sources})
+    answer = {"idle": status.settled, "waiting": status.waiting, "sources": sources}
+    if visit.library.settings.semantic:
+        answer["semantic"] = {"waiting": status.meaning.waiting, "error": status.meaning.problem}
+    return JSONResponse(answer)
 
 
 def sync(visit: Visit) -> Response:

@@ -1,0 +1,57 @@
+"""Cuts an entry into the passages that are embedded."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from pocketleaf.model import Entry, Kind
+from pocketleaf.search.documents import header_length
+
+LENGTH = 450
+# Embedding is a hundred times slower than indexing words, and code and data gain little from it.
+MAX_PASSAGES, MAX_PASSAGES_OF_FILE = 400, 12
+
+# Where to cut, the best first. Headings bring the cuts back into step after an edit above them.
+_HEADING = re.compile(r"\n(?=#{1,6} )")
+_BREAKS = ("\n\n", "\n", ". ", "。", " ")
+
+
+class Passage(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def passages(entry: Entry) -> list[Passage]:
+    # Tool output and the like.
+    if entry.weight < 1:
+        return []
+    most = MAX_PASSAGES_OF_FILE if entry.kind is Kind.FILE else MAX_PASSAGES
+    found = list(islice(_cut(entry.text, header_length(entry)), most))
+    if entry.text and not entry.part and entry.title not in (entry.location.name, entry.location.stem):
+        first = found[0] if found else Passage(0, len(entry.text), "")
+        if entry.title.rstrip(" …") not in first.text:
+            found[:1] = [first._replace(text=f"{entry.title}\n{first.text}")]
+    return found
+
+
+def _cut(text: str, start: int) -> Iterator[Passage]:
+    while start < len(text):
+        end = _end(text, start)
+        piece = text[start:end]
+        if any(map(str.isalpha, piece)):
+            yield Passage(end - len(piece.lstrip()), end, " ".join(piece.split()))
+        start = end
+
+
+def _end(text: str, start: int) -> int:
+    earliest, latest = start + LENGTH // 3, start + LENGTH
+    if heading := _HEADING.search(text, earliest, latest):
+        return heading.end()
+    if latest >= len(text):
+        return len(text)
+    for mark in _BREAKS:
+        if (at := text.rfind(mark, earliest, latest)) >= 0:
+            return at + len(mark)
+    return latest

@@ -1,0 +1,101 @@
+"""A sentence-transformer in ONNX, run on the CPU."""
+
+import os
+from hashlib import blake2b
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pocketleaf.errors import PocketleafError
+from pocketleaf.search.arrays import Array
+from pocketleaf.search.english import STOP_WORDS
+
+TOKENIZER = "tokenizer.json"
+# The first of these that a model has is used.
+WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+MAX_TOKENS = 256
+# A sound word falls into few tokens, a run of random letters into many.
+MIN_BYTES_PER_TOKEN = 3.5
+
+
+class NoModel(PocketleafError):
+    """The message says why, and what to do."""
+
+
+class Embedding(NamedTuple):
+    """All vectors have the length 1."""
+
+    whole: Array
+    # One for each token that says something, as it is meant in this text.
+    tokens: Array
+
+
+def weights_in(folder: Path) -> Path | None:
+    return next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
+
+
+def require_runtime() -> None:
+    # ONNX Runtime reports to its maker unless it is told not to before it starts.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        import onnxruntime  # noqa: F401
+        import tokenizers  # noqa: F401
+    except ImportError as error:
+        raise NoModel(
+            f"{error.name} is missing. Install it with: pip install 'pocketleaf[semantic]'"
+        ) from None
+
+
+class Model:
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        require_runtime()
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        weights = weights_in(folder)
+        if not weights or not (folder / TOKENIZER).is_file():
+            raise NoModel(
+                f"{folder} holds no model. It needs {TOKENIZER}, and {WEIGHTS[0]} or {WEIGHTS[-1]}."
+            )
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self.folder, self._weights, self._truncation = folder, weights, Truncation(MAX_TOKENS)
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
+            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            self._inputs = [one.name for one in self._session.get_inputs()]
+            self._dull = np.array(self._tokens(" ".join([*STOP_WORDS, *".,:;!?'’\"()[]*#-"])))
+            self.embed("A trial.")
+        except Exception as error:  # Neither library has a common class for its errors.
+            raise NoModel(f"The model in {folder} can't be run: {str(error)[:200]}") from error
+
+    def fingerprint(self) -> str:
+        """Vectors of different models can't be compared."""
+        return blake2b(self._weights.read_bytes(), digest_size=12).hexdigest()
+
+    def embed(self, text: str) -> Embedding:
+        ids = np.array([self._tokens(text)], np.int64)
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        states = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        telling = states[~np.isin(ids[0], self._dull)]
+        return Embedding(unit(states.mean(axis=0)), unit(telling if len(telling) else states))
+
+    def has_word(self, word: str) -> bool:
+        return len(self._tokens(word, framed=False)) == 1
+
+    def could_be_word(self, word: str) -> bool:
+        count = len(self._tokens(word, framed=False))
+        return count == 1 or len(word.encode()) >= MIN_BYTES_PER_TOKEN * count
+
+    def _tokens(self, text: str, *, framed: bool = True) -> list[int]:
+        whole = text.encode(errors="replace").decode()
+        return self._tokenizer.encode(
+            whole, add_special_tokens=framed, padding=None, truncation=self._truncation
+        ).ids
+
+
+def unit(vectors: Array) -> Array:
+    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
