@@ -36,6 +36,13 @@ def test_records_in_any_wrapping(root, path, content, at):
     assert shed.facts == {"type": "semantic", "_at": at}
 
 
+def test_long_vectors_neither_hide_a_store_nor_become_facts(root):
+    entries = read(
+        root, "data.json", [record | {"embedding": [1 / 3] * 3072} for record in (TEA, SHED)]
+    ).entries
+    assert [list(entry.facts) for entry in entries] == [["type", "_at"]] * 2
+
+
 def test_a_record_without_an_id_keeps_its_own_when_others_come_and_go(root):
     records = [{"content": f"Fact {word}.", "importance": 1} for word in ("one", "two", "three")]
     before = read(root, "memories.json", records).entries

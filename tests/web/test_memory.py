@@ -106,6 +106,7 @@ def test_both_decisions_know_of_a_succession_that_one_names(server):
 def test_an_index_table_is_tappable_and_its_keywords_find_the_file(server):
     html = html_of(server, "/files/my-app/.claude/rules/index.md")
     assert link_in(html.partition("<table")[2], "docs/p.md") == "/files/my-app/docs/p.md"
+    assert titles_in(html_of(server, "/files/my-app/docs/p.md").partition("Linked from")[2]) == ["index.md"]
     assert "docs/p.md" in server.paths("search", q="irrigation")
 
 

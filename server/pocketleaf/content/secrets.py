@@ -19,7 +19,8 @@ _TOKENS = [
     (what, re.compile(rf"{prefix}(?<![A-Za-z0-9]{prefix}){rest}"))
     for what, prefix, rest in (
         ("an API key", "sk-", r"(?=[\w-]{0,200}[\dA-Z])[\w-]{20,}"),
-        ("a Stripe key", "[sr]k_", r"(?:live|test)_[A-Za-z0-9]{16,}"),
+        ("a Stripe key", "sk_", r"(?:live|test)_[A-Za-z0-9]{16,}"),
+        ("a Stripe key", "rk_", r"(?:live|test)_[A-Za-z0-9]{16,}"),
         ("a webhook secret", "whsec_", r"[A-Za-z0-9+/=]{24,}"),
         ("a GitHub token", "gh[pousr]_", r"[A-Za-z0-9]{20,}"),
         ("a GitHub token", "github_pat_", r"\w{20,}"),

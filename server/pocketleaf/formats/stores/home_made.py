@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from pocketleaf.content.file import File
@@ -35,6 +36,7 @@ _TELLING_FACTS = frozenset({"importance", "session", "lesson_type", "entry_reaso
 _METADATA = frozenset(
     {*TIME_FIELDS, *_TELLING_FACTS, "tags", "type", "topic", "origin", "confidence", "user_id"}
 )
+_VECTOR = re.compile(r'"(?:embeddings?|vector)"\s*:\s*\[')
 _AMOUNT = re.compile(r"[\d.,]+ ?[A-Za-z%]{0,3}")
 _MAX_DEPTH = 3
 _MESSAGE_LISTS = ("messages", "history", "turns", "conversation")
@@ -48,12 +50,14 @@ class Found(NamedTuple):
 
 
 def recognises(file: File) -> bool:
-    if file.location.suffix not in (".json", ".jsonl", ".ndjson") or not _ANY_TEXT_FIELD.search(
-        head_text(file)
-    ):
+    if file.location.suffix not in (".json", ".jsonl", ".ndjson"):
+        return False
+    # A single record with its vector can be longer than the head.
+    start = (file.text or "") if _VECTOR.search(head_text(file)) else head_text(file)
+    if not _ANY_TEXT_FIELD.search(start):
         return False
     try:
-        found = list(_records(head_text(file), Losses()))[:50]
+        found = list(islice(_records(start, Losses()), 50))
     except Unreadable:
         return False
     # The name of the list that holds the records counts, as the file's and its folder's do.

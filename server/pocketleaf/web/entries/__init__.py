@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from pocketleaf.errors import NotFound, Rebuilding, Unreadable
 from pocketleaf.formats.transcripts import transcript_in
-from pocketleaf.library import files, stores
-from pocketleaf.model import Kind, Location
+from pocketleaf.library import files, stores, surroundings
+from pocketleaf.model import Entry, Kind, Location
 from pocketleaf.previews.preview import View, Viewing
 from pocketleaf.web.entries import conversation, note, record
 from pocketleaf.web.entries.context import context_of
@@ -22,8 +22,12 @@ def view_of(visit: Visit, viewing: Viewing) -> View | None:
     try:
         if transcript := transcript_in(viewing.file):
             return conversation.view(visit, viewing, transcript)
-    except Unreadable:
-        return None
+    except Unreadable as error:
+        # Not shown as plain JSON instead, as that would show its keys.
+        download = visit.urls.raw(viewing.file.location, download=1)
+        return View(
+            "previews/fallback.html", {"cause": str(error), "file": viewing.file, "download": download}
+        )
     location, key = viewing.file.location, viewing.options.get("entry", "")
     if key and not key.startswith(_PLACE_IN_DOCUMENT):
         entry = stores.entry(visit.access, location, key)
@@ -37,6 +41,13 @@ def view_of(visit: Visit, viewing: Viewing) -> View | None:
     except Rebuilding:
         context = None
     return replace(view, data={**view.data, "entry": entry, "context": context})
+
+
+def backlinks(visit: Visit, entry: Entry | None) -> list[Entry]:
+    try:
+        return surroundings.linked_from(visit.access, entry) if entry else []
+    except Rebuilding:
+        return []
 
 
 def why_missing(location: Location, error: NotFound) -> NotFound:

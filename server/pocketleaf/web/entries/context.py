@@ -16,7 +16,6 @@ class Context:
     time: datetime
     stale: str
     succession: Succession | None
-    linked_from: list[Entry]
     origins: list[Occasion]
     around: list[Occasion]
 
@@ -31,7 +30,6 @@ def context_of(visit: Visit, entry: Entry) -> Context:
         diary.clock_time(entry, zone),
         why_stale(entry, visit.now),
         surroundings.succession(access, entry) if entry.kind is Kind.DECISION else None,
-        surroundings.linked_from(access, entry),
         origins,
         [occasion for occasion in around if occasion.entry.id not in named],
     )

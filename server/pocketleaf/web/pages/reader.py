@@ -26,6 +26,7 @@ def show_file(visit: Visit, location: Location, node: Node) -> Response:
     )
     as_entries = entries.view_of(visit, viewing)
     view = as_entries or previews.render(viewing)
+    known = files.known(visit.access, location)
     before, after = folders.neighbours(visit.access, location, node, order_of(visit))
     return visit.render(
         "entries/page.html" if as_entries else "reader/file.html",
@@ -33,7 +34,8 @@ def show_file(visit: Visit, location: Location, node: Node) -> Response:
         location=location,
         node=node,
         view=view,
-        known=files.known(visit.access, location),
+        known=known,
+        linked_from=entries.backlinks(visit, view.data.get("entry") if as_entries else known.entry),
         before=before,
         after=after,
     )
