@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pocketleaf.errors import BadInput, NotFound
 from pocketleaf.settings import Settings
 from pocketleaf.settings.sources import from_argument, from_screen, from_table
+from pocketleaf.settings.typed_addresses import as_url
 from pocketleaf.storage import open_source
 from tests.support.files import write
 
@@ -106,3 +107,22 @@ def test_file_that_holds_a_secret_is_hidden_in_other_sources(root, tmp_path):
 def test_screen_can_not_name_anything_on_this_machine(fields):
     with pytest.raises(BadInput):
         from_screen("name", fields)
+
+
+@pytest.mark.parametrize(
+    ("kind", "typed", "url"),
+    [
+        ("sftp", "nas.lan:2222/srv/docs", "sftp://nas.lan:2222/srv/docs"),
+        ("sftp", "me@nas.lan:/srv/docs", "sftp://me@nas.lan/srv/docs"),
+        ("sftp", "nas.lan:~/docs", "sftp://nas.lan/~/docs"),
+        ("sftp", "me:s3cret@nas.lan/docs", "sftp://me:s3cret@nas.lan/docs"),
+        ("sftp", "/srv/docs", "/srv/docs"),
+        ("webdav", "HTTPS://cloud.lan/dav", "webdavs://cloud.lan/dav"),
+        ("webdav", "cloud.lan/dav", "webdavs://cloud.lan/dav"),
+        ("s3", "bucket/photos", "s3://bucket/photos"),
+        ("git", "git@git.lan:me/wiki.git", "git+ssh://git@git.lan/./me/wiki.git"),
+        ("git", "http://git.lan:3000/me/wiki", "git+http://git.lan:3000/me/wiki"),
+    ],
+)
+def test_address_is_understood_as_people_copy_it(kind, typed, url):
+    assert as_url(kind, typed) == url

@@ -11,6 +11,7 @@ from pocketleaf.settings.sources import from_table
 from pocketleaf.storage.ssh.pins import Pin
 from tests.support.files import write
 from tests.support.servers import kinds
+from tests.support.servers.kinds import fingerprint
 from tests.support.servers.process import eventually, tool
 
 
@@ -27,10 +28,6 @@ def table(server, folder):
 
 def works(store):
     return [node.name for node in store.list("")] == ["plan.md"]
-
-
-def fingerprint(key):
-    return subprocess.check_output([tool("ssh-keygen"), "-lf", f"{key}.pub"], text=True).split()[1]
 
 
 def known_hosts(folder, server, key):

@@ -33,6 +33,11 @@ class Entries:
         found = self._database.query(f"SELECT {rows.ENTRY} FROM entries WHERE id IN ({marks(ids)})", ids)
         return {row["id"]: rows.entry(row) for row in found}
 
+    def ids_of_file(self, location: Location, limit: int) -> list[str]:
+        """In the order in which they were read, parts included."""
+        sql = "SELECT id FROM entries WHERE source = ? AND path = ? ORDER BY rowid LIMIT ?"
+        return [row[0] for row in self._database.query(sql, (location.source, location.path, limit))]
+
     def of_file(self, location: Location, offset: int, limit: int) -> list[Entry]:
         """Newest first, without parts."""
         found = self._database.query(

@@ -35,6 +35,8 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     )
     index.add_argument("--rebuild", action="store_true", help="read everything again")
 
+    _with_sources(command("doctor", "check the sources, the data directory and the index", _INDEX_OPTIONS))
+
     search = command("search", "search what has been indexed", (*_DATA_OPTIONS, "semantic"))
     search.add_argument("query", nargs="+", metavar="QUERY")
     search.add_argument("--limit", type=int, default=20, metavar="N", help="how many results (default 20)")

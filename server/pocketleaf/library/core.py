@@ -26,7 +26,7 @@ class Library:
     def __init__(self, settings: Settings) -> None:
         _prepare(settings.data_dir)
         self.state = State(settings.data_dir)
-        self.settings = settings = _with_added_sources(settings, self.state)
+        self.settings = settings = with_added_sources(settings, self.state)
         self.sign_in = SignIn(self.state)
         self.catalog = Catalog(settings.cache_dir)
         self.sources = {source.name: open_source(source, settings) for source in settings.sources}
@@ -82,7 +82,7 @@ class Library:
         self.state.database.close()
 
 
-def _with_added_sources(settings: Settings, state: State) -> Settings:
+def with_added_sources(settings: Settings, state: State) -> Settings:
     """A source from the command line or the config file stands in for an added one of the same name."""
     taken = {source.name for source in settings.sources}
     added = (source for source in state.added_sources.all() if source.name not in taken)

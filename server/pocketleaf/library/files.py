@@ -5,6 +5,7 @@ from hashlib import blake2b
 
 from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Offline, Rebuilding
+from pocketleaf.library import outages
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType, entry_id
 
@@ -17,8 +18,11 @@ class Known:
     notices: list[str] = field(default_factory=list)
 
 
-def look_up(access: Access, location: Location) -> Node:
-    """Asks the source, unless it is known to be offline: then what was last seen there counts."""
+def look_up(access: Access, location: Location, *, patient: bool = True) -> Node:
+    """Asks the source, unless it is known to be offline: then what was last seen there counts.
+
+    If not `patient`, it raises for a file whose source is slow or away, so that a saved copy can stand in.
+    """
     source = access.source(location.source)
     if not location.path:
         return Node(location.name, NodeType.FOLDER)
@@ -30,9 +34,11 @@ def look_up(access: Access, location: Location) -> Node:
     if error and last_seen:
         return last_seen
     try:
-        return source.stat(location.path)
+        if patient or not last_seen:
+            return source.stat(location.path)
+        return outages.promptly(source, lambda: source.stat(location.path))
     except Offline:
-        if last_seen is None:
+        if last_seen is None or not (patient or last_seen.is_folder):
             raise
         return last_seen
 
@@ -46,11 +52,13 @@ def open_file(access: Access, location: Location, node: Node | None = None) -> F
         error = None
     if node and not error:
         return source.file(location.path, node)
+    if error:
+        source.store.expect_failure(error)
     try:
         return source.open(location.path)
     except NotFound:
         if error:
-            raise Offline(f"{location.source} is offline. {error}") from None
+            raise Offline(error) from None
         raise
 
 

@@ -1,10 +1,11 @@
 """Browsing folders."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from pocketleaf.catalog.order import Key, Order
 from pocketleaf.errors import NotFound, Offline, Rebuilding, Refused
-from pocketleaf.library import cursors
+from pocketleaf.library import cursors, outages
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType, Page, entry_id
 
@@ -84,11 +85,13 @@ def _nodes(access: Access, folder: Location, order: Order, past: Key | None, lim
     size = _catalog_size(access, folder)
     if size is None or (size <= LIVE_LISTING_LIMIT and access.catalog.sources.state(folder.source).online):
         try:
-            listed = _listed(access, folder, order)
+            ask = partial(_listed, access, folder, order)
+            listed = ask() if size is None else outages.promptly(access.source(folder.source), ask)
             # An empty root is for the scanner to judge: the disk may have been unmounted just now.
             if listed or folder.path or not size:
                 return [node for node in listed if not past or order.key(node) > past][:limit]
-        except Offline:
+        except Offline as error:
+            outages.report(access, folder.source, error)
             if size is None:
                 raise
     return access.catalog.tree.nodes(folder, order, past, limit)

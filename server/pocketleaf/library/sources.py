@@ -30,10 +30,6 @@ class Overview:
     scanning: bool
     key_change: KeyChange | None
 
-    @property
-    def busy(self) -> bool:
-        return self.scanning or (self.state.online and self.state.unread > 0)
-
 
 @dataclass(frozen=True)
 class Trial:
@@ -46,6 +42,7 @@ class Trial:
 
 
 def overview(access: Access) -> list[Overview]:
+    access.require_owner()
     library = access.library
     sources, tickets = library.sources, library.supervisor.tickets
     return [

@@ -157,7 +157,9 @@ def from_table(name: str, table: Any, folder: Path, prefix: str | None = None) -
 
 def from_screen(name: str, fields: Mapping[str, str]) -> SourceSettings:
     """A source added in the browser: only a server, and nothing that reads this machine's files."""
-    if urls.scheme_of(fields.get("url", "")) not in _ON_SCREEN:
+    if not fields.get("url"):
+        raise BadInput("Give the server's address.")
+    if urls.scheme_of(fields["url"]) not in _ON_SCREEN:
         raise BadInput(
             "Only an SFTP, S3, WebDAV or Git server can be added here. A local folder or another protocol "
             "goes on the command line or in the config file."
@@ -172,7 +174,7 @@ def default_name(url: str) -> str:
     if not urls.scheme_of(url):
         return url.rstrip("/").rpartition("/")[2] or "root"
     parts = urls.split(url)
-    last = unquote(parts.path.partition("?")[0]).removesuffix(".git").rstrip("/~").rpartition("/")[2]
+    last = unquote(parts.path.partition("?")[0]).removesuffix(".git").rstrip("/~.").rpartition("/")[2]
     return last or re.sub(r":\d+\Z|\?.*", "", parts.server) or parts.scheme
 
 

@@ -15,6 +15,10 @@ class Rejected(Offline):
     """The server is there, but a login, a key or a setting is wrong. Trying again soon won't help."""
 
 
+class Slow(Offline):
+    """The caller stopped waiting. The server may still answer."""
+
+
 def missing(path: str) -> NotFound:
     """Also said of a hidden file, so that a secret's name can't be probed for."""
     return NotFound(f"{path} does not exist. It may have been moved or deleted.")

@@ -17,6 +17,7 @@ from pocketleaf.settings import SourceSettings, urls
 from pocketleaf.storage import failures, names
 from pocketleaf.storage.background import in_background
 from pocketleaf.storage.failures import Rejected
+from pocketleaf.storage.slots import Slots
 from pocketleaf.storage.store import Store
 
 T = TypeVar("T")
@@ -46,7 +47,7 @@ class RemoteStore(Store):
         self._make: Callable[[], Store] = lambda: resolve_name(backend.store)(settings, data_dir)
         self._store: Store | None = None
         self._making = threading.Lock()
-        self._slots = threading.BoundedSemaphore(self.concurrency)
+        self._slots = Slots(self.concurrency, failures.server_of(settings))
         self._failure: Offline | None = None
         self._failed_at = 0.0
         self._probe: Future[None] | None = None
@@ -74,12 +75,15 @@ class RemoteStore(Store):
             while chunk is not None:
                 yield chunk
                 # A slot is held only while bytes move, so paused videos can't use them all up.
-                with self._slots, self._explained(path):
+                with self._slots.taken(), self._explained(path):
                     chunk = next(chunks, None)
 
     def check(self) -> None:
         self.forget_failure()
         self.list("")
+
+    def silence(self) -> float:
+        return self._slots.silence
 
     def expect_failure(self, error: str) -> None:
         self._failure = self._failure or Offline(error)
@@ -95,11 +99,12 @@ class RemoteStore(Store):
 
     def _call(self, path: str, action: Callable[[Store], T]) -> T:
         self._await_recovery()
-        with self._slots:
+        with self._explained(path):
+            store = self._backend()  # Apart, as the time that its imports take is not the server's silence.
+        with self._slots.taken():
             # Those who queued behind a call that timed out need not find that out again.
             self._await_recovery()
             with self._explained(path):
-                store = self._backend()
                 began = time.monotonic()
                 try:
                     return action(store)
@@ -145,7 +150,9 @@ class RemoteStore(Store):
 
     def _look_at_root(self) -> None:
         with self._explained(""):
-            self._backend().stat("")
+            store = self._backend()
+            with self._slots.counted():
+                store.stat("")
         self._failure = None
 
     def _await_recovery(self) -> None:

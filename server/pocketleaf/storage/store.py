@@ -54,6 +54,10 @@ class Store(ABC):
         """Raises unless the source can be reached and listed now. It copies nothing."""
         self.list("")
 
+    def silence(self) -> float:
+        """For how many seconds calls have waited without any of them being answered."""
+        return 0.0
+
     def expect_failure(self, error: str) -> None:  # noqa: B027
         """Another process found the source offline, so calls need not wait out a timeout to learn that."""
 

@@ -53,7 +53,7 @@ def _kept(visit: Visit, wanted: Wanted) -> bytes | None:
 
 async def _in_turn(visit: Visit, wanted: Wanted) -> bytes | None:
     """Waiting holds no thread. A picture that was scrolled past meanwhile is not drawn."""
-    async with visit.site.drawing_thumbnails if wanted.square else visit.site.drawing_pictures:
+    async with visit.site.drawing[visit.location.source, wanted.square]:
         return (
             None if await visit.request.is_disconnected() else await run_in_threadpool(_drawn, visit, wanted)
         )

@@ -9,12 +9,14 @@ from pocketleaf.web.pages import (
     browse,
     diary,
     memory,
+    new_source,
     openid,
     pairing,
     people,
     recent,
     search,
     sign_in,
+    sources,
 )
 from pocketleaf.web.routing import route
 
@@ -33,6 +35,13 @@ ROUTES = [
     route("/raw/{location:any}", raw.send_file),
     route("/zip/{location:any}", raw.send_folder),
     route("/rendition/{location:any}", renditions.send_rendition),
+    # Sources
+    route("/sources", sources.show_sources, owner=True),
+    route("/sources/scan", sources.scan, "POST", owner=True),
+    route("/sources/accept-key", sources.accept_key, "POST", owner=True),
+    route("/sources/remove", sources.remove, "POST", owner=True),
+    route("/sources/new", new_source.show_form, owner=True),
+    route("/sources/new", new_source.submit, "POST", owner=True),
     # Signing in
     route("/sign-in", sign_in.show_form, public=True),
     route("/sign-in", sign_in.with_password, "POST", public=True),

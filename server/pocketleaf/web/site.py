@@ -1,5 +1,6 @@
 """What all requests share: the library, the addresses, the assets and the templates."""
 
+from collections import defaultdict
 from functools import partial
 
 from anyio import Semaphore
@@ -20,8 +21,8 @@ class Site:
         self.urls = Urls(self.settings.base_path)
         self.assets = Assets()
         self.pictures = PictureCache(self.settings.cache_dir / "pictures")
-        # Apart, so that an opened photo never waits for a grid of thumbnails.
-        self.drawing_thumbnails, self.drawing_pictures = Semaphore(2), Semaphore(2)
+        # By source and squareness, so that an opened photo waits neither for thumbnails nor for a slow NAS.
+        self.drawing: defaultdict[tuple[str, bool], Semaphore] = defaultdict(partial(Semaphore, 2))
         self.templates = Environment(
             loader=FileSystemLoader(folder("templates")),
             autoescape=True,

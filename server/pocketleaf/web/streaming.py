@@ -1,11 +1,16 @@
 """A response whose bytes come from a source, chunk by chunk."""
 
+import logging
 from collections.abc import Generator, Mapping
 from itertools import chain
 
 import anyio
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
+
+from pocketleaf.errors import PocketleafError
+
+log = logging.getLogger(__name__)
 
 
 class Stream(StreamingResponse):
@@ -27,7 +32,11 @@ class Stream(StreamingResponse):
                     tasks.cancel_scope.cancel()
 
                 tasks.start_soon(stop_when_left)
-                await self.stream_response(send)
+                try:
+                    await self.stream_response(send)
+                except PocketleafError as error:
+                    # The reply stays unfinished, which tells the client that it did not get everything.
+                    log.warning("A download was cut short: %s", error)
                 tasks.cancel_scope.cancel()
         finally:
             with anyio.CancelScope(shield=True):

@@ -36,6 +36,10 @@ def make_key(path, passphrase="", kind="ed25519"):
     return path
 
 
+def fingerprint(key):
+    return subprocess.check_output([tool("ssh-keygen"), "-lf", f"{key}.pub"], text=True).split()[1]
+
+
 def git(folder, *arguments, time=None):
     who = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
     when = {"GIT_COMMITTER_DATE": f"{time} +0000"} if time else {}

@@ -66,7 +66,8 @@ class Origin:
                 from pocketleaf.storage.git.over_ssh import ssh_client
 
                 with ssh_client(settings, self._data_dir) as client:
-                    yield client, unquote(url.path)
+                    # As in `git@host:me/wiki.git`, whose path has no slash before it.
+                    yield client, unquote(url.path).removeprefix("/./")
             else:
                 with self._http_client() as client:
                     yield client, url.path

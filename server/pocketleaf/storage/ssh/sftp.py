@@ -92,7 +92,7 @@ class _Channel(Session):
         super().__init__(settings, data_dir)
         path = unquote_to_bytes(urls.split(settings.url).path) or b"/~"
         # A relative path starts at the account's home.
-        self._root = b"." + path[2:] if (path + b"/").startswith(b"/~/") else path
+        self._root = b"." + path[2:] if (path + b"/").startswith((b"/~/", b"/./")) else path
         try:
             self._sftp = self.run(self._start_sftp())
         except Exception:

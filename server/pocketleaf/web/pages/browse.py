@@ -2,12 +2,13 @@
 
 from starlette.responses import Response
 
-from pocketleaf.errors import NotFound
+from pocketleaf.errors import NotFound, Offline
 from pocketleaf.library import files, folders
 from pocketleaf.model import Location
 from pocketleaf.web.entries import why_missing
 from pocketleaf.web.pages.folder_previews import readme, shows_grid
 from pocketleaf.web.pages.reader import show_file
+from pocketleaf.web.pages.saved_copy import show_saved_copy
 from pocketleaf.web.sorting import order_of, remember_order
 from pocketleaf.web.visit import MAX_ROWS, Visit
 
@@ -19,10 +20,12 @@ def show_sources(visit: Visit) -> Response:
 def show_location(visit: Visit) -> Response:
     location = visit.location
     try:
-        node = files.look_up(visit.access, location)
+        node = files.look_up(visit.access, location, patient="wait" in visit.query)
+        return _show_folder(visit, location) if node.is_folder else show_file(visit, location, node)
     except NotFound as error:
         raise why_missing(location, error) from None
-    return _show_folder(visit, location) if node.is_folder else show_file(visit, location, node)
+    except Offline as error:
+        return show_saved_copy(visit, location, error)
 
 
 def _show_folder(visit: Visit, folder: Location) -> Response:

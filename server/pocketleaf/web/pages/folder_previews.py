@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from pocketleaf.content.note import Note
 from pocketleaf.errors import NotFound, Offline, Refused
-from pocketleaf.library import files
+from pocketleaf.library import files, outages
 from pocketleaf.library.folders import Child
 from pocketleaf.model import Location
 from pocketleaf.previews.markup.prose import Prose
@@ -40,12 +40,14 @@ def readme(visit: Visit, folder: Location, children: Sequence[Child]) -> Readme 
     """Its beginning. It never keeps the folder from showing."""
     if not any(source.online for source in visit.status.sources if source.name == folder.source):
         return None
+    source = visit.access.source(folder.source)
     named = partial(files.named, visit.access, folder.source)
     listed = {child.node.name.lower(): child.location for child in children}
     for name in README_NAMES:
         found = listed.get(name) or next((other for other in named(name) if other.parent == folder), None)
         with suppress(NotFound, Offline, Refused):
-            if found and (text := (file := files.open_file(visit.access, found)).text):
+            file = found and outages.promptly(source, partial(files.open_file, visit.access, found))
+            if found and file and (text := file.text):
                 prose = Prose(Viewing(file, visit.urls, named=named))
                 if found.suffix in ("", ".txt"):
                     return Readme(found, prose.html(text_html(text[:README_LENGTH])))

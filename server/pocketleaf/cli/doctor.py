@@ -1,0 +1,15 @@
+"""`pocketleaf doctor`."""
+
+from argparse import Namespace
+
+from pocketleaf.cli.arguments import settings_of
+from pocketleaf.library.doctor import Verdict, examine
+
+
+def run(given: Namespace) -> int:
+    problems = 0
+    for finding in examine(settings_of(given)):
+        print(f"{finding.verdict:<5} {finding.subject}: {finding.text}", flush=True)
+        problems += finding.verdict is Verdict.FIX
+    print(f"\n{problems or 'Nothing'} to fix.")
+    return int(problems > 0)

@@ -1,0 +1,185 @@
+"""Checks an installation, whether or not its server runs, and says what to fix."""
+
+import os
+import shutil
+import sqlite3
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+
+from pocketleaf.catalog import Catalog
+from pocketleaf.catalog.sources import SourceState
+from pocketleaf.errors import PocketleafError, Rebuilding
+from pocketleaf.library.core import with_added_sources
+from pocketleaf.search import contents
+from pocketleaf.settings import Settings, SourceSettings
+from pocketleaf.state import State
+from pocketleaf.storage import open_source
+from pocketleaf.storage.background import in_background
+
+LOW_SPACE = 200 * 1024 * 1024
+_REBUILD = "The server rebuilds it when it starts; or run: pocketleaf index --rebuild"
+
+
+class Verdict(StrEnum):
+    FINE = "ok"
+    NOTE = "note"
+    FIX = "FIX"
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    subject: str
+    text: str
+
+
+def examine(settings: Settings) -> Iterator[Finding]:
+    """It makes no data directory: a mistyped one should show, not appear."""
+    yield from _data_dir(settings.data_dir)
+    usable = os.path.isdir(settings.data_dir) and os.access(settings.data_dir, os.R_OK | os.W_OK | os.X_OK)
+    known: dict[str, SourceState] = {}
+    if usable:
+        settings, finding = _state(settings)
+        yield finding
+        catalog = Catalog(settings.cache_dir)
+        with closing(catalog.file):
+            known, finding = _catalog(catalog)
+            yield finding
+            if finding.verdict is Verdict.FINE:
+                yield _index(settings.index_dir, catalog)
+    yield from _secret_files(settings)
+    with tempfile.TemporaryDirectory() as scratch:
+        yield from _sources(settings if usable else replace(settings, data_dir=Path(scratch)), known)
+
+
+def _data_dir(folder: Path) -> Iterator[Finding]:
+    say, me = partial(Finding, subject="data directory"), os.geteuid()
+    nearest = next(place for place in (folder, *folder.parents) if os.path.exists(place))
+    if not nearest.is_dir():
+        yield say(Verdict.FIX, text=f"{nearest} is a file. Choose a folder with --data-dir.")
+    elif not os.access(nearest, os.R_OK | os.W_OK | os.X_OK):
+        fix = f"Run chown {me} on it, or choose another with --data-dir."
+        yield say(Verdict.FIX, text=f"{nearest} can't be written by UID {me}. {fix}")
+    elif nearest != folder:
+        yield say(Verdict.NOTE, text=f"{folder} does not exist yet. It is made at the first start.")
+    elif (free := shutil.disk_usage(folder).free) < LOW_SPACE:
+        fix = "Make room, or move it and give --data-dir."
+        yield say(Verdict.FIX, text=f"{folder} has only {free >> 20} MB free. {fix}")
+    elif folder.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        yield say(Verdict.NOTE, text=f"Other users can look into {folder}. Run chmod 700 on it.")
+    else:
+        yield say(Verdict.FINE, text=f"{folder}, {free / 2**30:,.1f} GB free")
+
+
+def _state(settings: Settings) -> tuple[Settings, Finding]:
+    say, file = partial(Finding, subject="accounts"), settings.data_dir / "state.db"
+    if not file.exists():
+        return settings, say(Verdict.NOTE, text=f"{file} is made at the first start.")
+    try:
+        state = State(settings.data_dir)
+        with closing(state.database):
+            if (verdict := state.database.value("PRAGMA quick_check(1)")) != "ok":
+                raise sqlite3.DatabaseError(" ".join(verdict.split()))
+            return with_added_sources(settings, state), say(Verdict.FINE, text=f"{file.name} is sound")
+    except PocketleafError as error:
+        return settings, say(Verdict.FIX, text=str(error))
+    except OSError as error:
+        return settings, say(Verdict.FIX, text=f"{error.filename}: {error.strerror}. Check who owns it.")
+    except sqlite3.DatabaseError as error:
+        return settings, say(Verdict.FIX, text=f"{file} is damaged ({error}). Restore it from a backup.")
+
+
+def _catalog(catalog: Catalog) -> tuple[dict[str, SourceState], Finding]:
+    say = partial(Finding, subject="catalog")
+    if not catalog.file.path.exists():
+        return {}, say(
+            Verdict.NOTE, text="Nothing is indexed yet. Start the server, or run: pocketleaf index"
+        )
+    try:
+        if trouble := catalog.file.trouble():
+            return {}, say(Verdict.FIX, text=f"It {trouble}. {_REBUILD}")
+        catalog.file.verify()
+        known = catalog.sources.states()
+    except (Rebuilding, sqlite3.Error):
+        return {}, say(Verdict.FIX, text=f"It is damaged. {_REBUILD}")
+    return known, say(Verdict.FINE, text=_counted(sum(state.files for state in known.values()), "file"))
+
+
+def _index(folder: Path, catalog: Catalog) -> Finding:
+    say = partial(Finding, subject="search index")
+    while True:
+        before = contents.listing(folder)
+        try:
+            _, segments = contents.read(folder)
+            for segment in segments:
+                segment.verify(folder)
+            break
+        except (contents.Damaged, OSError, ValueError):
+            # A running server may have replaced a file while it was read.
+            if contents.listing(folder) == before:
+                return say(Verdict.FIX, text=f"It is {'damaged' if before else 'missing'}. {_REBUILD}")
+    text = _counted(sum(segment.doc_count() for segment in segments), "item")
+    if waiting := len(catalog.index_queue):
+        return say(Verdict.NOTE, text=f"{text}; {waiting:,} more wait for the server or pocketleaf index.")
+    return say(Verdict.FINE, text=text)
+
+
+def _secret_files(settings: Settings) -> Iterator[Finding]:
+    for file in sorted({file for source in settings.sources for file in source.secret_files}):
+        if file.is_file() and file.stat().st_mode & stat.S_IROTH:
+            yield Finding(Verdict.NOTE, "secrets", f"Every user can read {file}. Run chmod 600 on it.")
+
+
+def _sources(settings: Settings, known: dict[str, SourceState]) -> Iterator[Finding]:
+    checks = [
+        (source, in_background(partial(_source, source, settings, known.get(source.name))))
+        for source in settings.sources
+    ]
+    for source, check in checks:
+        try:
+            # Only a dead mount takes this long: every server has a timeout of its own.
+            yield check.result(4 * source.timeout + 10)
+        except TimeoutError:
+            yield Finding(Verdict.FIX, _subject(source.name), f"{source.address} hangs. Check its mount.")
+    for name in sorted(known.keys() - {source.name for source in settings.sources}):
+        state, hint = known[name], "Give doctor the same sources as serve to try it now."
+        last = f"was offline when last tried: {state.error}" if state.error else "was online when last tried."
+        yield Finding(Verdict.FIX if state.error else Verdict.NOTE, _subject(name), f"It {last} {hint}")
+    if not checks and not known:
+        yield Finding(Verdict.NOTE, "sources", "There are none. Name a folder, or give a --config file.")
+
+
+def _source(given: SourceSettings, settings: Settings, before: SourceState | None) -> Finding:
+    say = partial(Finding, subject=_subject(given.name))
+    with closing(open_source(given, settings).store) as store:
+        try:
+            store.check()
+            empty = not store.copy_dir and not store.list("")
+        except PocketleafError as error:
+            return say(Verdict.FIX, text=str(error))
+    if empty and before and before.files > 1:
+        return say(
+            Verdict.FIX, text=f"{given.address} held {before.files:,} files and is empty. Mount its disk."
+        )
+    if given.writable and store.local_root and not os.access(store.local_root, os.W_OK):
+        fix = "Change its permissions, or leave out writable."
+        return say(Verdict.FIX, text=f"{given.address} can't be written by UID {os.geteuid()}. {fix}")
+    if empty:
+        return say(Verdict.NOTE, text=f"{given.address} is empty. Check the path, if it should not be.")
+    if before and before.warning:
+        return say(Verdict.NOTE, text=before.warning)
+    return say(Verdict.FINE, text=given.address)
+
+
+def _subject(name: str) -> str:
+    return f"source {name}"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,65 @@
+"""What a person gets while a source is slow or away."""
+
+from collections.abc import Callable
+from concurrent.futures import wait
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from pocketleaf.errors import Offline, Rebuilding
+from pocketleaf.library import status
+from pocketleaf.library.access import Access
+from pocketleaf.model import Entry, Location, entry_id
+from pocketleaf.storage.background import in_background
+from pocketleaf.storage.failures import Slow
+from pocketleaf.storage.source import Source
+
+T = TypeVar("T")
+
+# How long a page bears a server's silence, where the catalog could answer instead.
+PATIENCE = 2.0
+MAX_SAVED_CHARACTERS = 256 * 1024
+MAX_SAVED_ENTRIES = 200
+
+
+@dataclass(frozen=True)
+class SavedCopy:
+    """A file's text as it was indexed: one entry, or those of a journal or a long document."""
+
+    entries: list[Entry]
+    partial: bool
+    # The source may still answer, given more time.
+    slow: bool
+
+
+def promptly(source: Source, call: Callable[[], T]) -> T:
+    """For a question that the catalog can answer too. Raises `Slow` rather than keep a person waiting."""
+    if source.store.local_root:
+        return call()
+    answer = None
+    while (patience := PATIENCE - source.store.silence()) > 0:
+        answer = answer or in_background(call)
+        if wait([answer], patience).done:
+            return answer.result()
+    raise Slow(f"{source.name} is slow to answer. It may be waking up.")
+
+
+def report(access: Access, name: str, error: Offline) -> None:
+    """Has the source scanned, so that every screen learns of the outage and its end is watched for."""
+    with suppress(Rebuilding):
+        if not isinstance(error, Slow) and access.catalog.sources.state(name).online:
+            status.scan_now(access, [name])
+
+
+def saved_copy(access: Access, location: Location, key: str, error: Offline) -> SavedCopy:
+    access.source(location.source)
+    catalog = access.catalog.entries
+    chosen = key and catalog.heads([entry_id(location, key)])
+    ids = list(chosen or catalog.ids_of_file(location, MAX_SAVED_ENTRIES + 1))
+    entries: list[Entry] = []
+    room = MAX_SAVED_CHARACTERS
+    for wanted in ids[:MAX_SAVED_ENTRIES]:
+        if room >= 0 and (entry := catalog.load([wanted]).get(wanted)) and entry.text:
+            entries.append(replace(entry, text=entry.text[:room]))
+            room -= len(entry.text)
+    return SavedCopy(entries, room < 0 or len(ids) > MAX_SAVED_ENTRIES, isinstance(error, Slow))

@@ -1,0 +1,62 @@
+"""The form that tries and adds a server."""
+
+from typing import Any
+
+from starlette.responses import Response
+
+from pocketleaf.errors import BadInput, NotFound, Offline
+from pocketleaf.library import sources
+from pocketleaf.settings.sources import SCREEN_FIELDS
+from pocketleaf.settings.typed_addresses import SCHEMES, as_url
+from pocketleaf.web.visit import Visit
+
+# A space at either end of these may be meant.
+_AS_TYPED = ("password", "passphrase")
+# Without script the form is sent back filled in, but never with a secret.
+_SENT_BACK = ("name", "url", "username", "endpoint", "region", "branch")
+
+
+def show_form(visit: Visit) -> Response:
+    return _render(visit, _kind(visit))
+
+
+def submit(visit: Visit) -> Response:
+    kind, action = _kind(visit), visit.form.get("action")
+    name, fields = visit.form.get("name", "").strip(), _fields(visit, kind)
+    try:
+        if fingerprint := visit.form.get("fingerprint"):
+            sources.accept_key_of_new(visit.access, name, fields, fingerprint)
+        if action != "add-anyway":
+            trial = sources.try_out(visit.access, name, fields)
+        if action not in ("add", "add-anyway"):
+            return _render(visit, kind, trial=trial)
+        sources.add(visit.access, name, fields)
+    except BadInput as error:
+        return _render(visit, kind, problem=error)
+    except Offline as error:
+        key_change = sources.key_change_of_new(visit.access, name, fields)
+        return _render(visit, kind, problem=error, unreachable=True, key_change=key_change)
+    return visit.redirect(visit.urls.to("/sources"))
+
+
+def _kind(visit: Visit) -> str:
+    if (kind := visit.query.get("kind", "sftp")) not in SCHEMES:
+        raise NotFound("There is no such kind of source.")
+    return kind
+
+
+def _fields(visit: Visit, kind: str) -> dict[str, str]:
+    typed = {
+        name: text if name in _AS_TYPED else text.strip()
+        for name, text in visit.form.items()
+        if name in SCREEN_FIELDS
+    }
+    return {name: text for name, text in typed.items() if text} | {"url": as_url(kind, typed.get("url", ""))}
+
+
+def _render(visit: Visit, kind: str, **outcome: Any) -> Response:
+    typed = {name: visit.form.get(name, "") for name in _SENT_BACK}
+    typed |= {name: "" for name in ("url", "endpoint") if "@" in typed[name]}
+    context: dict[str, Any] = {"trial": None, "problem": None, "unreachable": False, "key_change": None}
+    template = "sources/outcome.html" if visit.wants_fragment else "sources/new.html"
+    return visit.render(template, kind=kind, typed=typed, **context | outcome)

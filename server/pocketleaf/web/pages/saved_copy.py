@@ -1,0 +1,61 @@
+"""A file's page while its source is away."""
+
+from collections.abc import Generator
+from functools import partial
+
+from markupsafe import Markup
+from starlette.responses import Response
+
+from pocketleaf.content.file import File
+from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
+from pocketleaf.errors import NotFound, Offline
+from pocketleaf.library import files, outages, search
+from pocketleaf.model import Entry, Location
+from pocketleaf.previews.markup.prose import Prose
+from pocketleaf.previews.preview import Viewing
+from pocketleaf.previews.text import text_html
+from pocketleaf.web.visit import Visit
+
+
+class _Away:
+    """Stands in for the source, so that a note's links work and nothing waits for what it embeds."""
+
+    root_parts: tuple[str, ...] = ()
+
+    def open(self, path: str) -> File:
+        raise NotFound(path)
+
+    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
+        raise NotFound(path)
+
+
+def show_saved_copy(visit: Visit, location: Location, error: Offline) -> Response:
+    outages.report(visit.access, location.source, error)
+    node = files.last_seen(visit.access, location)
+    if not node or node.is_folder:
+        raise error
+    copy = outages.saved_copy(visit.access, location, visit.query.get("entry", ""), error)
+    searched = visit.query.get("q")
+    prose = Prose(
+        Viewing(
+            File(location, node, _Away()),
+            visit.urls,
+            find=search.finder(searched, visit.now) if searched else None,
+            named=partial(files.named, visit.access, location.source),
+        )
+    )
+    return visit.render(
+        "reader/saved_copy.html",
+        status_code=200 if copy.entries or copy.slow else 503,
+        location=location,
+        node=node,
+        copy=copy,
+        texts=[(entry, _html(prose, entry)) for entry in copy.entries],
+        error=error,
+    )
+
+
+def _html(prose: Prose, entry: Entry) -> Markup:
+    if entry.location.suffix in MARKDOWN_SUFFIXES:
+        return prose.markdown(Note.parse(entry.text).body)
+    return prose.html(text_html(entry.text))
