@@ -1,6 +1,6 @@
 """Whole servers over libraries of 1,000, 10,000 and 100,000 files, side by side.
 
-    python -m benchmarks.scale [SIZE...] [--keep FOLDER] [--chart FILE.svg]
+python -m benchmarks.scale [SIZE...] [--keep FOLDER] [--chart FILE.svg]
 """
 
 import argparse
@@ -139,7 +139,9 @@ def measure(runs: Sequence[Run], chart: Path | None, *, reindex: bool) -> None:
 
         sizes = [f"{run.size:,} files" for run in runs]
         times = {name: page_times(servers, [path] * len(servers)) for name, path in PAGES.items()}
-        rows = [[name, *(f"{one:.1f}" for one in row), f"{row[-1] / row[0]:.2f}"] for name, row in times.items()]
+        rows = [
+            [name, *(f"{one:.1f}" for one in row), f"{row[-1] / row[0]:.2f}"] for name, row in times.items()
+        ]
         print_table("A page, ms", ("", *sizes, "Largest to smallest"), rows)
         if chart:
             chart.write_text(draw_bars("Milliseconds for a page", sizes, times))
@@ -158,10 +160,17 @@ def measure(runs: Sequence[Run], chart: Path | None, *, reindex: bool) -> None:
         before = [cpu_seconds(server) for server in servers]
         time.sleep(IDLE_SECONDS)
         rows = [
-            [size, f"{start:.2f}", f"{(cpu_seconds(server) - cpu) / IDLE_SECONDS:.2%}", f"{megabytes(server):.0f}"]
+            [
+                size,
+                f"{start:.2f}",
+                f"{(cpu_seconds(server) - cpu) / IDLE_SECONDS:.2%}",
+                f"{megabytes(server):.0f}",
+            ]
             for size, start, server, cpu in zip(sizes, starts, servers, before, strict=True)
         ]
-        print_table("Starting and idling", ("", "First page, s", "Share of a core", "All processes, MB"), rows)
+        print_table(
+            "Starting and idling", ("", "First page, s", "Share of a core", "All processes, MB"), rows
+        )
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -173,7 +182,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     given = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as temporary:
         folders = {size: (given.keep or Path(temporary)) / str(size) for size in given.sizes}
-        runs = [Run(size, folder, write_library(folder / "library", size)) for size, folder in folders.items()]
+        runs = [
+            Run(size, folder, write_library(folder / "library", size)) for size, folder in folders.items()
+        ]
         measure(runs, given.chart, reindex=not given.indexed)
 
 
