@@ -3,7 +3,7 @@
 import logging
 
 
-class _OneLine(logging.Formatter):
+class OneLine(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
         """A file's name may hold a line break or a terminal's commands, and must not pass for an event."""
         line = super().formatMessage(record).rstrip()
@@ -12,6 +12,6 @@ class _OneLine(logging.Formatter):
 
 def to_stderr() -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_OneLine("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    handler.setFormatter(OneLine("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     logging.getLogger("pocketleaf").setLevel(logging.INFO)

@@ -2,18 +2,19 @@
 
 import html
 import re
+from urllib.parse import urljoin
 
 from tests.support.server import PASSWORD
 
 
 def link_in(response):
-    """The path of the link that a page hands over."""
-    return re.sub(r"^https?://[^/]+", "", html.unescape(re.search(r'data-link="(.*?)"', response.text)[1]))
+    """The link that a page hands over."""
+    return html.unescape(re.search(r'data-link="(.*?)"', response.text)[1])
 
 
 def add_person(server, name, **rights):
-    """Gives the path of their screen."""
-    screen = server.client.post("/people", data={"name": name}).headers["location"]
+    """Gives the address of their screen."""
+    screen = urljoin(server.url, server.client.post("/people", data={"name": name}).headers["location"])
     give(server, screen, **rights)
     return screen
 

@@ -33,12 +33,16 @@ def command(*arguments, env=None, **options):
 
 
 class Server:
-    """`client` is signed in. Pass `password=None` for a first start without one."""
+    """`client` is signed in. Pass `password=None` for a first start without one.
 
-    def __init__(self, folder, *arguments, subcommand="serve", password=PASSWORD, env=None):
+    `through` is a command to run it with.
+    """
+
+    def __init__(self, folder, *arguments, subcommand="serve", password=PASSWORD, env=None, through=()):
         self.data_dir = folder / "data"
         self.password = password
         self.port = 0
+        self._through = through
         self.process = self.client = None
         self._log = folder / "server.log"
         self._arguments = [subcommand, *map(str, arguments), "--data-dir", str(self.data_dir)]
@@ -53,7 +57,15 @@ class Server:
         """Again on the same port, after a stop."""
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "pocketleaf", *self._arguments, "--port", str(self.port)],
+                [
+                    *self._through,
+                    sys.executable,
+                    "-m",
+                    "pocketleaf",
+                    *self._arguments,
+                    "--port",
+                    str(self.port),
+                ],
                 env=os.environ | self._env,
                 stdin=subprocess.DEVNULL,
                 stdout=log,

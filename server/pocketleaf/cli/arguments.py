@@ -53,6 +53,10 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     revoke.add_argument("name", metavar="NAME")
 
     _with_user_actions(command("user", "manage accounts", ()))
+    backup = command("backup", "save all that can't be made again; safe while the server runs")
+    backup.add_argument("file", metavar="FILE", help="- for standard output")
+    restore = command("restore", "put a backup in place; stop the server first")
+    restore.add_argument("file", metavar="FILE", help="- for standard input")
 
     given, rest = parser.parse_known_args(arguments)
     # argparse takes one run of positional arguments; sources may also stand after a flag.

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from pocketleaf import logs
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.errors import BadInput, Unreadable
+from pocketleaf.library import data_dir
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.library.status import Status, status
@@ -25,6 +26,7 @@ def run(given: Namespace) -> int:
     with closing(Library(settings)) as library, library.exclusive():
         if not library.sources:
             raise BadInput("There is nothing to index. Name a folder, or give a --config file with sources.")
+        data_dir.settle_in(settings.data_dir)
         if given.rebuild:
             for cache in (library.catalog.file.path.parent, settings.index_dir, settings.vectors_dir):
                 shutil.rmtree(cache, ignore_errors=True)

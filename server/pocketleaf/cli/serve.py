@@ -12,6 +12,7 @@ from pocketleaf import logs
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.cli.welcome import welcome
 from pocketleaf.errors import Refused
+from pocketleaf.library import data_dir
 from pocketleaf.library.core import Library
 from pocketleaf.settings import Settings
 from pocketleaf.web.app import create_app
@@ -32,6 +33,7 @@ def serve(settings: Settings) -> None:
     # Uvicorn raises the signal again once it has stopped; the default action would skip the clean-up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with closing(Library(settings)) as library, library.exclusive(), _listen(settings) as listener:
+        data_dir.settle_in(settings.data_dir)
         if settings.password:
             library.sign_in.use_password(settings.password)
         with library.syncing():

@@ -18,6 +18,8 @@ def welcome(library: Library, port: int) -> None:
     print(f"Pocketleaf is serving {served}")
     for address in addresses:
         print(f"  {address}/")
+    if settings.container and not settings.public_url:
+        print("From another device, put this machine's name or address in place of 127.0.0.1.")
     if settings.agents:
         _tell_of_agents(settings.sources)
     if not library.sources:
@@ -35,7 +37,9 @@ def welcome(library: Library, port: int) -> None:
 
 def addresses_of(settings: Settings, port: int) -> list[str]:
     """The likeliest for a phone comes first."""
-    origins = filter(None, (settings.public_origin, *reachable_origins(settings.host, port)))
+    origins = filter(
+        None, (settings.public_origin, *reachable_origins(settings.host, port, container=settings.container))
+    )
     return [origin + settings.base_path for origin in dict.fromkeys(origins)]
 
 

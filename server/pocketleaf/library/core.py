@@ -1,17 +1,13 @@
 """The parts of a running Pocketleaf, put together."""
 
-import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
-
 from pocketleaf.catalog import Catalog
-from pocketleaf.errors import Refused
+from pocketleaf.library import data_dir
 from pocketleaf.library.sign_in import SignIn
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
@@ -24,7 +20,7 @@ if TYPE_CHECKING:
 
 class Library:
     def __init__(self, settings: Settings) -> None:
-        _prepare(settings.data_dir)
+        data_dir.prepare(settings.data_dir)
         self.state = State(settings.data_dir)
         self.settings = settings = with_added_sources(settings, self.state)
         self.sign_in = SignIn(self.state)
@@ -52,18 +48,8 @@ class Library:
         for name in before.keys() - self.sources.keys():
             before[name].store.close()
 
-    @contextmanager
-    def exclusive(self) -> Iterator[None]:
-        """Only one process may keep a data directory's caches."""
-        try:
-            lock = FileLock(self.settings.data_dir / "server.lock").acquire(blocking=False)
-        except Timeout:
-            raise Refused(
-                f"Another Pocketleaf is running on {self.settings.data_dir}. Stop it, or give this one its "
-                "own --data-dir."
-            ) from None
-        with lock:
-            yield
+    def exclusive(self) -> AbstractContextManager[None]:
+        return data_dir.exclusive(self.settings.data_dir)
 
     @contextmanager
     def syncing(self) -> Iterator[None]:
@@ -87,16 +73,3 @@ def with_added_sources(settings: Settings, state: State) -> Settings:
     taken = {source.name for source in settings.sources}
     added = (source for source in state.added_sources.all() if source.name not in taken)
     return replace(settings, sources=(*settings.sources, *added))
-
-
-def _prepare(data_dir: Path) -> None:
-    try:
-        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if data_dir.stat().st_uid == os.geteuid():
-            data_dir.chmod(0o700)
-        (data_dir / "server.lock").touch()
-    except OSError as error:
-        raise Refused(
-            f"The data directory {data_dir} can't be written by UID {os.geteuid()} ({error.strerror}). "
-            f"Run chown {os.geteuid()} on it, or choose another with --data-dir."
-        ) from None

@@ -1,5 +1,6 @@
 """The folders that `--agents` adds. Each names what may be seen in it, so settings and keys never are."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,11 +70,13 @@ AGENT_FOLDERS = (
 
 def found(environment: Mapping[str, str], beside: Sequence[SourceSettings]) -> list[SourceSettings]:
     """Those that exist, and are not among the sources already."""
-    home = Path(environment.get("HOME") or Path.home())
+    home = Path(environment.get("HOME") or os.path.expanduser("~"))
     names, urls = {source.name for source in beside}, {source.url for source in beside}
     sources = []
     for folder in AGENT_FOLDERS:
-        path = Path(environment.get(folder.variable) or home / folder.below_home).expanduser().absolute()
+        path = Path(
+            os.path.expanduser(environment.get(folder.variable) or home / folder.below_home)
+        ).absolute()
         if path.is_dir() and str(path) not in urls:
             name = f"{folder.name}-agent" if folder.name in names else folder.name
             sources.append(SourceSettings(name, str(path), only=folder.only, agent=folder.agent))

@@ -1,5 +1,6 @@
 """Gathers the settings from their three places."""
 
+import os
 import shlex
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -25,11 +26,18 @@ def load(flags: Mapping[str, Any], arguments: Sequence[str], environment: Mappin
         elif environment.get(option.variable):
             given[name] = values.checked(option.variable, option.read, environment[option.variable])
 
-    usual_config = platformdirs.user_config_path("pocketleaf") / "config.toml"
-    if "config" not in given and usual_config.is_file():
-        given["config"] = usual_config
+    # An arbitrary UID in a container has no home, and so no usual places.
+    has_home = os.path.expanduser("~") != "~"
+    if has_home and os.path.isfile(
+        usual_config := platformdirs.user_config_path("pocketleaf") / "config.toml"
+    ):
+        given.setdefault("config", usual_config)
     from_file, file_sources = _read_config(given["config"].absolute()) if "config" in given else ({}, [])
-    merged: dict[str, Any] = {"data_dir": platformdirs.user_data_path("pocketleaf")} | from_file | given
+    merged = from_file | given
+    if "data_dir" not in merged:
+        if not has_home:
+            raise BadInput(f"UID {os.geteuid()} has no home folder to keep data in. Give a --data-dir.")
+        merged["data_dir"] = platformdirs.user_data_path("pocketleaf")
     settings = Settings(**merged)
 
     listed = arguments or values.checked(

@@ -29,6 +29,7 @@ class Settings:
     base_path: str = ""
     password: str | None = field(default=None, repr=False)
     public_url: str | None = None
+    container: bool = False
     trusted_proxies: tuple[network.Network, ...] = ()
     auth_header: str | None = None
     oidc_issuer: str | None = None
@@ -135,6 +136,7 @@ OPTIONS = {
         Option("base_path", network.base_path, "serve under this path, behind a proxy", "/sub"),
         Option("password", read_password, "the owner's password", "TEXT", secret=True),
         Option("public_url", network.web_address, "the address that people open, for links", "URL"),
+        Option("container", values.switch, "this machine's own addresses lead nowhere from outside"),
         Option("trusted_proxies", network.networks, "whose forwarded headers to believe", "ADDRESSES"),
         Option("auth_header", network.header_name, "the header in which the proxy names the person", "NAME"),
         Option("oidc_issuer", network.web_address, "an OpenID Connect provider to sign in at", "URL"),

@@ -8,8 +8,10 @@ import ifaddr
 _INNER = ("docker", "br-", "veth", "virbr", "podman", "cni", "vmnet", "lxc", "lxd")
 
 
-def reachable_origins(host: str, port: int) -> list[str]:
-    """The likeliest for a phone comes first."""
+def reachable_origins(host: str, port: int, *, container: bool = False) -> list[str]:
+    """The likeliest for a phone comes first. Inside a container, only a guess is possible."""
+    if container:
+        return [f"http://127.0.0.1:{port}"]
     hosts = [*_lan_addresses(), "127.0.0.1"] if host in ("0.0.0.0", "::") else [host]
     return [f"http://[{one}]:{port}" if ":" in one else f"http://{one}:{port}" for one in hosts]
 

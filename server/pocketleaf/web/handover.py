@@ -18,7 +18,9 @@ class Handover:
         settings = visit.site.settings
         origin = settings.public_origin or guards.browser_origin(visit.request)
         # A desktop that runs the server says localhost, which on a phone is the phone.
-        if cls(origin).only_here and not settings.public_origin and not is_loopback(settings.host):
+        if cls(origin).only_here and not (
+            settings.public_origin or settings.container or is_loopback(settings.host)
+        ):
             origin = reachable_origins(settings.host, visit.request.scope["server"][1])[0]
         return cls(origin + visit.urls.to(path))
 

@@ -1,0 +1,34 @@
+ARG PYTHON_IMAGE=docker.io/library/python:3.13-slim
+
+FROM ${PYTHON_IMAGE} AS build
+WORKDIR /src
+COPY pyproject.toml README.md LICENSE ./
+COPY manifest manifest
+COPY static static
+COPY templates templates
+COPY server server
+RUN python3 -m venv /opt/pocketleaf \
+    && /opt/pocketleaf/bin/pip install --no-cache-dir . \
+    && /opt/pocketleaf/bin/pip uninstall --yes pip \
+    && chmod -R a+rX /opt/pocketleaf
+
+FROM ${PYTHON_IMAGE}
+LABEL org.opencontainers.image.title="Pocketleaf" org.opencontainers.image.licenses="MIT"
+# The base image has no bytecode, and on a read-only root every process would compile it again.
+# Any UID can make its own private folder in /data, so nothing is ever chowned.
+RUN python3 -m compileall -qq -x '/(test|idlelib|tkinter|turtledemo|site-packages)/' \
+        "$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
+    && mkdir -m 1777 /data \
+    && mkdir /files
+COPY --from=build /opt/pocketleaf /opt/pocketleaf
+ENV PATH=/opt/pocketleaf/bin:$PATH \
+    POCKETLEAF_CONTAINER=true \
+    POCKETLEAF_DATA_DIR=/data/pocketleaf \
+    POCKETLEAF_HOST=0.0.0.0 \
+    POCKETLEAF_SOURCES=/files
+USER 1000:1000
+VOLUME /data
+EXPOSE 8484
+HEALTHCHECK --interval=30s --timeout=10s --start-period=30s CMD ["python3", "-m", "pocketleaf.cli.probe"]
+ENTRYPOINT ["pocketleaf"]
+CMD ["serve"]

@@ -1,0 +1,22 @@
+"""`pocketleaf restore`."""
+
+import shutil
+import sys
+from argparse import Namespace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pocketleaf.cli.arguments import settings_of
+from pocketleaf.library import data_dir
+from pocketleaf.state import backup
+
+
+def run(given: Namespace) -> None:
+    home, file = settings_of(given).data_dir, Path(given.file)
+    data_dir.prepare(home)
+    with data_dir.exclusive(home), TemporaryDirectory(dir=home) as folder:
+        if given.file == "-":
+            with (file := Path(folder, "standard-input")).open("wb") as copy:
+                shutil.copyfileobj(sys.stdin.buffer, copy)
+        former = backup.restore(file, home)
+    print(f"Restored into {home}." + (f" What was there is kept as {former.name}." if former else ""))

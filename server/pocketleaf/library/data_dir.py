@@ -1,0 +1,66 @@
+"""The data directory: the only place that Pocketleaf keeps anything of its own."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pocketleaf.errors import Refused
+
+_OURS = ("state.", "server.lock", "worker.lock", "cache", "host_keys", "tmp")
+
+
+def prepare(data_dir: Path) -> None:
+    try:
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if data_dir.stat().st_uid == os.geteuid():
+            data_dir.chmod(0o700)
+        tempfile.TemporaryFile(dir=data_dir).close()
+        inside = sorted(data_dir.iterdir())
+    except OSError as error:
+        nearest = next(folder for folder in (data_dir, *data_dir.parents) if os.path.lexists(folder))
+        raise _unwritable(data_dir, nearest, str(error.strerror)) from None
+    # As after one start with sudo. A disk's own lost+found is never ours.
+    for path in inside:
+        if path.name.startswith(_OURS) and not os.access(path, os.R_OK | os.W_OK) and path.exists():
+            raise _unwritable(data_dir, data_dir, f"no access to {path.name}")
+
+
+@contextmanager
+def exclusive(data_dir: Path) -> Iterator[None]:
+    """Only one process may keep a data directory's caches."""
+    try:
+        lock = FileLock(data_dir / "server.lock").acquire(blocking=False)
+    except Timeout:
+        raise Refused(
+            f"Another Pocketleaf is running on {data_dir}. Stop it, or give this one its own --data-dir."
+        ) from None
+    with lock:
+        yield
+
+
+def settle_in(data_dir: Path) -> None:
+    """For this process and its children. Call it while the directory is held.
+
+    A container may have neither a /tmp nor a home, and copies of private files don't belong in a shared one.
+    """
+    scratch = data_dir / "tmp"
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(exist_ok=True)
+    tempfile.tempdir = os.environ["TMPDIR"] = str(scratch)
+    if os.path.expanduser("~") == "~":
+        os.environ["HOME"] = str(scratch)
+
+
+def _unwritable(data_dir: Path, nearest: Path, cause: str) -> Refused:
+    uid = os.geteuid()
+    # Nobody should be told to hand over all of /var/lib.
+    make = "" if nearest == data_dir else f"mkdir -p {data_dir} && "
+    return Refused(
+        f"The data directory {data_dir} can't be written by UID {uid} ({cause}). "
+        f"As root, run `{make}chown -R {uid} {data_dir}`, or choose another with --data-dir."
+    )

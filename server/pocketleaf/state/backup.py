@@ -1,0 +1,103 @@
+"""A backup is a copy of `state.db`, with the pinned host keys in one more table."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from pocketleaf.database import BUSY_SECONDS
+from pocketleaf.errors import NotFound, Refused, Unreadable
+from pocketleaf.state.migrate import migrations
+
+_TABLE = "backup_host_keys"
+
+
+def write(data_dir: Path, target: Path) -> None:
+    """One moment's state, even while a server writes. `target` is replaced whole or not at all."""
+    state = data_dir / "state.db"
+    if not os.path.exists(state):
+        raise NotFound(f"There is nothing to back up in {data_dir}. Name the server's --data-dir.")
+    with _failing(f"{state} can't be copied to {target}"):
+        if target.exists() and not (target.is_file() and (not target.stat().st_size or _is_backup(target))):
+            raise Refused(f"{target} exists and is not a backup, so it is left alone. Give another name.")
+        with _replacing(target) as draft, closing(sqlite3.connect(draft)) as copy:
+            with closing(sqlite3.connect(state, timeout=BUSY_SECONDS)) as live:
+                live.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+            with copy:
+                copy.execute(f"CREATE TABLE IF NOT EXISTS {_TABLE} (name TEXT PRIMARY KEY, content BLOB)")
+                for key in data_dir.glob("host_keys/*_*"):
+                    copy.execute(f"REPLACE INTO {_TABLE} VALUES (?, ?)", (key.name, key.read_bytes()))
+            _check(copy, state)
+
+
+def restore(backup: Path, data_dir: Path) -> Path | None:
+    """Gives where the former state was put, if there was one. No server may be running."""
+    state = data_dir / "state.db"
+    with _failing(f"{backup} can't be restored"):
+        backup.open("rb").close()
+        if not _is_backup(backup):
+            raise Unreadable(f"{backup} is not a whole backup made by `pocketleaf backup`.")
+        with _replacing(state) as draft, closing(sqlite3.connect(draft)) as copy:
+            with closing(_read_only(backup)) as kept:
+                kept.backup(copy)
+            _check(copy, backup)
+            if copy.execute("PRAGMA user_version").fetchone()[0] > max(migrations()):
+                raise Unreadable(f"{backup} was made by a newer Pocketleaf. Upgrade to restore it.")
+            (data_dir / "host_keys").mkdir(exist_ok=True)
+            for name, content in copy.execute(f"SELECT name, content FROM {_TABLE}").fetchall():
+                (data_dir / "host_keys" / Path(name).name).write_bytes(content)
+            copy.executescript(f"DROP TABLE {_TABLE}; PRAGMA journal_mode = WAL")
+            return _set_aside(state)
+
+
+def _set_aside(state: Path) -> Path | None:
+    """With its log, which would otherwise be played into the restored file."""
+    aside = state.with_name(f"before-{datetime.now():%Y%m%d-%H%M%S-%f}.db")
+    for ending in ("", "-wal", "-shm"):
+        if (part := state.with_name(state.name + ending)).exists():
+            part.rename(aside.with_name(aside.name + ending))
+    return aside if aside.exists() else None
+
+
+def _is_backup(path: Path) -> bool:
+    try:
+        with closing(_read_only(path)) as connection:
+            return bool(
+                connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (_TABLE,)).fetchall()
+            )
+    except sqlite3.DatabaseError:
+        return False
+
+
+def _read_only(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+
+
+def _check(connection: sqlite3.Connection, name: Path) -> None:
+    if connection.execute("PRAGMA integrity_check").fetchone()[0] != "ok":
+        raise Unreadable(f"{name} is damaged, so nothing was replaced.")
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[Path]:
+    with NamedTemporaryFile(
+        dir=target.parent, prefix=f".{target.name}.", suffix=".tmp", delete=False
+    ) as file:
+        draft = Path(file.name)
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _failing(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        raise Unreadable(f"{what}: {getattr(error, 'strerror', None) or error}.") from None
