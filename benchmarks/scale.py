@@ -113,13 +113,14 @@ def upkeep(run: Run, server: Server) -> list[str]:
         server.client.post("/api/v1/sync")
         wait_until_idle(server, max(run.size / 4e6, 0.005))
 
-    def save(word: str) -> None:
+    def save() -> None:
+        word = f"word{time.time_ns()}"
         (run.root / FLAT_FOLDER / "saved.md").write_text(word)
         eventually(lambda: server.paths("search", q=f'"{word}"'))
 
     pairs = [(seconds_of(rescan), seconds_of(lambda: bare_walk(str(run.root)))) for _ in range(5)]
     ours, bare = map(median, zip(*pairs, strict=True))
-    saves = [seconds_of(lambda word=f"word{time.time_ns()}": save(word)) for _ in range(5)]
+    saves = [seconds_of(save) for _ in range(5)]
     (run.root / FLAT_FOLDER / "saved.md").unlink()
     return [f"{run.size:,}", f"{ours:.3f}", f"{bare:.3f}", f"{ours / bare:.1f}", f"{max(saves):.2f}"]
 

@@ -1,5 +1,6 @@
 """Damaged caches, dead workers, and disks that go away."""
 
+import random
 import shutil
 import sqlite3
 from contextlib import closing
@@ -125,3 +126,25 @@ def test_polling_takes_over_from_a_failed_watcher(serve, root, tmp_path):
         write(root, f"{word}/note.md", word)
         assert eventually(lambda word=word: server.paths("search", q=word), 30) == [f"{word}/note.md"]
     assert server.output.count("polled instead") == 1
+
+
+def test_rescans_alone_keep_up_with_any_changes(serve, root, tmp_path):
+    """Without a watcher, all rests on telling changed folders from unchanged ones."""
+    broken = write(tmp_path, "patch/sitecustomize.py", NO_WATCHES).parent
+    write(root, "steady.md")
+    server, chance = serve(root, env={"PYTHONPATH": str(broken)}), random.Random(7)
+    top, away = root / "top", tmp_path / "away"
+
+    for turn in range(30):
+        path = "/".join(chance.choices("ab", k=chance.randint(1, 3))) + "/note.md"
+        if away.exists():
+            away.rename(top)
+        elif top.exists() and chance.random() < 0.3:
+            top.rename(away)
+        elif (top / path).exists() and chance.random() < 0.5:
+            (top / path).unlink()
+        else:
+            write(top, path, f"turn {turn}")
+
+        known = {item["path"]: item["snippet"] for item in server.sync().api("recent")["items"]}
+        assert known == {str(file.relative_to(root)): file.read_text() for file in root.rglob("*.md")}

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import uvicorn
 
-from pocketleaf import logs
+from pocketleaf import footprint, logs
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.cli.welcome import welcome
 from pocketleaf.errors import Refused
@@ -30,6 +30,7 @@ def run(given: Namespace) -> None:
 def serve(settings: Settings) -> None:
     settings.check()
     logs.to_stderr()
+    footprint.start_small()
     # Uvicorn raises the signal again once it has stopped; the default action would skip the clean-up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with closing(Library(settings)) as library, library.exclusive(), _listen(settings) as listener:

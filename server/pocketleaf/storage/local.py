@@ -5,6 +5,7 @@ import os
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from pocketleaf.storage.store import CHUNK_BYTES, Store
 from pocketleaf.storage.writing.local import LocalWriter
 
 _TYPES = {"file": NodeType.FILE, "directory": NodeType.FOLDER}
+_stamp = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 _MISSING = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 
@@ -59,6 +61,13 @@ class LocalStore(Store):
 
     def writer(self) -> LocalWriter:
         return LocalWriter(self.local_root)
+
+    def fingerprint(self, path: str) -> int | None:
+        try:
+            with os.scandir(os.path.join(self.local_root, names.to_disk(path))) as found:
+                return hash(tuple([(one.name, _stamp(one.stat())) for one in found]))
+        except OSError:
+            return None  # A broken link, say. The listing knows what to make of it.
 
     def identity(self) -> str:
         with self._errors(""):

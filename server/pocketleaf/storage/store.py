@@ -46,6 +46,10 @@ class Store(ABC):
         """The path with its links resolved."""
         return path
 
+    def fingerprint(self, path: str) -> int | None:
+        """Differs whenever a folder's listing may, and is far cheaper. None if there is no such shortcut."""
+        return None
+
     def identity(self) -> str:
         """Differs when the root is replaced by another folder, as by an unmount."""
         return ""

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pocketleaf import footprint
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.index_queue import Queued
 from pocketleaf.model import Entry
@@ -60,6 +61,7 @@ class Indexer:
                 untidy = True
             elif not self.wake.wait(HEALTH_CHECK) and untidy:
                 untidy = self._writer.tidy()
+                footprint.give_back()
 
     def _open(self) -> IndexWriter:
         writer = IndexWriter(self._folder, self._catalog.file.generation)

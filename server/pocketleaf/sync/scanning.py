@@ -14,6 +14,7 @@ from pocketleaf.model import Location, Node
 from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.source import Source
 from pocketleaf.storage.visibility import TRASH
+from pocketleaf.sync.unchanged import Unchanged
 from pocketleaf.sync.watching import Watcher
 
 log = logging.getLogger(__name__)
@@ -50,6 +51,7 @@ class Scanner:
         self._partial_scans = 0
         self._failed_halfway = False
         self._identity = ""
+        self._unchanged = Unchanged(source.store)
         self._pool = ThreadPoolExecutor(source.store.concurrency)
         root = source.store.local_root
         self._watcher = Watcher(source.name, root, self.touch, self.scan_soon) if root else None
@@ -136,7 +138,13 @@ class Scanner:
             # Twice the pool's size, so that no thread idles while a listing is being stored.
             while waiting and len(listing) < 2 * self._source.store.concurrency:
                 path = waiting.popleft()
-                listing[self._pool.submit(self._source.list, path)] = path
+                subfolders = (
+                    self._unchanged.subfolders(path) if full and (path or self.online.is_set()) else None
+                )
+                if subfolders is None:
+                    listing[self._pool.submit(self._source.list, path)] = path
+                else:
+                    waiting.extend(subfolders)
             for done in wait(listing, return_when=FIRST_COMPLETED).done:
                 path = listing.pop(done)
                 try:
@@ -164,6 +172,7 @@ class Scanner:
         elif self._catalog.tree.node(folder) is None:
             return []  # Its parent was listed again meanwhile, without it.
         differences = self._catalog.tree.compare(folder, nodes, self._source.visibility.quiets)
+        self._unchanged.compared(path, differences.folders, differences.removed)
         for name in differences.changed_files:
             if owner := formats.file_to_read_with(name):
                 self._catalog.readings.read_again(folder.child(owner))

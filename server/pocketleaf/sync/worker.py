@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 
 from filelock import FileLock
 
-from pocketleaf import formats, logs
+from pocketleaf import footprint, formats, logs
 from pocketleaf.catalog import Catalog
 from pocketleaf.errors import Rebuilding
 from pocketleaf.settings import Settings
@@ -64,6 +64,7 @@ class Worker:
 
 def main() -> None:
     logs.to_stderr()
+    footprint.start_small()
     threading.excepthook = lambda failure: _die(failure.exc_value)
     os.nice(NICENESS)
     try:
