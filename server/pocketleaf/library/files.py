@@ -9,6 +9,9 @@ from pocketleaf.library import outages
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType, entry_id
 
+STEADY_BYTES = 1024 * 1024
+STEADY_ATTEMPTS = 20
+
 
 @dataclass(frozen=True)
 class Known:
@@ -69,6 +72,21 @@ def last_seen(access: Access, location: Location) -> Node | None:
         return access.catalog.tree.node(location)
     except Rebuilding:
         return None
+
+
+def open_steady(access: Access, location: Location) -> File:
+    """For a text that may be replaced as it is read: its size, its version and its bytes belong together."""
+    file = open_file(access, location)
+    if not access.source(location.source).settings.writable:
+        return file
+    for _ in range(STEADY_ATTEMPTS):
+        if file.size > STEADY_BYTES:
+            break
+        held = file.holding(file.read(0, file.size))
+        file = open_file(access, location)
+        if file.node == held.node:
+            return held
+    return file
 
 
 def version_tag(node: Node) -> str:

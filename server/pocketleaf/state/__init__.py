@@ -7,6 +7,7 @@ from pocketleaf.state.accounts import Accounts
 from pocketleaf.state.added_sources import AddedSources
 from pocketleaf.state.credentials import Credentials
 from pocketleaf.state.migrate import migrate
+from pocketleaf.state.pins import Pins
 from pocketleaf.state.preferences import Preferences
 from pocketleaf.state.rights import Rights
 from pocketleaf.state.tokens import Tokens
@@ -24,3 +25,4 @@ class State:
         self.tokens = Tokens(self.database)
         self.rights = Rights(self.database)
         self.trash = Trash(self.database)
+        self.pins = Pins(self.database)

@@ -13,12 +13,12 @@ from pocketleaf.storage.store import Store
 
 # By URL scheme. Named, not imported, so that a backend's libraries load only when it is used.
 _SERVERS = {
-    "sftp": Backend("pocketleaf.storage.ssh.sftp:SftpStore", concurrency=32),
-    "s3": Backend("pocketleaf.storage.s3:S3Store", concurrency=16),
-    "webdav": Backend("pocketleaf.storage.webdav.store:WebdavStore", concurrency=16),
-    "webdavs": Backend("pocketleaf.storage.webdav.store:WebdavStore", concurrency=16),
+    "sftp": Backend("pocketleaf.storage.writing.sftp:WritableSftp", concurrency=32),
+    "s3": Backend("pocketleaf.storage.writing.s3:WritableS3", concurrency=16),
+    "webdav": Backend("pocketleaf.storage.writing.webdav:WritableWebdav", concurrency=16),
+    "webdavs": Backend("pocketleaf.storage.writing.webdav:WritableWebdav", concurrency=16),
 }
-_ANY_PROTOCOL = Backend("pocketleaf.storage.any_protocol:AnyProtocolStore", concurrency=4)
+_ANY_PROTOCOL = Backend("pocketleaf.storage.writing.any_protocol:WritableAnyProtocol", concurrency=4)
 
 
 def open_source(source: SourceSettings, settings: Settings) -> Source:

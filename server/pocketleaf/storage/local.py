@@ -25,6 +25,7 @@ _MISSING = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 class LocalStore(Store):
     local_root: Path
+    can_write = True
 
     def __init__(self, settings: SourceSettings, data_dir: Path) -> None:
         self.local_root = Path(settings.url)

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TypeVar
+from typing import TypeVar, cast
 from urllib.parse import unquote
 
 from pocketleaf.errors import NotFound, Offline, Refused
@@ -19,6 +19,8 @@ from pocketleaf.storage.background import in_background
 from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.slots import Slots
 from pocketleaf.storage.store import Store
+from pocketleaf.storage.writing.remote import RemoteWriter
+from pocketleaf.storage.writing.writer import Writer
 
 T = TypeVar("T")
 
@@ -31,7 +33,7 @@ _RETRY_PAUSE = 0.05
 
 @dataclass(frozen=True)
 class Backend:
-    """`store` names a `Store` that may raise its library's own errors, and must time out by itself."""
+    """`store` names a `Store` and `Writer` that may raise its library's errors, and must time out."""
 
     store: str
     concurrency: int
@@ -39,6 +41,8 @@ class Backend:
 
 class RemoteStore(Store):
     """After a failure, calls share one look at the root instead of each waiting out a timeout."""
+
+    can_write = True
 
     def __init__(self, settings: SourceSettings, data_dir: Path, backend: Backend) -> None:
         self.root_parts = tuple(filter(None, unquote(urls.split(settings.address).path).split("/")))
@@ -77,6 +81,9 @@ class RemoteStore(Store):
                 # A slot is held only while bytes move, so paused videos can't use them all up.
                 with self._slots.taken(), self._explained(path):
                     chunk = next(chunks, None)
+
+    def writer(self) -> RemoteWriter:
+        return RemoteWriter(lambda: cast(Writer, self._backend()), self._settings)
 
     def check(self) -> None:
         self.forget_failure()

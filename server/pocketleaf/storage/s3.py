@@ -83,7 +83,7 @@ class S3Store(Store):
                     "get_object", Bucket=self._bucket, Key=self._key(path), Range=f"bytes={start}-{end - 1}"
                 )
             except OSError as error:
-                if _status(error) == 416:
+                if status_of(error) == 416:
                     return
                 raise
         body = reply["Body"]
@@ -130,7 +130,7 @@ class S3Store(Store):
         except OSError as error:
             if not isinstance(error.__cause__, ClientError):
                 raise
-            code, status = error.__cause__.response["Error"].get("Code"), _status(error)
+            code, status = error.__cause__.response["Error"].get("Code"), status_of(error)
             if code == "NoSuchBucket":
                 raise Offline(f"There is no bucket called {self._bucket}. Check its name.") from None
             if code in _WRONG_REGION:
@@ -165,6 +165,7 @@ def _file_system(settings: SourceSettings) -> Any:
         # Calls are limited elsewhere. This has to leave room for downloads that are paused.
         "max_pool_connections": 256,
         "response_checksum_validation": "when_required",
+        "request_checksum_calculation": "when_required",
     }
     given = {
         "key": settings.access_key,
@@ -194,7 +195,7 @@ def _time(text: str) -> datetime:
     return datetime.fromisoformat(text) if text[:1].isdigit() else parsedate_to_datetime(text)
 
 
-def _status(error: OSError) -> int | None:
+def status_of(error: OSError) -> int | None:
     cause = error.__cause__
     return cause.response["ResponseMetadata"]["HTTPStatusCode"] if isinstance(cause, ClientError) else None
 

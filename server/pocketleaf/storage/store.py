@@ -26,6 +26,7 @@ class Store(ABC):
     local_root: Path | None = None
     # Where a store that works from a copy keeps it. Such a store can be read while it is offline.
     copy_dir: Path | None = None
+    can_write = False
 
     @abstractmethod
     def list(self, path: str) -> list[Node]:

@@ -8,15 +8,16 @@ from pathspec import GitIgnoreSpec
 from pocketleaf.model import Node, NodeType
 
 SMALL_FILE_BYTES = 16 * 1024
-# Of the trash and of temporary files, which are all that Pocketleaf puts into a source.
+# Of all that Pocketleaf puts into a source: the trash, temporary files, and what keeps an empty S3 folder.
 OWN_PREFIX = ".pocketleaf-"
 TRASH = f"{OWN_PREFIX}trash"
+FOLDER_KEEPER = f"{OWN_PREFIX}folder"
 
 # A name that hides itself and all below it. Letter case is ignored, as some disks do.
 _SECRET_NAME = re.compile(
     r"""
       \.git | \.ssh | \.gnupg | \.aws | \.azure | \.kube | \.password-store
-    | \.pocketleaf-(?:trash|[0-9a-f]{16}\.tmp)
+    | \.pocketleaf-(?:trash|folder|[0-9a-f]{16}\.tmp)
     | \.env(?!\.(?:example|sample|template|dist)\Z)(?:[._-].*)? | .*\.env | \.envrc
     | id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub\Z).* | ssh_host_.*_key
     | .*\.(?:pem|p12|pfx|ppk|jks|keystore|kdbx)
@@ -38,6 +39,8 @@ _SECRET_PLACE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# How far below the folder that names it such a secret can lie.
+SECRET_PLACE_DEPTH = 2
 _PRIVATE_KEY = re.compile(rb"\s*(?:-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File-)")
 
 _BULK_NAMES = frozenset(

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from anyio import to_thread
 from starlette.applications import Starlette
@@ -10,6 +11,8 @@ from starlette.middleware import Middleware
 
 from pocketleaf.errors import PocketleafError
 from pocketleaf.library.core import Library
+from pocketleaf.library.writing import unfinished
+from pocketleaf.storage.background import in_background
 from pocketleaf.web import errors
 from pocketleaf.web.middleware import BasePath, Compression, SafetyHeaders
 from pocketleaf.web.proxy import Forwarded
@@ -41,4 +44,8 @@ def create_app(library: Library) -> Starlette:
 @asynccontextmanager
 async def _lifespan(app: Starlette) -> AsyncIterator[None]:
     to_thread.current_default_thread_limiter().total_tokens = THREADS
+    library = app.state.site.library
+    for name, source in library.sources.items():
+        if source.settings.writable:
+            in_background(partial(unfinished.sweep, library, name))
     yield

@@ -20,7 +20,7 @@ _SENT_AS_TEXT = ("javascript", "ecmascript", "/css")
 
 
 def send_file(visit: Visit) -> Response:
-    file = open_member(files.open_file(visit.access, visit.location), visit.query.get("member", ""))
+    file = open_member(files.open_steady(visit.access, visit.location), visit.query.get("member", ""))
     asked, tag = visit.request.headers, f'"{files.version_tag(file.node)}"'
     headers = {
         "ETag": tag,

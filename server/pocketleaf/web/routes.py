@@ -4,6 +4,7 @@ from pocketleaf.web import installing, raw, renditions
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import files as files_api
 from pocketleaf.web.api import status as status_api
+from pocketleaf.web.api import writing as writing_api
 from pocketleaf.web.pages import (
     account,
     browse,
@@ -82,4 +83,7 @@ ROUTES = [
     route("/api/v1/files", files_api.list_sources),
     route("/api/v1/files/", files_api.list_sources),
     route("/api/v1/files/{location:any}", files_api.list_folder),
+    route("/api/v1/files/{location:any}", writing_api.put_file, "PUT", max_body=None),
+    route("/api/v1/files/{location:any}", writing_api.delete_file, "DELETE"),
+    route("/api/v1/trash/{id}/restore", writing_api.restore_file, "POST"),
 ]

@@ -188,7 +188,7 @@ class Ftp(Server):
     """Stands for any protocol that fsspec knows."""
 
     def command(self):
-        login = ["-u", USERNAME, "-P", PASSWORD]
+        login = ["-u", USERNAME, "-P", PASSWORD, "--write"]
         return [
             sys.executable,
             "-m",

@@ -1,10 +1,11 @@
 """Where a write really lands, and whether it may."""
 
+import os
 import posixpath
 import threading
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, Rebuilding, Refused
@@ -41,6 +42,12 @@ class Place:
         return _LOCKS["/".join(settings.address.split("/")[:3]) if settings.scheme else ""]
 
     @property
+    def outside_name(self) -> str:
+        """The same through any source that leads here."""
+        root = self.source.store.local_root
+        return f"{os.path.realpath(root) if root else self.source.settings.address}/{self.path}".rstrip("/")
+
+    @property
     def parent(self) -> "Place":
         return Place(self.source, posixpath.dirname(self.path))
 
@@ -53,6 +60,30 @@ class Place:
             return self.source.store.stat(self.path)
         except NotFound:
             return None
+
+    def itself(self) -> Node | None:
+        """Like `node`, but a link counts as a thing of its own, whatever it leads to."""
+        with suppress(NotFound, Refused):
+            if self.source.store.real_path(self.path) == self.path:
+                return self.node()
+        return self.listed()
+
+    def listed(self) -> Node | None:
+        """As its folder tells of it, in exactly this spelling."""
+        try:
+            return next((node for node in self.parent.members() if node.name == self.location.name), None)
+        except NotFound:
+            return None
+
+    def members(self) -> list[Node]:
+        """All that is in this folder. No link is followed."""
+        nodes = self.source.store.list(self.path)
+        return [replace(node, type=NodeType.OTHER) if node.link else node for node in nodes]
+
+    def remove_if_empty(self) -> None:
+        with suppress(NotFound):
+            if not self.members():
+                self.writer.remove_folder(self.path)
 
     def file(self, node: Node) -> File:
         return File(self.location, node, _Unfiltered(self.source))
@@ -74,6 +105,12 @@ class Place:
         elif not node.is_folder:
             raise BadInput(f"{self.path} is a file, so nothing can be put in it.")
 
+    def keep_folder(self) -> None:
+        """Makes it exist, though nothing may be in it."""
+        self.make_folders()
+        if not self.node():
+            self.writer.keep_folder(self.path)
+
 
 class _Unfiltered:
     """Reads the trash too."""
@@ -84,8 +121,10 @@ class _Unfiltered:
         self.stream = source.store.stream
 
 
-def to_write(access: Access, location: Location, *, folder: bool = False, follow: bool = True) -> Place:
-    """`follow` leads through a link to its file; without it, the place is the link's own."""
+def to_write(
+    access: Access, location: Location, *, folder: bool | None = False, follow: bool = True
+) -> Place:
+    """`folder` is None if it may be either. Without `follow`, the place of a link is the link's own."""
     source = access.writable(location.source)
     if not location.path:
         raise BadInput(f"{location} is a source. Name a file or a folder in it.")
@@ -98,8 +137,8 @@ def to_write(access: Access, location: Location, *, folder: bool = False, follow
     return Place(source, path)
 
 
-def _require_visible(source: Source, path: str, folder: bool) -> None:
-    if not source.may_hold(path, folder=folder):
+def _require_visible(source: Source, path: str, folder: bool | None) -> None:
+    if not any(source.may_hold(path, folder=kind) for kind in (False, True) if folder in (None, kind)):
         raise Refused(f"{path} is a name that Pocketleaf keeps hidden, so nothing is written there.")
 
 

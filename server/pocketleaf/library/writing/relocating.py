@@ -1,17 +1,110 @@
-"""Moves a file or a folder from one place to another."""
+"""Takes a file or a folder from one place to another within a source, with all that is in it."""
 
-from pocketleaf.errors import Refused
+from collections.abc import Iterator
+from hashlib import sha256
+
+from pocketleaf.errors import Offline, Refused
 from pocketleaf.library.access import Access
+from pocketleaf.library.writing import unfinished
 from pocketleaf.library.writing.places import Place
-from pocketleaf.model import Node
+from pocketleaf.model import Node, NodeType
+from pocketleaf.storage import failures
+from pocketleaf.storage.visibility import SECRET_PLACE_DEPTH
+from pocketleaf.storage.writing import writer
+from pocketleaf.storage.writing.writer import Content, NoRename
 
 
 def require_movable(place: Place, node: Node) -> None:
-    if node.is_folder and place.source.visibility.holds_private(place.path):
+    source = place.source
+    if source.visibility.hides_node(place.path, node) or not source.may_hold(
+        place.path, folder=node.is_folder
+    ):
+        raise failures.missing(place.path)
+    if (node.is_folder or node.link) and place.source.visibility.holds_private(place.path):
         raise Refused(f"{place.path} holds Pocketleaf's own data or settings, so it stays where it is.")
     if node.is_folder and place.source.settings.only:
         raise Refused(f"Only some files of {place.source.name} are shown, so its folders stay as they are.")
 
 
+def require_same_secrets(held: Place, node: Node, was: str, will_be: str, depth: int = 0) -> None:
+    """Some files are hidden by their folder's name. A new name must neither uncover one nor plant one."""
+    visibility = held.source.visibility
+    if visibility.hides_node(was, node) != visibility.hides_node(will_be, node):
+        raise Refused("This would change which files Pocketleaf keeps hidden, so nothing was moved.")
+    if node.is_folder and depth < SECRET_PLACE_DEPTH and not visibility.hides_node(was, node):
+        for member in held.members():
+            name = member.name
+            require_same_secrets(held.child(name), member, f"{was}/{name}", f"{will_be}/{name}", depth + 1)
+
+
 def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
-    origin.writer.rename(origin.path, target.path, node)
+    """In one step where the backend can; else file by file, each copied and read back before it goes."""
+    try:
+        origin.writer.rename(origin.path, target.path, node)
+    except NoRename:
+        if node.is_folder:
+            members = origin.members()
+            target.make_folders()
+            for member in members:
+                rename(access, origin.child(member.name), target.child(member.name), member)
+            target.keep_folder()
+            origin.remove_if_empty()
+        elif node.type is NodeType.FILE:
+            original = Original(origin, node)
+            with unfinished.waiting_room(access.library, target) as room:
+                target.writer.stage(target.path, room.name, original.content, None)()
+            original.verify(target)
+            original.remove()
+        else:
+            raise Refused(f"{origin.path} is not a regular file, so it can't go to another disk.") from None
+
+
+class Original:
+    """A file that is being copied."""
+
+    def __init__(self, place: Place, node: Node) -> None:
+        self._place = place
+        self._node = node
+        self._digest = b""
+
+    @property
+    def content(self) -> Content:
+        mode = self._place.writer.mode(self._place.path) if self._place.source.store.can_write else None
+        return Content(self._chunks(), self._node.size, self._node.modified, mode)
+
+    def matches(self, copy: Place) -> bool:
+        node = copy.node()
+        if not node or node.type is not NodeType.FILE or node.size != self._node.size:
+            return False
+        return _digest(copy, node) == (self._digest or _digest(self._place, self._node))
+
+    def verify(self, copy: Place) -> None:
+        if not self.matches(copy):
+            raise Offline(
+                f"The copy at {copy.location} does not read back the same, so the original was kept."
+            )
+
+    def remove(self) -> None:
+        with self._place.lock:
+            self._require_unchanged()
+            self._place.writer.remove_file(self._place.path)
+
+    def _chunks(self) -> Iterator[bytes]:
+        digest = sha256()
+        for chunk in self._place.file(self._node).stream():
+            digest.update(chunk)
+            yield chunk
+        self._require_unchanged()
+        self._digest = digest.digest()
+
+    def _require_unchanged(self) -> None:
+        now = self._place.node()
+        if not now or now.version != self._node.version:
+            raise writer.changed(self._place.path)
+
+
+def _digest(place: Place, node: Node) -> bytes:
+    digest = sha256()
+    for chunk in place.file(node).stream():
+        digest.update(chunk)
+    return digest.digest()

@@ -36,6 +36,7 @@ def write(
     Missing folders are made. `own` is false for a write on an agent's behalf, which is then reviewed.
     """
     place = places.to_write(access, location)
+    unfinished.sweep(access.library, location.source)
     old = place.node()
     if old and replacing is None:
         raise writer.taken(location.path)
@@ -65,20 +66,22 @@ def put(
     else:
         place.parent.make_folders()
     passing = _Passing(content)
-    with unfinished.waiting_room(access.library, place) as waiting:
-        commit = place.writer.stage(place.path, waiting, replace(content, chunks=passing), old)
+    with unfinished.waiting_room(access.library, place) as room:
+        commit = place.writer.stage(place.path, room.name, replace(content, chunks=passing), old)
         _require_shown(place, passing.size, passing.data)
         change = Change(place.location if old else None, place.location, before, passing.data, own=own)
         with place.lock:
             _require_unchanged(place, old, before)
+            if old:
+                room.start_replacing()
             with happening(access, change):
                 try:
                     commit()
                 except NotFound:
                     raise writer.changed(place.path) from None
             node = place.source.store.stat(place.path)
-    unfinished.sweep(access.library, place.source.name)
-    return node
+    # If another program has added to it already, the caller must not get a tag for bytes that it never saw.
+    return node if node.size == passing.size else replace(node, version="")
 
 
 def _require_unchanged(place: Place, old: Node | None, before: bytes | None) -> None:

@@ -6,7 +6,7 @@ from pocketleaf.content.editable import Editable
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import BadInput, Conflict, NotFound, Unreadable
 from pocketleaf.library.access import Access
-from pocketleaf.library.writing import places, saving
+from pocketleaf.library.writing import places, saving, unfinished
 from pocketleaf.library.writing.saving import Content
 from pocketleaf.model import Location, Node
 from pocketleaf.storage.writing import writer
@@ -36,6 +36,7 @@ def change_text(
     counts as empty.
     """
     place = places.to_write(access, location)
+    unfinished.sweep(access.library, location.source)
     attempts_left = ATTEMPTS
     with place.lock:
         while True:

@@ -2,75 +2,127 @@
 
 from contextlib import suppress
 
-from pocketleaf.errors import Conflict, NotFound, Offline, PocketleafError
+from pocketleaf.errors import Conflict, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.library.files import version_tag
-from pocketleaf.library.writing import places, relocating
+from pocketleaf.library.writing import places, relocating, unfinished
+from pocketleaf.library.writing.announcing import announce
 from pocketleaf.library.writing.changes import Change, happening
 from pocketleaf.library.writing.places import Place
-from pocketleaf.model import Location
+from pocketleaf.model import Location, Node
 from pocketleaf.state.trash import Trashed
+from pocketleaf.storage import failures
+from pocketleaf.storage.source import Source
 from pocketleaf.storage.visibility import TRASH
 from pocketleaf.storage.writing import writer
+from pocketleaf.storage.writing.writer import Content
 
 
 def move_to_trash(
     access: Access, location: Location, *, replacing: str | None = None, own: bool = True
 ) -> Trashed:
     """With `replacing`, a version tag, any other version is a `Conflict`."""
-    place = places.to_write(access, location, folder=True, follow=False)
+    place = places.to_write(access, location, folder=None, follow=False)
     with place.lock:
-        node = place.source.stat(place.path)
-        if replacing not in (None, version_tag(node)):
-            raise writer.changed(location.path)
+        if not (node := place.itself()):
+            raise failures.missing(location.path)
         relocating.require_movable(place, node)
+        _prepare(access, place.source)
         # Noted first: a note without a file is harmless, a file without a note would be hard to find.
         item = access.library.state.trash.add(place.location, node)
         kept = _kept(access, item)
-        change = Change(place.location, None, place.small_content(node), folder=node.is_folder, own=own)
         try:
             kept.parent.make_folders()
-            with happening(access, change):
+            before = place.small_content(node)
+            if replacing not in (None, version_tag(place.itself() or node)):
+                raise writer.changed(location.path)
+            with happening(access, Change(place.location, None, before, folder=node.is_folder, own=own)):
                 relocating.rename(access, place, kept, node)
         except PocketleafError as error:
-            if not isinstance(error, Offline) and not kept.node():
+            if not isinstance(error, Offline) and not kept.itself():
                 _forget(access, item)
             raise
+    place.parent.keep_folder()
     return item
 
 
-def restore(access: Access, wanted: str, to: Location | None = None) -> Location:
-    """Puts it back where it was. If that name is taken now, that is a `Conflict`."""
-    item = _item(access, wanted)
-    kept = _kept(access, item)
-    place = places.to_write(access, to or item.location, folder=item.folder, follow=False)
-    with place.lock:
-        if not (node := kept.node()):
-            _forget(access, item)
-            raise NotFound(f"{item.location.name} is no longer in the trash.")
-        if place.node():
-            raise Conflict(f"There is a new {place.path}, so the one in the trash stays there.")
-        place.parent.make_folders()
-        change = Change(None, place.location, after=kept.small_content(node), folder=node.is_folder)
-        with happening(access, change):
-            relocating.rename(access, kept, place, node)
-        _forget(access, item)
-    return place.location
+def in_trash(access: Access) -> list[Trashed]:
+    """Newest first, from the sources that this person may change."""
+    return access.library.state.trash.newest([name for name in access.readable if access.can_write(name)])
 
 
-def _item(access: Access, wanted: str) -> Trashed:
+def find(access: Access, wanted: str) -> Trashed:
     item = access.library.state.trash.get(wanted)
     if not item or item.location.source not in access.readable:
         raise NotFound("This is no longer in the trash.")
     return item
 
 
+def restore(access: Access, wanted: str, to: Location | None = None) -> Location:
+    """Puts it back where it was, or at `to` in the same source. A name that is taken is a `Conflict`."""
+    item = find(access, wanted)
+    kept = _kept(access, item)
+    place = places.to_write(access, to or item.location, folder=item.folder, follow=False)
+    with place.lock:
+        if not (node := kept.itself()):
+            kept.source.store.stat("")
+            _forget(access, item)
+            raise NotFound(f"{item.location.name} is no longer in the trash.")
+        if place.itself():
+            raise Conflict(f"There is a new {place.path}, so the one in the trash stays there.")
+        relocating.require_same_secrets(kept, node, item.location.path, place.path)
+        place.parent.make_folders()
+        with happening(access, Change(None, place.location, None, kept.small_content(node), node.is_folder)):
+            relocating.rename(access, kept, place, node)
+        _forget(access, item)
+    return place.location
+
+
+def delete_for_good(access: Access, wanted: str) -> None:
+    item = find(access, wanted)
+    kept = _kept(access, item)
+    if node := kept.itself():
+        _erase(kept, node)
+    access.library.state.pins.drop(item.location, item.deleted)
+    _forget(access, item)
+
+
+def mark_if_emptied(access: Access, place: Place) -> None:
+    """A source with nothing at all in it would be taken for a disk that is not mounted."""
+    if "/" not in place.path and not place.source.list(""):
+        _prepare(access, place.source)
+        announce(access, place.location)
+
+
+def _prepare(access: Access, source: Source) -> None:
+    ignore = _trash_of(source).child(".gitignore")
+    if not ignore.node():
+        ignore.parent.make_folders()
+        with suppress(Conflict), unfinished.waiting_room(access.library, ignore) as room:
+            ignore.writer.stage(ignore.path, room.name, Content([b"*\n"], 2), None)()
+
+
+def _trash_of(source: Source) -> Place:
+    with suppress(NotFound):
+        if source.store.real_path(TRASH) != TRASH:
+            raise Refused(f"{TRASH} in {source.name} is a link. Remove it, so that the trash can be made.")
+    return Place(source, TRASH)
+
+
 def _kept(access: Access, item: Trashed) -> Place:
-    return Place(access.writable(item.location.source), f"{TRASH}/{item.id}/{item.location.name}")
+    return _trash_of(access.writable(item.location.source)).child(item.id).child(item.location.name)
+
+
+def _erase(place: Place, node: Node) -> None:
+    if node.is_folder:
+        for member in place.members():
+            _erase(place.child(member.name), member)
+        place.remove_if_empty()
+    else:
+        place.writer.remove_file(place.path)
 
 
 def _forget(access: Access, item: Trashed) -> None:
-    folder = _kept(access, item).parent
     with suppress(PocketleafError):
-        folder.writer.remove_folder(folder.path)
+        _kept(access, item).parent.remove_if_empty()
     access.library.state.trash.remove(item.id)

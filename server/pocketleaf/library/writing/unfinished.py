@@ -1,57 +1,102 @@
-"""Notes each temporary file, so that one left by a crash or an outage is removed later."""
+"""Notes each temporary file, so that one left by a crash or an outage is dealt with later."""
 
 import json
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from pocketleaf.errors import NotFound, PocketleafError
+from pocketleaf.errors import Conflict, NotFound, Offline, PocketleafError
 from pocketleaf.library.core import Library
 from pocketleaf.library.writing.places import Place
+
+# A server may make the temporary file only after it was asked to remove it.
+LATE_SECONDS = 10
+GIVE_UP_SECONDS = 24 * 3600
 
 _under_way: set[Path] = set()
 
 
-@contextmanager
-def waiting_room(library: Library, place: Place) -> Iterator[str]:
-    """Where the bytes for `place` wait. It is cleared away if the block fails."""
-    waiting = place.writer.begin(place.path)
-    note = _folder(library) / secrets.token_hex(8)
-    _under_way.add(note)
-    try:
+@dataclass
+class Room:
+    """Where the bytes for a place wait."""
+
+    note: Path
+    place: Place
+    name: str
+    # Some servers remove the old file before they rename the new one, so this may be the only copy.
+    replacing: bool = False
+
+    def record(self) -> None:
         with suppress(OSError):  # A full data directory need not stop a write to another disk.
-            note.parent.mkdir(exist_ok=True)
-            note.write_text(json.dumps([place.source.name, place.path, waiting]))
-        yield waiting
-    except BaseException:
-        _discard(note, place, waiting)
+            self.note.parent.mkdir(exist_ok=True)
+            with self.note.open("a") as note:
+                print(
+                    json.dumps([self.place.source.name, self.place.path, self.name, self.replacing]),
+                    file=note,
+                )
+
+    def start_replacing(self) -> None:
+        self.replacing = True
+        self.record()
+
+    def clear(self) -> None:
+        try:
+            with self.place.lock:
+                if self.replacing and not self.place.node():
+                    self.place.writer.recover(self.place.path, self.name)
+                else:
+                    self.place.writer.discard(self.place.path, self.name)
+        except NotFound:
+            _drop_if_older(self.note, LATE_SECONDS)
+        else:
+            self.note.unlink(missing_ok=True)
+
+
+@contextmanager
+def waiting_room(library: Library, place: Place) -> Iterator[Room]:
+    room = Room(_folder(library) / secrets.token_hex(8), place, place.writer.begin(place.path))
+    _under_way.add(room.note)
+    try:
+        room.record()
+        yield room
+    except BaseException as error:
+        if isinstance(error, Conflict):
+            room.replacing = False
+            room.record()
+        # A server that has not answered may be in the middle of the rename.
+        if not (room.replacing and isinstance(error, Offline)):
+            with suppress(PocketleafError):
+                room.clear()
         raise
     else:
-        note.unlink(missing_ok=True)
+        room.note.unlink(missing_ok=True)
     finally:
-        _under_way.discard(note)
+        _under_way.discard(room.note)
 
 
-def sweep(library: Library, only: str | None = None) -> None:
-    """Only for the process that holds the data directory."""
+def sweep(library: Library, name: str) -> None:
+    """Clears up in one source. Only for the process that holds the data directory."""
+    source = library.sources[name]
     for note in _folder(library).glob("*"):
         if note in _under_way:
             continue
         try:
-            name, path, waiting = json.loads(note.read_text())
-        except (OSError, ValueError):
-            note.unlink(missing_ok=True)
-            continue
-        if (source := library.sources.get(name)) and source.settings.writable and only in (None, name):
-            _discard(note, Place(source, path), waiting)
+            noted, path, waiting, replacing = json.loads(note.read_text().splitlines()[-1])
+            if noted == name:
+                Room(note, Place(source, path), waiting, replacing).clear()
+        except Offline:
+            return
+        except (OSError, ValueError, IndexError, PocketleafError):
+            _drop_if_older(note, GIVE_UP_SECONDS)
 
 
-def _discard(note: Path, place: Place, waiting: str) -> None:
-    with suppress(PocketleafError):
-        with suppress(NotFound):
-            place.writer.discard(place.path, waiting)
-        note.unlink(missing_ok=True)
+def _drop_if_older(note: Path, seconds: float) -> None:
+    with suppress(OSError):
+        if time.time() - note.stat().st_mtime > seconds:
+            note.unlink()
 
 
 def _folder(library: Library) -> Path:

@@ -35,8 +35,8 @@ _CHUNKS_AHEAD = 3
 
 class SftpStore(Store):
     def __init__(self, settings: SourceSettings, data_dir: Path) -> None:
-        self._connect = lambda: _Channel(settings, data_dir)
-        self._attempt: Future[_Channel] | None = None
+        self._connect = lambda: Channel(settings, data_dir)
+        self._attempt: Future[Channel] | None = None
         self._lock = threading.Lock()
 
     def list(self, path: str) -> list[Node]:
@@ -71,7 +71,7 @@ class SftpStore(Store):
             self._attempt.add_done_callback(lambda done: None if done.exception() else done.result().close())
 
     @contextmanager
-    def _channel(self, path: str) -> Iterator["_Channel"]:
+    def _channel(self, path: str) -> Iterator["Channel"]:
         # Threads share one attempt to connect, and so one timeout and one failed login.
         with self._lock:
             last = self._attempt
@@ -87,14 +87,14 @@ class SftpStore(Store):
             raise ConnectionResetError from None
 
 
-class _Channel(Session):
+class Channel(Session):
     def __init__(self, settings: SourceSettings, data_dir: Path) -> None:
         super().__init__(settings, data_dir)
         path = unquote_to_bytes(urls.split(settings.url).path) or b"/~"
         # A relative path starts at the account's home.
         self._root = b"." + path[2:] if (path + b"/").startswith((b"/~/", b"/./")) else path
         try:
-            self._sftp = self.run(self._start_sftp())
+            self.sftp = self.run(self._start_sftp())
         except Exception:
             self.close()
             raise
@@ -105,7 +105,7 @@ class _Channel(Session):
     async def resolve(self, path: str) -> str:
         """The root may be a link too, and is asked anew each time: it costs no further round trip."""
         root, real = await self.reply(
-            asyncio.gather(self._sftp.realpath(self._root), self._sftp.realpath(self._remote(path)))
+            asyncio.gather(self.sftp.realpath(self._root), self.sftp.realpath(self.remote(path)))
         )
         inside, target = _text(root).rstrip("/") + "/", _text(real).rstrip("/") + "/"
         if not target.startswith(inside):
@@ -113,7 +113,7 @@ class _Channel(Session):
         return target.removeprefix(inside).rstrip("/")
 
     async def stat(self, path: str) -> Node:
-        _, attributes = await asyncio.gather(self.resolve(path), self._sftp.stat(self._remote(path)))
+        _, attributes = await asyncio.gather(self.resolve(path), self.sftp.stat(self.remote(path)))
         return _node(path.rpartition("/")[2], attributes)
 
     async def listing(self, path: str) -> list[Node]:
@@ -133,7 +133,7 @@ class _Channel(Session):
         # Opening a pipe would block the server's only SFTP process for ever.
         if node.type is not NodeType.FILE:
             raise failures.not_a_file(path)
-        return await self._sftp.open(self._remote(path), "rb"), node.size
+        return await self.sftp.open(self.remote(path), "rb"), node.size
 
     async def read(self, file: asyncssh.SFTPClientFile, start: int, end: int) -> bytes:
         blocks = []
@@ -144,7 +144,7 @@ class _Channel(Session):
 
     async def _entries(self, path: str) -> list[Node]:
         nodes = []
-        async for entry in self._sftp.scandir(self._remote(path)):
+        async for entry in self.sftp.scandir(self.remote(path)):
             self.heard()
             nodes.append(_node(_text(entry.filename), entry.attrs))
         return nodes
@@ -157,7 +157,7 @@ class _Channel(Session):
         except (NotFound, Refused, asyncssh.SFTPFailure):
             return link
 
-    def _remote(self, path: str) -> bytes:
+    def remote(self, path: str) -> bytes:
         return posixpath.join(self._root, names.to_bytes(path)) if path else self._root
 
 

@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -83,7 +83,9 @@ class WebdavStore(Store):
         except ParseError:
             raise Offline(f"{self._server} sent a listing that is cut off or damaged.") from None
 
-    def _send(self, method: str, url: str, headers: dict[str, str], body: bytes = b"") -> httpx2.Response:
+    def _send(
+        self, method: str, url: str, headers: dict[str, str], body: bytes | Iterable[bytes] = b""
+    ) -> httpx2.Response:
         """The password goes out only once the server has said how it wants it."""
         while True:
             auth = self._auth

@@ -3,7 +3,6 @@
 import errno
 import os
 import shutil
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,12 +10,11 @@ from pathlib import Path
 from pocketleaf.errors import BadInput, Offline
 from pocketleaf.model import Node
 from pocketleaf.storage import failures, names
-from pocketleaf.storage.writing import writer
-from pocketleaf.storage.writing.writer import Commit, Content, NoRename, Writer
+from pocketleaf.storage.writing import late_writes, writer
+from pocketleaf.storage.writing.writer import LONGEST_LEAD, Commit, Content, NoRename, Writer
 
 # Disks keep times in steps of up to two seconds.
 _TIME_STEPS = (0.001, 1.0, 2.0)
-_LONGEST_LEAD = 60
 
 
 class LocalWriter(Writer):
@@ -27,7 +25,7 @@ class LocalWriter(Writer):
         target, temporary = self._on_disk(path), self._on_disk(waiting)
         with _errors(path):
             # A rename asks only the folder, and would step around the file's own protection.
-            if old and not os.access(target, os.W_OK):
+            if old and not (os.stat(target).st_mode & 0o222 and os.access(target, os.W_OK)):
                 raise writer.not_allowed(path, "it is read-only")
             if (content.size or 0) > shutil.disk_usage(os.path.dirname(target)).free > 0:
                 raise writer.no_space(path)
@@ -89,15 +87,17 @@ def _take_after(original: str, successor: str) -> None:
         shutil.copystat(original, successor)
         os.utime(successor)
         for step in _TIME_STEPS:
-            if 0 <= before.st_mtime - os.stat(successor).st_mtime < _LONGEST_LEAD:
+            if 0 <= before.st_mtime - os.stat(successor).st_mtime < LONGEST_LEAD:
                 os.utime(successor, (before.st_mtime + step, before.st_mtime + step))
 
 
 def _replace(path: str, temporary: str, target: str, old: Node) -> None:
-    now = os.lstat(target)
-    if not stat.S_ISREG(now.st_mode) or (now.st_size, now.st_mtime) != (old.size, old.modified):
-        raise writer.changed(path)
-    os.replace(temporary, target)
+    with late_writes.rescued(target) as now:
+        if (now.st_size, now.st_mtime) != (old.size, old.modified) or not os.path.samestat(
+            now, os.lstat(target)
+        ):
+            raise writer.changed(path)
+        os.replace(temporary, target)
 
 
 def _rename_file(origin: str, target: str) -> None:

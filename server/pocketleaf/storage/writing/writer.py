@@ -3,14 +3,16 @@
 import posixpath
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from pocketleaf.errors import Conflict, NoSpace, PocketleafError, Refused
-from pocketleaf.model import Node
+from pocketleaf.model import Node, NodeType
 from pocketleaf.storage.visibility import OWN_PREFIX
 
 Commit = Callable[[], None]
+# A new version's time is put after the old one's, unless that is more seconds ahead than this.
+LONGEST_LEAD = 600
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,15 @@ class Writer(ABC):
     def discard(self, path: str, waiting: str) -> None:
         self.remove_file(waiting)
 
+    def recover(self, path: str, waiting: str) -> None:
+        """Finishes a commit that broke off after the old file was removed."""
+        self.rename(waiting, path, Node(waiting, NodeType.FILE))
+
     @abstractmethod
     def make_folder(self, path: str) -> None: ...
+
+    def keep_folder(self, path: str) -> None:  # noqa: B027
+        """Where a folder exists only through what is in it, makes it exist without."""
 
     @abstractmethod
     def rename(self, path: str, to: str, node: Node) -> None:
@@ -65,6 +74,29 @@ class Writer(ABC):
     def mode(self, path: str) -> int | None:
         """The permission bits, where there are any."""
         return None
+
+
+class Counted:
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self.size = 0
+        self._chunks = chunks
+
+    def __iter__(self) -> Iterator[bytes]:
+        for chunk in self._chunks:
+            self.size += len(chunk)
+            yield chunk
+
+
+def in_pieces(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
+    """All but the last have exactly this size."""
+    held = bytearray()
+    for chunk in chunks:
+        held += chunk
+        while len(held) >= size:
+            yield bytes(memoryview(held)[:size])
+            del held[:size]
+    if held:
+        yield bytes(held)
 
 
 def taken(path: str) -> Conflict:

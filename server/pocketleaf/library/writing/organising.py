@@ -1,0 +1,157 @@
+"""New folders, renaming, moving and copying. None of them ever replaces a file."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from pocketleaf.errors import BadInput, Conflict, Refused
+from pocketleaf.library.access import Access
+from pocketleaf.library.writing import places, relocating, saving, trash
+from pocketleaf.library.writing.announcing import announce
+from pocketleaf.library.writing.changes import Change, happening
+from pocketleaf.library.writing.places import Place
+from pocketleaf.library.writing.relocating import Original
+from pocketleaf.model import Location, Node, NodeType
+from pocketleaf.storage import failures
+from pocketleaf.storage.writing import writer
+
+
+@dataclass(frozen=True)
+class Carried:
+    location: Location
+    # For each thing in a folder that was not taken along, why.
+    left_out: Sequence[str] = ()
+
+
+def named(folder: Location, name: str) -> Location:
+    """For a name that a person typed."""
+    name = name.strip()
+    if name in ("", ".", "..") or any(character in "/\x7f" or character < " " for character in name):
+        raise BadInput("A name needs some letters, and can't hold a slash or a line break.")
+    return folder.child(name)
+
+
+def free_name(access: Access, location: Location, *, folder: bool = False) -> Location:
+    """`plan.md`, or else `plan (2).md` and so on."""
+    stem = location.name if folder else location.stem
+    others = (location.parent.child(f"{stem} ({n}){location.name[len(stem) :]}") for n in count(2))
+    while places.to_write(access, location, folder=folder, follow=False).itself():
+        location = next(others)
+    return location
+
+
+def make_folder(access: Access, location: Location) -> None:
+    place = places.to_write(access, location, folder=True)
+    if place.node():
+        raise writer.taken(location.path)
+    place.keep_folder()
+    announce(access, place.location)
+
+
+def move(access: Access, origin: Location, target: Location) -> Carried:
+    """Between sources, each file is deleted only once its copy has been read back."""
+    start = places.to_write(access, origin, folder=None, follow=False)
+    if not (node := start.itself()):
+        raise failures.missing(origin.path)
+    relocating.require_movable(start, node)
+    end = places.to_write(access, target, folder=node.is_folder, follow=False)
+    if origin.source == target.source:
+        carried = _rename(access, start, end)
+    else:
+        carried = _carry(access, start, node, end.location, remove=True)
+        trash.mark_if_emptied(access, start)
+    start.parent.keep_folder()
+    if not carried.left_out:
+        access.library.state.pins.follow(start.location, end.location)
+    return carried
+
+
+def copy(access: Access, origin: Location, target: Location) -> Carried:
+    """Where the name is taken, the copy gets a number."""
+    source = access.source(origin.source)
+    node = source.stat(origin.path)
+    start = Place(source, source.store.real_path(origin.path))
+    return _carry(access, start, node, free_name(access, target, folder=node.is_folder), remove=False)
+
+
+def _rename(access: Access, start: Place, end: Place) -> Carried:
+    if start.path == end.path:
+        return Carried(end.location)
+    _require_outside(start, end)
+    with start.lock:
+        if not (node := start.itself()):
+            raise failures.missing(start.path)
+        # On a disk that ignores letter case, `Plan.md` is taken by `plan.md` itself.
+        respelled = start.path.casefold() == end.path.casefold() and not end.listed()
+        if end.itself() and not respelled:
+            raise writer.taken(end.path)
+        relocating.require_same_secrets(start, node, start.path, end.path)
+        end.parent.make_folders()
+        content = start.small_content(node)
+        with happening(access, Change(start.location, end.location, content, content, node.is_folder)):
+            if end.itself():
+                between = start.parent.child(f"{secrets.token_hex(4)} {end.location.name}")
+                relocating.rename(access, start, between, node)
+                start = between
+            relocating.rename(access, start, end, node)
+    return Carried(end.location)
+
+
+def _carry(access: Access, start: Place, node: Node, target: Location, *, remove: bool) -> Carried:
+    """A folder joins one of the same name, so a move that broke off can be started again."""
+    if not node.is_folder:
+        _carry_file(access, start, node, target, remove)
+        return Carried(target)
+    _require_outside(start, places.to_write(access, target, folder=True))
+    left_out = []
+    # All is listed first: two sources may overlap, and the copy would then be met on the way.
+    for place, member, to in list(_contents(start, node, target)):
+        try:
+            if not to:
+                left_out.append("Hidden files, such as keys and .git, are not taken along.")
+            elif not member.is_folder:
+                _carry_file(access, place, member, to, remove)
+            else:
+                places.to_write(access, to, folder=True).keep_folder()
+                announce(access, to)
+                if remove:
+                    place.remove_if_empty()
+                    announce(access, place.location)
+        except (Conflict, Refused) as error:
+            left_out.append(str(error))
+    return Carried(target, left_out)
+
+
+def _contents(place: Place, node: Node, target: Location) -> Iterator[tuple[Place, Node, Location | None]]:
+    """A folder comes after what is in it. What may not be seen has no target."""
+    if node.is_folder:
+        shown = {member.name for member in place.source.list(place.path)}
+        for member in place.members():
+            if member.name in shown:
+                yield from _contents(place.child(member.name), member, target.child(member.name))
+            else:
+                yield place.child(member.name), member, None
+    yield place, node, target
+
+
+def _carry_file(access: Access, start: Place, node: Node, target: Location, remove: bool) -> None:
+    if node.type is not NodeType.FILE:
+        raise Refused(f"{start.path} is a link or a device, so it is not copied.")
+    start.source.file(start.path, node).read(0, 1)  # Refuses a private key.
+    end = places.to_write(access, target)
+    original = Original(start, node)
+    if not end.node():
+        saving.put(access, end, original.content, None, None)
+        if remove:
+            original.verify(end)
+    elif start.outside_name == end.outside_name or not original.matches(end):
+        raise writer.taken(target.path)
+    if remove:
+        with start.lock, happening(access, Change(start.location, None, start.small_content(node))):
+            original.remove()
+
+
+def _require_outside(start: Place, end: Place) -> None:
+    if f"{end.outside_name}/".startswith(f"{start.outside_name}/"):
+        raise BadInput(f"{start.location.name} can't be put inside itself.")

@@ -1,0 +1,56 @@
+"""Files and folders that a person keeps at hand."""
+
+import time
+from dataclasses import dataclass
+
+from pocketleaf.database import Database
+from pocketleaf.model import Location
+from pocketleaf.state.accounts import Account
+
+_AT_OR_BELOW = "source = :source AND substr(path || '/', 1, length(:path) + 1) = :path || '/'"
+
+
+@dataclass(frozen=True)
+class Pin:
+    location: Location
+    folder: bool
+
+
+class Pins:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def of(self, account: Account) -> list[Pin]:
+        """Without those that are in the trash. They come back when they are restored."""
+        rows = self._database.query(
+            """SELECT source, path, folder FROM pins WHERE account = ? AND NOT EXISTS (
+                   SELECT 1 FROM trash WHERE trash.source = pins.source AND deleted > pinned
+                   AND substr(pins.path || '/', 1, length(trash.path) + 1) = trash.path || '/'
+               ) ORDER BY pinned""",
+            (account.id,),
+        )
+        return [Pin(Location(source, path), bool(folder)) for source, path, folder in rows]
+
+    def add(self, account: Account, pin: Pin) -> None:
+        values = (account.id, pin.location.source, pin.location.path, pin.folder, time.time())
+        self._database.execute("REPLACE INTO pins VALUES (?, ?, ?, ?, ?)", values)
+
+    def remove(self, account: Account, location: Location) -> None:
+        self._database.execute(
+            "DELETE FROM pins WHERE account = ? AND source = ? AND path = ?",
+            (account.id, location.source, location.path),
+        )
+
+    def follow(self, origin: Location, target: Location) -> None:
+        self._database.execute(
+            f"""UPDATE OR REPLACE pins SET source = :to, path = :start || substr(path, length(:path) + 1)
+                WHERE {_AT_OR_BELOW}""",
+            {"source": origin.source, "path": origin.path, "to": target.source, "start": target.path},
+        )
+
+    def drop(self, location: Location, deleted: float) -> None:
+        """Everyone's pins on something that is gone for good."""
+        self._database.execute(
+            f"DELETE FROM pins WHERE {_AT_OR_BELOW} AND pinned < :deleted",
+            {"source": location.source, "path": location.path, "deleted": deleted},
+        )

@@ -1,0 +1,118 @@
+"""Writes to S3. Even a small file goes up in parts, which stay unseen until a last, conditional request."""
+
+import mimetypes
+from base64 import b64encode
+from contextlib import suppress
+from hashlib import md5
+from typing import Any
+
+from pocketleaf.errors import NotFound, Offline, Refused
+from pocketleaf.model import Node
+from pocketleaf.storage.s3 import S3Store, status_of
+from pocketleaf.storage.visibility import FOLDER_KEEPER
+from pocketleaf.storage.writing import writer
+from pocketleaf.storage.writing.writer import Commit, Content, NoRename, Writer
+
+PART_BYTES = 8 * 1024 * 1024
+_MAX_PARTS = 10_000
+# A copy of more than this might not be answered within the timeout.
+_LARGEST_COPY = 256 * 1024 * 1024
+_KEPT = (
+    *("ContentType", "ContentLanguage", "ContentDisposition", "CacheControl", "Metadata"),
+    *("StorageClass", "ServerSideEncryption", "SSEKMSKeyId"),
+)
+
+
+class WritableS3(S3Store, Writer):
+    def list(self, path: str) -> list[Node]:
+        return [node for node in super().list(path) if node.name != FOLDER_KEEPER]
+
+    def begin(self, path: str) -> str:
+        facts = {"ContentType": mimetypes.guess_type(path)[0]}
+        with suppress(NotFound):
+            facts = self._request("head_object", path)
+        kept = {name: facts[name] for name in _KEPT if facts.get(name)}
+        return str(self._request("create_multipart_upload", path, **kept)["UploadId"])
+
+    def stage(self, path: str, waiting: str, content: Content, old: Node | None) -> Commit:
+        part_bytes = max(PART_BYTES, (content.size or 0) // _MAX_PARTS + 1)
+        pieces = enumerate(writer.in_pieces(content.chunks, part_bytes), start=1)
+        parts = [self._send_part(path, waiting, number, piece) for number, piece in pieces]
+        condition = {"IfMatch": _tag(old)} if old else {"IfNoneMatch": "*"}
+
+        def commit() -> None:
+            if parts:
+                upload = {"UploadId": waiting, "MultipartUpload": {"Parts": parts}}
+                self._conditionally("complete_multipart_upload", path, condition, **upload)
+            else:  # Not every server takes an empty part.
+                self.discard(path, waiting)
+                self._conditionally("put_object", path, condition, Body=b"")
+
+        return commit
+
+    def discard(self, path: str, waiting: str) -> None:
+        self._request("abort_multipart_upload", path, UploadId=waiting)
+
+    def recover(self, path: str, waiting: str) -> None:
+        """S3 never removes the old object first."""
+        self.discard(path, waiting)
+
+    def make_folder(self, path: str) -> None:
+        """A key's folders need no making."""
+
+    def keep_folder(self, path: str) -> None:
+        # The usual marker, a key that ends in a slash, turns into a file on some servers.
+        self._request("put_object", f"{path}/{FOLDER_KEEPER}", Body=b"")
+
+    def rename(self, path: str, to: str, node: Node) -> None:
+        if node.is_folder or node.size > _LARGEST_COPY:
+            raise NoRename
+        origin = {"Bucket": self._bucket, "Key": self._key(path)}
+        condition = {"IfNoneMatch": "*", "CopySourceIfMatch": _tag(node)}
+        self._conditionally("copy_object", to, condition, CopySource=origin)
+        if self.stat(to).size != node.size:
+            raise Offline(f"The server's copy of {path} is not whole, so the original was kept.")
+        if self.stat(path).version != node.version:
+            raise writer.changed(path)
+        self.remove_file(path)
+
+    def remove_file(self, path: str) -> None:
+        self._request("delete_object", path)
+
+    def remove_folder(self, path: str) -> None:
+        with suppress(NotFound):
+            if self.list(path):
+                raise writer.not_allowed(path, "it is not empty")
+            self._request("delete_object", f"{path}/{FOLDER_KEEPER}")
+            self._request("delete_object", path, Key=self._prefix(path))
+
+    def _send_part(self, path: str, upload: str, number: int, data: bytes) -> dict[str, Any]:
+        checksum = b64encode(md5(data, usedforsecurity=False).digest()).decode()
+        part = {"UploadId": upload, "PartNumber": number, "Body": data, "ContentMD5": checksum}
+        return {"PartNumber": number, "ETag": self._request("upload_part", path, **part)["ETag"]}
+
+    def _conditionally(self, method: str, path: str, condition: dict[str, str], **fields: Any) -> None:
+        try:
+            self._request(method, path, **fields, **condition)
+        except OSError as error:
+            # Some look-alikes refuse conditions. The version was compared a moment ago.
+            if status_of(error) != 501:
+                raise
+            self._request(method, path, **fields)
+
+    def _request(self, method: str, path: str, **fields: Any) -> Any:
+        try:
+            with self._errors(path):
+                return self._s3.call_s3(method, **{"Bucket": self._bucket, "Key": self._key(path)} | fields)
+        except Refused:
+            raise writer.not_allowed(path) from None
+        except OSError as error:
+            if status_of(error) in (409, 412):
+                raise writer.changed(path) from None
+            if status_of(error) == 507:
+                raise writer.no_space(path) from None
+            raise
+
+
+def _tag(node: Node) -> str:
+    return f'"{node.version.partition("-")[2]}"'

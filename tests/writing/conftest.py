@@ -1,0 +1,36 @@
+from contextlib import ExitStack, closing
+
+import pytest
+
+from pocketleaf.library.access import Access
+from pocketleaf.library.core import Library
+from pocketleaf.settings import Settings
+from pocketleaf.settings.sources import from_table
+from tests.storage.conftest import folder, server, servers  # noqa: F401
+
+
+@pytest.fixture
+def open_library(tmp_path):
+    """Gives an `Access` to writable sources, from their tables. No worker runs."""
+    with ExitStack() as stack:
+
+        def open_one(data_dir=tmp_path / "data", **tables):
+            sources = tuple(
+                from_table(name, {"writable": True} | table, tmp_path) for name, table in tables.items()
+            )
+            return Access.of(stack.enter_context(closing(Library(Settings(data_dir, sources)))))
+
+        yield open_one
+
+
+@pytest.fixture
+def local(open_library, root):
+    """With `root` as the source `notes`."""
+    return open_library(notes={"url": str(root)})
+
+
+@pytest.fixture
+def both(open_library, root, server, folder):  # noqa: F811
+    """With `folder` as the source `remote` too."""
+    server.publish(folder.name)
+    return open_library(notes={"url": str(root)}, remote=server.table(folder.name))
