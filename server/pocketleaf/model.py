@@ -26,6 +26,17 @@ class Kind(StrEnum):
     TRANSCRIPT = "transcript"
 
 
+class Verdict(StrEnum):
+    """What a person has said of an entry as it now reads."""
+
+    UNREVIEWED = "unreviewed"
+    KEPT = "kept"
+    CORRECTED = "corrected"
+    # They wrote it themselves.
+    WRITTEN = "written"
+    FORGOTTEN = "forgotten"
+
+
 @dataclass(frozen=True, slots=True)
 class Location:
     """A source's name and a path that cannot leave it. The empty path is the source's root."""

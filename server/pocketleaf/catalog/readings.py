@@ -8,7 +8,7 @@ from hashlib import blake2b
 from typing import Any
 
 from pocketleaf.catalog import links, rows
-from pocketleaf.database import Database
+from pocketleaf.database import Database, marks
 from pocketleaf.model import Entry, Location, Node
 
 
@@ -32,6 +32,8 @@ class Outcome:
     bookmark: Mapping[str, Any] | None = None
     # The cause may pass without the file changing, as a missing permission may.
     retry: bool = False
+    # The person has forgotten what the file holds, so its name does not stand in for that.
+    withheld: bool = False
 
 
 class Readings:
@@ -45,17 +47,19 @@ class Readings:
                 WHERE source = ? AND unread AND size >= ? AND size < ? ORDER BY modified DESC LIMIT ?""",
             (source, sizes.start, sizes.stop, limit),
         )
-        return [
-            Unread(
-                row["id"],
-                Location(source, row["folder"]).child(row["name"]),
-                rows.node(row),
-                row["unread"],
-                row["format"],
-                json.loads(row["bookmark"] or "null"),
-            )
-            for row in found
-        ]
+        return [_unread(source, row) for row in found]
+
+    def state(self, location: Location) -> Unread | None:
+        """Of any listed file, waiting or not."""
+        found = self._database.query(
+            f"""SELECT id, folder, unread, format, bookmark, {rows.NODE} FROM nodes
+                WHERE source = ? AND folder = ? AND name = ?""",
+            rows.place(location),
+        )
+        return _unread(location.source, found[0]) if found else None
+
+    def withdraw(self, ids: Sequence[str]) -> None:
+        self._database.execute(f"DELETE FROM entries WHERE id IN ({marks(ids)})", ids)
 
     def add(self, file: Unread, entries: Sequence[Entry], outcome: Outcome | None = None) -> None:
         """Stores some of a file's entries; with an outcome, the last ones."""
@@ -89,6 +93,12 @@ class Readings:
             f"UPDATE nodes SET unread = unread + 1 WHERE {condition} AND type = 'file' AND NOT quiet",
             parameters,
         )
+
+
+def _unread(source: str, row: sqlite3.Row) -> Unread:
+    location = Location(source, row["folder"]).child(row["name"])
+    bookmark = json.loads(row["bookmark"] or "null")
+    return Unread(row["id"], location, rows.node(row), row["unread"], row["format"], bookmark)
 
 
 def _store(connection: sqlite3.Connection, file: Unread, entry: Entry) -> None:
@@ -125,7 +135,8 @@ def _finish(connection: sqlite3.Connection, file: Unread, outcome: Outcome) -> N
         stored = connection.execute("SELECT id, key FROM entries WHERE node = ?", (file.id,)).fetchall()
         gone = [(entry_id,) for entry_id, key in stored if key not in outcome.keys]
         connection.executemany("DELETE FROM entries WHERE id = ?", gone)
-    if not connection.execute("SELECT 1 FROM entries WHERE node = ? AND digest != ''", (file.id,)).fetchone():
+    read = connection.execute("SELECT 1 FROM entries WHERE node = ? AND digest != ''", (file.id,)).fetchone()
+    if not (read or outcome.withheld):
         # A file with nothing to read in it is still found by its name.
         _store(connection, file, rows.name_only(file.location, file.node))
     connection.execute(

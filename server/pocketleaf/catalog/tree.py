@@ -1,7 +1,8 @@
 """Folders and the names in them, as last listed."""
 
+import json
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from pocketleaf.catalog import rows
@@ -85,6 +86,20 @@ class Tree:
         return {
             path for (path,) in self._database.query("SELECT path FROM folders WHERE source = ?", (source,))
         }
+
+    def last_id(self) -> int:
+        """Names that are listed later get higher ones."""
+        return int(self._database.value("SELECT coalesce(max(id), 0) FROM nodes"))
+
+    def unlisted(self, source: str, paths: Iterable[str]) -> list[str]:
+        """Those of the paths at which no file is listed."""
+        found = self._database.query(
+            """SELECT json_extract(value, '$[0]') FROM json_each(?) WHERE NOT EXISTS (
+                   SELECT 1 FROM nodes WHERE source = ? AND folder = json_extract(value, '$[1]')
+                   AND name = json_extract(value, '$[2]') AND nodes.type = 'file')""",
+            (json.dumps([[path, *path.rpartition("/")[::2]] for path in paths]), source),
+        )
+        return [row[0] for row in found]
 
     def node(self, location: Location) -> Node | None:
         found = self._database.query(

@@ -36,6 +36,7 @@ class Settings:
     oidc_client_id: str | None = None
     oidc_client_secret: str | None = field(default=None, repr=False)
     oidc_claim: str = "preferred_username"
+    history_mb: int = 256
     # Set by the demo command, so that every page can say that the library is made up.
     demo: bool = False
 
@@ -79,6 +80,10 @@ class Settings:
     @property
     def models_dir(self) -> Path:
         return self.cache_dir / "models"
+
+    @property
+    def history_bytes(self) -> int:
+        return self.history_mb * 2**20
 
     @property
     def private_paths(self) -> list[Path]:
@@ -134,6 +139,7 @@ OPTIONS = {
         Option("semantic", values.switch, "search by meaning too; needs pocketleaf[semantic]"),
         Option("semantic_model", values.text, "its model: a Hugging Face name, or a folder", "MODEL"),
         Option("base_path", network.base_path, "serve under this path, behind a proxy", "/sub"),
+        Option("history_mb", values.megabytes, "the space for earlier versions of files (default 256)", "MB"),
         Option("password", read_password, "the owner's password", "TEXT", secret=True),
         Option("public_url", network.web_address, "the address that people open, for links", "URL"),
         Option("container", values.switch, "this machine's own addresses lead nowhere from outside"),

@@ -61,6 +61,12 @@ def port(value: Any) -> int:
     return int(value)
 
 
+def megabytes(value: Any) -> int:
+    if not (str(value).isdecimal() and len(str(value)) < 10):
+        raise ValueError(f"{value!r} is not a size; give a whole number of megabytes, such as 256")
+    return int(value)
+
+
 def seconds(value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < 1e9:
         raise ValueError(f"{value!r} is not a time; give a number of seconds above 0, such as 300")

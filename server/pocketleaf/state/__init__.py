@@ -9,6 +9,7 @@ from pocketleaf.state.credentials import Credentials
 from pocketleaf.state.migrate import migrate
 from pocketleaf.state.pins import Pins
 from pocketleaf.state.preferences import Preferences
+from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.rights import Rights
 from pocketleaf.state.tokens import Tokens
 from pocketleaf.state.trash import Trash
@@ -23,6 +24,7 @@ class State:
         self.credentials = Credentials(self.database)
         self.preferences = Preferences(self.database)
         self.tokens = Tokens(self.database)
+        self.reviews = Reviews(self.database)
         self.rights = Rights(self.database)
         self.trash = Trash(self.database)
         self.pins = Pins(self.database)

@@ -16,7 +16,8 @@ from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import NotFound, Offline, Rebuilding, Refused, Unreadable
 from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.model import Entry
-from pocketleaf.storage.source import Source
+from pocketleaf.sync.observing.observer import Observer
+from pocketleaf.sync.observing.sighting import Sighting
 from pocketleaf.sync.scanning import Scanner
 
 log = logging.getLogger(__name__)
@@ -34,10 +35,11 @@ class Reader:
     """`stored` is called when the index has new work."""
 
     def __init__(
-        self, source: Source, catalog: Catalog, scanner: Scanner, sizes: range, stored: Callable[[], None]
+        self, observer: Observer, catalog: Catalog, scanner: Scanner, sizes: range, stored: Callable[[], None]
     ) -> None:
         self.wake = threading.Event()
-        self._source = source
+        self._observer = observer
+        self._source = observer.source
         self._readings = catalog.readings
         self._scanner = scanner
         self._sizes = sizes
@@ -89,10 +91,16 @@ class Reader:
     def _read(self, unread: Unread) -> None:
         _let_second_pass(unread.node.modified)
         file = self._source.file(unread.location.path, unread.node)
+        sighting = Sighting(self._observer, file)
         file_format = formats.format_of(file)
         resumed = None
         if file_format.resume and unread.bookmark is not None and unread.format == file_format.name:
             resumed = file_format.resume(file, Bookmark(unread.bookmark))
+
+        def decided(found: list[Entry]) -> list[Entry]:
+            left = sighting.see(found)
+            keys.update(entry.key for entry in left)
+            return left
 
         entries: list[Entry] = []
         keys: set[str] = set()
@@ -104,15 +112,16 @@ class Reader:
             elif isinstance(item, Bookmark):
                 bookmark = item.state
             else:
-                entries.append(_storable(item))
-                keys.add(entries[-1].key)
+                entries.append(storable(item))
                 if len(entries) == ENTRIES_PER_COMMIT:
-                    self._readings.add(unread, entries)
+                    self._readings.add(unread, decided(entries))
                     self._stored()
                     entries = []
-        self._readings.add(
-            unread, entries, Outcome(file_format.name, keys if resumed is None else None, notices, bookmark)
-        )
+        entries = decided(entries)
+        if resumed is None:
+            sighting.finish()
+        outcome = Outcome(file_format.name, keys if resumed is None else None, notices, bookmark)
+        self._readings.add(unread, entries, replace(outcome, withheld=sighting.withheld))
 
     def _source_answers(self) -> bool:
         try:
@@ -127,7 +136,7 @@ def _let_second_pass(modified: float) -> None:
         time.sleep(rest)
 
 
-def _storable(entry: Entry) -> Entry:
+def storable(entry: Entry) -> Entry:
     def whole(text: str) -> str:
         return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
 

@@ -12,8 +12,8 @@ from pocketleaf.catalog import Catalog
 from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.model import Location, Node
 from pocketleaf.storage.failures import Rejected
-from pocketleaf.storage.source import Source
 from pocketleaf.storage.visibility import TRASH
+from pocketleaf.sync.observing.observer import Observer
 from pocketleaf.sync.unchanged import Unchanged
 from pocketleaf.sync.watching import Watcher
 
@@ -38,15 +38,18 @@ Skipped = dict[str, PocketleafError]
 class Scanner:
     """`found` is called whenever there may be new work for the readers or the index."""
 
-    def __init__(self, source: Source, catalog: Catalog, ticket: str, found: Callable[[], None]) -> None:
+    def __init__(self, observer: Observer, catalog: Catalog, ticket: str, found: Callable[[], None]) -> None:
         self.online = threading.Event()
-        self._source = source
+        self._observer = observer
+        self._source = source = observer.source
         self._catalog = catalog
         self._found = found
         self._ticket = self._begun = ticket
         self._wake = threading.Event()
         self._scan_asked = True
         self._touched: deque[str] = deque()
+        # True at first: a catalog that is made anew does not miss what went while nothing was running.
+        self._removals = True
         self._failures = 0
         self._partial_scans = 0
         self._failed_halfway = False
@@ -102,6 +105,12 @@ class Scanner:
         if full:
             self._source.store.refresh()
         skipped = self._walk(full)
+        if self._removals:
+            self._removals = False
+            self._observer.notice_deletions()
+        # A folder that never answers must not keep everything else from being reviewed.
+        if full and (self._partial_scans or not _failed(skipped)):
+            self._observer.close_baseline()
         if self._watcher:
             self._watcher.follow(self._catalog.tree.folders(name), self._identity)
         if full:
@@ -114,6 +123,7 @@ class Scanner:
             self._found()
         elif not self._scan_asked:
             self._catalog.sources.caught_up(name, ticket)
+            self._found()
 
     def _give_up(self, error: Offline, ticket: str) -> float:
         """The seconds until the next attempt."""
@@ -176,6 +186,7 @@ class Scanner:
         for name in differences.changed_files:
             if owner := formats.file_to_read_with(name):
                 self._catalog.readings.read_again(folder.child(owner))
+        self._removals = self._removals or bool(differences.removed)
         if differences.changed_files or differences.removed:
             self._found()
         return differences.folders if full else differences.changed_folders

@@ -11,12 +11,14 @@ from filelock import FileLock
 
 from pocketleaf import footprint, formats, logs
 from pocketleaf.catalog import Catalog
+from pocketleaf.database import Database
 from pocketleaf.errors import Rebuilding
 from pocketleaf.settings import Settings
+from pocketleaf.state.review.books import Reviews
 from pocketleaf.storage import open_source, remove_stale_copies
-from pocketleaf.storage.source import Source
 from pocketleaf.sync.embedding import Embedder
 from pocketleaf.sync.indexing import Indexer
+from pocketleaf.sync.observing.observer import Observer
 from pocketleaf.sync.reading import LANES, Reader
 from pocketleaf.sync.scanning import Scanner
 from pocketleaf.sync.supervisor import CATALOG_DAMAGED
@@ -34,7 +36,12 @@ class Worker:
         embedder = Embedder(self._catalog, settings)
         self._indexer = Indexer(self._catalog, settings.index_dir, embedder.wake.set)
         sources = [open_source(source, settings) for source in settings.sources]
-        self._scanners = {source.name: self._follow(source, tickets[source.name]) for source in sources}
+        # What a power cut takes of the worker's writes is seen again, so they need not wait for the disk.
+        reviews = Reviews(Database(settings.data_dir / "state.db", durable=False))
+        observers = [Observer(source, self._catalog, reviews, settings.history_bytes) for source in sources]
+        self._scanners = {
+            each.source.name: self._follow(each, tickets[each.source.name]) for each in observers
+        }
         _start(lambda: remove_stale_copies(sources, settings))
         _start(self._indexer.run)
         if settings.semantic:
@@ -48,14 +55,14 @@ class Worker:
             else:
                 self._scanners[name].written(folders, ticket)
 
-    def _follow(self, source: Source, ticket: str) -> Scanner:
+    def _follow(self, observer: Observer, ticket: str) -> Scanner:
         def found() -> None:
             self._indexer.wake.set()
             for reader in readers:
                 reader.wake.set()
 
-        scanner = Scanner(source, self._catalog, ticket, found)
-        readers = [Reader(source, self._catalog, scanner, sizes, self._indexer.wake.set) for sizes in LANES]
+        scanner = Scanner(observer, self._catalog, ticket, found)
+        readers = [Reader(observer, self._catalog, scanner, sizes, self._indexer.wake.set) for sizes in LANES]
         _start(scanner.run)
         for reader in readers:
             _start(reader.run)

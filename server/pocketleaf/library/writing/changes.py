@@ -1,10 +1,11 @@
 """The moment at which a write takes effect."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from pocketleaf.library.access import Access
+from pocketleaf.library.review import noticing
 from pocketleaf.library.writing.announcing import announce
 from pocketleaf.model import Location
 
@@ -27,9 +28,20 @@ class Change:
 def happening(access: Access, change: Change) -> Iterator[None]:
     """Surrounds the one step that changes the source, after every check has passed."""
     try:
-        yield
+        with _noticed(access, change):
+            yield
     finally:
         # After a failure too: only the reply may have been lost.
         for location in {change.origin, change.target}:
             if location:
                 announce(access, location)
+
+
+def _noticed(access: Access, change: Change) -> AbstractContextManager[None]:
+    own = change.own and access.limits.review
+    if change.origin and change.target and change.origin != change.target:
+        return noticing.moving(access, change.origin, change.target, own=own)
+    if change.target:
+        return noticing.saving(access, change.target, change.before, change.after, own=own)
+    assert change.origin
+    return noticing.deleting(access, change.origin, change.before, own=own)

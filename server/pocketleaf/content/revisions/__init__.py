@@ -1,0 +1,1 @@
+"""Texts as statements, and what differs between two of them."""

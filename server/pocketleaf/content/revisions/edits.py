@@ -1,0 +1,137 @@
+"""One statement added, rewritten or removed. An edit finds its place by content, not by position."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from pocketleaf.content.revisions.statements import Shape, Statement, body_start, split
+
+# Stands among the anchors for the start of the text.
+START = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    old: Statement | None
+    new: Statement | None
+    # The `anchor` of each statement before it, nearest first.
+    anchors: tuple[int, ...] = ()
+
+    @property
+    def statement(self) -> Statement:
+        either = self.new or self.old
+        assert either
+        return either
+
+    def reversed(self) -> "Edit":
+        return replace(self, old=self.new, new=self.old)
+
+    def stored(self) -> list[Any]:
+        return [*(side and stored(side) for side in (self.old, self.new)), self.anchors]
+
+    @classmethod
+    def loaded(cls, value: Sequence[Any]) -> Self:
+        old, new, anchors = value
+        return cls(old and loaded(old), new and loaded(new), tuple(anchors))
+
+
+def stored(statement: Statement) -> list[str]:
+    return [statement.shape, statement.text, statement.gap]
+
+
+def loaded(value: Sequence[str]) -> Statement:
+    return Statement(Shape(value[0]), value[1], value[2])
+
+
+def anchor(statement: Statement) -> int:
+    return zlib.crc32(statement.key.encode(errors="replace")) or 1
+
+
+def find(statements: Sequence[Statement], edit: Edit) -> int | None:
+    """The index of the statement that the edit rewrites or removes."""
+    key = edit.old.key if edit.old else None
+    same = [index for index, statement in enumerate(statements) if statement.key == key]
+    return _likeliest(statements, same, edit.anchors) if same else None
+
+
+def place_for(statements: Sequence[Statement], edit: Edit) -> int:
+    """The index at which the edit's new statement goes."""
+    present = [anchor(statement) for statement in statements]
+    for number, wanted in enumerate(edit.anchors):
+        if wanted == START:
+            return 0
+        if same := [index for index, each in enumerate(present) if each == wanted]:
+            return _likeliest(statements, same, edit.anchors[number + 1 :]) + 1
+    return len(statements)
+
+
+def applied(statements: Iterable[Statement], edits: Iterable[Edit]) -> list[Statement]:
+    """A rewrite whose statement is not there adds the new one."""
+    result = list(statements)
+    for edit in edits:
+        new = [edit.new] if edit.new else []
+        if (index := find(result, edit)) is not None:
+            result[index : index + 1] = new
+        elif edit.new:
+            result.insert(place_for(result, edit), edit.new)
+    return result
+
+
+def edited(text: str, edit: Edit, statements: Sequence[Statement] | None = None) -> str | None:
+    """The text with only that statement changed; None if it is not there. `statements` are the text's."""
+    statements = split(text) if statements is None else statements
+    if edit.old is None:
+        return _with(text, statements, place_for(statements, edit), edit.statement)
+    if (index := find(statements, edit)) is None:
+        return None
+    start = statements[index].start
+    end = text.find("\n", start + len(statements[index].text))
+    before, after = text[:start], "" if end < 0 else text[end:]
+    return before + edit.new.text + after if edit.new else _joined(before, after)
+
+
+def _likeliest(statements: Sequence[Statement], candidates: list[int], anchors: Sequence[int]) -> int:
+    def likeness(index: int) -> list[bool]:
+        before = [anchor(each) for each in reversed(statements[max(index - len(anchors), 0) : index])]
+        return [each in anchors for each in [*before, START][: len(anchors)]]
+
+    return candidates[0] if len(candidates) == 1 else max(candidates, key=likeness)
+
+
+def _with(text: str, statements: Sequence[Statement], index: int, new: Statement) -> str:
+    body = body_start(text)
+    fields = sum(statement.shape is Shape.FIELD for statement in statements)
+    if new.shape is Shape.FIELD:
+        if not body:
+            return f"---\n{new.text}\n---\n{text}"
+        end = statements[min(index, fields) - 1].end if min(index, fields) else text.index("\n")
+        return f"{text[:end]}\n{new.text}{text[end:]}"
+    if index > fields:
+        previous = statements[index - 1]
+        head, rest = text[: previous.end], text[previous.end :]
+        if previous.shape is Shape.ROW and rest.startswith(("\n|-", "\n| -", "\n|:", "\n| :")):
+            rule = rest[1:].partition("\n")[0]
+            head, rest = f"{head}\n{rule}", rest[len(rule) + 1 :]
+        if index < len(statements) and new.gap == "\n\n" and _in_one_list(new, statements[index]):
+            rest = "\n" + rest.lstrip("\n")
+        return head + (new.gap or "\n") + new.text + rest
+    if index < len(statements) or fields < len(statements):
+        first = statements[fields]
+        gap = "\n" if _in_one_list(new, first) else "\n\n"
+        return text[: first.start] + new.text + gap + text[first.start :]
+    return (text.rstrip("\n") + (new.gap or "\n") if text.strip() else "") + new.text + "\n"
+
+
+def _in_one_list(first: Statement, second: Statement) -> bool:
+    return first.shape is second.shape and first.shape in (Shape.ITEM, Shape.ROW)
+
+
+def _joined(before: str, after: str) -> str:
+    """Of the gaps on either side of a removed statement, the wider one stays."""
+    head, tail = before.rstrip("\n"), after.lstrip("\n")
+    if not head:
+        return before + tail
+    if not tail:
+        return head + after
+    return head + "\n" * max(len(before) - len(head), len(after) - len(tail)) + tail

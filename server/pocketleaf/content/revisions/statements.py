@@ -1,0 +1,124 @@
+"""Splits a text into the pieces that are decided on one by one: items, lines, fields, code blocks."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from pocketleaf.content import front_matter
+
+# A shorter line was ended on purpose, not wrapped.
+WRAPPED_LENGTH = 55
+
+_LINE = re.compile(r"^.*\S.*", re.MULTILINE)
+_BULLET = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+")
+_HEADING = re.compile(r"#{1,6}[ \t]+")
+_FIELD = re.compile(r"[ \t]*(\w[\w .-]*):(?:[ \t]+|$)")
+_FENCE = re.compile(r"[ \t]*(?:(`{3,}(?!.*`)|~{3,})|.*-----BEGIN )")
+_DECORATION = re.compile(r"[-=*_|: \t]{3,}")
+_SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)*_`]*\s*$")
+# What programs note about a memory, as opposed to what it says.
+_BOOKKEEPING = re.compile(
+    r"modified|updated|created|date|time|session|confirm|count|outcome|accessed|^(?:id|uuid|permalink)$", re.I
+)
+
+
+class Shape(StrEnum):
+    FIELD = "field"
+    HEADING = "heading"
+    ITEM = "item"
+    ROW = "row"
+    CODE = "code"
+    PROSE = "prose"
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    shape: Shape
+    # As it is written, with its bullet and indent.
+    text: str
+    # The line breaks before it.
+    gap: str = "\n"
+    start: int = field(default=0, compare=False)
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def mark(self) -> str:
+        """What stands before the words: a bullet, a heading's signs, a field's name."""
+        pattern = {Shape.ITEM: _BULLET, Shape.HEADING: _HEADING, Shape.FIELD: _FIELD}.get(self.shape)
+        found = pattern.match(self.text) if pattern else None
+        return found[0] if found else ""
+
+    @property
+    def words(self) -> str:
+        return self.text[len(self.mark) :]
+
+    @property
+    def key(self) -> str:
+        """The same when a statement is only wrapped anew, renumbered or indented."""
+        return " ".join((self.words if self.shape is Shape.ITEM else self.text).split())
+
+
+def split(text: str) -> list[Statement]:
+    body = body_start(text)
+    spans = [*_fields(text, body), *_blocks(text, body)]
+    return [Statement(shape, text[start:end], _gap(text, start), start) for shape, start, end in spans]
+
+
+def body_start(text: str) -> int:
+    return len(text) - len(front_matter.split(text)[1])
+
+
+def _gap(text: str, start: int) -> str:
+    before = text[max(start - 40, 0) : start]
+    return "\n" * before.count("\n", len(before.rstrip())) if start else ""
+
+
+def _fields(text: str, body: int) -> Iterator[tuple[Shape, int, int]]:
+    lines = list(_LINE.finditer(text, 0, body))[1:-1]
+    named = [(number, name) for number, line in enumerate(lines) if (name := _FIELD.match(line[0]))]
+    for index, (number, name) in enumerate(named):
+        following = named[index + 1][0] if index + 1 < len(named) else len(lines)
+        start, end = lines[number].start(), lines[following - 1].end()
+        if start + name.end() < end and not _BOOKKEEPING.search(name[1]):
+            yield Shape.FIELD, start, end
+
+
+def _blocks(text: str, body: int) -> list[tuple[Shape, int, int]]:
+    blocks: list[tuple[Shape, int, int]] = []
+    closing = previous = ""
+    for match in _LINE.finditer(text, body):
+        line = match[0]
+        shape, start, end = blocks[-1] if blocks else (Shape.CODE, 0, 0)
+        if closing:
+            blocks[-1] = (shape, start, match.end())
+            closing = "" if closing in line else closing
+        elif fence := _FENCE.match(line):
+            closing = fence[1] or ("" if "-----END " in line else "-----END ")
+            blocks.append((Shape.CODE, *match.span()))
+        elif _DECORATION.fullmatch(line):
+            pass
+        elif _shape(line) is Shape.PROSE and end + 1 == match.start() and _continues(shape, previous, line):
+            blocks[-1] = (shape, start, match.end())
+        else:
+            blocks.append((_shape(line), *match.span()))
+        previous = line
+    return blocks
+
+
+def _shape(line: str) -> Shape:
+    if _BULLET.match(line):
+        return Shape.ITEM
+    if _HEADING.match(line):
+        return Shape.HEADING
+    return Shape.ROW if line.lstrip().startswith("|") else Shape.PROSE
+
+
+def _continues(shape: Shape, previous: str, line: str) -> bool:
+    if shape is Shape.ITEM and line[0] in " \t":
+        return True
+    wrapped = len(previous) >= WRAPPED_LENGTH and not _SENTENCE_END.search(previous[-20:])
+    return shape is Shape.PROSE and wrapped and not line.startswith("**")

@@ -1,0 +1,1 @@
+"""What agents changed in their memory, and what the person decides about it."""

@@ -1,0 +1,110 @@
+"""The changes that wait for the person."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from pocketleaf.content.revisions.changes import Change
+from pocketleaf.errors import Conflict, NotFound
+from pocketleaf.library import cursors
+from pocketleaf.library.access import Access
+from pocketleaf.model import Entry, Kind, Page
+from pocketleaf.state.review.books import Books
+from pocketleaf.state.review.ledger import change_id
+from pocketleaf.state.review.queue import Among
+from pocketleaf.state.review.tracked import Tracked
+
+
+@dataclass(frozen=True)
+class Item:
+    tracked: Tracked
+    change: Change
+    # The lines that an index got or lost with it. They are decided together with it.
+    followers: Sequence["Item"] = ()
+
+    @property
+    def id(self) -> str:
+        return change_id(self.tracked, self.change)
+
+    @property
+    def entry(self) -> Entry:
+        return self.tracked.entry
+
+
+@dataclass(frozen=True)
+class Scope:
+    sources: Collection[str] = ()
+    kinds: Sequence[Kind] = ()
+    entry: str | None = None
+
+
+def count(access: Access, scope: Scope | None = None) -> int:
+    with access.library.state.reviews.reading() as books:
+        return books.queue.count(_among(access, scope or Scope()))
+
+
+def ids(access: Access, scope: Scope) -> list[str]:
+    with access.library.state.reviews.reading() as books:
+        return list(books.queue.ids(_among(access, scope)))
+
+
+def page(access: Access, scope: Scope, cursor: str | None, limit: int) -> Page[Item]:
+    with access.library.state.reviews.reading() as books:
+        places = books.queue.ids(_among(access, scope), cursors.decode(cursor), limit + 1)
+        listed = cursors.page(list(places), limit, places.__getitem__)
+        return Page(items_of(books, listed.items), listed.next)
+
+
+def item(access: Access, wanted: str) -> Item:
+    tracked = tracked_entry(access, entry_of(wanted))
+    with access.library.state.reviews.reading() as books:
+        if found := items_of(books, [wanted]):
+            return found[0]
+    raise outdated(tracked)
+
+
+def tracked_entry(access: Access, wanted: str) -> Tracked:
+    with access.library.state.reviews.reading() as books:
+        tracked = books.ledger.get([wanted]).get(wanted)
+    if not tracked or not may_see(access, tracked.entry):
+        raise NotFound("There is no memory, instruction, reflection or skill with this id.")
+    return tracked
+
+
+def may_see(access: Access, entry: Entry) -> bool:
+    location = entry.location
+    return location.source in access.readable and access.source(location.source).may_hold(location.path)
+
+
+def items_of(books: Books, wanted: Sequence[str]) -> list[Item]:
+    """Those that still wait."""
+    entries = books.ledger.get(list(map(entry_of, wanted)))
+    changes = {
+        change_id(each, change): (each, change) for each in entries.values() for change in each.changes
+    }
+    found = (changes[each] for each in wanted if each in changes)
+    return [
+        Item(tracked, change, items_of(books, books.queue.following(tracked.id)) if change.whole else ())
+        for tracked, change in found
+    ]
+
+
+def entry_of(wanted: str) -> str:
+    """The id of a change starts with that of its entry."""
+    return wanted.partition("-")[0]
+
+
+def fingerprint(parts: Iterable[str]) -> str:
+    """Stands in a form for what the page showed."""
+    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def outdated(tracked: Tracked) -> Conflict:
+    return Conflict(
+        f"“{tracked.entry.title}” has changed since it was shown, or was decided elsewhere. "
+        "Nothing was done. Look at it again."
+    )
+
+
+def _among(access: Access, scope: Scope) -> Among:
+    return Among(access.source_names(scope.sources), scope.kinds, scope.entry)

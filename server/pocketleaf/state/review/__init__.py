@@ -1,0 +1,1 @@
+"""The versions that were seen, and what people decided about them."""

@@ -1,0 +1,34 @@
+"""All that review keeps, on one connection, so that it changes together or not at all."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pocketleaf.database import Database
+from pocketleaf.state.review.baselines import Baselines
+from pocketleaf.state.review.ledger import Ledger
+from pocketleaf.state.review.queue import Queue
+from pocketleaf.state.review.versions import Versions
+
+
+class Books:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.baselines = Baselines(connection)
+        self.ledger = Ledger(connection)
+        self.queue = Queue(connection)
+        self.versions = Versions(connection)
+
+
+class Reviews:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @contextmanager
+    def reading(self) -> Iterator[Books]:
+        with self._database.connection() as connection:
+            yield Books(connection)
+
+    @contextmanager
+    def writing(self) -> Iterator[Books]:
+        with self._database.transaction() as connection:
+            yield Books(connection)

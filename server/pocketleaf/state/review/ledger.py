@@ -1,0 +1,111 @@
+"""The tracked entries, read and written within one transaction."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from urllib.parse import unquote
+
+from pocketleaf.content.revisions.changes import Change
+from pocketleaf.model import Location, Verdict, entry_id
+from pocketleaf.state.review.tracked import Tracked, loaded, stored_entry
+
+_LINK = re.compile(r"\]\(<?([^()<>]+\.md)>?\)")
+# A store may have more entries than a query may have parameters.
+_AMONG_IDS = "id IN (SELECT value FROM json_each(?))"
+
+
+class Ledger:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def get(self, ids: Sequence[str]) -> dict[str, Tracked]:
+        return {each.id: each for each in self._select(_AMONG_IDS, [json.dumps(ids)])}
+
+    def ids_in(self, file: Location) -> set[str]:
+        """Of the entries that are present."""
+        sql = "SELECT id FROM tracked WHERE source = ? AND path = ? AND present"
+        return {row[0] for row in self._connection.execute(sql, (file.source, file.path))}
+
+    def within(self, place: Location) -> list[Tracked]:
+        return self._select(*within(place))
+
+    def is_settled(self, file: Location) -> bool:
+        """Whether the file has entries under review, and none of their changes waits."""
+        sql = """SELECT count(*) AND NOT count(changes.id) FROM tracked
+                 LEFT JOIN changes ON changes.entry = tracked.id WHERE source = ? AND path = ?"""
+        return bool(self._connection.execute(sql, (file.source, file.path)).fetchone()[0])
+
+    def verdicts(self, ids: Sequence[str]) -> Iterator[tuple[str, str, Verdict, float | None, bool, int]]:
+        """Id, source, verdict, its time, whether it is amended, and how many changes wait. Reads no text."""
+        found = self._connection.execute(
+            f"""SELECT id, source, json_extract(review, '$.verdict'), json_extract(review, '$.decided'),
+                       json_array_length(review, '$.amendments') > 0,
+                       (SELECT count(*) FROM changes WHERE changes.entry = tracked.id)
+                FROM tracked WHERE {_AMONG_IDS}""",
+            [json.dumps(ids)],
+        )
+        return ((row[0], row[1], Verdict(row[2]), row[3], bool(row[4]), row[5]) for row in found)
+
+    def waiting_whole(self, source: str, limit: int, *, present: bool) -> list[Tracked]:
+        """The newest entries that came, or that went."""
+        waits = "id IN (SELECT entry FROM changes WHERE whole) AND +source = ? AND +present = ?"
+        return self._select(f"{waits} ORDER BY changed DESC LIMIT ?", (source, present, limit))
+
+    def put(self, tracked: Tracked) -> None:
+        if not tracked.changes and tracked.review.accepted is not None and tracked.present:
+            tracked = tracked.settled()
+        entry = tracked.entry
+        self._connection.execute("DELETE FROM tracked WHERE id = ?", (tracked.id,))
+        self._connection.execute(
+            "INSERT INTO tracked VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (tracked.id, entry.location.source, entry.location.path, entry.kind, tracked.present,
+             entry.changed, stored_entry(tracked), json.dumps(tracked.review.stored()),
+             tracked.glimpse and tracked.glimpse.stored()),
+        )  # fmt: skip
+        self._connection.executemany(
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?)",
+            [
+                (change_id(tracked, change), tracked.id, position, change.whole, topic_of(tracked, change))
+                for position, change in enumerate(tracked.changes)
+            ],
+        )
+
+    def drop(self, ids: Iterable[str]) -> None:
+        self._connection.executemany("DELETE FROM tracked WHERE id = ?", [(each,) for each in ids])
+
+    def move(self, moved: Iterable[Tracked], old: Location, new: Location) -> None:
+        for tracked in moved:
+            location = Location(new.source, new.path + tracked.entry.location.path[len(old.path) :])
+            self.drop([tracked.id])
+            self.put(replace(tracked, entry=replace(tracked.entry, location=location)))
+
+    def _select(self, condition: str, values: Sequence[object]) -> list[Tracked]:
+        return list(map(loaded, self._connection.execute(f"SELECT * FROM tracked WHERE {condition}", values)))
+
+
+def within(place: Location) -> tuple[str, tuple[str, ...]]:
+    """The condition for a file, or for all that lies in a folder."""
+    if not place.path:
+        return "source = ?", (place.source,)
+    # "0" is the character after "/".
+    condition = "source = ? AND path >= ? AND path < ? AND (path = ? OR path >= ?)"
+    return condition, (place.source, place.path, f"{place.path}0", place.path, f"{place.path}/")
+
+
+def change_id(tracked: Tracked, change: Change) -> str:
+    return f"{tracked.id}-{change.digest}"
+
+
+def topic_of(tracked: Tracked, change: Change) -> str | None:
+    """The entry that a changed line of an index stands for."""
+    if change.whole or tracked.entry.facts.get("type") != "index":
+        return None
+    topic = pointed_at(tracked.entry.location, change.edits[-1].statement.text)
+    return entry_id(topic) if topic else None
+
+
+def pointed_at(index: Location, line: str) -> Location | None:
+    targets = set(_LINK.findall(line))
+    return index.resolve(unquote(targets.pop())) if len(targets) == 1 else None

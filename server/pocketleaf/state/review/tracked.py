@@ -1,0 +1,145 @@
+"""An entry under review: what its source says, and what the person has agreed to."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Self
+
+from pocketleaf.content.revisions import edits
+from pocketleaf.content.revisions.changes import Change, changes_between, whole_change
+from pocketleaf.content.revisions.comparing import edits_between
+from pocketleaf.content.revisions.edits import Edit
+from pocketleaf.content.revisions.glimpse import Glimpse
+from pocketleaf.content.revisions.statements import Shape, Statement, split
+from pocketleaf.model import Entry, Kind, Link, Location, Verdict
+
+
+@dataclass(frozen=True)
+class Review:
+    """The person's side."""
+
+    # False until they have accepted that the entry exists, and once they have accepted that it is gone.
+    known: bool = True
+    # The statements that they agreed to; None while those are the entry's own.
+    accepted: Sequence[Statement] | None = None
+    # Decisions that could not be written to the source, and so are applied to whatever is read from it.
+    amendments: Sequence[Edit] = ()
+    forgotten: bool = False
+    verdict: Verdict = Verdict.UNREVIEWED
+    decided: float | None = None
+
+    def stored(self) -> dict[str, Any]:
+        accepted = None if self.accepted is None else list(map(edits.stored, self.accepted))
+        return vars(self) | {"accepted": accepted, "amendments": [edit.stored() for edit in self.amendments]}
+
+    @classmethod
+    def loaded(cls, fields: Mapping[str, Any]) -> Self:
+        accepted = fields["accepted"]
+        parsed: dict[str, Any] = {
+            "accepted": None if accepted is None else list(map(edits.loaded, accepted)),
+            "amendments": tuple(map(Edit.loaded, fields["amendments"])),
+            "verdict": Verdict(fields["verdict"]),
+        }
+        return cls(**{**fields, **parsed})
+
+
+@dataclass(frozen=True)
+class Tracked:
+    entry: Entry
+    # How much of the entry's text is its own words. The rest repeats its facts.
+    length: int
+    present: bool = True
+    review: Review = field(default_factory=Review)
+    glimpse: Glimpse | None = None
+
+    @property
+    def id(self) -> str:
+        return self.entry.id
+
+    @property
+    def text(self) -> str:
+        return self.entry.text[: self.length]
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return split(self.text) if self.present else []
+
+    @property
+    def accepted(self) -> Sequence[Statement]:
+        if not self.review.known:
+            return []
+        return self.statements if self.review.accepted is None else self.review.accepted
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """What waits for the person."""
+        review = self.review
+        if (review.known and review.accepted is None) or (review.forgotten and not self.present):
+            return []
+        if self.present and (review.known or self._is_list()):
+            return changes_between(self.accepted, self.statements)
+        return whole_change(self.accepted, self.statements)
+
+    def reviewed(self, **changes: Any) -> "Tracked":
+        return replace(self, review=replace(self.review, **changes))
+
+    def pinned(self) -> "Tracked":
+        """With the accepted statements spelt out, so that they stay when the entry changes."""
+        return self.reviewed(accepted=self.accepted)
+
+    def settled(self) -> "Tracked":
+        """With everything accepted."""
+        return self.reviewed(known=self.present, accepted=None)
+
+    def accepting(self, made: Iterable[Edit]) -> "Tracked":
+        return self.reviewed(known=True, accepted=edits.applied(self.accepted, made))
+
+    def as_person_left_it(self, after: "Tracked") -> "Tracked":
+        """`after` is this entry once the person has edited it. What they did not touch still waits."""
+        if not (self.changes and after.present) or self.changes[0].whole:
+            return after.settled()
+        made = edits_between(self.statements, after.statements)
+        touched = {side.key for edit in made for side in (edit.old, edit.new) if side}
+        overtaken = [
+            edit
+            for change in self.changes
+            for edit in change.edits
+            if any(side and side.key in touched for side in (edit.old, edit.new))
+        ]
+        return after.reviewed(known=True, accepted=self.accepting([*overtaken, *made]).accepted)
+
+    def _is_list(self) -> bool:
+        """A new file of many memories is reviewed line by line; any other entry is one thought."""
+        entry = self.entry
+        if entry.kind is not Kind.MEMORY or entry.key or entry.facts.get("_topic"):
+            return False
+        return all(statement.shape is not Shape.FIELD for statement in self.statements)
+
+
+def stored_entry(tracked: Tracked) -> str:
+    entry = tracked.entry
+    links = [[link.target, link.wiki, link.keywords] for link in entry.links]
+    head = [entry.key, entry.title, entry.time.isoformat(), entry.snippet, entry.tags, entry.keywords]
+    return json.dumps([*head, entry.facts, links, entry.text, tracked.length])
+
+
+def loaded(row: Mapping[str, Any]) -> Tracked:
+    key, title, time, snippet, tags, keywords, facts, links, text, length = json.loads(row["entry"])
+    entry = Entry(
+        Location(row["source"], row["path"]),
+        title,
+        Kind(row["kind"]),
+        datetime.fromisoformat(time),
+        row["changed"],
+        key,
+        text,
+        snippet,
+        tuple(tags),
+        facts,
+        tuple(Link(target, wiki, tuple(words)) for target, wiki, words in links),
+        tuple(keywords),
+    )
+    glimpse = Glimpse.loaded(row["glimpse"]) if row["glimpse"] else None
+    return Tracked(entry, length, bool(row["present"]), Review.loaded(json.loads(row["review"])), glimpse)

@@ -1,0 +1,167 @@
+"""The versions of files. Equal contents are stored once."""
+
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from pocketleaf.content.revisions.glimpse import Glimpse
+from pocketleaf.model import Location
+from pocketleaf.state.review.ledger import within
+
+# So that one busy file does not push out the history of all others.
+MAX_PER_FILE = 100
+
+_PRUNED_AT_ONCE = 20
+_SPARE = """id NOT IN (SELECT reviewed FROM followed_files WHERE reviewed IS NOT NULL)
+            AND NOT EXISTS (SELECT 1 FROM undo_contents WHERE undo_contents.content = versions.content)"""
+
+
+@dataclass(frozen=True)
+class Followed:
+    id: int
+    present: bool
+    written: float
+    reviewed: int | None
+
+    def written_since(self, moment: float) -> bool:
+        # A clock that was set back must not hide the file's changes until it has caught up.
+        return moment < self.written <= time.time()
+
+
+@dataclass(frozen=True)
+class Version:
+    id: int
+    # The digest of its bytes; None where the file was deleted.
+    content: str | None
+    time: float
+    author: str | None
+    glimpse: Glimpse | None
+
+
+def digest_of(data: bytes) -> str:
+    return blake2b(data, digest_size=16).hexdigest()
+
+
+class Versions:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._run = connection.execute
+
+    def file(self, location: Location) -> Followed | None:
+        sql = "SELECT id, present, written, reviewed FROM followed_files WHERE source = ? AND path = ?"
+        row = self._run(sql, (location.source, location.path)).fetchone()
+        return Followed(row[0], bool(row[1]), row[2], row[3]) if row else None
+
+    def follow(self, location: Location, *, present: bool, by_person: bool = False) -> int:
+        row = self._run(
+            """INSERT INTO followed_files (source, path, present, written) VALUES (?, ?, ?, ?)
+               ON CONFLICT DO UPDATE SET present = excluded.present, written = max(written, excluded.written)
+               RETURNING id""",
+            (location.source, location.path, present, time.time() if by_person else 0),
+        ).fetchone()
+        return int(row[0])
+
+    def present_within(self, place: Location) -> set[str]:
+        condition, values = within(place)
+        sql = f"SELECT path FROM followed_files WHERE {condition} AND present"
+        return {row[0] for row in self._run(sql, values)}
+
+    def deleted(self, source: str, limit: int) -> list[tuple[Location, float]]:
+        """Files that are gone and can be restored, with when that was noticed."""
+        found = self._run(
+            """SELECT path, max(time) FROM followed_files JOIN versions ON file = followed_files.id
+               WHERE source = ? AND NOT present GROUP BY file
+               HAVING count(content) ORDER BY 2 DESC LIMIT ?""",
+            (source, limit),
+        )
+        return [(Location(source, path), when) for path, when in found]
+
+    def of(self, file: int, limit: int = -1) -> list[Version]:
+        """Newest first."""
+        sql = (
+            "SELECT id, content, time, author, glimpse FROM versions WHERE file = ? ORDER BY id DESC LIMIT ?"
+        )
+        return [
+            Version(row[0], row[1], row[2], row[3], Glimpse.loaded(row[4]) if row[4] else None)
+            for row in self._run(sql, (file, limit))
+        ]
+
+    def latest(self, file: int) -> Version | None:
+        return next(iter(self.of(file, 1)), None)
+
+    def content(self, digest: str) -> bytes | None:
+        row = self._run("SELECT compressed FROM contents WHERE digest = ?", (digest,)).fetchone()
+        return zlib.decompress(row[0]) if row else None
+
+    def store(self, data: bytes) -> str:
+        digest = digest_of(data)
+        if not self._run("SELECT 1 FROM contents WHERE digest = ?", (digest,)).fetchone():
+            self._run("INSERT INTO contents VALUES (?, ?, ?)", (digest, len(data), zlib.compress(data)))
+        return digest
+
+    def add(
+        self, file: int, data: bytes | None, when: float, author: str | None, glimpse: Glimpse | None
+    ) -> None:
+        self._run(
+            "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?)",
+            (file, None if data is None else self.store(data), when, author, glimpse and glimpse.stored()),
+        )
+        oldest = "SELECT id FROM versions WHERE file = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
+        if self._run(oldest, (file, MAX_PER_FILE)).fetchone():
+            self._remove(f"id IN ({oldest}) AND {_SPARE}", (file, MAX_PER_FILE))
+
+    def credit(self, version: Version, author: str) -> None:
+        self._run("UPDATE versions SET author = ? WHERE id = ?", (author, version.id))
+
+    def mark_reviewed(self, location: Location) -> None:
+        self._run(
+            """UPDATE followed_files SET reviewed = coalesce(
+                   (SELECT max(id) FROM versions WHERE file = followed_files.id AND content IS NOT NULL),
+                   reviewed)
+               WHERE source = ? AND path = ?""",
+            (location.source, location.path),
+        )
+
+    def move(self, paths: Iterable[str], old: Location, new: Location) -> None:
+        """A file's history goes with it, after that of any earlier file of its new name."""
+        for path in paths:
+            moved = self.file(Location(old.source, path))
+            target = Location(new.source, new.path + path[len(old.path) :])
+            if moved and (earlier := self.file(target)):
+                self._run("UPDATE versions SET file = ? WHERE file = ?", (moved.id, earlier.id))
+                self._run("DELETE FROM followed_files WHERE id = ?", (earlier.id,))
+            self._run(
+                """UPDATE followed_files SET source = ?, path = ?, present = TRUE, written = ?
+                   WHERE source = ? AND path = ?""",
+                (target.source, target.path, time.time(), old.source, path),
+            )
+
+    def bytes_used(self) -> int:
+        return int(self._run("SELECT bytes FROM contents_size").fetchone()[0])
+
+    def prune(self, budget: int) -> None:
+        """The oldest first. A file's newest content goes last, as it is what undoes a deletion."""
+        newest = """NOT EXISTS (SELECT 1 FROM versions AS later WHERE later.file = versions.file
+                                AND later.id > versions.id AND later.content IS NOT NULL)"""
+        for condition in (f"NOT {newest}", "TRUE"):
+            spare = f"""id IN (SELECT id FROM versions WHERE content IS NOT NULL AND {condition} AND {_SPARE}
+                               ORDER BY id LIMIT {_PRUNED_AT_ONCE})"""
+            while self.bytes_used() > budget and self._remove(spare, ()):
+                pass
+
+    def release(self, digests: Iterable[str]) -> None:
+        """Deletes those that nothing needs any more."""
+        for digest in set(digests):
+            self._run(
+                """DELETE FROM contents WHERE digest = ?1
+                   AND NOT EXISTS (SELECT 1 FROM versions WHERE content = ?1)
+                   AND NOT EXISTS (SELECT 1 FROM undo_contents WHERE content = ?1)""",
+                (digest,),
+            )
+
+    def _remove(self, condition: str, values: tuple[int, ...]) -> bool:
+        removed = self._run(f"DELETE FROM versions WHERE {condition} RETURNING content", values).fetchall()
+        self.release(row[0] for row in removed)
+        return bool(removed)

@@ -1,0 +1,68 @@
+"""A folder that an agent writes to, and what review makes of that."""
+
+from pocketleaf.library.review import queue
+from pocketleaf.library.review.standing import standings
+from pocketleaf.model import Location, entry_id
+
+INDEX = "# Memory\n\n- [Deploys](deploys.md) — Deploys run from main\n- Prefers tabs.\n"
+TOPIC = """---
+name: Deploy routine
+description: Deploys run from main
+type: project
+---
+
+Tag the commit before every deploy.
+Deploys run from main on Fridays.
+Roll back with the previous tag.
+"""
+
+
+class Project:
+    def __init__(self, running, source, root, name):
+        self.running, self.source, self.name = running, source, name
+        self.access = running.access
+        self.folder = root / name
+
+    def at(self, path):
+        return Location(self.source, f"{self.name}/{path}")
+
+    def id(self, path, key=""):
+        return entry_id(self.at(path), key)
+
+    def write(self, files):
+        """As an agent does. None deletes."""
+        for path, content in files.items():
+            target = self.folder / path
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if content is None:
+                target.unlink()
+            else:
+                target.write_bytes(content if isinstance(content, bytes) else content.encode())
+        self.running.rescan()
+
+    def start_with(self, files):
+        self.write(files)
+        self.accept_all()
+
+    def accept_all(self):
+        with self.access.library.state.reviews.writing() as books:
+            for tracked in books.ledger.within(Location(self.source, self.name)):
+                books.ledger.put(tracked.settled())
+
+    def read(self, path):
+        return (self.folder / path).read_bytes().decode()
+
+    def items(self):
+        return queue.page(self.access, queue.Scope([self.source]), None, 200).items
+
+    def waiting(self):
+        """Each change as its sort and its words."""
+        return [(item.change.sort, item.change.edits[-1].statement.words) for item in self.items()]
+
+    def standing(self, path, key=""):
+        return standings(self.access, [self.id(path, key)])[self.id(path, key)]
+
+    def entry(self, path, key=""):
+        """As search, the API and agents get it; None if they don't."""
+        self.running.settle()
+        return self.access.catalog.entries.load([self.id(path, key)]).get(self.id(path, key))
