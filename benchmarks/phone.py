@@ -36,11 +36,12 @@ WATCH = f"""
 const shows = () => {{
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {{
-    if (texts.currentNode.data.includes("{WORD}") && texts.currentNode.parentElement.checkVisibility()) return true;
+    const {{ data, parentElement }} = texts.currentNode;
+    if (data.includes("{WORD}") && parentElement.checkVisibility()) return true;
   }}
 }};
-const look = () =>
-  document.body && shows() ? setTimeout(() => (window.shownAt = performance.now())) : requestAnimationFrame(look);
+const note = () => (window.shownAt = performance.now());
+const look = () => (document.body && shows() ? setTimeout(note) : requestAnimationFrame(look));
 requestAnimationFrame(look);
 """
 

@@ -2,7 +2,7 @@
 const SCOPE = self.registration.scope;
 const CACHE = `shell ${SCOPE} ${VERSION}`;
 const OFFLINE = `${SCOPE}offline`;
-const SHELL = [OFFLINE, `${SCOPE}static/${VERSION}/app.css`, `${SCOPE}static/${VERSION}/app.js`];
+const SHELL = [OFFLINE, `${SCOPE}static/${VERSION}/app.js`];
 
 self.addEventListener("install", (event) => {
   // A proxy's sign-in page must not be kept as the offline page.

@@ -1,23 +1,26 @@
 """The stylesheet, the script and the other static files.
 
-All of `static/css` becomes one stylesheet and all of `static/js` one script, so the first screen takes few
-requests and there is no build step. Any other file under `static` is served as it is, when asked for.
+All of `static/css` is put inside every page, which spares a slow phone a round trip before it can draw.
+All of `static/js` becomes one script. Any other file under `static` is served as it is.
 """
 
 import gzip
 import mimetypes
 import re
+from base64 import b64encode
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import blake2b
+from hashlib import blake2b, sha256
 from pathlib import Path
+
+from markupsafe import Markup
 
 import pocketleaf
 
 # Base styles and shared helpers come before the screens that build on them.
 _STYLE_ORDER = ("css/base", "css/shell", "css/parts")
 _SCRIPT_ORDER = ("vendor/htmx/htmx.min.js", "js/shell")
-_STYLE_COMMENT = re.compile(rb"/\*.*?\*/\n?", re.DOTALL)
+_STYLE_SLACK = re.compile(rb"/\*.*?\*/\s*|(?<=[{};])\s+|\s+(?=[{}])|\r", re.DOTALL)
 _SCRIPT_COMMENT = re.compile(rb"^[ \t]*//.*\n", re.MULTILINE)
 
 
@@ -44,9 +47,12 @@ class Assets:
             file.relative_to(root).as_posix(): file for file in sorted(root.rglob("*")) if file.is_file()
         }
         self._loaded = {
-            "app.css": Asset("text/css", _STYLE_COMMENT.sub(b"", self._joined(*_STYLE_ORDER, "css/"))),
             "app.js": Asset("text/javascript", _SCRIPT_COMMENT.sub(b"", self._joined(*_SCRIPT_ORDER, "js/"))),
         }
+        style = _STYLE_SLACK.sub(b"", self._joined(*_STYLE_ORDER, "css/"))
+        self.style = Markup(style.decode())
+        # What the content security policy knows it by.
+        self.style_hash = f"sha256-{b64encode(sha256(style).digest()).decode()}"
         digest = blake2b(digest_size=5)
         for file in self._files.values():
             digest.update(file.read_bytes())

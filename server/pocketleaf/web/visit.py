@@ -29,7 +29,8 @@ PAGE_ROWS = 30
 MAX_ROWS = 3000
 
 _POLICY = (
-    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self'; img-src 'self' data: blob:{images}; "
+    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' '{style}'; "
+    "img-src 'self' data: blob:{images}; "
     "media-src 'self' blob:; font-src 'self'; connect-src 'self'; frame-src 'self'; worker-src 'self'; "
     "manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
@@ -131,7 +132,8 @@ class Visit:
         html = self.site.templates.get_template(template).render(
             context, visit=self, now=self.now, nonce=nonce
         )
-        policy = _POLICY.format(nonce=nonce, images=" https: http:" * remote_images)
+        images = " https: http:" * remote_images
+        policy = _POLICY.format(nonce=nonce, style=self.site.assets.style_hash, images=images)
         headers = {"Content-Security-Policy": policy, "Vary": "HX-Request-Type, Cookie"}
         if self.request.method == "POST":
             # The answer to a form may show a secret, once.
