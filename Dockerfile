@@ -7,8 +7,10 @@ COPY manifest manifest
 COPY static static
 COPY templates templates
 COPY server server
+# "[semantic]" adds search by meaning.
+ARG EXTRAS=""
 RUN python3 -m venv /opt/pocketleaf \
-    && /opt/pocketleaf/bin/pip install --no-cache-dir . \
+    && /opt/pocketleaf/bin/pip install --no-cache-dir ".${EXTRAS}" \
     && /opt/pocketleaf/bin/pip uninstall --yes pip \
     && chmod -R a+rX /opt/pocketleaf
 

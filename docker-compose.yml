@@ -24,7 +24,10 @@ x-sample: &sample
 services:
   pocketleaf:
     <<: *confined
-    build: .
+    build:
+      context: .
+      args:
+        EXTRAS: ${LEAF_EXTRAS:-}
     image: pocketleaf
     pull_policy: build
     init: true

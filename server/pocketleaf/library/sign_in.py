@@ -30,6 +30,8 @@ class SignIn:
         self._accounts = state.accounts
         self._credentials = state.credentials
         self._attempts = Attempts()
+        # Apart, so that guessing at a share link locks nobody out of their account.
+        self.guest_attempts = Attempts()
 
     @property
     def owner_has_password(self) -> bool:
@@ -50,11 +52,11 @@ class SignIn:
 
     def set_password(self, account: Account, password: str) -> None:
         """Signs all of the account's devices out."""
-        self._accounts.set_password(account, _checked(password))
+        self._accounts.set_password(account, checked_password(password))
         self.sign_out_everywhere(account)
 
     def change_password(self, account: Account, current: str, new: str, client: Client) -> str:
-        _checked(new)
+        checked_password(new)
         if not self._proves(account, current, client):
             raise BadInput("That is not your current password.")
         self.set_password(account, new)
@@ -68,7 +70,7 @@ class SignIn:
         return self._credentials.holder(Purpose.SETUP, secret) or _refuse_setup_link()
 
     def finish_setup(self, secret: str, password: str, client: Client) -> str:
-        _checked(password)
+        checked_password(password)
         account = self._credentials.spend(Purpose.SETUP, secret) or _refuse_setup_link()
         self.set_password(account, password)
         return self._open_session(account, client, "a one-time link")
@@ -137,7 +139,7 @@ class SignIn:
         return self._credentials.issue(Purpose.SESSION, account, client.user_agent[:MAX_LABEL_LENGTH])
 
 
-def _checked(password: str) -> str:
+def checked_password(password: str) -> str:
     try:
         return read_password(password)
     except ValueError as error:

@@ -87,6 +87,7 @@ def remove(access: Access, name: str) -> None:
             raise Refused(f"{name} comes from the command line or the config file. Remove it there.")
         library.state.added_sources.remove(name)
         library.state.rights.forget_source(name)
+        library.state.shares.forget_source(name)
         library.use_sources([source for source in library.settings.sources if source.name != name])
 
 

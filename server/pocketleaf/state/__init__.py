@@ -11,6 +11,7 @@ from pocketleaf.state.pins import Pins
 from pocketleaf.state.preferences import Preferences
 from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.rights import Rights
+from pocketleaf.state.shares import Shares
 from pocketleaf.state.tokens import Tokens
 from pocketleaf.state.trash import Trash
 
@@ -26,5 +27,6 @@ class State:
         self.tokens = Tokens(self.database)
         self.reviews = Reviews(self.database)
         self.rights = Rights(self.database)
+        self.shares = Shares(self.database)
         self.trash = Trash(self.database)
         self.pins = Pins(self.database)

@@ -1,5 +1,7 @@
 """What happens around every request."""
 
+import re
+
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.responses import RedirectResponse
@@ -13,6 +15,8 @@ SAFETY_HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
 }
+# In the app, or under a share link.
+_RAW = re.compile(r"(/s/[^/]+)?/(raw|zip)/")
 
 
 class BasePath:
@@ -56,5 +60,5 @@ class Compression:
         self._compressing = GZipMiddleware(app, compresslevel=5)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        raw = scope["type"] == "http" and scope["path"].startswith(f"{scope.get('root_path', '')}/raw/")
+        raw = scope["type"] == "http" and _RAW.match(scope["path"], len(scope.get("root_path", "")))
         await (self._app if raw else self._compressing)(scope, receive, send)

@@ -1,11 +1,13 @@
 """A file's own bytes."""
 
 import mimetypes
+from collections.abc import Generator
 from email.utils import formatdate
 from urllib.parse import quote
 
 from starlette.responses import JSONResponse, Response
 
+from pocketleaf.content.file import File
 from pocketleaf.library import files, zipping
 from pocketleaf.model import Location
 from pocketleaf.previews.members import open_member
@@ -20,7 +22,11 @@ _SENT_AS_TEXT = ("javascript", "ecmascript", "/css")
 
 
 def send_file(visit: Visit) -> Response:
-    file = open_member(files.open_steady(visit.access, visit.location), visit.query.get("member", ""))
+    return send(visit, files.open_steady(visit.access, visit.location))
+
+
+def send(visit: Visit, file: File) -> Response:
+    file = open_member(file, visit.query.get("member", ""))
     asked, tag = visit.request.headers, f'"{files.version_tag(file.node)}"'
     headers = {
         "ETag": tag,
@@ -48,8 +54,12 @@ def send_file(visit: Visit) -> Response:
 
 
 def send_folder(visit: Visit) -> Response:
-    headers = {"Content-Disposition": disposition(f"{visit.location.name}.zip", download=True)}
-    return Stream(zipping.zipped(visit.access, visit.location), 200, headers, "application/zip")
+    return send_zip(visit.location, zipping.zipped(visit.access, visit.location))
+
+
+def send_zip(folder: Location, archive: Generator[bytes, None, None]) -> Response:
+    headers = {"Content-Disposition": disposition(f"{folder.name}.zip", download=True)}
+    return Stream(archive, 200, headers, "application/zip")
 
 
 def disposition(name: str, *, download: bool) -> str:

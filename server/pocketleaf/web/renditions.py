@@ -67,12 +67,15 @@ def _drawn(visit: Visit, wanted: Wanted) -> bytes:
 
 
 def _converted(visit: Visit) -> Response:
-    viewing = Viewing(files.open_file(visit.access, visit.location), visit.urls, dict(visit.query))
-    if visit.query["form"] == "subtitles":
+    return converted(Viewing(files.open_file(visit.access, visit.location), visit.urls, dict(visit.query)))
+
+
+def converted(viewing: Viewing) -> Response:
+    if viewing.options["form"] == "subtitles":
         return Response(renditions.subtitles(viewing), media_type="text/vtt")
-    if visit.query["form"] != "page":
+    if viewing.options["form"] != "page":
         raise BadInput("form has to be one of: page, subtitles.")
-    policy = _FRAME_POLICY + " https: http:" * (visit.query.get("images") == "1")
+    policy = _FRAME_POLICY + " https: http:" * (viewing.options.get("images") == "1")
     return Response(renditions.framed_page(viewing), 200, {"Content-Security-Policy": policy}, "text/html")
 
 

@@ -16,6 +16,8 @@ from pocketleaf.web.pages import (
     people,
     recent,
     search,
+    shared,
+    shares,
     sign_in,
     sources,
 )
@@ -66,6 +68,17 @@ ROUTES = [
     route("/people/{id:int}/link", people.invite_person, "POST", owner=True),
     route("/people/{id:int}/sign-out", people.sign_out_person, "POST", owner=True),
     route("/people/{id:int}/remove", people.remove_person, "POST", owner=True),
+    # Share links
+    route("/shares", shares.show_shares, in_person=True),
+    route("/shares/revoke", shares.revoke_share, "POST", in_person=True),
+    route("/shares/new/{location:any}", shares.show_form, in_person=True),
+    route("/shares/new/{location:any}", shares.create_share, "POST", in_person=True),
+    route("/s/{secret}", shared.show_shared, public=True),
+    route("/s/{secret}", shared.unlock_shared, "POST", public=True),
+    route("/s/{secret}/files/{path:any}", shared.show_shared, public=True),
+    route("/s/{secret}/raw/{path:any}", shared.send_shared_file, public=True),
+    route("/s/{secret}/zip/{path:any}", shared.send_shared_folder, public=True),
+    route("/s/{secret}/rendition/{path:any}", shared.send_shared_rendition, public=True),
     # The installed app
     route("/static/{version}/{name:any}", installing.send_asset, public=True),
     route("/manifest.webmanifest", installing.send_manifest, public=True),

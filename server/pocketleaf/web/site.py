@@ -53,6 +53,7 @@ class Site:
             "age": times.age,
             "ago": times.ago,
             "device_name": devices.device_name,
+            "until": times.until,
             "clock": times.clock,
             "day_name": times.day_name,
             "local": times.local,

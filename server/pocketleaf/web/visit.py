@@ -79,7 +79,7 @@ class Visit:
         """Without the base path."""
         return str(self.request.scope["path"]).removeprefix(self.urls.base)
 
-    @property
+    @cached_property
     def location(self) -> Location:
         return Location.parse(self.request.path_params["location"])
 

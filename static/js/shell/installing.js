@@ -1,6 +1,6 @@
 // The service worker, and the browser's offer to install.
 {
-  navigator.serviceWorker?.register(`${leaf.base}/sw.js`).catch(() => {});
+  if (document.querySelector("[rel=manifest]")) navigator.serviceWorker?.register(`${leaf.base}/sw.js`).catch(() => {});
   document.querySelectorAll("[data-if-insecure]").forEach((note) => (note.hidden = isSecureContext));
   addEventListener("beforeinstallprompt", (offer) => {
     const button = document.querySelector("[data-install]");

@@ -3,11 +3,11 @@
 from markupsafe import Markup
 
 from pocketleaf.model import Location
+from pocketleaf.previews.preview import Links
 from pocketleaf.previews.registry import has_thumbnail
-from pocketleaf.web.urls import Urls
 
 
-def thumbnail(urls: Urls, location: Location, changed: float) -> Markup:
+def thumbnail(urls: Links, location: Location, changed: float) -> Markup:
     """Nothing for a type of file that has none."""
     if not has_thumbnail(location):
         return Markup()

@@ -54,3 +54,9 @@ def age(moment: Moment, now: datetime) -> str:
         if seconds >= length:
             return f"{seconds // length:.0f} {unit}"
     return "now" if seconds > -60 else ago(moment, now)
+
+
+def until(moment: Moment, now: datetime) -> str:
+    """For an end that lies ahead."""
+    then = local(moment, now)
+    return f"{then.day} {then:%b}, {then.hour}:{then:%M}"
