@@ -5,7 +5,6 @@ import pytest
 
 from pocketleaf.model import Kind
 from pocketleaf.search.periods import parse_period
-from pocketleaf.search.query import written
 from tests.support.index import NOW, note
 
 BOTH = ("notes", "Work")
@@ -59,7 +58,7 @@ def test_each_facet_tells_how_many_results_its_filter_leaves(library):
 
     assert {facet.field for facet in facets} == {"after", "before", "source", "path", "tag", "ext"}
     for facet in facets:
-        assert library.search(f"train {written(facet.field, facet.value)}", sources=BOTH).total == facet.count
+        assert library.search(f"train {facet.typed}", sources=BOTH).total == facet.count
 
 
 def test_tags_and_facets_come_from_readable_sources_only(library):

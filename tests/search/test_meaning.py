@@ -91,6 +91,10 @@ def test_nonsense_finds_nothing(index, query):
     assert index.texts(query) == []
 
 
+def test_half_a_word_has_no_meaning_yet(index):
+    assert index.texts("pets bedr") == []
+
+
 def test_exact_words_still_come_first(index):
     index.add(note("a.md", f"{FILLER}No pets in the minutes."))
 
@@ -206,6 +210,8 @@ def test_server_embeds_in_the_background_and_again_after_a_loss(serve, root, mod
     assert first("what languages does the user know?") == [MEMORIES[0]]
     assert server.api("status")["semantic"] == {"waiting": 0, "error": None}
 
+    assert "dog named Biscuit" in server.client.get("/files/notes/vet.md").text.partition('id="related"')[2]
+
     (root / "lake.md").write_text("We paddled a canoe.")
     assert server.sync().paths("search", q="kayaking") == ["lake.md"]
 
@@ -221,6 +227,7 @@ def test_without_the_model_search_goes_by_words_and_says_why(serve, root, tmp_pa
 
     assert server.paths("search", q="tulip") == ["a.py"]
     assert "nowhere holds no model" in server.api("status")["semantic"]["error"]
+    assert "nowhere holds no model" in server.client.get("/search?q=tulip").text
 
     catalog = Catalog(server.data_dir / "cache")
     waiting = [item.entry_id for item in catalog.meaning_queue.first(9)]

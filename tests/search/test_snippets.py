@@ -24,12 +24,18 @@ def shown(index, text, query, **known):
         ("東京に住んでいます", "東京", "«東京»に住んでいます"),
         ("## A **bold** [plan](https://x.org/a)", "plan", "A bold «plan»"),
         ("- [ ] see [[rome|the trip]] `soon`", "trip", "see the «trip» soon"),
+        ("# a\n\n## Bags\nTake\n- a van\n- rope\n\nDone.", "van", "Bags · Take · a «van» · rope · Done."),
         ("night, then the night train", '"night train"', "night, then the «night train»"),
         ("---\ntopic: van\n---\nBook the van.", "van", "Book the «van»."),
     ],
 )
 def test_snippet_keeps_the_letters_and_drops_the_markup(index, text, query, expected):
     assert shown(index, text, query) == expected
+
+
+def test_snippet_does_not_repeat_the_title(index):
+    assert shown(index, "# The van\n\nBook it.", "van", title="The van") == "Book it."
+    assert shown(index, "# The van\n\nBook the van.", "van", title="The van") == "Book the «van»."
 
 
 def test_code_keeps_its_symbols(index):

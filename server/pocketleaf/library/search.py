@@ -5,16 +5,19 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from pocketleaf.catalog.meaning_queue import MeaningState
 from pocketleaf.errors import BadInput, Rebuilding
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
 from pocketleaf.library.status import status
-from pocketleaf.model import Kind
+from pocketleaf.model import Entry, Kind, Location, entry_id
 
 if TYPE_CHECKING:
     from pocketleaf.previews.preview import Finder
+    from pocketleaf.search.facets import Facet
     from pocketleaf.search.results import Hit, Results
 
+RELATED = 5
 MAX_OFFSET = 100_000
 
 
@@ -26,6 +29,16 @@ class Request:
     sources: Collection[str] = ()
     kinds: Collection[Kind] = ()
     newest: bool = False
+    # Chosen by a tap, and spelled as in a query: `after:7d`.
+    filters: Sequence[str] = ()
+
+    @property
+    def with_filters(self) -> str:
+        # The text comes last, as its last word may be unfinished.
+        return " ".join([*self.filters, self.text])
+
+    def without_filters(self, text: str) -> str:
+        return text.removeprefix(" ".join([*self.filters, ""]))
 
 
 @dataclass(frozen=True)
@@ -36,16 +49,19 @@ class Found:
     complete: bool
     # False if the index could not be opened at all.
     index_ready: bool
+    meaning: MeaningState
 
 
-def search(access: Access, request: Request, cursor: str | None, limit: int) -> Found:
+def search(
+    access: Access, request: Request, cursor: str | None, limit: int, *, with_facets: bool = False
+) -> Found:
     # NumPy and Whoosh would hold up the first page.
     from pocketleaf.search.query import parse
     from pocketleaf.search.results import Results
 
     sources, offset = access.source_names(request.sources), _offset(cursor)
-    query = parse(request.text, request.now)
-    idle, ready = status(access).idle, True
+    query = parse(request.with_filters, request.now)
+    state, ready = status(access), True
     try:
         results = access.library.searcher.search(
             query,
@@ -55,14 +71,43 @@ def search(access: Access, request: Request, cursor: str | None, limit: int) -> 
             limit=limit,
             load=access.catalog.entries.load,
             newest=request.newest,
+            with_facets=with_facets,
         )
+        results = replace(results, hits=_titled_as_wholes(access, results.hits))
     except Rebuilding:
         results, ready = Results(query), False
     following = cursors.encode((offset + limit, "")) if offset + limit < results.total else None
-    if not idle and not offset and not request.kinds:
+    if not state.idle and not offset and not request.kinds:
         named = _found_by_name(access, sources, results, limit - len(results.hits))
         results = replace(results, hits=results.hits + named, total=results.total + len(named))
-    return Found(results, following, idle and ready, ready)
+    return Found(results, following, state.idle and ready, ready, state.meaning)
+
+
+def spelled_out(request: Request) -> str:
+    """One text that asks for the same."""
+    from pocketleaf.search.query import written
+
+    named = [*(("source", source) for source in request.sources), *(("kind", kind) for kind in request.kinds)]
+    return " ".join([*(written(field, value) for field, value in named), request.with_filters])
+
+
+def tags(access: Access, limit: int) -> list["Facet"]:
+    try:
+        return access.library.searcher.tags(access.readable, limit)
+    except Rebuilding:
+        return []
+
+
+def related(access: Access, location: Location, key: str = "") -> list[Entry]:
+    """The closest in meaning first; none while search by meaning is off."""
+    if not access.library.settings.semantic:
+        return []
+    try:
+        ids = access.library.searcher.related(entry_id(location, key), access.readable, RELATED)
+        found = access.catalog.entries.heads(ids)
+        return _as_wholes(access, [found[one] for one in ids if one in found])
+    except Rebuilding:
+        return []
 
 
 def finder(text: str, now: datetime) -> "Finder":
@@ -77,6 +122,24 @@ def _offset(cursor: str | None) -> int:
     if not 0 <= offset <= MAX_OFFSET:
         raise BadInput(f"A search gives its first {MAX_OFFSET:,} results. Narrow it to see others.")
     return int(offset)
+
+
+def _titled_as_wholes(access: Access, hits: list["Hit"]) -> list["Hit"]:
+    if not any(hit.entry.part for hit in hits):
+        return hits
+    entries = _as_wholes(access, [hit.entry for hit in hits])
+    return [replace(hit, entry=entry) for hit, entry in zip(hits, entries, strict=True)]
+
+
+def _as_wholes(access: Access, entries: list[Entry]) -> list[Entry]:
+    """A part goes by its file's title and facts, which may have arrived after it."""
+    wholes = access.catalog.entries.heads([entry_id(entry.location) for entry in entries if entry.part])
+    return [
+        replace(entry, title=whole.title, facts={**whole.facts, **entry.facts})
+        if entry.part and (whole := wholes.get(entry_id(entry.location)))
+        else entry
+        for entry in entries
+    ]
 
 
 def _found_by_name(access: Access, sources: Sequence[str], results: "Results", room: int) -> list["Hit"]:

@@ -1,5 +1,6 @@
 """What the index holds of an entry, and how a batch of entries becomes a segment's arrays."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC
@@ -19,6 +20,7 @@ FIELDS = (*WORD_FIELDS, "label")
 KINDS = tuple(Kind)
 # Every so many words, the index notes how far into the text that is.
 MILESTONE_STEP = 8
+_HEADING = re.compile(r"\s*+# (.*)\n*")
 
 COLUMNS = {
     "id": "S20",
@@ -83,7 +85,12 @@ def milestone_counts(lengths: Array) -> Array:
 
 
 def header_length(entry: Entry) -> int:
-    return len(entry.text) - len(front_matter.split(entry.text)[1]) if entry.kind is not Kind.FILE else 0
+    """Of the front matter, and of a heading that only repeats the title."""
+    if entry.kind is Kind.FILE:
+        return 0
+    start = len(entry.text) - len(front_matter.split(entry.text)[1])
+    heading = _HEADING.match(entry.text, start)
+    return heading.end() if heading and heading[1].strip() == entry.title else start
 
 
 def _row(entry: Entry) -> tuple[object, ...]:

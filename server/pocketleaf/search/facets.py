@@ -10,7 +10,7 @@ from pocketleaf.search import filters
 from pocketleaf.search.analyzer import fold
 from pocketleaf.search.arrays import Array, joined
 from pocketleaf.search.periods import parse_period
-from pocketleaf.search.query import Filter, Query
+from pocketleaf.search.query import Filter, Query, written
 from pocketleaf.search.scope import Scope
 from pocketleaf.search.snapshot import Snapshot
 
@@ -25,6 +25,10 @@ class Facet:
     field: str
     value: str
     count: int
+
+    @property
+    def typed(self) -> str:
+        return written(self.field, self.value)
 
 
 @dataclass(frozen=True)

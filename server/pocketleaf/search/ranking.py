@@ -76,8 +76,9 @@ def collapse(scope: Scope, matches: Matches) -> Matches:
     if not len(members):
         return matches
     snapshot, docs = scope.snapshot, matches.docs[members]
-    # In a tie, the whole file stands for its parts.
-    merit = matches.merit[members] + 1e-6 * (snapshot.column("key")[docs] == snapshot.column("whole")[docs])
+    # A part opens at the match, so the whole file stands for its parts only if it is far better, or in a tie.
+    is_whole = snapshot.column("key")[docs] == snapshot.column("whole")[docs]
+    merit = matches.merit[members] + is_whole * (1e-6 - matches.scores[members].astype(np.float64) / 2)
     family = families[members]
     best = np.full(family.max() + 1, -1.0)
     np.maximum.at(best, family, merit)

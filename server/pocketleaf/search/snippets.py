@@ -17,6 +17,9 @@ _LINE_MARKS = re.compile(
     r"\n[ \t]*(?:(?:```|~~~).*|[-=*_|:+~^ ]{3,}$|(?:(?:#{1,6}|>+|[-*+]|\[[ xX]\]|\[![\w-]+\]) +)+)",
     re.MULTILINE,
 )
+_HEADING = re.compile(r"^#{1,6} .*$", re.MULTILINE)
+# Where a heading, an item or a paragraph ends without punctuation, and would run into the next.
+_BLOCK_END = re.compile(r"\n(?<=[\w)\]`]\n)(?<!```\n)(?=\s*\n\s*\S|---\n\s*\S|[ \t]*(?:[-*+]|#{1,6}|\d+\.) )")
 _LINK = re.compile(r"!?\[(?:\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]|([^\[\]\n]*)\]\([^()\s]*(?:\)|$))")
 _TAG = re.compile(
     r"<!--|-->|</?(?:a|b|br|code|details|div|em|h\d|i|img|li|p|span|strong|su\w+|t[dhr]|ul)\b[^<>]*>"
@@ -38,10 +41,10 @@ def snippet(entry: Entry, offset: int | None, find: Callable[[str], Sequence[Spa
     start = max(0, offset - _CONTEXT)
     line_start = entry.text.rfind("\n", start, offset) + 1
     start = line_start or start
-    raw = entry.text[start : offset + _REACH]
+    raw = entry.text[start : offset + _REACH].removeprefix(f"# {entry.title}\n")
     line = " ".join((raw if entry.kind is Kind.FILE else _without_markup(raw)).split())
     spans = find(line)
-    if not spans:  # The match is in the markup, such as a link's address.
+    if not spans and find(raw):  # The match is in the markup, such as a link's address.
         line = " ".join(raw.split())
         spans = find(line)
     return _cropped(
@@ -50,7 +53,9 @@ def snippet(entry: Entry, offset: int | None, find: Callable[[str], Sequence[Spa
 
 
 def _without_markup(text: str) -> str:
-    text = _LINE_MARKS.sub("\n", "\n" + text)
+    text = _LINE_MARKS.sub(
+        "\n", "\n" + _BLOCK_END.sub(" ·\n", _HEADING.sub("\\g<0>\n", text) if "# " in text else text)
+    )
     if "[" in text:
         text = _LINK.sub(r"\1\2", text)
     if "<" in text:

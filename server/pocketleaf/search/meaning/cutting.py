@@ -9,6 +9,8 @@ from pocketleaf.model import Entry, Kind
 from pocketleaf.search.documents import header_length
 
 LENGTH = 450
+# A stray word or two is close to too much.
+MIN_LENGTH_IN_FILE = 20
 # Embedding is a hundred times slower than indexing words, and code and data gain little from it.
 MAX_PASSAGES, MAX_PASSAGES_OF_FILE = 400, 12
 
@@ -29,7 +31,10 @@ def passages(entry: Entry) -> list[Passage]:
         return []
     most = MAX_PASSAGES_OF_FILE if entry.kind is Kind.FILE else MAX_PASSAGES
     found = list(islice(_cut(entry.text, header_length(entry)), most))
-    if entry.text and not entry.part and entry.title not in (entry.location.name, entry.location.stem):
+    if entry.kind is Kind.FILE:
+        found = [passage for passage in found if len(passage.text) >= MIN_LENGTH_IN_FILE]
+    named = entry.title in (entry.location.name, entry.location.stem) and not header_length(entry)
+    if entry.text and not entry.part and not named and entry.kind is not Kind.FILE:
         first = found[0] if found else Passage(0, len(entry.text), "")
         if entry.title.rstrip(" …") not in first.text:
             found[:1] = [first._replace(text=f"{entry.title}\n{first.text}")]

@@ -55,6 +55,8 @@ def has_meaning(scope: Scope, query: Query, model: Model) -> bool:
     """Not so for an identifier, half a word or random letters, though the model gives them a vector too."""
     clauses = [clause for clause in query.clauses if not clause.period]
     words = [word for clause in clauses for word in clause.words]
+    if not query.question and any(word.prefix and not model.could_be_word(word.text) for word in words):
+        return False
     if len(clauses) == 1 and not query.question:
         return not clauses[0].whole and len(words[0].text.encode()) > 2 and model.could_be_word(words[0].text)
     sound = sum(bool(len(scope.word(word).docs)) or model.could_be_word(word.text) for word in words)

@@ -16,7 +16,8 @@ SKETCHED = 256
 def related(scope: Scope, sketches: Sketches, key: int, limit: int) -> Array:
     """The closest first, and one part of each file at most."""
     whole = scope.snapshot.column("whole")
-    itself = scope.mask & (whole == np.uint64(key))
+    # With all of its file's parts, whether it is the whole or one of them.
+    itself = scope.mask & np.isin(whole, whole[scope.snapshot.column("key") == np.uint64(key)])
     own = sketches.among(itself).nonzero()[0][:OWN_PASSAGES]
     if not len(own):
         return NOTHING

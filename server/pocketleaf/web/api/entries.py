@@ -6,17 +6,12 @@ from pocketleaf.errors import Rebuilding
 from pocketleaf.library import feed, files, search
 from pocketleaf.model import Kind
 from pocketleaf.web.api import items
+from pocketleaf.web.pages.search import request_of
 from pocketleaf.web.visit import Visit
 
 
 def search_entries(visit: Visit) -> Response:
-    request = search.Request(
-        visit.query.get("q", ""),
-        visit.now,
-        visit.values("source"),
-        visit.choices("kind", Kind),
-        newest=visit.query.get("sort") == "newest",
-    )
+    request = request_of(visit)
     found = search.search(
         visit.access, request, visit.cursor, items.checked_limit(visit.whole_number("limit"))
     )

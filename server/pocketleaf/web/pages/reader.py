@@ -36,6 +36,7 @@ def show_file(visit: Visit, location: Location, node: Node) -> Response:
         view=view,
         known=known,
         linked_from=entries.backlinks(visit, view.data.get("entry") if as_entries else known.entry),
+        related=search.related(visit.access, location, visit.query.get("entry", "")),
         before=before,
         after=after,
     )

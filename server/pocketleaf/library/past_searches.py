@@ -1,0 +1,53 @@
+"""A person's recent and saved searches, kept for all their devices."""
+
+from pocketleaf.errors import BadInput
+from pocketleaf.library.access import Access
+
+MAX_RECENT, MAX_SAVED, MAX_LENGTH = 8, 50, 500
+_RECENT, _SAVED = "recent searches", "saved searches"
+
+
+def recent(access: Access) -> list[str]:
+    return _get(access, _RECENT)
+
+
+def saved(access: Access) -> list[str]:
+    return _get(access, _SAVED)
+
+
+def note(access: Access, text: str) -> None:
+    """It takes the place of its own beginnings, which were searched for on the way to it."""
+    text = tidied(text)
+    if 0 < len(text) <= MAX_LENGTH:
+        others = [one for one in recent(access) if not text.casefold().startswith(one.casefold())]
+        _set(access, _RECENT, [text, *others][:MAX_RECENT])
+
+
+def clear_recent(access: Access) -> None:
+    _set(access, _RECENT, [])
+
+
+def save(access: Access, text: str) -> None:
+    text = tidied(text)
+    others = [one for one in saved(access) if one != text]
+    if not 0 < len(text) <= MAX_LENGTH:
+        raise BadInput(f"A saved search has 1 to {MAX_LENGTH} characters.")
+    if len(others) >= MAX_SAVED:
+        raise BadInput(f"There is room for {MAX_SAVED} saved searches. Remove one first.")
+    _set(access, _SAVED, [text, *others])
+
+
+def unsave(access: Access, text: str) -> None:
+    _set(access, _SAVED, [one for one in saved(access) if one != tidied(text)])
+
+
+def tidied(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _get(access: Access, name: str) -> list[str]:
+    return list(access.library.state.preferences.get(access.account, name, []))
+
+
+def _set(access: Access, name: str, texts: list[str]) -> None:
+    access.library.state.preferences.set(access.account, name, texts)
