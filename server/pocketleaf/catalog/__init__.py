@@ -10,6 +10,7 @@ from pocketleaf.catalog.knowledge import Knowledge
 from pocketleaf.catalog.links import Links
 from pocketleaf.catalog.meaning_queue import MeaningQueue
 from pocketleaf.catalog.readings import Readings
+from pocketleaf.catalog.recollection import Recollection
 from pocketleaf.catalog.sources import Sources
 from pocketleaf.catalog.timeline import Timeline
 from pocketleaf.catalog.tree import Tree
@@ -25,6 +26,7 @@ class Catalog:
         self.links = Links(self.file)
         self.timeline = Timeline(self.file)
         self.knowledge = Knowledge(self.file)
+        self.recollection = Recollection(self.file)
         self.calendar = Calendar(self.file)
         self.index_queue = IndexQueue(self.file)
         self.meaning_queue = MeaningQueue(self.file)

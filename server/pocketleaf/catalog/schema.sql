@@ -111,6 +111,7 @@ CREATE INDEX entries_of_source ON entries (source, changed, id) WHERE NOT part;
 CREATE INDEX entries_of_kind ON entries (kind, moment, id) WHERE NOT part;
 CREATE INDEX entries_on_shelf ON entries (kind, project, agent, store, moment, id, sort, source) WHERE NOT part;
 CREATE INDEX entries_until ON entries (kind, until) WHERE NOT part;
+CREATE INDEX entries_superseding ON entries (source) WHERE json_type(facts, '$.supersedes') IS NOT NULL;
 CREATE INDEX entries_of_session ON entries (session, kind) WHERE session != '';
 
 -- Apart from `entries`, so that lists read few pages.
@@ -129,6 +130,7 @@ CREATE TABLE links (
     keywords TEXT NOT NULL
 );
 CREATE INDEX links_of_entry ON links (entry);
+CREATE INDEX links_with_keywords ON links (source) WHERE keywords != '[]';
 CREATE INDEX links_to ON links (source, target);
 
 -- Entries that the index has yet to add, replace or remove.

@@ -9,6 +9,11 @@ from pocketleaf.errors import BadInput, PocketleafError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and arguments[0] == "hook":
+        from pocketleaf.cli import hook
+
+        hook.main(list(arguments[1:]))
     from pocketleaf.cli.arguments import parse
 
     given = parse(arguments)

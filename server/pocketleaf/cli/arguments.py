@@ -58,6 +58,11 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     restore = command("restore", "put a backup in place; stop the server first")
     restore.add_argument("file", metavar="FILE", help="- for standard input")
 
+    mcp = command("mcp", "serve the agents' tools on standard input and output, through a running server", ())
+    mcp.add_argument("--url", help="the server (default http://127.0.0.1:8484); set POCKETLEAF_TOKEN too")
+    # Only for the list of commands: it reads its own arguments.
+    command("hook", "add memories to Claude Code's prompts, from a running server", ())
+
     given, rest = parser.parse_known_args(arguments)
     # argparse takes one run of positional arguments; sources may also stand after a flag.
     if rest and "sources" in given and not any(word.startswith("-") for word in rest):

@@ -4,7 +4,7 @@ from pocketleaf.content.file import File
 from pocketleaf.formats import decision, document, instructions, markdown_note, plain, skill, transcripts
 from pocketleaf.formats.diaries import claude_diary, daily_note, dated_headings, day_one, jrnl
 from pocketleaf.formats.format import Format
-from pocketleaf.formats.memory import basic_memory, claude_code, memory_bank, openclaw, serena
+from pocketleaf.formats.memory import basic_memory, claude_code, memory_bank, openclaw, remembered, serena
 from pocketleaf.formats.stores import chroma, claude_mem, home_made, knowledge_graph, mem0
 
 # Raise this when a format's results change, and every file is read again.
@@ -12,6 +12,7 @@ VERSION = 5
 
 # The first that recognises a file reads it.
 FORMATS = (
+    remembered.FORMAT,
     skill.FORMAT,
     openclaw.FORMAT,
     instructions.FORMAT,

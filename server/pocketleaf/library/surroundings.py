@@ -93,6 +93,10 @@ def succession(access: Access, decision: Entry) -> Succession:
     return Succession(related("supersedes", "superseded_by"), related("superseded_by", "supersedes"))
 
 
+def supersedes(newer: Entry, older: Entry) -> bool:
+    return any(_means(newer, reference, older) for reference in _references(newer, "supersedes"))
+
+
 def _references(entry: Entry, relation: str) -> list[object]:
     value = entry.facts.get(relation, [])
     return value if isinstance(value, list) else [value]

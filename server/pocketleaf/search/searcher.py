@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from pocketleaf.model import Entry, Kind
-from pocketleaf.search import contents, facets, filters, ranking, spelling
+from pocketleaf.search import candidates, contents, facets, filters, ranking, spelling
 from pocketleaf.search.arrays import Array
+from pocketleaf.search.candidates import Candidates
 from pocketleaf.search.documents import KINDS, key_of
 from pocketleaf.search.matches import finder
 from pocketleaf.search.meaning import fusion
@@ -86,6 +87,13 @@ class Searcher:
         ]
         by_kind = {KINDS[number]: count for number, count in enumerate(counts) if count}
         return Results(query, better is not None, hits, len(matches.docs), by_kind, choices)
+
+    def candidates(
+        self, weights: Mapping[str, float], sources: Collection[str], kinds: Collection[Kind], limit: int
+    ) -> Candidates:
+        with self._lock:
+            scope = Scope(self._current(), sources)
+            return candidates.find(scope, weights, kinds, limit) if scope.count else Candidates()
 
     def tags(self, sources: Collection[str], limit: int) -> list[facets.Facet]:
         with self._lock:

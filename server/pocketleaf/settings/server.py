@@ -27,6 +27,8 @@ class Settings:
     semantic: bool = False
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
     base_path: str = ""
+    remember_in: str = ""
+    recall_decay: float = 0.01
     password: str | None = field(default=None, repr=False)
     public_url: str | None = None
     container: bool = False
@@ -140,6 +142,18 @@ OPTIONS = {
         Option("semantic_model", values.text, "its model: a Hugging Face name, or a folder", "MODEL"),
         Option("base_path", network.base_path, "serve under this path, behind a proxy", "/sub"),
         Option("history_mb", values.megabytes, "the space for earlier versions of files (default 256)", "MB"),
+        Option(
+            "remember_in",
+            values.text,
+            "the source for agents' memories (default: the first writable)",
+            "NAME",
+        ),
+        Option(
+            "recall_decay",
+            values.fraction,
+            "a memory weighs 1/(1 + RATE × its age in days) (default 0.01)",
+            "RATE",
+        ),
         Option("password", read_password, "the owner's password", "TEXT", secret=True),
         Option("public_url", network.web_address, "the address that people open, for links", "URL"),
         Option("container", values.switch, "this machine's own addresses lead nowhere from outside"),

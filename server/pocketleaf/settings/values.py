@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -71,3 +72,10 @@ def seconds(value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < 1e9:
         raise ValueError(f"{value!r} is not a time; give a number of seconds above 0, such as 300")
     return float(value)
+
+
+def fraction(value: Any) -> float:
+    with suppress(ValueError):
+        if 0 <= float(str(value)) <= 1:
+            return float(value)
+    raise ValueError(f"{value!r} is not a number from 0 to 1, such as 0.01")

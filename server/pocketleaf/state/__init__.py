@@ -9,6 +9,7 @@ from pocketleaf.state.credentials import Credentials
 from pocketleaf.state.migrate import migrate
 from pocketleaf.state.pins import Pins
 from pocketleaf.state.preferences import Preferences
+from pocketleaf.state.recall import RecallState
 from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.rights import Rights
 from pocketleaf.state.shares import Shares
@@ -24,6 +25,7 @@ class State:
         self.added_sources = AddedSources(self.database)
         self.credentials = Credentials(self.database)
         self.preferences = Preferences(self.database)
+        self.recall = RecallState(self.database)
         self.tokens = Tokens(self.database)
         self.reviews = Reviews(self.database)
         self.rights = Rights(self.database)

@@ -1,19 +1,22 @@
 """Every address. A route needs a sign-in unless it is marked public."""
 
-from pocketleaf.web import installing, raw, renditions
+from pocketleaf.web import installing, mcp, raw, renditions
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import files as files_api
+from pocketleaf.web.api import memory as memory_api
 from pocketleaf.web.api import status as status_api
 from pocketleaf.web.api import writing as writing_api
 from pocketleaf.web.pages import (
     account,
     browse,
+    connect,
     diary,
     memory,
     new_source,
     openid,
     pairing,
     people,
+    recall,
     recent,
     search,
     shared,
@@ -82,6 +85,19 @@ ROUTES = [
     route("/s/{secret}/raw/{path:any}", shared.send_shared_file, public=True),
     route("/s/{secret}/zip/{path:any}", shared.send_shared_folder, public=True),
     route("/s/{secret}/rendition/{path:any}", shared.send_shared_rendition, public=True),
+    # Agents
+    route("/connect", connect.show_tokens, in_person=True),
+    route("/connect", connect.make_token, "POST", in_person=True),
+    route("/connect/{id:int}/revoke", connect.revoke_token, "POST", in_person=True),
+    route("/recall", recall.try_recall),
+    route("/recall/{id}/again", recall.recall_again, "POST"),
+    route("/mcp", mcp.answer_mcp, "POST", max_body=memory_api.MAX_BODY_BYTES),
+    route("/api/v1/recall", memory_api.recall_by_address),
+    route("/api/v1/recall", memory_api.recall, "POST", max_body=memory_api.MAX_BODY_BYTES),
+    route("/api/v1/remember", memory_api.remember, "POST", max_body=memory_api.MAX_BODY_BYTES),
+    route("/api/v1/entries/{id}/outcome", memory_api.report_outcome, "POST"),
+    route("/api/v1/entries/{id}/around", memory_api.list_around),
+    route("/api/v1/hook", memory_api.answer_hook, "POST", max_body=memory_api.MAX_BODY_BYTES),
     # The installed app
     route("/static/{version}/{name:any}", installing.send_asset, public=True),
     route("/manifest.webmanifest", installing.send_manifest, public=True),

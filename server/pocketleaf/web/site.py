@@ -6,11 +6,13 @@ from functools import partial
 from anyio import Semaphore
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from pocketleaf.agents.conversations import Conversations
 from pocketleaf.library.core import Library
+from pocketleaf.library.recall import explaining
 from pocketleaf.previews.picture_cache import PictureCache
 from pocketleaf.previews.registry import is_picture
 from pocketleaf.web.assets import Assets, folder
-from pocketleaf.web.display import amounts, devices, facts, icons, labels, marking, thumbnails, times
+from pocketleaf.web.display import amounts, devices, facts, icons, labels, marking, merit, thumbnails, times
 from pocketleaf.web.urls import Urls
 
 
@@ -20,6 +22,7 @@ class Site:
         self.settings = library.settings
         self.urls = Urls(self.settings.base_path)
         self.assets = Assets()
+        self.conversations = Conversations()
         self.pictures = PictureCache(self.settings.cache_dir / "pictures")
         # By source and squareness, so that an opened photo waits neither for thumbnails nor for a slow NAS.
         self.drawing: defaultdict[tuple[str, bool], Semaphore] = defaultdict(partial(Semaphore, 2))
@@ -38,6 +41,10 @@ class Site:
             "icon": icons.icon,
             "thumbnail": partial(thumbnails.thumbnail, self.urls),
             "badges": facts.badges,
+            "merit_badges": merit.merit_badges,
+            "ranking_badges": merit.badges_of,
+            "badges_by_entry": merit.badges_by_entry,
+            "ranking_of": explaining.explain,
             "facts_of": facts.facts_of,
             "fullness": facts.fullness,
             "origin_of": labels.origin_of,

@@ -11,7 +11,7 @@ from pocketleaf.model import Entry, Kind
 
 _PASSAGES = ("pattern", "entry_reasoning", "exit_reasoning", "context")
 _SHARES = ("importance", "confidence", "success_rate")
-_SHOWN_ABOVE = ("project", "type", "status", "lesson_type", "outcome")
+_SHOWN_ABOVE = ("project", "type", "status", "lesson_type", "outcome", "remembered_by")
 _TONES = {
     **dict.fromkeys(("accepted", "approved", "active", "validated", "proven", "complete", "success"), "ok"),
     **dict.fromkeys(

@@ -1,0 +1,1 @@
+"""What agents talk to: the tools, their MCP server, and the prompt hook."""

@@ -1,0 +1,63 @@
+"""The server's side of the prompt hook: what to add for an event of Claude Code's."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pocketleaf.agents import conversations, wording
+from pocketleaf.agents.calls import Caller
+from pocketleaf.agents.tools import Json
+from pocketleaf.errors import BadInput
+from pocketleaf.library.access import Access
+from pocketleaf.library.recall import recalling
+from pocketleaf.library.recall.recalling import Recalled, Request
+
+# Far below the 10,000 characters that Claude Code takes from a hook.
+BUDGET = 600
+LIMIT = 3
+_AFRESH = ("startup", "clear")
+
+
+@dataclass(frozen=True)
+class Addition:
+    caller: Caller
+    event: str
+    recalled: Recalled
+
+    def hand_over(self) -> Json:
+        """From now on the conversation counts as having had these memories."""
+        if not self.recalled.memories:
+            return {}
+        caller = self.caller
+        recalling.note_handover(caller.access, self.recalled, caller.name, caller.conversation)
+        context = wording.recalled(self.recalled)
+        return {"hookSpecificOutput": {"hookEventName": self.event, "additionalContext": context}}
+
+
+def addition(access: Access, event: Mapping[str, Any]) -> Addition:
+    name, session, folder, prompt = (
+        _text(event, field) for field in ("hook_event_name", "session_id", "cwd", "prompt")
+    )
+    caller = Caller(access, conversations.named(access, session) if session else "")
+    handovers = access.library.state.recall.handovers
+    starts = name == "SessionStart" and event.get("source", "startup") in _AFRESH
+    if starts:
+        handovers.start_afresh(access.account, caller.conversation)
+    request = for_prompt(prompt, folder, handovers.in_conversation(access.account, caller.conversation))
+    if name in ("UserPromptSubmit", ""):
+        return Addition(caller, "UserPromptSubmit", recalling.recall(access, request))
+    return Addition(caller, name, recalling.briefing(access, request) if starts else Recalled([]))
+
+
+def for_prompt(prompt: str, folder: str, known: frozenset[str] = frozenset()) -> Request:
+    # The agent may stand anywhere below its project's folder.
+    here = [name for name in re.split(r"[/\\]", folder[:1000]) if name]
+    return Request(prompt, budget=BUDGET, limit=LIMIT, deliberate=False, here=here, known=known)
+
+
+def _text(event: Mapping[str, Any], field: str) -> str:
+    value = event.get(field) or ""
+    if not isinstance(value, str):
+        raise BadInput(f"{field} has to be text.")
+    return value.encode(errors="replace").decode()

@@ -1,0 +1,82 @@
+"""What recall and the agents' tools ask of the catalog."""
+
+import json
+from collections.abc import Sequence
+
+from pocketleaf.catalog import rows
+from pocketleaf.database import Database, marks
+from pocketleaf.model import Entry, Kind
+
+
+class Recollection:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def unindexed(self, sources: Sequence[str], kinds: Sequence[Kind], limit: int) -> list[str]:
+        """The ids of what changed so lately that the index may not have it yet."""
+        found = self._database.query(
+            f"""SELECT id FROM entries WHERE id IN (
+                    SELECT entry FROM (SELECT entry FROM index_queue ORDER BY priority DESC LIMIT ?)
+                    UNION SELECT entry FROM (SELECT entry FROM index_queue ORDER BY ticket DESC LIMIT ?)
+                ) AND NOT part AND +source IN ({marks(sources)}) AND +kind IN ({marks(kinds)})""",
+            (limit, limit, *sources, *kinds),
+        )
+        return [row[0] for row in found]
+
+    def within(self, ids: Sequence[str], project: str, namespace: str) -> list[str]:
+        """Those of this namespace, and of this project or of none. An empty name leaves all."""
+        found = self._database.query(
+            """SELECT entries.id FROM json_each(:ids) AS wanted CROSS JOIN entries ON entries.id = value
+               WHERE (:project = '' OR project COLLATE NOCASE IN (:project, ''))
+                 AND (:namespace = '' OR json_extract(facts, '$.namespace') = :namespace COLLATE NOCASE)
+               ORDER BY wanted.key""",
+            {"ids": json.dumps(ids), "project": project, "namespace": namespace},
+        )
+        return [row[0] for row in found]
+
+    def pointers(self, sources: Sequence[str]) -> list[tuple[str, str, str, list[str]]]:
+        """For each link that has keywords: the id of its entry, its source, its target, and the keywords."""
+        found = self._database.query(
+            f"""SELECT entry, source, target, keywords FROM links INDEXED BY links_with_keywords
+                WHERE keywords != '[]' AND source IN ({marks(sources)})""",
+            sources,
+        )
+        return [(entry, source, target, json.loads(keywords)) for entry, source, target, keywords in found]
+
+    def superseding(self, source: str) -> list[Entry]:
+        """The entries that say themselves what they replace."""
+        found = self._database.query(
+            f"""SELECT {rows.ENTRY} FROM entries INDEXED BY entries_superseding
+                WHERE source = ? AND json_type(facts, '$.supersedes') IS NOT NULL""",
+            (source,),
+        )
+        return [rows.entry(row) for row in found]
+
+    def parts(self, entry: Entry) -> list[Entry]:
+        """The stretches or pages of its file, in order. Tools' output is left out."""
+        found = self._database.query(
+            f"""SELECT {rows.ENTRY} FROM entries WHERE part AND weight >= 1
+                AND node = (SELECT node FROM entries WHERE id = ?) ORDER BY rowid""",
+            (entry.id,),
+        )
+        return [rows.entry(row) for row in found]
+
+    def around(
+        self, entry: Entry, sources: Sequence[str], kinds: Sequence[Kind], each_way: int
+    ) -> list[Entry]:
+        """The nearest in time before and after it, oldest first."""
+        found = [
+            row
+            for kind in kinds
+            for relation, order in (("<", "DESC"), (">", "ASC"))
+            for row in self._database.query(
+                f"""SELECT {rows.ENTRY}, '{relation}' AS side FROM entries
+                    WHERE kind = ? AND NOT part AND +source IN ({marks(sources)})
+                    AND (moment, id) {relation} (SELECT moment, id FROM entries WHERE id = ?)
+                    ORDER BY moment {order}, id {order} LIMIT ?""",
+                (kind, *sources, entry.id, each_way),
+            )
+        ]
+        found.sort(key=lambda row: (row["moment"], row["id"]))
+        before, after = ([rows.entry(row) for row in found if row["side"] == side] for side in "<>")
+        return [*before[-each_way:], entry, *after[:each_way]]

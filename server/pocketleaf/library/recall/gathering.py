@@ -1,0 +1,62 @@
+"""The entries that recall has to judge for a text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pocketleaf.library.access import Access
+from pocketleaf.library.recall.relevance import Question
+from pocketleaf.library.recall.words import Term, telling
+from pocketleaf.model import Entry, Kind
+
+KINDS = (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.REFLECTION, Kind.DECISION, Kind.SKILL, Kind.DIARY)
+# Of a long prompt, the start and the end count: between them lies whatever was pasted.
+END_LENGTH = 1500
+MAX_WORDS = 120
+JUDGED = 60
+# When only a project or a namespace is wanted, these are looked through for its entries.
+_NARROWED = 5000
+_UNINDEXED = 100
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    kinds: Sequence[Kind] = ()
+    project: str = ""
+    namespace: str = ""
+
+
+def ends_of(text: str) -> str:
+    return text if len(text) <= 2 * END_LENGTH else f"{text[:END_LENGTH]}\n{text[-END_LENGTH:]}"
+
+
+def gather(
+    access: Access, text: str, narrowing: Narrowing, also: Sequence[str] = ()
+) -> tuple[Question, list[Entry]]:
+    """`also` names entries to judge whatever their words and their kind."""
+    sources, kinds = access.source_names(), narrowing.kinds or KINDS
+    terms, recollection = _terms(text), access.catalog.recollection
+    # Asked before the index, so that nothing slips between the two.
+    fresh = recollection.unindexed(sources, kinds, _UNINDEXED)
+    limit = _NARROWED if narrowing.project or narrowing.namespace else JUDGED
+    weights = {term.typed: term.weight for term in terms.values()}
+    found = access.library.searcher.candidates(weights, sources, kinds, limit)
+    ids = recollection.within([*also, *fresh, *found.ids], narrowing.project, narrowing.namespace)
+    loaded = access.catalog.entries.load(ids[: len(also) + len(fresh) + JUDGED])
+    entries = [
+        entry
+        for entry in loaded.values()
+        if entry.kind in narrowing.kinds or (not narrowing.kinds and (entry.id in also or is_recalled(entry)))
+    ]
+    return Question(terms, found.frequencies, found.among), entries
+
+
+def is_recalled(entry: Entry) -> bool:
+    """A person's own diary goes to an agent only when it asks for that kind."""
+    if entry.kind is Kind.DIARY:
+        return not {"agent", "entry_reasoning", "type"}.isdisjoint(entry.facts)
+    return entry.kind in KINDS and not entry.part
+
+
+def _terms(text: str) -> Mapping[str, Term]:
+    terms = list(telling(ends_of(text)).items())
+    return dict(terms if len(terms) <= MAX_WORDS else terms[: MAX_WORDS // 2] + terms[-MAX_WORDS // 2 :])

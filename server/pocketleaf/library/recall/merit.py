@@ -1,0 +1,128 @@
+"""What an entry is worth, whatever was asked: trust, importance, recency and its record."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pocketleaf.library.access import Access
+from pocketleaf.library.recall import outcomes
+from pocketleaf.library.recall.outcomes import Record, origin_of
+from pocketleaf.library.recall.passages import Passage, body_of, digest_of
+from pocketleaf.library.review.standing import standings
+from pocketleaf.model import Entry, Kind
+from pocketleaf.state.recall.outcomes import Tally
+from pocketleaf.state.recall.sayings import Said
+
+CONVERSATIONS_FOR_TRUST = 3
+USUAL_IMPORTANCE = 0.5
+_IMPORTANCE_WORDS = {"low": 0.2, "medium": 0.5, "normal": 0.5, "high": 0.8, "critical": 1.0}
+
+
+class Trust(StrEnum):
+    AUTHORITATIVE = "authoritative"
+    TRUSTED = "trusted"
+    UNCONFIRMED = "unconfirmed"
+
+
+_TRUST_FACTORS = {Trust.AUTHORITATIVE: 1.5, Trust.TRUSTED: 1.25, Trust.UNCONFIRMED: 1.0}
+
+
+@dataclass(frozen=True)
+class Merit:
+    trust: Trust
+    # In how many an agent has said this.
+    conversations: int
+    confirmed: float
+    importance: float
+    recency: float
+    standing: bool
+    origin: str
+    accuracy: Tally
+    record: Record
+    awaits_review: bool
+
+    @property
+    def factors(self) -> dict[str, float]:
+        """Each is 1 for a new entry that nothing is known of."""
+        return {
+            "trust": _TRUST_FACTORS[self.trust],
+            "importance": 0.5 + self.importance,
+            "recency": self.recency,
+            "record": _factor(self.record.tally),
+            "origin": _factor(self.accuracy),
+        }
+
+    @property
+    def weight(self) -> float:
+        return math.prod(self.factors.values())
+
+
+class Merits:
+    """Looks up what is known of some entries, all at once."""
+
+    def __init__(self, access: Access, entries: Sequence[Entry]) -> None:
+        ids, state = [entry.id for entry in entries], access.library.state.recall
+        self._standings = standings(access, ids)
+        self._sayings = state.sayings.of(ids)
+        self._outcomes = state.outcomes.of(ids)
+        self._accuracies = outcomes.accuracies(access)
+        self._decay = access.library.settings.recall_decay
+        # Only of these does the text matter.
+        self.said_again = list(self._sayings)
+
+    def of(self, entry: Entry, passages: Sequence[Passage] = ()) -> Merit:
+        """Of these passages, else of the whole entry."""
+        review = self._standings[entry.id]
+        said = _said(entry, passages, self._sayings.get(entry.id, {}))
+        record = Record.of(entry, self._outcomes.get(entry.id, []))
+        helped = [outcome.time for outcome in record.outcomes if outcome.success]
+        decided = review.decided if review.confirmed else None
+        # A date that lies ahead, such as a deadline, confirms nothing.
+        written = min(outcomes.timestamp(entry), entry.changed)
+        confirmed = max(written, said.last, decided or 0, *helped)
+        standing = entry.kind is Kind.INSTRUCTIONS or entry.facts.get("type", "").lower() == "feedback"
+        days = 0 if standing else max(time.time() - confirmed, 0) / (24 * 3600)
+        repeated = Trust.TRUSTED if said.conversations >= CONVERSATIONS_FOR_TRUST else Trust.UNCONFIRMED
+        return Merit(
+            Trust.AUTHORITATIVE if review.confirmed else repeated,
+            said.conversations,
+            confirmed,
+            importance_of(entry),
+            1 / (1 + self._decay * days),
+            standing,
+            origin_of(entry),
+            self._accuracies.get(origin_of(entry), Tally()),
+            record,
+            bool(review.waiting),
+        )
+
+
+def merits_of(access: Access, entries: Sequence[Entry]) -> dict[str, Merit]:
+    """For a list, whose entries come without their text."""
+    merits = Merits(access, entries)
+    loaded = access.catalog.entries.load(merits.said_again)
+    return {entry.id: merits.of(loaded.get(entry.id, entry)) for entry in entries}
+
+
+def importance_of(entry: Entry) -> float:
+    """From 0 to 1. Other programs count up to 10 or 100, or use words."""
+    given = str(entry.facts.get("importance", "")).strip().lower()
+    try:
+        number = float(given)
+    except ValueError:
+        return _IMPORTANCE_WORDS.get(given, USUAL_IMPORTANCE)
+    return next((number / scale for scale in (1, 10, 100) if 0 <= number <= scale), USUAL_IMPORTANCE)
+
+
+def _said(entry: Entry, passages: Sequence[Passage], sayings: Mapping[str, Said]) -> Said:
+    if not sayings:
+        return Said()
+    whole = sayings.get(digest_of(body_of(entry)), Said())
+    return max(whole, min((sayings.get(passage.digest, Said()) for passage in passages), default=Said()))
+
+
+def _factor(tally: Tally) -> float:
+    """Between 0.5 and 1.5. Two imagined outcomes of each sort keep the first real one from deciding it."""
+    return 0.5 + (tally.successes + 2) / (tally.total + 4)

@@ -1,0 +1,122 @@
+"""An entry's text, cut into the pieces that can be handed over on their own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+
+from pocketleaf.content import front_matter
+from pocketleaf.content.note import without_code_blocks
+from pocketleaf.content.secrets import mask
+from pocketleaf.formats.stores.record import FACTS_FOLLOW
+from pocketleaf.library.recall.words import prominent, telling
+from pocketleaf.model import Entry, Kind
+
+# Recall looks this far into an entry.
+MAX_LENGTH = 200_000
+# A text up to this length is one thought, and is handed over whole.
+WHOLE_LENGTH = 900
+
+_HEADING = re.compile(r"#{1,6}[ \t]+(.*)")
+_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])[ \t]+|\|")
+_POINTER = re.compile(r"(?:[-*+] +\**\[.*\]\(|\|.*\w\.\w+\b.*\|)")
+_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    heading: str = ""
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.text)
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(telling(self.text))
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        return prominent(self.text).union(telling(self.heading))
+
+
+def digest_of(text: str) -> str:
+    """The same whatever the letter case, spacing, articles and punctuation around words."""
+    start = item.end() if (item := _ITEM.match(text)) else 0
+    words = (word.lstrip("*_`\"'“‘(").rstrip("*_`\"'”’).,;:!。") for word in text[start:].casefold().split())
+    said = " ".join(word for word in words if word not in ("", "an", "the"))
+    return blake2b(said.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def body_of(entry: Entry) -> str:
+    return _body(entry.text[:MAX_LENGTH])
+
+
+def passages_of(entry: Entry) -> tuple[Passage, ...]:
+    return _passages(entry.text[:MAX_LENGTH], is_index(entry), holds_many(entry))
+
+
+def statements_of(entry: Entry) -> Iterator[Passage]:
+    """The whole, then each paragraph and list item: whatever an agent might say again."""
+    yield Passage(body_of(entry))
+    yield from _passages(entry.text[:MAX_LENGTH], is_index(entry), True)
+
+
+def is_index(entry: Entry) -> bool:
+    return bool(entry.facts.get("type") == "index")
+
+
+def holds_many(entry: Entry) -> bool:
+    """A file of unrelated statements, such as MEMORY.md or CLAUDE.md."""
+    return entry.kind is not Kind.SKILL and ("_loaded" in entry.facts or entry.kind is Kind.INSTRUCTIONS)
+
+
+def _body(text: str) -> str:
+    header, body = front_matter.split(text)
+    return mask(body.replace(FACTS_FOLLOW, "\n\n").strip() or str(header.get("description", "")))
+
+
+@lru_cache(maxsize=256)
+def _passages(text: str, index: bool, many: bool) -> tuple[Passage, ...]:
+    body = _body(text)
+    if len(body) <= WHOLE_LENGTH and not many:
+        return (Passage(body),) if body else ()
+    # An index's line only repeats a memory, which may have been corrected or forgotten since.
+    blocks = (block for block in _blocks(body) if not (index and _POINTER.match(block.text)))
+    return tuple(piece for block in blocks for piece in _shortened(block))
+
+
+def _blocks(body: str) -> Iterator[Passage]:
+    """Paragraphs, list items and table rows. Code and whatever is indented stay with the block before."""
+    heading, held, after_gap = "", list[str](), False
+    for line, prose in zip(body.split("\n"), without_code_blocks(body).split("\n"), strict=True):
+        titled = _HEADING.match(prose)
+        starts = titled or _ITEM.match(prose) or (after_gap and prose[:1].strip())
+        # "Before a release:" means nothing without its list.
+        leads_in = held and held[0].rstrip().endswith(":") and not _ITEM.match(held[0]) and not after_gap
+        if starts and (titled or not leads_in):
+            yield from _block(held, heading)
+            held = []
+        if titled:
+            heading = titled[1].strip("# ")
+        elif held or line.strip():
+            held.append(line)
+        after_gap = not line.strip()
+    yield from _block(held, heading)
+
+
+def _block(lines: list[str], heading: str) -> Iterator[Passage]:
+    if any(map(str.isalnum, text := "\n".join(lines).strip())):
+        yield Passage(text, heading)
+
+
+def _shortened(block: Passage) -> Iterator[Passage]:
+    text, start = block.text, 0
+    while len(text) - start > WHOLE_LENGTH:
+        ends = [end.end() for end in _SENTENCE_END.finditer(text, start + 1, start + WHOLE_LENGTH)]
+        end = ends[-1] if ends else start + WHOLE_LENGTH
+        yield Passage(text[start:end].rstrip(), block.heading)
+        start = end
+    yield Passage(text[start:], block.heading) if start else block

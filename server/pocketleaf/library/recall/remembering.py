@@ -1,0 +1,172 @@
+"""Saves what an agent wants to remember, or confirms it if it is known."""
+
+import re
+import secrets
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+
+import yaml
+
+from pocketleaf.content.secrets import mask
+from pocketleaf.errors import BadInput, Rebuilding, Refused
+from pocketleaf.library import writing
+from pocketleaf.library.access import Access
+from pocketleaf.library.recall import superseding
+from pocketleaf.library.recall.gathering import KINDS, Narrowing, gather
+from pocketleaf.library.recall.merit import Merit, Merits, Trust
+from pocketleaf.library.recall.passages import Passage, digest_of, statements_of
+from pocketleaf.library.recall.words import telling
+from pocketleaf.model import Entry, Kind, Location, entry_id
+
+FOLDER = "remembered"
+_WORDS_IN_NAME = 3
+_READ_SECONDS = 20
+
+# Two that say the same at once must not both find it unknown.
+_TURNS: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+
+@dataclass(frozen=True)
+class Saying:
+    text: str
+    by: str
+    conversation: str
+    kind: Kind = Kind.MEMORY
+    project: str = ""
+    namespace: str = ""
+    tags: Sequence[str] = ()
+    importance: float | None = None
+    supersedes: str = ""
+
+
+class Effect(StrEnum):
+    SAVED = "saved"
+    CONFIRMED = "confirmed"
+    # The person has corrected these very words, so they are not saved again.
+    OVERRULED = "overruled"
+
+
+@dataclass(frozen=True)
+class Remembered:
+    effect: Effect
+    entry: Entry
+    merit: Merit
+    masked: bool = False
+    # What it supersedes stays in force until the person keeps the new entry.
+    waits_for_person: bool = False
+
+
+def remember(access: Access, saying: Saying) -> Remembered:
+    access.require_write()
+    text = mask(saying.text.replace("\r\n", "\n").strip())
+    if not any(map(str.isalnum, text)):
+        raise BadInput("text has no words. Give the thing to remember.")
+    source, state = _destination(access), access.library.state.recall
+    older = superseding.replaceable(access, saying.supersedes) if saying.supersedes else None
+    with _TURNS[source]:
+        entry = _already_said(access, text, saying)
+        if not entry and not older and (corrected := _corrected_from(access, text, saying)):
+            return corrected
+        effect = Effect.CONFIRMED if entry else Effect.SAVED
+        entry = entry or _save(access, source, text, saying)
+        state.sayings.add(entry.id, digest_of(text), saying.conversation)
+    waits = False
+    if older and older.id != entry.id:
+        state.supersessions.add(older.id, entry.id, entry.location.source)
+        waits = not superseding.lapses(access, [older])
+    merit = Merits(access, [entry]).of(entry, [Passage(text)])
+    return Remembered(effect, entry, merit, mask(saying.text) != saying.text, waits)
+
+
+def destination(access: Access) -> str | None:
+    """Where `remember` would write. Someone who may not write where the setting says gets their own first."""
+    writable = [name for name in access.source_names() if access.can_write(name)]
+    wanted = access.library.settings.remember_in
+    return wanted if wanted in writable else next(iter(writable), None)
+
+
+def _destination(access: Access) -> str:
+    if source := destination(access):
+        return source
+    raise Refused(
+        "There is no source to remember in. The person has to mark one as writable (--writable, or "
+        "writable = true), and the token has to cover it."
+    )
+
+
+def _already_said(access: Access, text: str, saying: Saying) -> Entry | None:
+    digest = digest_of(text)
+    _, entries = gather(access, text, Narrowing(KINDS), _that_said(access, digest))
+    same = [
+        entry
+        for entry in entries
+        if _same_place(entry, saying) and any(one.digest == digest for one in statements_of(entry))
+    ]
+    lapsed = superseding.lapses(access, same)
+    return next((entry for entry in same if entry.id not in lapsed), None)
+
+
+def _corrected_from(access: Access, text: str, saying: Saying) -> Remembered | None:
+    loaded = access.catalog.entries.load(_that_said(access, digest_of(text)))
+    entries = [
+        entry for entry in loaded.values() if _same_place(entry, saying) and "remembered_by" in entry.facts
+    ]
+    lapsed, merits = superseding.lapses(access, entries), Merits(access, entries)
+    for entry in entries:
+        if entry.id not in lapsed and (merit := merits.of(entry)).trust is Trust.AUTHORITATIVE:
+            return Remembered(Effect.OVERRULED, entry, merit)
+    return None
+
+
+def _that_said(access: Access, digest: str) -> list[str]:
+    heads = access.catalog.entries.heads(access.library.state.recall.sayings.entries_that_said(digest))
+    return [head.id for head in heads.values() if head.location.source in access.readable]
+
+
+def _same_place(entry: Entry, saying: Saying) -> bool:
+    """The same words about another project, or in another day's diary, are another thing."""
+    kind = Kind.MEMORY if entry.kind is Kind.INSTRUCTIONS else entry.kind
+    if kind is not saying.kind or (kind is Kind.DIARY and entry.time.astimezone().date() != date.today()):
+        return False
+    project, namespace = (entry.facts.get(name, "").casefold() for name in ("project", "namespace"))
+    return project in ("", saying.project.casefold() or project) and saying.namespace.casefold() in (
+        "",
+        namespace,
+    )
+
+
+def _save(access: Access, source: str, text: str, saying: Saying) -> Entry:
+    fields = {
+        "kind": saying.kind.value,
+        "project": saying.project,
+        "namespace": saying.namespace,
+        "tags": list(saying.tags),
+        "importance": saying.importance,
+        "supersedes": saying.supersedes,
+        "created": datetime.now().astimezone().isoformat(timespec="seconds"),
+        "remembered_by": saying.by,
+    }
+    given = {name: value for name, value in fields.items() if value not in (None, "", [])}
+    header = mask(yaml.safe_dump(given, allow_unicode=True, sort_keys=False, width=10_000))
+    words = [
+        term.typed[:20] for term in telling(text[:500]).values() if re.fullmatch(r"[^\W\d_]+", term.typed)
+    ]
+    name = "-".join([*words[:_WORDS_IN_NAME], secrets.token_hex(3)])
+    location = Location(source, f"{FOLDER}/{name}.md")
+    writing.write(access, location, f"---\n{header}---\n\n{text}\n".encode(), replacing=None, own=False)
+    return _once_read(access, location)
+
+
+def _once_read(access: Access, location: Location) -> Entry:
+    """Recall needs it in the catalog, but not in the index."""
+    wanted, deadline = entry_id(location), time.monotonic() + _READ_SECONDS
+    while time.monotonic() < deadline:
+        if (entry := access.catalog.entries.load([wanted]).get(wanted)) and entry.text:
+            return entry
+        time.sleep(0.01)
+    raise Rebuilding(f"It is saved as {location}, but can't be recalled until that source has been read.")

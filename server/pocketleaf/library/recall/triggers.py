@@ -1,0 +1,37 @@
+"""Keywords that a person gave a file, in an index's table or in the file's own header."""
+
+import re
+
+from pocketleaf.formats.facts import as_text
+from pocketleaf.library.access import Access
+from pocketleaf.library.recall.words import sequence, telling
+from pocketleaf.model import Entry, Location, entry_id
+
+_FIELDS = ("triggers", "trigger", "trigger_keywords")
+
+
+def in_indexes(access: Access, said: str) -> dict[str, str]:
+    """The keyword that the prompt holds, by the id of the entry it leads to. `said` is a `sequence`."""
+    hits = [
+        (index, entry_id(Location(source, target)), keyword)
+        for index, source, target, keywords in access.catalog.recollection.pointers(access.source_names())
+        for keyword in keywords
+        if not target.startswith("/") and _holds(said, keyword)
+    ]
+    indexes = access.catalog.entries.load(list({index for index, _, _ in hits}))
+    # The title and gist in a list of links describe a file, but are no triggers.
+    return {
+        target: keyword
+        for index, target, keyword in hits
+        if index in indexes
+        and any("|" in line and keyword in line for line in indexes[index].text.split("\n"))
+    }
+
+
+def in_header(entry: Entry, said: str) -> str:
+    listed = ",".join(as_text(entry.facts.get(name)) for name in _FIELDS)
+    return next((keyword.strip() for keyword in re.split("[,;]", listed) if _holds(said, keyword)), "")
+
+
+def _holds(said: str, keyword: str) -> bool:
+    return sequence(keyword) in said and bool(telling(keyword))

@@ -1,0 +1,1 @@
+leaf.on("click", "[data-copy-lines]", (button) => leaf.copy(button.previousElementSibling.textContent));
