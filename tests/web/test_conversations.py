@@ -1,4 +1,5 @@
 import re
+from datetime import UTC, datetime
 
 import pytest
 
@@ -27,6 +28,7 @@ def server(tmp_path_factory):
     files = {
         f"{FOLDER}/work.jsonl": WORK,
         f"{FOLDER}/long.jsonl": long_talk(400),
+        f"{FOLDER}/terse.jsonl": jsonl(*(claude("user", f"t{turn}t") for turn in range(300))),
         f"{FOLDER}/noisy.jsonl": jsonl(claude("user", "List them"), *tool("Bash", {}, "kestrel " * 9)),
         f"{FOLDER}/torn.jsonl": jsonl(claude("user", "Before"))
         + '{"type": "us\n'
@@ -83,8 +85,11 @@ def test_a_hit_opens_at_its_message(server, turn):
     assert html.count('id="match"') == 1
     assert words_of(html.partition('id="match">')[2]).startswith(f"Answer a{turn}a")
 
-    (hit,) = server.api("search", q=f"a{turn}a")["items"]
-    assert f"a{turn}a" in html_of(server, hit["url"])
+
+@pytest.mark.parametrize("word", ["a11a", "a250a", "t0t", "t39t", "t45t", "t170t"])
+def test_the_address_of_a_hit_shows_its_message_without_the_query(server, word):
+    (hit,) = server.api("search", q=word)["items"]
+    assert word in html_of(server, hit["url"]).partition("data-pieces")[2]
 
 
 def test_a_long_conversation_comes_in_pages_and_is_one_row_of_the_feed(server):
@@ -100,6 +105,12 @@ def test_a_long_conversation_comes_in_pages_and_is_one_row_of_the_feed(server):
 )
 def test_an_address_from_before_the_file_changed_still_opens(server, options):
     assert "Raw file" in html_of(server, f"/files/{FOLDER}/long.jsonl?{options}")
+
+
+def test_a_conversation_that_is_still_going_opens_at_its_end(server):
+    latest = claude("assistant", "Still at it", datetime.now(UTC).isoformat())
+    write(server.root, f"{FOLDER}/going.jsonl", jsonl(*[claude("user", "Go on")] * 100, latest))
+    assert "Still at it" in html_of(server.sync(), f"/files/{FOLDER}/going.jsonl")
 
 
 def test_a_notice_counts_unreadable_lines(server):

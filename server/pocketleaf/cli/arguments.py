@@ -11,7 +11,7 @@ from pocketleaf.settings.server import OPTIONS
 
 _DATA_OPTIONS = ("config", "data_dir")
 _SERVER_OPTIONS = tuple(name for name, option in OPTIONS.items() if not option.secret)
-_INDEX_OPTIONS = (*_DATA_OPTIONS, "semantic", "semantic_model")
+_INDEX_OPTIONS = (*_DATA_OPTIONS, "agents", "semantic", "semantic_model")
 
 
 class _Parser(ArgumentParser):

@@ -63,7 +63,7 @@ def recognises(file: File) -> bool:
     # The name of the list that holds the records counts, as the file's and its folder's do.
     names = " ".join([*file.place[-2:], *re.findall(r'"(\w+)"\s*:\s*\[\s*\{', head_text(file)[:500])])
     named = _TELLING_NAME.search(names.lower()) is not None
-    return sum(_is_memory(each.record, named) for each in found) * 2 > len(found)
+    return sum(_is_memory(each.record, named) for each in found) * 2 >= max(len(found), 1)
 
 
 def read(file: File) -> Reading:

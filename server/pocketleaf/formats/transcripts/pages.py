@@ -55,13 +55,9 @@ def page_around(
         return page_from(transcript, span.start), None
     scores = list(map(score, found))
     index = scores.index(max(scores))
-    # The beginning of the conversation, where that is near, gives the most context.
-    starts = (
-        0 if span.start < _LOOKS_BACK[0] else span.start,
-        span.start,
-        found[max(index - _CONTEXT, 0)].offset,
-    )
-    for start in dict.fromkeys([*starts, found[index].offset]):
+    # The beginning of the conversation gives the most context, if its page reaches past the span.
+    near = span.start < _LOOKS_BACK[0] and found[-1] in page_from(transcript, 0).events
+    for start in (0 if near else span.start, found[max(index - _CONTEXT, 0)].offset, found[index].offset):
         page = page_from(transcript, start)
         if found[index] in page.events:
             return page, page.events[page.events.index(found[index])]

@@ -16,6 +16,7 @@ from pocketleaf.formats.reading.json_values import Losses
 from pocketleaf.formats.reading.masking import safe
 from pocketleaf.formats.transcripts.events import Event, Role, shown
 from pocketleaf.formats.transcripts.outline import Outline
+from pocketleaf.formats.transcripts.pages import PAGE_EVENTS, PAGE_MESSAGES
 from pocketleaf.formats.transcripts.transcript import Transcript
 from pocketleaf.model import Entry, Kind
 
@@ -42,7 +43,9 @@ class _Stretch:
         enough = _LEAST_SPEECH if event.role is Role.PERSON else _MOST_SPEECH
         if sum(map(len, self.said)) >= enough or event.offset - self.start >= _MOST_BYTES:
             return True
-        return sum(map(len, self.done)) >= _MOST_TOOLS
+        # It has to fit on one page.
+        crowded = len(self.said) >= PAGE_MESSAGES // 2 or len(self.done) >= PAGE_EVENTS // 2
+        return crowded or sum(map(len, self.done)) >= _MOST_TOOLS
 
     def add(self, event: Event) -> None:
         self.first = self.first or event

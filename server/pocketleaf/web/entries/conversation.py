@@ -20,7 +20,7 @@ from pocketleaf.web.visit import Visit
 def view(visit: Visit, viewing: Viewing, transcript: Transcript) -> View:
     location = viewing.file.location
     whole = files.known(visit.access, location).entry
-    passage, target = _passage(visit, viewing, transcript)
+    passage, target = _passage(visit, viewing, transcript, _is_live(whole))
     try:
         related = surroundings.of_session(visit.access, whole) if whole else []
     except Rebuilding:
@@ -33,13 +33,15 @@ def view(visit: Visit, viewing: Viewing, transcript: Transcript) -> View:
         "later": url(start=passage.later) if passage.later else None,
         "first": url(start=0),
         "last": url(before="end"),
-        "at_end": not target and not passage.later and (_is_live(viewing) or "before" in viewing.options),
+        "at_end": not target and not passage.later and "start" not in viewing.options,
         "related": related,
     }
     return View("entries/conversation.html", data)
 
 
-def _passage(visit: Visit, viewing: Viewing, transcript: Transcript) -> tuple[Passage, Event | None]:
+def _passage(
+    visit: Visit, viewing: Viewing, transcript: Transcript, live: bool
+) -> tuple[Passage, Event | None]:
     """The page that was asked for, and the event that it should open at."""
     size = transcript.lines.size
     if (offset := visit.whole_number("show")) is not None:
@@ -52,7 +54,7 @@ def _passage(visit: Visit, viewing: Viewing, transcript: Transcript) -> tuple[Pa
     hit = files.known(visit.access, viewing.file.location, key).entry if key or viewing.find else None
     if hit and "_span" in hit.facts:
         return pages.page_around(transcript, range(*hit.facts["_span"]), partial(_score, hit, viewing.find))
-    return pages.page_before(transcript, size) if _is_live(viewing) else pages.page_from(transcript, 0), None
+    return pages.page_before(transcript, size) if live else pages.page_from(transcript, 0), None
 
 
 def _score(hit: Entry, find: Finder | None, event: Event) -> float:
@@ -65,6 +67,7 @@ def _score(hit: Entry, find: Finder | None, event: Event) -> float:
     return sum(map(len, {text[start:end].casefold() for start, end in find(text)}))
 
 
-def _is_live(viewing: Viewing) -> bool:
+def _is_live(conversation: Entry | None) -> bool:
     """Then its end is what the person came for."""
-    return time.time() - viewing.file.node.modified < SITTING_GAP and "start" not in viewing.options
+    sittings = conversation and conversation.facts.get("_sittings")
+    return time.time() - sittings[-1][1] < SITTING_GAP if sittings else False
