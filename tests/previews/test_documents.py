@@ -71,7 +71,8 @@ def test_a_message_shows_its_headers_holds_back_trackers_and_opens_attachments(r
 
 
 def test_a_web_page_keeps_its_styles_pictures_and_links(root):
-    write(root, "site/look.css", "p > b { color: red } /* </style><script> */")
+    write(root, "site/look.css", '@import url("more/base.css");')
+    write(root, "site/more/base.css", "@import 'base.css';p > b { color: red } /* </style><script> */")
     write(root, "site/a.png", picture())
     page = """<meta http-equiv="refresh" content="0;url=https://example.org">
         <link rel="stylesheet" href="look.css">

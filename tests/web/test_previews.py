@@ -22,6 +22,8 @@ def root(tmp_path_factory):
     files = {
         "lease.pdf": documents.pdf("Parties", "Rent", "The second bedroom"),
         "broken.pdf": b"%PDF-1.7 and no more",
+        "tent.md": "# Tent",
+        "packing.md": "# Packing list\n\n[[tent]]",
         "page.html": "<h1>Hello</h1>",
         "pack.zip": documents.zipped({"in/a #1.txt": "0123456789"}),
         "trip/README.md": "# The coast\n\nSee [the plan](plan.md).",
@@ -55,6 +57,16 @@ def thumbnails(response):
 def test_a_search_hit_opens_a_pdf_at_its_page(server):
     (hit,) = server.api("search", q="bedroom")["items"]
     assert re.findall(r'data-page="(\d+)"', server.client.get(hit["url"]).text) == ["3"]
+    assert "<time>page 3</time>" in server.client.get("/search?q=bedroom").text
+
+
+def test_a_damaged_file_names_its_cause_once_and_is_found_by_its_name(server):
+    assert server.client.get("/files/notes/broken.pdf").text.count("It is damaged") == 1
+    assert server.paths("search", q="broken") == ["broken.pdf"]
+
+
+def test_a_note_shows_what_links_to_it(server):
+    assert "Packing list" in server.client.get("/files/notes/tent.md").text
 
 
 @pytest.mark.parametrize("path", ["/", "/search?q=lease", "/files/notes/photos/"])

@@ -13,6 +13,8 @@ from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.html import html_to_text
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
+from pocketleaf.errors import Unreadable
+from pocketleaf.formats import plain
 from pocketleaf.formats.format import Format, Notice, Reading
 from pocketleaf.model import Entry
 
@@ -20,6 +22,8 @@ from pocketleaf.model import Entry
 OPENING_LENGTH = 30_000
 ROWS = {"workbook": 10_000, "database": 500}
 
+# If one is damaged, its words are still there to be found.
+_STORED_AS_TEXT = (".eml", ".html", ".htm", ".xhtml", ".ipynb", ".svg")
 _PARTIAL = Notice("This file is long, so search looks only in its beginning.")
 
 
@@ -142,4 +146,13 @@ def recognises(file: File) -> bool:
     return suffix in _READERS and file.size > 0
 
 
-FORMAT = Format("document", recognises, lambda file: _READERS[file.location.suffix](file))
+def read(file: File) -> Reading:
+    try:
+        yield from _READERS[file.location.suffix](file)
+    except Unreadable:
+        if file.location.suffix not in _STORED_AS_TEXT:
+            raise
+        yield from plain.read(file)
+
+
+FORMAT = Format("document", recognises, read)

@@ -1,6 +1,7 @@
 """A web page: as it was designed, in a frame that runs nothing, or as plain reading."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
 
@@ -18,6 +19,7 @@ SANDBOX = (
 
 _ELEMENT = re.compile(r"<(a|img|link)( [^<>]*)>")
 _REMOTE_IMAGE = re.compile(r"""(<img\b[^<>]{0,500}\bsrc=|url\()["']?(https?:)?//""", re.IGNORECASE)
+_IMPORT = re.compile(r"""@import\s+(?:url\()?["']?([^"')\s;]{1,500})["']?\)?\s*;""")
 _OPENING = '<!doctype html><meta charset="utf-8"><style>img,svg{max-width:100%}img{height:auto}</style>'
 
 
@@ -44,13 +46,13 @@ def show(viewing: Viewing) -> View:
 
 
 def framed(viewing: Viewing) -> str:
-    stylesheets = iter(range(MAX_STYLESHEETS))
+    allowance = iter(range(MAX_STYLESHEETS))
 
     def relink(tag: re.Match[str]) -> str:
         attributes = attributes_of(tag[2])
         if tag[1] == "link":
-            wanted = attributes.get("rel") == "stylesheet" and next(stylesheets, None) is not None
-            return _stylesheet(attributes.get("href", ""), viewing) if wanted else ""
+            address = attributes.get("href", "") if attributes.get("rel") == "stylesheet" else ""
+            return f"<style>{_rules(address, viewing, allowance)}</style>"
         attributes |= _link(attributes, viewing) if tag[1] == "a" else _image(attributes, viewing)
         return "".join(
             [f"<{tag[1]}", *(f' {key}="{escape(value)}"' for key, value in attributes.items()), ">"]
@@ -74,11 +76,15 @@ def _image(attributes: dict[str, str], viewing: Viewing) -> dict[str, str]:
     return {"src": targets.image_url(location, viewing)} if location else {}
 
 
-def _stylesheet(address: str, viewing: Viewing) -> str:
+def _rules(address: str, viewing: Viewing, allowance: Iterator[int]) -> str:
+    """The rules of a stylesheet in the source, with those that it imports."""
     location = None if targets.is_remote(address) else targets.locate(address, viewing)
-    file = viewing.file.sibling(f"/{location.path}") if location and location.suffix == ".css" else None
-    rules = (file.text or "").replace("<", r"\3c ") if file else ""
-    return f"<style>{rules}</style>"
+    wanted = location and location.suffix == ".css" and next(allowance, None) is not None
+    file = viewing.file.sibling(f"/{location.path}") if location and wanted else None
+    if file is None:
+        return ""
+    rules = (file.text or "").replace("<", r"\3c ")
+    return _IMPORT.sub(lambda other: _rules(other[1], replace(viewing, file=file), allowance), rules)
 
 
 PREVIEW = Preview({".html", ".htm", ".xhtml"}, show, label="Page", framed=framed)

@@ -75,7 +75,8 @@ def _drawn(viewing: Viewing, number: int, text: str) -> dict[str, Any]:
 def _paragraphs(text: str) -> str:
     """A line that runs to the margin was broken by the page, not by the writer."""
     lines = without_hyphen_marks(text).splitlines()
-    full = max(50, 0.75 * max(map(len, lines), default=0))
+    lengths = sorted(map(len, lines))
+    full = max(40, 0.8 * lengths[len(lengths) * 4 // 5]) if lines else 0
     return "".join(line.rstrip() + (" " if len(line) >= full else "\n") for line in lines).strip()
 
 

@@ -5,6 +5,9 @@
     const preview = document.querySelector(".preview");
     if (!preview || preview === seen) return;
     seen = preview;
+    for (const chosen of preview.querySelectorAll(".choices [aria-current]")) {
+      chosen.parentElement.scrollBy(chosen.getBoundingClientRect().right - chosen.parentElement.getBoundingClientRect().right + 40, 0);
+    }
     const match = preview.querySelector("#match");
     for (let fold = match; (fold = fold?.parentElement.closest("details")); ) fold.open = true;
     if (location.hash && location.hash !== "#match") return;

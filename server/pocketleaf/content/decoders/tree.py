@@ -105,4 +105,4 @@ def _lines(text: str) -> tuple[list[Any], int]:
     return records, skipped
 
 
-_json = json.JSONDecoder(parse_float=_Number, parse_int=_Number, strict=False).decode
+_json = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number, strict=False).decode
