@@ -1,11 +1,13 @@
 """The prompt hook: how long it takes, and when it adds something.
 
-The memories and prompts in prompts/ are made up and model-labelled.
+The memories and prompts in prompts/ are made up and model-labelled. They are asked among the demo's
+memories, and among those in any folders given as arguments.
 """
 
 import json
 import os
 import random
+import shutil
 import socket
 import statistics
 import subprocess
@@ -17,6 +19,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.tables import print_table
+from pocketleaf import demo
 from tests.support.server import Server, command
 
 PROMPTS = Path(__file__).parent / "prompts"
@@ -50,9 +53,10 @@ def remembering(folder, name, others=()):
     (folder / "notes/memories.jsonl").write_text(
         "".join(json.dumps({"memory": text}) + "\n" for text in others)
     )
-    server = Server(folder, folder / "notes", "--writable")
+    copies = [shutil.copytree(given, folder / f"given-{number}") for number, given in enumerate(sys.argv[1:])]
+    server = Server(folder, folder / "notes", *demo.write_library(folder / "demo"), *copies, "--writable")
     try:
-        client = server.start().client
+        client = server.start().idle().client
         needed = {
             client.post("/api/v1/remember", json={"text": memory["text"]}).json()["id"]: memory["needed_by"]
             for memory in labelled["memory"]

@@ -1,14 +1,16 @@
 """The server's side of the prompt hook: what to add for an event of Claude Code's."""
 
 import re
+import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from pocketleaf.agents import conversations, wording
 from pocketleaf.agents.calls import Caller
 from pocketleaf.agents.tools import Json
-from pocketleaf.errors import BadInput
+from pocketleaf.errors import BadInput, Rebuilding
 from pocketleaf.library.access import Access
 from pocketleaf.library.recall import recalling
 from pocketleaf.library.recall.recalling import Recalled, Request
@@ -42,6 +44,9 @@ def addition(access: Access, event: Mapping[str, Any]) -> Addition:
     caller = Caller(access, conversations.named(access, session) if session else "")
     handovers = access.library.state.recall.handovers
     starts = name == "SessionStart" and event.get("source", "startup") in _AFRESH
+    if name == "SessionStart":
+        # The first recall loads the index, which the first prompt should not have to wait for.
+        threading.Thread(target=_warm_up, args=[access], daemon=True).start()
     if starts:
         handovers.start_afresh(access.account, caller.conversation)
     request = for_prompt(prompt, folder, handovers.in_conversation(access.account, caller.conversation))
@@ -54,6 +59,11 @@ def for_prompt(prompt: str, folder: str, known: frozenset[str] = frozenset()) ->
     # The agent may stand anywhere below its project's folder.
     here = [name for name in re.split(r"[/\\]", folder[:1000]) if name]
     return Request(prompt, budget=BUDGET, limit=LIMIT, deliberate=False, here=here, known=known)
+
+
+def _warm_up(access: Access) -> None:
+    with suppress(Rebuilding):
+        recalling.recall(access, Request("memory"))
 
 
 def _text(event: Mapping[str, Any], field: str) -> str:

@@ -25,7 +25,7 @@ def recalled(found: Recalled) -> str:
     lines = [f"{_DATA} {_TRUST}"]
     for memory in found.memories:
         lines.append(_head(memory.entry, memory.merit))
-        lines += _quoted(f"{memory.title}:\n{memory.text}" if memory.title else memory.text)
+        lines += _quoted(f"# {memory.title}\n{memory.text}" if memory.title else memory.text)
     return _framed([*lines, *[f"({found.left_out} more left out.)"] * bool(found.left_out)])
 
 

@@ -10,7 +10,7 @@ import time
 from _thread import allocate_lock, start_new_thread
 
 DEFAULT_URL = "http://127.0.0.1:8484"
-SECONDS = 0.7
+SECONDS = 0.75
 _USAGE = "usage: pocketleaf hook [--url URL], with the event on standard input and POCKETLEAF_TOKEN set"
 
 

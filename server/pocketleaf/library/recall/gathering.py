@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pocketleaf.errors import Rebuilding
 from pocketleaf.library.access import Access
 from pocketleaf.library.recall.relevance import Question
 from pocketleaf.library.recall.words import Term, telling
@@ -30,16 +31,24 @@ def ends_of(text: str) -> str:
 
 
 def gather(
-    access: Access, text: str, narrowing: Narrowing, also: Sequence[str] = ()
+    access: Access, text: str, narrowing: Narrowing, also: Sequence[str] = (), *, needs_index: bool = True
 ) -> tuple[Question, list[Entry]]:
     """`also` names entries to judge whatever their words and their kind."""
+    # NumPy would hold up the first page.
+    from pocketleaf.search.candidates import Candidates
+
     sources, kinds = access.source_names(), narrowing.kinds or KINDS
     terms, recollection = _terms(text), access.catalog.recollection
     # Asked before the index, so that nothing slips between the two.
     fresh = recollection.unindexed(sources, kinds, _UNINDEXED)
     limit = _NARROWED if narrowing.project or narrowing.namespace else JUDGED
     weights = {term.typed: term.weight for term in terms.values()}
-    found = access.library.searcher.candidates(weights, sources, kinds, limit)
+    try:
+        found = access.library.searcher.candidates(weights, sources, kinds, limit)
+    except Rebuilding:
+        if needs_index:
+            raise
+        found = Candidates()
     ids = recollection.within([*also, *fresh, *found.ids], narrowing.project, narrowing.namespace)
     loaded = access.catalog.entries.load(ids[: len(also) + len(fresh) + JUDGED])
     entries = [

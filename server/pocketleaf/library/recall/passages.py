@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 from hashlib import blake2b
 
 from pocketleaf.content import front_matter
-from pocketleaf.content.note import without_code_blocks
+from pocketleaf.content.revisions import statements
+from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.formats.stores.record import FACTS_FOLLOW
 from pocketleaf.library.recall.words import prominent, telling
@@ -18,8 +19,7 @@ MAX_LENGTH = 200_000
 # A text up to this length is one thought, and is handed over whole.
 WHOLE_LENGTH = 900
 
-_HEADING = re.compile(r"#{1,6}[ \t]+(.*)")
-_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])[ \t]+|\|")
+_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])[ \t]+")
 _POINTER = re.compile(r"(?:[-*+] +\**\[.*\]\(|\|.*\w\.\w+\b.*\|)")
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
 
@@ -89,27 +89,22 @@ def _passages(text: str, index: bool, many: bool) -> tuple[Passage, ...]:
 
 
 def _blocks(body: str) -> Iterator[Passage]:
-    """Paragraphs, list items and table rows. Code and whatever is indented stay with the block before."""
-    heading, held, after_gap = "", list[str](), False
-    for line, prose in zip(body.split("\n"), without_code_blocks(body).split("\n"), strict=True):
-        titled = _HEADING.match(prose)
-        starts = titled or _ITEM.match(prose) or (after_gap and prose[:1].strip())
-        # "Before a release:" means nothing without its list.
-        leads_in = held and held[0].rstrip().endswith(":") and not _ITEM.match(held[0]) and not after_gap
-        if starts and (titled or not leads_in):
-            yield from _block(held, heading)
-            held = []
-        if titled:
-            heading = titled[1].strip("# ")
-        elif held or line.strip():
-            held.append(line)
-        after_gap = not line.strip()
-    yield from _block(held, heading)
+    """Statements, each with what would mean nothing apart from it."""
+    heading, groups = "", list[tuple[str, list[Statement]]]()
+    for statement in statements.split(body):
+        if statement.shape is Shape.HEADING:
+            heading = statement.words.strip("# ")
+        elif groups and groups[-1][0] == heading and _belongs(statement, groups[-1][1][0]):
+            groups[-1][1].append(statement)
+        else:
+            groups.append((heading, [statement]))
+    return (Passage(body[group[0].start : group[-1].end], heading) for heading, group in groups)
 
 
-def _block(lines: list[str], heading: str) -> Iterator[Passage]:
-    if any(map(str.isalnum, text := "\n".join(lines).strip())):
-        yield Passage(text, heading)
+def _belongs(statement: Statement, first: Statement) -> bool:
+    # "Before a release:" and its list.
+    listed = first.shape is Shape.PROSE and first.text.endswith(":") and statement.shape is Shape.ITEM
+    return listed or statement.shape is Shape.CODE or statement.text[0].isspace()
 
 
 def _shortened(block: Passage) -> Iterator[Passage]:

@@ -1,5 +1,6 @@
 """The few memories worth knowing for a question or a prompt."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -169,10 +170,11 @@ def _unsaid(memories: Iterable[Memory], known: frozenset[str]) -> Iterator[Memor
 
 
 def _joined(passages: Sequence[Passage]) -> str:
-    return "\n".join(
+    text = "\n".join(
         "\n".join([f"## {heading}"] * bool(heading) + [passage.text for passage in under])
         for heading, under in groupby(passages, lambda passage: passage.heading)
     )
+    return re.sub(r"\n\s*\n", "\n", text) if "```" not in text else text
 
 
 def _size(text: str) -> int:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from math import log, sqrt
 
 from pocketleaf.library.recall.passages import WHOLE_LENGTH, Passage, holds_many, passages_of
-from pocketleaf.library.recall.words import Term, telling
+from pocketleaf.library.recall.words import EVERYDAY_WEIGHT, Term, telling
 from pocketleaf.model import Entry
 
 # A name, an opening word, or one in a title, a tag or a heading says what the text is about.
@@ -19,6 +19,12 @@ SUBJECT_WEIGHT = 1.3
 USUAL_WORDS = 25
 # A passage that fits this much less than the entry's best is left out.
 NEAR_BEST = 0.8
+# A project's name says where, not what.
+PROJECT_WEIGHT = 0.4
+# For a prompt that shares a single word, which the passage is not about.
+IN_PASSING = 0.75
+# A passage that has this much of a question's weight answers it, however short the question is.
+NEARLY_ALL = 0.8
 # As if there were so many more entries, as a handful says little about how rare a word is.
 _UNSEEN = 20
 
@@ -37,39 +43,62 @@ class Question:
         self._weights = {
             root: term.weight * _rarity(frequencies.get(term.typed, 0), among) for root, term in terms.items()
         }
+        self._everyday = {root for root, term in terms.items() if term.weight <= EVERYDAY_WEIGHT}
 
     def fit(self, entry: Entry, *, deliberate: bool) -> Fit | None:
-        """A `deliberate` question may consist of nothing but everyday words."""
-        weights = dict(self._weights)
-        # A project's name says where, not what.
-        for root in weights.keys() & telling(entry.facts.get("project", "")).keys():
-            weights[root] *= 0.4
-        total = sum(weights.values())
-        scale = min(total, sqrt(total)) if deliberate else sqrt(max(total, 1.5))
+        """A prompt, which is not a `deliberate` question, needs more in common with the entry."""
+        project, passages = telling(entry.facts.get("project", "")), passages_of(entry)
+        weights = {
+            root: weight * (PROJECT_WEIGHT if root in project else 1)
+            for root, weight in self._weights.items()
+        }
         subject = weights.keys() & _subject(entry).keys()
-
-        def shared(passage: Passage) -> dict[str, float]:
-            dilution = min(1.0, USUAL_WORDS / max(len(passage.stems), 1)) ** 0.2
-            named = subject | (weights.keys() & passage.subject)
-            found = {root: weights[root] * dilution for root in weights.keys() & passage.stems}
-            return found | {
-                root: weights[root] * SUBJECT_WEIGHT * (1 if root in subject else dilution) for root in named
-            }
-
-        passages = passages_of(entry)
-        found = list(map(shared, passages))
-        values = [sum(each.values()) for each in found]
+        # A long text has one word of any question somewhere. Only a second beside it is no accident.
+        length = sum(len(passage.stems) for passage in passages)
+        chance = 0 if subject - self._everyday else 1 - _dilution(length) ** 2
+        values = [self._value(passage, weights, subject, chance, deliberate) for passage in passages]
         if not any(values):
             return None
-        order = sorted(range(len(passages)), key=lambda number: -values[number])
-        chosen, room = list[int](), WHOLE_LENGTH
-        for number in order:
-            room -= len(passages[number].text)
-            if chosen and (room < 0 or values[number] < NEAR_BEST * values[order[0]]):
-                break
-            chosen.append(number)
-        words = [term.typed for root, term in self._terms.items() if root in found[order[0]]]
-        return Fit(values[order[0]] / scale, [passages[number] for number in sorted(chosen)], words)
+        chosen = _best(passages, values)
+        shared = subject.union(*(passage.stems | passage.subject for passage in chosen))
+        return Fit(max(values), chosen, [term.typed for root, term in self._terms.items() if root in shared])
+
+    def _value(
+        self,
+        passage: Passage,
+        weights: Mapping[str, float],
+        subject: set[str],
+        chance: float,
+        deliberate: bool,
+    ) -> float:
+        shared = subject | (weights.keys() & (passage.stems | passage.subject))
+        rare = shared - self._everyday
+        if not (shared if deliberate else rare):
+            return 0.0
+        named, dilution, total = (
+            subject | passage.subject,
+            _dilution(len(passage.stems)),
+            sum(weights.values()),
+        )
+        worth = [
+            weights[root] * (SUBJECT_WEIGHT if root in named else 1) * (1 if root in subject else dilution)
+            for root in shared
+        ]
+        if sum(weights[root] for root in shared) >= NEARLY_ALL * total:
+            return sum(worth) / min(total, sqrt(total))
+        in_passing = not deliberate and len(shared) == 1 and rare.isdisjoint(named)
+        return (sum(worth) - chance * max(worth)) * (IN_PASSING if in_passing else 1) / sqrt(max(total, 1.5))
+
+
+def _best(passages: Sequence[Passage], values: Sequence[float]) -> list[Passage]:
+    """As many as make one handover, in the text's order."""
+    chosen, room, least = list[int](), WHOLE_LENGTH, NEAR_BEST * max(values)
+    for number in sorted(range(len(passages)), key=lambda number: -values[number]):
+        room -= len(passages[number].text)
+        if chosen and (room < 0 or values[number] < least):
+            break
+        chosen.append(number)
+    return [passages[number] for number in sorted(chosen)]
 
 
 def opening(entry: Entry) -> list[Passage]:
@@ -94,6 +123,10 @@ def _subject(entry: Entry) -> dict[str, Term]:
     # A file of many subjects has the words of all of them in the index's line.
     described = [] if holds_many(entry) else [own_title(entry), *entry.tags, *entry.keywords]
     return telling("\n".join(described))
+
+
+def _dilution(words: int) -> float:
+    return float(min(1.0, USUAL_WORDS / max(words, 1)) ** 0.2)
 
 
 def _rarity(frequency: int, among: int) -> float:

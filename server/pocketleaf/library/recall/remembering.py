@@ -101,7 +101,7 @@ def _destination(access: Access) -> str:
 
 def _already_said(access: Access, text: str, saying: Saying) -> Entry | None:
     digest = digest_of(text)
-    _, entries = gather(access, text, Narrowing(KINDS), _that_said(access, digest))
+    _, entries = gather(access, text, Narrowing(KINDS), _that_said(access, digest), needs_index=False)
     same = [
         entry
         for entry in entries

@@ -53,7 +53,8 @@ def telling(text: str) -> dict[str, Term]:
 
 def prominent(text: str) -> frozenset[str]:
     """The stems that a statement is about, as far as its form tells: its first words, and names."""
-    return frozenset([*list(telling(text[:100]))[:_FIRST_WORDS], *telling(" ".join(_NAME.findall(text)))])
+    first = [root for root in telling(text[:100]) if not root.isdigit()]
+    return frozenset([*first[:_FIRST_WORDS], *telling(" ".join(_NAME.findall(text)))])
 
 
 def sequence(text: str) -> str:
