@@ -1,6 +1,6 @@
 """Scans a remote tree through a slow line, side by side with `rclone lsjson -R` on the same server.
 
-Run: python -m benchmarks.remote_scan [--only sftp] [--folders 500]
+python -m benchmarks.remote_scan [--only sftp] [--folders 500]
 """
 
 import argparse
@@ -15,6 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pocketleaf.library import status
+from pocketleaf.sync.worker import NICENESS
 from tests.support.files import write
 from tests.support.servers import kinds
 from tests.support.servers.following import Following, following
@@ -50,7 +51,9 @@ def rclone_command(name: str, server: kinds.Server, port: int) -> list[str]:
         path = "tree"
     flags = [f"--{name}-{option}={value}" for option, value in options.items()]
     # Without these two, rclone would ask S3 about each file, and be far easier to beat.
-    return [rclone, "lsjson", "-R", "--no-mimetype", "--use-server-modtime", *flags, f":{name}:{path}"]
+    flags += ["--no-mimetype", "--use-server-modtime"]
+    # At the worker's priority, so that a busy machine slows both alike.
+    return ["nice", f"-n{NICENESS}", rclone, "lsjson", "-R", *flags, f":{name}:{path}"]
 
 
 def seconds(job: Callable[[], object]) -> float:

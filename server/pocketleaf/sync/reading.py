@@ -48,11 +48,12 @@ class Reader:
 
     def run(self) -> None:
         pool = ThreadPoolExecutor(self._source.store.concurrency)
+        per_turn = max(FILES_PER_TURN, 4 * self._source.store.concurrency)
         while True:
-            self._scanner.online.wait()
+            self._scanner.await_turn()
             self.wake.clear()
             self._source_lost = False
-            files = self._readings.unread(self._source.name, self._sizes, FILES_PER_TURN)
+            files = self._readings.unread(self._source.name, self._sizes, per_turn)
             list(pool.map(self._try, files))
             if self._source_lost:
                 self._scanner.online.clear()

@@ -30,6 +30,8 @@ REJECTED_DELAYS = (15.0, 60.0, 300.0, 900.0)
 ROOT_CHECK = 1.0
 # A few folders that fail are skipped. More than this is an outage, and the scan gives up.
 MAX_FAILED_FOLDERS = 3
+# For so long a scan has its server to itself: names show sooner, and reading starts with the newest of all.
+HEAD_START = 15.0
 
 # The folders that could not be listed, and why.
 Skipped = dict[str, PocketleafError]
@@ -46,6 +48,8 @@ class Scanner:
         self._found = found
         self._ticket = self._begun = ticket
         self._wake = threading.Event()
+        self._walked = threading.Event()
+        self._head_start_ends = 0.0
         self._scan_asked = True
         self._touched: deque[str] = deque()
         # True at first: a catalog that is made anew does not miss what went while nothing was running.
@@ -76,6 +80,12 @@ class Scanner:
         self._ticket = ticket
         self._wake.set()
 
+    def await_turn(self) -> None:
+        """Returns when files may be read."""
+        self.online.wait()
+        self._walked.wait(self._head_start_ends - time.monotonic())
+        self.online.wait()
+
     def run(self) -> None:
         due = 0.0
         while True:
@@ -91,12 +101,16 @@ class Scanner:
                 else:
                     if full:
                         due = time.monotonic() + self._pause(time.monotonic() - started)
+                self._walked.set()
             self._wake.wait(min(due - time.monotonic(), ROOT_CHECK if self._watcher else REMOTE_POLL))
 
     def _begin(self, full: bool) -> str:
         if full:
             self._scan_asked = False
             self._touched.clear()
+            if not self._watcher:
+                self._walked.clear()
+                self._head_start_ends = time.monotonic() + HEAD_START
         self._begun = self._ticket
         return self._begun
 

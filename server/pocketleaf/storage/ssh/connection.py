@@ -17,6 +17,9 @@ from pocketleaf.storage.ssh.pins import HostKey, Pin
 
 # AES-GCM costs a fraction of the CPU of asyncssh's first choice, ChaCha20.
 _CIPHERS = "^aes128-gcm@openssh.com,aes256-gcm@openssh.com"
+# Each packet costs the same in Python, whatever its size.
+_PACKET_BYTES = 128 * 1024
+_WINDOW_BYTES = 8 * 1024 * 1024
 
 
 def connect(settings: SourceSettings, data_dir: Path) -> Any:
@@ -38,6 +41,8 @@ def connect(settings: SourceSettings, data_dir: Path) -> Any:
             x509_trusted_certs=None,
             encryption_algs=_CIPHERS,
             compression_algs=None,
+            max_pktsize=_PACKET_BYTES,
+            window=_WINDOW_BYTES,
             connect_timeout=settings.timeout,
             keepalive_interval=max(30, settings.timeout),
             keepalive_count_max=2,

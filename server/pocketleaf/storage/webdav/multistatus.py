@@ -23,7 +23,7 @@ def parse(answer: bytes) -> tuple[Node, list[Node]]:
     """
     found = [
         (_segments(response.findtext("{DAV:}href", "").strip()), response)
-        for response in fromstring(answer).iterfind("{DAV:}response")
+        for response in fromstring(answer).findall("{DAV:}response")
     ]
     found.sort(key=lambda pair: len(pair[0]))
     if not found or any(len(path) != len(found[0][0]) + 1 for path, _ in found[1:]):
@@ -34,18 +34,20 @@ def parse(answer: bytes) -> tuple[Node, list[Node]]:
 
 def _segments(href: str) -> list[str]:
     path = urls.split(href).path if urls.scheme_of(href) else href
-    return [names.from_bytes(unquote_to_bytes(part)) for part in path.split("/") if part]
+    return [part for part in path.split("/") if part]
 
 
-def _node(name: str, response: Element) -> Node:
-    statuses = [status.text or "" for status in response.iter("{DAV:}status")]
-    if any(" 5" in status for status in statuses):
+def _node(quoted: str, response: Element) -> Node:
+    name = names.from_bytes(unquote_to_bytes(quoted))
+    if any(" 5" in (status.text or "") for status in response.iter("{DAV:}status")):
         raise ValueError(f"it could not describe {name}")
+    # `findall` of a plain tag stays in C, which `iterfind` and paths do not.
     known = {
         item.tag.removeprefix("{DAV:}"): item
-        for group in response.iterfind("{DAV:}propstat")
+        for group in response.findall("{DAV:}propstat")
         if " 2" in group.findtext("{DAV:}status", " 200")
-        for item in group.iterfind("{DAV:}prop/*")
+        for properties in group.findall("{DAV:}prop")
+        for item in properties
     }
     if not known:
         return Node(name, NodeType.OTHER)
