@@ -8,10 +8,11 @@ questions without their stop words, and indexes merged into one segment.
 
 import argparse
 import re
+import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median
@@ -23,6 +24,7 @@ from whoosh.qparser import MultifieldParser, OrGroup
 
 from benchmarks import corpus
 from benchmarks.search_queries import QUERIES, typed
+from benchmarks.tables import print_table
 from pocketleaf.model import Entry
 from pocketleaf.search.english import STOP_WORDS
 from pocketleaf.search.query import parse
@@ -30,18 +32,17 @@ from pocketleaf.search.searcher import Searcher
 from pocketleaf.search.writer import IndexWriter
 
 TOP = 20
-BATCH = 250
-SMALL_COMMITS = 3000
+BATCH = 600
+SMALL_COMMITS = 2000
 Engine = Callable[[str], object]
 
 
-def build_ours(folder: Path, entries: Sequence[Entry]) -> IndexWriter:
+def build_ours(folder: Path, entries: Sequence[Entry]) -> None:
     writer = IndexWriter(folder, "benchmark")
     for start in range(0, len(entries), BATCH):
         writer.apply(entries[start : start + BATCH], ())
     while writer.tidy():
         pass
-    return writer
 
 
 def open_ours(folder: Path) -> Engine:
@@ -93,35 +94,46 @@ def milliseconds(engine: Engine, query: str) -> float:
     return 1000 * (time.process_time() - start)
 
 
-def warm(engine: Engine, queries: Sequence[str], rounds: int = 5) -> float:
-    return median(min(milliseconds(engine, query) for _ in range(rounds)) for query in queries)
+def warm(engine: Engine, query: str, rounds: int = 6) -> float:
+    return min(milliseconds(engine, query) for _ in range(rounds))
 
 
-def cold(folder: Path, queries: Sequence[str]) -> float:
-    return median(min(milliseconds(open_ours(folder), query) for _ in range(3)) for query in queries)
+def cold_and_warm(folder: Path, query: str) -> tuple[float, float]:
+    engines = [open_ours(folder) for _ in range(3)]
+    return min(milliseconds(engine, query) for engine in engines), warm(engines[0], query)
 
 
-def compare(folder: Path, theirs: Path) -> None:
-    ours, slow, fts5 = open_ours(folder), open_whoosh(theirs / "whoosh"), open_fts5(theirs / "fts5")
-    print("| Query | Whoosh | FTS5 | Cold | Warm | Whoosh ÷ warm | Cold ÷ FTS5 |\n" + "| --- " * 7 + "|")
+def compare(folder: Path, worn: Path, theirs: Path) -> Iterator[list[str]]:
+    """The engines take turns on each query, so that noise falls on all alike."""
+    slow, fts5 = open_whoosh(theirs / "whoosh"), open_fts5(theirs / "fts5")
     for name, queries in QUERIES.items():
-        times = warm(slow, queries[:5], 2), warm(fts5, queries), cold(folder, queries), warm(ours, queries)
-        cells = " | ".join(f"{one:.2f}" for one in times)
-        print(f"| {name} | {cells} | {times[0] / times[3]:.0f} | {times[2] / times[1]:.2f} |", flush=True)
+        rounds = 1 if name == "prefix" else 3
+        rows = [
+            (
+                warm(slow, query, rounds),
+                warm(fts5, query),
+                *cold_and_warm(folder, query),
+                *cold_and_warm(worn, query),
+            )
+            for query in queries
+        ]
+        by_whoosh, by_fts5, cold, hot, worn_cold, worn_hot = map(median, zip(*rows, strict=True))
+        times = [f"{one:.2f}" for one in (by_whoosh, by_fts5, cold, hot)]
+        yield [
+            name,
+            *times,
+            f"{by_whoosh / hot:.0f}",
+            f"{cold / by_fts5:.2f}",
+            f"{worn_cold:.2f} / {worn_hot:.2f}",
+        ]
 
 
-def after_small_commits(folder: Path, writer: IndexWriter, entries: Sequence[Entry]) -> None:
-    before = {
-        name: (cold(folder, queries), warm(open_ours(folder), queries)) for name, queries in QUERIES.items()
-    }
-    start = time.process_time()
+def wear(folder: Path, entries: Sequence[Entry]) -> None:
+    """Replaces one document at a time, and leaves the index no quiet moment to tidy itself."""
+    writer, start = IndexWriter(folder, "benchmark"), time.process_time()
     for number in range(SMALL_COMMITS):
         writer.apply([entries[number * 7919 % len(entries)]], ())
-    each = 1000 * (time.process_time() - start) / SMALL_COMMITS
-    print(f"\nAfter {SMALL_COMMITS} commits of {each:.1f} ms each:")
-    for name, queries in QUERIES.items():
-        now = cold(folder, queries), warm(open_ours(folder), queries)
-        print(f"{name}: cold {now[0] / before[name][0]:.2f}×, warm {now[1] / before[name][1]:.2f}×")
+    print(f"A small commit takes {1000 * (time.process_time() - start) / SMALL_COMMITS:.1f} ms")
 
 
 def main() -> None:
@@ -140,10 +152,12 @@ def main() -> None:
                 build(theirs / name, entries)
                 print(f"{name} indexes them in {time.process_time() - start:.1f} s")
         start = time.process_time()
-        writer = build_ours(folder, entries)
-        print(f"Pocketleaf indexes them in {time.process_time() - start:.1f} s\n")
-        compare(folder, theirs)
-        after_small_commits(folder, writer, entries)
+        build_ours(folder, entries)
+        print(f"Pocketleaf indexes them in {time.process_time() - start:.1f} s")
+        worn = Path(shutil.copytree(folder, Path(temporary, "worn")))
+        wear(worn, entries)
+        heads = ["Whoosh", "FTS5", "Cold", "Warm", "Whoosh ÷ warm", "Cold ÷ FTS5", "After small commits"]
+        print_table("Milliseconds of CPU", ["Query", *heads], compare(folder, worn, theirs))
 
 
 if __name__ == "__main__":

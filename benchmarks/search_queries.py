@@ -17,11 +17,11 @@ QUERIES = {
         "semaphore",
         "palette",
         "checksum",
-        "kerberos",
+        "latitude",
         "gregorian",
         "mantissa",
         "heapify",
-        "hangul",
+        "ligature",
     ],
     "two words": [
         "file name",
@@ -41,7 +41,7 @@ QUERIES = {
         "how can I convert a string to a date object?",
         "where is the default configuration stored for each user?",
     ],
-    "prefix": ["con*", "str*", "pro*", "int*", "def*", "dec*", "par*", "inst*"],
+    "prefix": ["con*", "str*", "pro*", "par*", "inst*"],
 }
 
 

@@ -14,6 +14,7 @@ from pocketleaf.catalog.recollection import Recollection
 from pocketleaf.catalog.sources import Sources
 from pocketleaf.catalog.timeline import Timeline
 from pocketleaf.catalog.tree import Tree
+from pocketleaf.catalog.unindexed import Unindexed
 
 
 class Catalog:
@@ -30,3 +31,4 @@ class Catalog:
         self.calendar = Calendar(self.file)
         self.index_queue = IndexQueue(self.file)
         self.meaning_queue = MeaningQueue(self.file)
+        self.unindexed = Unindexed(self.file)

@@ -1,6 +1,5 @@
 """Entries by id and by file."""
 
-import json
 from collections.abc import Sequence
 
 from pocketleaf.catalog import rows
@@ -24,7 +23,7 @@ class Entries:
         """With their text, and with the keywords that other files give them."""
         loaded = {}
         for row in self._database.query(f"{_WITH_TEXT} WHERE id IN ({marks(ids)})", ids):
-            lists = [json.loads(row["keywords"]), *(() if row["part"] else json.loads(row["lent"]))]
+            lists = [rows.words(row["keywords"]), *(() if row["part"] else rows.words(row["lent"]))]
             keywords = tuple(word for words in lists for word in words)
             loaded[row["id"]] = rows.entry(row, text=row["text"], keywords=keywords)
         return loaded
@@ -51,18 +50,3 @@ class Entries:
         """How many entries a file holds besides itself."""
         sql = "SELECT count(*) FROM entries WHERE source = ? AND path = ? AND NOT part AND key != ''"
         return int(self._database.value(sql, (location.source, location.path)))
-
-    def not_yet_indexed(self, sources: Sequence[str], words: Sequence[str], limit: int) -> list[Entry]:
-        """Entries that the index has yet to get, whose path holds all the words."""
-        holds_words = " AND ".join(["instr(lower(path), lower(?))"] * len(words))
-        found = self._database.query(
-            f"""SELECT * FROM (
-                    SELECT {rows.ENTRY} FROM index_queue CROSS JOIN entries ON entries.id = index_queue.entry
-                    UNION
-                    SELECT {rows.ENTRY} FROM nodes INDEXED BY nodes_unread
-                    CROSS JOIN entries ON node = nodes.id WHERE unread
-                ) WHERE NOT part AND key = '' AND source IN ({marks(sources)}) AND {holds_words}
-                ORDER BY changed DESC LIMIT ?""",
-            (*sources, *words, limit),
-        )
-        return [rows.entry(row) for row in found]

@@ -26,6 +26,11 @@ def node(row: sqlite3.Row) -> Node:
     )
 
 
+def words(stored: str) -> tuple[Any, ...]:
+    # Most lists are empty, and a page of rows has many.
+    return tuple(json.loads(stored)) if stored != "[]" else ()
+
+
 def entry(row: sqlite3.Row, **more: Any) -> Entry:
     stored = {
         "title": row["title"],
@@ -34,9 +39,9 @@ def entry(row: sqlite3.Row, **more: Any) -> Entry:
         "changed": row["changed"],
         "key": row["key"],
         "snippet": row["snippet"],
-        "tags": tuple(json.loads(row["tags"])),
-        "facts": json.loads(row["facts"]),
-        "keywords": tuple(json.loads(row["keywords"])),
+        "tags": words(row["tags"]),
+        "facts": json.loads(row["facts"]) if row["facts"] != "{}" else {},
+        "keywords": words(row["keywords"]),
         "part": bool(row["part"]),
         "weight": row["weight"],
     }

@@ -62,7 +62,8 @@ CREATE INDEX nodes_by_type ON nodes (source, folder, by_type, by_name);
 CREATE INDEX nodes_by_time ON nodes (source, folder, by_time, by_name);
 CREATE INDEX nodes_by_size ON nodes (source, folder, by_size, by_name);
 CREATE INDEX nodes_by_name ON nodes (source, by_name);
-CREATE INDEX nodes_unread ON nodes (source, modified) WHERE unread;
+-- With all that search needs to find an unread file by its path.
+CREATE INDEX nodes_unread ON nodes (source, modified, folder, name, unread) WHERE unread;
 CREATE INDEX nodes_retry ON nodes (source) WHERE retry;
 
 CREATE TRIGGER node_added AFTER INSERT ON nodes WHEN new.type = 'file' AND NOT new.quiet BEGIN

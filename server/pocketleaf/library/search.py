@@ -76,10 +76,13 @@ def search(
         results = replace(results, hits=_titled_as_wholes(access, results.hits))
     except Rebuilding:
         results, ready = Results(query), False
-    following = cursors.encode((offset + limit, "")) if offset + limit < results.total else None
+    used, total = min(limit, results.total - offset), results.total
     if not state.idle and not offset and not request.kinds:
-        named = _found_by_name(access, sources, results, limit - len(results.hits))
-        results = replace(results, hits=results.hits + named, total=results.total + len(named))
+        indexed = results.hits
+        results = _with_unindexed(access, sources, query.wording, results, limit)
+        # Those that were pushed off this page start the next one.
+        used -= sum(hit not in results.hits for hit in indexed)
+    following = cursors.encode((offset + used, "")) if offset + used < total else None
     return Found(results, following, state.idle and ready, ready, state.meaning)
 
 
@@ -142,17 +145,26 @@ def _as_wholes(access: Access, entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def _found_by_name(access: Access, sources: Sequence[str], results: "Results", room: int) -> list["Hit"]:
-    """Names are known long before contents are indexed."""
+def _with_unindexed(
+    access: Access, sources: Sequence[str], typed: str, results: "Results", limit: int
+) -> "Results":
+    """Names are known long before contents are indexed. They are looked for as `typed`, uncorrected."""
     from pocketleaf.search.results import Hit
     from pocketleaf.search.snippets import Snippet
 
-    query = results.query
-    if room <= 0 or not query.clauses or query.filters or query.excluded:
-        return []
+    query, unindexed = results.query, access.catalog.unindexed
+    if not query.clauses or query.filters or query.excluded:
+        return results
+    room = limit - len(results.hits)
     try:
-        entries = access.catalog.entries.not_yet_indexed(sources, query.wording.split()[:8] or [""], room)
+        called = unindexed.called(sources, typed, max(limit // 2, 1))
+        others = unindexed.with_words(sources, typed.split()[:8], room) if room > 0 else []
     except Rebuilding:
-        return []
+        return results
     shown = {hit.entry.location for hit in results.hits}
-    return [Hit(entry, Snippet(entry.snippet)) for entry in entries if entry.location not in shown]
+    first, last = (
+        [Hit(entry, Snippet(entry.snippet)) for entry in entries if entry.location not in shown]
+        for entries in (called, [entry for entry in others if entry not in called])
+    )
+    hits = [*first, *results.hits, *last][:limit]
+    return replace(results, hits=hits, total=results.total + len(first) + len(last))

@@ -37,13 +37,11 @@ class _Finder:
             self._known = {}
         known = self._known
         spans = list(self._phrase_spans(text)) if self._phrases else []
-        for stretch in self._likely(text):
-            for chunk in CHUNK.finditer(text, *stretch):
-                if (inside := known.get(chunk[0])) is None:
-                    inside = known[chunk[0]] = self._spans_in(chunk[0])
-                at = chunk.start()
-                for start, end in inside:
-                    spans.append((at + start, at + end))
+        for at, stop in self._likely(text):
+            if (inside := known.get(stretch := text[at:stop])) is None:
+                inside = known[stretch] = self._spans_in(stretch)
+            for start, end in inside:
+                spans.append((at + start, at + end))
         return _joined(spans)
 
     def _likely(self, text: str) -> set[Span]:
@@ -56,17 +54,20 @@ class _Finder:
                 stretches.add((rough.rfind(b" ", 0, at) + 1, end))
         return stretches
 
-    def _spans_in(self, chunk: str) -> list[Span]:
-        analysis = analyze(chunk)
-        found = [term for term in analysis.words + analysis.parts if self._wanted(term.text)]
-        found += [term for term in analysis.wholes if self._wanted_whole(term.text)]
-        return _written(chunk, found)
-
-    def _wanted(self, term: str) -> bool:
-        return term.startswith(self._prefixes) or (term.startswith(self._roots) and stem(term) in self._stems)
-
-    def _wanted_whole(self, term: str) -> bool:
-        return term in self._stems or term in self._tags
+    def _spans_in(self, stretch: str) -> list[Span]:
+        prefixes, stems, spans = self._prefixes, self._stems, []
+        for chunk in CHUNK.finditer(stretch):
+            words, parts, wholes = analyze(chunk[0])
+            found = [
+                term
+                for term in words + parts
+                if term.text.startswith(prefixes)
+                or (term.text.startswith(self._roots) and stem(term.text) in stems)
+            ]
+            found += [term for term in wholes if term.text in stems or term.text in self._tags]
+            for start, end in _written(chunk[0], found):
+                spans.append((chunk.start() + start, chunk.start() + end))
+        return spans
 
     def _phrase_spans(self, text: str) -> Iterator[Span]:
         words, spans = [], []

@@ -1,6 +1,7 @@
 """A passage of an entry as one line of plain text, with the matches marked."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,8 @@ from pocketleaf.search.matches import Span
 # A phone shows two or three lines, so the first match has to come early.
 _LEAD = 40
 _CONTEXT = 100
-_REACH = 420
+_REACH = 300
+_FIRST_MATCHES = 8
 
 _LINE_MARKS = re.compile(
     r"\n[ \t]*(?:(?:```|~~~).*|[-=*_|:+~^ ]{3,}$|(?:(?:#{1,6}|>+|[-*+]|\[[ xX]\]|\[![\w-]+\]) +)+)",
@@ -86,8 +88,9 @@ def _cropped(line: str, spans: Sequence[Span], *, starts_line: bool, more: bool)
 
 def _densest(line: str, spans: Sequence[Span]) -> int:
     """The start of the first match that has the most different matches close behind it."""
-    if len(spans) < 2:
-        return spans[0][0] if spans else 0
-    words = [(start, line[start:end].lower()) for start, end in spans]
-    reach = SNIPPET_LENGTH - 2 * _LEAD
-    return max(words, key=lambda at: len({word for start, word in words if 0 <= start - at[0] < reach}))[0]
+    starts, words = [start for start, _ in spans], [line[start:end].lower() for start, end in spans]
+    best, most = 0, 0
+    for index, start in enumerate(starts[:_FIRST_MATCHES]):
+        if (count := len(set(words[index : bisect_left(starts, start + SNIPPET_LENGTH - 2 * _LEAD)]))) > most:
+            best, most = start, count
+    return best

@@ -1,0 +1,100 @@
+"""A whole search request, with 20 snippets, beside `/healthz`: at rest, and while indexing runs.
+
+python -m benchmarks.search_requests [DOCUMENTS] [--keep FOLDER] [--semantic]
+"""
+
+import argparse
+import shutil
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import quantiles
+from urllib.parse import urlencode
+
+from benchmarks import corpus
+from benchmarks.libraries import serving, wait_until_idle
+from benchmarks.search_queries import QUERIES, typed
+from benchmarks.tables import print_table
+from tests.support.server import Server
+
+ROUNDS = 60
+HEALTH = "/healthz"
+
+
+def request_times(server: Server, go_on: Callable[[int], bool]) -> dict[str, float]:
+    """The lower quartile in milliseconds, which other work on the machine moves least."""
+    cookie = {"Cookie": "; ".join(f"{name}={value}" for name, value in server.client.cookies.items())}
+    times, turn = defaultdict(list), 0
+    with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
+        while turn < 2 or go_on(turn):
+            for name, queries in QUERIES.items():
+                search = "/api/v1/search?" + urlencode(
+                    {"q": typed(queries[turn % len(queries)]), "limit": 20}
+                )
+                for kind, path in ((HEALTH, HEALTH), (name, search)):
+                    start = time.perf_counter()
+                    connection.request("GET", path, headers=cookie)
+                    response = connection.getresponse()
+                    response.read()
+                    times[kind].append(1000 * (time.perf_counter() - start))
+                    assert response.status == 200
+            turn += 1
+    return {kind: quantiles(found)[0] for kind, found in times.items()}
+
+
+def first_indexing(server: Server, name: str) -> None:
+    start = time.perf_counter()
+    while not any(path.endswith(name) for path in server.paths("search", q=name)):
+        time.sleep(0.2)
+    named = time.perf_counter() - start
+    wait_until_idle(server)
+    print(
+        f"The oldest file is found by name after {named:.1f} s, all contents after {time.perf_counter() - start:.1f} s."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("documents", type=int, nargs="?", default=10_000)
+    parser.add_argument("--keep", type=Path, help="keep the files and their index here for the next run")
+    parser.add_argument("--semantic", action="store_true", help="with search by meaning")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = (options.keep or Path(temporary)) / f"requests-{options.documents}"
+        root, copies = folder / "library", folder / "library" / "copies"
+        shutil.rmtree(copies, ignore_errors=True)
+        if not root.exists():
+            corpus.write(options.documents, root)
+        oldest = min(
+            (file for file in root.rglob("*") if file.is_file()), key=lambda file: file.stat().st_mtime
+        )
+        with serving(folder, root, *["--semantic"] * options.semantic) as server:
+            first_indexing(server, oldest.name)
+            time.sleep(5)  # Segments are merged once all is quiet.
+            resting = request_times(server, lambda turn: turn < ROUNDS)
+            corpus.write(options.documents // 2, copies)
+            server.client.post("/api/v1/sync")
+            busy = request_times(server, lambda turn: turn < ROUNDS and not server.api("status")["idle"])
+    print_table(
+        f"{options.documents:,} documents",
+        ["Request", "At rest, ms", "÷ /healthz", "While indexing, ms", "÷ /healthz"],
+        (
+            [
+                kind,
+                *(
+                    f"{one:.1f}"
+                    for times in (resting, busy)
+                    for one in (times[kind], times[kind] / times[HEALTH])
+                ),
+            ]
+            for kind in resting
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()
