@@ -6,7 +6,7 @@ from datetime import date, datetime
 import pytest
 
 from tests.support.files import write
-from tests.support.formats import read
+from tests.support.formats import API_KEY, read
 
 JRNL = "[2026-03-01 09:05:00 PM] Sowed beans. *\nBy the @fence.\n[ ] twine\n\n[2026-03-02 07:00] Frost.\n"
 DAY_ONE = {
@@ -65,6 +65,13 @@ def test_one_file_with_dated_headings(root):
 
     longer = text.replace("# Log\n", "# Log\n\n## 2026-02-28\n\nDug.\n")
     assert [entry.id for entry in read(root, "log.md", longer).entries[1:]] == [beans.id, frost.id]
+
+
+@pytest.mark.parametrize("name", ["2026-03-01.md", "diary.md"])
+def test_a_key_is_masked_in_an_agents_diary_but_not_in_a_persons(root, name):
+    text = f"## 2026-03-01\n\nUsed {API_KEY}\n"
+    assert API_KEY not in repr(read(root, f".claude/diary/{name}", text).items)
+    assert API_KEY in read(root, f"diary/{name}", text).entry.text
 
 
 def test_jrnl(root):

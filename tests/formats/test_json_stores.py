@@ -134,6 +134,11 @@ def test_the_memory_servers_graph(root, name):
     assert result.notices == ["1 record of an unknown type is not shown."]
 
 
+def test_a_bad_first_line_does_not_hide_the_graph(root):
+    result = read(root, "memory.jsonl", f"// exported\n{GRAPH}")
+    assert (len(result.entries), result.notices) == (2, ["1 record could not be read."])
+
+
 def test_a_store_past_the_limit_is_refused(root, monkeypatch):
     monkeypatch.setattr(whole_text, "MAX_WHOLE_BYTES", 1 << 20)
     with pytest.raises(Unreadable, match="larger than 1 MB"):

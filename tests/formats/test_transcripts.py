@@ -56,6 +56,11 @@ def test_saved_again_by_an_editor(root, saved):
     assert read(root, "copy.jsonl").notices == []
 
 
+def test_gathered_into_one_list(root):
+    content = json.dumps([claude("user", "Dry?"), claude("assistant", "Yes.")], indent=2)
+    assert said(root, content, "copy.jsonl") == [("person", "Dry?"), ("agent", "Yes.")]
+
+
 def test_a_first_line_longer_than_the_start_that_is_looked_at(root):
     assert read(root, "copy.jsonl", jsonl(claude("user", "Look: " + "word " * 40_000))).format == "transcript"
 

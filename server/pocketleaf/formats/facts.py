@@ -11,7 +11,7 @@ A record's other fields keep their own names. A name that starts with `_` is for
     _topic     true for a file that the agent only finds through its folder's index
     _secrets   what was masked, as `[line, what it is]`
     _number    a decision's number
-    _photos    a diary entry's pictures, as paths relative to its file
+    _photos    a diary entry's pictures, as paths beside its file, or within it if that is a zip
     _at        where an entry stands in a file of many: `lines` (first and last, from 1), `pointer`
                (JSON Pointer, within that line if there is one), or `table` and `row`
     _related   the keys of the entries in the same file that an entity is related to

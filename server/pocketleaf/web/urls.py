@@ -34,6 +34,13 @@ class Urls:
     def rendition(self, location: Location, /, **options: object) -> str:
         return self.to(f"/rendition/{location}", **options)
 
+    def photos(self, entry: Entry, /, **options: object) -> list[str]:
+        """The pictures of a diary entry."""
+        paths = entry.facts.get("_photos", ())
+        if entry.location.suffix == ".zip":
+            return [self.rendition(entry.location, member=path, **options) for path in paths]
+        return [self.rendition(place, **options) for place in map(entry.location.resolve, paths) if place]
+
     def search(self, query: str) -> str:
         return self.to("/search", q=query)
 

@@ -6,8 +6,9 @@ from datetime import datetime
 from pocketleaf.content.dates import leading_date, parse_date
 from pocketleaf.content.file import File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
+from pocketleaf.content.secrets import mask
 from pocketleaf.formats.format import Format, Notice, Reading
-from pocketleaf.formats.reading.markdown import note_of, readable_name, whole_note
+from pocketleaf.formats.reading.markdown import in_agents_folder, note_of, readable_name, whole_note
 from pocketleaf.model import Kind
 
 DIARY_NAME = re.compile(r"diar(?:y|ies)|journal|daily|dailies|tagebuch|日记|日記", re.IGNORECASE)
@@ -42,7 +43,9 @@ def read(file: File) -> Reading:
             "This name can be read as two days, so it is not in the diary. Add `date:` to its header."
         )
         return
-    written = Note(note.header, _BOOKKEEPING.sub("", note.body))
+    written = Note(
+        note.header, _BOOKKEEPING.sub("", mask(note.body) if in_agents_folder(file) else note.body)
+    )
     if note.time and note.time.date() == day.date():
         day = note.time
     yield from whole_note(

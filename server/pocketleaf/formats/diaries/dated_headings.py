@@ -5,13 +5,15 @@ import re
 from pocketleaf.content.dates import leading_date
 from pocketleaf.content.file import File
 from pocketleaf.content.note import Note, Section, plain_words
+from pocketleaf.content.secrets import mask
 from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.plain import PARTIAL
 from pocketleaf.formats.reading.keys import Keys
 from pocketleaf.formats.reading.lines import Lines
 from pocketleaf.formats.reading.links import links_in
-from pocketleaf.formats.reading.markdown import is_markdown, note_of, whole_note
+from pocketleaf.formats.reading.markdown import in_agents_folder, is_markdown, note_of, whole_note
+from pocketleaf.formats.reading.masking import masked
 from pocketleaf.model import Kind
 
 _RELEASES = re.compile(r"change|release|history|news|readme", re.IGNORECASE)
@@ -27,6 +29,7 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Reading:
     note = note_of(file)
     kind = next((kind for word, kind in _KINDS.items() if word in file.location.stem.lower()), Kind.DIARY)
+    by_person = kind is Kind.DIARY and not in_agents_folder(file)
     keys, lines = Keys(), Lines(file.text or "")
     header = len(file.text or "") - len(note.body)
     undated, position = [], 0
@@ -36,8 +39,8 @@ def read(file: File) -> Reading:
         day, words = leading_date(section.heading) or (None, "")
         assert day
         text = note.body[section.text_start : section.end].strip()
-        written = Note({}, text)
-        yield file.entry(
+        written = Note({}, text if by_person else mask(text))
+        entry = file.entry(
             key=keys.from_content(section.heading),
             kind=kind,
             title=plain_words(words) or long_date(day),
@@ -49,6 +52,7 @@ def read(file: File) -> Reading:
             links=links_in(text),
             facts=lines.fact(header + section.start, header + section.end),
         )
+        yield entry if by_person else masked(entry)
     rest = "".join([*undated, note.body[position:]])
     if snippet := Note({}, rest).snippet:
         yield from whole_note(file, Kind.NOTE, text=rest, snippet=snippet)

@@ -97,17 +97,16 @@ def _entry(file: File, record: dict[str, Any], time: datetime, journal: str, key
     markdown = _MOMENT.sub("", text_in(record.get("text"))).strip()
     title, snippet = title_and_rest(markdown)
     place, weather = map_in(record.get("location")), map_in(record.get("weather"))
-    photos = [map_in(photo) for photo in list_in(record.get("photos"))]
+    photos = [
+        f"photos/{text_in(photo.get('md5'))}.{text_in(photo.get('type')) or 'jpeg'}"
+        for photo in map(map_in, list_in(record.get("photos")))
+    ]
     facts = {
         "journal": journal,
         "place": text_in(place.get("placeName") or place.get("localityName")),
         "weather": text_in(weather.get("conditionsDescription")),
         "starred": record.get("starred") is True,
-        "_photos": [
-            f"photos/{text_in(photo.get('md5'))}.{text_in(photo.get('type')) or 'jpeg'}"
-            for photo in photos
-            if file.location.suffix == ".json"
-        ],
+        "_photos": [path for path in photos if file.location.suffix == ".zip" or file.sibling(path)],
     }
     edited = in_utc(parse_moment(record.get("modifiedDate"))) or time
     return file.entry(

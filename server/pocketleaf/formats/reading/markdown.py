@@ -16,12 +16,18 @@ from pocketleaf.formats.reading.masking import masked
 from pocketleaf.model import Kind
 
 _SHOWN_ELSEWHERE = ("title", "name", "description", "summary", "tags", "tag", "date", "created", "node_type")
+_AGENT_FOLDERS = frozenset({".claude", ".codex", ".gemini", ".openclaw", "memory", "memories"})
 # Several formats look at a file before one takes it.
 _parse = lru_cache(maxsize=1)(Note.parse)
 
 
 def is_markdown(file: File) -> bool:
     return file.location.suffix in MARKDOWN_SUFFIXES and file.text is not None
+
+
+def in_agents_folder(file: File) -> bool:
+    """What lies there was written by an agent, whatever its format, and may quote a key."""
+    return not _AGENT_FOLDERS.isdisjoint(file.place[-4:-1])
 
 
 def note_of(file: File) -> Note:
@@ -32,7 +38,9 @@ def whole_note(file: File, kind: Kind, *, facts: dict[str, Any] | None = None, *
     """The file as one entry. What a format does not say comes from the note itself."""
     note = note_of(file)
     given = {name: value for name, value in (facts or {}).items() if value not in (None, "", [])}
-    by_person = kind in (Kind.NOTE, Kind.DIARY) and "agent" not in given
+    by_person = kind is Kind.NOTE or (
+        kind is Kind.DIARY and "agent" not in given and not in_agents_folder(file)
+    )
     # A secret has to be masked before a snippet cuts it in two.
     shown = note if by_person else _parse(mask(file.text or ""))
     fields = {

@@ -32,7 +32,7 @@ def recognises(file: File) -> bool:
     if file.location.suffix not in (".json", ".jsonl", ".ndjson") and "memory" not in file.location.stem:
         return False
     start = head_text(file)
-    return start.lstrip().startswith("{") and _ENTITY.search(start) is not None and '"observations"' in start
+    return _ENTITY.search(start) is not None and '"observations"' in start
 
 
 def read(file: File) -> Reading:

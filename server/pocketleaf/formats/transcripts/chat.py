@@ -1,18 +1,13 @@
 """One conversation that a home-made program saved: `role` and `content`, on each line or in one list."""
 
-from typing import Any
-
 from pocketleaf.content.file import File
 from pocketleaf.formats.reading.json_values import (
-    Losses,
     head_text,
     list_in,
     map_in,
     text_in,
-    values_in,
     words_in,
 )
-from pocketleaf.formats.reading.whole_text import whole_text
 from pocketleaf.formats.stores.exchange import AGENT_ROLES, PERSON_ROLES
 from pocketleaf.formats.transcripts import tools
 from pocketleaf.formats.transcripts.dialect import Dialect, Record
@@ -29,14 +24,6 @@ class Chat(Dialect):
         roles = [_role(record) for record in records if "content" in record]
         both_speak = not set(roles).isdisjoint(PERSON_ROLES) and not set(roles).isdisjoint(AGENT_ROLES)
         return both_speak and sum(map(bool, roles)) * 2 > len(records)
-
-    @staticmethod
-    def replayed(file: File, losses: Losses) -> list[Any] | None:
-        if file.location.suffix != ".json":
-            return None
-        return [
-            record for value in values_in(whole_text(file), losses) for record in list_in(value) or [value]
-        ]
 
     def events(self, record: Record) -> list[Event] | None:
         role, text = _role(record), words_in(record.get("content"))

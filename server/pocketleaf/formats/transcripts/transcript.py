@@ -2,8 +2,10 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from contextlib import closing
+from typing import Any
 
 from pocketleaf.content.dates import parse_moment
 from pocketleaf.content.file import HEAD_BYTES, File
@@ -17,6 +19,8 @@ from pocketleaf.formats.transcripts.events import Event, Role
 MAX_LINE_BYTES = 32 * 1024 * 1024
 
 _RECORDS_LOOKED_AT = 50
+# The start of one list of all the records, after a byte order mark if there is one.
+_LIST = re.compile(rb"[\xef\xbb\xbf\xfe\xff\0\s]*\[[\0\s]*\{")
 
 
 class Transcript:
@@ -62,14 +66,19 @@ class Transcript:
         file = self.file
         if file.location.suffix == ".zst":
             return file.holding(_unpacked(file, MAX_WHOLE_BYTES + 1))
-        if (records := self.dialect.replayed(file, self.losses)) is not None:
+        if _LIST.match(file.head):
+            values = values_in(whole_text(file), self.losses)
+            records: list[Any] | None = [record for value in values for record in list_in(value) or [value]]
+        else:
+            records = self.dialect.replayed(file, self.losses)
+        if records is not None:
             return file.holding("".join(f"{json.dumps(record)}\n" for record in records).encode())
         return file.holding(whole_text(file).encode()) if b'"\0' in file.head[:16] else file
 
 
 def opening_records(file: File) -> list[Record]:
     try:
-        if file.location.suffix == ".json":
+        if file.location.suffix == ".json" or _LIST.match(file.head):
             # Most JSON is no conversation, and is not worth parsing to learn that.
             text = head_text(file)
             values = list(values_in(text, Losses())) if '"role"' in text or '"gemini"' in text else []

@@ -11,6 +11,7 @@ from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note, without_code_blocks
 from pocketleaf.content.secrets import mask
 from pocketleaf.formats.instructions import located
 from pocketleaf.formats.reading.links import PATH_CELL, index_rows
+from pocketleaf.formats.reading.markdown import in_agents_folder
 from pocketleaf.library.health.indexes import unread_part
 from pocketleaf.model import Entry, Kind
 from pocketleaf.previews.preview import View, Viewing
@@ -21,13 +22,14 @@ _SERENA_LINK = re.compile(r"`mem:([^`\[\]|\n]+)`")
 def view(entry: Entry, viewing: Viewing) -> View:
     """The file as it is now, which may be newer than its entry."""
     file = viewing.file
-    if (entry.kind is Kind.DIARY and "agent" not in entry.facts) or file.text is None or file.text_is_partial:
+    by_person = entry.kind is Kind.DIARY and "agent" not in entry.facts and not in_agents_folder(file)
+    if by_person or file.text is None or file.text_is_partial:
         return previews.render(viewing)
     if file.location.suffix not in MARKDOWN_SUFFIXES:
         return previews.render(replace(viewing, file=file.holding(mask(file.text).encode())))
     lines = _with_links(file.text, entry, viewing)
     stop = entry.facts.get("_reach", {}).get("stop")
-    mark = f"The agent stops reading here. {unread_part(entry)}" if stop else ""
+    mark = unread_part(entry) if stop else ""
     if stop:
         lines.insert(stop - 1, f"\n{mark}\n")
     note = Note.parse(mask("\n".join(lines)))

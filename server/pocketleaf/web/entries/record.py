@@ -1,7 +1,5 @@
 """One entry of a file that holds many, and the list of them all."""
 
-from urllib.parse import quote
-
 from markupsafe import Markup
 
 from pocketleaf.formats.stores.exchange import turns_in
@@ -23,11 +21,10 @@ def view(entry: Entry, viewing: Viewing) -> View:
         title, text = entry.title, ""
     else:
         title, text = _title_and_text(entry.title, text)
-    photos = "".join(f"\n\n![Photo]({quote(path)})" for path in entry.facts.get("_photos", ()))
     return prose.view(
         "entries/text.html",
         title=Markup("<h1>{}</h1>").format(prose.marker.text(title)) if title else Markup(),
-        html=prose.markdown(literal(text) + photos),
+        html=prose.markdown(literal(text)),
         turns=[(turn.by_person, spoken(prose, turn.text, by_person=turn.by_person)) for turn in turns],
     )
 
