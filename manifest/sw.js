@@ -1,39 +1,90 @@
-// Shows the offline page when a page can't be fetched. The server puts `VERSION` above this line.
-const SCOPE = self.registration.scope;
-const CACHE = `shell ${SCOPE} ${VERSION}`;
+// The service worker. The server puts `VERSION`, `LIMIT_BYTES`, `ASSETS` and the files of worker/ above this line.
+// The network always comes first, and a redirect goes through as it is.
+const SHELL = `shell ${SCOPE} ${VERSION}`;
+const STATIC = `${SCOPE}static/${VERSION}/`;
 const OFFLINE = `${SCOPE}offline`;
-const SHELL = [OFFLINE, `${SCOPE}static/${VERSION}/app.js`];
+const inRefreshTurn = inTurn();
+
+const tellPages = async (news) => (await self.clients.matchAll()).forEach((page) => page.postMessage(news));
 
 self.addEventListener("install", (event) => {
   // A proxy's sign-in page must not be kept as the offline page.
-  const requests = SHELL.map((url) => new Request(url, { redirect: "error" }));
-  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(requests)).then(() => self.skipWaiting()));
+  const urls = [OFFLINE, `${SCOPE}icons/leaf.svg`, ...ASSETS.map((name) => STATIC + name)];
+  const requests = urls.map((url) => new Request(url, { redirect: "error" }));
+  event.waitUntil(caches.open(SHELL).then((cache) => cache.addAll(requests)).then(() => self.skipWaiting()));
 });
 
 self.addEventListener("activate", (event) => {
-  const outdated = (name) => name.startsWith(`shell ${SCOPE} `) && name !== CACHE;
-  const clearOut = async () => {
+  const outdated = (name) => name.includes(` ${SCOPE} `) && name !== SHELL && name !== COPIES;
+  const takeOver = async () => {
     await Promise.all((await caches.keys()).filter(outdated).map((name) => caches.delete(name)));
     await self.registration.navigationPreload?.enable();
     await self.clients.claim();
+    await tellPages({ version: VERSION });
   };
-  event.waitUntil(clearOut());
+  event.waitUntil(takeOver());
 });
 
-// Always the network first, and a redirect goes through as it is.
 const page = async (event) => {
-  try {
-    return (await event.preloadResponse) ?? (await fetch(event.request));
-  } catch {
-    return (await caches.match(OFFLINE, { ignoreVary: true })) ?? Response.error();
-  }
+  const { request } = event;
+  const whole = request.mode === "navigate";
+  const ask = async () => (await event.preloadResponse) ?? fetch(request, whole ? undefined : { redirect: "manual" });
+  const response = await reach(ask());
+  if (!response) return (await savedPage(request.url)) ?? (whole ? asset(OFFLINE) : Response.error());
+  if (response.headers.has("Pocketleaf-Reader")) event.waitUntil(saveCopy(request.url, response.clone()));
+  else if ([403, 404].includes(response.status)) event.waitUntil(dropCopy(request.url));
+  // Only a whole window can follow a redirect to a proxy's sign-in page. The script asks for one on this error.
+  return response.type === "opaqueredirect" && !whole ? Response.error() : response;
+};
+
+const asset = async (url) => {
+  const shell = await caches.open(SHELL);
+  const kept = await shell.match(url, { ignoreVary: true });
+  if (kept) return kept;
+  const response = await fetch(url);
+  if (response.ok && !response.redirected) await shell.put(url, response.clone()).catch(() => {});
+  return response;
 };
 
 self.addEventListener("fetch", (event) => {
-  const { request } = event;
-  if (request.method !== "GET") return;
-  if (request.mode === "navigate") event.respondWith(page(event));
-  else if (SHELL.includes(request.url)) {
-    event.respondWith(caches.match(request, { ignoreVary: true }).then((kept) => kept ?? fetch(request)));
-  }
+  const { method, url, mode, destination, headers } = event.request;
+  if (method === "POST" && url === CAPTURE && mode !== "navigate") event.respondWith(captureOrKeep(event.request));
+  else if (method !== "GET") return;
+  else if (url.startsWith(STATIC) || url === `${SCOPE}icons/leaf.svg`) event.respondWith(asset(url));
+  else if (url.startsWith(SAVED_PICTURES)) event.respondWith(savedPicture(url));
+  else if (mode === "navigate" || (!destination && headers.get("accept") === "text/html")) event.respondWith(page(event));
 });
+
+// Gives false if the server could not be asked.
+const refresh = (shown) =>
+  inRefreshTurn(async () => {
+    const response = await fetchQuietly(`${SCOPE}offline/plan`, { cache: "no-store" });
+    if (!response?.ok) return false;
+    const plan = await response.json();
+    if (!plan.reader) return forgetCopies().then(() => true);
+    const sent = await sendOutbox(plan.reader);
+    const refused = (await describeOutbox(plan.reader)).filter(({ problem }) => problem).length;
+    if (sent || refused) await tellPages({ sent, refused });
+    // Pages of a newer server are for the newer worker, which is on its way.
+    if (plan.version === VERSION) await followPlan(plan, shown).catch(() => {});
+    return true;
+  });
+
+const ANSWERS = {
+  refresh,
+  clearDevice: () => Promise.all([forgetCopies(), caches.delete(OUTBOX)]),
+  discardCapture,
+  retryCapture: (key) => retryCapture(key).then(() => refresh()),
+  async describe() {
+    const { reader, pages } = await readIndex();
+    return { pages: Object.values(pages), outbox: await describeOutbox(reader), limit: LIMIT_BYTES };
+  },
+};
+
+self.addEventListener("message", (event) => {
+  const [name, argument] = event.data;
+  event.waitUntil(ANSWERS[name](argument).catch(() => null).then((answer) => event.ports[0].postMessage(answer)));
+});
+
+// Android wakes the worker when the connection is back, and again later if this fails.
+self.addEventListener("sync", (event) => event.waitUntil(refresh().then((asked) => asked || Promise.reject())));

@@ -1,12 +1,12 @@
 // A long PDF or a book offers to go on where it was left. `data-bookmark` words the place.
 {
   const KEPT = 100;
-  const bookmarks = () => JSON.parse(localStorage.bookmarks ?? "{}");
+  const bookmarks = () => JSON.parse(localStorage["leaf:bookmarks"] ?? "{}");
 
   leaf.bookmark = (place) => {
     const { [location.pathname]: _, ...others } = bookmarks();
     const kept = [...Object.entries(others).slice(-KEPT), [location.pathname, { place, search: location.search }]];
-    localStorage.bookmarks = JSON.stringify(Object.fromEntries(kept));
+    localStorage["leaf:bookmarks"] = JSON.stringify(Object.fromEntries(kept));
   };
 
   leaf.onContent(() => {

@@ -6,7 +6,7 @@
 
   const positions = () => {
     try {
-      return JSON.parse(localStorage.positions);
+      return JSON.parse(localStorage["leaf:positions"]);
     } catch {
       return {};
     }
@@ -17,7 +17,7 @@
     delete kept[media.src];
     if (media.currentTime > EDGE_SECONDS && media.currentTime < media.duration - EDGE_SECONDS) kept[media.src] = media.currentTime;
     try {
-      localStorage.positions = JSON.stringify(Object.fromEntries(Object.entries(kept).slice(-KEPT_POSITIONS)));
+      localStorage["leaf:positions"] = JSON.stringify(Object.fromEntries(Object.entries(kept).slice(-KEPT_POSITIONS)));
     } catch {
       // Storage is full or switched off.
     }

@@ -192,7 +192,7 @@ def test_a_film_seeks_has_subtitles_and_goes_on_where_it_was_left(device, server
     assert until(page, f"{video}.textTracks[0].cues?.[0]?.text") == "The ridge"
     until(page, f"{video}.readyState")
     page.evaluate(f"{video}.currentTime = 12")
-    until(page, "localStorage.positions?.includes('walk')")
+    until(page, "localStorage['leaf:positions']?.includes('walk')")
     page.reload()
     assert until(page, f"{video}.currentTime") == 12
     expect(page.locator("[data-unplayable]")).to_be_hidden()

@@ -39,6 +39,7 @@ class Settings:
     oidc_client_secret: str | None = field(default=None, repr=False)
     oidc_claim: str = "preferred_username"
     history_mb: int = 256
+    offline_mb: int = 50
     # Set by the demo command, so that every page can say that the library is made up.
     demo: bool = False
 
@@ -154,6 +155,7 @@ OPTIONS = {
             "a memory weighs 1/(1 + RATE × its age in days) (default 0.01)",
             "RATE",
         ),
+        Option("offline_mb", values.megabytes, "the space for saved pages on a device (default 50)", "MB"),
         Option("password", read_password, "the owner's password", "TEXT", secret=True),
         Option("public_url", network.web_address, "the address that people open, for links", "URL"),
         Option("container", values.switch, "this machine's own addresses lead nowhere from outside"),

@@ -11,6 +11,7 @@ from base64 import b64encode
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b, sha256
+from itertools import chain
 from pathlib import Path
 
 from markupsafe import Markup
@@ -20,6 +21,7 @@ import pocketleaf
 # Base styles and shared helpers come before the screens that build on them.
 _STYLE_ORDER = ("css/base", "css/shell", "css/parts")
 _SCRIPT_ORDER = ("vendor/htmx/htmx.min.js", "js/shell")
+_OF_PAGES = ("templates", "manifest")
 _STYLE_SLACK = re.compile(rb"/\*.*?\*/\s*|(?<=[{};])\s+|\s+(?=[{}])|\r", re.DOTALL)
 _SCRIPT_COMMENT = re.compile(rb"^[ \t]*//.*\n", re.MULTILINE)
 
@@ -54,13 +56,17 @@ class Assets:
         # What the content security policy knows it by.
         self.style_hash = f"sha256-{b64encode(sha256(style).digest()).decode()}"
         digest = blake2b(digest_size=5)
-        for file in self._files.values():
+        # With the templates and the worker, so that a device's saved pages never outlast them.
+        for file in chain(self._files.values(), *(sorted(folder(name).rglob("*.*")) for name in _OF_PAGES)):
             digest.update(file.read_bytes())
         # Part of every asset's address, so that browsers may keep them for ever.
         self.version = digest.hexdigest()
 
     def path(self, name: str) -> str:
         return f"/static/{self.version}/{name}"
+
+    def names_in(self, subfolder: str) -> list[str]:
+        return [name for name in self._files if name.startswith(f"{subfolder}/")]
 
     def get(self, name: str) -> Asset | None:
         if name not in self._loaded and name in self._files:

@@ -1,4 +1,4 @@
-"""What makes the site an app: its assets, manifest, icons, service worker and offline page."""
+"""What makes the site an app: its assets, manifest and icons."""
 
 import json
 
@@ -29,25 +29,11 @@ def send_manifest(visit: Visit) -> Response:
     return Response(json.dumps(manifest | {"id": visit.urls.to("/")}), media_type="application/manifest+json")
 
 
-def send_service_worker(visit: Visit) -> Response:
-    """The version makes its bytes differ with each release, which is what has a browser replace it."""
-    source = (folder("manifest") / "sw.js").read_text(encoding="utf-8")
-    return Response(
-        f"const VERSION = {json.dumps(visit.site.assets.version)};\n{source}",
-        headers={"Content-Security-Policy": "default-src 'self'"},
-        media_type="text/javascript",
-    )
-
-
 def send_icon(visit: Visit) -> Response:
     icons = {icon.name: icon for icon in (folder("manifest") / "icons").iterdir()}
     if visit.request.path_params["name"] not in icons:
         raise NotFound("There is no such icon.")
     return FileResponse(icons[visit.request.path_params["name"]], headers={"Cache-Control": "max-age=604800"})
-
-
-def show_offline(visit: Visit) -> Response:
-    return visit.render("offline.html")
 
 
 def show_help(visit: Visit) -> Response:

@@ -1,6 +1,6 @@
 """Every address. A route needs a sign-in unless it is marked public."""
 
-from pocketleaf.web import installing, mcp, raw, renditions
+from pocketleaf.web import installing, mcp, offline, raw, renditions
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import files as files_api
 from pocketleaf.web.api import memory as memory_api
@@ -28,19 +28,19 @@ from pocketleaf.web.routing import route
 
 ROUTES = [
     # Screens
-    route("/", recent.show_feed),
+    route("/", recent.show_feed, saved=True),
     route("/changes", recent.show_burst),
     route("/news", recent.show_news),
     route("/search", search.show_search),
     route("/search/recent", search.note_search, "POST", in_person=True),
     route("/search/recent/clear", search.clear_recent, "POST", in_person=True),
     route("/search/saved", search.save_search, "POST", in_person=True),
-    route("/memory", memory.show_memory),
+    route("/memory", memory.show_memory, saved=True),
     route("/memory/health", memory.show_health),
-    route("/diary", diary.show_diary),
-    route("/files", browse.show_sources),
-    route("/files/", browse.show_sources),
-    route("/files/{location:any}", browse.show_location),
+    route("/diary", diary.show_diary, saved=True),
+    route("/files", browse.show_sources, saved=True),
+    route("/files/", browse.show_sources, saved=True),
+    route("/files/{location:any}", browse.show_location, saved=True),
     route("/raw/{location:any}", raw.send_file),
     route("/zip/{location:any}", raw.send_folder),
     route("/rendition/{location:any}", renditions.send_rendition),
@@ -101,9 +101,11 @@ ROUTES = [
     # The installed app
     route("/static/{version}/{name:any}", installing.send_asset, public=True),
     route("/manifest.webmanifest", installing.send_manifest, public=True),
-    route("/sw.js", installing.send_service_worker, public=True),
+    route("/sw.js", offline.send_service_worker, public=True),
     route("/icons/{name}", installing.send_icon, public=True),
-    route("/offline", installing.show_offline, public=True),
+    route("/offline", offline.show_away, public=True),
+    route("/offline/plan", offline.send_plan, public=True),
+    route("/saved", offline.show_saved),
     route("/install", installing.show_help),
     # JSON
     route("/healthz", status_api.health, public=True),

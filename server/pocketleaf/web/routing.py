@@ -35,11 +35,13 @@ def route(
     public: bool = False,
     in_person: bool = False,
     owner: bool = False,
+    saved: bool = False,
     max_body: int | None = MAX_FORM_BYTES,
 ) -> Route:
     """A plain handler gets a thread and its form. An async one reads the body itself.
 
     `in_person` turns tokens away. `owner` does too, and everyone but the owner.
+    A `saved` page may be kept on the device, for reading offline.
     """
 
     def admit(visit: Visit) -> None:
@@ -61,6 +63,7 @@ def route(
 
     async def endpoint(request: Request) -> Response:
         visit = Visit(request)
+        visit.may_be_saved = saved and visit.site.settings.offline_mb > 0
         if inspect.iscoroutinefunction(handler):
             await run_in_threadpool(admit, visit)
             response: Response = await handler(visit)

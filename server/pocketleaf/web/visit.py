@@ -13,6 +13,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from pocketleaf.errors import BadInput, SignInNeeded
+from pocketleaf.library import offline
 from pocketleaf.library.access import Access
 from pocketleaf.library.status import Status, status
 from pocketleaf.model import Location
@@ -44,6 +45,7 @@ class Visit:
         self.urls: Urls = self.site.urls
         self.query = request.query_params
         self.form: Mapping[str, str] = {}
+        self.may_be_saved = False
 
     @cached_property
     def token(self) -> Token | None:
@@ -138,6 +140,8 @@ class Visit:
         if self.request.method == "POST":
             # The answer to a form may show a secret, once.
             headers["Cache-Control"] = "no-store"
+        elif self.may_be_saved and status_code == 200:
+            headers["Pocketleaf-Reader"] = offline.reader(self.access)
         return HTMLResponse(html.encode(errors="replace"), status_code, headers)
 
     def redirect(self, url: str) -> Response:

@@ -1,9 +1,29 @@
-// The service worker, and the browser's offer to install.
+// The browser's offer to install. All that needs the service worker is in lazy/worker.js.
 {
-  if (document.querySelector("[rel=manifest]")) navigator.serviceWorker?.register(`${leaf.base}/sw.js`).catch(() => {});
   document.querySelectorAll("[data-if-insecure]").forEach((note) => (note.hidden = isSecureContext));
   addEventListener("beforeinstallprompt", (offer) => {
     const button = document.querySelector("[data-install]");
     if (button) Object.assign(button, { hidden: false, onclick: () => offer.prompt() });
   });
+
+  // Asks the service worker, if there is one.
+  leaf.ask = async (...question) => {
+    const worker = (await navigator.serviceWorker?.getRegistration())?.active;
+    const { port1, port2 } = new MessageChannel();
+    worker?.postMessage(question, [port2]);
+    return worker && new Promise((answer) => (port1.onmessage = ({ data }) => answer(data)));
+  };
+
+  leaf.on("submit", "[data-sign-out]", async (form, event) => {
+    event.preventDefault();
+    const unsent = (await leaf.ask("describe"))?.outbox.length;
+    if (unsent && !confirm("What you captured offline is not sent yet. Sign out, and lose it?")) return;
+    for (const key of Object.keys(localStorage)) if (key.startsWith("leaf:")) delete localStorage[key];
+    await leaf.ask("clearDevice");
+    form.submit();
+  });
+
+  if (document.querySelector("[rel=manifest]")) {
+    navigator.serviceWorker?.register(`${leaf.base}/sw.js`).then((made) => made && leaf.load("lazy/worker.js"), () => {});
+  }
 }

@@ -8,7 +8,8 @@
     const turn = Symbol();
     turns.set(column, turn);
     column.ariaBusy = "true";
-    const page = await fetch(url).then(
+    // The header is how the service worker knows a page.
+    const page = await fetch(url, { headers: { Accept: "text/html" } }).then(
       async (response) => new DOMParser().parseFromString(await response.text(), "text/html"),
       () => null,
     );

@@ -31,7 +31,8 @@ def show_feed(visit: Visit) -> Response:
     scope = _scope(visit)
     page = feed.folded(visit.access, scope, visit.cursor, visit.rows)
     newest = page.items[0].changed if page.items else 0.0
-    sees_all = page.items and not (visit.cursor or scope.sources or scope.kinds)
+    unseen = "pocketleaf-saving" in visit.request.headers
+    sees_all = page.items and not (unseen or visit.cursor or scope.sources or scope.kinds)
     seen = feed.seen_before(visit.access, newest if sees_all else None)
     rows = list(_rows(page.items, visit.cursor, seen, visit.now))
     if visit.wants_fragment:

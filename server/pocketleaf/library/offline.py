@@ -1,0 +1,52 @@
+"""What a person's devices keep for reading without a connection. Only the catalog is asked."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from pocketleaf.catalog.order import Order
+from pocketleaf.errors import Rebuilding
+from pocketleaf.library import files, pins
+from pocketleaf.library.access import Access
+from pocketleaf.model import Location
+
+FILES_OF_A_FOLDER = 30
+
+
+@dataclass(frozen=True)
+class Wanted:
+    location: Location
+    folder: bool
+    # Differs when the device should fetch it again.
+    version: str
+
+
+def reader(access: Access) -> str:
+    """The account, then a tag of its rights. A device drops its copies when this changes."""
+    return f"{access.account.id}.{_tag(sorted(access.readable))}"
+
+
+def pinned(access: Access) -> list[Wanted]:
+    """The pins, and after them the newest files of the pinned folders."""
+    own, inside = [], []
+    for pin in pins.pinned(access):
+        held = _newest_in(access, pin.location) if pin.folder else []
+        node = files.last_seen(access, pin.location)
+        own.append(
+            Wanted(
+                pin.location, pin.folder, _tag(held) if pin.folder or not node else files.version_tag(node)
+            )
+        )
+        inside += held
+    return list(dict.fromkeys(own + inside))
+
+
+def _newest_in(access: Access, folder: Location) -> list[Wanted]:
+    with suppress(Rebuilding):
+        nodes = access.catalog.tree.nodes(folder, Order.TIME, None, FILES_OF_A_FOLDER, only_files=True)
+        return [Wanted(folder.child(node.name), False, files.version_tag(node)) for node in nodes]
+    return []
+
+
+def _tag(value: object) -> str:
+    return blake2b(ascii(value).encode(), digest_size=6).hexdigest()
