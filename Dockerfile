@@ -1,6 +1,4 @@
-ARG PYTHON_IMAGE=docker.io/library/python:3.13-slim
-
-FROM ${PYTHON_IMAGE} AS build
+FROM docker.io/library/python:3.13-slim AS build
 WORKDIR /src
 COPY pyproject.toml README.md LICENSE ./
 COPY manifest manifest
@@ -14,7 +12,7 @@ RUN python3 -m venv /opt/pocketleaf \
     && /opt/pocketleaf/bin/pip uninstall --yes pip \
     && chmod -R a+rX /opt/pocketleaf
 
-FROM ${PYTHON_IMAGE}
+FROM docker.io/library/python:3.13-slim
 LABEL org.opencontainers.image.title="Pocketleaf" org.opencontainers.image.licenses="MIT"
 # The base image has no bytecode, and on a read-only root every process would compile it again.
 # Any UID can make its own private folder in /data, so nothing is ever chowned.
