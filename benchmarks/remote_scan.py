@@ -17,9 +17,10 @@ from pathlib import Path
 from pocketleaf.library import status
 from pocketleaf.sync.worker import NICENESS
 from tests.support.files import write
+from tests.support.server import eventually
 from tests.support.servers import kinds
 from tests.support.servers.following import Following, following
-from tests.support.servers.process import eventually, tool
+from tests.support.servers.process import tool
 from tests.support.servers.relay import Relay
 
 ROUND_TRIP = 0.020

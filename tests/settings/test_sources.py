@@ -1,3 +1,5 @@
+import re
+import tomllib
 from pathlib import Path
 from urllib.parse import quote
 
@@ -126,3 +128,24 @@ def test_screen_can_not_name_anything_on_this_machine(fields):
 )
 def test_address_is_understood_as_people_copy_it(kind, typed, url):
     assert as_url(kind, typed) == url
+
+
+def test_manual_names_every_setting_and_its_examples_load(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/sources.md").read_text()
+    for variable in re.findall(r'env = "(\w+)"', manual):
+        monkeypatch.setenv(variable, "made up")
+    for file in re.findall(r'{ file = "(.+?)"', manual):
+        write(tmp_path, file, "made up")
+    examples = [
+        tomllib.loads(text)["sources"] for text in re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    ]
+    schemes = {
+        from_table(name, table, tmp_path).scheme for tables in examples for name, table in tables.items()
+    }
+    with pytest.raises(BadInput) as error:
+        from_table("any", {"url": "/", "?": ""}, tmp_path)
+    settings = re.findall(r"\w+", str(error.value).partition("Known settings:")[2])
+
+    assert {"", "sftp", "s3", "webdavs", "git+https", "ftp"} <= schemes
+    assert "known_hosts" in settings
+    assert [name for name in settings if f"`{name}`" not in manual and f"\n{name} = " not in manual] == []

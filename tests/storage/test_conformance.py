@@ -12,8 +12,8 @@ from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import NodeType
 from pocketleaf.storage import names
 from tests.support.files import write
+from tests.support.server import eventually
 from tests.support.servers import kinds
-from tests.support.servers.process import eventually
 
 KINDS = [
     *(kinds.Local, kinds.OpenSsh, kinds.RcloneSftp, kinds.RcloneS3, kinds.RcloneWebdav, kinds.WsgiDav),

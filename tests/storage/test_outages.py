@@ -1,7 +1,7 @@
 """Each server is stopped or frozen in the middle of a scan and of a download, and then comes back."""
 
 import random
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -9,9 +9,9 @@ from pocketleaf.errors import Offline
 from pocketleaf.library import files, folders
 from pocketleaf.model import Location
 from tests.support.files import write
+from tests.support.server import eventually
 from tests.support.servers import kinds
 from tests.support.servers.following import following
-from tests.support.servers.process import eventually
 from tests.support.servers.relay import Relay
 
 SERVERS = [kinds.OpenSsh, kinds.RcloneS3, kinds.RcloneWebdav, kinds.WsgiDav, kinds.Ftp]
@@ -73,7 +73,11 @@ def test_fault_during_a_download_is_an_error_and_the_connection_comes_back(serve
         with getattr(server.process, fault)(), pytest.raises(Offline, match=r"127\.0\.0\.1"):
             sum(map(len, chunks))
 
-    assert eventually(lambda: b"".join(store.stream("film.bin", 5, 7)), ignoring=Offline) == b"\0\0"
+    def read():
+        with suppress(Offline):
+            return b"".join(store.stream("film.bin", 5, 7))
+
+    assert eventually(read) == b"\0\0"
 
 
 @kinds.each(kinds.GitSsh, kinds.GitHttp)

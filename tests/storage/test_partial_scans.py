@@ -2,6 +2,7 @@
 
 import threading
 import time
+from email.utils import formatdate
 
 import pytest
 
@@ -11,8 +12,8 @@ from pocketleaf.settings.sources import from_argument
 from pocketleaf.storage import open_source
 from pocketleaf.storage.background import in_background
 from tests.support.files import opened
+from tests.support.server import eventually
 from tests.support.servers.following import following
-from tests.support.servers.process import eventually
 from tests.support.servers.scripted import multistatus, scripted
 
 FOLDERS = [f"part-{number:02}" for number in range(60)]
@@ -143,3 +144,21 @@ def test_read_that_breaks_off_once_is_made_again(nas, leaf):
     leaf.rescan()
 
     assert eventually(lambda: leaf.text("part-05/note.md") == "edited")
+
+
+def test_file_is_not_read_within_the_second_that_its_time_names(nas, leaf):
+    """An edit later in that second would change neither its time nor, perhaps, its size."""
+    saved, read = [], []
+
+    def trouble(request):
+        if request.command == "GET":
+            read.append(time.time())
+        elif request.path == "/part-07/":
+            saved.append(int(time.time()))
+            return multistatus(request.path, "/part-07/note.md", tag="", modified=formatdate(saved[0]))
+        return None
+
+    nas.trouble = trouble
+    leaf.rescan()
+
+    assert read[0] >= saved[0] + 1

@@ -1,6 +1,7 @@
 """Logins and host keys, against OpenSSH."""
 
 import os
+import pwd
 import subprocess
 import tempfile
 
@@ -8,11 +9,13 @@ import pytest
 
 from pocketleaf.errors import BadInput, Offline
 from pocketleaf.settings.sources import from_table
+from pocketleaf.settings.typed_addresses import as_url
 from pocketleaf.storage.ssh.pins import Pin
 from tests.support.files import write
+from tests.support.server import eventually
 from tests.support.servers import kinds
 from tests.support.servers.kinds import fingerprint
-from tests.support.servers.process import eventually, tool
+from tests.support.servers.process import tool
 
 
 @pytest.fixture
@@ -123,3 +126,14 @@ def test_changed_host_key_is_refused_until_accepted(connect, tmp_path, new_kind)
             pin.accept(old)
         pin.accept(new)
         store.check()
+
+
+@pytest.mark.parametrize(("kind", "form"), [(kinds.OpenSsh, "sftp"), (kinds.GitSsh, "git")])
+def test_path_after_a_colon_starts_at_the_accounts_home(server, folder, table, connect, form):
+    server.publish(folder.name)
+    account = pwd.getpwuid(os.getuid())
+    url = as_url(form, f"{account.pw_name}@127.0.0.1:{os.path.relpath(folder, account.pw_dir)}")
+    store = connect(table, url=url.replace("127.0.0.1", f"127.0.0.1:{server.port}"))
+    store.refresh()
+
+    assert works(store)

@@ -10,8 +10,8 @@ from pocketleaf.errors import BadInput, Conflict, Refused
 from pocketleaf.library import files, writing
 from pocketleaf.library.writing import organising, trash, unfinished
 from tests.support.disk import at, fill, on_disk
+from tests.support.server import eventually
 from tests.support.servers.kinds import Ftp, Local, OpenSsh, RcloneS3, RcloneSftp, RcloneWebdav, WsgiDav, each
-from tests.support.servers.process import eventually
 
 every_backend = each(Local, OpenSsh, RcloneSftp, RcloneS3, RcloneWebdav, WsgiDav, Ftp)
 NOTE = at("remote/plan.md")

@@ -9,7 +9,7 @@ from pocketleaf.library.core import Library
 from pocketleaf.model import Location, entry_id
 from pocketleaf.settings import Settings
 from pocketleaf.settings.sources import from_table
-from tests.support.servers.process import eventually
+from tests.support.server import eventually
 
 
 class Following:

@@ -4,12 +4,13 @@ import os
 import shutil
 import socket
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 import pytest
+
+from tests.support.server import eventually
 
 TOOLS = Path(__file__).resolve().parents[3] / ".test-servers"
 _PLACES = [TOOLS / "conda/bin", TOOLS / "debian/usr/sbin", TOOLS / "debian/usr/bin"]
@@ -23,19 +24,6 @@ def tool(name):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
-
-
-def eventually(check, seconds=15, ignoring=AssertionError):
-    """The first true result of `check`. The error `ignoring` counts as "not yet"."""
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        with suppress(ignoring):
-            if result := check():
-                return result
-        time.sleep(0.02)
-    result = check()
-    assert result, f"still not so after {seconds} s"
-    return result
 
 
 class Process:
