@@ -40,11 +40,13 @@ def status(access: Access) -> Status:
     tickets = dict(access.library.supervisor.tickets)
     semantic = access.library.settings.semantic
     meaning = MeaningState(starting=semantic)
+    # Even a count would tell that someone is writing in a hidden source.
+    only = None if access.library.sources.keys() <= set(access.readable) else access.readable
     try:
         # In the order that work flows, so that none slips between the two questions.
         known = access.catalog.sources.states()
-        queued = len(access.catalog.index_queue)
-        meaning = access.catalog.meaning_queue.state() if semantic else meaning
+        queued = access.catalog.index_queue.waiting(only)
+        meaning = access.catalog.meaning_queue.state(only) if semantic else meaning
     except Rebuilding:
         known, queued = {}, 0
     sources = [known.get(name) or SourceState(name) for name in access.source_names()]
