@@ -32,7 +32,9 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("behind")
     (folder / "notes").mkdir()
     (folder / "notes/walk.md").write_text("# Walk\n\nThe heron waits.")
-    server = Server(folder / "server", folder / "notes", "--base-path", "/leaf", "--trusted-proxies", "127.0.0.1")
+    server = Server(
+        folder / "server", folder / "notes", "--base-path", "/leaf", "--trusted-proxies", "127.0.0.1"
+    )
     try:
         elsewhere = f"{server.start().idle().url}/healthz"
         with in_front(server, folder, caddy, SITE.format(elsewhere=elsewhere)) as proxy:

@@ -63,7 +63,7 @@ def test_mistake_is_named_without_the_secret(table, reason, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "saved", [b"s3cret", b"s3cret\r\n", b"\xef\xbb\xbfs3cret\n", "s3cret\r\n".encode("utf-16")]
+    "saved", [b"s3cret", b"\ns3cret\r\n  \n", b"\xef\xbb\xbfs3cret\n", "s3cret\r\n".encode("utf-16")]
 )
 def test_secret_comes_from_a_file_however_it_was_saved(tmp_path, saved):
     write(tmp_path, "nas.txt", saved)

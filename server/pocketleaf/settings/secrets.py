@@ -1,6 +1,7 @@
 """A secret is written in place, or as `{ env = "NAME" }` or `{ file = "PATH" }`."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from pocketleaf.content.text import decode
 from pocketleaf.settings import values
 
 _MAX_BYTES = 64 * 1024
+_BLANK_EDGES = re.compile(r"\A\s*[\r\n]|[\r\n]\s*\Z")
 
 
 class SecretReader:
@@ -33,7 +35,8 @@ class SecretReader:
                 text = decode(file.read(_MAX_BYTES))
         except OSError as error:
             raise ValueError(f"{path} can't be read: {error.strerror}") from None
-        if not (secret := (text or "").strip("\r\n")):
+        # Blank lines around it go. A space on its own line may be part of a password.
+        if not (secret := _BLANK_EDGES.sub("", text or "")):
             raise ValueError(f"{path} holds no text")
         return secret
 
