@@ -77,6 +77,11 @@ def browser_origin(request: Request) -> str:
     return request.headers.get("origin") or f"{request.scope['scheme']}://{request.headers.get('host', '')}"
 
 
+def public_address(request: Request, library: Library) -> str:
+    """For an agent's configuration: with the base path, and without a final slash."""
+    return (library.settings.public_origin or browser_origin(request)) + library.settings.base_path
+
+
 def set_cookie(
     request: Request,
     response: Response,

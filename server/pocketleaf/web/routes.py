@@ -1,6 +1,7 @@
 """Every address. A route needs a sign-in unless it is marked public."""
 
 from pocketleaf.web import installing, mcp, offline, raw, renditions
+from pocketleaf.web.api import description
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import files as files_api
 from pocketleaf.web.api import memory as memory_api
@@ -109,6 +110,8 @@ ROUTES = [
     route("/install", installing.show_help),
     # JSON
     route("/healthz", status_api.health, public=True),
+    route("/.well-known/agent.json", description.send_agent_card, public=True),
+    route("/api/v1/openapi.json", description.send_openapi, public=True),
     route("/api/v1/status", status_api.get_status),
     route("/api/v1/sync", status_api.sync, "POST"),
     route("/api/v1/search", entries_api.search_entries),

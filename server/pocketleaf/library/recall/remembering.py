@@ -86,13 +86,19 @@ def remember(access: Access, saying: Saying) -> Remembered:
 def destination(access: Access) -> str | None:
     """Where `remember` would write. Someone who may not write where the setting says gets their own first."""
     writable = [name for name in access.source_names() if access.can_write(name)]
-    wanted = access.library.settings.remember_in
+    wanted, sources = access.library.settings.remember_in, access.library.settings.sources
+    if wanted and not any(source.name == wanted and source.writable for source in sources):
+        return None
     return wanted if wanted in writable else next(iter(writable), None)
 
 
 def _destination(access: Access) -> str:
     if source := destination(access):
         return source
+    if access.library.settings.remember_in:
+        raise Refused(
+            "The setting remember_in has to name a writable source, and the token has to cover one."
+        )
     raise Refused(
         "There is no source to remember in. The person has to mark one as writable (--writable, or "
         "writable = true), and the token has to cover it."

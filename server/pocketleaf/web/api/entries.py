@@ -4,6 +4,8 @@ from starlette.responses import JSONResponse, Response
 
 from pocketleaf.errors import Rebuilding
 from pocketleaf.library import feed, files, search
+from pocketleaf.library.recall.gathering import is_recalled
+from pocketleaf.library.recall.merit import Merits
 from pocketleaf.model import Kind
 from pocketleaf.web.api import items
 from pocketleaf.web.pages.search import request_of
@@ -29,4 +31,7 @@ def recent_entries(visit: Visit) -> Response:
 
 def get_entry(visit: Visit) -> Response:
     entry = files.entry(visit.access, visit.request.path_params["id"])
-    return JSONResponse(items.item(entry, visit.urls, visit.now) | {"text": entry.text, "facts": entry.facts})
+    item = items.item(entry, visit.urls, visit.now) | {"text": entry.text, "facts": entry.facts}
+    if is_recalled(entry):
+        item["trust"] = Merits(visit.access, [entry]).of(entry).trust
+    return JSONResponse(item)

@@ -68,7 +68,8 @@ def origin_of(entry: Entry) -> str:
     named = [
         entry.facts.get(name) for name in ("type", "topic", "origin") if entry.facts.get(name) != entry.kind
     ]
-    return " · ".join(map(str, filter(None, named))) or entry.facts.get("namespace") or entry.location.name
+    where = "remembered" if "remembered_by" in entry.facts else entry.location.name
+    return " · ".join(map(str, filter(None, named))) or entry.facts.get("namespace") or where
 
 
 def place(folder: Location) -> str:

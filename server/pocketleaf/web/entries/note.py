@@ -34,7 +34,9 @@ def view(entry: Entry, viewing: Viewing) -> View:
         lines.insert(stop - 1, f"\n{mark}\n")
     note = Note.parse(mask("\n".join(lines)))
     title = "" if Note({}, note.body).heading else "# " + re.sub(r"[^\w\s]", _as_text, entry.title) + "\n\n"
-    shown = previews.render(replace(viewing, file=file.holding((title + note.body).encode())))
+    # A remembered statement is titled by its first sentence.
+    body = note.body.lstrip().removeprefix(entry.title) if "remembered_by" in entry.facts else note.body
+    shown = previews.render(replace(viewing, file=file.holding((title + body).encode())))
     if "title" not in shown.data:
         return shown
     html = (

@@ -32,7 +32,7 @@ def make_token(visit: Visit) -> Response:
         secret = tokens.create(visit.access, visit.form.get("name", ""), limits)
     except BadInput as error:
         return show_tokens(visit, str(error))
-    address = (visit.site.settings.public_origin or guards.browser_origin(visit.request)) + visit.urls.base
+    address = guards.public_address(visit.request, visit.library)
     response = visit.render(
         "recall/token.html", secret=secret, rights=rights(limits), recipes=recipes(address, secret)
     )

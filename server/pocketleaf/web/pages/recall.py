@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from pocketleaf.agents import hook_events, wording
+from pocketleaf.content.note import plain_words
 from pocketleaf.library import files
 from pocketleaf.library.recall import outcomes, recalling, superseding
 from pocketleaf.library.recall.gathering import Narrowing
@@ -19,6 +20,7 @@ def try_recall(visit: Visit) -> Response:
     return visit.render(
         "recall/trial_results.html" if visit.wants_fragment else "recall/trial.html",
         found=found,
+        plain_words=plain_words,
         exact=wording.recalled(found) if found else "",
         accuracies=outcomes.accuracies(visit.access),
     )

@@ -1,0 +1,302 @@
+# Every route under /api/v1. `description.py` adds the version, the server, the errors, and the tools' parameters.
+openapi: 3.1.0
+info:
+  title: Pocketleaf
+  description: A person's files and their agents' memory.
+security:
+  - token: []
+
+paths:
+  /api/v1/openapi.json:
+    get:
+      operationId: describe
+      summary: This description.
+      security: []
+      responses:
+        "200": {description: OpenAPI 3.1., content: {application/json: {schema: {type: object}}}}
+
+  /api/v1/status:
+    get:
+      operationId: status
+      summary: How the sources stand, and whether all is searchable.
+      responses: {"200": {$ref: "#/components/responses/Status"}}
+  /api/v1/sync:
+    post:
+      operationId: sync
+      summary: Scan now.
+      parameters: [$ref: "#/components/parameters/source"]
+      responses: {"200": {$ref: "#/components/responses/Status"}}
+
+  /api/v1/search:
+    get:
+      operationId: search
+      summary: Search inside everything.
+      parameters:
+        - {name: q, in: query, required: true, schema: {type: string}}
+        - {name: sort, in: query, schema: {enum: [newest]}, description: By time instead of relevance.}
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: The best first.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                required: [total, searched, complete]
+                properties:
+                  total: {type: integer}
+                  searched: {type: string, description: "The query, after a typo was corrected."}
+                  complete: {type: boolean, description: False while files wait to be indexed.}
+  /api/v1/recent:
+    get:
+      operationId: recent
+      summary: What changed last.
+      parameters: &listing
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses: {"200": {$ref: "#/components/responses/Page"}}
+  /api/v1/entries/{id}:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: read
+      summary: One entry, with its text.
+      responses:
+        "200":
+          description: The entry.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Item"
+                required: [text, facts]
+                properties:
+                  text: {type: string}
+                  facts: {type: object}
+                  trust: {$ref: "#/components/schemas/Trust"}
+  /api/v1/entries/{id}/around:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: around
+      summary: The entry and those nearest to it in time, oldest first.
+      responses: {"200": {$ref: "#/components/responses/Page"}}
+
+  /api/v1/recall:
+    get:
+      operationId: recall_by_address
+      x-tool: recall
+      responses: {"200": {$ref: "#/components/responses/Recalled"}}
+    post:
+      operationId: recall
+      x-tool: recall
+      responses: {"200": {$ref: "#/components/responses/Recalled"}}
+  /api/v1/remember:
+    post:
+      operationId: remember
+      x-tool: remember
+      responses:
+        "200": {$ref: "#/components/responses/Remembered"}
+        "201": {$ref: "#/components/responses/Remembered"}
+  /api/v1/entries/{id}/outcome:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: report_outcome
+      x-tool: report_outcome
+      responses:
+        "200":
+          description: The entry, with its new record.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Memory"}}}
+  /api/v1/hook:
+    post:
+      operationId: hook
+      summary: What `pocketleaf hook` prints for one of Claude Code's events.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                hook_event_name: {enum: [UserPromptSubmit, SessionStart]}
+                session_id: {type: string}
+                cwd: {type: string}
+                prompt: {type: string}
+                source: {type: string}
+      responses:
+        "200":
+          description: Empty if there is nothing to add.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  hookSpecificOutput:
+                    type: object
+                    properties: {hookEventName: {type: string}, additionalContext: {type: string}}
+
+  /api/v1/files:
+    get:
+      operationId: list_sources
+      summary: The sources, as folders.
+      responses: {"200": {$ref: "#/components/responses/Page"}}
+  /api/v1/files/{location}:
+    parameters:
+      - name: location
+        in: path
+        required: true
+        schema: {type: string}
+        description: The source's name, a slash and the path. Its slashes may stand as they are.
+    get:
+      operationId: list_folder
+      summary: What a folder holds. A file's bytes are at /raw/{location}.
+      parameters:
+        - {name: sort, in: query, schema: {enum: [name, time, size]}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses: {"200": {$ref: "#/components/responses/Page"}}
+    put:
+      operationId: write_file
+      summary: Write a file; a path that ends in a slash makes a folder. One of the two conditions is needed.
+      parameters:
+        - $ref: "#/components/parameters/if_match"
+        - {name: If-None-Match, in: header, schema: {const: "*"}, description: Only create.}
+      requestBody: {content: {application/octet-stream: {}}}
+      responses:
+        "200": {$ref: "#/components/responses/Item"}
+        "201": {$ref: "#/components/responses/Item"}
+    delete:
+      operationId: trash_file
+      summary: Move a file or folder to the trash.
+      parameters: [$ref: "#/components/parameters/if_match"]
+      responses: {"200": {$ref: "#/components/responses/Place"}}
+  /api/v1/trash/{id}/restore:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: restore_file
+      summary: Take something out of the trash.
+      responses: {"200": {$ref: "#/components/responses/Place"}}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    source: {name: source, in: query, schema: {type: array, items: {type: string}}}
+    kind: {name: kind, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Kind"}}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 200, default: 50}}
+    cursor: {name: cursor, in: query, schema: {type: string}, description: The `next` of the page before.}
+    if_match: {name: If-Match, in: header, schema: {type: string}, description: The ETag that /raw/ gave.}
+
+  responses:
+    Error:
+      description: What is wrong, and what to do.
+      content:
+        application/json:
+          schema: {type: object, required: [error], properties: {error: {type: string}}}
+    Item:
+      description: The item.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Item"}}}
+    Page:
+      description: A page of items.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}
+    Place:
+      description: Where it was, or is again.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [source, path]
+            properties:
+              source: {type: string}
+              path: {type: string}
+              trash: {description: The id to restore it with.}
+    Status:
+      description: The sources that the token may see.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [idle, sources]
+            properties:
+              idle: {type: boolean, description: "Every source was tried, and all that was found is searchable."}
+              waiting: {type: integer}
+              sources:
+                type: array
+                items:
+                  type: object
+                  required: [name, state, files, error]
+                  properties:
+                    name: {type: string}
+                    state: {enum: [online, offline]}
+                    files: {type: integer}
+                    error: {type: [string, "null"]}
+    Recalled:
+      description: The best first; none if nothing fits.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [items, left_out, context]
+            properties:
+              context: {type: string, description: "All of them, marked as data, to put into a prompt."}
+              left_out: {type: integer, description: How many more fit than the budget or the limit allows.}
+              items:
+                type: array
+                items:
+                  $ref: "#/components/schemas/Memory"
+                  required: [text, score]
+                  properties: {text: {type: string}, score: {type: number}}
+    Remembered:
+      description: The entry that holds it.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Memory"
+            required: [effect, message]
+            properties:
+              effect: {enum: [saved, confirmed, overruled]}
+              message: {type: string, description: What to tell the model.}
+
+  schemas:
+    Kind:
+      enum: [file, note, memory, instructions, diary, reflection, decision, skill, transcript]
+    Trust:
+      enum: [authoritative, trusted, unconfirmed]
+    Item:
+      type: object
+      required: [id, source, path, title, kind, time, changed, snippet, url]
+      properties:
+        id: {type: string}
+        source: {type: string}
+        path: {type: string}
+        title: {type: string}
+        kind: {anyOf: [$ref: "#/components/schemas/Kind", const: folder]}
+        time: {type: string, format: date-time}
+        changed: {type: string, format: date-time}
+        snippet: {type: string}
+        tags: {type: array, items: {type: string}}
+        url: {type: string, description: The path of the page that shows it.}
+        name: {type: string, description: In a folder's listing.}
+        size: {type: integer, description: In a folder's listing.}
+    Page:
+      type: object
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Item"}}
+        next: {type: [string, "null"]}
+    Memory:
+      $ref: "#/components/schemas/Item"
+      required: [trust, origin, project, confirmed, conversations, outcomes, successes, status]
+      properties:
+        trust: {$ref: "#/components/schemas/Trust"}
+        origin: {type: string}
+        project: {type: [string, "null"]}
+        confirmed: {type: string, format: date-time, description: When it was last confirmed.}
+        conversations: {type: integer, description: In how many an agent has said it.}
+        outcomes: {type: integer}
+        successes: {type: integer}
+        status: {enum: [candidate, active, retired, null], description: Of a skill.}
