@@ -3,11 +3,11 @@
 import io
 import os
 import shutil
-import statistics
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy
 import psutil
 from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
@@ -61,8 +61,8 @@ def write_files(root: Path) -> None:
             os.link(photo, root / folder / f"IMG_{number}.jpg")
 
 
-def first_screen(browser: Browser, server: Server, path: str) -> float:
-    """With nothing drawn before, and nothing in the browser's cache."""
+def first_screen(browser: Browser, server: Server, path: str) -> tuple[float, float]:
+    """The time to it, and the server's time for the HTML. Nothing is cached on either side."""
     shutil.rmtree(server.data_dir / "cache/pictures", ignore_errors=True)
     with browser.new_context(**PHONE, device_scale_factor=3, service_workers="block") as context:
         cookies = server.client.cookies.items()
@@ -71,8 +71,9 @@ def first_screen(browser: Browser, server: Server, path: str) -> float:
         page = context.new_page()
         page.goto(f"{server.url}/files/notes/{path}", wait_until="commit")
         milliseconds = page.evaluate("shown")
+        waited = page.evaluate("performance.getEntriesByType('navigation')[0].toJSON()")
     time.sleep(0.5)  # For the pictures below the screen that were under way.
-    return float(milliseconds)
+    return milliseconds, waited["responseEnd"] - waited["requestStart"]
 
 
 def memory_at_rest(server: Server) -> str:
@@ -83,11 +84,13 @@ def memory_at_rest(server: Server) -> str:
 
 
 def compare(browser: Browser, server: Server) -> None:
-    print("| First screen | Small, ms | Big, ms | Ratio | Target |\n| --- | ---: | ---: | ---: | ---: |")
+    print("| First screen | Small, ms | Big, ms | Ratio | Target | HTML alone, ms |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: |")
     for name, *paths, target in PAIRS:
         rounds = [[first_screen(browser, server, path) for path in paths] for _ in range(ROUNDS)]
-        small, big = map(statistics.median, zip(*rounds, strict=True))
-        print(f"| {name} | {small:.0f} | {big:.0f} | {big / small:.2f} | {target} |", flush=True)
+        (small, small_html), (big, big_html) = numpy.median(rounds, axis=0)
+        html = f"{small_html:.0f} and {big_html:.0f}"
+        print(f"| {name} | {small:.0f} | {big:.0f} | {big / small:.2f} | {target} | {html} |", flush=True)
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ import re
 import zipfile
 from html import unescape
 
+import psutil
 import pytest
 from PIL import Image
 
@@ -72,7 +73,7 @@ def test_a_note_shows_what_links_to_it(server):
 @pytest.mark.parametrize("path", ["/", "/search?q=lease", "/files/notes/photos/"])
 def test_lists_have_thumbnails_that_a_browser_may_keep(server, path):
     response = server.client.get(thumbnails(server.client.get(path))[0])
-    assert Image.open(io.BytesIO(response.content)).width in (60, 320)
+    assert Image.open(io.BytesIO(response.content)).width in (60, 160)
     assert response.headers["cache-control"].startswith("private, max-age")
 
 
@@ -125,6 +126,14 @@ def test_a_stranger_gets_nothing(server, path):
 )
 def test_wrong_addresses_are_refused(server, path, status):
     assert server.client.get(path).status_code == status
+
+
+def test_no_decoder_is_loaded_into_the_web_process(server):
+    for path in ("/files/notes/lease.pdf", "/files/notes/photos/2.jpg", "/rendition/notes/photos/2.jpg"):
+        server.client.get(path).raise_for_status()
+    libraries = " ".join(mapped.path for mapped in psutil.Process(server.process.pid).memory_maps())
+    assert "nh3" in libraries
+    assert not re.search("pdfium|/PIL/|heif|/av/|calamine|apsw", libraries)
 
 
 def test_a_framed_page_has_a_policy_of_its_own(server):

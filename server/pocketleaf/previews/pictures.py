@@ -5,7 +5,8 @@ from hashlib import blake2b
 from pocketleaf.model import Node
 from pocketleaf.previews.preview import Viewing
 
-THUMBNAIL_SIDE = 320
+# In a grid, and in a list.
+THUMBNAIL_SIDE, SMALL_SIDE = 320, 160
 # Only these are drawn, so that the cache is shared between screens.
 WIDTHS = (800, 1280, 2048, 3200)
 

@@ -11,7 +11,7 @@ from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.model import Location, Node
 from pocketleaf.previews import members
-from pocketleaf.previews.pictures import THUMBNAIL_SIDE, WIDTHS
+from pocketleaf.previews.pictures import SMALL_SIDE, THUMBNAIL_SIDE, WIDTHS
 from pocketleaf.previews.preview import Viewing, whole_number
 from pocketleaf.previews.registry import preview_of
 
@@ -34,7 +34,8 @@ class Wanted:
     @classmethod
     def parse(cls, options: Mapping[str, str]) -> Self:
         asked = whole_number(options.get("width", ""))
-        width = next((width for width in WIDTHS if width >= asked), WIDTHS[-1]) if asked else THUMBNAIL_SIDE
+        side = SMALL_SIDE if "small" in options else THUMBNAIL_SIDE
+        width = next((width for width in WIDTHS if width >= asked), WIDTHS[-1]) if asked else side
         marks = tuple((int(start), int(end)) for start, end in _SPAN.findall(options.get("marks", "")[:1000]))
         return cls(
             options.get("member", ""), width, not asked, whole_number(options.get("page", "")) or 1, marks

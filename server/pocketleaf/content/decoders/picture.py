@@ -54,7 +54,7 @@ def draw(file: File, width: int, square: bool) -> bytes:
 
 
 def encode(image: Image.Image, width: int, square: bool, *, crisp: bool = False) -> bytes:
-    """WebP for transparency and for `crisp` things such as text; else JPEG, which is much faster to make."""
+    """JPEG for a large photo, as it is much faster to make. WebP for the rest, and for `crisp` text."""
     profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
     if image.mode.startswith("I"):
         image = image.convert("I").point(lambda value: value / 256)
@@ -71,7 +71,7 @@ def encode(image: Image.Image, width: int, square: bool, *, crisp: bool = False)
     else:
         image.thumbnail((width, MAX_SIDE))
     output = io.BytesIO()
-    kind = "WEBP" if crisp or mode == "RGBA" else "JPEG"
+    kind = "WEBP" if crisp or square or mode == "RGBA" else "JPEG"
     image.save(output, kind, quality=76 if square else 84, method=1, icc_profile=profile)
     return output.getvalue()
 
