@@ -97,3 +97,10 @@ def test_a_damaged_database_is_named_as_such(root):
 def test_any_other_database_stays_a_file(root):
     with database(root / "history.db", "CREATE TABLE history (url, visited)"):
         assert read(root, "history.db").entry.kind == "file"
+
+
+def test_a_row_that_only_the_log_has_reaches_search(root, serve):
+    with database(root / "claude-mem.db", CLAUDE_MEM) as owner:
+        server = serve(root)
+        owner.execute("INSERT INTO observations (id, title) VALUES (2, 'Hedgehog in the compost')")
+        assert server.sync().paths("search", q="hedgehog") == ["claude-mem.db"]

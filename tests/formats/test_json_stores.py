@@ -147,8 +147,12 @@ def test_a_store_past_the_limit_is_refused(root, monkeypatch):
 
 def test_deep_nesting_loses_only_its_record(root):
     deep = '{"id": "m9", "text": "Deep.", "context": ' + "[" * 100_000 + "]" * 100_000 + "}\n"
-    result = read(root, "memories.jsonl", jsonl(TEA, SHED) + deep)
-    assert (len(result.entries), result.notices) == (2, ["1 record could not be read."])
+    listed = f"[{json.dumps(TEA)}, {deep}, {json.dumps(SHED)}]"
+    for result in (
+        read(root, "memories.jsonl", jsonl(TEA, SHED) + deep),
+        read(root, "memories.json", listed),
+    ):
+        assert (len(result.entries), result.notices) == (2, ["1 record could not be read."])
 
 
 NAMES = (

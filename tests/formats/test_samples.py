@@ -1,5 +1,6 @@
 """Real files from other projects, where they are at hand."""
 
+import re
 import shutil
 
 import pytest
@@ -60,3 +61,11 @@ def test_a_sample(samples, name, kind, title, day, count):
     assert (first.kind, first.title[: len(title)], len(result.entries)) == (kind, title, count)
     assert day in (None, f"{first.time:%F}")
     assert result.notices == []
+
+
+def test_every_entry_opens_and_is_found_by_its_words(samples, serve):
+    server = serve(samples)
+    for item in server.api("recent", limit=200)["items"]:
+        assert server.client.get(item["url"]).status_code == 200, item["url"]
+        if words := re.findall(r"\b[a-z]{4,}\b", item["snippet"] or item["title"])[:4]:
+            assert item["path"] in server.paths("search", q=" ".join(words), limit=200), words

@@ -8,13 +8,10 @@ from functools import lru_cache
 from typing import Any
 
 from pocketleaf.content.file import File
-from pocketleaf.errors import Unreadable
 from pocketleaf.formats.format import Notice
 from pocketleaf.formats.reading.whole_text import text_of
 
-# Python's parser gives up somewhere beyond this; no reader looks anywhere near as deep.
-MAX_NESTING = 500
-
+# It gives up on nesting at Python's recursion limit, which is far beyond what any reader looks at.
 _DECODER = json.JSONDecoder(strict=False)
 _OBJECT_START = re.compile(r'\{\s*"')
 # Each failed attempt may read on to the end of the text.
@@ -67,10 +64,7 @@ def placed_values(text: str, losses: Losses) -> Iterator[tuple[Any, Place]]:
     try:
         yield _DECODER.decode(text), Place(None, "")
         return
-    except RecursionError:
-        if "\n{" not in text:
-            raise Unreadable(f"This file's values are nested more than {MAX_NESTING} levels deep.") from None
-    except ValueError:
+    except (ValueError, RecursionError):
         pass
     lines = text.split("\n")
     # A document's inner lines are indented, and its first is a lone bracket.
@@ -86,9 +80,7 @@ def line_values(line: str) -> tuple[list[Any], bool]:
     """The values on a line, and whether that was all of it. Two writers can leave `}{` or half a record."""
     try:
         return [_DECODER.decode(line)], True
-    except RecursionError:
-        return [], False
-    except ValueError:
+    except (ValueError, RecursionError):
         pass
     values, position, failures, whole = [], 0, 0, True
     while failures < _MAX_ATTEMPTS and (start := _OBJECT_START.search(line, position)):

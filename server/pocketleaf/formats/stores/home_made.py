@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from pocketleaf.content.file import File
-from pocketleaf.errors import Unreadable
 from pocketleaf.formats.facts import as_text, facts_from, flattened, pruned
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.json_values import (
@@ -56,10 +55,7 @@ def recognises(file: File) -> bool:
     start = (file.text or "") if _VECTOR.search(head_text(file)) else head_text(file)
     if not _ANY_TEXT_FIELD.search(start):
         return False
-    try:
-        found = list(islice(_records(start, Losses()), 50))
-    except Unreadable:
-        return False
+    found = list(islice(_records(start, Losses()), 50))
     # The name of the list that holds the records counts, as the file's and its folder's do.
     names = " ".join([*file.place[-2:], *re.findall(r'"(\w+)"\s*:\s*\[\s*\{', head_text(file)[:500])])
     named = _TELLING_NAME.search(names.lower()) is not None
