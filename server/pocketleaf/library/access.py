@@ -94,6 +94,10 @@ class Access:
         source = self.library.sources.get(name)
         return name in self.may_write and source is not None and source.settings.writable
 
+    @property
+    def writes(self) -> bool:
+        return any(map(self.can_write, self.readable))
+
     def writable(self, name: str) -> Source:
         """The one check before any change to a source."""
         source = self.source(name)

@@ -5,6 +5,7 @@ from pathlib import Path
 from pocketleaf.database import Database
 from pocketleaf.state.accounts import Accounts
 from pocketleaf.state.added_sources import AddedSources
+from pocketleaf.state.captures import Captures
 from pocketleaf.state.credentials import Credentials
 from pocketleaf.state.migrate import migrate
 from pocketleaf.state.pins import Pins
@@ -32,3 +33,4 @@ class State:
         self.shares = Shares(self.database)
         self.trash = Trash(self.database)
         self.pins = Pins(self.database)
+        self.captures = Captures(self.database)

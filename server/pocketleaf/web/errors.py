@@ -33,7 +33,11 @@ def respond(request: Request, error: Exception) -> Response:
     visit = Visit(request)
     status, heading, message = _describe(error)
     wants_page = "text/html" in request.headers.get("accept", "")
-    if visit.path.startswith(_FOR_PROGRAMS) or (visit.path.startswith("/raw/") and not wants_page):
+    if (
+        visit.wants_json
+        or visit.path.startswith(_FOR_PROGRAMS)
+        or (visit.path.startswith("/raw/") and not wants_page)
+    ):
         response: Response = JSONResponse({"error": message.encode(errors="replace").decode()}, status)
     elif status == 401:
         return visit.redirect(visit.urls.to("/sign-in", next=_way_back(visit)))

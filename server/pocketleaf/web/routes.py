@@ -26,6 +26,7 @@ from pocketleaf.web.pages import (
     sources,
 )
 from pocketleaf.web.routing import route
+from pocketleaf.web.writing.routes import ROUTES as WRITING_ROUTES
 
 ROUTES = [
     # Screens
@@ -52,6 +53,7 @@ ROUTES = [
     route("/sources/remove", sources.remove, "POST", owner=True),
     route("/sources/new", new_source.show_form, owner=True),
     route("/sources/new", new_source.submit, "POST", owner=True),
+    *WRITING_ROUTES,
     # Signing in
     route("/sign-in", sign_in.show_form, public=True),
     route("/sign-in", sign_in.with_password, "POST", public=True),

@@ -7,6 +7,7 @@ from anyio import Semaphore
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pocketleaf.agents.conversations import Conversations
+from pocketleaf.library import pins
 from pocketleaf.library.core import Library
 from pocketleaf.library.recall import explaining
 from pocketleaf.previews.picture_cache import PictureCache
@@ -39,6 +40,8 @@ class Site:
             "assets": self.assets,
             "settings": self.settings,
             "icon": icons.icon,
+            "pinned": pins.pinned,
+            "is_pinned": pins.is_pinned,
             "thumbnail": partial(thumbnails.thumbnail, self.urls),
             "badges": facts.badges,
             "merit_badges": merit.merit_badges,

@@ -90,6 +90,10 @@ class Visit:
         return self.request.headers.get("hx-request-type") == "partial"
 
     @property
+    def wants_json(self) -> bool:
+        return self.request.headers.get("accept") == "application/json"
+
+    @property
     def cursor(self) -> str | None:
         return self.query.get("cursor") or None
 

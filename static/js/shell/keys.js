@@ -13,6 +13,8 @@
     k: () => step(-1),
     "[": () => document.querySelector("a[rel=prev]")?.click(),
     "]": () => document.querySelector("a[rel=next]")?.click(),
+    c: () => document.querySelector("[data-writes]") && location.assign(`${leaf.base}/capture`),
+    e: () => document.querySelector(".bar [aria-label=Edit]")?.click(),
     "?": () => document.getElementById("keys").togglePopover(),
   };
   document.addEventListener("keydown", (event) => {

@@ -1,6 +1,7 @@
 """Changes a text file, keeping its encoding, BOM and line ends."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from pocketleaf.content.editable import Editable
 from pocketleaf.content.file import MAX_TEXT_BYTES
@@ -29,6 +30,7 @@ def change_text(
     version: str | None = None,
     create: bool = False,
     own: bool = True,
+    as_utf8: bool = False,
 ) -> Editable:
     """Gives the file as it then is. `change` gets its current text, and may be called more than once.
 
@@ -49,7 +51,8 @@ def change_text(
             if version not in (None, current.version):
                 raise writer.changed(location.path)
             text = change(current.text)
-            data = current.encode(text)
+            spelling = replace(current, encoding="utf-8", mark=b"") if as_utf8 else current
+            data = spelling.encode(text)
             if node and data == current.data:
                 return current
             if len(data) > MAX_TEXT_BYTES:
@@ -62,7 +65,7 @@ def change_text(
                 if not attempts_left:
                     raise
             else:
-                return current.holding(data)
+                return spelling.holding(data)
 
 
 def _read(access: Access, location: Location) -> tuple[Node | None, Editable]:

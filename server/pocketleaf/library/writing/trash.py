@@ -9,7 +9,7 @@ from pocketleaf.library.writing import places, relocating, unfinished
 from pocketleaf.library.writing.announcing import announce
 from pocketleaf.library.writing.changes import Change, happening
 from pocketleaf.library.writing.places import Place
-from pocketleaf.model import Location, Node
+from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.state.trash import Trashed
 from pocketleaf.storage import failures
 from pocketleaf.storage.source import Source
@@ -44,6 +44,19 @@ def move_to_trash(
             raise
     place.parent.keep_folder()
     return item
+
+
+def keep_copy(access: Access, location: Location, data: bytes) -> None:
+    """Puts a text that is about to be given up into the trash, as if it had been the file."""
+    place = places.to_write(access, location)
+    mode = place.writer.mode(place.path) if place.node() else None
+    _prepare(access, place.source)
+    item = access.library.state.trash.add(place.location, Node(location.name, NodeType.FILE, len(data)))
+    try:
+        _create(access, _kept(access, item), Content([data], len(data), mode=mode))
+    except PocketleafError:
+        _forget(access, item)
+        raise
 
 
 def in_trash(access: Access) -> list[Trashed]:
@@ -97,9 +110,14 @@ def mark_if_emptied(access: Access, place: Place) -> None:
 def _prepare(access: Access, source: Source) -> None:
     ignore = _trash_of(source).child(".gitignore")
     if not ignore.node():
-        ignore.parent.make_folders()
-        with suppress(Conflict), unfinished.waiting_room(access.library, ignore) as room:
-            ignore.writer.stage(ignore.path, room.name, Content([b"*\n"], 2), None)()
+        with suppress(Conflict):
+            _create(access, ignore, Content([b"*\n"], 2))
+
+
+def _create(access: Access, place: Place, content: Content) -> None:
+    place.parent.make_folders()
+    with unfinished.waiting_room(access.library, place) as room:
+        place.writer.stage(place.path, room.name, content, None)()
 
 
 def _trash_of(source: Source) -> Place:

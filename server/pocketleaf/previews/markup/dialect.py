@@ -18,6 +18,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from pocketleaf.content.wiki import WIKI_LINK
+from pocketleaf.previews.markup import tasks
 
 _TAG = re.compile(r"#(?![0-9a-fA-F]{6}\b|[\d/-]+(?![\w/-]))\w[\w/-]*")
 _HIGHLIGHT = re.compile(r"==(?=[^\s=])([^\n]{1,500}?)(?<=[^\s=])==")
@@ -37,6 +38,11 @@ def to_html(markdown: str) -> str:
     return html
 
 
+def tasks_of(markdown: str) -> list[tuple[str, int]]:
+    """The name and the line of each checkbox, in the order in which they are shown."""
+    return list(tasks.tasks_in(_parser().parse(markdown)))
+
+
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("gfm-like", {"tasklists": True, "xhtmlOut": False})
@@ -50,6 +56,8 @@ def _parser() -> MarkdownIt:
     parser.inline.ruler.push("tag", _tag)
     parser.inline.ruler.push("highlight_or_comment", _highlight_or_comment)
     parser.core.ruler.after("block", "blocks", _blocks)
+    parser.core.ruler.after("block", "tasks", tasks.name_tasks)
+    parser.add_render_rule("list_item_open", tasks.render_item)
     for kind in ("math_inline", "math_inline_double", "math_block"):
         parser.add_render_rule(kind, _maths)
     return parser

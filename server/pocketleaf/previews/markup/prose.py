@@ -160,7 +160,8 @@ def _task(attributes: dict[str, str]) -> str:
     if attributes.get("type") != "checkbox":
         return ""
     classes, label = ("task done", "Done") if "checked" in attributes else ("task", "To do")
-    return f'<span class="{classes}" role="img" aria-label="{label}"></span>'
+    name = f' data-task="{escape(attributes["value"])}"' if "value" in attributes else ""
+    return f'<span class="{classes}"{name} role="img" aria-label="{label}"></span>'
 
 
 def _tag(name: str, attributes: dict[str, str]) -> str:

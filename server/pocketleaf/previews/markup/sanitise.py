@@ -27,7 +27,7 @@ _ATTRIBUTES = {
     "abbr": {"title"},
     "details": {"open"},
     "img": {"src", "alt", "title", "width"},
-    "input": {"type", "checked"},
+    "input": {"type", "checked", "value"},
     "ol": {"start", "reversed"},
     "p": {"align"},
     "div": {"align"},

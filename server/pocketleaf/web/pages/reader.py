@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from pocketleaf import previews
 from pocketleaf.library import files, folders, search
+from pocketleaf.library.writing import editing
 from pocketleaf.model import Location, Node
 from pocketleaf.previews.preview import Viewing
 from pocketleaf.web import entries
@@ -37,6 +38,7 @@ def show_file(visit: Visit, location: Location, node: Node) -> Response:
         known=known,
         linked_from=entries.backlinks(visit, view.data.get("entry") if as_entries else known.entry),
         related=search.related(visit.access, location, visit.query.get("entry", "")),
+        editable="member" not in visit.query and editing.is_editable(visit.access, file),
         before=before,
         after=after,
     )

@@ -1,0 +1,106 @@
+"""Where a capture goes: the place chosen last time, or else the one that the person already uses."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pocketleaf.catalog.knowledge import Among
+from pocketleaf.content.note import MARKDOWN_SUFFIXES
+from pocketleaf.errors import Rebuilding, Refused
+from pocketleaf.library.access import Access
+from pocketleaf.model import Entry, Kind, Location
+
+MAX_SUGGESTIONS = 12
+_LOOKED_AT = 300
+_FOR_NOTES = re.compile(r"note|vault|obsidian|wiki|doc", re.IGNORECASE)
+# A year's folder, and a month's in it.
+DATED_FOLDERS = re.compile(r"(?:^|/)(?P<year>(?:19|20)\d\d)(?:/(?P<again>(?P=year)-)?(?P<month>[01]\d))?$")
+
+
+class What(StrEnum):
+    NOTE = "note"
+    DIARY = "diary"
+    MEMORY = "memory"
+    PHOTO = "photo"
+
+
+_FOLDERS = {What.NOTE: "Inbox", What.DIARY: "Diary", What.MEMORY: "memory", What.PHOTO: "Photos"}
+
+
+@dataclass(frozen=True)
+class Destination:
+    # A folder, or a diary that is one file.
+    location: Location
+    project: str = ""
+
+
+def suggestions(access: Access, what: What) -> list[Destination]:
+    """The first is the default. Empty if nothing can be written to."""
+    found: dict[Location, Destination] = {}
+    last = access.library.state.preferences.get(access.account, f"capture-{what}")
+    if last and access.can_write(Location.parse(last).source):
+        found[Location.parse(last)] = Destination(Location.parse(last))
+    if what is What.DIARY:
+        found |= {(home := diary_home(entry)): Destination(home) for entry in own_diary(access)}
+    elif what is What.MEMORY:
+        for entry in _newest(access, Kind.MEMORY, "index") + _newest(access, Kind.MEMORY):
+            if entry.facts.get("agent") == "Claude Code":
+                found[entry.location.parent] = Destination(
+                    entry.location.parent, entry.facts.get("project", "")
+                )
+    for name in _general_sources(access):
+        folder = _spelled_as_there(access, Location(name, _FOLDERS[what]))
+        found.setdefault(folder, Destination(folder))
+    return list(found.values())[:MAX_SUGGESTIONS]
+
+
+def usual(access: Access, what: What) -> Location:
+    if not (found := suggestions(access, what)):
+        raise Refused("No source is writable, so there is nowhere to put this. Start with --writable.")
+    return found[0].location
+
+
+def remember_choice(access: Access, what: What, location: Location) -> None:
+    access.library.state.preferences.set(access.account, f"capture-{what}", str(location))
+
+
+def own_diary(access: Access) -> list[Entry]:
+    """Newest first: the entries that a person wrote, in files that a line can be added to."""
+    return [
+        entry
+        for entry in _newest(access, Kind.DIARY)
+        if entry.location.suffix in MARKDOWN_SUFFIXES | {".txt", ".jrnl"}
+        and entry.facts.keys().isdisjoint(("agent", "remembered_by"))
+    ]
+
+
+def diary_home(entry: Entry) -> Location:
+    """What stays the same from day to day."""
+    if entry.key:
+        return entry.location
+    return Location(entry.location.source, DATED_FOLDERS.sub("", entry.location.parent.path))
+
+
+def _newest(access: Access, kind: Kind, of_type: str | None = None) -> list[Entry]:
+    among = Among([name for name in access.readable if access.can_write(name)], [kind], type=of_type)
+    try:
+        return access.catalog.knowledge.entries(among, None, _LOOKED_AT)
+    except Rebuilding:
+        return []
+
+
+def _general_sources(access: Access) -> list[str]:
+    """Not agents' own folders. One that is named for notes comes first."""
+    names = [
+        name for name in access.readable if access.can_write(name) and not access.source(name).settings.only
+    ]
+    return sorted(names, key=lambda name: not _FOR_NOTES.search(name))
+
+
+def _spelled_as_there(access: Access, folder: Location) -> Location:
+    with suppress(Rebuilding):
+        spellings = [folder.path, folder.path.lower(), folder.path.capitalize()]
+        known = access.catalog.tree.sizes(folder.source, spellings)
+        return Location(folder.source, next((path for path in spellings if path in known), folder.path))
+    return folder

@@ -1,0 +1,104 @@
+"""What the editor and the reading view do to a text."""
+
+import re
+from dataclasses import dataclass
+
+from pocketleaf.content import front_matter
+from pocketleaf.content.editable import Editable
+from pocketleaf.content.file import File
+from pocketleaf.content.merging import merge
+from pocketleaf.errors import Conflict, NotFound
+from pocketleaf.library.access import Access
+from pocketleaf.library.writing import organising, saving, trash
+from pocketleaf.library.writing.texts import change_text, read_text
+from pocketleaf.model import Location
+from pocketleaf.previews.markup.dialect import tasks_of
+from pocketleaf.previews.registry import is_picture
+
+_BOX = re.compile(r"\[[ xX]\]")
+
+
+@dataclass(frozen=True)
+class Clash:
+    """The file is not the one that the editor started from."""
+
+    # None if it is gone.
+    theirs: Editable | None
+    merged: str | None = None
+
+
+def is_editable(access: Access, file: File) -> bool:
+    if not access.can_write(file.location.source) or file.text_is_partial or is_picture(file.location):
+        return False
+    return not file.size or (file.location.suffix != ".pdf" and file.text is not None)
+
+
+def save(
+    access: Access,
+    location: Location,
+    text: str,
+    version: str,
+    *,
+    start: str | None = None,
+    overruling: bool = False,
+    as_utf8: bool = False,
+) -> Editable | Clash:
+    """`start` is the text of `version`, for a merge. An empty `version` makes a new file.
+
+    With `overruling`, the text that is replaced is someone else's, and goes to the trash first.
+    """
+    text = _with_plain_ends(text)
+
+    def replace(current: str) -> str:
+        if overruling:
+            trash.keep_copy(access, location, read_text(access, location).data)
+        # Typing at the very end is not meant to take the final line break away.
+        return f"{text}\n" if text and current.endswith("\n") and not text.endswith("\n") else text
+
+    try:
+        if not version:
+            saving.write(access, location, data := text.encode(), replacing=None)
+            return Editable().holding(data)
+        return change_text(access, location, replace, version=version, as_utf8=as_utf8)
+    except (Conflict, NotFound):
+        try:
+            theirs = read_text(access, location)
+        except NotFound:
+            return Clash(None)
+    # The save may have worked before, and only its reply was lost.
+    if theirs.text in (text, f"{text}\n"):
+        return theirs
+    return Clash(theirs, None if start is None else merge(_with_plain_ends(start), theirs.text, text))
+
+
+def save_beside(access: Access, location: Location, text: str) -> Location:
+    name = f"{location.stem} (my version){location.name[len(location.stem) :]}"
+    copy = organising.free_name(access, location.parent.child(name))
+    return saving.write(access, copy, _with_plain_ends(text).encode(), replacing=None).location
+
+
+def set_aside(access: Access, location: Location, text: str) -> None:
+    """Puts a draft that the person gives up into the trash."""
+    trash.keep_copy(access, location, _with_plain_ends(text).encode())
+
+
+def tick(access: Access, location: Location, name: str, position: int, among: int, *, done: bool) -> None:
+    """Of the `among` tasks that were shown with this name, the one at `position`."""
+
+    def change(text: str) -> str:
+        body = front_matter.split(text)[1]
+        found = [line for task, line in tasks_of(body) if task == name]
+        if len(found) != among or not 0 <= position < among:
+            raise Conflict("This task has changed, or the file has another like it. Reload, or use Edit.")
+        lines = body.split("\n")
+        line = lines[found[position]]
+        lines[found[position]] = _BOX.sub(lambda box: box[0] if (box[0] != "[ ]") == done else mark, line, 1)
+        return text[: len(text) - len(body)] + "\n".join(lines)
+
+    mark = "[x]" if done else "[ ]"
+    change_text(access, location, change)
+
+
+def _with_plain_ends(text: str) -> str:
+    """A form sends every line break as CRLF."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,36 @@
+"""Captures by their sender's id, so that one that is sent twice is written once."""
+
+import time
+from dataclasses import dataclass
+
+from pocketleaf.database import Database
+from pocketleaf.model import Location
+from pocketleaf.state.accounts import Account
+
+KEPT_SECONDS = 90 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Begun:
+    location: Location
+    # How often the file held the captured text beforehand. None once the write is known to be done.
+    held_before: int | None
+
+
+class Captures:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, account: Account, key: str) -> Begun | None:
+        sql = "SELECT source, path, held_before FROM captures WHERE account = ? AND id = ?"
+        rows = self._database.query(sql, (account.id, key))
+        return next((Begun(Location(source, path), held) for source, path, held in rows), None)
+
+    def set(self, account: Account, key: str, begun: Begun) -> None:
+        now, location = time.time(), begun.location
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM captures WHERE created < ?", (now - KEPT_SECONDS,))
+            connection.execute(
+                "REPLACE INTO captures VALUES (?, ?, ?, ?, ?, ?)",
+                (account.id, key, location.source, location.path, begun.held_before, now),
+            )

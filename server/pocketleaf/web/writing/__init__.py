@@ -1,0 +1,1 @@
+"""The screens that change files: the editor, capture, managing, the trash."""

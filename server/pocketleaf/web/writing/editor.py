@@ -1,0 +1,125 @@
+"""The editor, its preview, and ticking a task in the reading view."""
+
+from functools import partial
+from typing import Any
+
+from starlette.responses import JSONResponse, Response
+
+from pocketleaf import previews
+from pocketleaf.content.editable import Editable, NotEncodable
+from pocketleaf.content.file import MAX_TEXT_BYTES
+from pocketleaf.content.merging import differing
+from pocketleaf.content.note import MARKDOWN_SUFFIXES
+from pocketleaf.errors import BadInput, NotFound, PocketleafError
+from pocketleaf.library import files, writing
+from pocketleaf.library.writing import editing, organising, places
+from pocketleaf.library.writing.editing import Clash
+from pocketleaf.model import Node, NodeType
+from pocketleaf.previews.preview import Viewing
+from pocketleaf.web.errors import status_of
+from pocketleaf.web.visit import Visit
+
+# Two texts, each of which a form may spell at several times its size.
+MAX_BODY = 10 * MAX_TEXT_BYTES
+
+
+def show_editor(visit: Visit) -> Response:
+    places.to_write(visit.access, visit.location)
+    try:
+        current = writing.read_text(visit.access, visit.location)
+    except NotFound:
+        # Also for a file that was deleted meanwhile: its draft is still to be had here.
+        return _page(visit, "", "")
+    return _page(visit, current.text, current.version)
+
+
+def new_file(visit: Visit) -> Response:
+    """Nothing is written before the first save."""
+    location = organising.named(visit.location, visit.query.get("name", ""))
+    if "." not in location.name:
+        location = location.parent.child(f"{location.name}.md")
+    return JSONResponse({"url": visit.urls.to(f"/edit/{organising.free_name(visit.access, location)}")})
+
+
+def save(visit: Visit) -> Response:
+    form = visit.form
+    if "text" not in form or "version" not in form:
+        raise BadInput("A save needs the text, and the version that it replaces.")
+    try:
+        return _carry_out(visit, form["text"], form.get("choice", ""))
+    except PocketleafError as error:
+        offer = isinstance(error, NotEncodable)
+        if visit.wants_json:
+            return JSONResponse({"error": str(error), "offer_utf8": offer}, status_of(error))
+        return _page(
+            visit, form["text"], form["version"], status_of(error), error=str(error), offer_utf8=offer
+        )
+
+
+def preview(visit: Visit) -> Response:
+    location = visit.location
+    node = Node(location.name, NodeType.FILE, modified=visit.now.timestamp())
+    source = places.to_write(visit.access, location).source
+    draft = source.file(location.path, node).holding(visit.form.get("text", "").encode())
+    named = partial(files.named, visit.access, location.source)
+    view = previews.render(Viewing(draft, visit.urls, {}, named=named))
+    return visit.render(view.template, view=view, location=location, node=draft.node)
+
+
+def tick(visit: Visit) -> Response:
+    form = visit.form
+    try:
+        task, position, among = form["task"], int(form["position"]), int(form["among"])
+    except (KeyError, ValueError):
+        raise BadInput("Name the task, its position, and among how many of its name it stands.") from None
+    editing.tick(visit.access, visit.location, task, position, among, done=form.get("done") == "true")
+    return JSONResponse({})
+
+
+def _carry_out(visit: Visit, text: str, choice: str) -> Response:
+    access, location, form = visit.access, visit.location, visit.form
+    if choice == "beside":
+        return _done(visit, visit.urls.page(editing.save_beside(access, location, text)))
+    if choice == "theirs":
+        editing.set_aside(access, location, text)
+        return _done(visit, visit.urls.page(location))
+    result = editing.save(
+        access,
+        location,
+        text,
+        form.get("theirs", "") if choice == "mine" else form["version"],
+        start=form.get("start"),
+        overruling=choice == "mine",
+        as_utf8=choice == "utf8",
+    )
+    if isinstance(result, Editable):
+        return _done(visit, visit.urls.page(location), result.version)
+    return _clash(visit, text, result)
+
+
+def _done(visit: Visit, url: str, version: str = "") -> Response:
+    writing.settle(visit.access, 0.5)
+    return JSONResponse({"url": url, "version": version}) if visit.wants_json else visit.redirect(url)
+
+
+def _clash(visit: Visit, text: str, clash: Clash) -> Response:
+    mine, theirs = text.replace("\r\n", "\n"), clash.theirs.text if clash.theirs else ""
+    sides = {"theirs": differing(theirs, mine), "mine": differing(mine, theirs)}
+    if not visit.wants_json:
+        return _page(visit, text, visit.form["version"], 409, clash=clash, sides=sides)
+    html = visit.site.templates.get_template("writing/clash.html").render(clash=clash, sides=sides)
+    answer = {"html": html, "merged": clash.merged, "theirs": theirs}
+    return JSONResponse({"error": "The file has changed meanwhile.", **answer}, 409)
+
+
+def _page(visit: Visit, text: str, version: str, status_code: int = 200, **more: Any) -> Response:
+    defaults: dict[str, Any] = {"clash": None, "error": "", "offer_utf8": False}
+    return visit.render(
+        "writing/editor.html",
+        status_code=status_code,
+        location=visit.location,
+        text=text,
+        version=version,
+        markdown=visit.location.suffix in MARKDOWN_SUFFIXES,
+        **defaults | more,
+    )

@@ -1,0 +1,89 @@
+"""Renaming, moving, copying and pinning. The page's script sends one request for each thing."""
+
+from starlette.responses import JSONResponse, Response
+
+from pocketleaf.errors import NotFound, Refused
+from pocketleaf.library import files, folders, pins, writing
+from pocketleaf.library.folders import Order
+from pocketleaf.library.writing import organising
+from pocketleaf.library.writing.organising import Carried
+from pocketleaf.model import Location, Node, NodeType
+from pocketleaf.web.sorting import order_of
+from pocketleaf.web.visit import Visit
+
+ROWS_TO_SELECT = 500
+MAX_FOLDERS = 500
+
+
+def show_actions(visit: Visit) -> Response:
+    """What the sheet of one file or folder holds."""
+    try:
+        node = files.look_up(visit.access, visit.location)
+    except Refused:
+        node = Node(visit.location.name, NodeType.OTHER)  # A link that is not followed can still be removed.
+    return visit.render("writing/actions.html", location=visit.location, node=node)
+
+
+def show_selection(visit: Visit) -> Response:
+    folder = visit.location
+    page = folders.children(visit.access, folder, order_of(visit), visit.cursor, ROWS_TO_SELECT)
+    template = "writing/select_rows.html" if visit.wants_fragment else "writing/select.html"
+    return visit.render(template, folder=folder, page=page)
+
+
+def show_places(visit: Visit) -> Response:
+    """One level of the folder picker. Above the sources' roots are the sources."""
+    access, folder = visit.access, visit.location
+    if not access.can_write(folder.source):
+        roots = [Location(name) for name in access.readable if access.can_write(name)]
+        return visit.render("writing/places.html", folder=None, inside=roots)
+    try:
+        listed = folders.children(access, folder, Order.NAME, None, MAX_FOLDERS).items
+    except NotFound:
+        listed = []  # It is made when something is put there.
+    inside = [child.location for child in listed if child.node.is_folder]
+    return visit.render("writing/places.html", folder=folder, inside=inside)
+
+
+def make_folder(visit: Visit) -> Response:
+    location = organising.named(visit.location, visit.form.get("name", ""))
+    organising.make_folder(visit.access, location)
+    return _answer(visit, Carried(location))
+
+
+def rename(visit: Visit) -> Response:
+    target = organising.named(visit.location.parent, visit.form.get("name", ""))
+    return _answer(visit, organising.move(visit.access, visit.location, target))
+
+
+def move(visit: Visit) -> Response:
+    return _answer(visit, organising.move(visit.access, visit.location, _target(visit)))
+
+
+def copy(visit: Visit) -> Response:
+    return _answer(visit, organising.copy(visit.access, visit.location, _target(visit)))
+
+
+def free_name(visit: Visit) -> Response:
+    return JSONResponse({"location": str(organising.free_name(visit.access, visit.location))})
+
+
+def settle(visit: Visit) -> Response:
+    """Asked before a list is shown again."""
+    return JSONResponse({"idle": writing.settle(visit.access)})
+
+
+def pin(visit: Visit) -> Response:
+    (pins.pin if visit.form.get("pinned") == "true" else pins.unpin)(visit.access, visit.location)
+    return JSONResponse({})
+
+
+def _target(visit: Visit) -> Location:
+    return Location.parse(visit.form.get("to", "")).child(visit.location.name)
+
+
+def _answer(visit: Visit, carried: Carried) -> Response:
+    location = carried.location
+    return JSONResponse(
+        {"location": str(location), "url": visit.urls.page(location), "left_out": carried.left_out[:100]}
+    )
