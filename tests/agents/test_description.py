@@ -58,6 +58,11 @@ def test_every_operation_answers_as_it_says(description, memory_server):
     assert call("GET", "entries/{id}", entry)["trust"] == "unconfirmed"
     call("GET", "entries/{id}/around", entry)
     call("POST", "entries/{id}/outcome", entry, json={"success": True})
+    assert call("GET", "review")["items"]
+    call("POST", "decisions/{number}/undo", call("POST", "review/keep")["decision"])
+    call("POST", "entries/{id}/keep", entry)
+    call("POST", "entries/{id}/correct", entry, json={"text": "Sundials need a level base."})
+    call("POST", "entries/{id}/forget", entry)
     call("PUT", "files/{location}", "notes/described.md", content=b"x", headers={"If-None-Match": "*"})
     call("GET", "files/{location}", "notes")
     call("POST", "trash/{id}/restore", call("DELETE", "files/{location}", "notes/described.md")["trash"])

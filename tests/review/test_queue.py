@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 from pocketleaf.library import writing
+from pocketleaf.library.writing import organising
 from pocketleaf.model import Verdict
 from tests.support.reviewing import INDEX, TOPIC
 
@@ -94,10 +95,11 @@ def test_own_moves_deletions_and_restores_do_not_queue(project):
     project.start_with({"a/CLAUDE.md": "- One.\n", "c/CLAUDE.md": "- Three.\n"})
     project.write({"a/CLAUDE.md": "- One.\n- Two.\n"})
 
+    organising.move(project.access, project.at("a"), project.at("b"))
     trashed = writing.move_to_trash(project.access, project.at("c"))
     project.running.rescan()
     assert [(item.entry.location, item.change.sort) for item in project.items()] == [
-        (project.at("a/CLAUDE.md"), "added")
+        (project.at("b/CLAUDE.md"), "added")
     ]
 
     writing.restore(project.access, trashed.id)

@@ -1,6 +1,7 @@
 """`pocketleaf demo`."""
 
 from argparse import Namespace
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,6 +9,8 @@ from tempfile import TemporaryDirectory
 from pocketleaf import demo
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.cli.serve import serve
+from pocketleaf.library.access import Access
+from pocketleaf.library.core import Library
 from pocketleaf.settings import SourceSettings
 
 
@@ -18,4 +21,7 @@ def run(given: Namespace) -> None:
         folders = demo.write_library(Path(temporary, "library"))
         sources = tuple(SourceSettings(folder.name, str(folder), writable=True) for folder in folders)
         data_dir = settings.data_dir if given.data_dir else Path(temporary, "data")
-        serve(replace(settings, sources=sources, data_dir=data_dir, demo=True))
+        settings = replace(settings, sources=sources, data_dir=data_dir, demo=True)
+        with closing(Library(settings)) as library, library.exclusive():
+            demo.write_history(Access.of(library))
+        serve(settings)

@@ -4,7 +4,8 @@ import os
 import time
 from pathlib import Path
 
-from pocketleaf.demo import agent_memory, conversations, diaries, notes, project, shelf
+from pocketleaf.demo import agent_memory, conversations, diaries, history, notes, project, shelf
+from pocketleaf.library.access import Access
 
 _PARTS = (agent_memory, conversations, diaries, notes, project, shelf)
 
@@ -23,3 +24,9 @@ def write_library(root: Path) -> list[Path]:
     for folder, changed in folders.items():
         os.utime(root / folder, (changed, changed))
     return [root / folder for folder in folders if len(folder.parts) == 1]
+
+
+def write_history(access: Access) -> None:
+    for file in (file for part in (agent_memory, notes) for file in part.files()):
+        if file.earlier:
+            history.replay(access, file)

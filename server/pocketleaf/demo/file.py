@@ -20,3 +20,5 @@ class DemoFile:
     # Seconds since it changed, so that the feed is fresh whenever the demo runs.
     age: float
     content: str | bytes
+    # Its earlier texts, each with its age, oldest first.
+    earlier: tuple[tuple[float, str], ...] = ()

@@ -111,7 +111,8 @@ _BOOKS = "# Books to borrow\n\nSomething on soil, the rest of the sea trilogy, a
 
 
 def files() -> Iterator[DemoFile]:
-    yield DemoFile("notes/Home/moving-plan.md", 12 * MINUTE, _MOVING)
+    before = _MOVING.replace("- [ ] Redirect the post\n", "")
+    yield DemoFile("notes/Home/moving-plan.md", 12 * MINUTE, _MOVING, ((2 * DAY, before),))
     yield DemoFile("notes/Garden/balcony-plants.md", 5 * HOUR, _PLANTS)
     yield DemoFile("notes/Recipes/rye-bread.md", DAY + 2 * HOUR, _BREAD)
     yield DemoFile("notes/Home/flat-wishes.md", 3 * DAY, _FLAT)

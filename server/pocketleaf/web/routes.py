@@ -5,6 +5,7 @@ from pocketleaf.web.api import description
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import files as files_api
 from pocketleaf.web.api import memory as memory_api
+from pocketleaf.web.api import review as review_api
 from pocketleaf.web.api import status as status_api
 from pocketleaf.web.api import writing as writing_api
 from pocketleaf.web.pages import (
@@ -25,6 +26,9 @@ from pocketleaf.web.pages import (
     sign_in,
     sources,
 )
+from pocketleaf.web.review import actions as review_actions
+from pocketleaf.web.review import history
+from pocketleaf.web.review import screens as review
 from pocketleaf.web.routing import route
 from pocketleaf.web.writing.routes import ROUTES as WRITING_ROUTES
 
@@ -46,6 +50,25 @@ ROUTES = [
     route("/raw/{location:any}", raw.send_file),
     route("/zip/{location:any}", raw.send_folder),
     route("/rendition/{location:any}", renditions.send_rendition),
+    # Review and history
+    route("/review", review.show_change),
+    route("/review/all", review.show_queue),
+    route("/review/decisions", review.show_decisions),
+    route("/review/decisions/{number:int}/undo", review_actions.undo, "POST"),
+    route("/review/keep-all", review_actions.keep_all, "POST"),
+    route("/review/fix", review_actions.fix, "POST"),
+    route("/review/{id}/keep", review_actions.keep, "POST"),
+    route("/review/{id}/correct", review_actions.correct, "POST", max_body=review_actions.MAX_FORM_BYTES),
+    route("/review/{id}/forget", review_actions.forget, "POST"),
+    route("/review/{id}/withdraw", review_actions.withdraw, "POST"),
+    route("/history/{location:any}", history.show_history),
+    route("/history/{location:any}", history.restore, "POST"),
+    route("/api/v1/review", review_api.list_changes),
+    route("/api/v1/review/keep", review_api.keep_all, "POST"),
+    route("/api/v1/entries/{id}/keep", review_api.keep, "POST"),
+    route("/api/v1/entries/{id}/correct", review_api.correct, "POST", max_body=review_actions.MAX_FORM_BYTES),
+    route("/api/v1/entries/{id}/forget", review_api.forget, "POST"),
+    route("/api/v1/decisions/{number:int}/undo", review_api.undo, "POST"),
     # Sources
     route("/sources", sources.show_sources, owner=True),
     route("/sources/scan", sources.scan, "POST", owner=True),

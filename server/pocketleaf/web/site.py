@@ -13,7 +13,18 @@ from pocketleaf.library.recall import explaining
 from pocketleaf.previews.picture_cache import PictureCache
 from pocketleaf.previews.registry import is_picture
 from pocketleaf.web.assets import Assets, folder
-from pocketleaf.web.display import amounts, devices, facts, icons, labels, marking, merit, thumbnails, times
+from pocketleaf.web.display import (
+    amounts,
+    devices,
+    diffs,
+    facts,
+    icons,
+    labels,
+    marking,
+    merit,
+    thumbnails,
+    times,
+)
 from pocketleaf.web.urls import Urls
 
 
@@ -52,6 +63,7 @@ class Site:
             "fullness": facts.fullness,
             "origin_of": labels.origin_of,
             "owner_of": labels.owner_of,
+            "diff_rows": diffs.rows_of,
             "label_of": labels.label_of,
             "label_of_all": labels.label_of_all,
         }

@@ -25,6 +25,9 @@ class Urls:
     def entry(self, entry: Entry, /, **options: object) -> str:
         return self.page(entry.location, entry=entry.key, **options)
 
+    def history(self, location: Location, /, **options: object) -> str:
+        return self.to(f"/history/{location}", **options)
+
     def raw(self, location: Location, /, **options: object) -> str:
         return self.to(f"/raw/{location}", **options)
 

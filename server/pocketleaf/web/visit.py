@@ -15,9 +15,11 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from pocketleaf.errors import BadInput, SignInNeeded
 from pocketleaf.library import offline
 from pocketleaf.library.access import Access
+from pocketleaf.library.review import queue
 from pocketleaf.library.status import Status, status
 from pocketleaf.model import Location
 from pocketleaf.state.accounts import Account
+from pocketleaf.state.review.decisions import Decision
 from pocketleaf.state.tokens import Token
 from pocketleaf.web import guards
 from pocketleaf.web.site import Site
@@ -28,6 +30,8 @@ ZONE_COOKIE = "pocketleaf_zone"
 PAGE_ROWS = 30
 # Back asks for all the rows that had been paged in.
 MAX_ROWS = 3000
+# Options that hold for one showing of a page, and are not handed on by its links.
+_PASSING = ("cursor", "rows", "at", "done", "asked")
 
 _POLICY = (
     "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' '{style}'; "
@@ -69,6 +73,17 @@ class Visit:
         return status(self.access)
 
     @cached_property
+    def waiting(self) -> int:
+        """How many changes there are for this person to review."""
+        return queue.count(self.access, queue.Scope(decidable=True))
+
+    @cached_property
+    def decided(self) -> Decision | None:
+        """The decision that led to this page, while it can be undone."""
+        number = self.whole_number("done")
+        return queue.decision(self.access, number) if number else None
+
+    @cached_property
     def now(self) -> datetime:
         """In the reader's time zone, which the page's script keeps in a cookie."""
         try:
@@ -103,7 +118,7 @@ class Visit:
 
     def url(self, **changes: object) -> str:
         """This page from its top, with other options. None removes one."""
-        kept = {name: self.query.getlist(name) for name in self.query if name not in ("cursor", "rows", "at")}
+        kept = {name: self.query.getlist(name) for name in self.query if name not in _PASSING}
         return self.urls.to(self.path, **kept | changes)
 
     def whole_number(self, name: str) -> int | None:

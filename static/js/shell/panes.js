@@ -33,8 +33,8 @@
 
   const markOpenRow = () => {
     const here = new URL(location);
-    const same = (row) =>
-      row.pathname === here.pathname && new URL(row.href).searchParams.get("entry") === here.searchParams.get("entry");
+    const thing = (url) => url.pathname + ["entry", "change", "version"].map((name) => url.searchParams.get(name));
+    const same = (row) => thing(new URL(row.href)) === thing(here);
     for (const row of list.querySelectorAll("[data-open]")) row.ariaCurrent = same(row) ? "true" : null;
   };
 

@@ -85,10 +85,8 @@ def edited(text: str, edit: Edit, statements: Sequence[Statement] | None = None)
         return _with(text, statements, place_for(statements, edit), edit.statement)
     if (index := find(statements, edit)) is None:
         return None
-    start = statements[index].start
-    end = text.find("\n", start + len(statements[index].text))
-    before, after = text[:start], "" if end < 0 else text[end:]
-    return before + edit.new.text + after if edit.new else _joined(before, after)
+    before, after = text[: statements[index].start], text[statements[index].end :]
+    return before + edit.new.text + after if edit.new else joined(before, after)
 
 
 def _likeliest(statements: Sequence[Statement], candidates: list[int], anchors: Sequence[int]) -> int:
@@ -127,7 +125,7 @@ def _in_one_list(first: Statement, second: Statement) -> bool:
     return first.shape is second.shape and first.shape in (Shape.ITEM, Shape.ROW)
 
 
-def _joined(before: str, after: str) -> str:
+def joined(before: str, after: str) -> str:
     """Of the gaps on either side of a removed statement, the wider one stays."""
     head, tail = before.rstrip("\n"), after.lstrip("\n")
     if not head:

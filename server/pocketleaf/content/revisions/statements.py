@@ -57,6 +57,25 @@ class Statement:
         return self.text[len(self.mark) :]
 
     @property
+    def name(self) -> str:
+        """Of a field, in lower case."""
+        return self.mark.strip().removesuffix(":").lower() if self.shape is Shape.FIELD else ""
+
+    @property
+    def value(self) -> str:
+        """Its words, and those of a field without the quotes of YAML."""
+        if self.shape is Shape.FIELD:
+            value = front_matter.split(f"---\nvalue: {self.words}\n---\n")[0].get("value")
+            if isinstance(value, str):
+                return value.strip()
+        return self.words
+
+    @property
+    def is_label(self) -> bool:
+        """A field that names or files the entry, and claims nothing."""
+        return self.shape is Shape.FIELD and self.name not in ("description", "summary")
+
+    @property
     def key(self) -> str:
         """The same when a statement is only wrapped anew, renumbered or indented."""
         return " ".join((self.words if self.shape is Shape.ITEM else self.text).split())

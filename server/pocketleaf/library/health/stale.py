@@ -8,6 +8,7 @@ from pocketleaf.catalog.knowledge import Among
 from pocketleaf.content.dates import parse_moment
 from pocketleaf.library.access import Access
 from pocketleaf.library.health.finding import MAX_CHECKED, Finding, Problem
+from pocketleaf.library.review.standing import standings
 from pocketleaf.model import Entry, Kind
 
 STALE_DAYS = 180
@@ -21,12 +22,20 @@ def check(access: Access, among: Among, now: datetime) -> Iterator[Finding]:
     for name in PERISHABLE:
         suspects += knowledge.entries(replace(memories, type=name), None, MAX_CHECKED)
     for entry in {entry.id: entry for entry in suspects}.values():
-        if reason := why_stale(entry, now):
+        if reason := why_stale(access, entry, now):
             yield Finding(Problem.STALE, entry, reason)
 
 
-def why_stale(entry: Entry, now: datetime) -> str:
-    """Empty if it is not."""
+def why_stale(access: Access, entry: Entry, now: datetime) -> str:
+    """Empty if it is not, or if the person has confirmed it lately."""
+    if not (reason := _why_old(entry, now)):
+        return ""
+    standing = standings(access, [entry.id])[entry.id]
+    confirmed = standing.confirmed and now.timestamp() - (standing.decided or 0) < STALE_DAYS * 86400
+    return "" if confirmed else reason
+
+
+def _why_old(entry: Entry, now: datetime) -> str:
     if entry.kind is not Kind.MEMORY:
         return ""
     if expires := parse_moment(entry.facts.get("expires")):

@@ -42,7 +42,11 @@ def look_again(access: Access, location: Location) -> None:
     """Brings the queue up to date with the file as it is now."""
     observer = observer_of(access, location.source)
     try:
-        _look(observer, observer.source.open(location.path))
+        file = observer.source.open(location.path)
+        listed = access.catalog.readings.state(location) if file.text_is_partial else None
+        # A large database is not read again for nothing.
+        if not listed or listed.node.version != file.node.version:
+            _look(observer, file)
     except NotFound:
         if not observer.source.store.list(""):
             return  # As a disk that is not mounted would look.

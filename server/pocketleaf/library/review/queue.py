@@ -1,15 +1,18 @@
-"""The changes that wait for the person."""
+"""The changes that wait for the person, and what they last decided."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
 from pocketleaf.content.revisions.changes import Change
+from pocketleaf.content.revisions.glimpse import Glimpse
+from pocketleaf.content.revisions.statements import Shape
 from pocketleaf.errors import Conflict, NotFound
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Kind, Page
 from pocketleaf.state.review.books import Books
+from pocketleaf.state.review.decisions import Decision
 from pocketleaf.state.review.ledger import change_id
 from pocketleaf.state.review.queue import Among
 from pocketleaf.state.review.tracked import Tracked
@@ -30,12 +33,27 @@ class Item:
     def entry(self) -> Entry:
         return self.tracked.entry
 
+    @property
+    def title(self) -> str:
+        """A record's title is mostly its first words, which the change shows anyway."""
+        entry = self.entry
+        repeats = entry.key and self.tracked.text.lstrip().startswith(entry.title.removesuffix("…"))
+        by_file = repeats or (entry.kind is Kind.INSTRUCTIONS and not self.change.whole)
+        return str(entry.facts.get("topic") or entry.location.name) if by_file else entry.title
+
+    @property
+    def glimpse(self) -> Glimpse | None:
+        telling = [edit for edit in self.change.edits if edit.statement.shape is not Shape.FIELD]
+        return Glimpse.of(telling or self.change.edits)
+
 
 @dataclass(frozen=True)
 class Scope:
     sources: Collection[str] = ()
     kinds: Sequence[Kind] = ()
     entry: str | None = None
+    # Only where the person has the right to decide.
+    decidable: bool = False
 
 
 def count(access: Access, scope: Scope | None = None) -> int:
@@ -61,6 +79,24 @@ def item(access: Access, wanted: str) -> Item:
         if found := items_of(books, [wanted]):
             return found[0]
     raise outdated(tracked)
+
+
+def decisions(access: Access, limit: int, up_to: int | None = None) -> list[Decision]:
+    """This person's own that can be undone, newest first."""
+    with access.library.state.reviews.reading() as books:
+        found = books.decisions.latest(access.account, limit, up_to)
+    return [each for each in found if set(each.summary.sources) <= set(access.readable)]
+
+
+def decision(access: Access, number: int) -> Decision | None:
+    found = decisions(access, 1, number) if number < 2**63 else []
+    return next((each for each in found if each.id == number), None)
+
+
+def amended(access: Access, limit: int) -> list[Tracked]:
+    """Entries with decisions that their source does not hold."""
+    with access.library.state.reviews.reading() as books:
+        return books.ledger.amended(sorted(access.may_write), limit)
 
 
 def tracked_entry(access: Access, wanted: str) -> Tracked:
@@ -107,4 +143,7 @@ def outdated(tracked: Tracked) -> Conflict:
 
 
 def _among(access: Access, scope: Scope) -> Among:
-    return Among(access.source_names(scope.sources), scope.kinds, scope.entry)
+    names = access.source_names(scope.sources)
+    return Among(
+        [name for name in names if name in access.may_write or not scope.decidable], scope.kinds, scope.entry
+    )

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from pocketleaf.database import Database
 from pocketleaf.state.review.baselines import Baselines
+from pocketleaf.state.review.decisions import Decisions
 from pocketleaf.state.review.ledger import Ledger
 from pocketleaf.state.review.queue import Queue
 from pocketleaf.state.review.versions import Versions
@@ -14,6 +15,7 @@ from pocketleaf.state.review.versions import Versions
 class Books:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.baselines = Baselines(connection)
+        self.decisions = Decisions(connection)
         self.ledger = Ledger(connection)
         self.queue = Queue(connection)
         self.versions = Versions(connection)

@@ -8,6 +8,8 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from pocketleaf.content.revisions.changes import Change
+from pocketleaf.content.revisions.glimpse import Glimpse
+from pocketleaf.database import marks
 from pocketleaf.model import Location, Verdict, entry_id
 from pocketleaf.state.review.tracked import Tracked, loaded, stored_entry
 
@@ -47,6 +49,20 @@ class Ledger:
             [json.dumps(ids)],
         )
         return ((row[0], row[1], Verdict(row[2]), row[3], bool(row[4]), row[5]) for row in found)
+
+    def glimpses(self, ids: Sequence[str]) -> dict[str, Glimpse | None]:
+        sql = f"SELECT id, glimpse FROM tracked WHERE {_AMONG_IDS}"
+        found = self._connection.execute(sql, [json.dumps(ids)])
+        return {row[0]: Glimpse.loaded(row[1]) if row[1] else None for row in found}
+
+    def amended(self, sources: Sequence[str], limit: int) -> list[Tracked]:
+        """The entries that read differently here than in their source, the last decided first."""
+        return self._select(
+            f"""source IN ({marks(sources)}) AND present
+                AND (json_extract(review, '$.forgotten') OR json_array_length(review, '$.amendments'))
+                ORDER BY json_extract(review, '$.decided') DESC LIMIT ?""",
+            (*sources, limit),
+        )
 
     def waiting_whole(self, source: str, limit: int, *, present: bool) -> list[Tracked]:
         """The newest entries that came, or that went."""

@@ -1,6 +1,8 @@
 """An entry under review: what its source says, and what the person has agreed to."""
 
 import json
+import time
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -29,6 +31,10 @@ class Review:
     forgotten: bool = False
     verdict: Verdict = Verdict.UNREVIEWED
     decided: float | None = None
+
+    @property
+    def is_amended(self) -> bool:
+        return self.forgotten or bool(self.amendments)
 
     def stored(self) -> dict[str, Any]:
         accepted = None if self.accepted is None else list(map(edits.stored, self.accepted))
@@ -101,14 +107,46 @@ class Tracked:
         if not (self.changes and after.present) or self.changes[0].whole:
             return after.settled()
         made = edits_between(self.statements, after.statements)
-        touched = {side.key for edit in made for side in (edit.old, edit.new) if side}
-        overtaken = [
+        return after.reviewed(
+            known=True, accepted=self.accepting([*self._overtaken_by(made), *made]).accepted
+        )
+
+    def keeping(self, changes: Sequence[Change]) -> "Tracked":
+        """Those that no longer wait are passed over. What is kept outweighs earlier decisions against it."""
+        digests = {change.digest for change in changes}
+        kept = [change for change in self.changes if change.digest in digests]
+        made = [edit for change in kept for edit in change.edits]
+        agreed = self.settled() if len(kept) == len(self.changes) else self.accepting(made)
+        came, went = {edit.new.key for edit in made if edit.new}, {edit.old.key for edit in made if edit.old}
+        amendments = tuple(
             edit
-            for change in self.changes
-            for edit in change.edits
-            if any(side and side.key in touched for side in (edit.old, edit.new))
-        ]
-        return after.reviewed(known=True, accepted=self.accepting([*overtaken, *made]).accepted)
+            for edit in self.review.amendments
+            if (edit.old.key not in came if edit.old else edit.statement.key not in went)
+        )
+        forgotten = self.review.forgotten and not came
+        verdict = Verdict.FORGOTTEN if forgotten else Verdict.CORRECTED if amendments else Verdict.KEPT
+        return agreed.reviewed(
+            amendments=amendments, forgotten=forgotten, verdict=verdict, decided=time.time()
+        )
+
+    def amending(self, made: Sequence[Edit]) -> "Tracked":
+        """With edits that its source does not get. The changes that they answer no longer wait."""
+        whole = any(change.whole for change in self.changes)
+        answered = self.settled() if whole else self.accepting(self._overtaken_by(made))
+        return answered.reviewed(amendments=(*self.review.amendments, *made))
+
+    def _overtaken_by(self, made: Sequence[Edit]) -> list[Edit]:
+        """The waiting edits whose statements these touch. Of two in the same words, one touches one."""
+        dropped = Counter(edit.old.key for edit in made if edit.old)
+        brought = Counter(edit.new.key for edit in made if edit.new)
+        found = []
+        for edit in (edit for change in self.changes for edit in change.edits):
+            for side, counts in ((edit.new, dropped), (edit.old, brought)):
+                if side and counts[side.key]:
+                    counts[side.key] -= 1
+                    found.append(edit)
+                    break
+        return found
 
     def _is_list(self) -> bool:
         """A new file of many memories is reviewed line by line; any other entry is one thought."""
@@ -126,12 +164,12 @@ def stored_entry(tracked: Tracked) -> str:
 
 
 def loaded(row: Mapping[str, Any]) -> Tracked:
-    key, title, time, snippet, tags, keywords, facts, links, text, length = json.loads(row["entry"])
+    key, title, dated, snippet, tags, keywords, facts, links, text, length = json.loads(row["entry"])
     entry = Entry(
         Location(row["source"], row["path"]),
         title,
         Kind(row["kind"]),
-        datetime.fromisoformat(time),
+        datetime.fromisoformat(dated),
         row["changed"],
         key,
         text,

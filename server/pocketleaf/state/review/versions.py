@@ -88,6 +88,9 @@ class Versions:
             for row in self._run(sql, (file, limit))
         ]
 
+    def count(self, file: int) -> int:
+        return int(self._run("SELECT count(content) FROM versions WHERE file = ?", (file,)).fetchone()[0])
+
     def latest(self, file: int) -> Version | None:
         return next(iter(self.of(file, 1)), None)
 

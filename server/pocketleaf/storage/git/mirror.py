@@ -17,7 +17,7 @@ from pocketleaf.storage.git.history import commit_at, last_commit_times
 from pocketleaf.storage.git.origin import Origin
 from pocketleaf.storage.git.snapshot import BLOBS, Item, Snapshot
 
-_BRANCH = Ref(b"refs/heads/mirror")
+BRANCH = Ref(b"refs/heads/mirror")
 # Each fetch adds a pack, and each pack is one more open file and one more place to look.
 _MAX_PACKS = 30
 
@@ -53,7 +53,7 @@ def _fetch(folder: Path, origin: Origin, tip: ObjectID, old: Snapshot | None) ->
         objects = repository.object_store
         if tip not in objects:
             origin.fetch(repository, tip)
-        repository.refs[_BRANCH] = tip
+        repository.refs[BRANCH] = tip
         if len(objects.packs) > _MAX_PACKS:
             objects.repack()
 

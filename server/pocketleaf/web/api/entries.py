@@ -7,7 +7,7 @@ from pocketleaf.library import feed, files, search
 from pocketleaf.library.recall.gathering import is_recalled
 from pocketleaf.library.recall.merit import Merits
 from pocketleaf.model import Kind
-from pocketleaf.web.api import items
+from pocketleaf.web.api import items, review
 from pocketleaf.web.pages.search import request_of
 from pocketleaf.web.visit import Visit
 
@@ -30,8 +30,11 @@ def recent_entries(visit: Visit) -> Response:
 
 
 def get_entry(visit: Visit) -> Response:
-    entry = files.entry(visit.access, visit.request.path_params["id"])
+    wanted = visit.request.path_params["id"]
+    if "-" in wanted:
+        return review.get_change(visit, wanted)
+    entry = files.entry(visit.access, wanted)
     item = items.item(entry, visit.urls, visit.now) | {"text": entry.text, "facts": entry.facts}
     if is_recalled(entry):
         item["trust"] = Merits(visit.access, [entry]).of(entry).trust
-    return JSONResponse(item)
+    return JSONResponse(item | review.standing_of(visit, entry.id))

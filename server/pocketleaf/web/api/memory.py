@@ -27,11 +27,11 @@ def recall_by_address(visit: Visit) -> Response:
 
 
 async def recall(visit: Visit) -> Response:
-    return await run_in_threadpool(_recall, visit, await _object(visit))
+    return await run_in_threadpool(_recall, visit, await body_object(visit))
 
 
 async def remember(visit: Visit) -> Response:
-    given = await _object(visit)
+    given = await body_object(visit)
     result = await run_in_threadpool(calls.remember, _caller(visit, given), TOOLS["remember"].read(given))
     return JSONResponse(
         _item(visit, result.entry, result.merit)
@@ -41,7 +41,7 @@ async def remember(visit: Visit) -> Response:
 
 
 async def report_outcome(visit: Visit) -> Response:
-    given = TOOLS["report_outcome"].read(await _object(visit) | {"id": visit.request.path_params["id"]})
+    given = TOOLS["report_outcome"].read(await body_object(visit) | {"id": visit.request.path_params["id"]})
     return JSONResponse(
         _item(visit, *await run_in_threadpool(calls.report_outcome, _caller(visit, {}), given))
     )
@@ -54,7 +54,7 @@ def list_around(visit: Visit) -> Response:
 
 
 async def answer_hook(visit: Visit) -> Response:
-    addition = await run_in_threadpool(hook_events.addition, visit.access, await _object(visit))
+    addition = await run_in_threadpool(hook_events.addition, visit.access, await body_object(visit))
     # A hook that has given up adds nothing, so the next prompt may still have these memories.
     if await visit.request.is_disconnected():
         return JSONResponse({})
@@ -90,7 +90,7 @@ def _caller(visit: Visit, given: Json) -> calls.Caller:
     return calls.Caller(visit.access, conversations.named(visit.access, name))
 
 
-async def _object(visit: Visit) -> dict[str, Any]:
+async def body_object(visit: Visit) -> dict[str, Any]:
     try:
         given = json.loads(await visit.request.body())
     except (ValueError, RecursionError) as error:

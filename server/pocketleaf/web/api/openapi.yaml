@@ -109,6 +109,67 @@ paths:
         "200":
           description: The entry, with its new record.
           content: {application/json: {schema: {$ref: "#/components/schemas/Memory"}}}
+  /api/v1/review:
+    get:
+      operationId: review
+      summary: The changes that wait for a person, newest first.
+      parameters: *listing
+      responses:
+        "200":
+          description: A page of changes.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                required: [total]
+                properties:
+                  total: {type: integer}
+                  items: {type: array, items: {$ref: "#/components/schemas/Change"}}
+  /api/v1/review/keep:
+    post:
+      operationId: keep_all
+      summary: Keep every change that waits.
+      parameters: [$ref: "#/components/parameters/source", $ref: "#/components/parameters/kind"]
+      responses: {"200": {$ref: "#/components/responses/Decided"}}
+  /api/v1/entries/{id}/keep:
+    parameters: &deciding [$ref: "#/components/parameters/id", $ref: "#/components/parameters/version"]
+    post:
+      operationId: keep
+      summary: Accept one change, or an entry as it reads.
+      responses: {"200": {$ref: "#/components/responses/Decided"}}
+  /api/v1/entries/{id}/correct:
+    parameters: *deciding
+    post:
+      operationId: correct
+      summary: Put other words in place of a change's statement, or of an entry's text.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [text]
+              properties:
+                text: {type: string, description: Without its bullet or its header.}
+                summary: {type: string, description: The description in an entry's header.}
+      responses: {"200": {$ref: "#/components/responses/Decided"}}
+  /api/v1/entries/{id}/forget:
+    parameters: *deciding
+    post:
+      operationId: forget
+      summary: Take one change back, or drop an entry.
+      responses: {"200": {$ref: "#/components/responses/Decided"}}
+  /api/v1/decisions/{number}/undo:
+    parameters: [{name: number, in: path, required: true, schema: {type: integer}}]
+    post:
+      operationId: undo
+      summary: Take a decision back.
+      responses:
+        "200":
+          description: The ids of the entries that it was about.
+          content:
+            application/json:
+              schema: {type: object, required: [entries], properties: {entries: {type: array, items: {type: string}}}}
   /api/v1/hook:
     post:
       operationId: hook
@@ -189,6 +250,8 @@ components:
     kind: {name: kind, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Kind"}}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 200, default: 50}}
     cursor: {name: cursor, in: query, schema: {type: string}, description: The `next` of the page before.}
+    version:
+      {name: version, in: query, schema: {type: string}, description: As the entry or change gave it. Any other text is a 409.}
     if_match: {name: If-Match, in: header, schema: {type: string}, description: The ETag that /raw/ gave.}
 
   responses:
@@ -203,6 +266,17 @@ components:
     Page:
       description: A page of items.
       content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}
+    Decided:
+      description: What was done.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [decision, message, original_unchanged]
+            properties:
+              decision: {type: integer, description: The number to undo it with.}
+              message: {type: string}
+              original_unchanged: {type: boolean, description: "The source could not be changed, so it holds only here."}
     Place:
       description: Where it was, or is again.
       content:
@@ -288,6 +362,17 @@ components:
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Item"}}
         next: {type: [string, "null"]}
+    Change:
+      $ref: "#/components/schemas/Item"
+      required: [entry, change, whole, before, after, index_lines, version]
+      properties:
+        entry: {type: string, description: The id of its entry.}
+        change: {enum: [added, rewritten, removed]}
+        whole: {type: boolean, description: The entry came or went as a whole.}
+        before: {type: string}
+        after: {type: string}
+        index_lines: {type: array, items: {type: string}, description: Decided together with it.}
+        version: {type: string}
     Memory:
       $ref: "#/components/schemas/Item"
       required: [trust, origin, project, confirmed, conversations, outcomes, successes, status]

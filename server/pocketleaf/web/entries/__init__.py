@@ -5,6 +5,7 @@ from dataclasses import replace
 from pocketleaf.errors import NotFound, Rebuilding, Unreadable
 from pocketleaf.formats.transcripts import transcript_in
 from pocketleaf.library import files, stores, surroundings
+from pocketleaf.library.review.standing import standings
 from pocketleaf.model import Entry, Kind, Location
 from pocketleaf.previews.preview import View, Viewing
 from pocketleaf.web.entries import conversation, note, record
@@ -33,7 +34,7 @@ def view_of(visit: Visit, viewing: Viewing) -> View | None:
         entry = stores.entry(visit.access, location, key)
         view = record.view(entry, viewing)
     elif (whole := files.known(visit.access, location).entry) and whole.kind not in (Kind.FILE, Kind.NOTE):
-        entry, view = whole, note.view(whole, viewing)
+        entry, view = whole, note.view(whole, _as_decided(visit, whole, viewing))
     else:
         return None if location.suffix == ".md" else record.listing(visit, viewing)
     try:
@@ -41,6 +42,13 @@ def view_of(visit: Visit, viewing: Viewing) -> View | None:
     except Rebuilding:
         context = None
     return replace(view, data={**view.data, "entry": entry, "context": context})
+
+
+def _as_decided(visit: Visit, entry: Entry, viewing: Viewing) -> Viewing:
+    """With the person's corrections, where the file could not take them."""
+    if not standings(visit.access, [entry.id])[entry.id].amended:
+        return viewing
+    return replace(viewing, file=viewing.file.holding(files.entry(visit.access, entry.id).text.encode()))
 
 
 def backlinks(visit: Visit, entry: Entry | None) -> list[Entry]:

@@ -28,7 +28,7 @@ def context_of(visit: Visit, entry: Entry) -> Context:
     around = [] if entry.kind in (Kind.INSTRUCTIONS, Kind.SKILL) else surroundings.around(access, entry, zone)
     return Context(
         diary.clock_time(entry, zone),
-        why_stale(entry, visit.now),
+        why_stale(access, entry, visit.now),
         surroundings.succession(access, entry) if entry.kind is Kind.DECISION else None,
         origins,
         [occasion for occasion in around if occasion.entry.id not in named],

@@ -11,6 +11,7 @@ from pocketleaf.library import health, memory
 from pocketleaf.library.health import startup
 from pocketleaf.library.health.stale import why_stale
 from pocketleaf.library.memory import Filters
+from pocketleaf.library.review import fixes
 from pocketleaf.model import Kind
 from pocketleaf.web.visit import Visit
 
@@ -53,6 +54,8 @@ def show_health(visit: Visit) -> Response:
             (problem, list(found)) for problem, found in groupby(findings, lambda finding: finding.problem)
         ],
         most=FINDINGS_PER_PROBLEM,
+        fix_for=fixes.fix_for,
+        finding_id=fixes.id_of,
         startups=startup.startups(visit.access, filters.project),
     )
 

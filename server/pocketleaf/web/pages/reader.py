@@ -10,6 +10,7 @@ from pocketleaf.library.writing import editing
 from pocketleaf.model import Location, Node
 from pocketleaf.previews.preview import Viewing
 from pocketleaf.web import entries
+from pocketleaf.web.review.cards import panel_of
 from pocketleaf.web.sorting import order_of
 from pocketleaf.web.visit import Visit
 
@@ -39,6 +40,7 @@ def show_file(visit: Visit, location: Location, node: Node) -> Response:
         linked_from=entries.backlinks(visit, view.data.get("entry") if as_entries else known.entry),
         related=search.related(visit.access, location, visit.query.get("entry", "")),
         editable="member" not in visit.query and editing.is_editable(visit.access, file),
+        panel=panel_of(visit, location),
         before=before,
         after=after,
     )

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from starlette.responses import Response
 
+from pocketleaf.content.revisions.glimpse import Glimpse
 from pocketleaf.library import cursors, feed
 from pocketleaf.library.feed import Burst, Scope
+from pocketleaf.library.review.glimpses import glimpses
 from pocketleaf.model import Entry, Kind, Location
 from pocketleaf.web.display.times import day_name
 from pocketleaf.web.visit import Visit
@@ -21,6 +22,7 @@ class Row:
     # Set on the first row of a day, and on the first that was seen before.
     day: str | None
     first_seen: bool
+    glimpse: Glimpse | None
 
     @property
     def is_burst(self) -> bool:
@@ -34,7 +36,7 @@ def show_feed(visit: Visit) -> Response:
     unseen = "pocketleaf-saving" in visit.request.headers
     sees_all = page.items and not (unseen or visit.cursor or scope.sources or scope.kinds)
     seen = feed.seen_before(visit.access, newest if sees_all else None)
-    rows = list(_rows(page.items, visit.cursor, seen, visit.now))
+    rows = list(_rows(visit, page.items, seen))
     if visit.wants_fragment:
         return visit.render("recent/rows.html", rows=rows, next=page.next)
     return visit.render(
@@ -54,7 +56,7 @@ def show_burst(visit: Visit) -> Response:
     area = visit.query.get("area", "")
     scope = Scope([folder.source], shown.kinds, area, visit.number("oldest"), visit.number("newest"))
     page = feed.recent(visit.access, scope, visit.cursor, visit.rows)
-    rows = list(_rows(page.items, visit.cursor, 0, visit.now))
+    rows = list(_rows(visit, page.items, 0))
     template = "recent/rows.html" if visit.wants_fragment else "recent/burst.html"
     return visit.render(template, rows=rows, next=page.next, folder=folder)
 
@@ -72,11 +74,13 @@ def _scope(visit: Visit) -> Scope:
     )
 
 
-def _rows(changes: Sequence[Entry | Burst], cursor: str | None, seen: float, now: datetime) -> Iterator[Row]:
+def _rows(visit: Visit, changes: Sequence[Entry | Burst], seen: float) -> Iterator[Row]:
     """A cursor holds the time of the row above, so a later page goes on with that row's day."""
-    above = key[0] if (key := cursors.decode(cursor)) else None
+    above = key[0] if (key := cursors.decode(visit.cursor)) else None
+    now, changed = visit.now, glimpses(visit.access, [each for each in changes if isinstance(each, Entry)])
     for change in changes:
         day = day_name(change.changed, now)
         new_day = above is None or day_name(above, now) != day
-        yield Row(change, day if new_day else None, above is not None and above > seen >= change.changed)
+        first_seen = above is not None and above > seen >= change.changed
+        yield Row(change, day if new_day else None, first_seen, changed.get(change.id))
         above = change.changed

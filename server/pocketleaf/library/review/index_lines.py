@@ -1,0 +1,84 @@
+"""A topic file's line in its folder's index follows the topic."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from pocketleaf.content.revisions.edits import Edit
+from pocketleaf.content.revisions.statements import Shape, Statement, split
+from pocketleaf.errors import Offline, Refused, Unreadable
+from pocketleaf.formats.memory.claude_code import INDEX
+from pocketleaf.library.access import Access
+from pocketleaf.library.review import noticing
+from pocketleaf.library.review.deed import Deed
+from pocketleaf.model import Entry, entry_id
+from pocketleaf.state.review.ledger import pointed_at
+from pocketleaf.state.review.tracked import Tracked
+from pocketleaf.sync.observing.amending import amended_text
+
+# Shorter words turn up in a line by chance.
+_MIN_QUOTED = 8
+
+
+def index_of(access: Access, topic: Entry) -> Tracked | None:
+    """In the topic's folder or the one above, as it reads now."""
+    if topic.key or topic.location.name == INDEX:
+        return None
+    reviews = access.library.state.reviews
+    for place in (folder.child(INDEX) for folder in (topic.location.parent, topic.location.parent.parent)):
+        with reviews.reading() as books:
+            listed = books.ledger.ids_in(place)
+        if listed:
+            with suppress(Offline, Unreadable, Refused):
+                noticing.look_again(access, place)
+            with reviews.reading() as books:
+                index = books.ledger.get([entry_id(place)]).get(entry_id(place))
+            return index if index and index.present else None
+    return None
+
+
+def remove(deed: Deed, topic: Entry) -> None:
+    if index := index_of(deed.access, topic):
+        deed.edit(index, [Edit(line, None) for line in _lines(index, topic)])
+
+
+def reinstate(deed: Deed, topic: Entry) -> None:
+    """Drops the decisions about its line that the index's file does not hold."""
+    if (index := index_of(deed.access, topic)) and index.review.amendments:
+        place = index.entry.location
+        left = tuple(
+            edit
+            for edit in index.review.amendments
+            if pointed_at(place, edit.statement.text) != topic.location
+        )
+        deed.update([index], lambda now: now.reviewed(amendments=left))
+
+
+def reword(deed: Deed, topic: Entry, edits: Sequence[Edit]) -> None:
+    """Where the line repeats words of the topic that were changed."""
+    if not (index := index_of(deed.access, topic)):
+        return
+    changed = []
+    for line in _lines(index, topic):
+        text = line.text
+        for edit in edits:
+            if edit.old and len(old := _quotable(edit.old)) >= _MIN_QUOTED and "](" + old not in text:
+                new = _quotable(edit.new) if edit.new else ""
+                text = (
+                    text.replace(old, new)
+                    if new or old not in text
+                    else text.replace(old, "").rstrip(" —–-:.")
+                )
+        if text != line.text:
+            changed.append(Edit(line, replace(line, text=text)))
+    deed.edit(index, changed)
+
+
+def _lines(index: Tracked, topic: Entry) -> list[Statement]:
+    """A paragraph that mentions the topic says other things too, so only items and rows count."""
+    listed = (each for each in split(amended_text(index)) if each.shape in (Shape.ITEM, Shape.ROW))
+    return [each for each in listed if pointed_at(index.entry.location, each.text) == topic.location]
+
+
+def _quotable(statement: Statement) -> str:
+    return " ".join(statement.value.split()).removesuffix(".")

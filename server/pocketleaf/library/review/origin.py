@@ -1,0 +1,126 @@
+"""The exchange in which an agent made a change."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from pocketleaf.catalog.knowledge import Among
+from pocketleaf.catalog.timeline import Selection
+from pocketleaf.content.revisions.statements import Shape
+from pocketleaf.content.secrets import MASK
+from pocketleaf.errors import PocketleafError, Rebuilding
+from pocketleaf.formats.reading.json_values import Losses
+from pocketleaf.formats.transcripts import transcript_in
+from pocketleaf.formats.transcripts.events import Action, Event, Role, shown
+from pocketleaf.library import files
+from pocketleaf.library.access import Access
+from pocketleaf.library.review.queue import Item
+from pocketleaf.model import Entry, Kind
+
+MAX_CONVERSATIONS = 4
+MAX_SPEECH = 600
+# How much of a conversation is read before the last write to the file, and after it.
+BYTES_BEFORE = 1024 * 1024
+BYTES_AFTER = 64 * 1024
+# A conversation that was last added to this long after a change may have made it.
+SECONDS_AFTER = 6 * 3600
+
+_MIN_LETTERS = 6
+
+
+@dataclass(frozen=True)
+class Origin:
+    conversation: Entry
+    # Where the write stands in it.
+    offset: int
+    time: datetime
+    asked: str
+    answered: str
+
+
+def origin_of(access: Access, item: Item) -> Origin | None:
+    """Only a conversation in which a tool was given these very words counts."""
+    telling = [
+        edit for edit in item.change.edits if edit.statement.shape is not Shape.FIELD
+    ] or item.change.edits
+    edit = (
+        max(telling, key=lambda each: len(each.statement.words))
+        if item.change.whole
+        else item.change.edits[-1]
+    )
+    words = max(map(_letters, edit.statement.value.split(MASK)), key=len)[:200]
+    if len(words) < _MIN_LETTERS:
+        return None
+    with suppress(Rebuilding):
+        for conversation, offset in _candidates(access, item.entry):
+            with suppress(PocketleafError):
+                if found := _search(access, conversation, offset, words, removed=edit.new is None):
+                    return found
+    return None
+
+
+def _candidates(access: Access, entry: Entry) -> Iterator[tuple[Entry, int | None]]:
+    """Those that edited the file, each with where; then those that went on at the time."""
+    states = access.catalog.sources.states()
+    online = [name for name in access.source_names() if name in states and states[name].online]
+    name = "/".join((*access.source(entry.location.source).root_parts, *entry.location.parts)[-2:])
+    among, knowledge = Among(online, [Kind.TRANSCRIPT]), access.catalog.knowledge
+    wrote = knowledge.that_wrote(
+        replace(among, project=entry.facts.get("project")), name, 5 * MAX_CONVERSATIONS
+    )
+    wrote = sorted(wrote, key=lambda each: -each.changed)[:MAX_CONVERSATIONS]
+    yield from ((each, each.facts["_wrote"][name]) for each in wrote)
+    then = Selection(
+        online, [Kind.TRANSCRIPT], oldest=entry.changed - 60, newest=entry.changed + SECONDS_AFTER
+    )
+    for each in access.catalog.timeline.entries(then, None, 5 * MAX_CONVERSATIONS)[
+        : -MAX_CONVERSATIONS - 1 : -1
+    ]:
+        if not each.key:
+            yield each, each.facts.get("_wrote", {}).get(name) if each not in wrote else None
+
+
+def _search(
+    access: Access, conversation: Entry, offset: int | None, words: str, *, removed: bool
+) -> Origin | None:
+    if not (transcript := transcript_in(files.open_file(access, conversation.location))):
+        return None
+    around = transcript.lines.size if offset is None else offset
+    events = list(
+        transcript.events(transcript.dialect(), Losses(), max(around - BYTES_BEFORE, 0), around + BYTES_AFTER)
+    )
+    failed = {event.call for event in events if event.failed and event.call}
+    writes = (
+        n for n, event in enumerate(events) if event.call not in failed and _writes(event, words, removed)
+    )
+    if (index := next(writes, None)) is None:
+        return None
+    asked = next((n for n in range(index, -1, -1) if events[n].role is Role.PERSON), None)
+    before = (event for event in reversed(events[asked or 0 : index]) if event.role is Role.AGENT)
+    after = next((event for event in events[index:] if event.is_speech), None)
+    answer = next(before, after if after and after.role is Role.AGENT else None)
+    return Origin(
+        conversation,
+        events[index].offset,
+        events[index].time or conversation.time,
+        "" if asked is None else shown(events[asked].text.strip(), MAX_SPEECH),
+        shown(answer.text.strip(), MAX_SPEECH) if answer else "",
+    )
+
+
+def _writes(event: Event, words: str, removed: bool) -> bool:
+    if event.role is not Role.CALL or event.action in (Action.READ, Action.SEARCH):
+        return False
+    if not event.edits:
+        return not removed and words in _letters(event.subject + event.text)
+    return any(
+        (words in _letters(edit.before), words in _letters(edit.after)) == (removed, not removed)
+        for edit in event.edits
+    )
+
+
+def _letters(text: str) -> str:
+    """Quoting, wrapping and Markdown's marks make no difference."""
+    return re.sub(r"\\[nt]|[\W_]+", "", text.casefold())

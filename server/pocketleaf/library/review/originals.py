@@ -1,0 +1,69 @@
+"""Reads and changes the files that decisions are about."""
+
+from collections.abc import Callable, Iterator
+
+from pocketleaf.content.editable import Editable
+from pocketleaf.content.text import decode
+from pocketleaf.errors import Conflict, Unreadable
+from pocketleaf.formats import rewriting
+from pocketleaf.library.access import Access
+from pocketleaf.library.review.noticing import entries_in, file_holding
+from pocketleaf.library.writing import places, saving
+from pocketleaf.library.writing.texts import ATTEMPTS
+from pocketleaf.model import Entry, Location
+from pocketleaf.state.review.tracked import Tracked
+
+# A store is parsed several times over for one decision, and kept twice for its undo.
+MAX_REWRITTEN_BYTES = 16 * 1024 * 1024
+
+
+def why_unwritten(access: Access, tracked: Tracked) -> str:
+    """Why a decision about this entry leaves its file as it is; empty if it changes the file."""
+    location = tracked.entry.location
+    if rewriting.is_in_database(tracked.entry):
+        return f"{location.name} is another program's database"
+    if not access.can_write(location.source):
+        return f"{location.source} is read-only"
+    if tracked.review.is_amended:
+        return "earlier decisions about it are not in the file either"
+    return ""
+
+
+def rewrite(access: Access, location: Location, change: Callable[[Editable], bytes]) -> tuple[bytes, bytes]:
+    """Gives the bytes before and after. `change` is called again if another program gets in between."""
+    place = places.to_write(access, location)
+    for _ in range(ATTEMPTS):
+        file = place.source.open(location.path)
+        if file.size > MAX_REWRITTEN_BYTES:
+            raise Unreadable(f"{location.name} has more than {MAX_REWRITTEN_BYTES >> 20} MB.")
+        current = Editable.of(file.read(0, file.size), location.name)
+        data = change(current)
+        try:
+            if data != current.data:
+                before = None if file.text_is_partial else current.data
+                saving.put(access, place, saving.Content([data], len(data)), file.node, before)
+        except Conflict:
+            continue
+        return current.data, data
+    raise Conflict(f"{location.name} keeps changing, so nothing was done. Try again in a moment.")
+
+
+def entries_of(access: Access, location: Location, data: bytes) -> dict[str, Entry]:
+    return {entry.key: entry for entry in entries_in(file_holding(access, location, data))}
+
+
+def earlier_contents(access: Access, location: Location) -> Iterator[bytes]:
+    """Newest first."""
+    reviews = access.library.state.reviews
+    with reviews.reading() as books:
+        followed = books.versions.file(location)
+        versions = books.versions.of(followed.id) if followed else []
+    for digest in dict.fromkeys(version.content for version in versions if version.content):
+        with reviews.reading() as books:
+            data = books.versions.content(digest)
+        if data is not None:
+            yield data
+
+
+def earlier_texts(access: Access, location: Location) -> rewriting.Earlier:
+    return lambda: (decode(data) or "" for data in earlier_contents(access, location))

@@ -1,0 +1,160 @@
+"""Takes a decision back. What agents have written since stays."""
+
+from dataclasses import replace
+
+from pocketleaf.content.editable import Editable
+from pocketleaf.content.revisions.comparing import edits_between
+from pocketleaf.content.revisions.edits import applied
+from pocketleaf.content.revisions.statements import split
+from pocketleaf.errors import Conflict, NotFound
+from pocketleaf.formats import rewriting
+from pocketleaf.formats.rewriting import prose
+from pocketleaf.formats.stores.record import FACTS_FOLLOW
+from pocketleaf.library import writing
+from pocketleaf.library.access import Access
+from pocketleaf.library.files import version_tag
+from pocketleaf.library.review import noticing, originals, queue
+from pocketleaf.library.review.deed import ONE_AT_A_TIME, publish, require_right
+from pocketleaf.model import Entry, Location
+from pocketleaf.state.review.decisions import UNDO_DAYS, Write
+from pocketleaf.state.review.tracked import Review, Tracked
+
+
+def undo(access: Access, number: int) -> list[str]:
+    """Gives the ids of the entries that it was about."""
+    access.require_review()
+    reviews = access.library.state.reviews
+    with ONE_AT_A_TIME:
+        if not (made := queue.decision(access, number)):
+            raise NotFound(f"This decision has been undone already, or is more than {UNDO_DAYS} days old.")
+        for source in made.summary.sources:
+            require_right(access, Location(source))
+        with reviews.reading() as books:
+            steps = books.decisions.steps(made)
+        for location in {write.location for write in steps.writes}:
+            noticing.look_again(access, location)
+        with reviews.reading() as books:
+            standing = books.ledger.get(list(steps.reviews))
+        for write in reversed(steps.writes):
+            _reverse(access, write)
+        with reviews.writing() as books:
+            restored = [
+                _as_before(tracked, standing.get(tracked.id, tracked), *steps.reviews[tracked.id])
+                for tracked in books.ledger.get(list(steps.reviews)).values()
+            ]
+            for tracked in restored:
+                books.ledger.put(tracked)
+            books.decisions.remove(number)
+        publish(
+            access, [each for each in restored if any(side.is_amended for side in steps.reviews[each.id])]
+        )
+    if steps.writes:
+        writing.settle(access)
+    return list(steps.reviews)
+
+
+def _as_before(tracked: Tracked, standing: Tracked, before: Review, after: Review) -> Tracked:
+    """`standing` is the entry just before the undo. Decisions made on it in between stay."""
+    if standing.pinned().review == after:
+        return replace(tracked, review=before)
+    accepted = applied(standing.accepted, edits_between(after.accepted or (), before.accepted or ()))
+    later = [edit for edit in standing.review.amendments if edit not in after.amendments]
+    forgotten = standing.review.forgotten if before.forgotten == after.forgotten else before.forgotten
+    return replace(tracked, review=standing.review).reviewed(
+        known=before.known or bool(accepted),
+        accepted=accepted,
+        amendments=(
+            *(
+                edit
+                for edit in before.amendments
+                if edit not in after.amendments or edit in standing.review.amendments
+            ),
+            *later,
+        ),
+        forgotten=forgotten,
+        verdict=before.verdict if standing.review.decided == after.decided else standing.review.verdict,
+    )
+
+
+def _reverse(access: Access, write: Write) -> None:
+    """Does nothing where it is reversed already, so an undo that broke off can be tried again."""
+    location = write.location
+    with access.library.state.reviews.reading() as books:
+        before, after = (
+            books.versions.content(side) if side else None for side in (write.before, write.after)
+        )
+    try:
+        file = access.source(location.source).open(location.path)
+    except NotFound:
+        file = None
+    if file and before is not None and after is not None:
+        originals.rewrite(access, location, lambda now: _reversed_in(access, location, now, before, after))
+    elif file and file.read(0, file.size) != (before if after is None else after):
+        raise _overtaken(location)
+    elif file and after is not None:
+        writing.move_to_trash(access, location, replacing=version_tag(file.node))
+    elif not file and write.trashed:
+        _bring_back(access, write.trashed, location, before)
+    elif not file and before is not None:
+        raise _overtaken(location)
+
+
+def _bring_back(access: Access, trashed: str, location: Location, data: bytes | None) -> None:
+    try:
+        writing.restore(access, trashed)
+    except NotFound:
+        if data is None:
+            raise
+        writing.write(access, location, data, replacing=None)
+
+
+def _reversed_in(access: Access, location: Location, now: Editable, before: bytes, after: bytes) -> bytes:
+    if now.data in (before, after):
+        return before
+    try:
+        wanted, made = (originals.entries_of(access, location, data) for data in (before, after))
+        old, new = (Editable.of(data, location.name).text for data in (before, after))
+        if any(map(rewriting.is_record, (*wanted.values(), *made.values()))):
+            return _records_reversed(access, location, now, wanted, made, old)
+        edits = edits_between(split(new), split(old), moves=True)
+        return now.encode(prose.revised(now.text, edits, tuple))
+    except rewriting.NoPlace:
+        raise _overtaken(location) from None
+
+
+def _records_reversed(
+    access: Access,
+    location: Location,
+    now: Editable,
+    wanted: dict[str, Entry],
+    made: dict[str, Entry],
+    origin: str,
+) -> bytes:
+    differing = [key for key in wanted | made if _words(wanted.get(key)) != _words(made.get(key))]
+    # Records that return come first: with them come the relations that their neighbours lack.
+    for key in sorted(differing, key=made.__contains__):
+        entry = originals.entries_of(access, location, now.data).get(key)
+        if _words(entry) == _words(wanted.get(key)):
+            continue
+        if entry and key not in wanted:
+            text = rewriting.without(now.text, entry)
+        elif entry and key in made:
+            edits = edits_between(split(_words(made[key])), split(_words(wanted[key])), moves=True)
+            text = rewriting.revised(now.text, entry, edits, lambda: [origin])
+        elif not entry and key not in made:
+            text = rewriting.with_entry(now.text, wanted[key], origin)
+        else:
+            raise rewriting.NoPlace
+        now = now.holding(now.encode(text))
+    return now.data
+
+
+def _words(entry: Entry | None) -> str:
+    return entry.text.partition(FACTS_FOLLOW)[0] + "\n" if entry else ""
+
+
+def _overtaken(location: Location) -> Conflict:
+    return Conflict(
+        f"{location.name} has changed in the same place since, so this can't be undone. "
+        "Its history has every version."
+    )

@@ -1,0 +1,104 @@
+"""What people decided lately, with all that it takes to undo it."""
+
+import json
+import sqlite3
+import time
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from pocketleaf.model import Location
+from pocketleaf.state.accounts import Account
+from pocketleaf.state.review.tracked import Review
+from pocketleaf.state.review.versions import Versions
+
+UNDO_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Write:
+    location: Location
+    # The digests of its contents; None where there was no file.
+    before: str | None
+    after: str | None
+    trashed: str | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    # As a toast says it: "Kept", "3 forgotten".
+    action: str
+    title: str
+    sources: Sequence[str]
+    # Why the original is unchanged, if it is although the decision changes what it says.
+    unwritten: str = ""
+
+
+@dataclass(frozen=True)
+class Decision:
+    id: int
+    time: float
+    summary: Summary
+
+
+@dataclass(frozen=True)
+class Steps:
+    writes: Sequence[Write] = ()
+    # By entry: the person's side before and after.
+    reviews: Mapping[str, tuple[Review, Review]] = field(default_factory=dict)
+
+
+class Decisions:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._run = connection.execute
+        self._versions = Versions(connection)
+
+    def add(self, account: Account, summary: Summary, steps: Steps) -> Decision:
+        """The contents that the steps name have to be stored already."""
+        now = time.time()
+        writes = [[str(each.location), each.before, each.after, each.trashed] for each in steps.writes]
+        reviews = {entry: [side.stored() for side in sides] for entry, sides in steps.reviews.items()}
+        (number,) = self._run(
+            "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?) RETURNING id",
+            (
+                account.id,
+                now,
+                json.dumps(vars(summary)),
+                zlib.compress(json.dumps([writes, reviews]).encode()),
+            ),
+        ).fetchone()
+        for content in {side for each in steps.writes for side in (each.before, each.after) if side}:
+            self._run("INSERT INTO undo_contents VALUES (?, ?)", (number, content))
+        for (expired,) in self._run("SELECT id FROM decisions WHERE time < ?", (_oldest(),)).fetchall():
+            self.remove(expired)
+        return Decision(number, now, summary)
+
+    def latest(self, account: Account, limit: int, up_to: int | None = None) -> list[Decision]:
+        found = self._run(
+            """SELECT id, time, summary FROM decisions WHERE account = ? AND time >= ?
+               AND id <= coalesce(?, id) ORDER BY id DESC LIMIT ?""",
+            (account.id, _oldest(), up_to, limit),
+        )
+        return [Decision(number, when, Summary(**json.loads(summary))) for number, when, summary in found]
+
+    def steps(self, decision: Decision) -> Steps:
+        (stored,) = self._run("SELECT steps FROM decisions WHERE id = ?", (decision.id,)).fetchone()
+        writes, reviews = json.loads(zlib.decompress(stored))
+        return Steps(
+            [Write(Location.parse(location), *rest) for location, *rest in writes],
+            {
+                entry: (Review.loaded(before), Review.loaded(after))
+                for entry, (before, after) in reviews.items()
+            },
+        )
+
+    def remove(self, number: int) -> None:
+        held = self._run(
+            "DELETE FROM undo_contents WHERE decision = ? RETURNING content", (number,)
+        ).fetchall()
+        self._run("DELETE FROM decisions WHERE id = ?", (number,))
+        self._versions.release(row[0] for row in held)
+
+
+def _oldest() -> float:
+    return time.time() - UNDO_DAYS * 86400

@@ -1,0 +1,55 @@
+"""A file's versions, what each changed, and the way back to one."""
+
+from starlette.responses import Response
+
+from pocketleaf.content.revisions.comparing import aligned
+from pocketleaf.library.review import history
+from pocketleaf.library.review.history import ABSENT, History
+from pocketleaf.web.display import diffs
+from pocketleaf.web.review.actions import back
+from pocketleaf.web.visit import Visit
+
+MOMENTS_PER_PAGE = 15
+
+
+def show_history(visit: Visit) -> Response:
+    past = History(visit.access, visit.location)
+    if wanted := visit.query.get("version"):
+        return _show_version(visit, past, wanted)
+    if past.current == ABSENT and not past.moments:
+        visit.access.source(past.location.source).stat(past.location.path)  # Says that there is no such file.
+    start = visit.whole_number("from") or 0
+    end = start + MOMENTS_PER_PAGE
+    return visit.render(
+        "history/rows.html" if visit.wants_fragment else "history/list.html",
+        history=past,
+        moments=past.moments[start:end],
+        later=end if end < len(past.moments) else None,
+    )
+
+
+def restore(visit: Visit) -> Response:
+    form = visit.form
+    return back(
+        visit, history.restore(visit.access, visit.location, form.get("version", ""), form.get("current", ""))
+    )
+
+
+def _show_version(visit: Visit, past: History, wanted: str) -> Response:
+    moment = past.moment(wanted)
+    before = past.before(moment)
+    # What a deletion took away is the version before it.
+    kept = moment if moment.content else before
+    now = None if past.current == ABSENT else past.current
+    views = ["changes"] * bool(before) + ["text"] * bool(moment.content)
+    views += ["now"] * bool(now and moment.content and now != moment.content)
+    view = visit.query.get("view") if visit.query.get("view") in views else next(iter(views), "text")
+    statements = past.statements(moment.content)
+    if view == "text":
+        rows = diffs.rows_of(zip(statements, statements, strict=True))
+    else:
+        other = before.content if before and view == "changes" else now
+        rows = diffs.folded_rows(aligned(past.statements(other), statements))
+    return visit.render(
+        "history/version.html", history=past, moment=moment, kept=kept, views=views, view=view, rows=rows
+    )
