@@ -25,6 +25,8 @@ def turn(number, role, text):
     return {"type": role, "uuid": str(number), "sessionId": "s", "timestamp": stamp, "message": message}
 
 
+HANDBOOK = [f"Chapter{n} covers topic{n}, item{n} and matter{n} at length." for n in range(150)]
+HANDBOOK[90] = "Before closing up:\n- bolt the shutters\n- empty the trough"
 SHELF = {
     "projects/-home-u-orchard/memory/MEMORY.md": (
         "- [Pruning](pruning.md) — shears and quinces\n- The hosepipe hangs behind the potting shed.\n"
@@ -52,6 +54,9 @@ SHELF = {
         {"id": "e", "memory": "Gliders launch by winch.", "namespace": "airfield"},
         {"id": "f", "memory": "Gliders launch by hand.", "namespace": "models"},
     ),
+    "skills/press/SKILL.md": "---\ndescription: Use when juicing windfalls\n---\nTighten the screw slowly.\n",
+    "projects/-home-u-orchard/memory/wasps.md": "---\ntriggers: [picnic]\n---\nThe nest is under the eaves.\n",
+    "memories/handbook.md": "---\nremembered_by: A\n---\n" + "\n\n".join(HANDBOOK),
     "journal/2026-01-05.md": "Quarrelled with my cousin about the harpsichord.\n",
     "journal/2026-01-06.md": "Made up again.\n",
     "long.md": "".join(f"Line {number} of the almanac.\n" for number in range(800)) + f"token = {KEY}\n",

@@ -144,3 +144,14 @@ def test_a_source_outside_the_token_leaves_no_trace(agent, memory_server):
         assert outsider.call(tool, id=secret["id"], **more) == outsider.call(tool, id="0" * 20, **more)
     assert outsider.post("remember", text="No ukulele.", supersedes=secret["id"]).status_code == 404
     assert outsider.remember("The ukulele is a birthday surprise.")["effect"] == "saved"
+
+
+def test_a_skill_is_found_by_its_description(agent):
+    assert agent.texts("juice the windfalls") == ["Tighten the screw slowly."]
+
+
+def test_one_word_in_a_long_text_is_chance_and_two_are_not(agent):
+    assert agent.texts("camera shutters") == []
+    assert agent.texts("bolt the shutters tonight") == [
+        "Before closing up:\n- bolt the shutters\n- empty the trough"
+    ]

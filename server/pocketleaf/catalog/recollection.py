@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pocketleaf.catalog import rows
 from pocketleaf.database import Database, marks
-from pocketleaf.model import Entry, Kind
+from pocketleaf.model import Entry, Kind, Location
 
 
 class Recollection:
@@ -34,20 +34,23 @@ class Recollection:
         )
         return [row[0] for row in found]
 
-    def pointers(self, sources: Sequence[str]) -> list[tuple[str, str, str, list[str]]]:
-        """For each link that has keywords: the id of its entry, its source, its target, and the keywords."""
+    def keywords(self, sources: Sequence[str], folded: str) -> list[tuple[str, Location, str]]:
+        """Links' keywords that may be in a text: each with the id of the link's entry, and its target."""
         found = self._database.query(
-            f"""SELECT entry, source, target, keywords FROM links INDEXED BY links_with_keywords
-                WHERE keywords != '[]' AND source IN ({marks(sources)})""",
-            sources,
+            f"""SELECT entry, source, target, value
+                FROM links INDEXED BY links_with_keywords, json_each(keywords)
+                WHERE keywords != '[]' AND NOT wiki AND source IN ({marks(sources)})
+                AND (instr(?, lower(substr(value, 1, 3))) OR substr(value, 1, 3) GLOB '*[^a-zA-Z]*')""",
+            (*sources, folded),
         )
-        return [(entry, source, target, json.loads(keywords)) for entry, source, target, keywords in found]
+        return [(entry, Location(source, target), keyword) for entry, source, target, keyword in found]
 
     def superseding(self, source: str) -> list[Entry]:
-        """The entries that say themselves what they replace."""
+        """The entries that say themselves what they replace. What `remember` replaced is in the state."""
         found = self._database.query(
             f"""SELECT {rows.ENTRY} FROM entries INDEXED BY entries_superseding
-                WHERE source = ? AND json_type(facts, '$.supersedes') IS NOT NULL""",
+                WHERE source = ? AND json_type(facts, '$.supersedes') IS NOT NULL
+                AND json_type(facts, '$.remembered_by') IS NULL""",
             (source,),
         )
         return [rows.entry(row) for row in found]

@@ -10,10 +10,11 @@ from pocketleaf.errors import BadInput, PocketleafError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if arguments and arguments[0] == "hook":
+    # Also with a flag before it: a usage error's exit status would block the agent's prompt.
+    if "hook" in arguments and (arguments[0] == "hook" or arguments[0].startswith("--")):
         from pocketleaf.cli import hook
 
-        hook.main(list(arguments[1:]))
+        hook.main([word for word in arguments if word != "hook"])
     from pocketleaf.cli.arguments import parse
 
     given = parse(arguments)

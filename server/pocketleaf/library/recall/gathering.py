@@ -1,6 +1,6 @@
 """The entries that recall has to judge for a text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pocketleaf.errors import Rebuilding
@@ -13,7 +13,9 @@ KINDS = (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.REFLECTION, Kind.DECISION, Kind.SK
 # Of a long prompt, the start and the end count: between them lies whatever was pasted.
 END_LENGTH = 1500
 MAX_WORDS = 120
-JUDGED = 60
+JUDGED = 40
+JUDGED_LENGTH = 80_000
+_SHORT_LENGTH = 2000
 # When only a project or a namespace is wanted, these are looked through for its entries.
 _NARROWED = 5000
 _UNINDEXED = 100
@@ -50,13 +52,14 @@ def gather(
             raise
         found = Candidates()
     ids = recollection.within([*also, *fresh, *found.ids], narrowing.project, narrowing.namespace)
-    loaded = access.catalog.entries.load(ids[: len(also) + len(fresh) + JUDGED])
-    entries = [
+    ids = list(dict.fromkeys(ids))[: len(also) + len(fresh) + JUDGED]
+    loaded = access.catalog.entries.load(ids)
+    entries = (
         entry
-        for entry in loaded.values()
-        if entry.kind in narrowing.kinds or (not narrowing.kinds and (entry.id in also or is_recalled(entry)))
-    ]
-    return Question(terms, found.frequencies, found.among), entries
+        for entry in map(loaded.get, ids)
+        if entry and (entry.kind in kinds if narrowing.kinds else entry.id in also or is_recalled(entry))
+    )
+    return Question(terms, found.frequencies, found.among), list(_affordable(entries, also))
 
 
 def is_recalled(entry: Entry) -> bool:
@@ -69,3 +72,14 @@ def is_recalled(entry: Entry) -> bool:
 def _terms(text: str) -> Mapping[str, Term]:
     terms = list(telling(ends_of(text)).items())
     return dict(terms if len(terms) <= MAX_WORDS else terms[: MAX_WORDS // 2] + terms[-MAX_WORDS // 2 :])
+
+
+def _affordable(entries: Iterable[Entry], also: Sequence[str]) -> Iterator[Entry]:
+    """Of long texts only the likeliest, as a prompt is waiting."""
+    room = JUDGED_LENGTH
+    for entry in entries:
+        if len(entry.text) <= _SHORT_LENGTH or entry.id in also:
+            yield entry
+        elif room > 0:
+            room -= len(entry.text)
+            yield entry

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 
-from pocketleaf.content import front_matter
+from pocketleaf.content.note import Note
 from pocketleaf.content.revisions import statements
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.formats.stores.record import FACTS_FOLLOW
 from pocketleaf.library.recall.words import prominent, telling
 from pocketleaf.model import Entry, Kind
+from pocketleaf.search.analyzer import fold
 
 # Recall looks this far into an entry.
-MAX_LENGTH = 200_000
+MAX_LENGTH = 100_000
 # A text up to this length is one thought, and is handed over whole.
 WHOLE_LENGTH = 900
 
@@ -32,6 +33,10 @@ class Passage:
     @cached_property
     def digest(self) -> str:
         return digest_of(self.text)
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(f"{self.heading}\n{self.text}")
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -51,17 +56,27 @@ def digest_of(text: str) -> str:
 
 
 def body_of(entry: Entry) -> str:
-    return _body(entry.text[:MAX_LENGTH])
+    description, body = _parted(entry.text[:MAX_LENGTH])
+    # What agents wrote was masked on its way into the catalog.
+    by_person = entry.kind in (Kind.FILE, Kind.NOTE, Kind.DIARY) and "agent" not in entry.facts
+    return mask(body or description) if by_person else body or description
+
+
+def description_of(entry: Entry) -> str:
+    return _parted(entry.text[:MAX_LENGTH])[0]
 
 
 def passages_of(entry: Entry) -> tuple[Passage, ...]:
-    return _passages(entry.text[:MAX_LENGTH], is_index(entry), holds_many(entry))
+    body = body_of(entry)
+    if len(body) <= WHOLE_LENGTH and not holds_many(entry):
+        return (Passage(body),) if body else ()
+    return _passages(body, is_index(entry))
 
 
-def statements_of(entry: Entry) -> Iterator[Passage]:
+def statements_of(entry: Entry) -> list[Passage]:
     """The whole, then each paragraph and list item: whatever an agent might say again."""
-    yield Passage(body_of(entry))
-    yield from _passages(entry.text[:MAX_LENGTH], is_index(entry), True)
+    body = body_of(entry)
+    return [Passage(body), *_passages(body, is_index(entry))]
 
 
 def is_index(entry: Entry) -> bool:
@@ -73,16 +88,15 @@ def holds_many(entry: Entry) -> bool:
     return entry.kind is not Kind.SKILL and ("_loaded" in entry.facts or entry.kind is Kind.INSTRUCTIONS)
 
 
-def _body(text: str) -> str:
-    header, body = front_matter.split(text)
-    return mask(body.replace(FACTS_FOLLOW, "\n\n").strip() or str(header.get("description", "")))
+@lru_cache(maxsize=128)
+def _parted(text: str) -> tuple[str, str]:
+    """The description in its header, and its body."""
+    note = Note.parse(text)
+    return note.field("description"), note.body.replace(FACTS_FOLLOW, "\n\n").strip()
 
 
-@lru_cache(maxsize=256)
-def _passages(text: str, index: bool, many: bool) -> tuple[Passage, ...]:
-    body = _body(text)
-    if len(body) <= WHOLE_LENGTH and not many:
-        return (Passage(body),) if body else ()
+@lru_cache(maxsize=64)
+def _passages(body: str, index: bool) -> tuple[Passage, ...]:
     # An index's line only repeats a memory, which may have been corrected or forgotten since.
     blocks = (block for block in _blocks(body) if not (index and _POINTER.match(block.text)))
     return tuple(piece for block in blocks for piece in _shortened(block))

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import log, sqrt
 
-from pocketleaf.library.recall.passages import WHOLE_LENGTH, Passage, holds_many, passages_of
-from pocketleaf.library.recall.words import EVERYDAY_WEIGHT, Term, telling
+from pocketleaf.library.recall.passages import WHOLE_LENGTH, Passage, description_of, holds_many, passages_of
+from pocketleaf.library.recall.words import EVERYDAY_WEIGHT, Term, any_form, telling
 from pocketleaf.model import Entry
 
 # A name, an opening word, or one in a title, a tag or a heading says what the text is about.
@@ -27,6 +27,8 @@ IN_PASSING = 0.75
 NEARLY_ALL = 0.8
 # As if there were so many more entries, as a handful says little about how rare a word is.
 _UNSEEN = 20
+# Letters of text for each telling word.
+_LETTERS_PER_WORD = 12
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Question:
             root: term.weight * _rarity(frequencies.get(term.typed, 0), among) for root, term in terms.items()
         }
         self._everyday = {root for root, term in terms.items() if term.weight <= EVERYDAY_WEIGHT}
+        self._any_word = any_form(terms.values())
+        self._any_rare_word = any_form(term for root, term in terms.items() if root not in self._everyday)
 
     def fit(self, entry: Entry, *, deliberate: bool) -> Fit | None:
         """A prompt, which is not a `deliberate` question, needs more in common with the entry."""
@@ -54,9 +58,16 @@ class Question:
         }
         subject = weights.keys() & _subject(entry).keys()
         # A long text has one word of any question somewhere. Only a second beside it is no accident.
-        length = sum(len(passage.stems) for passage in passages)
-        chance = 0 if subject - self._everyday else 1 - _dilution(length) ** 2
-        values = [self._value(passage, weights, subject, chance, deliberate) for passage in passages]
+        chance = 0 if subject - self._everyday else 1 - _dilution(len(entry.text) // _LETTERS_PER_WORD) ** 2
+        # Taking a passage apart costs far more than seeing that it has none of the words.
+        hint = self._any_word if deliberate or subject - self._everyday else self._any_rare_word
+        otherwise = self._value(Passage(""), weights, subject, chance, deliberate)
+        values = [
+            self._value(passage, weights, subject, chance, deliberate)
+            if hint.search(passage.folded)
+            else otherwise
+            for passage in passages
+        ]
         if not any(values):
             return None
         chosen = _best(passages, values)
@@ -115,13 +126,15 @@ def own_title(entry: Entry) -> str:
     """Empty if it only repeats the first words, or names a file of many subjects."""
     first = next(iter(passages_of(entry)), Passage(""))
     title = list(telling(entry.title))[:-1] if entry.title.endswith("…") else list(telling(entry.title))
-    repeats = list(telling(first.text[: len(entry.title) * 3]))[: len(title)] == title
+    repeats = list(telling(first.text[: len(entry.title) + 40]))[: len(title)] == title
     return "" if holds_many(entry) or (repeats and not first.text.startswith("#")) else entry.title
 
 
 def _subject(entry: Entry) -> dict[str, Term]:
     # A file of many subjects has the words of all of them in the index's line.
-    described = [] if holds_many(entry) else [own_title(entry), *entry.tags, *entry.keywords]
+    described = (
+        [] if holds_many(entry) else [own_title(entry), description_of(entry), *entry.tags, *entry.keywords]
+    )
     return telling("\n".join(described))
 
 

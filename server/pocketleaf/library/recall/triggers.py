@@ -5,18 +5,18 @@ import re
 from pocketleaf.formats.facts import as_text
 from pocketleaf.library.access import Access
 from pocketleaf.library.recall.words import sequence, telling
-from pocketleaf.model import Entry, Location, entry_id
+from pocketleaf.model import Entry, entry_id
 
+MAX_LENGTH = 60
 _FIELDS = ("triggers", "trigger", "trigger_keywords")
 
 
 def in_indexes(access: Access, said: str) -> dict[str, str]:
     """The keyword that the prompt holds, by the id of the entry it leads to. `said` is a `sequence`."""
     hits = [
-        (index, entry_id(Location(source, target)), keyword)
-        for index, source, target, keywords in access.catalog.recollection.pointers(access.source_names())
-        for keyword in keywords
-        if not target.startswith("/") and _holds(said, keyword)
+        (index, entry_id(target), keyword)
+        for index, target, keyword in access.catalog.recollection.keywords(access.source_names(), said)
+        if _holds(said, keyword)
     ]
     indexes = access.catalog.entries.load(list({index for index, _, _ in hits}))
     # The title and gist in a list of links describe a file, but are no triggers.
@@ -34,4 +34,4 @@ def in_header(entry: Entry, said: str) -> str:
 
 
 def _holds(said: str, keyword: str) -> bool:
-    return sequence(keyword) in said and bool(telling(keyword))
+    return len(keyword) <= MAX_LENGTH and sequence(keyword) in said and bool(telling(keyword))

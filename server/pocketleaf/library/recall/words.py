@@ -1,11 +1,12 @@
 """How much a word says about the subject of a text."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from pocketleaf.search.analyzer import CHUNK, UNSPACED, analyze
-from pocketleaf.search.english import STOP_WORDS, stem
+from pocketleaf.search.english import STOP_WORDS, roots, stem
 
 # Words of any request, whatever it is about.
 _EMPTY = STOP_WORDS | frozenset(
@@ -55,6 +56,11 @@ def prominent(text: str) -> frozenset[str]:
     """The stems that a statement is about, as far as its form tells: its first words, and names."""
     first = [root for root in telling(text[:100]) if not root.isdigit()]
     return frozenset([*first[:_FIRST_WORDS], *telling(" ".join(_NAME.findall(text)))])
+
+
+def any_form(terms: Iterable[Term]) -> re.Pattern[str]:
+    """Finds at least every form of these words in a folded text."""
+    return re.compile("|".join(re.escape(root) for term in terms for root in roots(term.typed)) or "(?!)")
 
 
 def sequence(text: str) -> str:
