@@ -11,6 +11,10 @@ RUN python3 -m venv /opt/pocketleaf \
     && /opt/pocketleaf/bin/pip install --no-cache-dir ".${EXTRAS}" \
     && /opt/pocketleaf/bin/pip uninstall --yes pip \
     && chmod -R a+rX /opt/pocketleaf
+# Libraries' own tests, and the descriptions of every AWS service that S3 and its logins don't need.
+RUN find /opt/pocketleaf/lib -type d -name tests -prune -exec rm -r {} + \
+    && find /opt/pocketleaf/lib/*/site-packages/botocore/data -mindepth 1 -maxdepth 1 -type d \
+        ! -name s3 ! -name sts ! -name 'sso*' ! -name signin -exec rm -r {} +
 
 FROM docker.io/library/python:3.13-slim
 LABEL org.opencontainers.image.title="Pocketleaf" org.opencontainers.image.licenses="MIT"
