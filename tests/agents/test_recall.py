@@ -155,3 +155,22 @@ def test_one_word_in_a_long_text_is_chance_and_two_are_not(agent):
     assert agent.texts("bolt the shutters tonight") == [
         "Before closing up:\n- bolt the shutters\n- empty the trough"
     ]
+
+
+@pytest.mark.parametrize(
+    ("query", "old", "corrected"),
+    [
+        ("ferry", "noon", "The ferry leaves at dusk."),
+        ("dinghy", "north", "The dinghy lies in the boathouse."),
+    ],
+)
+def test_decisions_hold_where_the_original_cannot_be_changed(agent, memory_server, query, old, corrected):
+    [found] = agent.recall(query)
+    decide = f"/api/v1/entries/{found['id']}"
+
+    memory_server.client.post(f"{decide}/correct", json={"text": corrected}).raise_for_status()
+    assert [(item["text"], item["trust"]) for item in agent.recall(query)] == [(corrected, "authoritative")]
+    assert old not in agent.call("recall", query=query)
+
+    memory_server.client.post(f"{decide}/forget").raise_for_status()
+    assert agent.texts(query) == []

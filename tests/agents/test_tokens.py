@@ -1,44 +1,69 @@
-import pytest
+import json
+import re
+import shlex
+import tomllib
 
-from tests.support.server import Server, command
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tokens")
-    for name in ("work", "home"):
-        (folder / name).mkdir()
-        (folder / name / "plan.md").write_text(f"The {name} plan")
-    server = Server(folder, folder / "work", folder / "home")
-    try:
-        yield server.start().idle()
-    finally:
-        server.stop()
+from pocketleaf.agents.recipes import recipes
+from tests.support.server import command
+from tests.support.tools import make_token
 
 
 def token(server, *arguments):
     return command("token", *arguments, "--data-dir", server.data_dir)
 
 
-def holder(server, *arguments):
-    secret = token(server, "create", *arguments).stdout.strip()
-    return server.stranger(headers={"Authorization": f"Bearer {secret}"})
+def holder(server, secret):
+    return server.stranger(headers={"Authorization": f"Bearer {secret.strip()}"})
 
 
-def test_a_limited_token_sees_its_sources_alone_and_no_screen(server):
-    with holder(server, "narrow", "--source", "work") as client:
+def test_a_limited_token_sees_its_sources_alone_and_no_screen(memory_server):
+    with holder(
+        memory_server, token(memory_server, "create", "narrow", "--source", "notes").stdout
+    ) as client:
         found = client.get("/api/v1/search?q=plan").json()["items"]
 
-        assert [item["source"] for item in found] == ["work"]
-        assert client.get("/raw/work/plan.md").status_code == 200
-        assert client.get("/raw/home/plan.md").status_code == 404
-        assert client.post("/pair").status_code == 403
+        assert {item["source"] for item in found} == {"notes"}
+        assert client.get("/raw/notes/plan.md").status_code == 200
+        assert client.get("/raw/private/plan.md").status_code == 404
+        assert client.post("/pair").status_code == client.post("/connect").status_code == 403
 
 
-def test_a_token_has_full_rights_until_it_is_revoked(server):
-    with holder(server, "script") as client:
-        assert client.get("/files/home/plan.md").status_code == 200
-        assert "script\tReads, writes and reviews all sources\tused 2" in token(server, "list").stdout
+def test_the_owners_token_has_full_rights_until_it_is_revoked(memory_server):
+    with holder(memory_server, token(memory_server, "create", "script").stdout) as client:
+        saved = client.post("/api/v1/remember", json={"text": "Anvils ring."}).json()
+        assert client.post(f"/api/v1/entries/{saved['id']}/keep").is_success
+        assert "script\tReads, writes and reviews all sources\tused 2" in token(memory_server, "list").stdout
 
-        assert token(server, "revoke", "script").returncode == 0
+        assert token(memory_server, "revoke", "script").returncode == 0
         assert client.get("/api/v1/status").status_code == 401
+
+
+def test_a_token_from_the_screen_is_stored_hashed_and_cannot_vouch_by_writing(memory_server):
+    secret = make_token(memory_server, "Scribe")
+    with holder(memory_server, secret) as client:
+        path, create = "/api/v1/files/notes/CLAUDE.md", {"If-None-Match": "*"}
+        client.put(path, content=b"- Forges burn coke.\n", headers=create).raise_for_status()
+        memory_server.idle()
+
+        assert client.get("/api/v1/recall?q=forges").json()["items"][0]["trust"] == "unconfirmed"
+    assert all(secret.encode() not in file.read_bytes() for file in memory_server.data_dir.glob("state.db*"))
+
+
+def test_a_bad_form_keeps_what_was_typed(memory_server):
+    reply = memory_server.client.post("/connect", data={"name": "<Cursor>"})
+
+    assert reply.status_code == 400
+    assert re.search(r"Choose at least one source.*value=\"&lt;Cursor&gt;\"", reply.text, re.DOTALL)
+
+
+def test_the_lines_to_paste_are_what_their_programs_parse():
+    address = "http://[::1]:8484/leaf"
+    lines = {agent: [step.lines for step in steps] for agent, steps in recipes(address, "leaf_x").items()}
+    add, settings = lines["Claude Code"]
+    hook = json.loads(settings)["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    server = {"url": f"{address}/mcp", "headers": {"Authorization": "Bearer leaf_x"}}
+
+    assert shlex.split(add)[-3:] == [server["url"], "--header", "Authorization: Bearer leaf_x"]
+    assert shlex.split(hook) == ["POCKETLEAF_TOKEN=leaf_x", "pocketleaf", "hook", "--url", address]
+    assert json.loads(lines["Cursor"][0])["mcpServers"]["pocketleaf"] == server
+    assert tomllib.loads(lines["Codex"][0])["mcp_servers"]["pocketleaf"]["http_headers"] == server["headers"]

@@ -36,9 +36,8 @@ def badges_of(explanation: Explanation) -> list[Badge]:
 
 
 def merit_badges(merit: Merit) -> list[Badge]:
-    badges, record = [_TRUST[merit.trust]], merit.record
-    if merit.awaits_review:
-        badges.append(("Not reviewed", "warn"))
+    (trust, tone), record = _TRUST[merit.trust], merit.record
+    badges = [(f"{trust}, not reviewed", "warn") if merit.awaits_review else (trust, tone)]
     if record.stage:
         badges.append((record.stage.capitalize(), _STAGE_TONES[record.stage]))
     if record.outcomes:
