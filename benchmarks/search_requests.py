@@ -52,9 +52,8 @@ def first_indexing(server: Server, name: str) -> None:
         time.sleep(0.2)
     named = time.perf_counter() - start
     wait_until_idle(server)
-    print(
-        f"The oldest file is found by name after {named:.1f} s, all contents after {time.perf_counter() - start:.1f} s."
-    )
+    indexed = time.perf_counter() - start
+    print(f"The oldest file is found by name after {named:.1f} s, all contents after {indexed:.1f} s.")
 
 
 def main() -> None:

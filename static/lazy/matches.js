@@ -8,10 +8,10 @@
     return range.toString();
   };
 
-  // A match that runs across tags is several marks in a row. More may be loaded at any time.
+  // Marks in a row are one match. More may be loaded at any time.
   const matches = () =>
     [...document.querySelectorAll("#pane mark")].filter(
-      (mark, index, marks) => !index || mark.closest("p, li, pre, td") !== marks[index - 1].closest("p, li, pre, td") || textBetween(marks[index - 1], mark),
+      (mark, index, marks) => !index || mark.closest("p, li, pre, td") !== marks[index - 1].closest("p, li, pre, td") || textBetween(marks[index - 1], mark).trim(),
     );
 
   const textFrom = (mark, length) => {

@@ -14,6 +14,7 @@ from pocketleaf.catalog.index_queue import Queued
 from pocketleaf.model import Entry
 from pocketleaf.search.builders import Builders
 from pocketleaf.search.codec import ArraySegment
+from pocketleaf.search.contents import Damaged
 from pocketleaf.search.writer import IndexWriter
 
 # A batch takes about half a second, and a file just saved waits for two at most.
@@ -54,13 +55,18 @@ class Indexer:
             if not self._writer.healthy():
                 self._writer.close()
                 self._writer = self._open()
-            if self._catalog.index_queue.newest(1):
-                with Builders(self._folder) as builders:
-                    self._catch_up(builders)
-                self._caught_up()
-                untidy = True
-            elif not self.wake.wait(HEALTH_CHECK) and untidy:
-                untidy = self._writer.tidy()
+            try:
+                if self._catalog.index_queue.newest(1):
+                    with Builders(self._folder) as builders:
+                        self._catch_up(builders)
+                    self._caught_up()
+                    untidy = True
+                elif not self.wake.wait(HEALTH_CHECK) and untidy:
+                    untidy = self._writer.tidy()
+            except (Damaged, OSError, EOFError):
+                # The index may be deleted in the middle of a batch, which says nothing about the catalog.
+                if self._writer.healthy():
+                    raise
                 footprint.give_back()
 
     def _open(self) -> IndexWriter:
