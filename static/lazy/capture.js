@@ -37,13 +37,12 @@
     fields.set("at", localTime());
     leaf.showProblem(form, null);
     try {
-      const { url } = await leaf.send("POST", form.action, fields);
+      const { url, queued } = await leaf.send("POST", form.action, fields);
       startAfresh();
-      location.replace(url);
+      if (queued) leaf.toast("Kept on this device. It is sent when the connection is back.");
+      else location.replace(url);
     } catch (error) {
-      const offline = new CustomEvent("leaf:capture-offline", { bubbles: true, cancelable: true, detail: fields });
-      if (!error.status && !form.dispatchEvent(offline)) startAfresh();
-      else leaf.showProblem(form, error, text.value.trim() && draft.comfort());
+      leaf.showProblem(form, error, text.value.trim() && draft.comfort());
     } finally {
       sending = text.readOnly = false;
     }

@@ -95,6 +95,9 @@ def test_a_conflict_shows_both_texts_and_combines_them(device, server, folder):
 def test_a_draft_survives_a_reload_a_lost_connection_and_an_expired_sign_in(device, server, folder):
     page = device(server, expected=["401", "ERR_INTERNET_DISCONNECTED"])
     open_editor(page, folder).fill("Typed on the bus\n")
+    page.goto(f"files/notes/{folder.name}/plan.md")
+    page.get_by_role("link", name="Go on editing").click()
+    page.wait_for_url("**/edit/**")
     page.reload()
     expect(page.locator("textarea")).to_have_value("Typed on the bus\n")
 
@@ -114,7 +117,7 @@ def test_a_draft_survives_a_reload_a_lost_connection_and_an_expired_sign_in(devi
     button(page, "Save").click()
     expect(page.locator("#pane .prose")).to_contain_text("Typed on the bus")
     assert (folder / "plan.md").read_bytes() == b"Typed on the bus\r\n"
-    assert page.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('draft'))") == []
+    assert page.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('leaf:draft'))") == []
 
 
 def test_capture_is_one_tap_away_and_keeps_its_draft(device, server):

@@ -16,8 +16,8 @@
 
   leaf.on("submit", "[data-sign-out]", async (form, event) => {
     event.preventDefault();
-    const unsent = (await leaf.ask("describe"))?.outbox.length;
-    if (unsent && !confirm("What you captured offline is not sent yet. Sign out, and lose it?")) return;
+    const unsent = (await leaf.ask("describe"))?.outbox.length || Object.keys(localStorage).join().includes("leaf:draft");
+    if (unsent && !confirm("Something that you wrote is not sent yet. Sign out, and lose it?")) return;
     for (const key of Object.keys(localStorage)) if (key.startsWith("leaf:")) delete localStorage[key];
     await leaf.ask("clearDevice");
     form.submit();

@@ -1,6 +1,6 @@
 // What is being typed stays on this device until the server has it.
 leaf.draft = (form, name) => {
-  const key = `draft ${leaf.base} ${form.dataset.account} ${name}`;
+  const key = `leaf:draft ${leaf.base} ${form.dataset.account} ${name}`;
   let unkept = false;
   addEventListener("beforeunload", (event) => unkept && event.preventDefault());
   const draft = {

@@ -45,7 +45,7 @@
       forEach(items, words[1], words[2], async (item, problems) => {
         const answer = await send("POST", at(route, item), { to });
         problems.push(...answer.left_out);
-        return undoing(item, answer.location);
+        return !answer.joined && undoing(item, answer.location);
       }),
     );
 

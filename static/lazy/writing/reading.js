@@ -1,4 +1,4 @@
-// A file that can be changed, in the reading view: its tasks tick, and it is fetched again after an edit.
+// A file that can be changed, in the reading view: its tasks tick, a draft is mentioned, and an edit shows.
 {
   let turn = Promise.resolve();
   const tasks = (page) => [...page.querySelectorAll("[data-task]")].filter((task) => !task.closest(".embed"));
@@ -34,7 +34,16 @@
       });
   });
 
+  const mentionDraft = () => {
+    const page = document.querySelector("[data-tickable]");
+    if (!page || page.querySelector(".has-draft") || !leaf.draft(page, page.dataset.tickable).read()) return;
+    const link = leaf.make("a", { href: leaf.at("edit", page.dataset.tickable), textContent: "Go on editing" });
+    page.prepend(leaf.make("p", { className: "notice warning has-draft" }, "You have changes that are not saved. ", link));
+  };
+  leaf.onContent(mentionDraft);
+
   const refresh = () => {
+    mentionDraft();
     if (sessionStorage.stale !== location.pathname) return;
     delete sessionStorage.stale;
     location.reload();

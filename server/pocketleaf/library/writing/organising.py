@@ -22,6 +22,8 @@ class Carried:
     location: Location
     # For each thing in a folder that was not taken along, why.
     left_out: Sequence[str] = ()
+    # A folder of its name was there already, so moving it back would take more than came.
+    joined: bool = False
 
 
 def named(folder: Location, name: str) -> Location:
@@ -35,7 +37,8 @@ def named(folder: Location, name: str) -> Location:
 def free_name(access: Access, location: Location, *, folder: bool = False) -> Location:
     """`plan.md`, or else `plan (2).md` and so on."""
     stem = location.name if folder else location.stem
-    others = (location.parent.child(f"{stem} ({n}){location.name[len(stem) :]}") for n in count(2))
+    ending = location.name[len(stem) :]
+    others = (location.parent.child(f"{stem} ({number}){ending}") for number in count(2))
     while places.to_write(access, location, folder=folder, follow=False).itself():
         location = next(others)
     return location
@@ -103,7 +106,9 @@ def _carry(access: Access, start: Place, node: Node, target: Location, *, remove
     if not node.is_folder:
         _carry_file(access, start, node, target, remove)
         return Carried(target)
-    _require_outside(start, places.to_write(access, target, folder=True))
+    end = places.to_write(access, target, folder=True)
+    _require_outside(start, end)
+    joined = end.node() is not None
     left_out = []
     # All is listed first: two sources may overlap, and the copy would then be met on the way.
     for place, member, to in list(_contents(start, node, target)):
@@ -120,7 +125,7 @@ def _carry(access: Access, start: Place, node: Node, target: Location, *, remove
                     announce(access, place.location)
         except (Conflict, Refused) as error:
             left_out.append(str(error))
-    return Carried(target, left_out)
+    return Carried(target, left_out, joined)
 
 
 def _contents(place: Place, node: Node, target: Location) -> Iterator[tuple[Place, Node, Location | None]]:

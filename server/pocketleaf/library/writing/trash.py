@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from pocketleaf.errors import Conflict, NotFound, Offline, PocketleafError, Refused
+from pocketleaf.errors import Conflict, NoSpace, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.library.files import version_tag
 from pocketleaf.library.writing import places, relocating, unfinished
@@ -110,7 +110,7 @@ def mark_if_emptied(access: Access, place: Place) -> None:
 def _prepare(access: Access, source: Source) -> None:
     ignore = _trash_of(source).child(".gitignore")
     if not ignore.node():
-        with suppress(Conflict):
+        with suppress(Conflict, NoSpace):  # Deleting is how a person makes room.
             _create(access, ignore, Content([b"*\n"], 2))
 
 

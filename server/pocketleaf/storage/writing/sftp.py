@@ -17,6 +17,8 @@ from pocketleaf.storage.writing.writer import LONGEST_LEAD, Commit, Content, Wri
 # Small enough that a slow line still answers within the timeout.
 _PIECE_BYTES = 128 * 1024
 _PIECES_AHEAD = 16
+# Syncing gigabytes at the end would keep the server silent for too long.
+_SYNC_EVERY = 512 * _PIECE_BYTES
 _OPTIONAL = (asyncssh.SFTPOpUnsupported, asyncssh.SFTPPermissionDenied, asyncssh.SFTPFailure)
 
 
@@ -99,8 +101,15 @@ def _send(channel: Channel, file: asyncssh.SFTPClientFile, content: Content) -> 
         offset += len(piece)
         if len(sent) > _PIECES_AHEAD:
             channel.finish(sent.popleft())
+        if offset % _SYNC_EVERY == 0:
+            channel.run(_sync(file))
     while sent:
         channel.finish(sent.popleft())
+
+
+async def _sync(file: asyncssh.SFTPClientFile) -> None:
+    with suppress(asyncssh.SFTPOpUnsupported):
+        await file.fsync()
 
 
 async def _finish(
@@ -110,8 +119,7 @@ async def _finish(
     before: asyncssh.SFTPAttrs | None,
     modified: float | None,
 ) -> None:
-    with suppress(asyncssh.SFTPOpUnsupported):
-        await channel.reply(file.fsync())
+    await channel.reply(_sync(file))
     await channel.reply(file.close())
     wanted = []
     if before:

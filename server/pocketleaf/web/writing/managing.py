@@ -85,5 +85,10 @@ def _target(visit: Visit) -> Location:
 def _answer(visit: Visit, carried: Carried) -> Response:
     location = carried.location
     return JSONResponse(
-        {"location": str(location), "url": visit.urls.page(location), "left_out": carried.left_out[:100]}
+        {
+            "location": str(location),
+            "url": visit.urls.page(location),
+            "left_out": carried.left_out[:100],
+            "joined": carried.joined,
+        }
     )

@@ -1,0 +1,187 @@
+"""Moving, copying, the trash and pins, and what none of them may touch."""
+
+import errno
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, PocketleafError, Refused
+from pocketleaf.library import pins, writing
+from pocketleaf.library.writing import organising, trash
+from pocketleaf.storage.writing.local import LocalWriter
+from tests.support.disk import at, fill, on_disk
+
+KEY = b"-----BEGIN OPENSSH PRIVATE KEY-----\nmade up\n"
+
+
+@pytest.fixture
+def other(tmp_path):
+    (tmp_path / "other").mkdir()
+    return tmp_path / "other"
+
+
+@pytest.fixture
+def two(open_library, root, other):
+    return open_library(notes={"url": str(root)}, other={"url": str(other)})
+
+
+@pytest.mark.parametrize(
+    "path",
+    [".env", ".ENV", "a/.git/hooks/x", ".ssh/authorized_keys", ".claude/settings.json", "x.key", "own/state.db",
+     "own/new", ".pocketleaf-trash/x"],
+)  # fmt: skip
+def test_nothing_reaches_a_hidden_path(open_library, root, path):
+    access = open_library(root / "own", notes={"url": str(root)})
+    fill(root, {"a.md": b"a"})
+    before, target = set(on_disk(root)), at(f"notes/{path}")
+
+    for attempt in (
+        lambda: writing.write(access, target, b"x", replacing=None),
+        lambda: organising.move(access, at("notes/a.md"), target),
+        lambda: organising.copy(access, at("notes/a.md"), target),
+    ):
+        with pytest.raises(Refused):
+            attempt()
+    assert {path for path in set(on_disk(root)) ^ before if not path.startswith("own/state.db-")} == set()
+
+
+@given(
+    st.lists(st.sampled_from(["..", ".", "", "a", "~", "out", "%2e%2e", "\\", "é", "x" * 300]), max_size=4)
+)
+def test_no_path_leads_out_of_the_source(local, root, other, parts):
+    with suppress(FileExistsError):
+        (root / "out").symlink_to(other)
+    with suppress(PocketleafError):
+        writing.write(local, at("/".join(["notes", *parts])), b"x", replacing=None)
+
+    assert {path.name for path in root.parent.iterdir()} == {"notes", "other", "data"}
+    assert list(other.iterdir()) == []
+
+
+def test_a_folders_new_name_neither_uncovers_nor_plants_a_secret(open_library, root):
+    access = open_library(root / "keep/data", notes={"url": str(root)})
+    fill(root, {".claude/settings.json": b"{}", "app/plain/settings.json": b"{}", "repo/.env": b"A=1"})
+
+    for origin, target in ((".claude", "shown"), ("app/plain", "app/.claude"), ("keep", "moved")):
+        with pytest.raises(Refused):
+            organising.move(access, at(f"notes/{origin}"), at(f"notes/{target}"))
+    with pytest.raises(Refused):
+        writing.move_to_trash(access, at("notes/keep"))
+    organising.move(access, at("notes/repo"), at("notes/project"))
+    assert (root / "project/.env").exists()
+
+
+def test_a_read_only_source_and_a_reader_are_refused(open_library, root, other):
+    access = open_library(notes={"url": str(root), "writable": False}, other={"url": str(other)})
+    fill(root, {"a.md": b"a"})
+
+    with pytest.raises(Refused, match="read-only"):
+        organising.move(access, at("notes/a.md"), at("other/a.md"))
+    with pytest.raises(Refused, match="not change"):
+        organising.copy(replace(access, may_write=frozenset()), at("notes/a.md"), at("other/a.md"))
+    organising.copy(access, at("notes/a.md"), at("other/a.md"))
+    assert on_disk(root) == on_disk(other) == {"a.md": b"a"}
+
+
+def test_a_move_leaves_secrets_links_and_clashes_behind(two, root, other):
+    stay = {"p/.env": b"A=1", "p/deploy": KEY, "p/clash.md": b"mine"}
+    fill(root, stay | {"p/a.md": b"a", "p/same.md": b"same"})
+    fill(other, {"p/clash.md": b"them", "p/same.md": b"same"})
+    (root / "p/loop").symlink_to(".")
+    (root / "p/a.md").chmod(0o600)
+    os.utime(root / "p/a.md", (1e9, 1e9))
+
+    carried = organising.move(two, at("notes/p"), at("other/p"))
+
+    assert len(carried.left_out) == 4
+    assert on_disk(root) == stay
+    assert on_disk(other) == {"p/clash.md": b"them", "p/same.md": b"same", "p/a.md": b"a"}
+    status = (other / "p/a.md").stat()
+    assert (status.st_mode & 0o777, status.st_mtime) == (0o600, 1e9)
+
+
+def test_the_original_stays_if_its_copy_reads_back_wrong(two, root, monkeypatch):
+    stage = LocalWriter.stage
+    monkeypatch.setattr(
+        LocalWriter,
+        "stage",
+        lambda self, path, waiting, content, old: stage(
+            self, path, waiting, replace(content, chunks=map(bytes.upper, content.chunks)), old
+        ),
+    )
+    fill(root, {"a.md": b"text"})
+
+    with pytest.raises(Offline, match="read back"):
+        organising.move(two, at("notes/a.md"), at("other/a.md"))
+    assert on_disk(root) == {"a.md": b"text"}
+
+
+def test_one_file_seen_through_two_sources_is_not_moved_onto_itself(open_library, root):
+    fill(root, {"in/a.md": b"a"})
+    access = open_library(notes={"url": str(root)}, inner={"url": str(root / "in")})
+
+    with pytest.raises(Conflict):
+        organising.move(access, at("notes/in/a.md"), at("inner/a.md"))
+    for carry, target in ((organising.move, "notes/in/x"), (organising.copy, "inner/x")):
+        with pytest.raises(BadInput, match="inside itself"):
+            carry(access, at("notes/in"), at(target))
+    assert on_disk(root) == {"in/a.md": b"a"}
+
+
+def test_a_copy_beside_its_original_gets_a_number(local, root):
+    fill(root, {"a.md": b"a"})
+    for _ in range(2):
+        organising.copy(local, at("notes/a.md"), at("notes/a.md"))
+    assert on_disk(root) == dict.fromkeys(["a.md", "a (2).md", "a (3).md"], b"a")
+
+
+def test_the_trash_works_across_disks_within_a_source(local, root, monkeypatch):
+    def within_one_disk(call):
+        def checked(origin, target, **options):
+            if ("-trash/" in origin) != ("-trash/" in target):
+                raise OSError(errno.EXDEV, "another disk")
+            call(origin, target, **options)
+
+        return checked
+
+    for name in ("link", "rename"):
+        monkeypatch.setattr(os, name, within_one_disk(getattr(os, name)))
+    fill(root, wanted := {"p/a.md": b"a", "p/deep/.env": b"A=1"})
+
+    trashed = writing.move_to_trash(local, at("notes/p"))
+    assert not (root / "p").exists()
+    writing.restore(local, trashed.id)
+    assert on_disk(root) == wanted
+
+
+def test_restoring_replaces_nothing_and_is_for_those_who_see_the_source(local, root):
+    fill(root, {"a.md": b"old"})
+    trashed = writing.move_to_trash(local, at("notes/a.md"))
+    fill(root, {"a.md": b"new"})
+
+    with pytest.raises(Conflict):
+        writing.restore(local, trashed.id)
+    with pytest.raises(NotFound):
+        writing.restore(replace(local, readable=()), trashed.id)
+    assert (on_disk(root), trash.in_trash(local)) == ({"a.md": b"new"}, [trashed])
+
+
+def test_a_pin_follows_its_file_and_outlives_the_cache(two, open_library, root, other):
+    fill(root, {"p/a.md": b"a", "p2/b.md": b"b"})
+    for path in ("notes/p/a.md", "notes/p2"):
+        pins.pin(two, at(path))
+    organising.move(two, at("notes/p"), at("other/q"))
+    trashed = writing.move_to_trash(two, at("other/q"))
+    assert [str(pin.location) for pin in pins.pinned(two)] == ["notes/p2"]
+
+    shutil.rmtree(two.library.settings.cache_dir, ignore_errors=True)
+    restarted = open_library(notes={"url": str(root)}, other={"url": str(other)})
+    writing.restore(restarted, trashed.id)
+
+    assert [str(pin.location) for pin in pins.pinned(restarted)] == ["other/q/a.md", "notes/p2"]
+    assert pins.pinned(replace(restarted, readable=())) == []
