@@ -1,6 +1,7 @@
 """Sources: folder trees behind fsspec. A backend is one `Store` and one line in `_SERVERS`."""
 
 import shutil
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +11,9 @@ from pocketleaf.storage.local import LocalStore
 from pocketleaf.storage.remote import Backend, RemoteStore
 from pocketleaf.storage.source import Source
 from pocketleaf.storage.store import Store
+
+# asyncssh names key types that cryptography has deprecated, which is no news for the person running this.
+warnings.filterwarnings("ignore", module="asyncssh")
 
 # By URL scheme. Named, not imported, so that a backend's libraries load only when it is used.
 _SERVERS = {

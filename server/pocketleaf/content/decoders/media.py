@@ -12,6 +12,8 @@ READS = "video or audio"
 
 # A playlist in disguise would make FFmpeg open other files and addresses.
 _OPTIONS = {"format_whitelist": "mov,matroska,avi,mpeg,mpegts,asf,flv,ogg,mp3,aac,flac,wav,aiff"}
+# Up to version 18, a tag that is not UTF-8 is an error. Later ones let it pass, and refuse this argument.
+_LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def facts(file: File) -> dict[str, Any]:
@@ -25,7 +27,9 @@ def facts(file: File) -> dict[str, Any]:
             "codecs": [context.codec.canonical_name for context in codecs if context],
             "is_video": bool(films),
             "has_picture": bool(pictures),
-            "tags": {name.lower(): value[:200] for name, value in tags.items()},
+            "tags": {
+                name.lower(): value[:200].encode(errors="replace").decode() for name, value in tags.items()
+            },
         }
 
 
@@ -47,4 +51,4 @@ def draw(file: File, width: int, square: bool) -> bytes:
 
 
 def _open(file: File) -> InputContainer:
-    return av.open(file.open(), "r", container_options=_OPTIONS, metadata_errors="replace")
+    return av.open(file.open(), "r", container_options=_OPTIONS, **_LENIENT)
