@@ -30,7 +30,10 @@ const page = async (event) => {
   const whole = request.mode === "navigate";
   const ask = async () => (await event.preloadResponse) ?? fetch(request, whole ? undefined : { redirect: "manual" });
   const response = await reach(ask());
-  if (!response) return (await savedPage(request.url)) ?? (whole ? asset(OFFLINE) : Response.error());
+  if (!response) {
+    const copy = await savedPage(request.url.startsWith(`${CAPTURE}?`) ? CAPTURE : request.url);
+    return copy ?? (whole ? asset(OFFLINE) : Response.error());
+  }
   if (response.headers.has("Pocketleaf-Reader")) event.waitUntil(saveCopy(request.url, response.clone()));
   else if ([403, 404].includes(response.status)) event.waitUntil(dropCopy(request.url));
   // Only a whole window can follow a redirect to a proxy's sign-in page. The script asks for one on this error.

@@ -20,9 +20,10 @@
     return clock(Date.now() + east * 60000).slice(0, 19) + (east < 0 ? "-" : "+") + clock(Math.abs(east) * 60000).slice(11, 16);
   };
 
+  const newId = () => [...crypto.getRandomValues(new Uint32Array(3))].join("-");
   const startAfresh = () => {
     text.value = photo.value = "";
-    id.value = [...crypto.getRandomValues(new Uint32Array(3))].join("-");
+    id.value = newId();
     keep();
     show();
   };
@@ -37,6 +38,7 @@
     fields.set("at", localTime());
     leaf.showProblem(form, null);
     try {
+      // Without a connection, the service worker answers for the server.
       const { url, queued } = await leaf.send("POST", form.action, fields);
       startAfresh();
       if (queued) leaf.toast("Kept on this device. It is sent when the connection is back.");
@@ -65,8 +67,9 @@
 
   // What was shared joins a draft, and never takes its place.
   const found = draft.read();
+  // Not the page's own id: a saved copy of it is opened many times.
+  id.value = found?.id ?? newId();
   if (found) {
-    id.value = found.id;
     kind.value = form.dataset.capture || found.kind;
     if (!found.text.includes(text.value)) text.value = `${found.text}\n\n${text.value}`;
     else text.value = found.text;

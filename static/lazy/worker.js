@@ -18,9 +18,8 @@
       mark.querySelector("a").replaceWith(reload);
     }
   };
-  leaf.refreshSaved = refresh;
 
-  // A page that the worker saw pass is saved already.
+  // The first page of all was opened before the worker was there.
   const unseen = () => (document.querySelector("[data-may-be-saved]") ? location.href : undefined);
 
   const updated = () => {
@@ -46,7 +45,5 @@
       registration.update().catch(() => {});
       refresh();
     });
-    // A change, such as a pin, may have changed what is to be saved.
-    document.addEventListener("htmx:after:request", ({ detail }) => detail.ctx.request.method === "GET" || refresh());
   });
 }

@@ -16,11 +16,16 @@
 
   leaf.on("submit", "[data-sign-out]", async (form, event) => {
     event.preventDefault();
-    const unsent = (await leaf.ask("describe"))?.outbox.length || Object.keys(localStorage).join().includes("leaf:draft");
-    if (unsent && !confirm("Something that you wrote is not sent yet. Sign out, and lose it?")) return;
-    for (const key of Object.keys(localStorage)) if (key.startsWith("leaf:")) delete localStorage[key];
+    const own = Object.keys(localStorage).filter((key) => key.startsWith("leaf:"));
+    const unsent = own.some((key) => key.startsWith("leaf:draft")) || (await leaf.ask("describe"))?.outbox.length;
+    if (unsent && !confirm("Something that you wrote is only on this device. Sign out, and lose it?")) return;
+    for (const key of own) delete localStorage[key];
+    sessionStorage.removeItem("outcome");
     await leaf.ask("clearDevice");
-    form.submit();
+    fetch(`${leaf.base}/healthz`, { redirect: "manual" }).then(
+      () => form.submit(),
+      () => leaf.toast("This device is cleared, but signing out needs the connection.", "Close", () => {}),
+    );
   });
 
   if (document.querySelector("[rel=manifest]")) {

@@ -9,7 +9,7 @@ ROUTES = [
     route("/new-file/{location:any}", editor.new_file),
     route("/preview/{location:any}", editor.preview, "POST", max_body=editor.MAX_BODY),
     route("/tick/{location:any}", editor.tick, "POST"),
-    route("/capture", capture.show_capture),
+    route("/capture", capture.show_capture, saved=True),
     route("/capture", capture.capture, "POST", max_body=capture.MAX_BODY),
     route("/capture/shared", capture.receive_shared, "POST", max_body=capture.MAX_BODY),
     route("/actions/{location:any}", managing.show_actions),
