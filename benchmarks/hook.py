@@ -7,6 +7,7 @@ memories, and among those in any folders given as arguments.
 import json
 import os
 import random
+import resource
 import shutil
 import socket
 import statistics
@@ -16,13 +17,17 @@ import tempfile
 import time
 import tomllib
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from benchmarks.tables import print_table
 from pocketleaf import demo
 from tests.support.server import Server, command
 
 PROMPTS = Path(__file__).parent / "prompts"
+BARE = "python -c pass"
 RUNS = 40
 OTHER_MEMORIES = 10_000
 
@@ -39,8 +44,8 @@ def main():
         ]
         print_table("What is added", heads, rows)
         print_table(
-            f"Time, the median of {RUNS} runs in turns, with {OTHER_MEMORIES:,} more memories",
-            ["Run", "ms", "× bare Python"],
+            f"Time, over {RUNS} runs in turns, with {OTHER_MEMORIES:,} more memories",
+            ["Run", "Median ms", "× bare", "Mean CPU ms", "× bare"],
             timing(Path(folder) / "timing"),
         )
 
@@ -49,12 +54,12 @@ def main():
 def remembering(folder, name, others=()):
     """A server that has remembered a set's memories, each memory's prompts by id, and the other prompts."""
     labelled = tomllib.loads((PROMPTS / f"{name}.toml").read_text())
-    (folder / "notes").mkdir(parents=True)
-    (folder / "notes/memories.jsonl").write_text(
+    (folder / "own").mkdir(parents=True)
+    (folder / "own/memories.jsonl").write_text(
         "".join(json.dumps({"memory": text}) + "\n" for text in others)
     )
     copies = [shutil.copytree(given, folder / f"given-{number}") for number, given in enumerate(sys.argv[1:])]
-    server = Server(folder, folder / "notes", *demo.write_library(folder / "demo"), *copies, "--writable")
+    server = Server(folder, folder / "own", *demo.write_library(folder / "demo"), *copies, "--writable")
     try:
         client = server.start().idle().client
         needed = {
@@ -93,20 +98,28 @@ def timing(folder):
         unanswered = f"http://127.0.0.1:{silent.getsockname()[1]}"
         prompts = [prompt for found in needed.values() for prompt in found]
         runs = {
-            "python -c pass": ([sys.executable, "-c", "pass"], prompts),
+            BARE: ([sys.executable, "-c", "pass"], prompts),
             "hook, prompts that need a memory": ([*hook, server.url], prompts),
             "hook, prompts that need none": ([*hook, server.url], unneeded),
             "hook, server down": ([*hook, unanswered], prompts),
         }
+        agent = Agent(token, psutil.Process(server.process.pid))
+        server.api("recall", query="the first one loads the index")
         times = {name: [] for name in runs}
         for turn in range(RUNS):
             for name, (arguments, said) in runs.items():
-                times[name].append(milliseconds(arguments, token, said[turn], f"{name} {turn}"))
+                times[name].append(agent.milliseconds(arguments, said[turn], f"{name} {turn}"))
         silent.listen()
-        times["hook, server never answers"] = [milliseconds([*hook, unanswered], token, "hello", "")]
-    bare = statistics.median(times["python -c pass"])
-    medians = {name: statistics.median(taken) for name, taken in times.items()}
-    return [[name, f"{median:.0f}", f"{median / bare:.1f}"] for name, median in medians.items()]
+        times["hook, server never answers"] = [agent.milliseconds([*hook, unanswered], "hello", "")]
+    walls = {name: statistics.median(wall for wall, _ in taken) for name, taken in times.items()}
+    cpus = {name: statistics.mean(cpu for _, cpu in taken) for name, taken in times.items()}
+    return [
+        [
+            name,
+            *(cell for one in (walls, cpus) for cell in (f"{one[name]:.0f}", f"{one[name] / one[BARE]:.1f}")),
+        ]
+        for name in times
+    ]
 
 
 def others():
@@ -116,17 +129,21 @@ def others():
     return [" ".join(chance.choices(words, k=20)) for _ in range(OTHER_MEMORIES)]
 
 
-def milliseconds(arguments, token, prompt, session):
-    event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt})
-    start = time.perf_counter()
-    subprocess.run(
-        arguments,
-        input=event.encode(),
-        env=os.environ | {"POCKETLEAF_TOKEN": token},
-        capture_output=True,
-        check=True,
-    )
-    return (time.perf_counter() - start) * 1000
+@dataclass
+class Agent:
+    token: str
+    server: psutil.Process
+
+    def milliseconds(self, arguments, prompt, session):
+        """On the clock, and of CPU in the hook and the server together."""
+        event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt})
+        env = os.environ | {"POCKETLEAF_TOKEN": self.token}
+        cpu, start = self._cpu(), time.perf_counter()
+        subprocess.run(arguments, input=event.encode(), env=env, capture_output=True, check=True)
+        return (time.perf_counter() - start) * 1000, (self._cpu() - cpu) * 1000
+
+    def _cpu(self):
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) + sum(self.server.cpu_times()[:2])
 
 
 def share(outcomes):
