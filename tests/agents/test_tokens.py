@@ -67,3 +67,7 @@ def test_the_lines_to_paste_are_what_their_programs_parse():
     assert shlex.split(hook) == ["POCKETLEAF_TOKEN=leaf_x", "pocketleaf", "hook", "--url", address]
     assert json.loads(lines["Cursor"][0])["mcpServers"]["pocketleaf"] == server
     assert tomllib.loads(lines["Codex"][0])["mcp_servers"]["pocketleaf"]["http_headers"] == server["headers"]
+
+
+def test_a_token_that_an_agent_repeats_is_masked(agent):
+    assert agent.token not in agent.remember(f"The abacus syncs through {agent.token} daily.")["title"]

@@ -37,6 +37,7 @@ _TOKENS = [
         ("an API key", "xai-", r"[A-Za-z0-9]{30,}"),
         ("a SendGrid key", r"SG\.", r"[\w-]{16,}\.[\w-]{16,}"),
         ("a Tailscale key", "tskey-", r"[\w-]{20,}"),
+        ("a Pocketleaf token", "leaf_", r"(?=[\w-]{0,31}[A-Z])[\w-]{32}(?![\w-])"),
         ("a private key", "AGE-SECRET-KEY-", r"[A-Z0-9]{40,}"),
         ("a signed token", "eyJ", r"[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}"),
     )
