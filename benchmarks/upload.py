@@ -40,7 +40,8 @@ def upload(server: Server, name: str, megabytes: int) -> tuple[float, float]:
     threading.Thread(target=watch, daemon=True).start()
     try:
         url = f"/api/v1/files/films/{name}"
-        server.client.put(url, content=body(), headers=headers, timeout=600).raise_for_status()
+        answer = server.client.put(url, content=body(), headers=headers, timeout=600)
+        assert answer.status_code == 201, answer.text
     finally:
         done.set()
     return max(samples) / MEGABYTE, sum(process.cpu_times()[:2]) - began
@@ -70,10 +71,10 @@ def main() -> None:
     parser.add_argument("--megabytes", type=int, default=5120)
     parser.add_argument("--remote-megabytes", type=int, default=512)
     given = parser.parse_args()
-    rows = [
+    rows = (
         [name, *measure(kind, given.megabytes if kind is kinds.Local else given.remote_megabytes)]
         for name, kind in BACKENDS.items()
-    ]
+    )
     heads = [
         "Source",
         "Large file, MB",

@@ -32,8 +32,8 @@ def two(open_library, root, other):
 
 @pytest.mark.parametrize(
     "path",
-    [".env", ".ENV", "a/.git/hooks/x", ".ssh/authorized_keys", ".claude/settings.json", "x.key", "own/state.db",
-     "own/new", ".pocketleaf-trash/x"],
+    [".env", ".ENV", "a/.git/hooks/x", ".ssh/authorized_keys", ".claude/settings.json", "x.key",
+     "own/state.db", "own/new", ".pocketleaf-trash/x"],
 )  # fmt: skip
 def test_nothing_reaches_a_hidden_path(open_library, root, path):
     access = open_library(root / "own", notes={"url": str(root)})

@@ -49,8 +49,10 @@ class Editable:
         if data.isascii() and codecs.lookup(encoding).name == "cp1252":
             encoding = "utf-8"
         found = cls(encoding=encoding, mark=mark).holding(data)
+        if "\0" in found.text:
+            raise Unreadable(f"{name} holds NUL characters, which a browser would not send back.")
         with suppress(NotEncodable):
-            if "\0" not in found.text and found.encode(found.text) == data:
+            if found.encode(found.text) == data:
                 return found
         raise Unreadable(f"{name} holds bytes that are not {encoding} text. Editing would damage them.")
 

@@ -34,7 +34,7 @@ class S3Store(Store):
         self._settings = settings
         self._bucket = url.server
         self._root = url.path.strip("/")
-        self._s3 = _file_system(settings)
+        self._s3 = file_system(settings)
 
     def list(self, path: str) -> list[Node]:
         prefix = self._prefix(path)
@@ -147,7 +147,7 @@ class S3Store(Store):
             raise
 
 
-def _file_system(settings: SourceSettings) -> Any:
+def file_system(settings: SourceSettings) -> Any:
     failures.trusting(settings)
     options = dict(settings.options)
     session = AioSession(profile=options.pop("profile", None))

@@ -68,7 +68,7 @@
     part("restored").hidden = true;
     part("clash").innerHTML = answer.html;
     text.blur();
-    for (const side of part("clash").querySelectorAll("pre")) {
+    for (const side of part("clash").querySelectorAll(".side")) {
       side.scrollTop = (side.querySelector("mark")?.offsetTop ?? 0) - 40;
     }
   };

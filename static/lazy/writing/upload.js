@@ -73,6 +73,12 @@
     advance();
   };
 
+  const skip = () => {
+    jobs = jobs.filter((job) => job.state !== "taken");
+    if (jobs.length) advance();
+    else end();
+  };
+
   const end = async () => {
     const count = those("done").filter((job) => job.file).length;
     const stopped = those("waiting", "sending");
@@ -98,9 +104,11 @@
     const about = { sending: () => "Sending", taken: () => "Already there", failed: (job) => job.error.message };
     const line = (job) => make("li", { className: job.state }, make("span", {}, nameOf(job.place)), make("small", {}, about[job.state](job)));
     list.replaceChildren(...those("sending", "taken", "failed").slice(0, LISTED).map(line));
-    const offered = [button(busy ? "Cancel" : those("failed").length ? "Close" : "Skip", end)];
-    if (!busy && those("failed").length) offered.push(button("Retry", again("failed"), "primary"));
-    else if (!busy) offered.push(button("Replace", again("taken", "replace")), button("Keep both", again("taken", "keep"), "primary"));
+    let offered = [button("Close", end), button("Retry", again("failed"), "primary")];
+    if (busy) offered = [button("Cancel", end)];
+    else if (those("taken").length) {
+      offered = [button("Skip", skip), button("Replace", again("taken", "replace")), button("Keep both", again("taken", "keep"), "primary")];
+    }
     // A button that is replaced between the press and the release is never clicked.
     if (choices.textContent !== offered.map((each) => each.textContent).join("")) choices.replaceChildren(...offered);
     showProgress();

@@ -84,12 +84,19 @@ class WebdavStore(Store):
             raise Offline(f"{self._server} sent a listing that is cut off or damaged.") from None
 
     def _send(
-        self, method: str, url: str, headers: dict[str, str], body: bytes | Iterable[bytes] = b""
+        self,
+        method: str,
+        url: str,
+        headers: dict[str, str],
+        body: bytes | Iterable[bytes] = b"",
+        patience: float = 0,
     ) -> httpx2.Response:
         """The password goes out only once the server has said how it wants it."""
         while True:
             auth = self._auth
-            request = self._http.build_request(method, url, headers=headers, content=body)
+            request = self._http.build_request(
+                method, url, headers=headers, content=body, timeout=max(patience, self._settings.timeout)
+            )
             # Some servers hand downloads to a CDN. The login is not sent on to another host.
             response = self._http.send(request, auth=auth, stream=True, follow_redirects=method == "GET")
             if response.status_code != 401 or auth or not self._settings.username:

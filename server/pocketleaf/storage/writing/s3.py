@@ -1,22 +1,29 @@
-"""Writes to S3. Even a small file goes up in parts, which stay unseen until a last, conditional request."""
+"""Writes to S3.
+
+Even a small file goes up in parts, which stay unseen until a last, conditional request. A plain PUT that
+breaks off makes rclone delete the old object.
+"""
 
 import mimetypes
 from base64 import b64encode
 from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 from hashlib import md5
 from typing import Any
 
+from fsspec.asyn import get_loop, sync
+
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Node
-from pocketleaf.storage.s3 import S3Store, status_of
+from pocketleaf.storage.s3 import S3Store, file_system, status_of
 from pocketleaf.storage.visibility import FOLDER_KEEPER
 from pocketleaf.storage.writing import writer
-from pocketleaf.storage.writing.writer import Commit, Content, NoRename, Writer
+from pocketleaf.storage.writing.writer import SLOW_STEP_SECONDS, Commit, Content, NoRename, Writer
 
 PART_BYTES = 8 * 1024 * 1024
 _MAX_PARTS = 10_000
-# A copy of more than this might not be answered within the timeout.
-_LARGEST_COPY = 256 * 1024 * 1024
+_LARGEST_COPY = 5 * 1000**3
 _KEPT = (
     *("ContentType", "ContentLanguage", "ContentDisposition", "CacheControl", "Metadata"),
     *("StorageClass", "ServerSideEncryption", "SSEKMSKeyId"),
@@ -25,13 +32,14 @@ _KEPT = (
 
 class WritableS3(S3Store, Writer):
     def list(self, path: str) -> list[Node]:
-        return [node for node in super().list(path) if node.name != FOLDER_KEEPER]
+        # A folder's own marker has no name.
+        return [node for node in super().list(path) if node.name not in ("", FOLDER_KEEPER)]
 
     def begin(self, path: str) -> str:
         facts = {"ContentType": mimetypes.guess_type(path)[0]}
         with suppress(NotFound):
             facts = self._request("head_object", path)
-        kept = {name: facts[name] for name in _KEPT if facts.get(name)}
+        kept: dict[str, Any] = {name: facts[name] for name in _KEPT if facts.get(name)}
         return str(self._request("create_multipart_upload", path, **kept)["UploadId"])
 
     def stage(self, path: str, waiting: str, content: Content, old: Node | None) -> Commit:
@@ -43,7 +51,8 @@ class WritableS3(S3Store, Writer):
         def commit() -> None:
             if parts:
                 upload = {"UploadId": waiting, "MultipartUpload": {"Parts": parts}}
-                self._conditionally("complete_multipart_upload", path, condition, **upload)
+                method = "complete_multipart_upload"
+                self._conditionally(method, path, condition, slow=len(parts) > 1, **upload)
             else:  # Not every server takes an empty part.
                 self.discard(path, waiting)
                 self._conditionally("put_object", path, condition, Body=b"")
@@ -69,7 +78,7 @@ class WritableS3(S3Store, Writer):
             raise NoRename
         origin = {"Bucket": self._bucket, "Key": self._key(path)}
         condition = {"IfNoneMatch": "*", "CopySourceIfMatch": _tag(node)}
-        self._conditionally("copy_object", to, condition, CopySource=origin)
+        self._conditionally("copy_object", to, condition, slow=node.size > PART_BYTES, CopySource=origin)
         if self.stat(to).size != node.size:
             raise Offline(f"The server's copy of {path} is not whole, so the original was kept.")
         if self.stat(path).version != node.version:
@@ -86,12 +95,26 @@ class WritableS3(S3Store, Writer):
             self._request("delete_object", f"{path}/{FOLDER_KEEPER}")
             self._request("delete_object", path, Key=self._prefix(path))
 
+    def close(self) -> None:
+        super().close()
+        if "_patient" in vars(self) and (client := self._patient._s3):
+            sync(get_loop(), client.close)
+
+    @cached_property
+    def _patient(self) -> Any:
+        return file_system(replace(self._settings, timeout=max(self._settings.timeout, SLOW_STEP_SECONDS)))
+
     def _send_part(self, path: str, upload: str, number: int, data: bytes) -> dict[str, Any]:
         checksum = b64encode(md5(data, usedforsecurity=False).digest()).decode()
-        part = {"UploadId": upload, "PartNumber": number, "Body": data, "ContentMD5": checksum}
+        part: dict[str, Any] = {
+            "UploadId": upload,
+            "PartNumber": number,
+            "Body": data,
+            "ContentMD5": checksum,
+        }
         return {"PartNumber": number, "ETag": self._request("upload_part", path, **part)["ETag"]}
 
-    def _conditionally(self, method: str, path: str, condition: dict[str, str], **fields: Any) -> None:
+    def _conditionally(self, method: str, path: str, condition: dict[str, Any], **fields: Any) -> None:
         try:
             self._request(method, path, **fields, **condition)
         except OSError as error:
@@ -100,10 +123,11 @@ class WritableS3(S3Store, Writer):
                 raise
             self._request(method, path, **fields)
 
-    def _request(self, method: str, path: str, **fields: Any) -> Any:
+    def _request(self, method: str, path: str, *, slow: bool = False, **fields: Any) -> Any:
+        s3 = self._patient if slow else self._s3
         try:
             with self._errors(path):
-                return self._s3.call_s3(method, **{"Bucket": self._bucket, "Key": self._key(path)} | fields)
+                return s3.call_s3(method, **{"Bucket": self._bucket, "Key": self._key(path)} | fields)
         except Refused:
             raise writer.not_allowed(path) from None
         except OSError as error:

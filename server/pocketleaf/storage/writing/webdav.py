@@ -10,7 +10,9 @@ from pocketleaf.storage import failures
 from pocketleaf.storage.webdav.store import WebdavStore
 from pocketleaf.storage.writing import writer
 from pocketleaf.storage.writing.remote import outwait
-from pocketleaf.storage.writing.writer import Commit, Content, Writer
+from pocketleaf.storage.writing.writer import SLOW_STEP_SECONDS, Commit, Content, Writer
+
+_LARGE_BYTES = 32 * 1024 * 1024
 
 
 class WritableWebdav(WebdavStore, Writer):
@@ -62,7 +64,8 @@ class WritableWebdav(WebdavStore, Writer):
     def _change(
         self, path: str, method: str, url: str, headers: dict[str, str], body: bytes | Iterable[bytes] = b""
     ) -> None:
-        with closing(self._send(method, url, headers, body)) as response:
+        large = int(headers.get("Content-Length", 0)) > _LARGE_BYTES
+        with closing(self._send(method, url, headers, body, SLOW_STEP_SECONDS if large else 0)) as response:
             response.read()
         match response.status_code:
             case 200 | 201 | 204:

@@ -13,6 +13,8 @@ from pocketleaf.storage.visibility import OWN_PREFIX
 Commit = Callable[[], None]
 # A new version's time is put after the old one's, unless that is more seconds ahead than this.
 LONGEST_LEAD = 600
+# A server is silent while it puts a large file together, or copies one.
+SLOW_STEP_SECONDS = 600.0
 
 
 @dataclass(frozen=True)
