@@ -126,7 +126,8 @@ def first(scope: Scope, matches: Matches, values: Array, count: int) -> Matches:
 
 
 def telling_words(scope: Scope, query: Query) -> Sequence[WordScores]:
-    return [found for word in query.words if len((found := scope.word(word)).text_docs)]
+    """A word that only a hidden source has must not count, or a snippet would tell that it is there."""
+    return [found for word in query.words if scope.mask[(found := scope.word(word)).text_docs].any()]
 
 
 def _files_called(scope: Scope, path: str) -> Array:
