@@ -114,7 +114,7 @@ def _with(text: str, statements: Sequence[Statement], index: int, new: Statement
         if index < len(statements) and new.gap == "\n\n" and _in_one_list(new, statements[index]):
             rest = "\n" + rest.lstrip("\n")
         return head + (new.gap or "\n") + new.text + rest
-    if index < len(statements) or fields < len(statements):
+    if fields < len(statements):
         first = statements[fields]
         gap = "\n" if _in_one_list(new, first) else "\n\n"
         return text[: first.start] + new.text + gap + text[first.start :]
