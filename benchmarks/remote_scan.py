@@ -1,6 +1,6 @@
 """Scans a remote tree through a slow line, side by side with `rclone lsjson -R` on the same server.
 
-python -m benchmarks.remote_scan [--only sftp] [--folders 500]
+python -m benchmarks.remote_scan [--only sftp] [--scan first] [--folders 500]
 """
 
 import argparse
@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 from pocketleaf.library import status
@@ -25,6 +26,7 @@ from tests.support.servers.relay import Relay
 
 ROUND_TRIP = 0.020
 FILES_PER_FOLDER = 20
+SCANS = ("first", "again")
 SERVERS = {"sftp": kinds.OpenSsh, "s3": kinds.RcloneS3, "webdav": kinds.RcloneWebdav}
 
 
@@ -63,53 +65,53 @@ def seconds(job: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def await_listing(leaf: Following) -> None:
+def await_listing(leaf: Following, folders: int) -> None:
     eventually(lambda: not status.status(leaf.access).scanning, 600)
-    assert leaf.state().online, leaf.state().error
+    assert (leaf.state().error, leaf.state().files) == (None, folders * FILES_PER_FOLDER)
 
 
-def measure(name: str, home: Path, folders: int, repeats: int) -> None:
+def measure(name: str, home: Path, folders: int, repeats: int, kind: str) -> None:
     server = SERVERS[name](home)
     fill(server.folder / "tree", folders)
     with server, Relay(server.port, ROUND_TRIP) as relay:
-        command = rclone_command(name, server, relay.port)
+        command, table = rclone_command(name, server, relay.port), server.table("tree", relay.port)
 
         def rclone() -> None:
             listed = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
             assert sum(not item["IsDir"] for item in listed) == folders * FILES_PER_FOLDER
 
+        def first_scan() -> None:
+            """From an empty data directory and the worker's start, until every name is in the catalog."""
+            with following(Path(tempfile.mkdtemp(dir=home)), remote=table) as leaf:
+                await_listing(leaf, folders)
+
         def rescan() -> None:
             status.scan_now(leaf.access)
-            await_listing(leaf)
+            await_listing(leaf, folders)
 
         rclone()  # Warms the server.
-        began = time.perf_counter()
-        with following(home / "data", remote=server.table("tree", relay.port)) as leaf:
-            await_listing(leaf)
-            first = time.perf_counter() - began
-            assert leaf.state().files == folders * FILES_PER_FOLDER
-            eventually(lambda: status.status(leaf.access).idle, 900)
-            searchable = time.perf_counter() - began
-            rounds = [(seconds(rclone), seconds(rescan)) for _ in range(repeats)]
-    theirs, again = map(statistics.median, zip(*rounds, strict=True))
-    print(
-        f"| {name} | {theirs:.1f} s | {first:.1f} s ({first / theirs:.2f}×) "
-        f"| {again:.1f} s ({again / theirs:.2f}×) | {searchable:.0f} s |",
-        flush=True,
-    )
+        if kind == "first":
+            rounds = [(seconds(rclone), seconds(first_scan)) for _ in range(repeats)]
+        else:
+            with following(home / "data", remote=table) as leaf:
+                eventually(lambda: status.status(leaf.access).idle, 900)
+                rounds = [(seconds(rclone), seconds(rescan)) for _ in range(repeats)]
+    theirs, ours = map(statistics.median, zip(*rounds, strict=True))
+    print(f"| {name} | {kind} | {theirs:.1f} s | {ours:.1f} s | {ours / theirs:.2f} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=SERVERS, action="append")
+    parser.add_argument("--scan", choices=SCANS, action="append")
     parser.add_argument("--folders", type=int, default=500)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    print("| Server | rclone lsjson -R | First scan | Rescan | All searchable |\n|---|---|---|---|---|")
-    for name in arguments.only or SERVERS:
+    print("| Server | Scan | `rclone lsjson -R` | Pocketleaf | Ratio |\n|---|---|---|---|---|")
+    for name, kind in product(arguments.only or SERVERS, arguments.scan or SCANS):
         with tempfile.TemporaryDirectory() as home:
             os.environ.update(HOME=home, AWS_EC2_METADATA_DISABLED="true")
-            measure(name, Path(home), arguments.folders, arguments.repeats)
+            measure(name, Path(home), arguments.folders, arguments.repeats, kind)
 
 
 if __name__ == "__main__":

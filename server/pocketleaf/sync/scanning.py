@@ -31,7 +31,7 @@ ROOT_CHECK = 1.0
 # A few folders that fail are skipped. More than this is an outage, and the scan gives up.
 MAX_FAILED_FOLDERS = 3
 # For so long a scan has its server to itself: names show sooner, and reading starts with the newest of all.
-HEAD_START = 15.0
+HEAD_START = 60.0
 
 # The folders that could not be listed, and why.
 Skipped = dict[str, PocketleafError]
