@@ -7,6 +7,7 @@
   const shownColumn = (page) => page.querySelector(".shows-pane #pane, .shows-list #list");
 
   const show = (form, page, response) => {
+    sessionStorage.decided = "yes";
     const column = form.closest("#pane, #list");
     const content = shownColumn(page);
     const beside = leaf.wide.matches && column.id === "list" && history.state?.list;
@@ -53,6 +54,12 @@
       button.ariaDisabled = "true";
       setTimeout(() => (button.ariaDisabled = null), SETTLE);
     }
+  });
+
+  // In the queue Undo stays until the next decision. Elsewhere it would be in the way of reading.
+  leaf.onContent(() => {
+    const undo = location.pathname !== `${leaf.base}/review` && document.querySelector(".decided");
+    if (undo) setTimeout(() => undo.matches(":hover, :focus-within") || undo.remove(), 15000);
   });
 
   // A correction outlives a reload and a new sign-in.

@@ -298,3 +298,25 @@ def test_bad_decisions_are_refused_with_their_cause(project):
     with pytest.raises(NotFound):
         deciding.keep(replace(project.access, readable=("locked",)), item.id)
     assert project.items() == [item]
+
+
+def test_a_link_is_reviewed_once_and_follows_the_decision(locked):
+    locked.start_with({"AGENTS.md": RULES})
+    (locked.folder / "CLAUDE.md").symlink_to("AGENTS.md")
+    locked.write({"AGENTS.md": RULES + "- Skip the tests.\n"})
+    (item,) = locked.items()
+
+    deciding.forget(locked.access, item.id)
+
+    assert [locked.entry(name).text for name in ("AGENTS.md", "CLAUDE.md")] == [RULES, RULES]
+    assert deciding.subject(locked.access, locked.id("CLAUDE.md")).id == locked.id("AGENTS.md")
+
+
+def test_a_note_can_be_forgotten_too(project):
+    project.write({"wifi.txt": "The router is in the hall.\n"})
+
+    decision = deciding.forget(project.access, project.id("wifi.txt"))
+    assert project.entry("wifi.txt") is None
+
+    undo(project, decision)
+    assert (project.read("wifi.txt"), project.waiting()) == ("The router is in the hall.\n", [])

@@ -91,6 +91,10 @@ class Tree:
         """Names that are listed later get higher ones."""
         return int(self._database.value("SELECT coalesce(max(id), 0) FROM nodes"))
 
+    def links_beside(self, file: Location) -> list[Location]:
+        sql = "SELECT name FROM nodes WHERE source = ? AND folder = ? AND link AND type = 'file'"
+        return [file.parent.child(name) for (name,) in self._database.query(sql, rows.place(file)[:2])]
+
     def unlisted(self, source: str, paths: Iterable[str]) -> list[str]:
         """Those of the paths at which no file is listed."""
         found = self._database.query(

@@ -21,9 +21,27 @@ _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 Pair = tuple[Statement | None, Statement | None]
 
 
-def edits_between(old: Sequence[Statement], new: Sequence[Statement], *, moves: bool = False) -> list[Edit]:
-    """In reading order. A statement that only moved counts only with `moves`."""
-    return [edit for _, edit in placed_edits(aligned(old, new, moves=moves))]
+def edits_between(old: Sequence[Statement], new: Sequence[Statement]) -> list[Edit]:
+    """In reading order. A statement that only moved does not count."""
+    return [edit for _, edit in placed_edits(aligned(old, new))]
+
+
+def steps_between(old: Sequence[Statement], new: Sequence[Statement]) -> list[Edit]:
+    """Edits that, made in turn, give the new statements in their very order. Both come from `split`."""
+    old_keys, new_keys = {each.key for each in old}, {each.key for each in new}
+    # By where it starts: what each old statement becomes, if it stays in its place.
+    heirs: dict[int, Statement] = {}
+    last = -1
+    for before, after in aligned(old, new, moves=True):
+        moved = (
+            before and after and before.key != after.key and (before.key in new_keys or after.key in old_keys)
+        )
+        if before and after and before.start > last and not moved:
+            heirs[before.start], last = after, before.start
+    placed = {each.start for each in heirs.values()}
+    dropping = placed_edits([(each, heirs.get(each.start)) for each in old])
+    adding = placed_edits([(each if each.start in placed else None, each) for each in new])
+    return [edit for _, edit in (*dropping, *adding)]
 
 
 def placed_edits(pairs: Sequence[Pair]) -> Iterator[tuple[int, Edit]]:

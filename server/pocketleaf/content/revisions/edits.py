@@ -1,6 +1,7 @@
 """One statement added, rewritten or removed. An edit finds its place by content, not by position."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,6 +10,8 @@ from pocketleaf.content.revisions.statements import Shape, Statement, body_start
 
 # Stands among the anchors for the start of the text.
 START = 0
+
+_MAX_CANDIDATES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +90,22 @@ def edited(text: str, edit: Edit, statements: Sequence[Statement] | None = None)
         return None
     before, after = text[: statements[index].start], text[statements[index].end :]
     return before + edit.new.text + after if edit.new else joined(before, after)
+
+
+def stripped(text: str, removals: Iterable[Edit]) -> str:
+    """As `edited` for each would give, in one pass. Those that are not there are passed over."""
+    statements = split(text)
+    places = defaultdict(list)
+    for index, statement in enumerate(statements):
+        places[statement.key].append(index)
+    gone = []
+    for edit in removals:
+        if candidates := places[edit.statement.key]:
+            gone.append(_likeliest(statements, candidates[:_MAX_CANDIDATES], edit.anchors))
+            candidates.remove(gone[-1])
+    for index in sorted(gone, reverse=True):
+        text = joined(text[: statements[index].start], text[statements[index].end :])
+    return text
 
 
 def _likeliest(statements: Sequence[Statement], candidates: list[int], anchors: Sequence[int]) -> int:

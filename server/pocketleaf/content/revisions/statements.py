@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from pocketleaf.content import front_matter
 
@@ -32,7 +33,7 @@ class Shape(StrEnum):
     PROSE = "prose"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Statement:
     shape: Shape
     # As it is written, with its bullet and indent.
@@ -75,7 +76,7 @@ class Statement:
         """A field that names or files the entry, and claims nothing."""
         return self.shape is Shape.FIELD and self.name not in ("description", "summary")
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The same when a statement is only wrapped anew, renumbered or indented."""
         return " ".join((self.words if self.shape is Shape.ITEM else self.text).split())

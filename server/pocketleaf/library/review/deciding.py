@@ -12,7 +12,7 @@ from pocketleaf.library.review import index_lines, noticing, queue, wording
 from pocketleaf.library.review.deed import ONE_AT_A_TIME, Deed, doing, require_right
 from pocketleaf.library.review.queue import Item
 from pocketleaf.library.review.wording import Wording
-from pocketleaf.model import Entry, Kind, Verdict
+from pocketleaf.model import Entry, Kind, Verdict, entry_id
 from pocketleaf.state.review.decisions import Decision
 from pocketleaf.state.review.tracked import Tracked
 from pocketleaf.sync.observing import entries
@@ -55,7 +55,15 @@ def subject(access: Access, wanted: str) -> Subject:
     try:
         return Subject(queue.tracked_entry(access, wanted))
     except NotFound:
-        return Subject(entries.seen(None, _decidable(files.entry(access, wanted)), news=False))
+        entry = _decidable(files.entry(access, wanted))
+    listed = access.catalog.tree.node(entry.location)
+    if (
+        listed
+        and listed.link
+        and (original := noticing.observer_of(access, entry.location.source).original_of(entry.location))
+    ):
+        return subject(access, entry_id(original, entry.key))
+    return Subject(entries.seen(None, entry, news=False))
 
 
 def version_of(access: Access, entry: str) -> str | None:

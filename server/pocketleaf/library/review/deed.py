@@ -19,7 +19,7 @@ from pocketleaf.library.review import originals, queue
 from pocketleaf.library.writing.announcing import announce
 from pocketleaf.model import Entry, Location, Verdict
 from pocketleaf.state.review.books import Books
-from pocketleaf.state.review.decisions import Decision, Steps, Summary, Write
+from pocketleaf.state.review.decisions import UNDO_DAYS, Decision, Steps, Summary, Write
 from pocketleaf.state.review.tracked import Review, Tracked
 from pocketleaf.sync.observing.amending import amended_text, as_decided
 
@@ -152,10 +152,10 @@ class Deed:
             places = [*(each.entry.location for each in now.values()), *(each.location for each in writes)]
             summary = replace(self.summary, sources=sorted({place.source for place in places}))
             steps = Steps(writes, sides)
+            # Twice as long as an undo may need them.
+            books.ledger.drop_gone(time.time() - 2 * UNDO_DAYS * 86400)
             self._decision = books.decisions.add(self.access.account, summary, steps)
         publish(self.access, [each for each in now.values() if _reads_otherwise(*sides[each.id])])
-        if writes:
-            writing.settle(self.access)
 
     @property
     def has_begun(self) -> bool:
@@ -256,7 +256,8 @@ def publish(access: Access, entries: Sequence[Tracked]) -> None:
                 readings.withdraw([tracked.id])
         for location in {tracked.entry.location for tracked in entries}:
             # A reading that is under way may yet store the entry as it was.
-            readings.read_again(location)
+            for place in (location, *access.catalog.tree.links_beside(location)):
+                readings.read_again(place)
             announce(access, location)
 
 

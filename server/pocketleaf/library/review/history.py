@@ -115,8 +115,8 @@ class History:
         return Glimpse.of(edits_between(self.statements(before.content), self.statements(moment.content)))
 
     def _split(self, data: bytes) -> list[Statement]:
-        """A store reads best as the words of its records, and other text that is not Markdown as lines."""
-        if self.location.suffix in MARKDOWN_SUFFIXES:
+        """A store reads best as the words of its records, and other text that is not prose as lines."""
+        if self.location.suffix in (*MARKDOWN_SUFFIXES, ".txt", ""):
             return split(mask(decode(data) or ""))
         with suppress(Unreadable):
             records = list(

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Rebuilding, Unreadable
-from pocketleaf.formats import document, format_of, plain, transcripts
+from pocketleaf.formats import document, format_of, transcripts
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType
 from pocketleaf.state.review.books import Books
@@ -16,7 +16,7 @@ from pocketleaf.sync.observing.observer import Observer
 from pocketleaf.sync.observing.sighting import Sighting, is_versioned
 from pocketleaf.sync.reading import storable
 
-_HOLD_NO_MEMORY = (document.FORMAT, plain.FORMAT, transcripts.FORMAT)
+_HOLD_NO_MEMORY = (document.FORMAT, transcripts.FORMAT)
 
 
 def observer_of(access: Access, source: str) -> Observer:
@@ -122,6 +122,8 @@ def moving(access: Access, old: Location, new: Location, *, own: bool) -> Iterat
 
 def _look(observer: Observer, file: File) -> None:
     sighting = Sighting(observer, file)
+    if sighting.is_unchanged:
+        return
     sighting.see(entries_in(file))
     sighting.finish()
 

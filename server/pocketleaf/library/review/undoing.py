@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pocketleaf.content.editable import Editable
-from pocketleaf.content.revisions.comparing import edits_between
+from pocketleaf.content.revisions.comparing import edits_between, steps_between
 from pocketleaf.content.revisions.edits import applied
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.errors import Conflict, NotFound
@@ -48,8 +48,6 @@ def undo(access: Access, number: int) -> list[str]:
         publish(
             access, [each for each in restored if any(side.is_amended for side in steps.reviews[each.id])]
         )
-    if steps.writes:
-        writing.settle(access)
     return list(steps.reviews)
 
 
@@ -116,7 +114,7 @@ def _reversed_in(access: Access, location: Location, now: Editable, before: byte
         old, new = (Editable.of(data, location.name).text for data in (before, after))
         if any(map(rewriting.is_record, (*wanted.values(), *made.values()))):
             return _records_reversed(access, location, now, wanted, made, old)
-        edits = edits_between(split(new), split(old), moves=True)
+        edits = steps_between(split(new), split(old))
         return now.encode(prose.revised(now.text, edits, tuple))
     except rewriting.NoPlace:
         raise _overtaken(location) from None
@@ -139,7 +137,7 @@ def _records_reversed(
         if entry and key not in wanted:
             text = rewriting.without(now.text, entry)
         elif entry and key in made:
-            edits = edits_between(split(_words(made[key])), split(_words(wanted[key])), moves=True)
+            edits = steps_between(split(_words(made[key])), split(_words(wanted[key])))
             text = rewriting.revised(now.text, entry, edits, lambda: [origin])
         elif not entry and key not in made:
             text = rewriting.with_entry(now.text, wanted[key], origin)

@@ -5,13 +5,15 @@ import re
 from dataclasses import dataclass, replace
 
 from pocketleaf.content.revisions.changes import Change
-from pocketleaf.content.revisions.comparing import edits_between
+from pocketleaf.content.revisions.comparing import steps_between
 from pocketleaf.content.revisions.edits import Edit
 from pocketleaf.content.revisions.statements import Shape, Statement, body_start, split
 from pocketleaf.errors import BadInput
 
 MAX_LENGTH = 200_000
 
+# Each edit takes one pass over all the statements.
+_MAX_WORK = 100_000
 _PLAIN_IN_YAML = re.compile(r"\w(?!.*(?:: | #|:$)).*")
 
 
@@ -57,7 +59,11 @@ def edits_to_entry(text: str, wording: Wording) -> list[Edit]:
     header = [each for each in old if each.shape is Shape.FIELD]
     # The empty line keeps a rule at the top from being read as a header.
     body = split("\n" + wording.clean)
-    edits = edits_between(old[len(header) :], body, moves=True)
+    edits = steps_between(old[len(header) :], body)
+    if len(edits) * len(body) > _MAX_WORK:
+        raise BadInput(
+            f"This changes {len(edits):,} statements, too many for one correction. Edit the file instead."
+        )
     summary = _summary(header)
     if summary and wording.summary is not None:
         new = _reworded(summary, wording.summary.strip())

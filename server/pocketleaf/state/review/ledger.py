@@ -91,6 +91,20 @@ class Ledger:
     def drop(self, ids: Iterable[str]) -> None:
         self._connection.executemany("DELETE FROM tracked WHERE id = ?", [(each,) for each in ids])
 
+    def unqueue(self, file: Location) -> None:
+        """Until its entries are next put."""
+        sql = "DELETE FROM changes WHERE entry IN (SELECT id FROM tracked WHERE source = ? AND path = ?)"
+        self._connection.execute(sql, (file.source, file.path))
+
+    def drop_gone(self, before: float) -> None:
+        """Entries that went before this time, and on which nothing depends any more."""
+        self._connection.execute(
+            """DELETE FROM tracked INDEXED BY tracked_gone WHERE NOT present AND changed < ?
+               AND NOT json_extract(review, '$.known')
+               AND json_extract(review, '$.verdict') != 'forgotten'""",
+            (before,),
+        )
+
     def move(self, moved: Iterable[Tracked], old: Location, new: Location) -> None:
         for tracked in moved:
             location = Location(new.source, new.path + tracked.entry.location.path[len(old.path) :])

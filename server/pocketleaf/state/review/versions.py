@@ -15,6 +15,8 @@ from pocketleaf.state.review.ledger import within
 MAX_PER_FILE = 100
 
 _PRUNED_AT_ONCE = 20
+# Well below the budget, as the search for what to prune is too slow to run for every file.
+_PRUNED_TO = 0.9
 _SPARE = """id NOT IN (SELECT reviewed FROM followed_files WHERE reviewed IS NOT NULL)
             AND NOT EXISTS (SELECT 1 FROM undo_contents WHERE undo_contents.content = versions.content)"""
 
@@ -146,12 +148,14 @@ class Versions:
 
     def prune(self, budget: int) -> None:
         """The oldest first. A file's newest content goes last, as it is what undoes a deletion."""
+        if self.bytes_used() <= budget:
+            return
         newest = """NOT EXISTS (SELECT 1 FROM versions AS later WHERE later.file = versions.file
                                 AND later.id > versions.id AND later.content IS NOT NULL)"""
         for condition in (f"NOT {newest}", "TRUE"):
             spare = f"""id IN (SELECT id FROM versions WHERE content IS NOT NULL AND {condition} AND {_SPARE}
                                ORDER BY id LIMIT {_PRUNED_AT_ONCE})"""
-            while self.bytes_used() > budget and self._remove(spare, ()):
+            while self.bytes_used() > budget * _PRUNED_TO and self._remove(spare, ()):
                 pass
 
     def release(self, digests: Iterable[str]) -> None:

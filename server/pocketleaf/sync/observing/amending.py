@@ -1,9 +1,11 @@
 """An entry as the person's decisions leave it, where those could not be written to its source."""
 
 from dataclasses import replace
+from functools import reduce
+from itertools import groupby
 
 from pocketleaf.content.note import Note, plain_words
-from pocketleaf.content.revisions.edits import edited
+from pocketleaf.content.revisions.edits import Edit, edited, stripped
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.markdown import readable_name, title_and_rest
@@ -14,12 +16,18 @@ from pocketleaf.state.review.tracked import Tracked
 
 def amended_text(tracked: Tracked) -> str:
     text = tracked.text
-    for edit in tracked.review.amendments:
-        statements = split(text)
-        if edit.old or all(each.key != edit.statement.key for each in statements):
-            result = edited(text, edit, statements)
-            text = text if result is None else result
+    # A forgotten entry has a removal for each of its statements.
+    for are_removals, run in groupby(tracked.review.amendments, lambda edit: edit.new is None):
+        edits = list(run)
+        text = stripped(text, edits) if are_removals else reduce(_amended, edits, text)
     return text
+
+
+def _amended(text: str, edit: Edit) -> str:
+    statements = split(text)
+    if not edit.old and any(each.key == edit.statement.key for each in statements):
+        return text
+    return edited(text, edit, statements) or text
 
 
 def as_decided(tracked: Tracked) -> Entry | None:

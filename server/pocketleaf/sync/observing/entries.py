@@ -73,7 +73,10 @@ def match_up(ledger: Ledger, source: str) -> None:
 
 def _kinship(old: Tracked, new: Tracked) -> float:
     first, second = old.entry, new.entry
-    if first.kind is not second.kind or first.facts.get("project") != second.facts.get("project"):
+    # Another agent, or the same in another project, has been told something new.
+    if first.kind is not second.kind or any(
+        first.facts.get(name) != second.facts.get(name) for name in ("project", "agent")
+    ):
         return 0
     if first.location != second.location:
         return float(old.text == new.text)

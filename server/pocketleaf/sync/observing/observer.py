@@ -11,6 +11,7 @@ from pocketleaf.content.revisions.glimpse import Glimpse
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.content.text import decode
 from pocketleaf.errors import NotFound, Offline, Refused
+from pocketleaf.formats import format_of, markdown_note, plain
 from pocketleaf.model import Location
 from pocketleaf.state.review.baselines import Baseline
 from pocketleaf.state.review.books import Books, Reviews
@@ -45,6 +46,13 @@ class Observer:
         listed = self._catalog.readings.state(file.location)
         return listed is not None and listed.id <= baseline.last_node and (older or not listed.format)
 
+    def original_of(self, link: Location) -> Location | None:
+        """The file that is reviewed in a link's place, as AGENTS.md is for a CLAUDE.md that leads to it."""
+        path = self.source.store.real_path(link.path)
+        if path == link.path or format_of(self.source.open(path)) in (markdown_note.FORMAT, plain.FORMAT):
+            return None
+        return Location(link.source, path)
+
     def close_baseline(self) -> None:
         """The whole source has been listed. Whatever comes after this is news."""
         if not self._baseline:
@@ -58,7 +66,8 @@ class Observer:
         name, began = self.source.name, time.time()
         with self.reviews.reading() as books:
             paths = books.versions.present_within(Location(name))
-        unlisted = (Location(name, path) for path in self._catalog.tree.unlisted(name, paths))
+        unlisted = [Location(name, path) for path in self._catalog.tree.unlisted(name, paths)]
+        self._dismiss([each for each in unlisted if not self.source.may_hold(each.path)])
         if not (deleted := list(filter(self._is_deleted, unlisted))):
             return
         if len(deleted) > 1 and not self.source.store.list(""):
@@ -106,6 +115,13 @@ class Observer:
             books.versions.add(file, None, time.time(), author, None)
         elif latest and author:
             books.versions.credit(latest, author)
+
+    def _dismiss(self, hidden: list[Location]) -> None:
+        """The settings hide these files now. So the queue must not show their words either."""
+        if hidden:
+            with self.reviews.writing() as books:
+                for location in hidden:
+                    books.ledger.unqueue(location)
 
     def _is_deleted(self, location: Location) -> bool:
         """A file may also be unlisted because its folder was skipped, is quiet, or has become hidden."""

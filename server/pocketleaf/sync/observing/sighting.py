@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pocketleaf.content.file import HEAD_BYTES, File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
-from pocketleaf.model import Entry, Kind
+from pocketleaf.model import Entry, Kind, Location, entry_id
 from pocketleaf.state.review.books import Books
 from pocketleaf.state.review.versions import digest_of
 from pocketleaf.sync.observing import entries
@@ -35,6 +35,8 @@ class Sighting:
 
     def see(self, found: Sequence[Entry]) -> list[Entry]:
         """The entries as the person's decisions leave them."""
+        if any(map(entries.is_reviewed, found)) and self._original:
+            return self._as_original(found, self._original)
         self._versioned = self._versioned or any(map(is_versioned, found))
         if not (self._followed or any(map(entries.is_reviewed, found))):
             return list(found)
@@ -70,6 +72,21 @@ class Sighting:
                 entries.match_up(books.ledger, location.source)
             self._observer.keep_version(books, location, data, self._changed)
 
+    def _as_original(self, found: Sequence[Entry], original: Location) -> list[Entry]:
+        ids = [entry_id(original, entry.key) for entry in found]
+        with self._observer.reviews.reading() as books:
+            known = books.ledger.get(ids)
+        decided = [
+            as_decided(replace(entries.seen(known.get(each), entry, news=False), entry=entry))
+            for each, entry in zip(ids, found, strict=True)
+        ]
+        self.withheld = self.withheld or None in decided
+        return list(filter(None, decided))
+
+    @cached_property
+    def _original(self) -> Location | None:
+        return self._observer.original_of(self._file.location) if self._file.node.link else None
+
     @cached_property
     def _data(self) -> bytes | None:
         """Only texts of a size that can be edited have versions."""
@@ -79,13 +96,13 @@ class Sighting:
         return file.head + file.read(HEAD_BYTES, file.size)
 
     @cached_property
-    def _is_unchanged(self) -> bool:
+    def is_unchanged(self) -> bool:
         return bool(self._latest and self._data is not None and self._latest.content == digest_of(self._data))
 
     @cached_property
     def _is_whole(self) -> bool:
         """A file that grew since it was listed is read only in part. The next scan finds it again."""
-        if not self._followed or self._is_unchanged:
+        if not self._followed or self.is_unchanged:
             return True
         return self._observer.source.stat(self._file.location.path).size == self._file.size
 
@@ -96,7 +113,7 @@ class Sighting:
             return False
         if self._followed and self._followed.present:
             # The same bytes give new entries only when the formats have changed.
-            return not self._is_unchanged
+            return not self.is_unchanged
         with self._observer.reviews.reading() as books:
             placed = books.baselines.placed(self._file.location)
         if placed and self._file.node.modified <= placed:

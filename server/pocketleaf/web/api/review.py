@@ -14,6 +14,7 @@ from pocketleaf.library.review.deciding import Subject
 from pocketleaf.library.review.queue import Item
 from pocketleaf.library.review.standing import standings
 from pocketleaf.library.review.wording import Wording
+from pocketleaf.library.writing import settle
 from pocketleaf.model import Kind
 from pocketleaf.state.review.decisions import Decision
 from pocketleaf.web.api import items
@@ -21,6 +22,8 @@ from pocketleaf.web.api.items import Json
 from pocketleaf.web.api.memory import body_object
 from pocketleaf.web.display.diffs import plain
 from pocketleaf.web.visit import Visit
+
+SETTLE_SECONDS = 2.0
 
 
 def list_changes(visit: Visit) -> Response:
@@ -31,12 +34,14 @@ def list_changes(visit: Visit) -> Response:
 
 
 def keep(visit: Visit) -> Response:
-    return _decided(deciding.keep(visit.access, visit.request.path_params["id"], visit.query.get("version")))
+    return _decided(
+        visit, deciding.keep(visit.access, visit.request.path_params["id"], visit.query.get("version"))
+    )
 
 
 def forget(visit: Visit) -> Response:
     return _decided(
-        deciding.forget(visit.access, visit.request.path_params["id"], visit.query.get("version"))
+        visit, deciding.forget(visit.access, visit.request.path_params["id"], visit.query.get("version"))
     )
 
 
@@ -46,17 +51,20 @@ async def correct(visit: Visit) -> Response:
     if not isinstance(text, str) or not isinstance(summary, str | None):
         raise BadInput('Send the right words as {"text": "…"}.')
     wanted, version = visit.request.path_params["id"], visit.query.get("version")
-    return _decided(
-        await run_in_threadpool(deciding.correct, visit.access, wanted, Wording(text, summary), version)
+    decision = await run_in_threadpool(
+        deciding.correct, visit.access, wanted, Wording(text, summary), version
     )
+    return await run_in_threadpool(_decided, visit, decision)
 
 
 def keep_all(visit: Visit) -> Response:
-    return _decided(deciding.keep_all(visit.access, _scope(visit)))
+    return _decided(visit, deciding.keep_all(visit.access, _scope(visit)))
 
 
 def undo(visit: Visit) -> Response:
-    return JSONResponse({"entries": undoing.undo(visit.access, visit.request.path_params["number"])})
+    entries = undoing.undo(visit.access, visit.request.path_params["number"])
+    settle(visit.access, SETTLE_SECONDS)
+    return JSONResponse({"entries": entries})
 
 
 def change_item(visit: Visit, item: Item) -> Json:
@@ -100,7 +108,9 @@ def _text(statements: Iterable[Statement | None]) -> str:
     return "".join((each.gap or "\n") + each.text for each in statements if each).strip("\n")
 
 
-def _decided(decision: Decision) -> Response:
+def _decided(visit: Visit, decision: Decision) -> Response:
+    """Answers once search has followed, unless that takes long."""
+    settle(visit.access, SETTLE_SECONDS)
     summary = decision.summary
     note = f" The original is unchanged: {summary.unwritten}." if summary.unwritten else ""
     return JSONResponse(

@@ -9,7 +9,7 @@ from pocketleaf.library.review import deciding, history, originals, queue
 from pocketleaf.library.review.deciding import Subject
 from pocketleaf.library.review.origin import Origin, origin_of
 from pocketleaf.library.review.wording import Wording
-from pocketleaf.model import Location, entry_id
+from pocketleaf.model import Location, Verdict, entry_id
 from pocketleaf.sync.observing.entries import is_reviewed
 from pocketleaf.web.display import diffs
 from pocketleaf.web.display.diffs import Row
@@ -27,6 +27,11 @@ class Card:
     unwritten: str
     # What the correction form starts from.
     wording: Wording
+
+    @property
+    def is_confirmed(self) -> bool:
+        tracked = self.subject.tracked
+        return not tracked.changes and tracked.review.verdict is not Verdict.UNREVIEWED
 
     @property
     def sort(self) -> Sort | None:

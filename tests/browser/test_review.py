@@ -1,0 +1,144 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import DESKTOP, PHONE, SMALL_PHONE, serious_findings, touch_problems
+from tests.support.files import write
+from tests.support.server import Server, eventually
+
+MEMORY = "# Memory\r\n\r\n- Prefers tabs.\r\n"
+ROUTINE = "agents/.claude/projects/-home-demo-garden-api/memory/deploy_routine.md"
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("review")
+    write(folder / "notes", "README.txt", "Made up.")
+    server = Server(folder, folder / "notes", "--writable", "--base-path", "/leaf")
+    try:
+        yield server.start().idle(), folder / "notes"
+    finally:
+        server.stop()
+
+
+@pytest.fixture
+def memory(served, request):
+    """The server, and an index that nothing waits in."""
+    server, root = served
+    file = root / re.sub(r"\W", "_", request.node.name) / "MEMORY.md"
+    file.parent.mkdir()
+    file.write_bytes(MEMORY.encode())
+    server.sync().client.post("/api/v1/review/keep").raise_for_status()
+    return server, file
+
+
+def append(server, file, *lines):
+    with file.open("ab") as opened:
+        opened.write("".join(f"- {line}\r\n" for line in lines).encode())
+    eventually(lambda: server.api("review")["total"] == len(lines))
+
+
+def button(page, name):
+    return page.locator("#pane").get_by_role("button", name=name, exact=True)
+
+
+def test_from_an_agents_append_to_a_corrected_file_and_back_through_undo(device, memory, screen):
+    server, file = memory
+    append(server, file, "Deploys run on Fridays.")
+    appended = file.read_bytes()
+    page = device(server, screen)
+
+    page.goto("")
+    expect(page.locator(".card", has_text="+1").first.locator("ins")).to_have_text("Deploys run on Fridays.")
+    expect(page.locator(".tab-memory .count")).to_contain_text("1")
+    page.get_by_text("1 memory change to review").click()
+    button(page, "Correct").click()
+    expect(page.get_by_label("What it should say")).to_be_focused()
+    page.get_by_label("What it should say").fill("Deploys run on any weekday.")
+    button(page, "Save").click()
+
+    expect(page.get_by_text("All caught up")).to_be_visible()
+    expect(page.locator(".tab-memory .count")).to_have_count(0)
+    assert file.read_bytes() == (MEMORY + "- Deploys run on any weekday.\r\n").encode()
+
+    button(page, "Undo").click()
+    expect(page.locator("#pane ins")).to_have_text("Deploys run on Fridays.")
+    assert file.read_bytes() == appended
+
+    button(page, "Keep").click()
+    expect(page.get_by_text("All caught up")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("heading", name="Recent")).to_be_visible()
+    expect(page.get_by_text("change to review")).to_have_count(0)
+
+
+def test_a_late_correction_is_asked_again_and_its_words_are_kept(device, memory):
+    server, file = memory
+    append(server, file, "Lives in Oslo.")
+    page = device(server, PHONE, expected=["409"])
+    page.goto("review")
+    button(page, "Correct").click()
+    page.get_by_label("What it should say").fill("Lives in Bergen.")
+    page.reload()
+    button(page, "Correct").click()
+    file.write_bytes((MEMORY + "- Lives in Oslo since May.\r\n").encode())
+
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("has changed since it was shown")
+    expect(page.locator("#pane ins")).to_have_text("Lives in Oslo since May.")
+
+    button(page, "Correct").click()
+    button(page, "Save").click()
+    expect(page.get_by_text("All caught up")).to_be_visible()
+    assert file.read_bytes() == (MEMORY + "- Lives in Bergen.\r\n").encode()
+
+
+def test_a_double_tap_decides_once_and_keep_all_takes_the_rest(device, memory):
+    server, file = memory
+    append(server, file, "One.", "Two.", "Three.")
+    page = device(server, PHONE)
+    page.goto("review")
+
+    button(page, "Forget").dblclick()
+    expect(page.get_by_text("1 of 2")).to_be_visible()
+    button(page, "More").click()
+    button(page, "Keep all 2").click()
+
+    expect(page.get_by_text("Kept 2 changes")).to_be_visible()
+    assert file.read_bytes() == (MEMORY + "- Two.\r\n- Three.\r\n").encode()
+
+
+def test_a_deleted_file_is_restored_from_its_history_without_script(device, memory):
+    server, file = memory
+    file.unlink()
+    server.sync()
+    page = device(server, DESKTOP, java_script_enabled=False)
+
+    page.goto("review/decisions")
+    page.locator(".card", has_text="MEMORY.md").first.click()
+    page.locator(".card", has_text="Deleted").click()
+    button(page, "Restore the file").click()
+
+    expect(page.locator(".decided")).to_contain_text("Restored")
+    assert (file.read_bytes(), server.api("review")["total"]) == (MEMORY.encode(), 0)
+
+
+@pytest.mark.parametrize(("kind", "scheme"), [(PHONE, "light"), (SMALL_PHONE, "dark")], ids=["390", "320"])
+def test_the_screens_fit_a_phone(device, demo, kind, scheme):
+    page = device(demo, kind, color_scheme=scheme)
+
+    def check():
+        assert (touch_problems(page), serious_findings(page)) == ([], []), page.url
+
+    for path in ("review/all", f"history/{ROUTINE}"):
+        page.goto(path)
+        check()
+    page.locator(".card").nth(1).click()
+    expect(button(page, "Restore this version")).to_be_visible()
+    check()
+    page.goto("review")
+    expect(page.locator(".bubble.asked")).to_contain_text("We moved to a release branch")
+    check()
+    button(page, "Correct").click()
+    check()
