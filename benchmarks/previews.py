@@ -4,6 +4,7 @@ import io
 import os
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,7 +17,7 @@ from pocketleaf.content.decoding.pool import IDLE_SECONDS
 from tests.support import documents
 from tests.support.browser import PHONE
 from tests.support.files import write
-from tests.support.server import Server
+from tests.support.server import Server, eventually
 
 ROUNDS = 7
 # What is compared, the small and the big one, and the most that their ratio may be.
@@ -61,19 +62,29 @@ def write_files(root: Path) -> None:
             os.link(photo, root / folder / f"IMG_{number}.jpg")
 
 
+def processor_time(server: Server) -> float:
+    """In milliseconds, with that of its helpers, running or ended."""
+    web, seconds = psutil.Process(server.process.pid), 0.0
+    for process in (web, *web.children()):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(process.cpu_times()[:4])
+    return 1000 * seconds
+
+
 def first_screen(browser: Browser, server: Server, path: str) -> tuple[float, float]:
-    """The time to it, and the server's time for the HTML. Nothing is cached on either side."""
+    """The time to it, and the server's processor time. Nothing is cached on either side."""
     shutil.rmtree(server.data_dir / "cache/pictures", ignore_errors=True)
     with browser.new_context(**PHONE, device_scale_factor=3, service_workers="block") as context:
         cookies = server.client.cookies.items()
         context.add_cookies([{"name": name, "value": value, "url": server.url} for name, value in cookies])
         context.add_init_script(FIRST_SCREEN)
         page = context.new_page()
+        before = processor_time(server)
         page.goto(f"{server.url}/files/notes/{path}", wait_until="commit")
         milliseconds = page.evaluate("shown")
-        waited = page.evaluate("performance.getEntriesByType('navigation')[0].toJSON()")
+        spent = processor_time(server) - before
     time.sleep(0.5)  # For the pictures below the screen that were under way.
-    return milliseconds, waited["responseEnd"] - waited["requestStart"]
+    return milliseconds, spent
 
 
 def memory_at_rest(server: Server) -> str:
@@ -84,13 +95,13 @@ def memory_at_rest(server: Server) -> str:
 
 
 def compare(browser: Browser, server: Server) -> None:
-    print("| First screen | Small, ms | Big, ms | Ratio | Target | HTML alone, ms |")
+    print("| First screen | Small, ms | Big, ms | Ratio | Target | Server CPU, ms |")
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     for name, *paths, target in PAIRS:
         rounds = [[first_screen(browser, server, path) for path in paths] for _ in range(ROUNDS)]
-        (small, small_html), (big, big_html) = numpy.median(rounds, axis=0)
-        html = f"{small_html:.0f} and {big_html:.0f}"
-        print(f"| {name} | {small:.0f} | {big:.0f} | {big / small:.2f} | {target} | {html} |", flush=True)
+        (small, small_cpu), (big, big_cpu) = numpy.median(rounds, axis=0)
+        cpu = f"{small_cpu:.0f} and {big_cpu:.0f}"
+        print(f"| {name} | {small:.0f} | {big:.0f} | {big / small:.2f} | {target} | {cpu} |", flush=True)
 
 
 def main() -> None:
@@ -100,13 +111,15 @@ def main() -> None:
         server = Server(Path(temporary, "server"), root, env={"HOME": temporary})
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         try:
-            server.start().idle().client.get("/")
+            server.start()
+            eventually(lambda: server.api("status")["idle"], seconds=600)
+            server.client.get("/")
             memory = {"Before any preview": memory_at_rest(server)}
             compare(browser, server)
             memory["After these previews"] = memory_at_rest(server)
-            for path in [path for _, *paths, _ in PAIRS for path in paths] * ROUNDS:
+            for path in [path for _, *paths, _ in PAIRS for path in paths] * 3:
                 first_screen(browser, server, path)
-            memory["After as many again"] = memory_at_rest(server)
+            memory["After three more rounds"] = memory_at_rest(server)
         finally:
             browser.close()
             server.stop()
