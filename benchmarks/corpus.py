@@ -24,8 +24,9 @@ def documents(count: int) -> list[Entry]:
 
 
 def write(count: int, folder: Path) -> None:
-    for entry in documents(count):
-        path = folder / entry.location.path
+    """Not in their own folders, since search leaves out such as `site-packages`."""
+    for number, entry in enumerate(documents(count)):
+        path = folder / f"shelf-{number // 200}" / entry.location.name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(entry.text, encoding="utf-8")
 

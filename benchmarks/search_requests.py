@@ -19,7 +19,7 @@ from benchmarks import corpus
 from benchmarks.libraries import serving, wait_until_idle
 from benchmarks.search_queries import QUERIES, typed
 from benchmarks.tables import print_table
-from tests.support.server import Server
+from tests.support.server import Server, eventually
 
 ROUNDS = 60
 HEALTH = "/healthz"
@@ -48,12 +48,13 @@ def request_times(server: Server, go_on: Callable[[int], bool]) -> dict[str, flo
 
 def first_indexing(server: Server, name: str) -> None:
     start = time.perf_counter()
-    while not any(path.endswith(name) for path in server.paths("search", q=name)):
-        time.sleep(0.2)
+    eventually(lambda: any(path.endswith(name) for path in server.paths("search", q=name)), seconds=300)
     named = time.perf_counter() - start
     wait_until_idle(server)
     indexed = time.perf_counter() - start
-    print(f"The oldest file is found by name after {named:.1f} s, all contents after {indexed:.1f} s.")
+    files = server.api("status")["sources"][0]["files"]
+    print(f"The oldest of {files:,} files is found by name after {named:.1f} s.")
+    print(f"All contents are searchable after {indexed:.1f} s.")
 
 
 def main() -> None:

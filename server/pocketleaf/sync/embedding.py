@@ -14,7 +14,8 @@ from pocketleaf.settings import Settings
 
 log = logging.getLogger(__name__)
 
-ENTRIES_PER_TURN = 16
+# After a turn, word search and newer memories get their chance.
+ENTRIES_PER_TURN, TURN_SECONDS = 16, 1.0
 # A model this small gains nothing from more.
 MAX_THREADS = 4
 HEALTH_CHECK = 1.0
@@ -69,9 +70,13 @@ class Embedder:
     def _embed_some(self, model: Model) -> bool:
         items = self._queue.first(ENTRIES_PER_TURN)
         entries = self._catalog.entries.load([item.entry_id for item in items])
+        end, done = time.monotonic() + TURN_SECONDS, []
         for item in items:
             if entry := entries.get(item.entry_id):
                 self._store.put(entry.id, passages(entry), model.embed)
-        if items:
-            self._queue.done(items)
+            done.append(item)
+            if time.monotonic() > end:
+                break
+        if done:
+            self._queue.done(done)
         return bool(items)
