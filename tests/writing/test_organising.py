@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.library import pins, writing
+from pocketleaf.library.access import Access
 from pocketleaf.library.writing import organising, trash
 from pocketleaf.storage.writing.local import LocalWriter
 from tests.support.disk import at, fill, on_disk
@@ -74,6 +75,23 @@ def test_a_folders_new_name_neither_uncovers_nor_plants_a_secret(open_library, r
         writing.move_to_trash(access, at("notes/keep"))
     organising.move(access, at("notes/repo"), at("notes/project"))
     assert (root / "project/.env").exists()
+
+
+def test_a_source_that_shows_only_some_files_changes_only_those(local, root):
+    local.library.use_sources([replace(local.source("notes").settings, name="agent", only=("memory/*.md",))])
+    access = Access.of(local.library)
+    fill(root, {"memory/a.md": b"a", "memory/hook.sh": b"unseen"})
+
+    writing.restore(access, writing.move_to_trash(access, at("agent/memory/a.md")).id)
+    for attempt in (
+        lambda: writing.write(access, at("agent/hooks/new.sh"), b"x", replacing=None),
+        lambda: organising.move(access, at("agent/memory/a.md"), at("agent/memory/a.sh")),
+        lambda: writing.move_to_trash(access, at("agent/memory/hook.sh")),
+        lambda: writing.move_to_trash(access, at("agent/memory")),
+    ):
+        with pytest.raises(Refused):
+            attempt()
+    assert on_disk(root) == {"memory/a.md": b"a", "memory/hook.sh": b"unseen"}
 
 
 def test_a_read_only_source_and_a_reader_are_refused(open_library, root, other):
