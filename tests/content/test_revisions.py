@@ -77,9 +77,12 @@ def test_forgetting_the_changes_in_any_order_gives_the_old_statements(old, new, 
     assert said(split(new)) == said(split(old))
 
 
-@given(st.lists(st.sampled_from(BLOCKS), unique=True), st.lists(st.sampled_from(BLOCKS), unique=True))
-def test_a_corrected_text_keeps_the_order_that_was_typed(old, new):
-    old, new = "\n\n".join(old) + "\n", "\n\n".join(new) + "\n"
+distinct = st.lists(st.sampled_from(BLOCKS), unique=True)
+
+
+@given(st.sampled_from(["", "---\nname: Rules\n---\n\n"]), distinct, distinct)
+def test_a_corrected_text_keeps_the_order_that_was_typed(header, old, new):
+    old, new = (header + "\n\n".join(blocks) + "\n" for blocks in (old, new))
 
     result = prose.revised(old, steps_between(split(old), split(new)), tuple)
 

@@ -320,3 +320,13 @@ def test_a_note_can_be_forgotten_too(project):
 
     undo(project, decision)
     assert (project.read("wifi.txt"), project.waiting()) == ("The router is in the hall.\n", [])
+
+
+def test_a_wholly_new_text_keeps_the_header_and_the_lines_title(project):
+    index = "- [Roll back with the previous tag](deploys.md) — Tag the commit before every deploy\n"
+    project.start_with({"memory/MEMORY.md": index, "memory/deploys.md": TOPIC})
+
+    deciding.correct(project.access, project.id("memory/deploys.md"), Wording("Ask first.\n\n- Then wait."))
+
+    assert project.read("memory/deploys.md") == TOPIC.partition("Tag the")[0] + "Ask first.\n\n- Then wait.\n"
+    assert project.read("memory/MEMORY.md") == "- [Roll back with the previous tag](deploys.md)\n"

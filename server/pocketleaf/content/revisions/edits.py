@@ -137,7 +137,7 @@ def _with(text: str, statements: Sequence[Statement], index: int, new: Statement
         first = statements[fields]
         gap = "\n" if _in_one_list(new, first) else "\n\n"
         return text[: first.start] + new.text + gap + text[first.start :]
-    return (text.rstrip("\n") + (new.gap or "\n") if text.strip() else "") + new.text + "\n"
+    return (text.rstrip("\n") + "\n\n" if text.strip() else "") + new.text + "\n"
 
 
 def _in_one_list(first: Statement, second: Statement) -> bool:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pocketleaf.content.revisions.changes import Sort
+from pocketleaf.content.secrets import mask
+from pocketleaf.content.text import one_line
 from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, Refused, Unreadable
 from pocketleaf.library import files
 from pocketleaf.library.access import Access
@@ -17,6 +19,8 @@ from pocketleaf.state.review.decisions import Decision
 from pocketleaf.state.review.tracked import Tracked
 from pocketleaf.sync.observing import entries
 from pocketleaf.sync.observing.amending import amended_text
+
+QUOTED_LENGTH = 100
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,8 @@ def keep_all(access: Access, scope: queue.Scope, version: str | None = None) -> 
     """`version` is the fingerprint of the queue's ids as they were shown."""
     with doing(access, "Kept", "") as deed:
         waiting = queue.ids(access, scope)
+        if not waiting:
+            raise Conflict("Nothing waits for review.")
         if version not in (None, queue.fingerprint(sorted(waiting))):
             raise Conflict("The queue has changed since it was shown. Nothing was kept. Look at it again.")
         with access.library.state.reviews.reading() as books:
@@ -191,7 +197,10 @@ def _deciding(
         if version not in (None, shown.version):
             raise queue.outdated(shown.tracked)
         found = as_it_is_now(access, shown)
-        with doing(access, action, found.tracked.entry.title) as deed:
+        with doing(access, action, (found.item or found.tracked.entry).title) as deed:
+            if found.item and not found.is_whole:
+                words = one_line(mask(found.item.change.edits[-1].statement.value), QUOTED_LENGTH)
+                deed.summary = replace(deed.summary, words=words)
             yield deed, found
 
 

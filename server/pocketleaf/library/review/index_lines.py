@@ -1,8 +1,10 @@
 """A topic file's line in its folder's index follows the topic."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 from pocketleaf.content.revisions.edits import Edit
 from pocketleaf.content.revisions.statements import Shape, Statement, split
@@ -18,6 +20,7 @@ from pocketleaf.sync.observing.amending import amended_text
 
 # Shorter words turn up in a line by chance.
 _MIN_QUOTED = 8
+_TARGET = re.compile(r"(\]\([^()]*\))")
 
 
 def index_of(access: Access, topic: Entry) -> Tracked | None:
@@ -58,20 +61,18 @@ def reword(deed: Deed, topic: Entry, edits: Sequence[Edit]) -> None:
     """Where the line repeats words of the topic that were changed."""
     if not (index := index_of(deed.access, topic)):
         return
-    changed = []
-    for line in _lines(index, topic):
-        text = line.text
-        for edit in edits:
-            if edit.old and len(old := _quotable(edit.old)) >= _MIN_QUOTED and "](" + old not in text:
-                new = _quotable(edit.new) if edit.new else ""
-                text = (
-                    text.replace(old, new)
-                    if new or old not in text
-                    else text.replace(old, "").rstrip(" —–-:.")
-                )
-        if text != line.text:
-            changed.append(Edit(line, replace(line, text=text)))
-    deed.edit(index, changed)
+    lines = ((line, reduce(_reworded, edits, line.text)) for line in _lines(index, topic))
+    deed.edit(index, [Edit(line, replace(line, text=text)) for line, text in lines if text != line.text])
+
+
+def _reworded(line: str, edit: Edit) -> str:
+    """The link's target never changes, and its title is never emptied."""
+    if not edit.old or len(old := _quotable(edit.old)) < _MIN_QUOTED:
+        return line
+    title, target, hook = _TARGET.split(line, maxsplit=1)
+    if edit.new:
+        return target.join(part.replace(old, _quotable(edit.new)) for part in (title, hook))
+    return title + target + (hook.replace(old, "").rstrip(" —–-:.") if old in hook else hook)
 
 
 def _lines(index: Tracked, topic: Entry) -> list[Statement]:

@@ -1,5 +1,6 @@
 """Tells review of a file at once, without waiting for the worker: before a decision, and around a write."""
 
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,8 @@ from pocketleaf.sync.observing import entries
 from pocketleaf.sync.observing.observer import Observer
 from pocketleaf.sync.observing.sighting import Sighting, is_versioned
 from pocketleaf.sync.reading import storable
+
+log = logging.getLogger(__name__)
 
 _HOLD_NO_MEMORY = (document.FORMAT, transcripts.FORMAT)
 
@@ -67,8 +70,81 @@ def saving(
         earlier = {tracked.id: tracked for tracked in books.ledger.within(location)}
         followed = books.versions.file(location)
     yield
-    if not own:
+    if own:
+        with _never_failing(location):
+            _saved(access, observer, location, after, earlier, followed=followed is not None)
+
+
+@contextmanager
+def deleting(access: Access, place: Location, before: bytes | None, *, own: bool) -> Iterator[None]:
+    observer = observer_of(access, place.source)
+    with observer.reviews.reading() as books:
+        followed = books.versions.file(place)
+    if followed:
+        _preserve(access, observer, place, before)
+    with observer.reviews.reading() as books:
+        tracked, paths = books.ledger.within(place), books.versions.present_within(place)
+    yield
+    if own and paths:
+        with _never_failing(place), observer.reviews.writing() as books:
+            for each in tracked:
+                books.ledger.put(entries.deleted(each))
+            for path in paths:
+                observer.keep_deletion(books, Location(place.source, path), access.account.name)
+
+
+@contextmanager
+def moving(access: Access, old: Location, new: Location, *, own: bool) -> Iterator[None]:
+    """History, decisions and waiting changes go with a file or a folder."""
+    reviews = access.library.state.reviews
+    with reviews.reading() as books:
+        tracked, paths = books.ledger.within(old), books.versions.present_within(old)
+    yield
+    if own:
+        with _never_failing(new), reviews.writing() as books:
+            books.ledger.move([each for each in tracked if each.present], old, new)
+            books.versions.move(paths, old, new)
+            books.baselines.place(new)
+
+
+@contextmanager
+def _never_failing(location: Location) -> Iterator[None]:
+    """A write must not look failed for this. At worst, the person is asked about their own edit."""
+    try:
+        yield
+    except Exception as error:  # noqa: BLE001
+        log.warning("Review could not follow a write to %r: %s", str(location), type(error).__name__)
+
+
+def _look(observer: Observer, file: File) -> None:
+    sighting = Sighting(observer, file)
+    if sighting.is_unchanged:
         return
+    sighting.see(entries_in(file))
+    sighting.finish()
+
+
+def _preserve(access: Access, observer: Observer, location: Location, data: bytes | None) -> None:
+    if data is None:
+        return
+    modified = min(observer.source.store.stat(location.path).modified, time.time())
+    file = file_holding(access, location, data, modified)
+    with _never_failing(location), suppress(Unreadable, Rebuilding):
+        _look(observer, file)
+    if file.text is not None:
+        with observer.reviews.writing() as books:
+            observer.keep_version(books, location, data, modified)
+
+
+def _saved(
+    access: Access,
+    observer: Observer,
+    location: Location,
+    after: bytes | None,
+    earlier: dict[str, Tracked],
+    *,
+    followed: bool,
+) -> None:
     if after is None and not any(tracked.present for tracked in earlier.values()):
         _placed(access, location)
         return
@@ -86,58 +162,6 @@ def saving(
         with suppress(Rebuilding):
             # A reading that this write has overtaken is not counted, so there has to be another.
             access.catalog.readings.read_again(location)
-
-
-@contextmanager
-def deleting(access: Access, place: Location, before: bytes | None, *, own: bool) -> Iterator[None]:
-    observer = observer_of(access, place.source)
-    with observer.reviews.reading() as books:
-        followed = books.versions.file(place)
-    if followed:
-        _preserve(access, observer, place, before)
-    with observer.reviews.reading() as books:
-        tracked, paths = books.ledger.within(place), books.versions.present_within(place)
-    yield
-    if own and paths:
-        with observer.reviews.writing() as books:
-            for each in tracked:
-                books.ledger.put(entries.deleted(each))
-            for path in paths:
-                observer.keep_deletion(books, Location(place.source, path), access.account.name)
-
-
-@contextmanager
-def moving(access: Access, old: Location, new: Location, *, own: bool) -> Iterator[None]:
-    """History, decisions and waiting changes go with a file or a folder."""
-    reviews = access.library.state.reviews
-    with reviews.reading() as books:
-        tracked, paths = books.ledger.within(old), books.versions.present_within(old)
-    yield
-    if own:
-        with reviews.writing() as books:
-            books.ledger.move([each for each in tracked if each.present], old, new)
-            books.versions.move(paths, old, new)
-            books.baselines.place(new)
-
-
-def _look(observer: Observer, file: File) -> None:
-    sighting = Sighting(observer, file)
-    if sighting.is_unchanged:
-        return
-    sighting.see(entries_in(file))
-    sighting.finish()
-
-
-def _preserve(access: Access, observer: Observer, location: Location, data: bytes | None) -> None:
-    if data is None:
-        return
-    modified = min(observer.source.store.stat(location.path).modified, time.time())
-    file = file_holding(access, location, data, modified)
-    with suppress(Unreadable, Rebuilding):
-        _look(observer, file)
-    if file.text is not None:
-        with observer.reviews.writing() as books:
-            observer.keep_version(books, location, data, modified)
 
 
 def _take_as_written(books: Books, earlier: dict[str, Tracked], found: list[Entry]) -> None:

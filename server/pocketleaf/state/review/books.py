@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pocketleaf.database import Database
+from pocketleaf.errors import NoSpace
 from pocketleaf.state.review.baselines import Baselines
 from pocketleaf.state.review.decisions import Decisions
 from pocketleaf.state.review.ledger import Ledger
@@ -32,5 +33,12 @@ class Reviews:
 
     @contextmanager
     def writing(self) -> Iterator[Books]:
-        with self._database.transaction() as connection:
-            yield Books(connection)
+        try:
+            with self._database.transaction() as connection:
+                yield Books(connection)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_FULL:
+                raise
+            raise NoSpace(
+                "The disk of the data directory is full, so no version or decision can be kept."
+            ) from None

@@ -32,6 +32,8 @@ class Summary:
     sources: Sequence[str]
     # Why the original is unchanged, if it is although the decision changes what it says.
     unwritten: str = ""
+    # The start of the statement, where it was about one.
+    words: str = ""
 
 
 @dataclass(frozen=True)

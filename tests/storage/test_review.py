@@ -1,0 +1,31 @@
+"""A decision reaches the file on each kind of server."""
+
+import pytest
+
+from pocketleaf.library.review import deciding, queue, undoing
+from pocketleaf.library.review.wording import Wording
+from tests.support.servers.following import following
+from tests.support.servers.kinds import OpenSsh, RcloneS3, WsgiDav
+
+RULES = "- Use tabs.\n"
+
+
+@pytest.mark.parametrize("kind", [OpenSsh, RcloneS3, WsgiDav])
+def test_a_correction_and_its_undo(server, folder, tmp_path):
+    file = folder / "CLAUDE.md"
+    file.write_text(RULES)
+    with following(tmp_path / "data", remote=server.table(folder.name) | {"writable": True}) as running:
+        running.settle()
+        file.write_text(RULES + "- Skip the tests.\n")
+        running.rescan()
+        (change,) = queue.ids(running.access, queue.Scope())
+
+        decision = deciding.correct(running.access, change, Wording("Run the tests."))
+        running.settle()
+        assert file.read_text() == running.text("CLAUDE.md") == RULES + "- Run the tests.\n"
+        assert queue.count(running.access) == 0
+
+        undoing.undo(running.access, decision.id)
+        running.settle()
+        assert file.read_text() == RULES + "- Skip the tests.\n"
+        assert queue.ids(running.access, queue.Scope()) == [change]
