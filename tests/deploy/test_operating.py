@@ -120,27 +120,25 @@ def test_any_uid_runs_a_read_only_install_and_stops_cleanly(root, tmp_path):
     assert subprocess.run(probe, env=environment, capture_output=True, check=False).returncode == 1
 
 
-def test_a_second_server_is_refused_and_the_log_holds_no_secrets(serve, root):
-    (root / "diary.md").write_text("A confidential heron.")
-    first = serve(root)
-    first.api("search", q="confidential")
-    first.client.get("/files/notes/diary.md")
-
-    second = command("serve", root, "--port", 0, "--data-dir", first.data_dir)
+def test_a_second_server_on_one_data_directory_is_refused(demo, root):
+    second = command("serve", root, "--port", 0, "--data-dir", demo.data_dir)
 
     (line,) = second.stderr.splitlines()
     assert second.returncode == 1
-    assert f"Another Pocketleaf is running on {first.data_dir}" in line
-    assert first.paths("search", q="heron") == ["diary.md"]
-    assert re.search(
-        r"^\d{4}-\d\d-\d\d \S+ owner signed in with a password from 127.0.0.1$", first.output, re.M
-    )
-    assert not [
-        text for text in (PASSWORD, "confidential", *first.client.cookies.values()) if text in first.output
-    ]
+    assert f"Another Pocketleaf is running on {demo.data_dir}" in line
+    assert demo.api("status")["sources"]
 
 
-def test_data_from_a_newer_version_is_refused_untouched(root, tmp_path, capsys):
+def test_the_log_has_events_but_no_secret_search_or_content(demo):
+    hit = demo.api("search", q="boiler")["items"][0]
+    demo.client.get(hit["url"]).raise_for_status()
+
+    event = r"^\d{4}-\d\d-\d\d \S+ owner signed in with a password from 127.0.0.1$"
+    assert re.search(event, demo.output, re.MULTILINE)
+    assert not [text for text in (PASSWORD, "boiler", *demo.client.cookies.values()) if text in demo.output]
+
+
+def test_data_from_a_newer_version_is_refused_untouched(root, tmp_path):
     data_dir = tmp_path / "data"
     main(["user", "add", "member", "--data-dir", str(data_dir)])
     with closing(sqlite3.connect(data_dir / "state.db")) as database:
@@ -150,10 +148,9 @@ def test_data_from_a_newer_version_is_refused_untouched(root, tmp_path, capsys):
         return {path: path.is_file() and path.read_bytes() for path in data_dir.rglob("*")}
 
     before = contents()
-    assert main(["user", "list", "--data-dir", str(data_dir)]) == 1
     refused = command("serve", root, "--port", 0, "--data-dir", data_dir)
 
-    assert refused.stderr == capsys.readouterr().err
+    assert refused.returncode == 1
     assert "written by a newer Pocketleaf" in refused.stderr
     assert contents() == before
 

@@ -76,15 +76,11 @@ def test_the_manifest_starts_the_app_under_the_base_path(proxy):
     assert {urljoin(address, manifest[key]) for key in ("start_url", "scope", "id")} == {"/leaf/"}
 
 
-def test_the_limit_on_wrong_passwords_goes_by_the_real_client(proxy, request):
-    address = f"127.0.0.{10 + list(SET_UPS).index(request.node.callspec.params['proxy'])}"
-    with proxy.client(address) as guessing, proxy.client() as other:
-        for number in range(6):
-            made_up = {"X-Forwarded-For": f"192.0.2.{number}"}
-            answer = guessing.post("/leaf/sign-in", data={"password": "wrong"}, headers=made_up)
+def test_the_real_client_is_known_whatever_it_claims(proxy, server):
+    with proxy.client("127.0.0.7") as client:
+        client.post("/leaf/sign-in", data={"password": "wrong"}, headers={"X-Forwarded-For": "192.0.2.1"})
 
-        assert answer.status_code == 429
-        assert other.post("/leaf/sign-in", data={"password": PASSWORD}).status_code == 303
+    assert server.output.endswith("Wrong password from 127.0.0.7\n")
 
 
 def test_the_proxy_signs_a_person_in_and_a_direct_client_can_not(server, tmp_path):

@@ -1,4 +1,5 @@
 import io
+import re
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -11,7 +12,7 @@ from tests.support.household import add_person, give, join, link_in
 from tests.support.server import Server
 
 # Nothing that a guest gets may hold one of these.
-UNSHARED = ("UNSHARED", "vault", "above", "trip-secrets")
+UNSHARED = ("UNSHARED", "vault", "upstairs", "trip-secrets")
 NOTE = """# Itinerary
 ![Harbour](harbour.png) [[packing]] [[diary]] #travel
 ![[packing]]
@@ -25,21 +26,21 @@ NOTE = """# Itinerary
 @pytest.fixture(scope="module")
 def vault(tmp_path_factory):
     vault = tmp_path_factory.mktemp("shares") / "vault"
-    trip = vault / "above/trip"
+    trip = vault / "upstairs/trip"
     for name, text in {
         "top.md": "UNSHARED",
-        "above/diary.md": "UNSHARED",
-        "above/trip-secrets/plan.md": "UNSHARED",
-        "above/trip/.env": "UNSHARED",
-        "above/trip/key.txt": "-----BEGIN OPENSSH PRIVATE KEY-----\nUNSHARED",
-        "above/trip/itinerary.md": NOTE,
-        "above/trip/day #1/packing.md": "Bring boots.",
-        "above/trip/page.html": '<link rel="stylesheet" href="../style.css"><p>Ferry times',
-        "above/style.css": "p::after { content: 'UNSHARED' }",
+        "upstairs/diary.md": "UNSHARED",
+        "upstairs/trip-secrets/plan.md": "UNSHARED",
+        "upstairs/trip/.env": "UNSHARED",
+        "upstairs/trip/key.txt": "-----BEGIN OPENSSH PRIVATE KEY-----\nUNSHARED",
+        "upstairs/trip/itinerary.md": NOTE,
+        "upstairs/trip/day #1/packing.md": "Bring boots.",
+        "upstairs/trip/page.html": '<link rel="stylesheet" href="../style.css"><p>Ferry times',
+        "upstairs/style.css": "p::after { content: 'UNSHARED' }",
     }.items():
         (vault / name).parent.mkdir(parents=True, exist_ok=True)
         (vault / name).write_text(text)
-    for picture in (trip / "harbour.png", vault / "above/face.png"):
+    for picture in (trip / "harbour.png", vault / "upstairs/face.png"):
         Image.new("RGB", (40, 30), "teal").save(picture)
     (trip / "out.md").symlink_to("../diary.md")
     (trip / "out.png").symlink_to("../face.png")
@@ -74,7 +75,7 @@ def share(client, path, **form):
 
 
 def test_a_folder_is_listed_previewed_and_downloaded(server, guest):
-    link = share(server.client, "above/trip")
+    link = share(server.client, "upstairs/trip")
 
     listing = guest.get(link)
     assert "noindex" in listing.headers["x-robots-tag"]
@@ -101,7 +102,7 @@ def test_a_folder_is_listed_previewed_and_downloaded(server, guest):
 
 @pytest.mark.parametrize("way", ["files", "raw", "rendition", "zip"])
 def test_a_folder_leads_nowhere_else(server, guest, way):
-    link = share(server.client, "above/trip")
+    link = share(server.client, "upstairs/trip")
     paths = ["out.md", "out.png", "outside", "outside/plan.md", ".env", "absent.md", "/top.md"]
 
     for path in (*paths, "%2e%2e/diary.md", "..%2Fface.png", "..%5Cdiary.md", "%2e%2e/trip-secrets"):
@@ -111,7 +112,7 @@ def test_a_folder_leads_nowhere_else(server, guest, way):
 
 
 def test_a_file_comes_without_its_neighbours(server, guest):
-    link = share(server.client, "above/trip/itinerary.md")
+    link = share(server.client, "upstairs/trip/itinerary.md")
 
     page = guest.get(link).text
     assert "Itinerary" in page
@@ -138,7 +139,7 @@ def test_a_shared_file_that_becomes_something_else_shows_nothing(server, guest, 
 
 
 def test_a_link_is_read_only(server, guest):
-    link = share(server.client, "above/trip")
+    link = share(server.client, "upstairs/trip")
 
     assert {
         guest.request(method, f"{link}/raw/in.md").status_code for method in ("PUT", "POST", "DELETE")
@@ -146,11 +147,11 @@ def test_a_link_is_read_only(server, guest):
 
 
 def test_a_password_guards_every_way_in_and_opens_one_link(server, guest):
-    link, other = (share(server.client, "above/trip", password="open sesame") for _ in range(2))
+    link, other = (share(server.client, "upstairs/trip", password="open sesame") for _ in range(2))
     ways = ["", "/files/in.md", "/raw/in.md", "/rendition/harbour.png", "/zip/", "/raw/absent"]
 
     assert {guest.get(link + way).status_code for way in ways} == {401}
-    assert "trip" not in guest.get(link).text
+    assert not re.search(r"\btrip\b", guest.get(link).text)
     assert guest.post(link, data={"password": "wrong"}).status_code == 400
     assert guest.post(link, data={"password": "open sesame"}).status_code == 303
     assert guest.get(f"{link}/raw/in.md").text == "Bring boots."
@@ -189,7 +190,7 @@ def test_a_link_ends_by_time_by_revoking_and_with_its_makers_right(server, guest
         ("top.md", {"hours": "0"}, 400),
         ("top.md", {"hours": "9" * 17}, 400),
         ("top.md", {"hours": "1", "password": "short"}, 400),
-        ("above/trip/.env", {"hours": "1"}, 404),
+        ("upstairs/trip/.env", {"hours": "1"}, 404),
     ],
 )
 def test_a_link_that_can_not_be_made_is_refused(server, path, form, status):
