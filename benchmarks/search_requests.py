@@ -15,6 +15,8 @@ from pathlib import Path
 from statistics import quantiles
 from urllib.parse import urlencode
 
+import psutil
+
 from benchmarks import corpus
 from benchmarks.libraries import serving, wait_until_idle
 from benchmarks.search_queries import QUERIES, typed
@@ -23,27 +25,46 @@ from tests.support.server import Server, eventually
 
 ROUNDS = 60
 HEALTH = "/healthz"
+PATHS = {HEALTH: [HEALTH]} | {
+    kind: ["/api/v1/search?" + urlencode({"q": typed(query), "limit": 20}) for query in queries]
+    for kind, queries in QUERIES.items()
+}
+
+
+def fetch(connection: HTTPConnection, path: str) -> None:
+    connection.request("GET", path)
+    response = connection.getresponse()
+    response.read()
+    assert response.status == 200
 
 
 def request_times(server: Server, go_on: Callable[[int], bool]) -> dict[str, float]:
     """The lower quartile in milliseconds, which other work on the machine moves least."""
-    cookie = {"Cookie": "; ".join(f"{name}={value}" for name, value in server.client.cookies.items())}
     times, turn = defaultdict(list), 0
     with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
         while turn < 2 or go_on(turn):
-            for name, queries in QUERIES.items():
-                search = "/api/v1/search?" + urlencode(
-                    {"q": typed(queries[turn % len(queries)]), "limit": 20}
-                )
-                for kind, path in ((HEALTH, HEALTH), (name, search)):
-                    start = time.perf_counter()
-                    connection.request("GET", path, headers=cookie)
-                    response = connection.getresponse()
-                    response.read()
-                    times[kind].append(1000 * (time.perf_counter() - start))
-                    assert response.status == 200
+            for kind, paths in PATHS.items():
+                start = time.perf_counter()
+                fetch(connection, paths[turn % len(paths)])
+                times[kind].append(1000 * (time.perf_counter() - start))
             turn += 1
     return {kind: quantiles(found)[0] for kind, found in times.items()}
+
+
+def cpu_times(server: Server) -> dict[str, float]:
+    """Of the server and the client together, in milliseconds. Waiting for a busy machine is not in them."""
+    serving_process, times = psutil.Process(server.process.pid), {}
+
+    def spent() -> float:
+        return time.process_time() + sum(serving_process.cpu_times()[:2])
+
+    with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
+        for kind, paths in PATHS.items():
+            start, count = spent(), 1000 if kind == HEALTH else 200
+            for turn in range(count):
+                fetch(connection, paths[turn % len(paths)])
+            times[kind] = 1000 * (spent() - start) / count
+    return times
 
 
 def first_indexing(server: Server, name: str) -> None:
@@ -76,18 +97,19 @@ def main() -> None:
             first_indexing(server, oldest.name)
             time.sleep(5)  # Segments are merged once all is quiet.
             resting = request_times(server, lambda turn: turn < ROUNDS)
+            cpu = cpu_times(server)
             corpus.write(options.documents // 2, copies)
             server.client.post("/api/v1/sync")
             busy = request_times(server, lambda turn: turn < ROUNDS and not server.api("status")["idle"])
     print_table(
         f"{options.documents:,} documents",
-        ["Request", "At rest, ms", "÷ /healthz", "While indexing, ms", "÷ /healthz"],
+        ["Request", "At rest, ms", "÷ /healthz", "CPU, ms", "÷ /healthz", "While indexing, ms", "÷ /healthz"],
         (
             [
                 kind,
                 *(
                     f"{one:.1f}"
-                    for times in (resting, busy)
+                    for times in (resting, cpu, busy)
                     for one in (times[kind], times[kind] / times[HEALTH])
                 ),
             ]

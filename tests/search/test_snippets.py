@@ -26,7 +26,7 @@ def shown(index, text, query, **known):
         ("- [ ] see [[rome|the trip]] `soon`", "trip", "see the «trip» soon"),
         ("# a\n\n## Bags\nTake\n- a van\n- rope\n\nDone.", "van", "Bags · Take · a «van» · rope · Done."),
         ("night, then the night train", '"night train"', "night, then the «night train»"),
-        ("---\ntopic: van\n---\nBook the van.", "van", "Book the «van»."),
+        ("---\nname: van\ntopic: van\nabout: a van\n---\nBook the van.", "van", "Book the «van»."),
     ],
 )
 def test_snippet_keeps_the_letters_and_drops_the_markup(index, text, query, expected):

@@ -12,6 +12,8 @@ from pocketleaf.search.scope import Scope, WordScores
 REACH = 30
 # Of one term in one text. Bounds the work that a huge file makes.
 MAX_OCCURRENCES = 100
+# A word alone needs only enough of them to get past a note's header.
+ALONE_OCCURRENCES = 8
 # Words that follow each other in the query are a pair in the text if they are at most so far apart.
 PAIR_REACH = 2
 PAIR_WEIGHT = 0.33
@@ -35,7 +37,9 @@ def best_passages(scope: Scope, docs: Array, words: Sequence[WordScores]) -> Pas
     best = Passages(np.zeros(len(docs)), np.full(len(docs), -1))
     if not len(holders):
         return best
-    positions, origins = snapshot.positions(holders, postings, MAX_OCCURRENCES if len(words) > 1 else 2)
+    positions, origins = snapshot.positions(
+        holders, postings, MAX_OCCURRENCES if len(words) > 1 else ALONE_OCCURRENCES
+    )
     slot = slots[holders][origins].astype(np.intp)
     places = slot * _FAR + positions
     order = places.argsort()
