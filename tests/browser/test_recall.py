@@ -20,6 +20,11 @@ def server(tmp_path_factory):
         server.stop()
 
 
+def decided(page):
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
+    page.wait_for_load_state()
+
+
 def sound(page):
     return touch_problems(page) + serious_findings(page) == []
 
@@ -42,8 +47,8 @@ def test_an_agent_recalls_what_the_person_corrected_until_it_is_forgotten(device
     expect(page.get_by_text("Deploys run on Fridays.").first).to_be_visible()
     page.locator("[data-key=e]").click()
     page.locator("#corrected").fill("Deploys run on any weekday.")
-    with page.expect_response(lambda response: response.request.method == "POST"):
-        page.get_by_role("button", name="Save").click()
+    page.get_by_role("button", name="Save").click()
+    decided(page)
 
     corrected, insisted = converse(connect(server.url, token), recall, remember)
     assert "> Deploys run on any weekday." in corrected
@@ -53,8 +58,8 @@ def test_an_agent_recalls_what_the_person_corrected_until_it_is_forgotten(device
 
     page.goto(server.api(f"entries/{ids_in(saved)[0]}")["url"])
     expect(page.get_by_text("Confirmed by you").first).to_be_visible()
-    with page.expect_response(lambda response: response.request.method == "POST"):
-        page.locator("[data-key=f]").click()
+    page.locator("[data-key=f]").click()
+    decided(page)
 
     assert converse(connect(server.url, token), recall) == ["No memory fits."]
 
