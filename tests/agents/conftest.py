@@ -58,7 +58,7 @@ SHELF = {
     "projects/-home-u-lake/memory/MEMORY.md": "- [Moorings](moorings.md) — the dinghy lies at the north jetty\n",
     "projects/-home-u-lake/memory/moorings.md": "The dinghy lies at the north jetty.\n",
     "skills/press/SKILL.md": "---\ndescription: Use when juicing windfalls\n---\nTighten the screw slowly.\n",
-    "projects/-home-u-orchard/memory/wasps.md": "---\ntriggers: [picnic]\n---\nThe nest is under the eaves.\n",
+    "projects/-home-u-orchard/memory/wasps.md": "---\ntriggers: [picnic]\n---\nA nest is under the eaves.\n",
     "memories/handbook.md": "---\nremembered_by: A\n---\n" + "\n\n".join(HANDBOOK),
     "journal/2026-01-05.md": "Quarrelled with my cousin about the harpsichord.\n",
     "journal/2026-01-06.md": "Made up again.\n",
