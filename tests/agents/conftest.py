@@ -55,7 +55,7 @@ SHELF = {
         {"id": "e", "memory": "Gliders launch by winch.", "namespace": "airfield"},
         {"id": "f", "memory": "Gliders launch by hand.", "namespace": "models"},
     ),
-    "projects/-home-u-lake/memory/MEMORY.md": "- [Moorings](moorings.md) — the dinghy lies at the north jetty\n",
+    "projects/-home-u-lake/memory/MEMORY.md": "- [Moorings](moorings.md) — dinghy at the north jetty\n",
     "projects/-home-u-lake/memory/moorings.md": "The dinghy lies at the north jetty.\n",
     "skills/press/SKILL.md": "---\ndescription: Use when juicing windfalls\n---\nTighten the screw slowly.\n",
     "projects/-home-u-orchard/memory/wasps.md": "---\ntriggers: [picnic]\n---\nA nest is under the eaves.\n",
