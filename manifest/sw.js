@@ -5,8 +5,6 @@ const STATIC = `${SCOPE}static/${VERSION}/`;
 const OFFLINE = `${SCOPE}offline`;
 const inRefreshTurn = inTurn();
 
-const tellPages = async (news) => (await self.clients.matchAll()).forEach((page) => page.postMessage(news));
-
 self.addEventListener("install", (event) => {
   // A proxy's sign-in page must not be kept as the offline page.
   const urls = [OFFLINE, `${SCOPE}icons/leaf.svg`, ...ASSETS.map((name) => STATIC + name)];

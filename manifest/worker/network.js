@@ -24,6 +24,8 @@ const reach = async (asking) => {
 const fetchQuietly = (url, options = {}) =>
   reach(fetch(url, { redirect: "manual", ...options, headers: { "Pocketleaf-Saving": "1", ...options.headers } }));
 
+const tellPages = async (news) => (await self.clients.matchAll()).forEach((page) => page.postMessage(news));
+
 // Runs tasks one after another.
 const inTurn = () => {
   let last = Promise.resolve();

@@ -26,6 +26,7 @@ const captureOrKeep = async (request) => {
   if (!reader) return Response.error();
   await putInOutbox(`${CAPTURE}/${accountOf(reader)}/${Date.now()}-${crypto.randomUUID()}`, await copy.formData());
   self.registration.sync?.register("outbox").catch(() => {});
+  await tellPages({ queued: true });
   return Response.json({ queued: true }, { status: 202 });
 };
 

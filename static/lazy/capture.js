@@ -65,6 +65,10 @@
     });
   }
 
+  // Offline, one saved copy stands in for every kind.
+  const asked = new URLSearchParams(location.search).get("kind");
+  if (asked in HINTS) kind.value = form.dataset.capture = asked;
+
   // What was shared joins a draft, and never takes its place.
   const found = draft.read();
   // Not the page's own id: a saved copy of it is opened many times.

@@ -28,10 +28,10 @@
     else location.reload();
   };
 
-  worker.onmessage = ({ data: { version, sent, refused } }) => {
+  worker.onmessage = ({ data: { version, queued, sent, refused } }) => {
     const onSavedScreen = document.querySelector("[data-saved]");
     if (version && !document.documentElement.dataset.static.includes(version)) updated();
-    else if (version) refresh(unseen());
+    else if (version || queued) refresh(unseen());
     else if (refused && !onSavedScreen) leaf.toast("A capture could not be saved.", "Show", () => location.assign(`${leaf.base}/saved`));
     else if (sent) leaf.toast(sent > 1 ? `${sent} offline captures were saved.` : "Your offline capture was saved.");
   };
