@@ -1,0 +1,213 @@
+"""Who may use each route, and requests that would give a hidden source away if the route let them.
+
+A new route goes into PUBLIC, OWNERS or MEMBERS. A request is an address, or an address and a body: a dict
+for a form, `Json`, or bytes. In any of them, these stand for something that the asker may not see:
+
+    {source} {folder} {file} {picture}    locations; each request gets a memory file of its own
+    {entry} {change} {version}            that file's entry, its change that waits for review, a version of it
+    {trashed} {decision} {share} {token}  ids of what the owner did there
+
+MINE is a file that the asker may change, and WORD occurs only in the hidden source.
+"""
+
+
+class Json(dict):
+    pass
+
+
+WORD = "zanzibarite"
+MINE = "family/.claude/projects/-srv-garden/memory/hedge.md"
+
+PUBLIC = {
+    "GET /sign-in",
+    "POST /sign-in",
+    "GET /sign-in/openid",
+    "GET /sign-in/openid/callback",
+    "GET /setup/{secret}",
+    "POST /setup/{secret}",
+    "GET /pair/{secret}",
+    "POST /pair/{secret}",
+    "GET /s/{secret}",
+    "POST /s/{secret}",
+    "GET /s/{secret}/files/{path}",
+    "GET /s/{secret}/raw/{path}",
+    "GET /s/{secret}/zip/{path}",
+    "GET /s/{secret}/rendition/{path}",
+    "GET /static/{version}/{name}",
+    "GET /manifest.webmanifest",
+    "GET /sw.js",
+    "GET /icons/{name}",
+    "GET /offline",
+    "GET /offline/plan",
+    "GET /healthz",
+    "GET /.well-known/agent.json",
+    "GET /api/v1/openapi.json",
+}
+
+OWNERS = {
+    "GET /sources",
+    "POST /sources/scan",
+    "POST /sources/accept-key",
+    "POST /sources/remove",
+    "GET /sources/new",
+    "POST /sources/new",
+    "GET /people",
+    "POST /people",
+    "GET /people/{id}",
+    "POST /people/{id}",
+    "POST /people/{id}/link",
+    "POST /people/{id}/sign-out",
+    "POST /people/{id}/remove",
+}
+
+
+def tool(name, **arguments):
+    call = {"name": name, "arguments": arguments}
+    return "/mcp", Json(jsonrpc="2.0", id=1, method="tools/call", params=call)
+
+
+# The word, its beginning, a slip in it, one that both sources have, and filters.
+_QUERIES = [
+    *(
+        WORD,
+        "zanzib",
+        "zanzibarete",
+        "hedge",
+        f"{WORD}+hedge",
+        f"hedge+-{WORD}",
+        "%22hedge+hides%22+hedge%3F",
+    ),
+    *(f"%23{WORD}", f"path:{WORD}", "kind:memory", "ext:png", "hedge+source:{source}"),
+]
+
+# A route with an empty list takes nothing that names a source, and is asked as it is.
+MEMBERS = {
+    # Lists
+    "GET /": ["/", "/?agents", "/?kind=diary", "/?source={source}"],
+    "GET /changes": ["/changes?folder=family", "/changes?folder={source}&area=.claude"],
+    "GET /news": ["/news?since=1", "/news?since=1&source={source}"],
+    "GET /search": [
+        "/search",
+        *(f"/search?q={query}" for query in _QUERIES),
+        "/search?q=hedge&source={source}",
+    ],
+    "POST /search/recent": [],
+    "POST /search/recent/clear": [],
+    "POST /search/saved": [],
+    "GET /memory": ["/memory", "/memory?kind=instructions", "/memory?project=garden"],
+    "GET /memory/health": [],
+    "GET /diary": ["/diary", "/diary?month=2020-03", "/diary?day=2020-03-02"],
+    "GET /files": [],
+    "GET /files/": [],
+    "GET /api/v1/status": [],
+    "POST /api/v1/sync": ["/api/v1/sync?source={source}"],
+    "GET /api/v1/search": [
+        *(f"/api/v1/search?q={query}" for query in _QUERIES),
+        "/api/v1/search?q=hedge&source={source}",
+    ],
+    "GET /api/v1/recent": ["/api/v1/recent", "/api/v1/recent?source={source}"],
+    "GET /api/v1/files": [],
+    "GET /api/v1/files/": [],
+    # Reading
+    "GET /files/{location}": [
+        f"/files/{MINE}",
+        "/files/family/garden.md",
+        "/files/{source}",
+        "/files/{file}",
+    ],
+    "GET /raw/{location}": ["/raw/{file}"],
+    "GET /zip/{location}": ["/zip/{folder}"],
+    "GET /rendition/{location}": [
+        "/rendition/{picture}?v=1",
+        "/rendition/{picture}?width=640",
+        "/rendition/{file}?form=subtitles",
+    ],
+    "GET /api/v1/files/{location}": ["/api/v1/files/{folder}"],
+    "GET /api/v1/entries/{id}": ["/api/v1/entries/{entry}", "/api/v1/entries/{change}"],
+    "GET /api/v1/entries/{id}/around": ["/api/v1/entries/{entry}/around"],
+    # Agents
+    "GET /connect": [],
+    "POST /connect": [("/connect", {"name": "laptop", "source:{source}": "on"})],
+    "POST /connect/{id}/revoke": ["/connect/{token}/revoke"],
+    "GET /recall": ["/recall", f"/recall?q={WORD}+hedge", "/recall?q=hedge&as=tool"],
+    "POST /recall/{id}/again": ["/recall/{entry}/again"],
+    "GET /api/v1/recall": [f"/api/v1/recall?q={WORD}+hedge"],
+    "POST /api/v1/recall": [("/api/v1/recall", Json(query=f"{WORD} hedge"))],
+    "POST /api/v1/hook": [("/api/v1/hook", Json(prompt=f"When is the {WORD} hedge cut?", cwd="/srv/garden"))],
+    "POST /api/v1/remember": [("/api/v1/remember", Json(text="Cut it in May.", supersedes="{entry}"))],
+    "POST /api/v1/entries/{id}/outcome": [("/api/v1/entries/{entry}/outcome", Json(success=False))],
+    "POST /mcp": [
+        ("/mcp", Json(jsonrpc="2.0", id=1, method="tools/list")),
+        tool("search", query=f"{WORD} hedge"),
+        tool("search", query="hedge", source="{source}"),
+        tool("recent"),
+        tool("recall", query=f"{WORD} hedge"),
+        tool("read", id="{entry}"),
+        tool("read", id="{entry}", around=True),
+        tool("remember", text="Cut it in June.", supersedes="{entry}"),
+        tool("report_outcome", id="{entry}", success=False),
+    ],
+    # Writing
+    "GET /edit/{location}": ["/edit/{file}"],
+    "POST /edit/{location}": [("/edit/{file}", {"text": "Mine now.", "version": "old"})],
+    "GET /new-file/{location}": ["/new-file/{folder}?name=new"],
+    "POST /preview/{location}": [("/preview/{file}", {"text": "# New"})],
+    "POST /tick/{location}": [
+        ("/tick/{file}", {"task": "Cut", "position": "0", "among": "1", "done": "true"})
+    ],
+    "GET /capture": [],
+    "POST /capture": [("/capture", {"text": "A thought", "to": "{folder}"})],
+    "POST /capture/shared": [],
+    "GET /actions/{location}": ["/actions/{file}"],
+    "GET /select/{location}": ["/select/{folder}"],
+    "GET /places/{location}": ["/places/", "/places/{source}"],
+    "GET /free-name/{location}": ["/free-name/{file}"],
+    "GET /settled": [],
+    "POST /new-folder/{location}": [("/new-folder/{source}", {"name": "new"})],
+    "POST /rename/{location}": [("/rename/{file}", {"name": "renamed.md"})],
+    "POST /move/{location}": [
+        ("/move/{file}", {"to": "family"}),
+        ("/move/family/spare.md", {"to": "{source}"}),
+    ],
+    "POST /copy/{location}": [("/copy/{file}", {"to": "family"}), (f"/copy/{MINE}", {"to": "{source}"})],
+    "POST /pin/{location}": [("/pin/{file}", {"pinned": "true"})],
+    "PUT /api/v1/files/{location}": [("/api/v1/files/{source}/put.md", b"Mine.")],
+    "DELETE /api/v1/files/{location}": ["/api/v1/files/{file}"],
+    "GET /trash": [],
+    "POST /trash/{id}/restore": ["/trash/{trashed}/restore"],
+    "POST /trash/{id}/delete": ["/trash/{trashed}/delete"],
+    "POST /api/v1/trash/{id}/restore": ["/api/v1/trash/{trashed}/restore"],
+    "POST /trash/empty": ["/trash/empty?until=9999999999"],
+    # Review and history
+    "GET /review": ["/review", "/review?change={change}", "/review?done={decision}"],
+    "GET /review/all": [],
+    "GET /review/decisions": [],
+    "GET /history/{location}": ["/history/{file}", "/history/{file}?version={version}"],
+    "POST /history/{location}": [("/history/{file}", {"version": "{version}"})],
+    "POST /review/decisions/{number}/undo": ["/review/decisions/{decision}/undo"],
+    "POST /review/{id}/keep": ["/review/{change}/keep"],
+    "POST /review/{id}/correct": [("/review/{entry}/correct", {"text": "Wrong."})],
+    "POST /review/{id}/forget": ["/review/{entry}/forget"],
+    "POST /review/{id}/withdraw": ["/review/{entry}/withdraw"],
+    "POST /review/keep-all": [("/review/keep-all", {"entry": "{entry}", "version": "old"})],
+    "POST /review/fix": [("/review/fix", {"findings": "{finding}"})],
+    "GET /api/v1/review": ["/api/v1/review", "/api/v1/review?source={source}"],
+    "POST /api/v1/entries/{id}/keep": ["/api/v1/entries/{entry}/keep"],
+    "POST /api/v1/entries/{id}/correct": [("/api/v1/entries/{entry}/correct", Json(text="Wrong."))],
+    "POST /api/v1/entries/{id}/forget": ["/api/v1/entries/{change}/forget"],
+    "POST /api/v1/decisions/{number}/undo": ["/api/v1/decisions/{decision}/undo"],
+    "POST /api/v1/review/keep": ["/api/v1/review/keep?source={source}"],
+    # A person's own
+    "GET /shares": [],
+    "POST /shares/revoke": [("/shares/revoke", {"share": "{share}"})],
+    "GET /shares/new/{location}": ["/shares/new/{file}"],
+    "POST /shares/new/{location}": [("/shares/new/{file}", {"hours": "1"})],
+    "GET /account": [],
+    "POST /account/password": [],
+    "POST /account/sign-out": [],
+    "GET /pair": [],
+    "POST /pair": [],
+    "GET /saved": [],
+    "GET /install": [],
+    "POST /sign-out": [],
+}
