@@ -51,4 +51,5 @@ def draw(file: File, width: int, square: bool) -> bytes:
 
 
 def _open(file: File) -> InputContainer:
-    return av.open(file.open(), "r", container_options=_OPTIONS, **_LENIENT)
+    container: InputContainer = av.open(file.open(), "r", container_options=_OPTIONS, **_LENIENT)
+    return container
