@@ -29,6 +29,12 @@ from tests.support.servers.relay import Relay
 MEGABYTE = 2**20
 
 
+class UnhashedS3(kinds.RcloneS3):
+    """Otherwise the server hashes the whole file for each request, and that is all that would be timed."""
+
+    flags = (*kinds.RcloneS3.flags, "--etag-hash=")
+
+
 def bare_sftp(remote: kinds.Server) -> int:
     async def fetch() -> int:
         trusted = ([asyncssh.read_public_key(f"{remote.host_key}.pub")], [], [])
@@ -96,8 +102,7 @@ def growth(leaf: Server, job: Callable[[], object]) -> float:
 
 
 def measure(name: str, home: Path, size: int, repeats: int) -> None:
-    remote = SERVERS[name](home / "remote")
-    remote.cache_time = "1h"
+    remote = (UnhashedS3 if name == "s3" else SERVERS[name])(home / "remote")
     with write(remote.folder, "films/film.mp4").open("wb") as film:
         film.truncate(size)
     with remote, Relay(remote.port) as relay:
