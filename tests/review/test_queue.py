@@ -107,6 +107,16 @@ def test_own_moves_deletions_and_restores_do_not_queue(project):
     assert project.waiting() == [("added", "Two.")]
 
 
+def test_a_copy_neither_queues_nor_counts_as_the_persons_words(project):
+    project.start_with({"memory/deploys.md": TOPIC})
+
+    organising.copy(project.access, project.at("memory/deploys.md"), project.at("memory/again.md"))
+    project.running.rescan()
+
+    assert project.waiting() == []
+    assert not project.standing("memory/again.md").confirmed
+
+
 def test_the_queue_of_a_hidden_source_is_hidden(project):
     project.write({"CLAUDE.md": "- Use tabs.\n"})
     project.access = replace(project.access, readable=("locked",))

@@ -147,7 +147,7 @@ def _carry_file(access: Access, start: Place, node: Node, target: Location, remo
     end = places.to_write(access, target)
     original = Original(start, node)
     if not end.node():
-        saving.put(access, end, original.content, None, None)
+        saving.put(access, end, original.content, None, None, copied=True)
         if remove:
             original.verify(end)
     elif start.outside_name == end.outside_name or not original.matches(end):

@@ -59,6 +59,7 @@ def put(
     before: bytes | None,
     *,
     own: bool = True,
+    copied: bool = False,
 ) -> Node:
     """`old` and `before` are what the caller saw there. Both have to hold when the new bytes are ready."""
     if old:
@@ -69,7 +70,9 @@ def put(
     with unfinished.waiting_room(access.library, place) as room:
         commit = place.writer.stage(place.path, room.name, replace(content, chunks=passing), old)
         _require_shown(place, passing.size, passing.data)
-        change = Change(place.location if old else None, place.location, before, passing.data, own=own)
+        # Copying a memory is not writing it, so review is not told of words that the person would vouch for.
+        after = None if copied else passing.data
+        change = Change(place.location if old else None, place.location, before, after, own=own)
         with place.lock:
             _require_unchanged(place, old, before)
             if old:
