@@ -33,6 +33,17 @@ def test_screen_suits_a_thumb_and_is_accessible_in_the_dark(demo, device, path):
         page.keyboard.press("Escape")
 
 
+def test_a_note_follows_the_browsers_text_size(demo, device):
+    page = device(demo)
+    page.goto("files/notes/Home/moving-plan.md")
+    size = "parseFloat(getComputedStyle(document.querySelector('.prose')).fontSize)"
+    usual = page.evaluate(size)
+
+    page.evaluate("document.documentElement.style.fontSize = '200%'")
+
+    assert page.evaluate(size) == 2 * usual
+
+
 def test_first_screen_is_light(serve, root, device):
     page = device(serve(root))
     requests = []
