@@ -32,7 +32,7 @@ def test_a_text_keeps_its_structure(root, name, make):
 
 def test_slides_come_in_order_with_their_notes(root):
     html = html_of(root, "a.pptx", pptx(*(f"Step {n}" for n in range(11))))
-    assert re.findall(r"Step (\d+)", html) == [str(n) for n in range(11)]
+    assert re.findall(r"\d\. Step (\d+)</h2>", html) == [str(n) for n in range(11)]
     assert "Speak slowly" in html
 
 

@@ -1,5 +1,6 @@
 """Slides and OpenDocument text as plain HTML: their words, lists, tables and pictures, without the layout."""
 
+import re
 from html import escape
 from xml.etree.ElementTree import Element
 
@@ -35,11 +36,29 @@ def html(file: File) -> str:
         raise Unreadable(ENCRYPTED)
     body = archive.xml(file, "content.xml").findall("{*}body/*")[0]
     pages = body.findall("{*}page")
-    return _slides([_html(page, {}) for page in pages]) if pages else _html(body, {})
+    return _slides([_titled(page, {}) for page in pages]) if pages else _html(body, {})
 
 
-def _slides(slides: list[str]) -> str:
-    return "<hr>".join(f"<h2>Slide {number}</h2>{slide}" for number, slide in enumerate(slides, 1))
+def _slides(slides: list[tuple[str, str]]) -> str:
+    return "<hr>".join(
+        f"<h2>{number}. {title}</h2>{rest}" if title else f"<h2>Slide {number}</h2>{rest}"
+        for number, (title, rest) in enumerate(slides, 1)
+    )
+
+
+def _titled(slide: Element, related: dict[str, str]) -> tuple[str, str]:
+    """The HTML of a slide's title, and of the rest of it."""
+    title = ""
+    if (shape := next(filter(_is_title, slide.iter()), None)) is not None:
+        title = re.sub(r"(<[^>]*>)+", " ", _html(shape, {})).strip()
+        shape.clear()
+    return title, _html(slide, related)
+
+
+def _is_title(shape: Element) -> bool:
+    placeholder = shape.find("{*}nvSpPr/{*}nvPr/{*}ph")
+    role = _attribute(shape, "class") if placeholder is None else placeholder.get("type")
+    return role in ("title", "ctrTitle")
 
 
 def _slide_paths(file: File) -> list[str]:
@@ -48,12 +67,11 @@ def _slide_paths(file: File) -> list[str]:
     return [related[key] for slide in slides if (key := _attribute(slide, "id")) in related]
 
 
-def _powerpoint_slide(file: File, path: str) -> str:
+def _powerpoint_slide(file: File, path: str) -> tuple[str, str]:
     related = _related(file, path)
     notes = (_html(archive.xml(file, other), {}) for other in related.values() if "notesSlides/" in other)
-    return _html(archive.xml(file, path), related) + "".join(
-        f"<blockquote>{note}</blockquote>" for note in notes
-    )
+    title, rest = _titled(archive.xml(file, path), related)
+    return title, rest + "".join(f"<blockquote>{note}</blockquote>" for note in notes)
 
 
 def _related(file: File, path: str) -> dict[str, str]:
