@@ -61,7 +61,7 @@ def test_a_source_may_be_the_memory_folder_itself(tmp_path):
 def test_a_topic_keeps_its_fields(root):
     text = topic("Deploys", "Fridays.", "project", originSessionId="s-7", modified="2026-05-01T10:00:00Z")
     entry = read(root, f"{MEMORY}/deploys.md", text).entry
-    assert (entry.facts["type"], entry.facts["session"], entry.snippet) == ("project", "s-7", "About Deploys")
+    assert (entry.facts["type"], entry.facts["session"], entry.snippet) == ("project", "s-7", "Fridays.")
     assert entry.time == datetime(2026, 5, 1, 10, tzinfo=UTC)
 
 

@@ -8,7 +8,7 @@ from pocketleaf.formats.memory import basic_memory, claude_code, memory_bank, op
 from pocketleaf.formats.stores import chroma, claude_mem, home_made, knowledge_graph, mem0
 
 # Raise this when a format's results change, and every file is read again.
-VERSION = 7
+VERSION = 8
 
 # The first that recognises a file reads it.
 FORMATS = (

@@ -4,6 +4,8 @@ from typing import Any
 
 from pocketleaf.content.dates import parse_date
 from pocketleaf.content.file import File
+from pocketleaf.content.note import plain_words
+from pocketleaf.content.secrets import mask
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.links import numbered_links
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
@@ -43,6 +45,8 @@ def read(file: File) -> Reading:
         file,
         Kind.MEMORY,
         title=readable_name(name.removeprefix(f"{memory_type}_")),
+        # What the agent believes. The description only says what that is about.
+        snippet=plain_words(mask(note.body)),
         time=parse_date(note.field("modified")),
         facts=facts | {"type": memory_type, "_topic": True},
     )

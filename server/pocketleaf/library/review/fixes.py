@@ -6,9 +6,10 @@ from datetime import datetime
 from urllib.parse import quote
 
 from pocketleaf.content.editable import Editable
+from pocketleaf.content.note import Note
 from pocketleaf.content.revisions.edits import Edit
 from pocketleaf.content.revisions.statements import Shape, Statement, split
-from pocketleaf.content.secrets import MASK, find_secrets
+from pocketleaf.content.secrets import MASK, find_secrets, mask
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import Conflict, NotFound, Refused
 from pocketleaf.formats import rewriting
@@ -144,9 +145,8 @@ def _list_topic(deed: Deed, finding: Finding, tracked: Tracked) -> None:
         raise NotFound("Its folder has no index any more.")
     path = topic.location.path.removeprefix(index.entry.location.parent.path).lstrip("/")
     title = topic.title.replace("[", "(").replace("]", ")")
-    hook = (
-        f" — {one_line(topic.snippet, _HOOK_LENGTH)}" if topic.snippet and MASK not in topic.snippet else ""
-    )
+    about = Note.parse(mask(tracked.text)).snippet
+    hook = f" — {one_line(about, _HOOK_LENGTH)}" if about and MASK not in about else ""
     after_item = index.statements and index.statements[-1].shape is Shape.ITEM
     line = Statement(Shape.ITEM, f"- [{title}]({quote(path)}){hook}", "\n" if after_item else "\n\n")
     deed.edit(index, [Edit(None, line)])

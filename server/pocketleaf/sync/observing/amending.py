@@ -63,4 +63,5 @@ def _heads(entry: Entry, old: str, new: str) -> tuple[str, str]:
     title = entry.title
     if (before.title, before.field("name")) != (after.title, after.field("name")):
         title = after.title or readable_name(after.field("name") or entry.location.stem)
-    return title, after.snippet or plain_words(after.body)
+    described = "" if entry.facts.get("_topic") else after.snippet
+    return title, described or plain_words(after.body)
