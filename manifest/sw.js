@@ -7,7 +7,7 @@ const inRefreshTurn = inTurn();
 
 self.addEventListener("install", (event) => {
   // A proxy's sign-in page must not be kept as the offline page.
-  const urls = [OFFLINE, `${SCOPE}icons/leaf.svg`, ...ASSETS.map((name) => STATIC + name)];
+  const urls = [OFFLINE, ...ASSETS.map((name) => STATIC + name)];
   const requests = urls.map((url) => new Request(url, { redirect: "error" }));
   event.waitUntil(caches.open(SHELL).then((cache) => cache.addAll(requests)).then(() => self.skipWaiting()));
 });
@@ -51,7 +51,7 @@ self.addEventListener("fetch", (event) => {
   const { method, url, mode, destination, headers } = event.request;
   if (method === "POST" && url === CAPTURE && mode !== "navigate") event.respondWith(captureOrKeep(event.request));
   else if (method !== "GET") return;
-  else if (url.startsWith(STATIC) || url === `${SCOPE}icons/leaf.svg`) event.respondWith(asset(url));
+  else if (url.startsWith(STATIC)) event.respondWith(asset(url));
   else if (url.startsWith(SAVED_PICTURES)) event.respondWith(savedPicture(url));
   else if (mode === "navigate" || (!destination && headers.get("accept") === "text/html")) event.respondWith(page(event));
 });

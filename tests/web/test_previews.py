@@ -70,11 +70,23 @@ def test_a_note_shows_what_links_to_it(server):
     assert "Packing list" in server.client.get("/files/notes/tent.md").text
 
 
-@pytest.mark.parametrize("path", ["/", "/search?q=lease", "/files/notes/photos/"])
+@pytest.mark.parametrize("path", ["/search?q=lease", "/files/notes/photos/"])
 def test_lists_have_thumbnails_that_a_browser_may_keep(server, path):
     response = server.client.get(thumbnails(server.client.get(path))[0])
     assert Image.open(io.BytesIO(response.content)).width in (60, 160)
     assert response.headers["cache-control"].startswith("private, max-age")
+
+
+def test_a_burst_of_photos_is_one_picture_without_those_that_are_gone(server):
+    (address,) = re.findall(r'class="thumb joined" src="([^"]*)"', server.client.get("/").text)
+    whole = server.client.get(unescape(address))
+    part = server.client.get("/rendition/notes/photos/gone.jpg?beside=notes/photos/1.jpg&v=1")
+
+    for response, filled in ((whole, [255] * 4), (part, [255, 0, 0, 0])):
+        strip = Image.open(io.BytesIO(response.content))
+        assert [strip.getpixel((x, 80))[3] for x in range(80, strip.width, 168)] == filled
+    assert "max-age" in whole.headers["cache-control"]
+    assert "max-age" not in part.headers.get("cache-control", "")
 
 
 def test_a_folder_of_photos_is_a_grid_on_every_page_unless_a_list_is_asked_for(server):

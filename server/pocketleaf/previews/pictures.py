@@ -7,6 +7,8 @@ from pocketleaf.previews.preview import Viewing
 
 # In a grid, and in a list.
 THUMBNAIL_SIDE, SMALL_SIDE = 320, 160
+# A strip is one picture of several thumbnails in a row.
+STRIP_CELLS = 4
 # Only these are drawn, so that the cache is shared between screens.
 WIDTHS = (800, 1280, 2048, 3200)
 

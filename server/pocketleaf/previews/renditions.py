@@ -11,7 +11,7 @@ from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.model import Location, Node
 from pocketleaf.previews import members
-from pocketleaf.previews.pictures import SMALL_SIDE, THUMBNAIL_SIDE, WIDTHS
+from pocketleaf.previews.pictures import SMALL_SIDE, STRIP_CELLS, THUMBNAIL_SIDE, WIDTHS
 from pocketleaf.previews.preview import Viewing, whole_number
 from pocketleaf.previews.registry import preview_of
 
@@ -55,6 +55,11 @@ def draw(file: File, wanted: Wanted) -> bytes:
         return whole(file, MAX_AS_IT_IS_BYTES)
     paged = {"page": wanted.page, "marks": wanted.marks} if decoder == "pdf" else {}
     return bytes(decoding.run(f"{decoder}.draw", file, width=wanted.width, square=wanted.square, **paged))
+
+
+def strip(first: File, thumbnails: list[bytes]) -> bytes:
+    joined, lengths = first.holding(b"".join(thumbnails)), list(map(len, thumbnails))
+    return bytes(decoding.run("picture.strip", joined, lengths=lengths, side=SMALL_SIDE, cells=STRIP_CELLS))
 
 
 def media_type(picture: bytes) -> str:

@@ -13,6 +13,7 @@ from functools import cached_property
 from hashlib import blake2b, sha256
 from itertools import chain
 from pathlib import Path
+from urllib.parse import quote
 
 from markupsafe import Markup
 
@@ -55,6 +56,8 @@ class Assets:
         self.style = Markup(style.decode())
         # What the content security policy knows it by.
         self.style_hash = f"sha256-{b64encode(sha256(style).digest()).decode()}"
+        # Inside every page too, which spares a request.
+        self.icon = "data:image/svg+xml," + quote((folder("manifest") / "icons/leaf.svg").read_text(), " =/:")
         digest = blake2b(digest_size=5)
         # With the templates and the worker, so that a device's saved pages never outlast them.
         for file in chain(self._files.values(), *(sorted(folder(name).rglob("*.*")) for name in _OF_PAGES)):

@@ -2,15 +2,19 @@
 
 import textwrap
 from base64 import b64decode
+from contextlib import suppress
 from functools import partial
+from hashlib import blake2b
 from html import escape
 
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from pocketleaf.errors import BadInput, Unreadable
+from pocketleaf.errors import BadInput, NotFound, Offline, Refused, Unreadable
 from pocketleaf.library import files
+from pocketleaf.model import Location
 from pocketleaf.previews import html, renditions
+from pocketleaf.previews.pictures import STRIP_CELLS
 from pocketleaf.previews.preview import Viewing
 from pocketleaf.previews.renditions import Wanted
 from pocketleaf.web import raw
@@ -28,39 +32,66 @@ _NO_THUMBNAIL = b64decode("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICR
 async def send_rendition(visit: Visit) -> Response:
     if "form" in visit.query:
         return await run_in_threadpool(_converted, visit)
+    if "beside" in visit.query:
+        return await _send_strip(visit)
     wanted = Wanted.parse(visit.query)
     try:
-        picture = await run_in_threadpool(_kept, visit, wanted) or await _in_turn(visit, wanted)
+        picture = await _picture(visit, visit.location, wanted)
     except Unreadable as error:
         if wanted.square:
             return Response(_NO_THUMBNAIL, media_type="image/gif")
         return Response(_notice(str(error)), 422, media_type="image/svg+xml")
     if picture is None:
         return Response(status_code=204)
-    headers = {"Content-Security-Policy": raw.POLICY} | (
-        {"Cache-Control": _KEPT} if "v" in visit.query else {}
+    return _sent(picture, lasting="v" in visit.query)
+
+
+async def _send_strip(visit: Visit) -> Response:
+    """A burst's thumbnails in one request. One that can't be had is left out."""
+    locations = [visit.location, *map(Location.parse, visit.values("beside")[: STRIP_CELLS - 1])]
+    wanted, drawn = Wanted.parse({"small": "1"}), {}
+    for location in locations:
+        with suppress(Unreadable, NotFound, Offline, Refused):
+            picture = await _picture(visit, location, wanted)
+            if picture and renditions.media_type(picture) == "image/webp":
+                drawn[location] = picture
+    if not drawn:
+        return Response(_NO_THUMBNAIL, media_type="image/gif")
+    strip = await run_in_threadpool(
+        visit.site.pictures.make,
+        blake2b(b"".join(drawn.values())).hexdigest(),
+        lambda: renditions.strip(files.open_file(visit.access, next(iter(drawn))), list(drawn.values())),
     )
+    return _sent(strip, lasting="v" in visit.query and len(drawn) == len(locations))
+
+
+def _sent(picture: bytes, *, lasting: bool) -> Response:
+    headers = {"Content-Security-Policy": raw.POLICY} | ({"Cache-Control": _KEPT} if lasting else {})
     return Response(picture, headers=headers, media_type=renditions.media_type(picture))
 
 
-def _kept(visit: Visit, wanted: Wanted) -> bytes | None:
+async def _picture(visit: Visit, location: Location, wanted: Wanted) -> bytes | None:
+    return await run_in_threadpool(_kept, visit, location, wanted) or await _in_turn(visit, location, wanted)
+
+
+def _kept(visit: Visit, location: Location, wanted: Wanted) -> bytes | None:
     """A list's thumbnails come without a word to the source, so a slow or absent one does not matter."""
-    node = files.last_seen(visit.access, visit.location) if wanted.square and "v" in visit.query else None
-    return visit.site.pictures.get(
-        wanted.key(visit.location, node or files.look_up(visit.access, visit.location))
-    )
+    node = files.last_seen(visit.access, location) if wanted.square and "v" in visit.query else None
+    return visit.site.pictures.get(wanted.key(location, node or files.look_up(visit.access, location)))
 
 
-async def _in_turn(visit: Visit, wanted: Wanted) -> bytes | None:
+async def _in_turn(visit: Visit, location: Location, wanted: Wanted) -> bytes | None:
     """Waiting holds no thread. A picture that was scrolled past meanwhile is not drawn."""
-    async with visit.site.drawing[visit.location.source, wanted.square]:
+    async with visit.site.drawing[location.source, wanted.square]:
         return (
-            None if await visit.request.is_disconnected() else await run_in_threadpool(_drawn, visit, wanted)
+            None
+            if await visit.request.is_disconnected()
+            else await run_in_threadpool(_drawn, visit, location, wanted)
         )
 
 
-def _drawn(visit: Visit, wanted: Wanted) -> bytes:
-    file = files.open_file(visit.access, visit.location)
+def _drawn(visit: Visit, location: Location, wanted: Wanted) -> bytes:
+    file = files.open_file(visit.access, location)
     return visit.site.pictures.make(
         wanted.key(file.location, file.node), partial(renditions.draw, file, wanted)
     )

@@ -54,6 +54,7 @@ class Site:
             "pinned": pins.pinned,
             "is_pinned": pins.is_pinned,
             "thumbnail": partial(thumbnails.thumbnail, self.urls),
+            "strip": partial(thumbnails.strip, self.urls),
             "badges": facts.badges,
             "merit_badges": merit.merit_badges,
             "ranking_badges": merit.badges_of,

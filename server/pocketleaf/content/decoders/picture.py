@@ -16,6 +16,9 @@ MAX_SIDE = 16_000
 
 # Not all that Pillow knows: some of the others start programs.
 _FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "AVIF", "GIF", "TIFF", "BMP", "ICO")
+# Two strips fit into what the rest of the feed leaves of its 50 KB.
+_STRIP_BYTES = 7_500
+_STRIP_GAP = 8
 _ENDINGS = {"JPEG": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82"}
 
 Image.MAX_IMAGE_PIXELS = None
@@ -51,6 +54,19 @@ def draw(file: File, width: int, square: bool) -> bytes:
     image.draft(None, (width, width))  # A JPEG decodes several times faster at a fraction of its size.
     ImageOps.exif_transpose(image, in_place=True)
     return encode(image, width, square, crisp=lossless)
+
+
+def strip(file: File, lengths: list[int], side: int, cells: int) -> bytes:
+    """The file holds thumbnails end to end. They go side by side, as sharp as `_STRIP_BYTES` allows."""
+    row, thumbnails = Image.new("RGBA", (cells * (side + _STRIP_GAP) - _STRIP_GAP, side)), file.open()
+    for cell, length in enumerate(lengths):
+        thumbnail = Image.open(io.BytesIO(thumbnails.read(length)), formats=["WEBP"])
+        row.paste(thumbnail.resize((side, side)), (cell * (side + _STRIP_GAP), 0))
+    for quality in (70, 50, 30, 15):
+        row.save(output := io.BytesIO(), "WEBP", quality=quality)
+        if output.tell() <= _STRIP_BYTES:
+            break
+    return output.getvalue()
 
 
 def encode(image: Image.Image, width: int, square: bool, *, crisp: bool = False) -> bytes:

@@ -2,14 +2,25 @@
 
 from markupsafe import Markup
 
-from pocketleaf.model import Location
+from pocketleaf.model import Entry, Location
 from pocketleaf.previews.preview import Links
 from pocketleaf.previews.registry import has_thumbnail
 
 
-def thumbnail(urls: Links, location: Location, changed: float, *, large: bool = False) -> Markup:
-    """Nothing for a type of file that has none."""
+def thumbnail(
+    urls: Links, location: Location, changed: float, *, large: bool = False, many: bool = True
+) -> Markup:
+    """Nothing for a type of file that has none. Among `many`, a script loads those on screen first."""
     if not has_thumbnail(location):
         return Markup()
     url = urls.rendition(location, small=None if large else 1, v=round(changed * 1000))
-    return Markup('<img class="thumb" src="{}" alt="" loading="lazy" data-needs="thumbnails.js">').format(url)
+    script = Markup(' data-needs="thumbnails.js"') if many else ""
+    return Markup('<img class="thumb" src="{}" alt="" loading="lazy"{}>').format(url, script)
+
+
+def strip(urls: Links, entries: list[Entry]) -> Markup:
+    """Several thumbnails as one picture."""
+    first, *others = (entry.location for entry in entries)
+    changed = round(sum(entry.changed for entry in entries) * 1000)
+    url = urls.rendition(first, beside=list(map(str, others)), v=changed)
+    return Markup('<img class="thumb joined" src="{}" alt="" loading="lazy">').format(url)
