@@ -39,7 +39,8 @@ def gist(code: str) -> str:
 
 def _split(lines: list[str]) -> tuple[str, list[str]]:
     """The words of the comment that the lines start with, and the lines after it."""
-    words, is_open = [], False
+    words: list[str] = []
+    is_open = False
     for number, line in enumerate(lines):
         mark = _COMMENT.match(line)
         if line and not (mark or is_open):
