@@ -6,7 +6,7 @@ from urllib.parse import quote, urljoin
 import pytest
 
 from pocketleaf.settings.network import networks
-from pocketleaf.web import proxy as forwarding
+from pocketleaf.web.transport import proxy as forwarding
 from tests.support.household import add_person
 from tests.support.server import PASSWORD, Server
 from tests.support.servers.proxies import caddy, in_front, nginx

@@ -6,7 +6,7 @@ import pytest
 
 from pocketleaf.cli import main
 from pocketleaf.errors import TooManyAttempts
-from pocketleaf.library import attempts
+from pocketleaf.library.household import attempts
 from pocketleaf.web.display.devices import device_name
 from tests.support.household import add_person, give, join, link_in
 from tests.support.server import PASSWORD, Server, command

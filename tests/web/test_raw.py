@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pocketleaf.web.ranges import wanted_bytes
+from pocketleaf.web.transport.ranges import wanted_bytes
 from tests.support.files import write
 
 DATA = bytes(range(256)) * 12_000

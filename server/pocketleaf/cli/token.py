@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from pocketleaf.cli.arguments import settings_of
-from pocketleaf.library import tokens
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
+from pocketleaf.library.household import tokens
 from pocketleaf.state.tokens import Limits
 from pocketleaf.web.display.rights import rights
 

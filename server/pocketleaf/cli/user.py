@@ -8,9 +8,9 @@ from getpass import getpass
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.cli.welcome import addresses_of
 from pocketleaf.errors import BadInput, Rebuilding
-from pocketleaf.library import people
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
+from pocketleaf.library.household import people
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.rights import Right
 

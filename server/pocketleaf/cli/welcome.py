@@ -8,7 +8,7 @@ from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.settings.agent_folders import AGENT_FOLDERS
 from pocketleaf.settings.server import is_loopback
 from pocketleaf.state.accounts import OWNER
-from pocketleaf.web.addresses import reachable_origins
+from pocketleaf.web.transport.addresses import reachable_origins
 
 
 def welcome(library: Library, port: int) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pocketleaf.catalog import Catalog
 from pocketleaf.library import data_dir
-from pocketleaf.library.sign_in import SignIn
+from pocketleaf.library.household.sign_in import SignIn
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
 from pocketleaf.storage import open_source

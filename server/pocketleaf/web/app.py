@@ -14,10 +14,10 @@ from pocketleaf.library.core import Library
 from pocketleaf.library.writing import unfinished
 from pocketleaf.storage.background import in_background
 from pocketleaf.web import errors
-from pocketleaf.web.middleware import BasePath, Compression, SafetyHeaders
-from pocketleaf.web.proxy import Forwarded
 from pocketleaf.web.routes import ROUTES
 from pocketleaf.web.site import Site
+from pocketleaf.web.transport.middleware import BasePath, Compression, SafetyHeaders
+from pocketleaf.web.transport.proxy import Forwarded
 
 # Handlers block on sources, so a stalled NAS must not be able to take every thread.
 THREADS = 200

@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from pocketleaf import errors
-from pocketleaf.web.middleware import SAFETY_HEADERS
+from pocketleaf.web.transport.middleware import SAFETY_HEADERS
 from pocketleaf.web.visit import Visit
 
 # The status, and the page's heading.

@@ -7,11 +7,11 @@ from starlette.responses import Response
 
 from pocketleaf.errors import Refused
 from pocketleaf.library.core import Library
-from pocketleaf.library.sign_in import Client
+from pocketleaf.library.household.sign_in import Client
 from pocketleaf.settings.server import is_loopback
 from pocketleaf.state.accounts import OWNER, Account
 from pocketleaf.state.tokens import Token
-from pocketleaf.web import proxy
+from pocketleaf.web.transport import proxy
 
 SESSION_COOKIE = "pocketleaf_session"
 # The longest that browsers allow. The server ends a session sooner if it is not used.

@@ -11,8 +11,8 @@ from pocketleaf.content.file import File
 from pocketleaf.library import files, zipping
 from pocketleaf.model import Location
 from pocketleaf.previews.members import open_member
-from pocketleaf.web.ranges import wanted_bytes
-from pocketleaf.web.streaming import Stream
+from pocketleaf.web.transport.ranges import wanted_bytes
+from pocketleaf.web.transport.streaming import Stream
 from pocketleaf.web.visit import Visit
 
 # The file may be a hostile page: it runs no script, has no origin, and reaches no other site.

@@ -8,24 +8,8 @@ from pocketleaf.web.api import memory as memory_api
 from pocketleaf.web.api import review as review_api
 from pocketleaf.web.api import status as status_api
 from pocketleaf.web.api import writing as writing_api
-from pocketleaf.web.pages import (
-    account,
-    browse,
-    connect,
-    diary,
-    memory,
-    new_source,
-    openid,
-    pairing,
-    people,
-    recall,
-    recent,
-    search,
-    shared,
-    shares,
-    sign_in,
-    sources,
-)
+from pocketleaf.web.household import account, openid, pairing, people, shared, shares, sign_in
+from pocketleaf.web.pages import browse, connect, diary, memory, new_source, recall, recent, search, sources
 from pocketleaf.web.review import actions as review_actions
 from pocketleaf.web.review import history
 from pocketleaf.web.review import screens as review

@@ -11,7 +11,7 @@ from pocketleaf.library.folders import Child
 from pocketleaf.library.writing import organising
 from pocketleaf.model import Node, NodeType
 from pocketleaf.web.api import items
-from pocketleaf.web.bodies import chunks_of
+from pocketleaf.web.transport.bodies import chunks_of
 from pocketleaf.web.visit import Visit
 
 _STATE_THE_VERSION = (

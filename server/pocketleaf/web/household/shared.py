@@ -17,7 +17,7 @@ from pocketleaf.storage.enclosure import discreetly
 from pocketleaf.web import guards, raw, renditions
 from pocketleaf.web.display.thumbnails import thumbnail
 from pocketleaf.web.errors import status_of
-from pocketleaf.web.guest import KEY_COOKIE, Guest
+from pocketleaf.web.household.guest import KEY_COOKIE, Guest
 from pocketleaf.web.visit import Visit
 
 

@@ -3,10 +3,10 @@
 from starlette.responses import Response
 
 from pocketleaf.errors import BadInput, Refused
-from pocketleaf.library import people
+from pocketleaf.library.household import people
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.rights import Right
-from pocketleaf.web.handover import Handover
+from pocketleaf.web.household.handover import Handover
 from pocketleaf.web.visit import Visit
 
 

@@ -10,7 +10,7 @@ from pocketleaf.errors import BadInput, NotFound, Refused
 from pocketleaf.library import cursors, files
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
-from pocketleaf.library.sign_in import Client, checked_password
+from pocketleaf.library.household.sign_in import Client, checked_password
 from pocketleaf.model import Location, Node, NodeType, Page
 from pocketleaf.state import passwords
 from pocketleaf.state.shares import Share

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from pocketleaf.errors import BadInput, NotFound, Refused, SignInNeeded
-from pocketleaf.library.attempts import Attempts
+from pocketleaf.library.household.attempts import Attempts
 from pocketleaf.settings.server import read_password
 from pocketleaf.state import State
 from pocketleaf.state.accounts import OWNER, Account

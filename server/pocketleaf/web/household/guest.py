@@ -5,7 +5,7 @@ from functools import cached_property
 
 from pocketleaf.errors import SignInNeeded
 from pocketleaf.library.access import Access
-from pocketleaf.library.shares import Shared
+from pocketleaf.library.household.shares import Shared
 from pocketleaf.model import Location
 from pocketleaf.web.urls import Urls
 from pocketleaf.web.visit import Visit

@@ -8,11 +8,11 @@ from starlette.responses import RedirectResponse, Response
 
 from pocketleaf.errors import NotFound
 from pocketleaf.web import guards
-from pocketleaf.web.pages.sign_in import enter
+from pocketleaf.web.household.sign_in import enter
 from pocketleaf.web.visit import Visit
 
 if TYPE_CHECKING:
-    from pocketleaf.library.openid import Provider
+    from pocketleaf.library.household.openid import Provider
 
 _COOKIE = "pocketleaf_openid"
 _COOKIE_SECONDS = 900
@@ -42,7 +42,7 @@ def _provider(visit: Visit) -> "Provider":
     settings = visit.site.settings
     if not settings.oidc_issuer:
         raise NotFound("OpenID Connect is not set up here.")
-    from pocketleaf.library.openid import Provider
+    from pocketleaf.library.household.openid import Provider
 
     origin = settings.public_origin or guards.browser_origin(visit.request)
     return Provider(settings, origin + visit.urls.to("/sign-in/openid/callback"))

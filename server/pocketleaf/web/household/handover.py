@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pocketleaf.settings.server import is_loopback
 from pocketleaf.web import guards
-from pocketleaf.web.addresses import reachable_origins
+from pocketleaf.web.transport.addresses import reachable_origins
 from pocketleaf.web.visit import Visit
 
 

@@ -2,10 +2,10 @@
 
 from starlette.responses import Response
 
-from pocketleaf.library.sign_in import PAIRING_SECONDS
+from pocketleaf.library.household.sign_in import PAIRING_SECONDS
 from pocketleaf.web import guards
-from pocketleaf.web.handover import Handover
-from pocketleaf.web.pages.sign_in import enter
+from pocketleaf.web.household.handover import Handover
+from pocketleaf.web.household.sign_in import enter
 from pocketleaf.web.visit import Visit
 
 

@@ -3,11 +3,11 @@
 from starlette.responses import Response
 
 from pocketleaf.errors import BadInput, Refused, TooManyAttempts
-from pocketleaf.library import devices
+from pocketleaf.library.household import devices
 from pocketleaf.state.credentials import digest
 from pocketleaf.web import guards
 from pocketleaf.web.errors import status_of
-from pocketleaf.web.pages.sign_in import enter
+from pocketleaf.web.household.sign_in import enter
 from pocketleaf.web.visit import Visit
 
 

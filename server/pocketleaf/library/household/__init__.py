@@ -1,0 +1,1 @@
+"""Who may come in: sign-in, people, devices, tokens and share links."""

@@ -1,0 +1,1 @@
+"""The screens for signing in, people, devices and share links."""

@@ -1,0 +1,1 @@
+"""HTTP itself: addresses, proxies, headers, bodies and ranges."""
