@@ -213,7 +213,9 @@ def test_a_folder_of_audio_plays_in_order(device, server):
     assert [url.rpartition("/")[2] for url in page.evaluate("played")] == ["1.mp3", "2.mp3", "10.mp3"]
 
 
-@pytest.mark.parametrize(("control", "slow"), [("Download", False), ("Download", True), ("Share", False)])
+@pytest.mark.parametrize(
+    ("control", "slow"), [("Download", False), ("Download", True), ("Share with an app", False)]
+)
 def test_the_installed_ios_app_hands_a_file_to_the_share_sheet(device, server, root, control, slow):
     page = device(server)
     page.add_init_script(f"{INSTALLED_IOS}; window.refusals = {int(slow)}")

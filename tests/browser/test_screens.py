@@ -9,6 +9,7 @@ SCREENS = [
     "search",
     "search?q=watering",
     "search?q=zzyzx",
+    "diary",
     "files/",
     "files/notes/Home/",
     "files/notes/Home/moving-plan.md",

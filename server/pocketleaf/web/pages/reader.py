@@ -30,6 +30,8 @@ def show_file(visit: Visit, location: Location, node: Node) -> Response:
     view = as_entries or previews.render(viewing)
     known = files.known(visit.access, location)
     before, after = folders.neighbours(visit.access, location, node, order_of(visit))
+    # A conversation is a record of what was said, so its page does not invite an edit.
+    is_fixed = "member" in visit.query or "conversation" in view.data
     return visit.render(
         "entries/page.html" if as_entries else "reader/file.html",
         remote_images=view.remote_images,
@@ -39,7 +41,7 @@ def show_file(visit: Visit, location: Location, node: Node) -> Response:
         known=known,
         linked_from=entries.backlinks(visit, view.data.get("entry") if as_entries else known.entry),
         related=search.related(visit.access, location, visit.query.get("entry", "")),
-        editable="member" not in visit.query and editing.is_editable(visit.access, file),
+        editable=not is_fixed and editing.is_editable(visit.access, file),
         panel=panel_of(visit, location),
         before=before,
         after=after,
