@@ -49,6 +49,8 @@ def installed(device, site, *kind):
     page.goto(site.url)
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_role("link", name="The heron waits")).to_be_visible()
+    eventually(lambda: page.evaluate("Boolean(navigator.serviceWorker.controller)"))
     page.get_by_role("link", name="The heron waits").click()
     expect(page.locator("#pane")).to_contain_text("The heron waits")
     eventually(lambda: len((page.evaluate("leaf.ask('describe')") or {}).get("pages", ())) > 1)

@@ -36,7 +36,7 @@ def test_fault_during_a_scan_deletes_nothing_and_causes_no_reread(server, folder
     with Relay(server.port) as relay:
         table = server.table(folder.name, relay.port) | {"timeout": TIMEOUT}
         with following(tmp_path / "data", remote=table) as leaf:
-            leaf.settle()
+            leaf.recover()  # On a busy machine, the first contact may take longer than the short timeout.
             before = relay.bytes_down
             leaf.rescan()
             listing_bytes = relay.bytes_down - before
@@ -66,16 +66,16 @@ def test_fault_during_a_scan_deletes_nothing_and_causes_no_reread(server, folder
 def test_fault_during_a_download_is_an_error_and_the_connection_comes_back(server, folder, connect, fault):
     big_file(server, folder)
     store = connect(server.table(folder.name), timeout=TIMEOUT)
-    eventually(lambda: store.list(""))
-
-    with closing(store.stream("film.bin", 0, BIG)) as chunks:
-        next(chunks)
-        with getattr(server.process, fault)(), pytest.raises(Offline, match=r"127\.0\.0\.1"):
-            sum(map(len, chunks))
 
     def read():
         with suppress(Offline):
             return b"".join(store.stream("film.bin", 5, 7))
+
+    eventually(read)
+    with closing(store.stream("film.bin", 0, BIG)) as chunks:
+        next(chunks)
+        with getattr(server.process, fault)(), pytest.raises(Offline, match=r"127\.0\.0\.1"):
+            sum(map(len, chunks))
 
     assert eventually(read) == b"\0\0"
 
@@ -87,7 +87,7 @@ def test_fault_during_a_fetch_leaves_the_mirror_readable(server, folder, tmp_pat
     with Relay(server.port) as relay:
         table = server.table(folder.name, relay.port) | {"timeout": TIMEOUT}
         with following(tmp_path / "data", remote=table) as leaf:
-            leaf.settle()
+            leaf.recover()  # On a busy machine, the first contact may take longer than the short timeout.
             for count, fault in enumerate(FAULTS, start=1):
                 write(folder, f"{fault}.bin", random.Random(fault).randbytes(1_000_000))
                 server.publish(folder.name)
