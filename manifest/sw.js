@@ -59,6 +59,8 @@ self.addEventListener("fetch", (event) => {
 // Gives false if the server could not be asked.
 const refresh = (shown) =>
   inRefreshTurn(async () => {
+    // A page that was on its way while this worker took over, as after signing in, was missed then.
+    await self.clients.claim();
     const response = await fetchQuietly(`${SCOPE}offline/plan`, { cache: "no-store" });
     if (!response?.ok) return false;
     const plan = await response.json();

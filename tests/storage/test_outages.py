@@ -36,7 +36,7 @@ def test_fault_during_a_scan_deletes_nothing_and_causes_no_reread(server, folder
     with Relay(server.port) as relay:
         table = server.table(folder.name, relay.port) | {"timeout": TIMEOUT}
         with following(tmp_path / "data", remote=table) as leaf:
-            leaf.recover()  # On a busy machine, the first contact may take longer than the short timeout.
+            leaf.first_scan()
             before = relay.bytes_down
             leaf.rescan()
             listing_bytes = relay.bytes_down - before
@@ -87,7 +87,7 @@ def test_fault_during_a_fetch_leaves_the_mirror_readable(server, folder, tmp_pat
     with Relay(server.port) as relay:
         table = server.table(folder.name, relay.port) | {"timeout": TIMEOUT}
         with following(tmp_path / "data", remote=table) as leaf:
-            leaf.recover()  # On a busy machine, the first contact may take longer than the short timeout.
+            leaf.first_scan()
             for count, fault in enumerate(FAULTS, start=1):
                 write(folder, f"{fault}.bin", random.Random(fault).randbytes(1_000_000))
                 server.publish(folder.name)

@@ -26,6 +26,11 @@ class Following:
     def settle(self):
         eventually(lambda: status.status(self.access).idle, 60)
 
+    def first_scan(self):
+        """On a busy machine, the first contact may take longer than a short timeout."""
+        eventually(lambda: self.state().scanned)
+        self.settle()
+
     def rescan(self):
         status.scan_now(self.access)
         self.settle()
