@@ -130,13 +130,14 @@ def measure(runs: Sequence[Run], chart: Path | None, *, reindex: bool) -> None:
         heads = ("Files", "Text, MB", "Seconds", "CPU seconds per MB", "Peak memory, MB")
         print_table("First indexing", heads, [first_indexing(run) for run in runs])
     with ExitStack() as stack:
-        servers, starts = [], []
+        servers, starts, unused = [], [], []
         for run in runs:
             started = time.perf_counter()
             servers.append(stack.enter_context(serving(run.folder, run.root)))
             servers[-1].client.get("/").raise_for_status()
             starts.append(time.perf_counter() - started)
             wait_until_idle(servers[-1])
+            unused.append(megabytes(servers[-1]))
 
         sizes = [f"{run.size:,} files" for run in runs]
         times = {name: page_times(servers, [path] * len(servers)) for name, path in PAGES.items()}
@@ -160,18 +161,13 @@ def measure(runs: Sequence[Run], chart: Path | None, *, reindex: bool) -> None:
         time.sleep(5)
         before = [cpu_seconds(server) for server in servers]
         time.sleep(IDLE_SECONDS)
+        shares = [(cpu_seconds(one) - cpu) / IDLE_SECONDS for one, cpu in zip(servers, before, strict=True)]
         rows = [
-            [
-                size,
-                f"{start:.2f}",
-                f"{(cpu_seconds(server) - cpu) / IDLE_SECONDS:.2%}",
-                f"{megabytes(server):.0f}",
-            ]
-            for size, start, server, cpu in zip(sizes, starts, servers, before, strict=True)
+            [size, f"{start:.2f}", f"{share:.2%}", f"{fresh:.0f}", f"{megabytes(server):.0f}"]
+            for size, start, share, fresh, server in zip(sizes, starts, shares, unused, servers, strict=True)
         ]
-        print_table(
-            "Starting and idling", ("", "First page, s", "Share of a core", "All processes, MB"), rows
-        )
+        heads = ("", "First page, s", "Share of a core", "MB after starting", "MB after all of the above")
+        print_table("Starting and idling", heads, rows)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -70,10 +70,12 @@ class Knowledge:
         return self._select(among, condition, before or (), limit)
 
     def types(self, among: Among) -> list[tuple[str, int]]:
-        return self._commonest(among, "sort", "entries", "sort NOT IN ('', 'index')")
+        tables = "entries INDEXED BY entries_typed"
+        return self._commonest(among, "sort", tables, "sort NOT IN ('', 'index')")
 
     def tags(self, among: Among) -> list[tuple[str, int]]:
-        return self._commonest(among, "lower(value)", "entries, json_each(tags)", "tags != '[]'")
+        tables = "entries INDEXED BY entries_tagged, json_each(tags)"
+        return self._commonest(among, "lower(value)", tables, "tags != '[]'")
 
     def with_fact(self, among: Among, name: str, limit: int) -> list[Entry]:
         return self._select(among, "json_type(facts, ?) IS NOT NULL", [f"$.{name}"], limit)

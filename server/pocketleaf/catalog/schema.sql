@@ -111,6 +111,8 @@ CREATE INDEX entries_by_change ON entries (changed, id, source, kind, area) WHER
 CREATE INDEX entries_of_source ON entries (source, changed, id) WHERE NOT part;
 CREATE INDEX entries_of_kind ON entries (kind, moment, id) WHERE NOT part;
 CREATE INDEX entries_on_shelf ON entries (kind, project, agent, store, moment, id, sort, source) WHERE NOT part;
+CREATE INDEX entries_tagged ON entries (kind) WHERE NOT part AND tags != '[]';
+CREATE INDEX entries_typed ON entries (kind, sort, source) WHERE NOT part AND sort NOT IN ('', 'index');
 CREATE INDEX entries_until ON entries (kind, until) WHERE NOT part;
 CREATE INDEX entries_superseding ON entries (source) WHERE json_type(facts, '$.supersedes') IS NOT NULL;
 CREATE INDEX entries_of_session ON entries (session, kind) WHERE session != '';
