@@ -55,7 +55,7 @@ def test_everything_stays_under_the_base_path(proxy):
             seen.add(path)
             page = client.get(address)
             assert page.status_code < 400, address
-            found = re.findall(r'\b(href|src|hx-get|action|hx-post)="([^"#]+)', page.text)
+            found = re.findall(r'\b(href|src|hx-get|action|hx-post)="(?!data:)([^"#]+)', page.text)
             for attribute, link in found if "html" in page.headers.get("content-type", "") else ():
                 target = urljoin(address, html.unescape(link))
                 assert target.startswith("/leaf/"), (address, link)

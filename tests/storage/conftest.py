@@ -17,6 +17,8 @@ def servers(tmp_path_factory):
         def get(kind):
             if kind not in running:
                 running[kind] = stack.enter_context(kind(tmp_path_factory.mktemp(kind.__name__)))
+            elif running[kind].process:
+                running[kind].process.revive()
             return running[kind]
 
         yield get

@@ -121,7 +121,8 @@ class Rclone(Server):
     def serve(self, protocol, *flags):
         address = f"127.0.0.1:{self.port}"
         common = ["--addr", address, "--dir-cache-time", self.cache_time]
-        return [tool("rclone"), "serve", protocol, self.folder, *common, *flags]
+        # rclone listens before it handles SIGHUP, and `publish` would end it in that moment.
+        return ["nohup", tool("rclone"), "serve", protocol, self.folder, *common, *flags]
 
     def publish(self, name, time=None):
         self.process.signal(signal.SIGHUP)

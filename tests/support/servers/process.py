@@ -53,6 +53,11 @@ class Process:
             self._running.wait()
             self._running = None
 
+    def revive(self):
+        """So that a shared server that crashed fails one test, not all that follow."""
+        if not self._running or self._running.poll() is not None:
+            self.start()
+
     def signal(self, number):
         self._running.send_signal(number)
 
