@@ -3,7 +3,6 @@
 import getpass
 import json
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -116,16 +115,10 @@ class OpenSsh(Server):
 
 
 class Rclone(Server):
-    cache_time = "1s"
-
     def serve(self, protocol, *flags):
-        address = f"127.0.0.1:{self.port}"
-        common = ["--addr", address, "--dir-cache-time", self.cache_time]
-        # rclone listens before it handles SIGHUP, and `publish` would end it in that moment.
-        return ["nohup", tool("rclone"), "serve", protocol, self.folder, *common, *flags]
-
-    def publish(self, name, time=None):
-        self.process.signal(signal.SIGHUP)
+        # Next to no cache, so that what a test puts in the folder shows at once.
+        common = ["--addr", f"127.0.0.1:{self.port}", "--dir-cache-time", "1ms"]
+        return [tool("rclone"), "serve", protocol, self.folder, *common, *flags]
 
 
 class RcloneSftp(Rclone):

@@ -58,9 +58,6 @@ class Process:
         if not self._running or self._running.poll() is not None:
             self.start()
 
-    def signal(self, number):
-        self._running.send_signal(number)
-
     def open_files(self):
         paths = []
         for member in self._family():
