@@ -55,11 +55,14 @@ def route(
         if owner:
             visit.access.require_owner()
 
-    def admit_and_handle(visit: Visit) -> Response:
-        admit(visit)
+    def handle(visit: Visit) -> Response:
         response = handler(visit)
         assert isinstance(response, Response)
         return response
+
+    def admit_and_handle(visit: Visit) -> Response:
+        admit(visit)
+        return handle(visit)
 
     async def endpoint(request: Request) -> Response:
         visit = Visit(request)
@@ -68,10 +71,11 @@ def route(
             await run_in_threadpool(admit, visit)
             response: Response = await handler(visit)
             return response
-        if method != "GET":
-            await run_in_threadpool(admit, visit)
-            async with request.form(max_files=0, max_part_size=max_body or MAX_FORM_BYTES) as form:
-                visit.form = {name: str(value) for name, value in form.items()}
-        return await run_in_threadpool(admit_and_handle, visit)
+        if method == "GET":
+            return await run_in_threadpool(admit_and_handle, visit)
+        await run_in_threadpool(admit, visit)
+        async with request.form(max_files=0, max_part_size=max_body or MAX_FORM_BYTES) as form:
+            visit.form = {name: str(value) for name, value in form.items()}
+        return await run_in_threadpool(handle, visit)
 
     return Route(path, endpoint, methods=[method], name=handler.__name__, max_body_size=max_body)
