@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.support import documents
 from tests.support.browser import SMALL_PHONE, serious_findings, touch_problems
 from tests.support.files import write
-from tests.support.server import Server, eventually
+from tests.support.server import eventually
 
 # Where a file of the demo is, and something that its preview shows.
 DEMO = {
@@ -41,9 +41,7 @@ Object.defineProperty(navigator, "userActivation", { value: { isActive: false } 
 """
 
 
-@pytest.fixture(scope="module")
-def root(tmp_path_factory):
-    root = tmp_path_factory.mktemp("previews") / "notes"
+def fill(root):
     files = {
         "long.pdf": documents.pdf(*(f"Clause {number}" for number in range(1, 31))),
         "app.log": "".join(f"line {number}\n" for number in range(1, 5001)),
@@ -58,16 +56,6 @@ def root(tmp_path_factory):
     }
     for age, (path, content) in enumerate(files.items()):
         write(root, path, content, age=age)
-    return root
-
-
-@pytest.fixture(scope="module")
-def server(root):
-    server = Server(root.parent / "server", root)
-    try:
-        yield server.start().idle()
-    finally:
-        server.stop()
 
 
 def until(page, expression):
@@ -89,8 +77,8 @@ def test_every_type_in_the_demo_shows_and_fits_a_small_phone(device, demo):
             assert (path, serious_findings(page)) == (path, [])
 
 
-def test_a_plain_note_loads_nothing_for_diagrams_and_remembers_how_it_is_read(device, server):
-    page, asked = device(server, permissions=["clipboard-read", "clipboard-write"]), []
+def test_a_plain_note_loads_nothing_for_diagrams_and_remembers_how_it_is_read(device, served):
+    page, asked = device(served, permissions=["clipboard-read", "clipboard-write"]), []
     page.on("request", lambda request: asked.append(request.url))
     page.goto("files/notes/plain.md", wait_until="networkidle")
     assert [url for url in asked if "diagram" in url or "mermaid" in url] == []
@@ -105,20 +93,20 @@ def test_a_plain_note_loads_nothing_for_diagrams_and_remembers_how_it_is_read(de
     expect(page.locator(".code-block code")).to_have_css("white-space", "pre-wrap")
 
 
-def test_a_wrong_diagram_keeps_its_source(device, server):
-    page = device(server)
+def test_a_wrong_diagram_keeps_its_source(device, served):
+    page = device(served)
     page.goto("files/notes/wrong.md")
     expect(page.get_by_text("This diagram can't be drawn")).to_be_visible()
     expect(page.locator(".code-block")).to_be_visible()
 
 
-def test_a_log_opens_at_its_end_pages_back_and_follows(device, server, root):
-    page = device(server)
+def test_a_log_opens_at_its_end_pages_back_and_follows(device, served):
+    page = device(served)
     page.goto("files/notes/app.log")
     expect(page.locator("#L5000")).to_be_in_viewport()
 
     page.get_by_text("Follow new lines").tap()
-    with (root / "app.log").open("a") as log:
+    with (served.root / "app.log").open("a") as log:
         log.write("just now\n")
     expect(page.get_by_text("just now")).to_be_in_viewport()
     page.get_by_text("Follow new lines").tap()
@@ -126,8 +114,8 @@ def test_a_log_opens_at_its_end_pages_back_and_follows(device, server, root):
     expect(page.locator("#L2000")).to_have_text("line 2000")
 
 
-def test_pdf_pages_load_as_you_scroll_and_the_place_is_kept(device, server):
-    page = device(server)
+def test_pdf_pages_load_as_you_scroll_and_the_place_is_kept(device, served):
+    page = device(served)
     page.goto("files/notes/long.pdf")
     assert page.locator("[data-page]").count() == 6
     page.locator('[data-page="6"]').scroll_into_view_if_needed()
@@ -146,8 +134,8 @@ def test_pdf_pages_load_as_you_scroll_and_the_place_is_kept(device, server):
     expect(page.locator('[data-page="25"]')).to_be_in_viewport()
 
 
-def test_photos_step_by_button_key_and_swipe(device, server):
-    page = device(server)
+def test_photos_step_by_button_key_and_swipe(device, served):
+    page = device(served)
     page.goto("files/notes/photos/1.jpg")
     page.get_by_label("Next file").tap()
     page.wait_for_url("**/2.jpg", wait_until="networkidle")
@@ -162,8 +150,8 @@ def test_photos_step_by_button_key_and_swipe(device, server):
     page.wait_for_url("**/2.jpg")
 
 
-def test_thumbnails_that_were_scrolled_past_give_way(device, server):
-    page = device(server)
+def test_thumbnails_that_were_scrolled_past_give_way(device, served):
+    page = device(served)
     page.route("**/rendition/**", lambda route: None)  # A source that is slow to answer.
     page.goto("files/notes/photos/?rows=90", wait_until="domcontentloaded")
     first, last = page.locator(".thumb").first, page.locator(".thumb").last
@@ -176,8 +164,8 @@ def test_thumbnails_that_were_scrolled_past_give_way(device, server):
     eventually(lambda: first.evaluate("image => image.naturalWidth"))
 
 
-def test_a_table_is_cards_on_a_phone_or_a_grid_whose_header_stays(device, server):
-    page = device(server)
+def test_a_table_is_cards_on_a_phone_or_a_grid_whose_header_stays(device, served):
+    page = device(served)
     page.goto("files/notes/wide.csv")
     expect(page.locator("thead")).to_be_hidden()
     page.get_by_role("link", name="Grid").tap()
@@ -186,8 +174,8 @@ def test_a_table_is_cards_on_a_phone_or_a_grid_whose_header_stays(device, server
     expect(page.locator("th").last).to_be_in_viewport()
 
 
-def test_a_film_seeks_has_subtitles_and_goes_on_where_it_was_left(device, server):
-    page, video = device(server), "document.querySelector('video')"
+def test_a_film_seeks_has_subtitles_and_goes_on_where_it_was_left(device, served):
+    page, video = device(served), "document.querySelector('video')"
     page.goto("files/notes/film/walk.webm")
     assert until(page, f"{video}.textTracks[0].cues?.[0]?.text") == "The ridge"
     until(page, f"{video}.readyState")
@@ -198,14 +186,14 @@ def test_a_film_seeks_has_subtitles_and_goes_on_where_it_was_left(device, server
     expect(page.locator("[data-unplayable]")).to_be_hidden()
 
 
-def test_a_codec_that_the_browser_lacks_gets_a_plain_message(device, server):
-    page = device(server)
+def test_a_codec_that_the_browser_lacks_gets_a_plain_message(device, served):
+    page = device(served)
     page.goto("files/notes/film/old.avi")
     expect(page.get_by_text("This browser can't play this file (MPEG-4 in .avi)")).to_be_visible()
 
 
-def test_a_folder_of_audio_plays_in_order(device, server):
-    page = device(server)
+def test_a_folder_of_audio_plays_in_order(device, served):
+    page = device(served)
     page.goto("files/notes/album/1.mp3", wait_until="networkidle")
     page.evaluate("played = []; addEventListener('ended', (event) => played.push(event.target.src), true)")
     page.locator(".tracks a").first.tap()
@@ -216,8 +204,8 @@ def test_a_folder_of_audio_plays_in_order(device, server):
 @pytest.mark.parametrize(
     ("control", "slow"), [("Download", False), ("Download", True), ("Share with an app", False)]
 )
-def test_the_installed_ios_app_hands_a_file_to_the_share_sheet(device, server, root, control, slow):
-    page = device(server)
+def test_the_installed_ios_app_hands_a_file_to_the_share_sheet(device, served, control, slow):
+    page = device(served)
     page.add_init_script(f"{INSTALLED_IOS}; window.refusals = {int(slow)}")
     page.goto("files/notes/wide.csv")
     page.get_by_label("More").tap()
@@ -225,14 +213,14 @@ def test_the_installed_ios_app_hands_a_file_to_the_share_sheet(device, server, r
     if slow:
         page.locator("#toast").get_by_text("Share").tap()
 
-    assert until(page, "window.shared") == ["wide.csv", (root / "wide.csv").stat().st_size]
+    assert until(page, "window.shared") == ["wide.csv", (served.root / "wide.csv").stat().st_size]
     assert page.url.endswith("/files/notes/wide.csv")
 
 
-def test_without_a_share_sheet_the_ios_app_offers_a_view_that_can_be_closed(device, server):
-    page = device(server)
+def test_without_a_share_sheet_the_ios_app_offers_a_view_that_can_be_closed(device, served):
+    page = device(served)
     page.add_init_script("navigator.standalone = true; open = (...given) => (window.opened = given)")
     page.goto("files/notes/wide.csv")
     page.locator(".bar").get_by_text("Download").tap()
     page.locator("#toast").get_by_role("button").tap()
-    assert page.evaluate("opened") == [f"{server.url}/raw/notes/wide.csv?download=1", "_blank"]
+    assert page.evaluate("opened") == [f"{served.url}/raw/notes/wide.csv?download=1", "_blank"]

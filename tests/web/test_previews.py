@@ -12,14 +12,11 @@ from PIL import Image
 
 from tests.support import documents
 from tests.support.files import write
-from tests.support.server import Server
 
 BIG = os.urandom(3 << 20)
 
 
-@pytest.fixture(scope="module")
-def root(tmp_path_factory):
-    root = tmp_path_factory.mktemp("previews") / "notes"
+def fill(root):
     files = {
         "lease.pdf": documents.pdf("Parties", "Rent", "The second bedroom"),
         "broken.pdf": b"%PDF-1.7 and no more",
@@ -39,48 +36,38 @@ def root(tmp_path_factory):
     (root / "trip/empty").mkdir()
     (root / "trip/loop").symlink_to(root / "trip")
     os.mkfifo(root / "trip/pipe")
-    return root
-
-
-@pytest.fixture(scope="module")
-def server(root):
-    server = Server(root.parent / "server", root)
-    try:
-        yield server.start().idle()
-    finally:
-        server.stop()
 
 
 def thumbnails(response):
     return [unescape(url) for url in re.findall(r'class="thumb" src="([^"]*)"', response.text)]
 
 
-def test_a_search_hit_opens_a_pdf_at_its_page(server):
-    (hit,) = server.api("search", q="bedroom")["items"]
-    assert re.findall(r'data-page="(\d+)"', server.client.get(hit["url"]).text) == ["3"]
-    assert "<time>page 3</time>" in server.client.get("/search?q=bedroom").text
+def test_a_search_hit_opens_a_pdf_at_its_page(served):
+    (hit,) = served.api("search", q="bedroom")["items"]
+    assert re.findall(r'data-page="(\d+)"', served.client.get(hit["url"]).text) == ["3"]
+    assert "<time>page 3</time>" in served.client.get("/search?q=bedroom").text
 
 
-def test_a_damaged_file_names_its_cause_once_and_is_found_by_its_name(server):
-    assert server.client.get("/files/notes/broken.pdf").text.count("It is damaged") == 1
-    assert server.paths("search", q="broken") == ["broken.pdf"]
+def test_a_damaged_file_names_its_cause_once_and_is_found_by_its_name(served):
+    assert served.client.get("/files/notes/broken.pdf").text.count("It is damaged") == 1
+    assert served.paths("search", q="broken") == ["broken.pdf"]
 
 
-def test_a_note_shows_what_links_to_it(server):
-    assert "Packing list" in server.client.get("/files/notes/tent.md").text
+def test_a_note_shows_what_links_to_it(served):
+    assert "Packing list" in served.client.get("/files/notes/tent.md").text
 
 
 @pytest.mark.parametrize("path", ["/search?q=lease", "/files/notes/photos/"])
-def test_lists_have_thumbnails_that_a_browser_may_keep(server, path):
-    response = server.client.get(thumbnails(server.client.get(path))[0])
+def test_lists_have_thumbnails_that_a_browser_may_keep(served, path):
+    response = served.client.get(thumbnails(served.client.get(path))[0])
     assert Image.open(io.BytesIO(response.content)).width in (60, 160)
     assert response.headers["cache-control"].startswith("private, max-age")
 
 
-def test_a_burst_of_photos_is_one_picture_without_those_that_are_gone(server):
-    (address,) = re.findall(r'class="thumb joined" src="([^"]*)"', server.client.get("/").text)
-    whole = server.client.get(unescape(address))
-    part = server.client.get("/rendition/notes/photos/gone.jpg?beside=notes/photos/1.jpg&v=1")
+def test_a_burst_of_photos_is_one_picture_without_those_that_are_gone(served):
+    (address,) = re.findall(r'class="thumb joined" src="([^"]*)"', served.client.get("/").text)
+    whole = served.client.get(unescape(address))
+    part = served.client.get("/rendition/notes/photos/gone.jpg?beside=notes/photos/1.jpg&v=1")
 
     for response, filled in ((whole, [255] * 4), (part, [255, 0, 0, 0])):
         strip = Image.open(io.BytesIO(response.content))
@@ -89,36 +76,36 @@ def test_a_burst_of_photos_is_one_picture_without_those_that_are_gone(server):
     assert "max-age" not in part.headers.get("cache-control", "")
 
 
-def test_a_folder_of_photos_is_a_grid_on_every_page_unless_a_list_is_asked_for(server):
-    first = server.client.get("/files/notes/photos/").text
-    rest = server.client.get(unescape(re.search(r'hx-get="([^"]*cursor[^"]*)"', first)[1])).text
+def test_a_folder_of_photos_is_a_grid_on_every_page_unless_a_list_is_asked_for(served):
+    first = served.client.get("/files/notes/photos/").text
+    rest = served.client.get(unescape(re.search(r'hx-get="([^"]*cursor[^"]*)"', first)[1])).text
     assert (first + rest).count('class="tile bare"') == 40
-    assert 'class="tile' not in server.client.get("/files/notes/photos/?view=list").text
+    assert 'class="tile' not in served.client.get("/files/notes/photos/?view=list").text
 
 
-def test_a_changed_photo_gets_a_new_thumbnail(server, root):
-    write(root, "changing/a.png", documents.picture(size=(50, 50)))
-    server.sync().client.get(before := thumbnails(server.client.get("/files/notes/changing/"))[0])
-    write(root, "changing/a.png", documents.picture(size=(70, 70)))
-    (after,) = thumbnails(server.sync().client.get("/files/notes/changing/"))
+def test_a_changed_photo_gets_a_new_thumbnail(served):
+    write(served.root, "changing/a.png", documents.picture(size=(50, 50)))
+    served.sync().client.get(before := thumbnails(served.client.get("/files/notes/changing/"))[0])
+    write(served.root, "changing/a.png", documents.picture(size=(70, 70)))
+    (after,) = thumbnails(served.sync().client.get("/files/notes/changing/"))
 
     assert after != before
-    assert Image.open(io.BytesIO(server.client.get(after).content)).width == 70
+    assert Image.open(io.BytesIO(served.client.get(after).content)).width == 70
 
 
-def test_a_picture_that_cannot_be_drawn_says_why(server):
-    response = server.client.get("/rendition/notes/broken.pdf?width=800")
+def test_a_picture_that_cannot_be_drawn_says_why(served):
+    response = served.client.get("/rendition/notes/broken.pdf?width=800")
     assert (response.status_code, response.headers["content-type"]) == (422, "image/svg+xml")
     assert "It is damaged" in response.text
-    assert server.client.get("/rendition/notes/broken.pdf").headers["content-type"] == "image/gif"
+    assert served.client.get("/rendition/notes/broken.pdf").headers["content-type"] == "image/gif"
 
 
 @pytest.mark.parametrize(
     "path", ["/rendition/notes/photos/1.jpg", "/rendition/notes/page.html?form=page", "/zip/notes"]
 )
-def test_a_stranger_gets_nothing(server, path):
-    assert server.client.get(path).status_code == 200
-    with server.stranger() as stranger:
+def test_a_stranger_gets_nothing(served, path):
+    assert served.client.get(path).status_code == 200
+    with served.stranger() as stranger:
         assert stranger.get(path).headers["location"].startswith("/sign-in")
 
 
@@ -136,40 +123,40 @@ def test_a_stranger_gets_nothing(server, path):
         ("/zip/elsewhere", 404),
     ],
 )
-def test_wrong_addresses_are_refused(server, path, status):
-    assert server.client.get(path).status_code == status
+def test_wrong_addresses_are_refused(served, path, status):
+    assert served.client.get(path).status_code == status
 
 
-def test_no_decoder_is_loaded_into_the_web_process(server):
+def test_no_decoder_is_loaded_into_the_web_process(served):
     for path in ("/files/notes/lease.pdf", "/files/notes/photos/2.jpg", "/rendition/notes/photos/2.jpg"):
-        server.client.get(path).raise_for_status()
-    libraries = " ".join(mapped.path for mapped in psutil.Process(server.process.pid).memory_maps())
+        served.client.get(path).raise_for_status()
+    libraries = " ".join(mapped.path for mapped in psutil.Process(served.process.pid).memory_maps())
     assert "nh3" in libraries
     assert not re.search("pdfium|/PIL/|heif|/av/|calamine|apsw", libraries)
 
 
-def test_a_framed_page_has_a_policy_of_its_own(server):
-    policy = server.client.get("/rendition/notes/page.html?form=page").headers["content-security-policy"]
+def test_a_framed_page_has_a_policy_of_its_own(served):
+    policy = served.client.get("/rendition/notes/page.html?form=page").headers["content-security-policy"]
     assert policy.startswith("sandbox ")
     assert not re.search("script|https:", policy)
 
 
-def test_a_member_is_served_in_ranges_under_its_own_name(server):
-    response = server.client.get(
+def test_a_member_is_served_in_ranges_under_its_own_name(served):
+    response = served.client.get(
         "/raw/notes/pack.zip", params={"member": "in/a #1.txt"}, headers={"Range": "bytes=2-4"}
     )
     assert (response.status_code, response.text) == (206, "234")
     assert response.headers["content-disposition"].endswith("a%20%231.txt")
 
 
-def test_a_folder_shows_its_readme(server):
-    html = server.client.get("/files/notes/trip/").text
+def test_a_folder_shows_its_readme(served):
+    html = served.client.get("/files/notes/trip/").text
     assert "The coast</h1>" in html
     assert 'href="/files/notes/trip/plan.md"' in html
 
 
-def test_a_folder_downloads_as_a_zip_without_secrets_and_names_what_it_leaves_out(server):
-    response = server.client.get("/zip/notes/trip")
+def test_a_folder_downloads_as_a_zip_without_secrets_and_names_what_it_leaves_out(served):
+    response = served.client.get("/zip/notes/trip")
     archive = zipfile.ZipFile(io.BytesIO(response.content))
 
     assert "content-length" not in response.headers
