@@ -8,11 +8,11 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from pocketleaf.backends import open_source
 from pocketleaf.formats import transcripts
 from pocketleaf.formats.format import Bookmark
 from pocketleaf.formats.transcripts import pages
 from pocketleaf.settings import Settings, SourceSettings
-from pocketleaf.storage import open_source
 
 MEGABYTES = (2, 200)
 REPEATS = 5

@@ -4,11 +4,11 @@ from contextlib import closing
 
 import pytest
 
+from pocketleaf.cli.config import load_settings
 from pocketleaf.library import search
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.search.writer import IndexWriter
-from pocketleaf.settings import loading
 from tests.support.index import NOW
 from tests.support.server import command
 
@@ -24,7 +24,7 @@ def access(tmp_path_factory):
         (folder / "notes" / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / "notes" / path).write_text(text)
     assert command("index", folder / "notes", "--data-dir", folder / "data").returncode == 0
-    settings = loading.load({"data_dir": str(folder / "data")}, [str(folder / "notes")], {})
+    settings = load_settings({"data_dir": str(folder / "data")}, [str(folder / "notes")], {})
     with closing(Library(settings)) as library:
         catalog = library.catalog.file
         later = catalog.execute("UPDATE entries SET digest = '' WHERE area = 'later' RETURNING id")

@@ -1,8 +1,8 @@
 import pytest
 
+from pocketleaf.backends import open_source
+from pocketleaf.cli.config import load_settings
 from pocketleaf.errors import NotFound
-from pocketleaf.settings import loading
-from pocketleaf.storage import open_source
 from tests.support.files import write
 
 TAKEN = [
@@ -26,7 +26,7 @@ LEFT = [
 
 def agent_settings(home, *arguments, **variables):
     flags = {"agents": True, "writable": True, "data_dir": str(home / "data")}
-    return loading.load(flags, arguments, {"HOME": str(home), **variables})
+    return load_settings(flags, arguments, {"HOME": str(home), **variables})
 
 
 def files_in(source, folder=""):

@@ -1,7 +1,7 @@
 import pytest
 
+from pocketleaf.cli.config import load_settings
 from pocketleaf.errors import BadInput
-from pocketleaf.settings.loading import load
 from tests.support.files import write
 
 CONFIG = 'port = 1\nhost = "::1"\n\n[sources."café"]\nurl = "notes"\nwritable = true\nignore = ["build/"]\n'
@@ -11,9 +11,12 @@ def test_flag_beats_variable_beats_file(tmp_path):
     config = str(write(tmp_path, "leaf.toml", CONFIG))
     variables = {"POCKETLEAF_CONFIG": config, "POCKETLEAF_PORT": "2"}
 
-    assert load({"config": config}, [], {}).port == 1
-    assert load({}, [], variables).port == 2
-    assert (load({"port": "3"}, [], variables).port, load({"port": "3"}, [], variables).host) == (3, "::1")
+    assert load_settings({"config": config}, [], {}).port == 1
+    assert load_settings({}, [], variables).port == 2
+    assert (
+        load_settings({"port": "3"}, [], variables).port,
+        load_settings({"port": "3"}, [], variables).host,
+    ) == (3, "::1")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -21,14 +24,14 @@ def test_flag_beats_variable_beats_file(tmp_path):
 def test_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
     config = write(tmp_path, "leaf.toml", CONFIG.replace("\n", line_end).encode(encoding))
 
-    (source,) = load({"config": str(config)}, [], {}).sources
+    (source,) = load_settings({"config": str(config)}, [], {}).sources
 
     assert (source.name, source.url) == ("café", str(tmp_path / "notes"))
     assert (source.writable, source.ignore) == (True, ("build/",))
 
 
 def test_source_is_named_after_its_folder_unless_given_a_name(root):
-    sources = load({}, [f"{root}/", f"work={root}"], {}).sources
+    sources = load_settings({}, [f"{root}/", f"work={root}"], {}).sources
 
     assert [(source.name, source.writable) for source in sources] == [("notes", False), ("work", False)]
 
@@ -47,7 +50,7 @@ def test_source_is_named_after_its_folder_unless_given_a_name(root):
 )
 def test_wrong_setting_is_named_with_its_fix(tmp_path, text, message):
     with pytest.raises(BadInput) as refusal:
-        load({"config": str(write(tmp_path, "leaf.toml", text))}, [], {})
+        load_settings({"config": str(write(tmp_path, "leaf.toml", text))}, [], {})
 
     assert message in str(refusal.value)
     assert "\n" not in str(refusal.value)

@@ -6,8 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from pocketleaf.backends import BACKENDS
+from pocketleaf.backends.parsing import parse_table
+from pocketleaf.cli.config import load_settings
 from pocketleaf.errors import BadInput
-from pocketleaf.settings import Settings, SourceSettings, loading, sources
+from pocketleaf.settings import Settings
 from pocketleaf.settings.server import OPTIONS
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -45,9 +48,11 @@ def test_the_settings_without_a_flag_are_marked():
 
 def test_every_key_of_a_source_has_a_row_with_its_default():
     with pytest.raises(BadInput) as refusal:
-        sources.from_table("notes", {"url": "notes", "?": ""}, Path())
+        parse_table("notes", {"url": "notes", "?": ""}, Path())
     keys = str(refusal.value).partition("Known settings: ")[2].rstrip(".").split(", ")
-    defaults = {field.name: as_written(field.default) for field in fields(SourceSettings)}
+    defaults = {
+        field.name: as_written(field.default) for each in BACKENDS for field in fields(each.settings_class)
+    }
 
     assert {name: default for name, (default, _) in rows(OF_SOURCES).items()} == {
         key: defaults[key] for key in keys
@@ -69,7 +74,7 @@ def test_every_variable_that_is_named_anywhere_is_in_the_reference():
 def test_the_example_is_a_valid_config(tmp_path):
     (tmp_path / "config.toml").write_text(re.search(r"```toml\n(.*?)```", REFERENCE, re.DOTALL)[1])
 
-    settings = loading.load({"config": str(tmp_path / "config.toml")}, (), {})
+    settings = load_settings({"config": str(tmp_path / "config.toml")}, (), {})
 
     settings.check()
     assert [source.name for source in settings.sources] == ["notes", "nas"]

@@ -7,11 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pocketleaf.backends import open_source
+from pocketleaf.backends.parsing import FORMS, parse_argument, parse_form, parse_table
 from pocketleaf.errors import BadInput, NotFound
 from pocketleaf.settings import Settings
-from pocketleaf.settings.sources import from_argument, from_screen, from_table
-from pocketleaf.settings.typed_addresses import as_url
-from pocketleaf.storage import open_source
 from tests.support.files import write
 
 
@@ -27,7 +26,7 @@ from tests.support.files import write
     ],
 )
 def test_url_gives_a_name_and_an_address_without_secrets(argument, name, address):
-    source = from_argument(argument)
+    source = parse_argument(argument)
 
     assert (source.name, source.address) == (name, address)
     assert "s3cret" not in repr(source) + source.redact(f"failed on {argument}")
@@ -35,7 +34,7 @@ def test_url_gives_a_name_and_an_address_without_secrets(argument, name, address
 
 @given(st.text(min_size=1))
 def test_any_password_survives_a_url(password):
-    source = from_argument(f"sftp://me:{quote(password, safe='')}@nas.lan/docs")
+    source = parse_argument(f"sftp://me:{quote(password, safe='')}@nas.lan/docs")
 
     assert (source.password, source.url) == (password, "sftp://nas.lan/docs")
 
@@ -58,7 +57,7 @@ def test_any_password_survives_a_url(password):
 )
 def test_mistake_is_named_without_the_secret(table, reason, tmp_path):
     with pytest.raises(BadInput, match=reason) as error:
-        from_table("nas", table, tmp_path)
+        parse_table("nas", table, tmp_path)
     assert "s3cret" not in str(error.value)
 
 
@@ -69,14 +68,14 @@ def test_secret_comes_from_a_file_however_it_was_saved(tmp_path, saved):
     write(tmp_path, "nas.txt", saved)
 
     assert (
-        from_table("nas", {"url": "sftp://nas.lan", "password": {"file": "nas.txt"}}, tmp_path).password
+        parse_table("nas", {"url": "sftp://nas.lan", "password": {"file": "nas.txt"}}, tmp_path).password
         == "s3cret"
     )
 
 
 def test_options_take_secrets_from_variables(monkeypatch):
     monkeypatch.setenv("DRIVE_TOKEN", "s3cret")
-    source = from_table(
+    source = parse_table(
         "drive", {"url": "gdrive://", "options": {"a": {"b": {"env": "DRIVE_TOKEN"}}}}, Path()
     )
 
@@ -86,8 +85,8 @@ def test_options_take_secrets_from_variables(monkeypatch):
 
 def test_file_that_holds_a_secret_is_hidden_in_other_sources(root, tmp_path):
     write(root, "nas.txt", "s3cret")
-    nas = from_table("nas", {"url": "sftp://nas.lan", "password": {"file": "nas.txt"}}, root)
-    notes = from_argument(str(root))
+    nas = parse_table("nas", {"url": "sftp://nas.lan", "password": {"file": "nas.txt"}}, root)
+    notes = parse_argument(str(root))
     source = open_source(notes, Settings(tmp_path / "data", (notes, nas)))
 
     assert source.list("") == []
@@ -108,7 +107,7 @@ def test_file_that_holds_a_secret_is_hidden_in_other_sources(root, tmp_path):
 )
 def test_screen_can_not_name_anything_on_this_machine(fields):
     with pytest.raises(BadInput):
-        from_screen("name", fields)
+        parse_form("name", fields)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +126,7 @@ def test_screen_can_not_name_anything_on_this_machine(fields):
     ],
 )
 def test_address_is_understood_as_people_copy_it(kind, typed, url):
-    assert as_url(kind, typed) == url
+    assert FORMS[kind].to_url(typed) == url
 
 
 def test_manual_names_every_setting_and_its_examples_load(tmp_path, monkeypatch):
@@ -140,10 +139,10 @@ def test_manual_names_every_setting_and_its_examples_load(tmp_path, monkeypatch)
         tomllib.loads(text)["sources"] for text in re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
     ]
     schemes = {
-        from_table(name, table, tmp_path).scheme for tables in examples for name, table in tables.items()
+        parse_table(name, table, tmp_path).scheme for tables in examples for name, table in tables.items()
     }
     with pytest.raises(BadInput) as error:
-        from_table("any", {"url": "/", "?": ""}, tmp_path)
+        parse_table("any", {"url": "/", "?": ""}, tmp_path)
     settings = re.findall(r"\w+", str(error.value).partition("Known settings:")[2])
 
     assert {"", "sftp", "s3", "webdavs", "git+https", "ftp"} <= schemes

@@ -1,6 +1,6 @@
 import pytest
 
-from pocketleaf.storage.allow_list import AllowList
+from pocketleaf.storage.visibility import AllowList
 
 ONLY = AllowList(["CLAUDE.md", "skills/**", "projects/*/*.jsonl", "projects/*/memory/**/*.md"])
 

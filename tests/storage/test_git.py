@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
+from pocketleaf.backends import open_source, remove_stale_copies
+from pocketleaf.backends.parsing import parse_argument
 from pocketleaf.errors import Offline
 from pocketleaf.settings import Settings
-from pocketleaf.settings.sources import from_argument
-from pocketleaf.storage import open_source, remove_stale_copies
 from tests.support.files import write
 from tests.support.servers.kinds import commit, git
 
@@ -112,7 +112,7 @@ def test_deleted_cache_is_fetched_again(root, mirror):
 
 def test_mirror_of_a_former_source_is_deleted(root, mirror, tmp_path):
     commit(root)
-    kept = open_source(from_argument(f"kept=git+file://{root}"), settings := Settings(tmp_path / "data"))
+    kept = open_source(parse_argument(f"kept=git+file://{root}"), settings := Settings(tmp_path / "data"))
     for store in (mirror, kept.store):
         store.refresh()
     remove_stale_copies([kept], settings)

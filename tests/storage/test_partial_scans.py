@@ -6,11 +6,11 @@ from email.utils import formatdate
 
 import pytest
 
+from pocketleaf.backends import open_source
+from pocketleaf.backends.parsing import parse_argument
 from pocketleaf.model import Node, NodeType
 from pocketleaf.settings import Settings
-from pocketleaf.settings.sources import from_argument
-from pocketleaf.storage import open_source
-from pocketleaf.storage.background import in_background
+from pocketleaf.storage.concurrency import run_in_background
 from tests.support.files import opened
 from tests.support.server import eventually
 from tests.support.servers.following import following
@@ -123,8 +123,8 @@ def test_root_that_is_suddenly_empty_is_offline(nas, leaf):
 def test_read_that_hangs_holds_up_no_other_file(root):
     asked, healed = threading.Event(), threading.Event()
     with scripted(lambda request: asked.set() or (healed.wait(60) and (200, {}, "a note"))) as address:
-        source = open_source(from_argument(f"webdav://{address}"), Settings(root))
-        hanging = in_background(lambda: source.file("a.md", Node("a.md", NodeType.FILE, 6)).text)
+        source = open_source(parse_argument(f"webdav://{address}"), Settings(root))
+        hanging = run_in_background(lambda: source.file("a.md", Node("a.md", NodeType.FILE, 6)).text)
         assert asked.wait(15)
 
         assert opened(root, "plan.md", "the plan").text == "the plan"

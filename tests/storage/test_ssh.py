@@ -7,10 +7,9 @@ import tempfile
 
 import pytest
 
+from pocketleaf.backends.parsing import FORMS
 from pocketleaf.errors import BadInput, Offline
-from pocketleaf.settings.sources import from_table
-from pocketleaf.settings.typed_addresses import as_url
-from pocketleaf.storage.ssh.pins import Pin
+from pocketleaf.storage.host_keys import HostKeyPin
 from tests.support.files import write
 from tests.support.server import eventually
 from tests.support.servers import kinds
@@ -121,7 +120,7 @@ def test_changed_host_key_is_refused_until_accepted(connect, tmp_path, new_kind)
         assert old in str(refusal.value)
         assert new in str(refusal.value)
 
-        pin = Pin(from_table("remote", table, tmp_path), tmp_path / "data")
+        pin = HostKeyPin(table["url"], tmp_path / "data")
         with pytest.raises(BadInput):
             pin.accept(old)
         pin.accept(new)
@@ -132,7 +131,7 @@ def test_changed_host_key_is_refused_until_accepted(connect, tmp_path, new_kind)
 def test_path_after_a_colon_starts_at_the_accounts_home(server, folder, table, connect, form):
     server.publish(folder.name)
     account = pwd.getpwuid(os.getuid())
-    url = as_url(form, f"{account.pw_name}@127.0.0.1:{os.path.relpath(folder, account.pw_dir)}")
+    url = FORMS[form].to_url(f"{account.pw_name}@127.0.0.1:{os.path.relpath(folder, account.pw_dir)}")
     store = connect(table, url=url.replace("127.0.0.1", f"127.0.0.1:{server.port}"))
     store.refresh()
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pocketleaf.errors import Offline
-from pocketleaf.storage import ranges
+from pocketleaf.storage.chunks import cut_range
 from tests.support.servers.scripted import multistatus, scripted
 
 
@@ -16,7 +16,7 @@ def test_server_that_ignores_range_still_gives_the_right_bytes(connect):
 
 @given(st.lists(st.binary(max_size=9)), st.integers(0, 40), st.integers(1, 40))
 def test_any_reply_is_cut_to_its_range(pieces, start, length):
-    cut = ranges.cut(pieces, 0, start, start + length)
+    cut = cut_range(pieces, 0, start, start + length)
 
     assert b"".join(cut) == b"".join(pieces)[start : start + length]
 

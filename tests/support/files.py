@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from pocketleaf.backends import open_source
 from pocketleaf.settings import Settings, SourceSettings
-from pocketleaf.storage import open_source
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 

@@ -2,10 +2,10 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from pocketleaf.backends.parsing import parse_table
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.settings import Settings
-from pocketleaf.settings.sources import from_table
 from tests.storage.conftest import folder, server, servers  # noqa: F401
 
 
@@ -16,7 +16,7 @@ def open_library(tmp_path):
 
         def open_one(data_dir=tmp_path / "data", **tables):
             sources = tuple(
-                from_table(name, {"writable": True} | table, tmp_path) for name, table in tables.items()
+                parse_table(name, {"writable": True} | table, tmp_path) for name, table in tables.items()
             )
             return Access.of(stack.enter_context(closing(Library(Settings(data_dir, sources)))))
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from pocketleaf.backends.webdav.writer import WritableWebdavStore
 from pocketleaf.errors import Conflict, Offline
 from pocketleaf.library import writing
 from pocketleaf.library.writing import organising, unfinished
-from pocketleaf.storage.writing.webdav import WritableWebdav
 from tests.support.disk import at, fill, on_disk
 from tests.support.server import eventually
 from tests.support.servers.kinds import OpenSsh, RcloneS3, RcloneWebdav, each
@@ -155,7 +155,7 @@ def test_a_server_that_dies_between_removing_and_renaming_loses_nothing(both, fo
         raise ConnectionResetError
 
     with monkeypatch.context() as patch:
-        patch.setattr(WritableWebdav, "_move", half_a_move)
+        patch.setattr(WritableWebdavStore, "_move", half_a_move)
         with pytest.raises(Offline):
             writing.write(both, NOTE, b"new", replacing=saved.tag)
 

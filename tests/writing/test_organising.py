@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pocketleaf.backends.local.writer import LocalWriter
 from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.library import pins, writing
 from pocketleaf.library.access import Access
 from pocketleaf.library.writing import organising, trash
-from pocketleaf.storage.writing.local import LocalWriter
 from tests.support.disk import at, fill, on_disk
 
 KEY = b"-----BEGIN OPENSSH PRIVATE KEY-----\nmade up\n"

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from pocketleaf.settings import Settings, loading
+from pocketleaf.cli.config import load_settings
+from pocketleaf.settings import Settings
 from pocketleaf.settings.server import OPTIONS
 
 _DATA_OPTIONS = ("config", "data_dir")
@@ -73,7 +74,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
 
 
 def settings_of(given: Namespace) -> Settings:
-    return loading.load(vars(given), getattr(given, "sources", ()), os.environ)
+    return load_settings(vars(given), getattr(given, "sources", ()), os.environ)
 
 
 def _with_options(parser: ArgumentParser, names: Iterable[str]) -> ArgumentParser:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from pocketleaf.backends import open_source
 from pocketleaf.catalog import Catalog
 from pocketleaf.library import data_dir
 from pocketleaf.library.household.sign_in import SignIn
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
-from pocketleaf.storage import open_source
 from pocketleaf.sync.supervisor import Supervisor
 
 if TYPE_CHECKING:

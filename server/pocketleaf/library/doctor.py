@@ -12,6 +12,7 @@ from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
+from pocketleaf.backends import open_source
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import PocketleafError, Rebuilding
@@ -19,8 +20,7 @@ from pocketleaf.library.core import with_added_sources
 from pocketleaf.search import contents
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
-from pocketleaf.storage import open_source
-from pocketleaf.storage.background import in_background
+from pocketleaf.storage.concurrency import run_in_background
 
 LOW_SPACE = 200 * 1024 * 1024
 _REBUILD = "The server rebuilds it when it starts; or run: pocketleaf index --rebuild"
@@ -138,7 +138,7 @@ def _secret_files(settings: Settings) -> Iterator[Finding]:
 
 def _sources(settings: Settings, known: dict[str, SourceState]) -> Iterator[Finding]:
     checks = [
-        (source, in_background(partial(_source, source, settings, known.get(source.name))))
+        (source, run_in_background(partial(_source, source, settings, known.get(source.name))))
         for source in settings.sources
     ]
     for source, check in checks:

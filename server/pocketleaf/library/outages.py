@@ -10,7 +10,7 @@ from pocketleaf.errors import Offline, Rebuilding
 from pocketleaf.library import status
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, entry_id
-from pocketleaf.storage.background import in_background
+from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.storage.failures import Slow
 from pocketleaf.storage.source import Source
 
@@ -38,7 +38,7 @@ def promptly(source: Source, call: Callable[[], T]) -> T:
         return call()
     answer = None
     while (patience := PATIENCE - source.store.silence()) > 0:
-        answer = answer or in_background(call)
+        answer = answer or run_in_background(call)
         if wait([answer], patience).done:
             return answer.result()
     raise Slow(f"{source.name} is slow to answer. It may be waking up.")

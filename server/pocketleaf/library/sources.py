@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 
+from pocketleaf.backends import open_source
+from pocketleaf.backends.parsing import parse_form
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import BadInput, Refused
 from pocketleaf.library import status
 from pocketleaf.library.access import Access
 from pocketleaf.settings import SourceSettings
-from pocketleaf.settings.sources import from_screen
-from pocketleaf.storage import open_source
-from pocketleaf.storage.ssh.pins import Pin
+from pocketleaf.storage.source import Source
 
 _ONE_CHANGE_AT_A_TIME = threading.Lock()
 
@@ -50,7 +50,7 @@ def overview(access: Access) -> list[Overview]:
             source.settings,
             state,
             scanning=state.ticket != tickets.get(state.name),
-            key_change=None if state.online else _key_change(access, source.settings),
+            key_change=None if state.online else _key_change(source),
         )
         for state in status.status(access).sources
         if (source := sources.get(state.name))
@@ -64,7 +64,7 @@ def try_out(access: Access, name: str, fields: Mapping[str, str]) -> Trial:
     with closing(source.store):
         source.store.check()
         names = None if source.store.copy_dir else sorted(node.name for node in source.list(""))
-    key = pin.key if (pin := _pin(access, settings)) else None
+    key = pin.key if (pin := source.store.host_key_pin) else None
     return Trial(settings.name, names, key.fingerprint if key else None)
 
 
@@ -92,41 +92,36 @@ def remove(access: Access, name: str) -> None:
 
 
 def key_change_of_new(access: Access, name: str, fields: Mapping[str, str]) -> KeyChange | None:
-    return _key_change(access, _new(access, name, fields))
+    return _key_change(open_source(_new(access, name, fields), access.library.settings))
 
 
 def accept_key_of_new(access: Access, name: str, fields: Mapping[str, str], fingerprint: str) -> None:
-    _accept_key(access, _new(access, name, fields), fingerprint)
+    _accept_key(open_source(_new(access, name, fields), access.library.settings), fingerprint)
 
 
 def accept_key(access: Access, name: str, fingerprint: str) -> None:
     access.require_owner()
     source = access.source(name)
-    _accept_key(access, source.settings, fingerprint)
+    _accept_key(source, fingerprint)
     source.store.forget_failure()
     status.scan_now(access, [name])
 
 
-def _accept_key(access: Access, settings: SourceSettings, fingerprint: str) -> None:
-    if not (pin := _pin(access, settings)):
-        raise BadInput(f"{settings.name} has no pinned host key.")
+def _accept_key(source: Source, fingerprint: str) -> None:
+    if not (pin := source.store.host_key_pin):
+        raise BadInput(f"{source.name} has no pinned host key.")
     pin.accept(fingerprint)
 
 
 def _new(access: Access, name: str, fields: Mapping[str, str]) -> SourceSettings:
     access.require_owner()
-    settings = from_screen(name, fields)
+    settings = parse_form(name, fields)
     if settings.name in access.library.sources:
         raise BadInput(f"There is already a source called {settings.name}. Give this one another name.")
     return settings
 
 
-def _pin(access: Access, settings: SourceSettings) -> Pin | None:
-    pinned = settings.scheme in ("sftp", "git+ssh") and not settings.known_hosts
-    return Pin(settings, access.library.settings.data_dir) if pinned else None
-
-
-def _key_change(access: Access, settings: SourceSettings) -> KeyChange | None:
-    if (pin := _pin(access, settings)) and (pinned := pin.key) and (offered := pin.offered):
+def _key_change(source: Source) -> KeyChange | None:
+    if (pin := source.store.host_key_pin) and (pinned := pin.key) and (offered := pin.offered):
         return KeyChange(pinned.fingerprint, offered.fingerprint)
     return None

@@ -40,8 +40,11 @@ class SecretReader:
             raise ValueError(f"{path} holds no text")
         return secret
 
+    def path(self, value: Any) -> Path:
+        return self._folder / values.path(value)
+
     def file(self, value: Any) -> Path:
-        self.files.append(self._folder / values.path(value))
+        self.files.append(self.path(value))
         return self.files[-1]
 
     def options(self, value: Any) -> dict[str, Any]:

@@ -52,3 +52,12 @@ def split(text: str) -> Url:
         match["server"],
         match["path"],
     )
+
+
+def default_name(url: str) -> str:
+    """Return the last segment of a path or URL, or else its host."""
+    if not scheme_of(url):
+        return url.rstrip("/").rpartition("/")[2] or "root"
+    parts = split(url)
+    last = unquote(parts.path.partition("?")[0]).removesuffix(".git").rstrip("/~.").rpartition("/")[2]
+    return last or re.sub(r":\d+\Z|\?.*", "", parts.server) or parts.scheme

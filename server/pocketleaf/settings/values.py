@@ -6,10 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pathspec import GitIgnoreSpec
+
 from pocketleaf.errors import BadInput
 
 Reader = Callable[[Any], Any]
 
+MAX_CONCURRENCY = 64
 _TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
@@ -36,9 +39,10 @@ def text(value: Any) -> str:
     return value
 
 
-def texts(value: Any) -> tuple[str, ...]:
+def patterns(value: Any) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise ValueError('give a list of texts, such as ["build/", "*.log"]')
+    GitIgnoreSpec.from_lines(value)
     return tuple(value)
 
 
@@ -60,6 +64,12 @@ def port(value: Any) -> int:
     if not (str(value).isdecimal() and int(value) <= 65535):
         raise ValueError(f"{value!r} is not a port; give a number from 0 to 65535")
     return int(value)
+
+
+def concurrency(value: Any) -> int:
+    if type(value) is not int or not 1 <= value <= MAX_CONCURRENCY:
+        raise ValueError(f"give a whole number from 1 to {MAX_CONCURRENCY}")
+    return value
 
 
 def megabytes(value: Any) -> int:

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Mapping
 
+from pocketleaf.backends.parsing import parse_form
 from pocketleaf.database import Database
-from pocketleaf.settings.sources import SourceSettings, from_screen
+from pocketleaf.settings import SourceSettings
 
 
 class AddedSources:
@@ -13,7 +14,7 @@ class AddedSources:
 
     def all(self) -> list[SourceSettings]:
         rows = self._database.query("SELECT name, fields FROM added_sources ORDER BY rowid")
-        return [from_screen(name, json.loads(fields)) for name, fields in rows]
+        return [parse_form(name, json.loads(fields)) for name, fields in rows]
 
     def add(self, name: str, fields: Mapping[str, str]) -> None:
         self._database.execute("INSERT INTO added_sources VALUES (?, ?)", (name, json.dumps(dict(fields))))

@@ -6,7 +6,7 @@ import ssl
 from collections.abc import Iterator
 
 from pocketleaf.errors import NotFound, Offline, Refused
-from pocketleaf.settings import SourceSettings, urls
+from pocketleaf.settings import SourceSettings
 
 _MAX_DETAIL = 200
 
@@ -44,11 +44,7 @@ def leads_outside(path: str) -> Refused:
 
 
 def login_refused(settings: SourceSettings, what: str = "the username and the password") -> Rejected:
-    return Rejected(f"{server_of(settings)} refused the login. Check {what}.")
-
-
-def server_of(settings: SourceSettings) -> str:
-    return urls.split(settings.endpoint or settings.address).server or settings.address
+    return Rejected(f"{settings.server} refused the login. Check {what}.")
 
 
 def trusting(settings: SourceSettings) -> ssl.SSLContext | None:
@@ -61,7 +57,7 @@ def trusting(settings: SourceSettings) -> ssl.SSLContext | None:
 
 def explain(error: Exception, settings: SourceSettings) -> Offline:
     """Each library has its own errors, but the system's error is somewhere beneath them."""
-    server = server_of(settings)
+    server = settings.server
     for cause in _causes(error):
         if isinstance(cause, Offline):
             return cause

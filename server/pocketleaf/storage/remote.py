@@ -5,22 +5,18 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from pkgutil import resolve_name
 from typing import TypeVar, cast
 from urllib.parse import unquote
 
-from pocketleaf.errors import NotFound, Offline, Refused
+from pocketleaf.errors import NotFound, Offline, PocketleafError, Refused
 from pocketleaf.model import Node
 from pocketleaf.settings import SourceSettings, urls
 from pocketleaf.storage import failures, names
-from pocketleaf.storage.background import in_background
+from pocketleaf.storage.concurrency import Slots, run_in_background
 from pocketleaf.storage.failures import Rejected
-from pocketleaf.storage.slots import Slots
+from pocketleaf.storage.host_keys import HostKeyPin
 from pocketleaf.storage.store import Store
-from pocketleaf.storage.writing.remote import RemoteWriter
-from pocketleaf.storage.writing.writer import Writer
+from pocketleaf.storage.writer import Commit, Content, Writer
 
 T = TypeVar("T")
 
@@ -31,27 +27,26 @@ _REJECTED_PAUSE = 30.0
 _RETRY_PAUSE = 0.05
 
 
-@dataclass(frozen=True)
-class Backend:
-    """`store` names a `Store` and `Writer` that may raise its library's errors, and must time out."""
-
-    store: str
-    concurrency: int
-
-
 class RemoteStore(Store):
     """After a failure, calls share one look at the root instead of each waiting out a timeout."""
 
     can_write = True
 
-    def __init__(self, settings: SourceSettings, data_dir: Path, backend: Backend) -> None:
+    def __init__(
+        self,
+        settings: SourceSettings,
+        load: Callable[[], Store],
+        concurrency: int,
+        host_key_pin: HostKeyPin | None = None,
+    ) -> None:
         self.root_parts = tuple(filter(None, unquote(urls.split(settings.address).path).split("/")))
-        self.concurrency = settings.concurrency or backend.concurrency
+        self.concurrency = settings.concurrency or concurrency
+        self.host_key_pin = host_key_pin
         self._settings = settings
-        self._make: Callable[[], Store] = lambda: resolve_name(backend.store)(settings, data_dir)
+        self._load = load
         self._store: Store | None = None
-        self._making = threading.Lock()
-        self._slots = Slots(self.concurrency, failures.server_of(settings))
+        self._loading = threading.Lock()
+        self._slots = Slots(self.concurrency, settings.server)
         self._failure: Offline | None = None
         self._failed_at = 0.0
         self._probe: Future[None] | None = None
@@ -82,7 +77,7 @@ class RemoteStore(Store):
                 with self._slots.taken(), self._explained(path):
                     chunk = next(chunks, None)
 
-    def writer(self) -> RemoteWriter:
+    def writer(self) -> Writer:
         return RemoteWriter(lambda: cast(Writer, self._backend()), self._settings)
 
     def check(self) -> None:
@@ -99,7 +94,7 @@ class RemoteStore(Store):
         self._failure = None
 
     def close(self) -> None:
-        with self._making:
+        with self._loading:
             store, self._store = self._store, None
         if store:
             store.close()
@@ -125,8 +120,8 @@ class RemoteStore(Store):
                 return action(store)
 
     def _backend(self) -> Store:
-        with self._making:
-            self._store = self._store or self._make()
+        with self._loading:
+            self._store = self._store or self._load()
             return self._store
 
     @contextmanager
@@ -168,8 +163,53 @@ class RemoteStore(Store):
         if not isinstance(failure, Rejected) or time.monotonic() > self._failed_at + _REJECTED_PAUSE:
             with self._probing:
                 if not self._probe or self._probe.done():
-                    self._probe = in_background(self._look_at_root)
+                    self._probe = run_in_background(self._look_at_root)
                 probe = self._probe
             wait([probe], min(_PROBE_PATIENCE, self._settings.timeout / 2))
         if failure := self._failure:
             raise type(failure)(str(failure))
+
+
+class RemoteWriter(Writer):
+    def __init__(self, backend: Callable[[], Writer], settings: SourceSettings) -> None:
+        self._backend = backend
+        self._settings = settings
+
+    def begin(self, path: str) -> str:
+        return self._call(lambda writer: writer.begin(path))
+
+    def stage(self, path: str, waiting: str, content: Content, old: Node | None) -> Commit:
+        commit = self._call(lambda writer: writer.stage(path, waiting, content, old))
+        return lambda: self._call(lambda _: commit())
+
+    def discard(self, path: str, waiting: str) -> None:
+        self._call(lambda writer: writer.discard(path, waiting))
+
+    def recover(self, path: str, waiting: str) -> None:
+        self._call(lambda writer: writer.recover(path, waiting))
+
+    def make_folder(self, path: str) -> None:
+        self._call(lambda writer: writer.make_folder(path))
+
+    def keep_folder(self, path: str) -> None:
+        self._call(lambda writer: writer.keep_folder(path))
+
+    def rename(self, path: str, to: str, node: Node) -> None:
+        self._call(lambda writer: writer.rename(path, to, node))
+
+    def remove_file(self, path: str) -> None:
+        self._call(lambda writer: writer.remove_file(path))
+
+    def remove_folder(self, path: str) -> None:
+        self._call(lambda writer: writer.remove_folder(path))
+
+    def mode(self, path: str) -> int | None:
+        return self._call(lambda writer: writer.mode(path))
+
+    def _call(self, action: Callable[[Writer], T]) -> T:
+        try:
+            return action(self._backend())
+        except PocketleafError:
+            raise
+        except Exception as error:  # noqa: BLE001
+            raise failures.explain(error, self._settings) from None

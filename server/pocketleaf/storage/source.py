@@ -8,10 +8,9 @@ from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Refused
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.settings import SourceSettings
-from pocketleaf.storage.allow_list import AllowList
 from pocketleaf.storage.failures import missing
 from pocketleaf.storage.store import Store
-from pocketleaf.storage.visibility import SMALL_FILE_BYTES, Visibility, is_private_key
+from pocketleaf.storage.visibility import SMALL_FILE_BYTES, AllowList, Visibility, is_private_key
 
 
 class Source:

@@ -1,14 +1,24 @@
 """What a backend has to provide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from pocketleaf.errors import Refused
 from pocketleaf.model import Node
-from pocketleaf.storage.writing.writer import Writer
+from pocketleaf.storage.host_keys import HostKeyPin
+from pocketleaf.storage.writer import Writer
 
-CHUNK_BYTES = 1024 * 1024
+
+@dataclass(frozen=True)
+class FileCommit:
+    id: str
+    time: float
+    author: str
+    subject: str
+    # None where the commit deleted the file.
+    data: bytes | None
 
 
 class Store(ABC):
@@ -26,6 +36,8 @@ class Store(ABC):
     local_root: Path | None = None
     # Where a store that works from a copy keeps it. Such a store can be read while it is offline.
     copy_dir: Path | None = None
+    # The server's key, for a store that trusts the first one that it is shown.
+    host_key_pin: HostKeyPin | None = None
     can_write = False
 
     @abstractmethod
@@ -46,6 +58,10 @@ class Store(ABC):
     def real_path(self, path: str) -> str:
         """The path with its links resolved."""
         return path
+
+    def commits(self, path: str, max_bytes: int) -> Sequence[FileCommit]:
+        """Return the Git commits that changed a file, newest first, until one is above `max_bytes`."""
+        return ()
 
     def fingerprint(self, path: str) -> int | None:
         """Differs whenever a folder's listing may, and is far cheaper. None if there is no such shortcut."""

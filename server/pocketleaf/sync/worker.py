@@ -10,12 +10,12 @@ from collections.abc import Callable, Mapping
 from filelock import FileLock
 
 from pocketleaf import footprint, formats, logs
+from pocketleaf.backends import open_source, remove_stale_copies
 from pocketleaf.catalog import Catalog
 from pocketleaf.database import Database
 from pocketleaf.errors import Rebuilding
 from pocketleaf.settings import Settings
 from pocketleaf.state.review.books import Reviews
-from pocketleaf.storage import open_source, remove_stale_copies
 from pocketleaf.sync.embedding import Embedder
 from pocketleaf.sync.indexing import Indexer
 from pocketleaf.sync.observing.observer import Observer

@@ -12,7 +12,7 @@ from starlette.middleware import Middleware
 from pocketleaf.errors import PocketleafError
 from pocketleaf.library.core import Library
 from pocketleaf.library.writing import unfinished
-from pocketleaf.storage.background import in_background
+from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.web import errors
 from pocketleaf.web.routes import ROUTES
 from pocketleaf.web.site import Site
@@ -47,5 +47,5 @@ async def _lifespan(app: Starlette) -> AsyncIterator[None]:
     library = app.state.site.library
     for name, source in library.sources.items():
         if source.settings.writable:
-            in_background(partial(unfinished.sweep, library, name))
+            run_in_background(partial(unfinished.sweep, library, name))
     yield

@@ -2,13 +2,13 @@
 
 from contextlib import closing, contextmanager
 
+from pocketleaf.backends.parsing import parse_table
 from pocketleaf.errors import NotFound
 from pocketleaf.library import files, status
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.model import Location, entry_id
 from pocketleaf.settings import Settings
-from pocketleaf.settings.sources import from_table
 from tests.support.server import eventually
 
 
@@ -51,6 +51,6 @@ class Following:
 
 @contextmanager
 def following(data_dir, **tables):
-    sources = tuple(from_table(name, table, data_dir) for name, table in tables.items())
+    sources = tuple(parse_table(name, table, data_dir) for name, table in tables.items())
     with closing(Library(Settings(data_dir, sources))) as library, library.syncing():
         yield Following(library)

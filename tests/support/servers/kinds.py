@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from pocketleaf.backends import open_source
+from pocketleaf.backends.parsing import parse_table
 from pocketleaf.settings import Settings
-from pocketleaf.settings.sources import from_table
-from pocketleaf.storage import open_source
 from tests.support.servers.process import Process, free_port, tool
 
 USERNAME = "reader"
@@ -26,7 +26,7 @@ def each(*kinds):
 
 
 def open_store(table, data_dir):
-    return open_source(from_table("remote", table, data_dir), Settings(data_dir)).store
+    return open_source(parse_table("remote", table, data_dir), Settings(data_dir)).store
 
 
 def make_key(path, passphrase="", kind="ed25519"):

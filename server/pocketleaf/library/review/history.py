@@ -137,13 +137,8 @@ class History:
         ]
 
     def _commits(self) -> list[Moment]:
-        store = self._source.store
-        if not (store.local_root or store.copy_dir):
-            return []
-        from pocketleaf.storage.git.commits import commits_of
-
         found = []
-        for each in commits_of(store, self.location.path, MAX_TEXT_BYTES):
+        for each in self._source.store.commits(self.location.path, MAX_TEXT_BYTES):
             data = each.data
             if data and (decode(data) is None or (len(data) <= SMALL_FILE_BYTES and is_private_key(data))):
                 continue

@@ -13,8 +13,7 @@ from pocketleaf.library.writing.changes import Change, happening
 from pocketleaf.library.writing.places import Place
 from pocketleaf.library.writing.relocating import Original
 from pocketleaf.model import Location, Node, NodeType
-from pocketleaf.storage import failures
-from pocketleaf.storage.writing import writer
+from pocketleaf.storage import failures, writer
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def free_name(access: Access, location: Location, *, folder: bool = False) -> Lo
 def make_folder(access: Access, location: Location) -> None:
     place = places.to_write(access, location, folder=True)
     if place.node():
-        raise writer.taken(location.path)
+        raise writer.already_exists(location.path)
     place.keep_folder()
     announce(access, place.location)
 
@@ -88,7 +87,7 @@ def _rename(access: Access, start: Place, end: Place) -> Carried:
         # On a disk that ignores letter case, `Plan.md` is taken by `plan.md` itself.
         respelled = start.path.casefold() == end.path.casefold() and not end.listed()
         if end.itself() and not respelled:
-            raise writer.taken(end.path)
+            raise writer.already_exists(end.path)
         relocating.require_same_secrets(start, node, start.path, end.path)
         end.parent.make_folders()
         content = start.small_content(node)
@@ -151,7 +150,7 @@ def _carry_file(access: Access, start: Place, node: Node, target: Location, remo
         if remove:
             original.verify(end)
     elif start.outside_name == end.outside_name or not original.matches(end):
-        raise writer.taken(target.path)
+        raise writer.already_exists(target.path)
     if remove:
         with start.lock, happening(access, Change(start.location, None, start.small_content(node))):
             original.remove()

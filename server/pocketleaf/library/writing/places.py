@@ -13,7 +13,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.storage import names
 from pocketleaf.storage.source import Source
-from pocketleaf.storage.writing.writer import Writer
+from pocketleaf.storage.writer import Writer
 
 MAX_NAME_BYTES = 255
 

@@ -8,10 +8,9 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.writing import unfinished
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Node, NodeType
-from pocketleaf.storage import failures
+from pocketleaf.storage import failures, writer
 from pocketleaf.storage.visibility import SECRET_PLACE_DEPTH
-from pocketleaf.storage.writing import writer
-from pocketleaf.storage.writing.writer import Content, NoRename
+from pocketleaf.storage.writer import Content, NoRename
 
 
 def require_movable(place: Place, node: Node) -> None:
@@ -51,8 +50,8 @@ def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
             origin.remove_if_empty()
         elif node.type is NodeType.FILE:
             original = Original(origin, node)
-            with unfinished.waiting_room(access.library, target) as room:
-                target.writer.stage(target.path, room.name, original.content, None)()
+            with unfinished.staged_file(access.library, target) as staged:
+                target.writer.stage(target.path, staged.name, original.content, None)()
             original.verify(target)
             original.remove()
         else:

@@ -11,9 +11,9 @@ from pocketleaf.library.writing import places, unfinished
 from pocketleaf.library.writing.changes import Change, happening
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
+from pocketleaf.storage import writer
 from pocketleaf.storage.visibility import SMALL_FILE_BYTES, is_private_key
-from pocketleaf.storage.writing import writer
-from pocketleaf.storage.writing.writer import Content
+from pocketleaf.storage.writer import Content
 
 __all__ = ["Content", "Saved", "put", "write"]
 
@@ -39,7 +39,7 @@ def write(
     unfinished.sweep(access.library, location.source)
     old = place.node()
     if old and replacing is None:
-        raise writer.taken(location.path)
+        raise writer.already_exists(location.path)
     if replacing is not None and not old:
         raise Conflict(f"{location.path} has been moved or deleted since it was read.")
     if old and old.type is not NodeType.FILE:
@@ -67,8 +67,8 @@ def put(
     else:
         place.parent.make_folders()
     passing = _Passing(content)
-    with unfinished.waiting_room(access.library, place) as room:
-        commit = place.writer.stage(place.path, room.name, replace(content, chunks=passing), old)
+    with unfinished.staged_file(access.library, place) as staged:
+        commit = place.writer.stage(place.path, staged.name, replace(content, chunks=passing), old)
         _require_shown(place, passing.size, passing.data)
         # Copying a memory is not writing it, so review is not told of words that the person would vouch for.
         after = None if copied else passing.data
@@ -76,7 +76,7 @@ def put(
         with place.lock:
             _require_unchanged(place, old, before)
             if old:
-                room.start_replacing()
+                staged.start_replacing()
             with happening(access, change):
                 try:
                     commit()
@@ -90,7 +90,7 @@ def put(
 def _require_unchanged(place: Place, old: Node | None, before: bytes | None) -> None:
     now = place.node()
     if now and not old:
-        raise writer.taken(place.path)
+        raise writer.already_exists(place.path)
     # A clock of whole seconds hides an edit of the same length, so the bytes are compared too.
     if old and (not now or now.version != old.version or place.small_content(now) != before):
         raise writer.changed(place.path)

@@ -10,7 +10,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.writing import places, saving, unfinished
 from pocketleaf.library.writing.saving import Content
 from pocketleaf.model import Location, Node
-from pocketleaf.storage.writing import writer
+from pocketleaf.storage import writer
 
 # How often a change is worked out again when another program gets in between.
 ATTEMPTS = 5

@@ -11,11 +11,10 @@ from pocketleaf.library.writing.changes import Change, happening
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.state.trash import Trashed
-from pocketleaf.storage import failures
+from pocketleaf.storage import failures, writer
 from pocketleaf.storage.source import Source
 from pocketleaf.storage.visibility import TRASH
-from pocketleaf.storage.writing import writer
-from pocketleaf.storage.writing.writer import Content
+from pocketleaf.storage.writer import Content
 
 
 def move_to_trash(
@@ -116,8 +115,8 @@ def _prepare(access: Access, source: Source) -> None:
 
 def _create(access: Access, place: Place, content: Content) -> None:
     place.parent.make_folders()
-    with unfinished.waiting_room(access.library, place) as room:
-        place.writer.stage(place.path, room.name, content, None)()
+    with unfinished.staged_file(access.library, place) as staged:
+        place.writer.stage(place.path, staged.name, content, None)()
 
 
 def _trash_of(source: Source) -> Place:

@@ -20,7 +20,7 @@ _under_way: set[Path] = set()
 
 
 @dataclass
-class Room:
+class StagedFile:
     """Where the bytes for a place wait."""
 
     note: Path
@@ -56,25 +56,25 @@ class Room:
 
 
 @contextmanager
-def waiting_room(library: Library, place: Place) -> Iterator[Room]:
-    room = Room(_folder(library) / secrets.token_hex(8), place, place.writer.begin(place.path))
-    _under_way.add(room.note)
+def staged_file(library: Library, place: Place) -> Iterator[StagedFile]:
+    staged = StagedFile(_folder(library) / secrets.token_hex(8), place, place.writer.begin(place.path))
+    _under_way.add(staged.note)
     try:
-        room.record()
-        yield room
+        staged.record()
+        yield staged
     except BaseException as error:
         if isinstance(error, Conflict):
-            room.replacing = False
-            room.record()
+            staged.replacing = False
+            staged.record()
         # A server that has not answered may be in the middle of the rename.
-        if not (room.replacing and isinstance(error, Offline)):
+        if not (staged.replacing and isinstance(error, Offline)):
             with suppress(PocketleafError):
-                room.clear()
+                staged.clear()
         raise
     else:
-        room.note.unlink(missing_ok=True)
+        staged.note.unlink(missing_ok=True)
     finally:
-        _under_way.discard(room.note)
+        _under_way.discard(staged.note)
 
 
 def sweep(library: Library, name: str) -> None:
@@ -86,7 +86,7 @@ def sweep(library: Library, name: str) -> None:
         try:
             noted, path, waiting, replacing = json.loads(note.read_text().splitlines()[-1])
             if noted == name:
-                Room(note, Place(source, path), waiting, replacing).clear()
+                StagedFile(note, Place(source, path), waiting, replacing).clear()
         except Offline:
             return
         except (OSError, ValueError, IndexError, PocketleafError):

@@ -4,16 +4,15 @@ from typing import Any
 
 from starlette.responses import Response
 
+from pocketleaf.backends.parsing import FORM_KEYS, FORMS, SECRET_KEYS
 from pocketleaf.errors import BadInput, NotFound, Offline
 from pocketleaf.library import sources
-from pocketleaf.settings.sources import SCREEN_FIELDS
-from pocketleaf.settings.typed_addresses import SCHEMES, as_url
 from pocketleaf.web.visit import Visit
 
 # A space at either end of these may be meant.
 _AS_TYPED = ("password", "passphrase")
 # Without script the form is sent back filled in, but never with a secret.
-_SENT_BACK = ("name", "url", "username", "endpoint", "region", "branch")
+_SENT_BACK = {"name"} | FORM_KEYS - SECRET_KEYS
 
 
 def show_form(visit: Visit) -> Response:
@@ -40,7 +39,7 @@ def submit(visit: Visit) -> Response:
 
 
 def _kind(visit: Visit) -> str:
-    if (kind := visit.query.get("kind", "sftp")) not in SCHEMES:
+    if (kind := visit.query.get("kind", "sftp")) not in FORMS:
         raise NotFound("There is no such kind of source.")
     return kind
 
@@ -49,9 +48,10 @@ def _fields(visit: Visit, kind: str) -> dict[str, str]:
     typed = {
         name: text if name in _AS_TYPED else text.strip()
         for name, text in visit.form.items()
-        if name in SCREEN_FIELDS
+        if name in FORM_KEYS
     }
-    return {name: text for name, text in typed.items() if text} | {"url": as_url(kind, typed.get("url", ""))}
+    url = FORMS[kind].to_url(typed.get("url", ""))
+    return {name: text for name, text in typed.items() if text} | {"url": url}
 
 
 def _render(visit: Visit, kind: str, **outcome: Any) -> Response:
@@ -59,4 +59,4 @@ def _render(visit: Visit, kind: str, **outcome: Any) -> Response:
     typed |= {name: "" for name in ("url", "endpoint") if "@" in typed[name]}
     context: dict[str, Any] = {"trial": None, "problem": None, "unreachable": False, "key_change": None}
     template = "sources/outcome.html" if visit.wants_fragment else "sources/new.html"
-    return visit.render(template, kind=kind, typed=typed, **context | outcome)
+    return visit.render(template, forms=FORMS, kind=kind, typed=typed, **context | outcome)

@@ -16,7 +16,7 @@ from pocketleaf.library.capture import destinations, saving
 from pocketleaf.library.capture.destinations import What
 from pocketleaf.library.capture.saving import Capture, Photo
 from pocketleaf.model import Location
-from pocketleaf.storage.store import CHUNK_BYTES
+from pocketleaf.storage.chunks import CHUNK_BYTES
 from pocketleaf.web.errors import status_of
 from pocketleaf.web.visit import Visit
 

@@ -1,0 +1,36 @@
+"""Each folder here is one protocol, with its settings, its store and its writer."""
+
+import shutil
+from collections.abc import Iterable
+from typing import Any
+
+from pocketleaf.backends import fsspec, git, local, s3, sftp, webdav
+from pocketleaf.backends.backend import Backend
+from pocketleaf.settings import Settings, SourceSettings
+from pocketleaf.storage.source import Source
+
+# The first that takes a scheme wins. fsspec takes any.
+BACKENDS: tuple[Backend[Any], ...] = (
+    local.BACKEND,
+    sftp.BACKEND,
+    webdav.BACKEND,
+    s3.BACKEND,
+    git.BACKEND,
+    fsspec.BACKEND,
+)
+
+
+def find_backend(scheme: str) -> Backend[Any]:
+    return next(each for each in BACKENDS if scheme in each.aliases or each.keys_for(scheme) is not None)
+
+
+def open_source(source: SourceSettings, settings: Settings) -> Source:
+    """Make a `Source` without any I/O on it, so that one that is down can't delay the start."""
+    store = find_backend(source.scheme).open_store(source, settings.data_dir)
+    return Source(source, store, settings.private_paths)
+
+
+def remove_stale_copies(sources: Iterable[Source], settings: Settings) -> None:
+    """Delete the mirrors of repositories that are no longer sources."""
+    for folder in set(git.mirrors_dir(settings.data_dir).glob("*")) - {s.store.copy_dir for s in sources}:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,46 @@
+"""This backend serves any installed fsspec protocol that has no backend of its own."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pocketleaf.backends.backend import Backend
+from pocketleaf.settings import urls
+from pocketleaf.settings.secrets import SecretReader
+from pocketleaf.settings.sources import SourceSettings, secret_key
+from pocketleaf.storage.remote import RemoteStore
+from pocketleaf.storage.store import Store
+
+
+@dataclass(frozen=True)
+class FsspecSettings(SourceSettings):
+    options: dict[str, Any] | None = secret_key(SecretReader.options)
+
+    @property
+    def address(self) -> str:
+        return super().address.partition("?")[0]  # A query can hold a token.
+
+
+def _check_url(url: urls.Url) -> None:
+    if re.search(r":\d*[^\d]", url.server.rpartition("]")[2]) and "@" in url.path:
+        raise ValueError("write a slash in a password as %2F")
+
+
+def _open(settings: FsspecSettings, data_dir: Path) -> Store:
+    def load() -> Store:
+        from pocketleaf.backends.fsspec.writer import WritableFsspecStore
+
+        return WritableFsspecStore(settings)
+
+    return RemoteStore(settings, load, concurrency=4)
+
+
+BACKEND = Backend(
+    FsspecSettings,
+    _open,
+    schemes={"*": {"username", "password", "options", "timeout", "concurrency"}},
+    check_url=_check_url,
+    # Some protocols give the part before @ a meaning of their own, such as a container.
+    has_usernames=False,
+)

@@ -1,0 +1,111 @@
+"""Serves the mirror, so that a Git source stays readable while its server is away."""
+
+import posixpath
+import threading
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from hashlib import blake2b
+from pathlib import Path
+
+from pocketleaf.backends.git import GitSettings, mirrors_dir
+from pocketleaf.backends.git.snapshot import BLOBS, TABLE, Snapshot
+from pocketleaf.errors import NotFound, Offline, Refused
+from pocketleaf.model import Node, NodeType
+from pocketleaf.settings.urls import default_name
+from pocketleaf.storage import failures
+from pocketleaf.storage.chunks import read_range
+from pocketleaf.storage.store import FileCommit, Store
+
+_NOT_FETCHED = "The repository has not been fetched yet. The next scan does that."
+
+
+class GitStore(Store):
+    def __init__(self, settings: GitSettings, data_dir: Path) -> None:
+        self.root_parts = (default_name(settings.url),)
+        self._settings = settings
+        self._data_dir = data_dir
+        key = blake2b(repr((settings.name, settings.url, settings.branch)).encode(), digest_size=8)
+        self.copy_dir: Path = mirrors_dir(data_dir) / key.hexdigest()
+        if settings.scheme == "git+ssh":
+            self.host_key_pin = settings.host_key_pin(data_dir)
+        self._loaded: tuple[object, Snapshot | None] = (None, None)
+        self._lock = threading.Lock()
+
+    def list(self, path: str) -> list[Node]:
+        snapshot = self._snapshot()
+        real = snapshot.resolve(path)
+        if real not in snapshot.folders:
+            raise failures.not_a_folder(path) if real in snapshot.items else failures.missing(path)
+        return [_followed(snapshot, real, node) for node in snapshot.folders[real].values()]
+
+    def stat(self, path: str) -> Node:
+        return _stat(self._snapshot(), path)
+
+    def real_path(self, path: str) -> str:
+        return self._snapshot().resolve(path)
+
+    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
+        node = self.stat(path)
+        if node.type is not NodeType.FILE:
+            raise failures.not_a_file(path)
+        try:
+            with (self.copy_dir / BLOBS / node.version).open("rb") as file:
+                yield from read_range(file, start, end)
+        except OSError:
+            raise Offline(f"{path} is missing from the mirror. The next scan restores it.") from None
+
+    def commits(self, path: str, max_bytes: int) -> Sequence[FileCommit]:
+        from pocketleaf.backends.git.commits import read_commits
+
+        return read_commits(self.copy_dir / "repository", path, max_bytes, is_mirror=True)
+
+    def check(self) -> None:
+        from pocketleaf.backends.git.origin import Origin
+
+        with self._explained():
+            Origin(self._settings, self._data_dir).tip()
+
+    def refresh(self) -> None:
+        from pocketleaf.backends.git import mirror
+        from pocketleaf.backends.git.origin import Origin
+
+        with self._explained():
+            mirror.update(self.copy_dir, Origin(self._settings, self._data_dir))
+
+    def _snapshot(self) -> Snapshot:
+        """Another process does the fetching, so the table is loaded again whenever it was replaced."""
+        try:
+            status = (self.copy_dir / TABLE).stat()
+        except OSError:
+            raise Offline(_NOT_FETCHED) from None
+        stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
+        with self._lock:
+            if self._loaded[0] != stamp:
+                self._loaded = (stamp, Snapshot.load(self.copy_dir))
+            snapshot = self._loaded[1]
+        if not snapshot:
+            raise Offline(_NOT_FETCHED)
+        return snapshot
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # noqa: BLE001
+            raise failures.explain(error, self._settings) from None
+
+
+def _stat(snapshot: Snapshot, path: str) -> Node:
+    folder, _, name = snapshot.resolve(path).rpartition("/")
+    node = snapshot.folders.get(folder, {}).get(name) if name else Node("", NodeType.FOLDER)
+    if not node:
+        raise failures.missing(path)
+    return replace(node, name=posixpath.basename(path))
+
+
+def _followed(snapshot: Snapshot, folder: str, node: Node) -> Node:
+    try:
+        return replace(_stat(snapshot, posixpath.join(folder, node.name)), link=True) if node.link else node
+    except (NotFound, Refused):
+        return node

@@ -1,0 +1,212 @@
+"""A bucket, or a prefix in one, on S3 or a look-alike.
+
+s3fs holds the session. Its `ls`, `info` and `open` treat keys as paths and read far ahead, so the three
+requests that are needed are made by name.
+"""
+
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from aiobotocore.session import AioSession
+from botocore.exceptions import ClientError
+from fsspec.asyn import get_loop, sync
+from s3fs import S3FileSystem
+
+from pocketleaf.backends.s3 import S3Settings
+from pocketleaf.errors import NotFound, Offline
+from pocketleaf.model import Node, NodeType
+from pocketleaf.settings import urls
+from pocketleaf.storage import failures
+from pocketleaf.storage.chunks import CHUNK_BYTES, cut_range
+from pocketleaf.storage.failures import Rejected
+from pocketleaf.storage.store import Store
+
+_MAX_KEY_BYTES = 1024
+_BAD_KEYS = {"InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken"}
+_WRONG_REGION = {"AuthorizationHeaderMalformed", "PermanentRedirect", "IllegalLocationConstraintException"}
+
+
+class S3Store(Store):
+    def __init__(self, settings: S3Settings) -> None:
+        url = urls.split(settings.url)
+        self._settings = settings
+        self._bucket = url.server
+        self._root = url.path.strip("/")
+        self._s3 = file_system(settings)
+
+    def list(self, path: str) -> list[Node]:
+        prefix = self._prefix(path)
+        nodes: dict[str, Node] = {}
+        folders: set[str] = set()
+        cursor: dict[str, str] = {}
+        while True:
+            page = self._page(path, **cursor)
+            folders.update(item["Prefix"][len(prefix) : -1] for item in page.get("CommonPrefixes", ()))
+            for item in page.get("Contents", ()):
+                # A folder's marker is the key of the folder itself, so its name comes out empty.
+                name = item["Key"][len(prefix) :]
+                if name.endswith("/"):
+                    folders.add(name[:-1])
+                else:
+                    nodes[name] = _file(name, item["Size"], item)
+            if not page.get("IsTruncated"):
+                break
+            following = {"ContinuationToken": page.get("NextContinuationToken")}
+            if not following["ContinuationToken"] or following == cursor:
+                raise Offline(f"{self._settings.server} sent only a part of a folder's listing.")
+            cursor = following
+        if path and not nodes and not folders and not self._is_listed_folder(path):
+            raise failures.missing(path)
+        # Where a name is both, the folder wins: the file is usually some tool's marker.
+        return list((nodes | {name: _folder(name) for name in folders}).values())
+
+    def stat(self, path: str) -> Node:
+        name = path.rpartition("/")[2]
+        page = self._page(path, MaxKeys=1)
+        if not path or page.get("Contents") or page.get("CommonPrefixes"):
+            return _folder(name)
+        try:
+            with self._errors(path):
+                head = self._s3.call_s3("head_object", Bucket=self._bucket, Key=self._key(path))
+        except NotFound:
+            if self._is_listed_folder(path):
+                return _folder(name)
+            raise
+        return _file(name, head["ContentLength"], head)
+
+    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
+        with self._errors(path):
+            try:
+                reply = self._s3.call_s3(
+                    "get_object", Bucket=self._bucket, Key=self._key(path), Range=f"bytes={start}-{end - 1}"
+                )
+            except OSError as error:
+                if status_of(error) == 416:
+                    return
+                raise
+        body = reply["Body"]
+        try:
+            pieces = iter(lambda: sync(get_loop(), _read_chunk, body), b"")
+            yield from cut_range(pieces, start if reply.get("ContentRange") else 0, start, end)
+        finally:
+            get_loop().call_soon_threadsafe(body.close)
+
+    def close(self) -> None:
+        if client := self._s3._s3:
+            sync(get_loop(), client.close)
+
+    def _key(self, path: str) -> str:
+        key = f"{self._root}/{path}".strip("/")
+        if len(key.encode()) > _MAX_KEY_BYTES:
+            raise failures.missing(path)
+        return key
+
+    def _prefix(self, path: str) -> str:
+        return f"{key}/" if (key := self._key(path)) else ""
+
+    def _page(self, path: str, **more: Any) -> Any:
+        with self._errors(path):
+            return self._list_objects(self._prefix(path), **more)
+
+    def _list_objects(self, prefix: str, **more: Any) -> Any:
+        page = self._s3.call_s3("list_objects_v2", Bucket=self._bucket, Prefix=prefix, Delimiter="/", **more)
+        # botocore reads any XML, a hotspot's sign-in page too, as an empty listing.
+        if page.keys().isdisjoint(("Name", "IsTruncated", "Contents", "CommonPrefixes")):
+            raise Offline(f"{self._settings.server} is not an S3 server. Check the endpoint.")
+        return page
+
+    def _is_listed_folder(self, path: str) -> bool:
+        """Servers that keep real folders show an empty one only in its parent's listing."""
+        with self._errors(path):
+            page = self._list_objects(self._key(path))
+        return any(item["Prefix"] == self._prefix(path) for item in page.get("CommonPrefixes", ()))
+
+    @contextmanager
+    def _errors(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if not isinstance(error.__cause__, ClientError):
+                raise
+            code, status = error.__cause__.response["Error"].get("Code"), status_of(error)
+            if code == "NoSuchBucket":
+                raise Offline(f"There is no bucket called {self._bucket}. Check its name.") from None
+            if code in _WRONG_REGION:
+                raise Rejected(f"The bucket {self._bucket} is in another region. Set region.") from None
+            if code == "RequestTimeTooSkewed":
+                raise Rejected("This machine's clock is too far from the S3 server's. Set it.") from None
+            if code in _BAD_KEYS or (not path and status in (400, 401, 403)):
+                hint = "the access key, the secret key and what they may list"
+                raise failures.login_refused(self._settings, hint) from None
+            if status == 404:
+                raise failures.missing(path) from None
+            if status == 403:
+                raise failures.forbidden(path) from None
+            raise
+
+
+def file_system(settings: S3Settings) -> Any:
+    failures.trusting(settings)
+    options = dict(settings.options or {})
+    session = AioSession(profile=options.pop("profile", None))
+    # The default, dateutil, takes half of a listing's time.
+    session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=_time)
+    if "anon" not in options and not settings.access_key and "key" not in options:
+        # Off AWS, asking for an instance's role only wastes seconds. `anon = false` turns it back on.
+        session.get_component("credential_provider").remove("iam-role")
+        options["anon"] = settings.added or not sync(get_loop(), session.get_credentials)
+    client = {"region_name": settings.region, "verify": settings.ca_file and str(settings.ca_file)}
+    config = {
+        "connect_timeout": settings.timeout,
+        "read_timeout": settings.timeout,
+        "retries": {"total_max_attempts": 1},
+        # Calls are limited elsewhere. This has to leave room for downloads that are paused.
+        "max_pool_connections": 256,
+        "response_checksum_validation": "when_required",
+        "request_checksum_calculation": "when_required",
+    }
+    given = {
+        "key": settings.access_key,
+        "secret": settings.secret_key,
+        "token": settings.session_token,
+        "endpoint_url": settings.endpoint,
+        "client_kwargs": {key: value for key, value in client.items() if value}
+        | options.pop("client_kwargs", {}),
+        "config_kwargs": config | options.pop("config_kwargs", {}),
+    }
+    s3 = S3FileSystem(**given | options, session=session, use_listings_cache=False, skip_instance_cache=True)
+    s3.retries = 1
+    return s3
+
+
+async def _read_chunk(body: Any) -> bytes:
+    """A read gives only what has arrived, and each trip between threads costs as much as 100 KB."""
+    parts: list[bytes] = []
+    size = 0
+    while size < CHUNK_BYTES and (part := await body.read(CHUNK_BYTES)):
+        parts.append(part)
+        size += len(part)
+    return b"".join(parts)
+
+
+def _time(text: str) -> datetime:
+    return datetime.fromisoformat(text) if text[:1].isdigit() else parsedate_to_datetime(text)
+
+
+def status_of(error: OSError) -> int | None:
+    cause = error.__cause__
+    return cause.response["ResponseMetadata"]["HTTPStatusCode"] if isinstance(cause, ClientError) else None
+
+
+def _folder(name: str) -> Node:
+    return Node(name, NodeType.FOLDER)
+
+
+def _file(name: str, size: int, facts: dict[str, Any]) -> Node:
+    # A listing gives milliseconds and a HEAD request seconds, and the two have to agree.
+    modified = int(facts["LastModified"].timestamp()) if "LastModified" in facts else 0
+    tag = facts.get("ETag", "").strip('"')
+    return Node(name, NodeType.FILE, size, float(modified), f"{size}-{tag or modified}")

@@ -1,0 +1,84 @@
+"""Gathers the settings from their three places."""
+
+import os
+import shlex
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from pocketleaf.backends.parsing import parse_argument, parse_table
+from pocketleaf.content.text import decode
+from pocketleaf.errors import BadInput
+from pocketleaf.settings import agent_folders, values
+from pocketleaf.settings.server import OPTIONS, Settings
+from pocketleaf.settings.sources import SourceSettings
+
+
+def load_settings(
+    flags: Mapping[str, Any], arguments: Sequence[str], environment: Mapping[str, str]
+) -> Settings:
+    """`flags` holds the options given on the command line, `arguments` the sources given there."""
+    given: dict[str, Any] = {}
+    for name, option in OPTIONS.items():
+        if flags.get(name) is not None:
+            given[name] = values.checked(option.flag, option.read, flags[name])
+        elif environment.get(option.variable):
+            given[name] = values.checked(option.variable, option.read, environment[option.variable])
+
+    # An arbitrary UID in a container has no home, and so no usual places.
+    has_home = os.path.expanduser("~") != "~"
+    if has_home and os.path.isfile(
+        usual_config := platformdirs.user_config_path("pocketleaf") / "config.toml"
+    ):
+        given.setdefault("config", usual_config)
+    from_file, file_sources = _read_config(given["config"].absolute()) if "config" in given else ({}, [])
+    merged = from_file | given
+    if "data_dir" not in merged:
+        if not has_home:
+            raise BadInput(f"UID {os.geteuid()} has no home folder to keep data in. Give a --data-dir.")
+        merged["data_dir"] = platformdirs.user_data_path("pocketleaf")
+    settings = Settings(**merged)
+
+    listed = arguments or values.checked(
+        "POCKETLEAF_SOURCES", shlex.split, environment.get("POCKETLEAF_SOURCES", "")
+    )
+    named = [replace(parse_argument(argument), writable=settings.writable) for argument in listed]
+    if settings.agents:
+        file_sources += agent_folders.found(environment, named + file_sources)
+    return replace(settings, data_dir=settings.data_dir.absolute(), sources=_distinct(named + file_sources))
+
+
+def _read_config(path: Path) -> tuple[dict[str, Any], list[SourceSettings]]:
+    try:
+        text = decode(path.read_bytes())
+        if text is None:
+            raise BadInput(f"config: {path} is not a text file. Give a TOML file.")
+        table = tomllib.loads(text)
+    except OSError as error:
+        raise BadInput(f"config: {path} can't be read: {error.strerror}.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"config: {path} is not valid TOML: {error}.") from None
+
+    values.refuse_unknown(f"{path}: ", table, {*OPTIONS, "sources"} - {"config"})
+    tables = table.pop("sources", {})
+    if not isinstance(tables, dict):
+        raise BadInput(f"{path}: sources: give each source a table of its own, such as [sources.notes].")
+    options = {
+        name: values.checked(f"{path}: {name}", OPTIONS[name].read, value) for name, value in table.items()
+    }
+    if "data_dir" in options:
+        options["data_dir"] = path.parent / options["data_dir"]
+    return options, [parse_table(name, source, path.parent) for name, source in tables.items()]
+
+
+def _distinct(found: list[SourceSettings]) -> tuple[SourceSettings, ...]:
+    seen: set[str] = set()
+    for source in found:
+        if source.name in seen:
+            raise BadInput(f"Two sources are called {source.name!r}. Give one another name: NAME=PATH.")
+        seen.add(source.name)
+    return tuple(found)

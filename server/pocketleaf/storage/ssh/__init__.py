@@ -1,1 +1,0 @@
-"""SFTP, and the SSH connection that Git shares."""
