@@ -8,8 +8,10 @@ from functools import cache
 
 import pytest
 
-from pocketleaf.content.decoding.pool import Pool
+from pocketleaf.content import decoding
+from pocketleaf.content.decoding.pool import DecoderPool
 from pocketleaf.errors import Offline, Unreadable
+from pocketleaf.filetypes import archive, data_tree, pdf
 from tests.support import documents
 from tests.support.files import opened
 from tests.support.previews import html_of, view_of
@@ -98,20 +100,20 @@ def test_the_page_names_the_cause(root, name, make, options, cause):
     ("limits", "cause"),
     [({"seconds": 0.6}, "more than the 0.6 seconds"), ({"memory": 120 << 20}, "more memory")],
 )
-def test_a_decoder_is_stopped_at_its_limit_and_the_next_file_is_read(root, limits, cause):
-    pool = Pool(**limits)
+def test_a_decoder_is_stopped_at_its_limit_and_the_next_file_is_read(root, limits, cause, monkeypatch):
+    monkeypatch.setattr(decoding, "_pool", pool := DecoderPool(**limits))
     heavy = opened(root, "heavy.json", "[" + "[[1]]," * 5_000_000 + "0]")
     with pytest.raises(Unreadable, match=cause):
-        pool.run("tree.branch", heavy, {"at": [], "start": 0})
-    assert pool.run("archive.paths", opened(root, "a.zip", documents.zipped({"a": "b"})), {}) == ["a"]
+        data_tree.read_branch(heavy, [], 0)
+    assert archive.list_paths(opened(root, "a.zip", documents.zipped({"a": "b"}))) == ["a"]
     pool.close()
 
 
 def test_a_source_that_fails_is_not_blamed_on_the_file(root):
-    file, pool = opened(root, "a.pdf", documents.pdf("x")), Pool()
+    file = opened(root, "a.pdf", documents.pdf("x"))
     root.rename(root.with_name("unmounted"))
     with pytest.raises(Offline):
-        pool.run("pdf.texts", file, {})
+        pdf.read_texts(file)
 
 
 def test_a_photo_that_is_cut_off_after_its_header_says_so(root):

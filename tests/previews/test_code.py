@@ -3,9 +3,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from pocketleaf.previews.markup.ansi import ansi_lines
-from pocketleaf.previews.window import open_window
-from tests.support.previews import html_of, view_of, viewing_of
+from pocketleaf.rendering.ansi import ansi_lines
+from pocketleaf.rendering.text_chunks import read_chunk
+from tests.support.previews import html_of, request_of, view_of
 
 
 def test_the_name_chooses_the_language(root):
@@ -69,17 +69,17 @@ def test_a_match_deep_in_a_file_opens_at_its_line(root):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("direction", ["later", "earlier"])
-def test_windows_cover_the_file_exactly_once(root, encoding, direction):
+def test_chunks_cover_the_file_exactly_once(root, encoding, direction):
     text = "".join(f"{n} été {'東京' * (900 if n == 70 else n % 9)}\n" for n in range(1, 300))
-    options, windows = {}, []
+    options, chunks = {}, []
     while options is not None:
-        viewing = viewing_of(root, "a.log", text.encode(encoding), **options)
-        windows.append(open_window(viewing, 1024, at_end=direction == "earlier"))
-        url = getattr(windows[-1], direction)
+        request = request_of(root, "a.log", text.encode(encoding), **options)
+        chunks.append(read_chunk(request, 1024, at_end=direction == "earlier"))
+        url = getattr(chunks[-1], direction)
         options = url and dict(parse_qsl(urlsplit(url).query))
-    windows.sort(key=lambda window: window.start)
-    assert "".join(window.text for window in windows) == text
-    assert windows[-1].text.startswith(f"{windows[-1].first_line} ")
+    chunks.sort(key=lambda chunk: chunk.start)
+    assert "".join(chunk.text for chunk in chunks) == text
+    assert chunks[-1].text.startswith(f"{chunks[-1].first_line} ")
 
 
 @pytest.mark.parametrize(

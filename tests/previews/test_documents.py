@@ -5,7 +5,7 @@ import pytest
 from pocketleaf.previews.renditions import framed_page
 from tests.support.documents import RED, docx, epub, mail, notebook, odt, pdf, picture, pptx
 from tests.support.files import write
-from tests.support.previews import first_picture, html_of, is_near, options_of, view_of, viewing_of
+from tests.support.previews import first_picture, html_of, is_near, options_of, request_of, view_of
 
 BOOK = epub('<p>First <a href="2.xhtml#end">onward</a></p>', '<p id="end">Second</p><img src="../map.png"/>')
 
@@ -77,7 +77,7 @@ def test_a_web_page_keeps_its_styles_pictures_and_links(root):
     page = """<meta http-equiv="refresh" content="0;url=https://example.org">
         <link rel="stylesheet" href="look.css">
         <p style="margin: 0"><img src="a.png"><a href="other.html">Other</a><script>go()</script>"""
-    html = framed_page(viewing_of(root, "site/index.html", page))
+    html = framed_page(request_of(root, "site/index.html", page))
 
     assert "<style>p > b { color: red }" in html
     assert '<p style="margin: 0"><img src="/rendition/notes/site/a.png?width=1280">' in html

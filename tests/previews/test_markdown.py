@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pocketleaf.previews.markup.prose import markdown_html
-from pocketleaf.previews.markup.sanitise import sanitise
+from pocketleaf.rendering.prose import Prose
+from pocketleaf.rendering.sanitise import sanitise
 from tests.support.files import write
 from tests.support.previews import html_of, view_of
 
@@ -59,7 +59,7 @@ def test_a_header_that_is_not_yaml_still_shows(root):
     ],
 )
 def test_syntax(markdown, expected):
-    assert expected in markdown_html(markdown)
+    assert expected in Prose().markdown(markdown)
 
 
 def test_anchors_are_distinct_and_apart_from_the_apps_ids(root):
@@ -159,7 +159,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25))
 def test_nothing_active_survives(pieces):
-    for tag in re.findall(r"<[^>]*>", markdown_html("".join(pieces))):
+    for tag in re.findall(r"<[^>]*>", Prose().markdown("".join(pieces))):
         assert not re.match(r"<(script|svg|style|form|iframe|hx-)", tag)
         assert not re.search(r" (on\w+|hx-\w+|data-hx-\w+|style)=", re.sub(r'"[^"]*"', "", tag))
         assert not re.search(r'href="javascript|id="main|class="sheet', tag)

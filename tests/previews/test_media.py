@@ -3,7 +3,7 @@ import pytest
 from pocketleaf.previews.renditions import subtitles
 from tests.support.documents import RED, film, sound
 from tests.support.files import write
-from tests.support.previews import drawn, is_near, view_of, viewing_of
+from tests.support.previews import drawn, is_near, request_of, view_of
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ def test_subtitles_come_from_neighbouring_files(root):
 def test_srt_becomes_webvtt(root):
     srt = "1\r\n00:00:01,000 --> 00:00:02,500\r\nCafé, 1,000 cups\r\n".encode("utf-16")
     assert (
-        subtitles(viewing_of(root, "a.srt", srt))
+        subtitles(request_of(root, "a.srt", srt))
         == "WEBVTT\n\n1\n00:00:01.000 --> 00:00:02.500\nCafé, 1,000 cups\n"
     )
 

@@ -11,8 +11,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
 from pocketleaf.previews import render
-from pocketleaf.previews.preview import Viewing
-from pocketleaf.previews.renditions import Wanted, draw
+from pocketleaf.previews.renditions import draw
+from pocketleaf.rendering.pictures import PictureOptions
+from pocketleaf.rendering.view import ViewRequest
 from tests.support.files import local_source, opened
 
 _templates = Environment(
@@ -48,7 +49,7 @@ def finder(word):
     return lambda text: [match.span() for match in re.finditer(re.escape(word), text, re.IGNORECASE)]
 
 
-def viewing_of(root, path, content, *, find=None, **options):
+def request_of(root, path, content, *, find=None, **options):
     """Without `content`, of the file that is there."""
     file = local_source(root).open(path) if content is None else opened(root, path, content)
 
@@ -60,11 +61,11 @@ def viewing_of(root, path, content, *, find=None, **options):
         return [file.location.parent.child(other.name) for other in sorted((root / path).parent.iterdir())]
 
     options = {name: str(value) for name, value in options.items()}
-    return Viewing(file, Links(), options, find and finder(find), named, beside)
+    return ViewRequest(file, Links(), options, find and finder(find), named, beside)
 
 
 def view_of(root, path, content, **options):
-    return render(viewing_of(root, path, content, **options))
+    return render(request_of(root, path, content, **options))
 
 
 def html_of(root, path, content, **options):
@@ -77,7 +78,7 @@ def options_of(url):
 
 
 def drawn(root, path, content, **options):
-    wanted = Wanted.parse({name: str(value) for name, value in options.items()})
+    wanted = PictureOptions.parse({name: str(value) for name, value in options.items()})
     return Image.open(io.BytesIO(draw(opened(root, path, content), wanted))).convert("RGB")
 
 

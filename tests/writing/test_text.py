@@ -11,7 +11,7 @@ from pocketleaf.content.merging import merge
 from pocketleaf.errors import Conflict, Unreadable
 from pocketleaf.library import writing
 from pocketleaf.library.writing import editing, trash
-from pocketleaf.previews.markup.dialect import tasks_of
+from pocketleaf.rendering.markdown import tasks_of
 from tests.support.disk import at, fill, on_disk
 
 NOTE = at("notes/a.md")

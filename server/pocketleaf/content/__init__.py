@@ -1,1 +1,1 @@
-"""A file's content as formats and previews get it, and the parsing that both of them need."""
+"""Reads a file's content, and does the parsing that both formats and previews need."""

@@ -1,4 +1,4 @@
-"""Dates as people write them."""
+"""Parses dates as people write them."""
 
 import re
 from datetime import UTC, datetime
@@ -27,7 +27,7 @@ _LEADING = re.compile(
 
 
 def parse_date(text: str) -> datetime | None:
-    """None unless the text names one certain day: `03/04/2026` and `March 2026` do not."""
+    """Return None unless the text names one certain day, which `03/04/2026` and `March 2026` do not."""
     text = text.strip()
     if not 6 <= len(text) <= MAX_DATE_LENGTH:
         return None
@@ -57,7 +57,7 @@ def _parse(text: str, default: datetime, *, day_first: bool) -> datetime:
 
 
 def parse_moment(value: object) -> datetime | None:
-    """A time in a JSON record or a database: text, or seconds or milliseconds since the epoch."""
+    """Parse a time in a JSON record or a database: text, or seconds or milliseconds since the epoch."""
     if isinstance(value, str) and _EPOCH.fullmatch(value):
         value = float(value)
     if isinstance(value, str):
@@ -70,12 +70,12 @@ def parse_moment(value: object) -> datetime | None:
 
 
 def in_utc(time: datetime | None) -> datetime | None:
-    """For a time from a program that is known to write UTC without saying so."""
+    """Mark a time as UTC, for a program that is known to write UTC without saying so."""
     return time.replace(tzinfo=UTC) if time and not time.tzinfo else time
 
 
 def leading_date(text: str) -> tuple[datetime, str] | None:
-    """The date that a name or a heading starts with, and the words after it."""
+    """Return the date that a name or a heading starts with, and the words after it."""
     match = _LEADING.match(text)
     if not match:
         return None

@@ -1,4 +1,4 @@
-"""A text file that can be changed without touching anything but the change."""
+"""Changes the text of a file and keeps the rest: its encoding, byte order mark and line ends."""
 
 import codecs
 import re
@@ -11,18 +11,10 @@ from itertools import takewhile
 from operator import eq
 from typing import Self
 
-from pocketleaf.content.text import encoding_of
+from pocketleaf.content.text import byte_order_mark, encoding_of
 from pocketleaf.errors import BadInput, Unreadable
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
-# Python's plain UTF-16 and UTF-32 would write this machine's byte order.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 class NotEncodable(BadInput):
@@ -41,9 +33,9 @@ class Editable:
 
     @classmethod
     def of(cls, data: bytes, name: str) -> Self:
-        """Refuses a file that an unchanged save would not give back byte for byte."""
-        mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-        encoding = _MARKS.get(mark) or encoding_of(data)
+        """Decode a file, and refuse one that an unchanged save would not give back byte for byte."""
+        mark, declared = byte_order_mark(data)
+        encoding = declared or encoding_of(data)
         if not encoding:
             raise Unreadable(f"{name} is not text, so it can't be edited.")
         if data.isascii() and codecs.lookup(encoding).name == "cp1252":
@@ -57,17 +49,17 @@ class Editable:
         raise Unreadable(f"{name} holds bytes that are not {encoding} text. Editing would damage them.")
 
     def holding(self, data: bytes) -> Self:
-        """Other bytes in the same encoding."""
+        """Return the file with other bytes in the same encoding."""
         pieces = _LINE_END.split(data[len(self.mark) :].decode(self.encoding, "replace"))
         return replace(self, data=data, text="\n".join(pieces[::2]), ends=tuple(pieces[1::2]))
 
     @property
     def version(self) -> str:
-        """Of the content alone: it survives a `touch`, and sees what a coarse clock misses."""
+        """Return a digest of the content, which survives a `touch` and sees what a coarse clock misses."""
         return blake2b(self.data, digest_size=12).hexdigest()
 
     def encode(self, text: str) -> bytes:
-        """`text` as this file would spell it."""
+        """Return `text` in this file's encoding and with its line ends."""
         lines = _LINE_END.split(text)[::2]
         raw = "".join(line + end for line, end in zip(lines, [*self._ends_for(lines[:-1]), ""], strict=True))
         try:
@@ -77,7 +69,7 @@ class Editable:
             raise NotEncodable(f"This file is saved as {self.encoding}, which has no {character}.") from None
 
     def _ends_for(self, lines: list[str]) -> list[str]:
-        """Where ends are mixed, a line keeps its own, and a new one gets the commonest."""
+        """Return each line's end. Where they are mixed, old lines keep theirs and new ones get the usual."""
         counts = Counter(self.ends)
         ends = [counts.most_common(1)[0][0] if counts else "\n"] * len(lines)
         if len(counts) > 1:

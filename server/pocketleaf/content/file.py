@@ -1,4 +1,4 @@
-"""A file that can be read in ranges, wherever it is kept."""
+"""Gives formats and previews a file that they can read in ranges, wherever it is kept."""
 
 import io
 from collections.abc import Callable, Generator
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar, cast, runtime_checkable
 
 from pocketleaf.content.text import decode
-from pocketleaf.errors import NotFound, Refused
+from pocketleaf.errors import NotFound, Refused, Unreadable
 from pocketleaf.model import Entry, Kind, Location, Node
 
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ HEAD_BYTES = 64 * 1024
 MAX_TEXT_BYTES = 2 * 1024 * 1024
 
 
-class Origin(Protocol):
-    """Where files come from: a source, or an archive."""
+class FileOrigin(Protocol):
+    """A FileOrigin opens and reads files. It is a source, or an archive."""
 
     @property
     def root_parts(self) -> tuple[str, ...]: ...
@@ -30,21 +30,19 @@ class Origin(Protocol):
 
 
 @runtime_checkable
-class Folders(Protocol):
-    """An origin that can also tell what is in a folder."""
-
+class _ListsFolders(Protocol):
     def list(self, path: str) -> list[Node]: ...
 
 
 @dataclass(frozen=True)
 class File:
-    """Nothing is read until it is asked for, and nothing past the size that the listing gave."""
+    """A File reads nothing until it is asked to, and nothing past the size that the listing gave."""
 
     location: Location
     node: Node
-    origin: Origin
+    origin: FileOrigin
     # Not `cached_property`: before Python 3.12 it has one lock for all files, which a slow source would hold.
-    _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _cache: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def size(self) -> int:
@@ -52,7 +50,7 @@ class File:
 
     @property
     def place(self) -> tuple[str, ...]:
-        """The folders above the file, those above the source's root included, then its name."""
+        """Return the folders above the file, those above the source's root included, and then its name."""
         return (*self.origin.root_parts, *self.location.parts)
 
     def stream(self, start: int = 0, end: int | None = None) -> Generator[bytes, None, None]:
@@ -63,20 +61,26 @@ class File:
     def read(self, start: int, end: int) -> bytes:
         return b"".join(self.stream(start, end))
 
+    def read_all(self, limit: int) -> bytes:
+        """Return the whole content, or raise `Unreadable` if it is larger than `limit`."""
+        if self.size > limit:
+            raise Unreadable(f"It is larger than {limit >> 20} MB, the limit for this type of file.")
+        return self.read(0, self.size)
+
     @property
     def head(self) -> bytes:
-        """Enough of the start to recognise a format by."""
-        return self._once("head", lambda: self.read(0, HEAD_BYTES))
+        """Return enough of the start to recognise a format by."""
+        return self._cached("head", lambda: self.read(0, HEAD_BYTES))
 
     @property
     def text(self) -> str | None:
-        """The first `MAX_TEXT_BYTES` as text, or None for a binary file."""
-        return self._once("text", self._decoded)
+        """Return the first `MAX_TEXT_BYTES` as text, or None for a binary file."""
+        return self._cached("text", self._decoded)
 
-    def _once(self, name: str, make: Callable[[], T]) -> T:
-        if name not in self._kept:
-            self._kept[name] = make()
-        return cast(T, self._kept[name])
+    def _cached(self, name: str, make: Callable[[], T]) -> T:
+        if name not in self._cache:
+            self._cache[name] = make()
+        return cast(T, self._cache[name])
 
     def _decoded(self) -> str | None:
         start = decode(self.head)
@@ -89,11 +93,11 @@ class File:
         return self.size > MAX_TEXT_BYTES
 
     def open(self) -> BinaryIO:
-        """A seekable view for libraries that want a file object."""
-        return io.BufferedReader(_Ranges(self), buffer_size=4 * HEAD_BYTES)
+        """Return a seekable file object, for the libraries that want one."""
+        return io.BufferedReader(_RangeReader(self), buffer_size=4 * HEAD_BYTES)
 
     def sibling(self, reference: str) -> "File | None":
-        """The file at a path relative to this one, if there is one that may be read."""
+        """Return the file at a path relative to this one, if there is one that may be read."""
         location = self.location.resolve(reference)
         try:
             return self.origin.open(location.path) if location else None
@@ -101,19 +105,21 @@ class File:
             return None
 
     def neighbours(self, folder: str = ".") -> list[Node]:
-        """What is in a folder, given relative to this file."""
+        """List a folder, whose path is relative to this file."""
         location = self.location.resolve(folder)
         try:
-            return self.origin.list(location.path) if location and isinstance(self.origin, Folders) else []
+            return (
+                self.origin.list(location.path) if location and isinstance(self.origin, _ListsFolders) else []
+            )
         except (NotFound, Refused):
             return []
 
     def holding(self, data: bytes) -> "File":
-        """This file in its place, but with other content."""
-        return File(self.location, replace(self.node, size=len(data)), _Held(self.origin, data))
+        """Return a file at the same location, but with other content."""
+        return File(self.location, replace(self.node, size=len(data)), _InMemory(self.origin, data))
 
     def entry(self, **known: Any) -> Entry:
-        """An entry of this file. What the content does not say comes from the file's name and time."""
+        """Return an entry of this file. What the content does not say comes from the file's name and time."""
         defaults: dict[str, Any] = {
             "title": self.location.name,
             "kind": Kind.FILE,
@@ -124,8 +130,8 @@ class File:
         return Entry(self.location, **defaults | given)
 
 
-class _Held:
-    def __init__(self, origin: Origin, data: bytes) -> None:
+class _InMemory:
+    def __init__(self, origin: FileOrigin, data: bytes) -> None:
         self.root_parts = origin.root_parts
         self.open = origin.open
         self._data = data
@@ -135,7 +141,7 @@ class _Held:
             yield self._data[position : min(position + HEAD_BYTES, end)]
 
 
-class _Ranges(io.RawIOBase):
+class _RangeReader(io.RawIOBase):
     def __init__(self, file: File) -> None:
         self._file = file
         self._position = 0

@@ -1,4 +1,4 @@
-"""The header between two `---` lines at the top of a note."""
+"""Parses the header between two `---` lines at the top of a note."""
 
 import re
 from typing import Any
@@ -13,7 +13,7 @@ _FIELD = re.compile(r"^[ \t]*([\w][\w .-]*):(?:[ \t]+(.*)|$)((?:\n[ \t]*- .*)*)"
 
 
 def split(text: str) -> tuple[dict[str, Any], str]:
-    """The header's fields and the rest. Values are strings, lists and mappings, as they were written."""
+    """Return the header's fields and the rest. Values are strings, lists and mappings, as written."""
     match = _HEADER.match(text, 0, MAX_HEADER_LENGTH)
     if not match:
         return {}, text
@@ -40,7 +40,7 @@ def _as_yaml(header: str) -> dict[str, Any]:
 
 
 def _as_lines(header: str) -> dict[str, Any]:
-    """People and agents write `title: Plan: phase two` and `globs: *.py`, which YAML refuses."""
+    """Parse line by line, as people and agents write `title: Plan: two` or `globs: *.py`, unlike YAML."""
     fields: dict[str, Any] = {}
     for name, value, items in _FIELD.findall(header):
         listed = [item.strip()[2:].strip("\"' ") for item in items.split("\n") if item]

@@ -1,4 +1,4 @@
-"""HTML that may be hostile: its words, and a bound on its depth."""
+"""Takes the words out of HTML that may be hostile, and bounds its depth."""
 
 import re
 from collections import Counter
@@ -18,11 +18,11 @@ _NESTING = frozenset(
 
 
 def html_to_text(html: str) -> str:
-    return unescape(re.sub(r"(?:<[^>]*>\s*)+", "\n", _cleaner.clean(shallow(html)))).strip()
+    return unescape(re.sub(r"(?:<[^>]*>\s*)+", "\n", _cleaner.clean(limit_depth(html)))).strip()
 
 
-def shallow(html: str) -> str:
-    """Without what nests deeper than a browser would show: parsing takes time by the square of the depth."""
+def limit_depth(html: str) -> str:
+    """Drop the tags that nest deeper than a browser shows, as parse time grows with the depth squared."""
     depths: Counter[str] = Counter()
 
     def kept(tag: re.Match[str]) -> str:

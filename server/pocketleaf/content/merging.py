@@ -1,4 +1,4 @@
-"""Two texts that were changed from the same start."""
+"""Merges two texts that were changed from the same start."""
 
 from difflib import SequenceMatcher
 
@@ -7,7 +7,10 @@ _Edit = tuple[int, int, tuple[str, ...]]
 
 
 def merge(start: str, theirs: str, mine: str) -> str | None:
-    """Both changes, or None if they touch the same lines. Of two additions at one place, theirs is first."""
+    """Return the text with both changes, or None if they touch the same lines.
+
+    Unlike in diff3, changes to adjacent lines don't conflict. Of two additions at one place, theirs is first.
+    """
     lines = start.split("\n")
     edits = dict.fromkeys([*_edits(lines, theirs.split("\n")), *_edits(lines, mine.split("\n"))])
     merged: list[str] = []
@@ -21,7 +24,7 @@ def merge(start: str, theirs: str, mine: str) -> str | None:
 
 
 def differing(text: str, other: str) -> list[tuple[bool, str]]:
-    """`text` in stretches of lines, each with whether `other` lacks it."""
+    """Split `text` into runs of lines, and say of each whether `other` lacks it."""
     lines = text.split("\n")
     return [
         (kind != "equal", "\n".join(lines[first:last]))

@@ -1,4 +1,4 @@
-"""What a Markdown note says about itself: title, date, tags and first words."""
+"""Reads what a Markdown note says about itself: its title, date, tags and first words."""
 
 import re
 from dataclasses import dataclass
@@ -48,12 +48,12 @@ class Note:
         return cls(*front_matter.split(text))
 
     def field(self, *names: str) -> str:
-        """The first of these header fields that holds text, in any letter case."""
+        """Return the first of these header fields that holds text, in any letter case."""
         found = (self._fields.get(name) for name in names)
         return next((value for value in found if isinstance(value, str) and value), "")
 
     def section(self, *headings: str) -> str:
-        """The text under the first of these headings, which are given in lower case."""
+        """Return the text under the first of these headings, which are given in lower case."""
         named = (
             s for heading in headings for s in self.sections if s.heading.lower().strip("*: ") == heading
         )
@@ -61,7 +61,7 @@ class Note:
 
     @cached_property
     def prose(self) -> str:
-        """The body with its code blocks blanked out, so that every position stays the same."""
+        """Return the body with its code blocks blanked out, so that every position stays the same."""
         return without_code_blocks(self.body)
 
     @cached_property
@@ -77,18 +77,18 @@ class Note:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """The `**Date**: …` and `- Status: …` lines above the first section, by their lower-case names."""
+        """Return the `**Date**: …` and `- Status: …` lines above the first section, by lower-case name."""
         end = next((section.start for section in self.sections[1:]), _OPENING_LENGTH)
         return {name.lower(): value.strip() for name, value in reversed(_LABEL.findall(self.prose, 0, end))}
 
     @property
     def heading(self) -> str:
-        """Like `title`, but a second-level heading names a section rather than the note."""
+        """Return `title`, unless that is a second-level heading, which names a section and not the note."""
         return self.title if self.field("title") or (self._opening and self._opening[0][0] == "h1") else ""
 
     @property
     def title(self) -> str:
-        """From the header, else from a heading that comes before any prose; else empty."""
+        """Return the title in the header, else a heading that comes before any prose, else nothing."""
         tag, text = self._opening[0] if self._opening else ("", "")
         return one_line(self.field("title") or (text if tag in ("h1", "h2") else ""), MAX_TITLE_LENGTH)
 
@@ -112,28 +112,28 @@ class Note:
 
     @cached_property
     def _fields(self) -> dict[str, Any]:
-        """Some agents nest their fields under `metadata`."""
+        """Return the header's fields, with those that some agents nest under `metadata`."""
         nested = self.header.get("metadata")
         fields = (nested if isinstance(nested, dict) else {}) | self.header
         return {name.lower(): value for name, value in fields.items()}
 
     @cached_property
     def _opening(self) -> list[tuple[str, str]]:
-        """The first blocks that hold words, each with its HTML tag."""
+        """Return the first blocks that hold words, each with its HTML tag."""
         tokens = _PARSER.parse(self.body.lstrip("\n")[:_OPENING_LENGTH])
         blocks = [(before.tag, _words(token)) for before, token in pairwise(tokens) if token.type == "inline"]
         return [(tag, text) for tag, text in blocks if text]
 
 
 def without_code_blocks(text: str) -> str:
-    """Spaces take their place, line for line."""
+    """Replace fenced code with spaces, line for line."""
     if "```" not in text and "~~~" not in text:
         return text
     return _FENCE.sub(lambda block: "\n".join(" " * len(line) for line in block[0].split("\n")), text)
 
 
 def plain_words(markdown: str) -> str:
-    """The start of some Markdown as one line without its marks."""
+    """Return the start of some Markdown as one line without its marks."""
     note = Note({}, markdown)
     return note.snippet or note.title or one_line(markdown)
 

@@ -80,7 +80,7 @@ _LOWER_CASE = bytes.maketrans(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"abcdefghijklmnopq
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """In order, none overlapping another."""
+    """Return the secrets in the order of the text, with overlapping ones joined."""
     found: list[Secret] = []
     for secret in sorted(_candidates(text), key=lambda secret: (secret.start, -secret.end)):
         if not found or secret.start >= found[-1].end:

@@ -1,11 +1,30 @@
-"""Bytes to text, and text to one line."""
+"""Turns bytes and outside values into valid text, and a text into one line."""
 
-import chardet
+import codecs
+from typing import Any, TypeVar, cast
+
+T = TypeVar("T")
 
 SNIPPET_LENGTH = 200
 
+# Python's plain UTF-16 and UTF-32 would write this machine's byte order.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+def byte_order_mark(data: bytes) -> tuple[bytes, str]:
+    """Return the mark that the data begins with and the encoding that it names. Both may be empty."""
+    return next((item for item in _BYTE_ORDER_MARKS.items() if data.startswith(item[0])), (b"", ""))
+
 
 def encoding_of(data: bytes) -> str | None:
+    import chardet
+
     # The escapes of a coloured log would count as a sign of a binary file.
     return chardet.detect(
         data.replace(b"\x1b", b" "),
@@ -16,14 +35,30 @@ def encoding_of(data: bytes) -> str | None:
 
 
 def decode(data: bytes) -> str | None:
-    """Text with `\\n` line ends, or None if the bytes are not text."""
+    """Return the text with `\\n` line ends, or None if the bytes are not text."""
     if (encoding := encoding_of(data)) is None:
         return None
     return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def clean(value: T) -> T:
+    """Return a text, or lists, tuples and dicts of texts, with `?` in place of each lone surrogate.
+
+    JSON escapes and some libraries yield such half characters, which UTF-8 can't hold. This is called
+    where they come in, so that all other code can encode, store and hash any text.
+    """
+    cleaned: Any = value
+    if isinstance(value, str) and not value.isascii():
+        cleaned = value.encode(errors="replace").decode()
+    elif isinstance(value, dict):
+        cleaned = dict(zip(map(clean, value), map(clean, value.values()), strict=True))
+    elif isinstance(value, list | tuple):
+        cleaned = type(value)(map(clean, value))
+    return cast(T, cleaned)
+
+
 def one_line(text: str, length: int = SNIPPET_LENGTH) -> str:
-    """The start of a text, without line breaks, cut at a word where there is one."""
+    """Return the start of a text, without line breaks, cut at a word where there is one."""
     line = " ".join(text.lstrip()[: length * 8].split())
     if len(line) <= length:
         return line

@@ -1,4 +1,4 @@
-"""Which file a `[[wiki link]]` means."""
+"""Finds the file that a `[[wiki link]]` means."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -11,7 +11,7 @@ WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]*))?\]\]")
 
 
 def resolve(target: str, origin: Location, named: Callable[[str], Iterable[Location]]) -> Location | None:
-    """In Obsidian's order: the path from the root, the note's own folder, then the shortest path."""
+    """Look in Obsidian's order: from the root, in the note's own folder, then for the shortest path."""
     target = target.strip()
     for path in (f"{target}.md", target):
         candidates = sorted(named(path.rpartition("/")[2]), key=lambda found: (len(found.parts), found.path))

@@ -13,7 +13,7 @@ from pocketleaf.library.status import status
 from pocketleaf.model import Entry, Kind, Location, entry_id
 
 if TYPE_CHECKING:
-    from pocketleaf.previews.preview import Finder
+    from pocketleaf.rendering.view import MatchFinder
     from pocketleaf.search.facets import Facet
     from pocketleaf.search.results import Hit, Results
 
@@ -113,7 +113,7 @@ def related(access: Access, location: Location, key: str = "") -> list[Entry]:
         return []
 
 
-def finder(text: str, now: datetime) -> "Finder":
+def finder(text: str, now: datetime) -> "MatchFinder":
     """Marks a query's words in a file that the search led to."""
     from pocketleaf.search import matches, query
 

@@ -1,53 +1,61 @@
-"""Previews turn a file into what its page shows. `registry` says which shows what."""
+"""Turns a file into what its page shows, with the view of its type in `filetypes`."""
 
 import logging
 from dataclasses import replace
 
 from pocketleaf.errors import BadInput, NotFound, Offline, Refused, Unreadable
+from pocketleaf.filetypes import code
+from pocketleaf.filetypes.registry import type_of
 from pocketleaf.previews import members
-from pocketleaf.previews.preview import Choice, Preview, View, Viewing
-from pocketleaf.previews.registry import load, preview_of
+from pocketleaf.rendering.view import Choice, View, ViewRequest
 
 log = logging.getLogger(__name__)
 
 
-def render(viewing: Viewing) -> View:
-    """Always a view: a file that can't be shown gets one that says why and offers the download."""
-    member = members.describe(viewing)
+def render(request: ViewRequest) -> View:
+    """Return the file's view. A file that can't be shown gets one that says why."""
+    member = members.describe(request)
     try:
-        viewing = members.enter(_at_entry(viewing))
-        if not viewing.file.size:
+        request = members.enter(_at_entry(request))
+        if not request.file.size:
             raise Unreadable("This file is empty.")
-        return replace(_show(preview_of(viewing.file), viewing), member=member)
+        return replace(_show(request), member=member)
     except (BadInput, Offline, Refused, NotFound):
         raise
     except Unreadable as error:
         cause = str(error)
     except Exception:
-        log.exception("The preview of %s failed", viewing.file.location)
+        log.exception("The preview of %s failed", request.file.location)
         cause = "Its content is not what its name promises, or it is damaged."
-    download = viewing.links.raw(viewing.file.location, download=1)
-    data = {"cause": cause, "file": viewing.file, "download": download}
-    return View("previews/fallback.html", data, member=member)
+    return replace(download_view(request, cause), member=member)
 
 
-def _at_entry(viewing: Viewing) -> Viewing:
-    """A search hit names a page, sheet or chapter by its entry's key, such as `page=3`."""
-    options = dict(viewing.options)
+def download_view(request: ViewRequest, cause: str) -> View:
+    """Return the view that says why a file is not shown, and offers its download."""
+    download = request.urls.raw(request.file.location, download=1)
+    return View("previews/fallback.html", {"cause": cause, "size": request.file.size, "download": download})
+
+
+def _at_entry(request: ViewRequest) -> ViewRequest:
+    """Turn the key of a search hit's entry, such as `page=3`, into the option that opens that part."""
+    options = dict(request.options)
     name, _, value = options.pop("entry", "").partition("=")
     return (
-        replace(viewing, options={name: value} | options) if name in ("page", "sheet", "chapter") else viewing
+        replace(request, options={name: value} | options) if name in ("page", "sheet", "chapter") else request
     )
 
 
-def _show(preview: Preview, viewing: Viewing) -> View:
-    if not preview.label:
-        return preview.show(viewing)
-    source = viewing.options.get("view") == "source"
+def _show(request: ViewRequest) -> View:
+    file_type = type_of(request.file)
+    if file_type.only_member and (member := file_type.only_member(request.file)):
+        return render(replace(request, options={**request.options, "member": member}))
+    if not file_type.view_name:
+        return file_type.show(request)
+    source = request.options.get("view") == "source"
     try:
-        view = (load("code") if source else preview).show(viewing)
+        view = code.show(request) if source else file_type.show(request)
     except Unreadable as error:
-        return replace(load("code").show(viewing), notices=[f"{error} It is shown as it is written."])
-    page, location = viewing.links.page, viewing.file.location
-    own = view.choices or [Choice(preview.label, page(location), not source)]
+        return replace(code.show(request), notices=[f"{error} It is shown as it is written."])
+    page, location = request.urls.page, request.file.location
+    own = view.choices or [Choice(file_type.view_name, page(location), not source)]
     return replace(view, choices=[*own, Choice("Source", page(location, view="source"), source)])

@@ -1,4 +1,4 @@
-"""Files inside files: an archive's members, a message's attachments, a document's pictures.
+"""Opens files inside files: an archive's members, a message's attachments, a document's pictures.
 
 The option `member` names one. `//` leads further in: `reports/may.docx//word/media/chart.png`.
 """
@@ -6,21 +6,20 @@ The option `member` names one. `//` leads further in: `reports/may.docx//word/me
 from collections.abc import Generator
 from dataclasses import dataclass
 
-from pocketleaf.content import decoding
 from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Unreadable
+from pocketleaf.filetypes.registry import type_of
 from pocketleaf.model import Location, Node, NodeType
-from pocketleaf.previews.preview import Choice, Links, Member, Viewing
-from pocketleaf.previews.registry import preview_of
+from pocketleaf.rendering.view import Choice, FileUrls, PackedFile, ViewRequest
 
 MAX_DEPTH = 3
 
-_INTO = "//"
+_SEPARATOR = "//"
 
 
 def open_member(file: File, member: str) -> File:
-    """The file itself, if `member` is empty."""
-    paths = member.split(_INTO) if member else []
+    """Return the member of a file, or the file itself if `member` is empty."""
+    paths = member.split(_SEPARATOR) if member else []
     if len(paths) > MAX_DEPTH:
         raise Unreadable(f"It is packed more than {MAX_DEPTH} levels deep.")
     for path in paths:
@@ -28,70 +27,70 @@ def open_member(file: File, member: str) -> File:
     return file
 
 
-def enter(viewing: Viewing) -> Viewing:
-    """The viewing of the member that the options name, if they name one."""
-    options = dict(viewing.options)
+def enter(request: ViewRequest) -> ViewRequest:
+    """Return the request for the member that the options name, if they name one."""
+    options = dict(request.options)
     if not (member := options.pop("member", "")):
-        return viewing
-    links = _InnerLinks(viewing.links, viewing.file.location, "".join(member.rpartition(_INTO)[:2]))
-    return Viewing(open_member(viewing.file, member), links, options, viewing.find)
+        return request
+    urls = _MemberUrls(request.urls, request.file.location, "".join(member.rpartition(_SEPARATOR)[:2]))
+    return ViewRequest(open_member(request.file, member), urls, options, request.find)
 
 
-def describe(viewing: Viewing) -> Member | None:
-    if not (member := viewing.options.get("member")):
+def describe(request: ViewRequest) -> PackedFile | None:
+    if not (member := request.options.get("member")):
         return None
-    location = viewing.file.location
-    holder, _, path = member.rpartition(_INTO)
+    location = request.file.location
+    container, _, path = member.rpartition(_SEPARATOR)
     folder, _, name = path.rpartition("/")
-    place = {key: value for key, value in (("member", holder), ("folder", folder)) if value}
-    back = Choice(holder.rpartition("/")[2] or location.name, viewing.links.page(location, **place))
-    return Member(name, back, viewing.links.raw(location, member=member, download=1))
+    place = {key: value for key, value in (("member", container), ("folder", folder)) if value}
+    back = Choice(container.rpartition("/")[2] or location.name, request.urls.page(location, **place))
+    return PackedFile(name, back, request.urls.raw(location, member=member, download=1))
 
 
-def _unpack(holder: File, path: str) -> File:
-    location = Location(holder.location.source, path)
-    decoder = preview_of(holder).unpacked_by
-    data = decoding.run(f"{decoder}.member", holder, path=path) if decoder else None
+def _unpack(container: File, path: str) -> File:
+    location = Location(container.location.source, path)
+    read_member = type_of(container).read_member
+    data = read_member(container, path) if read_member else None
     if data is None:
-        raise NotFound(f"{holder.location.name} holds no file called {path}.")
-    version = f"{holder.node.version}-{holder.location}"
-    node = Node(location.name, NodeType.FILE, len(data), holder.node.modified, version)
-    return File(location, node, _Unpacked(holder, data))
+        raise NotFound(f"{container.location.name} holds no file called {path}.")
+    version = f"{container.node.version}-{container.location}"
+    node = Node(location.name, NodeType.FILE, len(data), container.node.modified, version)
+    return File(location, node, _Unpacked(container, data))
 
 
 class _Unpacked:
     root_parts: tuple[str, ...] = ()
 
-    def __init__(self, holder: File, data: bytes) -> None:
-        self._holder, self._data = holder, data
+    def __init__(self, container: File, data: bytes) -> None:
+        self._container, self._data = container, data
 
     def open(self, path: str) -> File:
-        return _unpack(self._holder, path)
+        return _unpack(self._container, path)
 
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         yield self._data[start:end]
 
 
 @dataclass(frozen=True)
-class _InnerLinks:
-    """A path in a member's links is the path of another member."""
+class _MemberUrls:
+    """Builds the URLs for a member's links, in which a path is that of another member."""
 
-    outer: Links
-    holder: Location
+    outer: FileUrls
+    container: Location
     prefix: str
 
     def page(self, location: Location, /, **options: object) -> str:
-        return self.outer.page(self.holder, **self._inside(location, options))
+        return self.outer.page(self.container, **self._inside(location, options))
 
     def raw(self, location: Location, /, **options: object) -> str:
-        return self.outer.raw(self.holder, **self._inside(location, options))
+        return self.outer.raw(self.container, **self._inside(location, options))
 
     def rendition(self, location: Location, /, **options: object) -> str:
-        return self.outer.rendition(self.holder, **self._inside(location, options))
+        return self.outer.rendition(self.container, **self._inside(location, options))
 
     def search(self, query: str) -> str:
         return self.outer.search(query)
 
     def _inside(self, location: Location, options: dict[str, object]) -> dict[str, object]:
-        deeper = f"{_INTO}{options['member']}" if options.get("member") else ""
+        deeper = f"{_SEPARATOR}{options['member']}" if options.get("member") else ""
         return {**options, "member": f"{self.prefix}{location.path}{deeper}"}

@@ -1,4 +1,4 @@
-"""Pictures that were drawn before, kept on disk within a size limit. The least recently seen go first."""
+"""Keeps drawn pictures on disk, within a size limit. The least recently seen go first."""
 
 import os
 import tempfile
@@ -20,7 +20,7 @@ _DISK_BLOCK = 4096
 
 
 class PictureCache:
-    """A full or read-only disk costs only the caching."""
+    """A PictureCache never fails: on a full or read-only disk, pictures are just drawn again."""
 
     def __init__(self, folder: Path, limit: int = MAX_BYTES) -> None:
         self._folder, self._limit = folder, limit
@@ -28,7 +28,7 @@ class PictureCache:
         self._lock = threading.Lock()
 
     def get(self, key: str) -> bytes | None:
-        """Raises `Unreadable` again for a picture that could not be drawn a moment ago."""
+        """Return a cached picture, or raise `Unreadable` again if it could not be drawn a moment ago."""
         path = self._path(key)
         with suppress(OSError):
             data = path.read_bytes()
@@ -63,7 +63,7 @@ class PictureCache:
                 self._used += _on_disk(len(data))
 
     def _trim(self) -> int:
-        """Frees a tenth more than it must, so that the folder is seldom walked."""
+        """Free a tenth more than the limit needs, so that walks are rare, and return the bytes in use."""
         files = [(path.stat(), path) for path in self._folder.glob("*/*")]
         used = sum(_on_disk(status.st_size) for status, _ in files)
         if used > self._limit:

@@ -1,16 +1,14 @@
-"""Builds segments on every core. Run as a module, it is one builder, which ends when its input does."""
+"""Builds index segments on every core."""
 
 import os
-import pickle
-import subprocess
-import sys
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Self
 
 from pocketleaf.model import Entry
+from pocketleaf.processes import ChildProcess
 from pocketleaf.search import documents
 from pocketleaf.search.codec import ArraySegment
 
@@ -27,50 +25,42 @@ def build_segment(folder: Path, entries: Sequence[Entry]) -> ArraySegment:
 
 
 class Builders:
-    """Processes start when they are first needed, and end with the `with` block.
-
-    They are plain child processes: a pool from `multiprocessing` would outlive a worker that is killed.
-    """
+    """The builder processes start when they are first needed, and end with the `with` block."""
 
     def __init__(self, folder: Path) -> None:
         self.count = min(cores(), MAX_BUILDERS)
         self._folder = folder
         self._threads = ThreadPoolExecutor(self.count)
-        self._idle: list[subprocess.Popen[bytes]] = []
+        self._idle: list[ChildProcess] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._threads.shutdown()
-        for process in self._idle:
-            process.communicate()
+        for builder in self._idle:
+            builder.stop()
 
     def build(self, entries: Sequence[Entry], *, apart: bool) -> Future[ArraySegment]:
-        """A few entries are not worth a process `apart` from this one."""
-        return self._threads.submit(
-            self._ask if apart and self.count > 1 else build_segment, self._folder, entries
-        )
+        """Start building a segment, with `apart` in another process. A few entries are not worth one."""
+        build = self._build_in_child if apart and self.count > 1 else build_segment
+        return self._threads.submit(build, self._folder, entries)
 
-    def _ask(self, folder: Path, entries: Sequence[Entry]) -> ArraySegment:
+    def _build_in_child(self, folder: Path, entries: Sequence[Entry]) -> ArraySegment:
         try:
-            process = self._idle.pop()
+            builder = self._idle.pop()
         except IndexError:
-            command = [sys.executable, "-P", "-m", "pocketleaf.search.builders"]
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        assert process.stdin
-        assert process.stdout
-        process.stdin.write(pickle.dumps((folder, entries)))
-        process.stdin.flush()
-        segment: ArraySegment = pickle.load(process.stdout)
-        self._idle.append(process)
+            builder = ChildProcess("index-builder", _serve)
+        try:
+            builder.send((folder, entries))
+            segment: ArraySegment = builder.channel.recv()
+        except BaseException:
+            builder.stop()
+            raise
+        self._idle.append(builder)
         return segment
 
 
-if __name__ == "__main__":
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-        while True:
-            sys.stdout.buffer.write(pickle.dumps(build_segment(*pickle.load(sys.stdin.buffer))))
-            sys.stdout.buffer.flush()
-    # Nobody is left to read what a flush at exit would send.
-    os._exit(0)
+def _serve(channel: Connection) -> None:
+    while True:
+        channel.send(build_segment(*channel.recv()))

@@ -1,18 +1,17 @@
 """Keeps one worker process running, and makes the catalog again when it is lost or damaged."""
 
 import logging
-import pickle
 import sqlite3
-import subprocess
-import sys
 import threading
 import time
 import uuid
 from collections.abc import Iterable
-from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
 
 from pocketleaf.catalog import Catalog
 from pocketleaf.errors import Rebuilding
+from pocketleaf.processes import ChildProcess
 from pocketleaf.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -28,11 +27,11 @@ class Supervisor:
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
         # A source is up to date once the catalog shows the ticket that it has here.
         self.tickets = {source.name: uuid.uuid4().hex for source in settings.sources}
-        # How many workers in a row have died young.
+        # How many workers in a row have died soon after their start.
         self.failures = 0
         self._settings = settings
         self._catalog = catalog
-        self._process: subprocess.Popen[bytes] | None = None
+        self._worker: ChildProcess | None = None
         self._started = 0.0
         self._lock = threading.RLock()
         self._stopping = threading.Event()
@@ -46,7 +45,7 @@ class Supervisor:
         self._stopping.set()
         self._thread.join()
         with self._lock:
-            self._end_worker()
+            self._stop_worker()
 
     def scan(self, sources: Iterable[str]) -> None:
         with self._lock:
@@ -55,20 +54,20 @@ class Supervisor:
             self._send((asked, None))
 
     def look_at(self, source: str, folders: Iterable[str]) -> None:
-        """Lists only these folders, and whatever in them looks changed."""
+        """Have the worker list only these folders, and whatever in them looks changed."""
         with self._lock:
             self.tickets[source] = ticket = uuid.uuid4().hex
             self._send(({source: ticket}, list(folders)))
 
     def reconfigure(self, settings: Settings) -> None:
-        """For another set of sources. The new worker carries on where the old one was."""
+        """Restart the worker for another set of sources. It carries on where the old one was."""
         with self._lock:
             self._settings = settings
             self.tickets = {
                 source.name: self.tickets.get(source.name) or uuid.uuid4().hex for source in settings.sources
             }
-            if self._process:
-                self._end_worker()
+            if self._worker:
+                self._stop_worker()
                 self._start_worker()
 
     def _supervise(self) -> None:
@@ -81,42 +80,40 @@ class Supervisor:
 
     def _check(self) -> None:
         with self._lock:
-            exit_code = self._process.poll() if self._process else None
+            exit_code = self._worker.process.poll() if self._worker else None
             trouble = "is damaged" if exit_code == CATALOG_DAMAGED else self._catalog.file.trouble()
             if time.monotonic() - self._started > HEALTHY_AFTER:
                 self.failures = 0
             if trouble:
-                if self._process or self._catalog.file.path.exists():
+                if self._worker or self._catalog.file.path.exists():
                     log.warning("The catalog %s, so it is being rebuilt", trouble)
-                self._end_worker()
+                self._stop_worker()
                 self._catalog.file.recreate()
             elif exit_code is not None:
                 log.warning("The worker ended (exit status %d) and is started again", exit_code)
                 self.failures += 1
-                self._end_worker()
-            if not self._process:
+                self._stop_worker()
+            if not self._worker:
                 self._start_worker()
 
     def _start_worker(self) -> None:
-        # -P: a module in the current folder, which may be a source, must not be imported.
-        # Its own session: Ctrl-C is for the server, which then ends the worker.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "pocketleaf.sync.worker"],
-            stdin=subprocess.PIPE,
-            start_new_session=True,
-        )
+        run = partial(_run_worker, self._settings, self.tickets)
+        # Ctrl-C is for the server, which then ends the worker.
+        self._worker = ChildProcess("pocketleaf.sync.worker", run, own_session=True)
         self._started = time.monotonic()
-        # Through the pipe, because anyone on the machine can read a command line.
-        self._send((self._settings, self.tickets))
 
     def _send(self, message: object) -> None:
-        if self._process and self._process.stdin:
-            with suppress(BrokenPipeError):  # The next worker gets the current tickets at its start.
-                self._process.stdin.write(pickle.dumps(message))
-                self._process.stdin.flush()
+        # If the worker has died, the next one gets the current tickets at its start.
+        if self._worker:
+            self._worker.send(message)
 
-    def _end_worker(self) -> None:
-        if process := self._process:
-            self._process = None
-            process.kill()
-            process.communicate()
+    def _stop_worker(self) -> None:
+        if worker := self._worker:
+            self._worker = None
+            worker.stop()
+
+
+def _run_worker(settings: Settings, tickets: dict[str, str], channel: Connection) -> None:
+    from pocketleaf.sync import worker  # The server has no need of what the worker imports.
+
+    worker.main(settings, tickets, channel)

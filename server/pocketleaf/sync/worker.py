@@ -1,11 +1,10 @@
-"""The worker process. It takes orders on standard input, and ends when that closes."""
+"""The worker process scans, reads and indexes. The supervisor tells it when to scan."""
 
 import logging
 import os
-import pickle
-import sys
 import threading
 from collections.abc import Callable, Mapping
+from multiprocessing.connection import Connection
 
 from filelock import FileLock
 
@@ -69,22 +68,20 @@ class Worker:
         return scanner
 
 
-def main() -> None:
+def main(settings: Settings, tickets: Mapping[str, str], channel: Connection) -> None:
     logs.to_stderr()
     footprint.start_small()
     threading.excepthook = lambda failure: _die(failure.exc_value)
     os.nice(NICENESS)
     try:
-        settings, tickets = pickle.load(sys.stdin.buffer)
         # The worker of a server that was killed may need a moment to notice.
         lock = FileLock(settings.data_dir / "worker.lock")
         lock.acquire()
         worker = Worker(settings, tickets)
         while True:
-            worker.scan(*pickle.load(sys.stdin.buffer))
+            worker.scan(*channel.recv())
     except EOFError:
-        # Every commit is atomic, so there is nothing to finish, and a thread may be stuck on a dead mount.
-        os._exit(0)
+        return  # The server has ended. Every commit is atomic, so there is nothing to finish.
     except Exception as error:  # noqa: BLE001
         _die(error)
 
@@ -99,7 +96,3 @@ def _die(error: BaseException | None) -> None:
         os._exit(CATALOG_DAMAGED)
     log.error("The worker failed", exc_info=error)
     os._exit(1)
-
-
-if __name__ == "__main__":
-    main()

@@ -11,18 +11,18 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from pocketleaf.errors import BadInput, NotFound, Offline, Refused, Unreadable
+from pocketleaf.filetypes.web_page import SANDBOX
 from pocketleaf.library import files
 from pocketleaf.model import Location
-from pocketleaf.previews import html, renditions
-from pocketleaf.previews.pictures import STRIP_CELLS
-from pocketleaf.previews.preview import Viewing
-from pocketleaf.previews.renditions import Wanted
+from pocketleaf.previews import renditions
+from pocketleaf.rendering.pictures import STRIP_CELLS, PictureOptions
+from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web import raw
 from pocketleaf.web.visit import Visit
 
 _KEPT = "private, max-age=2592000, immutable"
 _FRAME_POLICY = (
-    f"sandbox {html.SANDBOX}; default-src 'none'; style-src 'unsafe-inline'; font-src data:; "
+    f"sandbox {SANDBOX}; default-src 'none'; style-src 'unsafe-inline'; font-src data:; "
     "form-action 'none'; base-uri 'none'; frame-ancestors 'self'; img-src 'self' data:"
 )
 # One transparent pixel, through which the icon of the file's type shows.
@@ -34,7 +34,7 @@ async def send_rendition(visit: Visit) -> Response:
         return await run_in_threadpool(_converted, visit)
     if "beside" in visit.query:
         return await _send_strip(visit)
-    wanted = Wanted.parse(visit.query)
+    wanted = PictureOptions.parse(visit.query)
     try:
         picture = await _picture(visit, visit.location, wanted)
     except Unreadable as error:
@@ -49,7 +49,7 @@ async def send_rendition(visit: Visit) -> Response:
 async def _send_strip(visit: Visit) -> Response:
     """A burst's thumbnails in one request. One that can't be had is left out."""
     locations = [visit.location, *map(Location.parse, visit.values("beside")[: STRIP_CELLS - 1])]
-    wanted, drawn = Wanted.parse({"small": "1"}), {}
+    wanted, drawn = PictureOptions.parse({"small": "1"}), {}
     for location in locations:
         with suppress(Unreadable, NotFound, Offline, Refused):
             picture = await _picture(visit, location, wanted)
@@ -70,17 +70,17 @@ def _sent(picture: bytes, *, lasting: bool) -> Response:
     return Response(picture, headers=headers, media_type=renditions.media_type(picture))
 
 
-async def _picture(visit: Visit, location: Location, wanted: Wanted) -> bytes | None:
+async def _picture(visit: Visit, location: Location, wanted: PictureOptions) -> bytes | None:
     return await run_in_threadpool(_kept, visit, location, wanted) or await _in_turn(visit, location, wanted)
 
 
-def _kept(visit: Visit, location: Location, wanted: Wanted) -> bytes | None:
+def _kept(visit: Visit, location: Location, wanted: PictureOptions) -> bytes | None:
     """A list's thumbnails come without a word to the source, so a slow or absent one does not matter."""
     node = files.last_seen(visit.access, location) if wanted.square and "v" in visit.query else None
-    return visit.site.pictures.get(wanted.key(location, node or files.look_up(visit.access, location)))
+    return visit.site.pictures.get(wanted.cache_key(location, node or files.look_up(visit.access, location)))
 
 
-async def _in_turn(visit: Visit, location: Location, wanted: Wanted) -> bytes | None:
+async def _in_turn(visit: Visit, location: Location, wanted: PictureOptions) -> bytes | None:
     """Waiting holds no thread. A picture that was scrolled past meanwhile is not drawn."""
     async with visit.site.drawing[location.source, wanted.square]:
         return (
@@ -90,18 +90,20 @@ async def _in_turn(visit: Visit, location: Location, wanted: Wanted) -> bytes | 
         )
 
 
-def _drawn(visit: Visit, location: Location, wanted: Wanted) -> bytes:
+def _drawn(visit: Visit, location: Location, wanted: PictureOptions) -> bytes:
     file = files.open_file(visit.access, location)
     return visit.site.pictures.make(
-        wanted.key(file.location, file.node), partial(renditions.draw, file, wanted)
+        wanted.cache_key(file.location, file.node), partial(renditions.draw, file, wanted)
     )
 
 
 def _converted(visit: Visit) -> Response:
-    return converted(Viewing(files.open_file(visit.access, visit.location), visit.urls, dict(visit.query)))
+    return converted(
+        ViewRequest(files.open_file(visit.access, visit.location), visit.urls, dict(visit.query))
+    )
 
 
-def converted(viewing: Viewing) -> Response:
+def converted(viewing: ViewRequest) -> Response:
     if viewing.options["form"] == "subtitles":
         return Response(renditions.subtitles(viewing), media_type="text/vtt")
     if viewing.options["form"] != "page":

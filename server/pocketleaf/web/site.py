@@ -7,11 +7,11 @@ from anyio import Semaphore
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pocketleaf.agents.conversations import Conversations
+from pocketleaf.filetypes.registry import is_picture
 from pocketleaf.library import pins
 from pocketleaf.library.core import Library
 from pocketleaf.library.recall import explaining
 from pocketleaf.previews.picture_cache import PictureCache
-from pocketleaf.previews.registry import is_picture
 from pocketleaf.web.assets import Assets, folder
 from pocketleaf.web.display import (
     amounts,

@@ -1,100 +1,82 @@
-"""The helper processes: started when needed, ended when idle."""
+"""Starts decoder processes when they are needed, and stops them when they are idle."""
 
 import atexit
 import marshal
-import os
 import signal
-import subprocess
-import sys
 import threading
 import time
-from collections.abc import Mapping
 from dataclasses import astuple
-from multiprocessing import Pipe
+from functools import partial
 from typing import Any
 
+from pocketleaf.content.decoding.child import Job, serve
 from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
+from pocketleaf.processes import ChildProcess
 
-HELPERS = 4
+MAX_PROCESSES = 4
 IDLE_SECONDS = 8
 MAX_CPU_SECONDS = 20
 MAX_MEMORY_BYTES = 2 << 30
 
 # On a busy machine a job takes longer than its processor time.
-_PATIENCE = 4
+_WALL_TIME_FACTOR = 4
 
 
-class Pool:
+class DecoderPool:
     def __init__(self, seconds: float = MAX_CPU_SECONDS, memory: int = MAX_MEMORY_BYTES) -> None:
-        self._limits = seconds, memory
-        self._free = threading.Semaphore(HELPERS)
+        self._seconds, self._memory = seconds, memory
+        self._free = threading.Semaphore(MAX_PROCESSES)
         self._lock = threading.Lock()
-        self._idle: dict[_Helper, threading.Timer] = {}
+        self._idle: dict[ChildProcess, threading.Timer] = {}
         atexit.register(self.close)
 
-    def run(self, task: str, file: File, arguments: Mapping[str, Any]) -> Any:
+    def run(self, job: Job, file: File) -> Any:
         with self._free:
-            helper = self._take()
+            child = self._acquire()
             try:
-                kind, value = helper.ask(task, file, arguments)
+                kind, value = self._run_in(child, job, file)
             except BaseException:
-                helper.end()
+                child.stop()
                 raise
-            self._rest(helper)
+            self._release(child)
         if kind == "unreadable":
             raise Unreadable(value)
         return value
 
     def close(self) -> None:
-        for helper in list(self._idle):
-            self._retire(helper)
+        for child in list(self._idle):
+            self._stop_if_idle(child)
 
-    def _take(self) -> "_Helper":
+    def _acquire(self) -> ChildProcess:
         with self._lock:
             while self._idle:
-                helper, timer = self._idle.popitem()  # The last used, which still has its file open.
+                child, timer = self._idle.popitem()  # The last used, which still has its file open.
                 timer.cancel()
-                if helper.process.poll() is None:
-                    return helper
-                helper.end()
-        return _Helper(*self._limits)
+                if child.process.poll() is None:
+                    return child
+                child.stop()
+        return ChildProcess("decoder", partial(serve, self._seconds, self._memory), untrusted=True)
 
-    def _rest(self, helper: "_Helper") -> None:
+    def _release(self, child: ChildProcess) -> None:
         with self._lock:
-            timer = self._idle[helper] = threading.Timer(IDLE_SECONDS, self._retire, [helper])
+            timer = self._idle[child] = threading.Timer(IDLE_SECONDS, self._stop_if_idle, [child])
             timer.daemon = True
             timer.start()
 
-    def _retire(self, helper: "_Helper") -> None:
+    def _stop_if_idle(self, child: ChildProcess) -> None:
         with self._lock:
-            if self._idle.pop(helper, None):
-                helper.end()
+            if self._idle.pop(child, None):
+                child.stop()
 
-
-class _Helper:
-    def __init__(self, seconds: float, memory: int) -> None:
-        self._seconds = seconds
-        self._channel, theirs = Pipe()
-        # `-P` keeps the working folder, which may hold anyone's files, off the import path.
-        command = [sys.executable, "-P", "-m", f"{__package__}.helper", str(seconds), str(memory)]
-        needed = ("PATH", "HOME", "LANG", "LC_", "PYTHON", "LD_", "DYLD_")  # No passwords or keys.
-        with theirs:
-            self.process = subprocess.Popen(
-                command,
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                env={name: value for name, value in os.environ.items() if name.startswith(needed)},
-            )
-
-    def ask(self, task: str, file: File, arguments: Mapping[str, Any]) -> tuple[str, Any]:
+    def _run_in(self, child: ChildProcess, job: Job, file: File) -> tuple[str, Any]:
+        """Send the job, and answer the child's requests for bytes until it has a result."""
         files = {file.location.path: file}
-        reply: Any = (task, file.origin.root_parts, _describe(file), dict(arguments))
-        remaining = self._seconds * _PATIENCE
+        reply: Any = (job, file.origin.root_parts, _describe(file))
+        remaining = self._seconds * _WALL_TIME_FACTOR
         while True:
             began = time.monotonic()
-            kind, value = self._exchange(reply, remaining)
+            kind, value = self._exchange(child, reply, remaining)
             # Waiting for a slow source is not held against the file.
             remaining -= time.monotonic() - began
             if kind == "read":
@@ -109,18 +91,13 @@ class _Helper:
             else:
                 return kind, value
 
-    def end(self) -> None:
-        self._channel.close()
-        self.process.kill()
-        self.process.wait()
-
-    def _exchange(self, message: Any, seconds: float) -> Any:
+    def _exchange(self, child: ChildProcess, message: object, seconds: float) -> Any:
         try:
-            self._channel.send_bytes(marshal.dumps(message))
-            if self._channel.poll(max(seconds, 0)):
-                return marshal.loads(self._channel.recv_bytes())
+            child.send(message)
+            if child.channel.poll(max(seconds, 0)):
+                return marshal.loads(child.channel.recv_bytes())
         except (EOFError, OSError):
-            if self.process.wait() != -signal.SIGPROF:
+            if child.process.wait() != -signal.SIGPROF:
                 raise Unreadable("It is damaged, or needs more memory than a file is allowed.") from None
         raise Unreadable(f"Reading it takes more than the {self._seconds:g} seconds that a file is allowed.")
 

@@ -8,12 +8,12 @@ from pocketleaf.content.editable import Editable
 from pocketleaf.content.file import File
 from pocketleaf.content.merging import merge
 from pocketleaf.errors import Conflict, NotFound
+from pocketleaf.filetypes.registry import type_by_name
 from pocketleaf.library.access import Access
 from pocketleaf.library.writing import organising, saving, trash
 from pocketleaf.library.writing.texts import change_text, read_text
 from pocketleaf.model import Location
-from pocketleaf.previews.markup.dialect import tasks_of
-from pocketleaf.previews.registry import is_picture
+from pocketleaf.rendering.markdown import tasks_of
 
 _BOX = re.compile(r"\[[ xX]\]")
 
@@ -28,9 +28,10 @@ class Clash:
 
 
 def is_editable(access: Access, file: File) -> bool:
-    if not access.can_write(file.location.source) or file.text_is_partial or is_picture(file.location):
+    file_type = type_by_name(file.location)
+    if not access.can_write(file.location.source) or file.text_is_partial or file_type.is_picture:
         return False
-    return not file.size or (file.location.suffix != ".pdf" and file.text is not None)
+    return not file.size or (not file_type.never_text and file.text is not None)
 
 
 def save(

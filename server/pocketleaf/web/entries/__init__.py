@@ -7,7 +7,8 @@ from pocketleaf.formats.transcripts import transcript_in
 from pocketleaf.library import files, stores, surroundings
 from pocketleaf.library.review.standing import standings
 from pocketleaf.model import Entry, Kind, Location
-from pocketleaf.previews.preview import View, Viewing
+from pocketleaf.previews import download_view
+from pocketleaf.rendering.view import View, ViewRequest
 from pocketleaf.web.entries import conversation, note, record
 from pocketleaf.web.entries.context import context_of
 from pocketleaf.web.visit import Visit
@@ -16,7 +17,7 @@ from pocketleaf.web.visit import Visit
 _PLACE_IN_DOCUMENT = ("page=", "sheet=", "chapter=")
 
 
-def view_of(visit: Visit, viewing: Viewing) -> View | None:
+def view_of(visit: Visit, viewing: ViewRequest) -> View | None:
     """None for an ordinary file, and whenever the person asks for the file as it is."""
     if "view" in viewing.options or "member" in viewing.options:
         return None
@@ -25,10 +26,7 @@ def view_of(visit: Visit, viewing: Viewing) -> View | None:
             return conversation.view(visit, viewing, transcript)
     except Unreadable as error:
         # Not shown as plain JSON instead, as that would show its keys.
-        download = visit.urls.raw(viewing.file.location, download=1)
-        return View(
-            "previews/fallback.html", {"cause": str(error), "file": viewing.file, "download": download}
-        )
+        return download_view(viewing, str(error))
     location, key = viewing.file.location, viewing.options.get("entry", "")
     if key and not key.startswith(_PLACE_IN_DOCUMENT):
         entry = stores.entry(visit.access, location, key)
@@ -44,7 +42,7 @@ def view_of(visit: Visit, viewing: Viewing) -> View | None:
     return replace(view, data={**view.data, "entry": entry, "context": context})
 
 
-def _as_decided(visit: Visit, entry: Entry, viewing: Viewing) -> Viewing:
+def _as_decided(visit: Visit, entry: Entry, viewing: ViewRequest) -> ViewRequest:
     """With the person's corrections, where the file could not take them."""
     if not standings(visit.access, [entry.id])[entry.id].amended:
         return viewing

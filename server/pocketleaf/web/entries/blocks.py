@@ -14,9 +14,9 @@ from pocketleaf.content.text import one_line
 from pocketleaf.formats.transcripts.events import Action, Edit, Event, Role, shown
 from pocketleaf.formats.transcripts.outline import SITTING_GAP
 from pocketleaf.formats.transcripts.stretches import MAX_SPEECH_LENGTH
-from pocketleaf.previews.markup.matches import Marker
-from pocketleaf.previews.markup.prose import Prose
-from pocketleaf.previews.preview import Finder
+from pocketleaf.rendering.matches import Marker
+from pocketleaf.rendering.prose import Prose
+from pocketleaf.rendering.view import MatchFinder
 from pocketleaf.web.display.amounts import counted
 from pocketleaf.web.display.times import day_name, local
 from pocketleaf.web.entries.speech import spoken
@@ -100,7 +100,7 @@ class Block:
 
 
 class Layout:
-    def __init__(self, find: Finder | None, target: Event | None, now: datetime) -> None:
+    def __init__(self, find: MatchFinder | None, target: Event | None, now: datetime) -> None:
         # A relative link in a message starts at the agent's folder, which is not this file's.
         self._prose = Prose()
         self._prose.marker = Marker(find)

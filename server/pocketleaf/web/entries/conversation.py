@@ -12,12 +12,12 @@ from pocketleaf.formats.transcripts.stretches import MAX_SPEECH_LENGTH, MAX_TOOL
 from pocketleaf.formats.transcripts.transcript import Transcript
 from pocketleaf.library import files, surroundings
 from pocketleaf.model import Entry
-from pocketleaf.previews.preview import Finder, View, Viewing
+from pocketleaf.rendering.view import MatchFinder, View, ViewRequest
 from pocketleaf.web.entries.blocks import Layout
 from pocketleaf.web.visit import Visit
 
 
-def view(visit: Visit, viewing: Viewing, transcript: Transcript) -> View:
+def view(visit: Visit, viewing: ViewRequest, transcript: Transcript) -> View:
     location = viewing.file.location
     whole = files.known(visit.access, location).entry
     passage, target = _passage(visit, viewing, transcript, _is_live(whole))
@@ -40,7 +40,7 @@ def view(visit: Visit, viewing: Viewing, transcript: Transcript) -> View:
 
 
 def _passage(
-    visit: Visit, viewing: Viewing, transcript: Transcript, live: bool
+    visit: Visit, viewing: ViewRequest, transcript: Transcript, live: bool
 ) -> tuple[Passage, Event | None]:
     """The page that was asked for, and the event that it should open at."""
     size = transcript.lines.size
@@ -57,7 +57,7 @@ def _passage(
     return pages.page_before(transcript, size) if live else pages.page_from(transcript, 0), None
 
 
-def _score(hit: Entry, find: Finder | None, event: Event) -> float:
+def _score(hit: Entry, find: MatchFinder | None, event: Event) -> float:
     """How many of the search's words it has, among those events that the hit was made of."""
     if event.is_speech == hit.key.startswith("done-"):
         return -1

@@ -14,12 +14,12 @@ from pocketleaf.formats.reading.links import PATH_CELL, index_rows
 from pocketleaf.formats.reading.markdown import in_agents_folder
 from pocketleaf.library.health.indexes import unread_part
 from pocketleaf.model import Entry, Kind
-from pocketleaf.previews.preview import View, Viewing
+from pocketleaf.rendering.view import View, ViewRequest
 
 _SERENA_LINK = re.compile(r"`mem:([^`\[\]|\n]+)`")
 
 
-def view(entry: Entry, viewing: Viewing) -> View:
+def view(entry: Entry, viewing: ViewRequest) -> View:
     """The file as it is now, which may be newer than its entry."""
     file = viewing.file
     by_person = entry.kind is Kind.DIARY and "agent" not in entry.facts and not in_agents_folder(file)
@@ -50,7 +50,7 @@ def _as_text(punctuation: re.Match[str]) -> str:
     return f"&#{ord(punctuation[0])};"
 
 
-def _with_links(text: str, entry: Entry, viewing: Viewing) -> list[str]:
+def _with_links(text: str, entry: Entry, viewing: ViewRequest) -> list[str]:
     """Agents name files in ways that Markdown does not take for links: in tables, after `@` and `mem:`."""
     lines, prose = text.split("\n"), without_code_blocks(text).split("\n")
     for index, (cells, column) in index_rows(prose):

@@ -6,15 +6,15 @@ from pocketleaf.formats.stores.exchange import turns_in
 from pocketleaf.formats.stores.record import FACTS_FOLLOW
 from pocketleaf.library import stores
 from pocketleaf.model import Entry
-from pocketleaf.previews.markup.prose import Prose
-from pocketleaf.previews.preview import View, Viewing
+from pocketleaf.rendering.prose import Prose
+from pocketleaf.rendering.view import View, ViewRequest
 from pocketleaf.web.entries.speech import literal, spoken
 from pocketleaf.web.visit import Visit
 
 MAX_SHOWN_LENGTH = 256 * 1024
 
 
-def view(entry: Entry, viewing: Viewing) -> View:
+def view(entry: Entry, viewing: ViewRequest) -> View:
     prose = Prose(viewing)
     text = entry.text.partition(FACTS_FOLLOW)[0][:MAX_SHOWN_LENGTH]
     if turns := turns_in(text):
@@ -29,7 +29,7 @@ def view(entry: Entry, viewing: Viewing) -> View:
     )
 
 
-def listing(visit: Visit, viewing: Viewing) -> View | None:
+def listing(visit: Visit, viewing: ViewRequest) -> View | None:
     """None for a file that holds no entries of its own."""
     contents = stores.contents(
         visit.access, viewing.file.location, visit.whole_number("from") or 0, visit.rows

@@ -5,7 +5,7 @@ import re
 from markupsafe import Markup
 
 from pocketleaf.content.note import without_code_blocks
-from pocketleaf.previews.markup.prose import Prose
+from pocketleaf.rendering.prose import Prose
 
 _TAG_OR_CODE = re.compile(r"`[^`\n]*`|(?<!\\)<(?=[A-Za-z/!?])")
 

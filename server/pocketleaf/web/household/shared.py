@@ -12,7 +12,7 @@ from pocketleaf import previews
 from pocketleaf.errors import BadInput, PocketleafError, SignInNeeded, TooManyAttempts
 from pocketleaf.library import zipping
 from pocketleaf.model import Location, NodeType
-from pocketleaf.previews.preview import Viewing
+from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.storage.enclosure import discreetly
 from pocketleaf.web import guards, raw, renditions
 from pocketleaf.web.display.thumbnails import thumbnail
@@ -92,14 +92,16 @@ def unlock_shared(visit: Visit) -> Response:
     return response
 
 
-def _viewing(guest: Guest) -> Viewing:
+def _viewing(guest: Guest) -> ViewRequest:
     file = guest.shared.enclosure.open(guest.inner.path)
 
     def beside() -> list[Location]:
         nodes = sorted(file.neighbours(), key=lambda node: node.name)
         return [file.location.parent.child(node.name) for node in nodes if node.type is NodeType.FILE]
 
-    return Viewing(file, guest.links, dict(guest.query), named=guest.shared.named, beside=beside)
+    return ViewRequest(
+        file, guest.links, dict(guest.query), files_named=guest.shared.named, files_in_folder=beside
+    )
 
 
 def _locked(guest: Guest, status_code: int, problem: str | None = None) -> Response:

@@ -5,7 +5,7 @@ from starlette.responses import Response
 from pocketleaf.errors import BadInput
 from pocketleaf.library import files
 from pocketleaf.library.household import shares
-from pocketleaf.previews.preview import whole_number
+from pocketleaf.rendering.view import whole_number
 from pocketleaf.web.household.handover import Handover
 from pocketleaf.web.visit import Visit
 

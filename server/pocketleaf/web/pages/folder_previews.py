@@ -9,13 +9,12 @@ from markupsafe import Markup
 
 from pocketleaf.content.note import Note
 from pocketleaf.errors import NotFound, Offline, Refused
+from pocketleaf.filetypes.registry import is_picture
 from pocketleaf.library import files, outages
 from pocketleaf.library.folders import Child
 from pocketleaf.model import Location
-from pocketleaf.previews.markup.prose import Prose
-from pocketleaf.previews.preview import Viewing
-from pocketleaf.previews.registry import is_picture
-from pocketleaf.previews.text import text_html
+from pocketleaf.rendering.prose import Prose
+from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web.visit import Visit
 
 README_NAMES = ("readme.md", "readme.markdown", "readme.txt", "readme")
@@ -48,8 +47,8 @@ def readme(visit: Visit, folder: Location, children: Sequence[Child]) -> Readme 
         with suppress(NotFound, Offline, Refused):
             file = found and outages.promptly(source, partial(files.open_file, visit.access, found))
             if found and file and (text := file.text):
-                prose = Prose(Viewing(file, visit.urls, named=named))
+                prose = Prose(ViewRequest(file, visit.urls, files_named=named))
                 if found.suffix in ("", ".txt"):
-                    return Readme(found, prose.html(text_html(text[:README_LENGTH])))
+                    return Readme(found, prose.plain(text[:README_LENGTH]))
                 return Readme(found, prose.markdown(Note.parse(text).body[:README_LENGTH]))
     return None

@@ -8,7 +8,7 @@ from pocketleaf import previews
 from pocketleaf.library import files, folders, search
 from pocketleaf.library.writing import editing
 from pocketleaf.model import Location, Node
-from pocketleaf.previews.preview import Viewing
+from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web import entries
 from pocketleaf.web.review.cards import panel_of
 from pocketleaf.web.sorting import order_of
@@ -18,13 +18,13 @@ from pocketleaf.web.visit import Visit
 def show_file(visit: Visit, location: Location, node: Node) -> Response:
     file = files.open_file(visit.access, location, node)
     searched = visit.query.get("q")
-    viewing = Viewing(
+    viewing = ViewRequest(
         file,
         visit.urls,
         dict(visit.query),
         find=search.finder(searched, visit.now) if searched else None,
-        named=partial(files.named, visit.access, location.source),
-        beside=partial(folders.files_beside, visit.access, location),
+        files_named=partial(files.named, visit.access, location.source),
+        files_in_folder=partial(folders.files_beside, visit.access, location),
     )
     as_entries = entries.view_of(visit, viewing)
     view = as_entries or previews.render(viewing)

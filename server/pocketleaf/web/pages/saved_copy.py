@@ -11,9 +11,8 @@ from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
 from pocketleaf.errors import NotFound, Offline
 from pocketleaf.library import files, outages, search
 from pocketleaf.model import Entry, Location
-from pocketleaf.previews.markup.prose import Prose
-from pocketleaf.previews.preview import Viewing
-from pocketleaf.previews.text import text_html
+from pocketleaf.rendering.prose import Prose
+from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web.visit import Visit
 
 
@@ -37,11 +36,11 @@ def show_saved_copy(visit: Visit, location: Location, error: Offline) -> Respons
     copy = outages.saved_copy(visit.access, location, visit.query.get("entry", ""), error)
     searched = visit.query.get("q")
     prose = Prose(
-        Viewing(
+        ViewRequest(
             File(location, node, _Away()),
             visit.urls,
             find=search.finder(searched, visit.now) if searched else None,
-            named=partial(files.named, visit.access, location.source),
+            files_named=partial(files.named, visit.access, location.source),
         )
     )
     return visit.render(
@@ -58,4 +57,4 @@ def show_saved_copy(visit: Visit, location: Location, error: Offline) -> Respons
 def _html(prose: Prose, entry: Entry) -> Markup:
     if entry.location.suffix in MARKDOWN_SUFFIXES:
         return prose.markdown(Note.parse(entry.text).body)
-    return prose.html(text_html(entry.text))
+    return prose.plain(entry.text)

@@ -15,7 +15,7 @@ from pocketleaf.library import files, writing
 from pocketleaf.library.writing import editing, organising, places
 from pocketleaf.library.writing.editing import Clash
 from pocketleaf.model import Node, NodeType
-from pocketleaf.previews.preview import Viewing
+from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web.errors import status_of
 from pocketleaf.web.visit import Visit
 
@@ -62,7 +62,7 @@ def preview(visit: Visit) -> Response:
     source = places.to_write(visit.access, location).source
     draft = source.file(location.path, node).holding(visit.form.get("text", "").encode())
     named = partial(files.named, visit.access, location.source)
-    view = previews.render(Viewing(draft, visit.urls, {}, named=named))
+    view = previews.render(ViewRequest(draft, visit.urls, {}, files_named=named))
     return visit.render(view.template, view=view, location=location, node=draft.node)
 
 

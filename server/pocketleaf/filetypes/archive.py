@@ -1,0 +1,221 @@
+"""Zip and tar archives and single compressed files are browsed like folders, never unpacked to disk."""
+
+import bz2
+import gzip
+import lzma
+import re
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import islice
+from typing import IO, Any, NamedTuple, TypedDict
+from xml.etree import ElementTree
+
+from pocketleaf.content.decoding import ENCRYPTED, Decoder
+from pocketleaf.content.file import File
+from pocketleaf.errors import Unreadable
+from pocketleaf.filetypes import code
+from pocketleaf.filetypes.filetype import (
+    FileType,
+    Label,
+    SearchText,
+)
+from pocketleaf.rendering.matches import Marker
+from pocketleaf.rendering.view import Choice, View, ViewRequest
+
+PAGE_ROWS = 100
+MAX_MEMBER_BYTES = 100 << 20
+MAX_MEMBERS = 200_000
+MAX_LISTING_SECONDS = 10
+
+_INCOMPLETE = "The list is not complete: the archive is cut off, or too long to read through."
+_COMPRESSED: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZ": bz2.open,
+    b"\xfd7": lzma.open,
+}
+
+_decoder = Decoder("a zip or tar archive")
+
+
+class _Member(NamedTuple):
+    path: str
+    size: int | None
+    open: Callable[[], IO[bytes] | None]
+
+
+class _Listing(TypedDict):
+    # The number of files in each subfolder, and the size of each file.
+    folders: dict[str, int]
+    files: dict[str, int | None]
+    complete: bool
+
+
+def show(request: ViewRequest) -> View:
+    folder = request.options.get("folder", "").strip("/")
+    listing = _list_folder(request.file, folder)
+    # Most archives wrap all they hold in one folder.
+    if "folder" not in request.options and len(listing["folders"]) == 1 and not listing["files"]:
+        folder = next(iter(listing["folders"]))
+        listing = _list_folder(request.file, folder)
+    prefix, start = f"{folder}/" if folder else "", request.number("skip") or 0
+    names = [
+        (name, is_folder, amounts[name])
+        for is_folder, amounts in ((True, listing["folders"]), (False, listing["files"]))
+        for name in sorted(amounts, key=_natural_order)
+    ]
+    page, location, marker = request.urls.page, request.file.location, Marker(request.find)
+    rows = [
+        {
+            "name": marker.text(name),
+            "is_folder": is_folder,
+            "amount": amount,
+            "url": page(location, **{"folder" if is_folder else "member": prefix + name}),
+        }
+        for name, is_folder, amount in names[start : start + PAGE_ROWS]
+    ]
+    parts = folder.split("/") if folder else []
+    trail = [
+        Choice(name, page(location, folder="/".join(parts[:at]) or "/"))
+        for at, name in enumerate(["Top", *parts])
+    ]
+    return View(
+        "previews/archive.html",
+        {"rows": rows, "trail": trail if parts else []},
+        notices=() if listing["complete"] else [_INCOMPLETE],
+        pager=request.pager("Names", start, len(rows), PAGE_ROWS, more=start + PAGE_ROWS < len(names)),
+    )
+
+
+def _natural_order(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())
+
+
+@_decoder
+def _list_folder(file: File, folder: str) -> _Listing:
+    members, complete = _index(file)
+    prefix = f"{folder}/" if folder else ""
+    folders: dict[str, int] = {}
+    files = {}
+    for found in members.values():
+        if found.path.startswith(prefix):
+            name, slash, _ = found.path.removeprefix(prefix).partition("/")
+            if slash:
+                folders[name] = folders.get(name, 0) + 1
+            else:
+                files[name] = found.size
+    return {"folders": folders, "files": files, "complete": complete}
+
+
+@_decoder
+def _only_member(file: File) -> str | None:
+    """Return the name within a single compressed file, such as an old log."""
+    return next((found.path for found in islice(_index(file)[0].values(), 1) if found.size is None), None)
+
+
+@_decoder
+def list_paths(file: File) -> list[str]:
+    """Return the first paths. Of a tar, which has no index, more than a few would cost a full read."""
+    members = _members(file)
+    return [found.path for found in islice(members, 5000 if file.head.startswith(b"PK") else 50)]
+
+
+@_decoder
+def read_member(file: File, path: str) -> bytes | None:
+    found = _index(file)[0].get(path)
+    if found is None:
+        return None
+    # The declared size may be a lie, so the read is bounded as well.
+    if (found.size or 0) <= MAX_MEMBER_BYTES and (stream := found.open()):
+        with stream:
+            if len(data := stream.read(MAX_MEMBER_BYTES + 1)) <= MAX_MEMBER_BYTES:
+                return data
+    raise Unreadable(f"It unpacks to more than {MAX_MEMBER_BYTES >> 20} MB, the limit inside an archive.")
+
+
+def read_xml(file: File, path: str) -> ElementTree.Element:
+    return ElementTree.fromstring(read_member(file, path) or b"")
+
+
+@lru_cache(maxsize=1)
+def _index(file: File) -> tuple[dict[str, _Member], bool]:
+    import tarfile
+
+    deadline = time.monotonic() + MAX_LISTING_SECONDS
+    members: dict[str, _Member] = {}
+    try:
+        for found in _members(file):
+            members[found.path] = found
+            if len(members) >= MAX_MEMBERS or time.monotonic() > deadline:
+                return members, False
+    except (EOFError, tarfile.ReadError):
+        if not members:
+            raise
+        return members, False
+    return members, True
+
+
+def _members(file: File) -> Iterator[_Member]:
+    import tarfile
+
+    if file.head.startswith(b"PK"):
+        zipped = zipfile.ZipFile(file.open())
+        for info in zipped.infolist():
+            if (
+                not info.is_dir()
+                and (path := _safe_path(_zip_name(info)))
+                and not path.startswith("__MACOSX/")
+            ):
+                yield _Member(path, info.file_size, partial(_unzip, zipped, info))
+        return
+    try:
+        tar = tarfile.open(fileobj=file.open(), errors="replace")  # noqa: SIM115 (kept for its members)
+    except tarfile.ReadError:
+        tar = None
+    unpack = _COMPRESSED.get(file.head[:2])
+    if unpack and (tar is None or tar.firstmember is None):  # type: ignore[attr-defined]
+        yield _Member(file.location.stem, None, lambda: unpack(file.open()))
+    elif tar is None:
+        raise tarfile.ReadError
+    else:
+        for item in tar:
+            if item.isfile() and (path := _safe_path(item.name)):
+                yield _Member(path, item.size, partial(tar.extractfile, item))
+
+
+def _unzip(zipped: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+    if info.flag_bits & 0x1:
+        raise Unreadable(ENCRYPTED)
+    try:
+        return zipped.open(info)
+    except NotImplementedError as error:
+        raise Unreadable("It is packed with a method that Pocketleaf can't unpack.") from error
+
+
+def _zip_name(info: zipfile.ZipInfo) -> str:
+    if not info.flag_bits & 0x800:
+        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
+            return info.filename.encode("cp437").decode()
+    return info.filename
+
+
+def _safe_path(name: str) -> str:
+    parts = name.replace("\\", "/").replace("\0", "").split("/")
+    return "/".join(part for part in parts if part not in ("", ".", ".."))[:1000].rstrip("/.")
+
+
+_LABEL = Label("Archive", "Archives", "box")
+TYPES = (
+    FileType(
+        ".zip .cbz .tar .tgz .tbz2 .txz .gz .bz2 .xz",
+        _LABEL,
+        show,
+        lambda file: SearchText.truncated("\n".join(list_paths(file))),
+        read_member=read_member,
+        only_member=_only_member,
+        signature=b"PK\3\4",
+    ),
+    FileType(".7z .rar", _LABEL, code.show),
+)

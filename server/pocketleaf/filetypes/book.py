@@ -1,0 +1,137 @@
+"""An EPUB book is shown and searched a chapter at a time."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+from typing import TypedDict
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+from pocketleaf.content.decoding import Decoder
+from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.content.html import html_to_text
+from pocketleaf.content.text import decode, one_line
+from pocketleaf.errors import Unreadable
+from pocketleaf.filetypes import archive
+from pocketleaf.filetypes.filetype import (
+    DOCUMENT,
+    FileType,
+    SearchText,
+    TextPart,
+)
+from pocketleaf.model import Location
+from pocketleaf.rendering.view import Heading, Pager, View, ViewRequest, member_address
+
+_SELF_CLOSED = re.compile(r"<(?!br|hr|img)([a-z][\w:]*)(\s[^<>]*)?/>")
+_SVG_IMAGE = re.compile(r"<svg\b[^<>]*>\s*<image\b[^<>]*?href=(\"[^\"]*\")[^<>]*>.*?</svg>", re.DOTALL)
+_ADDRESS = re.compile(r"""\b(src|href)=(["'])(?![a-z]+:|#)([^"'#]+)""")
+_ANCHOR = re.compile(r"""<a\b[^<>]*href=["']([^"']*)["'][^<>]*>(.*?)</a>""", re.DOTALL)
+
+_decoder = Decoder("an EPUB book")
+
+
+class _Contents(TypedDict):
+    title: str
+    author: str
+    # Each chapter's title, which may be empty, by its path.
+    chapters: dict[str, str]
+
+
+def show(request: ViewRequest) -> View:
+    from pocketleaf.rendering.long_documents import show_document
+
+    chapters = _read_contents(request.file)["chapters"]
+    if not chapters:
+        raise Unreadable("It has no chapters.")
+    number = min(request.number("chapter") or 1, len(chapters))
+    view = show_document(request, _chapter_html(request.file, list(chapters)[number - 1]))
+
+    def url(chapter: int) -> str | None:
+        return request.url(chapter=chapter, part=None) if 1 <= chapter <= len(chapters) else None
+
+    within = view.pager or Pager("", None, None)
+    pager = Pager(
+        f"{number} of {len(chapters)}", within.previous or url(number - 1), within.next or url(number + 1)
+    )
+    titles = enumerate(chapters.values(), 1)
+    outline = [Heading(1, title, url(chapter) or "") for chapter, title in titles if title]
+    data = {**view.data, "place": list(chapters.values())[number - 1] or f"part {number}"}
+    return replace(
+        view, template="previews/book.html", data=data, pager=pager, outline=outline or view.outline
+    )
+
+
+def search_text(file: File) -> SearchText:
+    book = _read_contents(file)
+    chapters = enumerate(zip(book["chapters"].values(), _chapter_texts(file), strict=True), 1)
+    parts = [TextPart(f"chapter={n}", title or f"part {n}", text) for n, (title, text) in chapters]
+    return SearchText(f"{book['title']}\n{book['author']}", parts, title=book["title"])
+
+
+@_decoder
+@lru_cache(maxsize=1)
+def _read_contents(file: File) -> _Contents:
+    container = archive.read_xml(file, "META-INF/container.xml")
+    package_path = container.findall(".//{*}rootfile")[0].attrib["full-path"]
+    package = archive.read_xml(file, package_path)
+    items = package.findall(".//{*}item")
+    paths = {item.get("id"): _resolve(package_path, item.get("href", "")) for item in items}
+    titles: dict[str, str] = {}
+    for item in items:
+        path = paths[item.get("id")]
+        for address, title in _navigation(file, path, item):
+            titles.setdefault(_resolve(path, address), one_line(title, 80))
+    spine = [
+        paths[item.get("idref")] for item in package.findall(".//{*}itemref") if item.get("idref") in paths
+    ]
+    locks = unquote(_text(file, "META-INF/encryption.xml"))
+    if any(f'"{path}"' in locks for path in spine):
+        raise Unreadable("It is locked by its seller's copy protection.")
+    return {
+        "title": one_line(package.findtext(".//{*}title") or ""),
+        "author": one_line(package.findtext(".//{*}creator") or ""),
+        "chapters": {path: titles.get(path, "") for path in spine},
+    }
+
+
+@_decoder
+def _chapter_html(file: File, path: str) -> str:
+    """Return a chapter as HTML, to which XHTML's `<title/>` would be a title that never ends."""
+    numbers = {other: number for number, other in enumerate(_read_contents(file)["chapters"], 1)}
+
+    def relink(found: re.Match[str]) -> str:
+        target = _resolve(path, found[3])
+        address = f"?chapter={numbers[target]}" if target in numbers else member_address(target)
+        return f"{found[1]}={found[2]}{address}"
+
+    xhtml = _SVG_IMAGE.sub(r'<img src=\1 alt="">', _text(file, path)[:MAX_TEXT_BYTES])
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", _ADDRESS.sub(relink, xhtml))
+
+
+@_decoder
+def _chapter_texts(file: File) -> list[str]:
+    return [html_to_text(_chapter_html(file, path)) for path in _read_contents(file)["chapters"]]
+
+
+def _navigation(file: File, path: str, item: ElementTree.Element) -> list[tuple[str, str]]:
+    if "nav" in item.get("properties", "").split():
+        return [(address, html_to_text(label)) for address, label in _ANCHOR.findall(_text(file, path))]
+    if not path.endswith(".ncx"):
+        return []
+    return [
+        (content.get("src", ""), point.findtext(".//{*}text") or "")
+        for point in archive.read_xml(file, path).findall(".//{*}navPoint")
+        for content in point.findall("{*}content")
+    ]
+
+
+def _resolve(base: str, address: str) -> str:
+    location = Location("", base).resolve(unquote(address.partition("#")[0]))
+    return location.path if location else ""
+
+
+def _text(file: File, path: str) -> str:
+    return decode(archive.read_member(file, path) or b"") or ""
+
+
+TYPES = (FileType(".epub", DOCUMENT, show, search_text, read_member=archive.read_member),)

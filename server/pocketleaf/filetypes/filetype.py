@@ -1,0 +1,97 @@
+"""Defines what a file type declares."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple, Self
+
+from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.rendering.pictures import PictureOptions
+from pocketleaf.rendering.view import View, ViewRequest
+
+TOO_LONG = "This file is long, so search looks only in its beginning."
+
+
+class Label(NamedTuple):
+    """A Label is what a list calls a thing, with the name of its icon and the class of its colour."""
+
+    name: str
+    plural: str
+    icon: str
+    tone: str = "leaf"
+
+
+CODE = Label("Code", "Code", "code")
+DATA = Label("Data", "Data", "code")
+DOCUMENT = Label("Document", "Documents", "note")
+TABLE = Label("Table", "Tables", "table")
+TEXT = Label("Text", "Texts", "note")
+
+
+class TextPart(NamedTuple):
+    """A TextPart is a page, sheet or chapter. Its key, such as `page=3`, is the option that opens it."""
+
+    key: str
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class SearchText:
+    """A SearchText is what search knows of a file whose words only a decoder can read."""
+
+    text: str
+    parts: Sequence[TextPart] = ()
+    title: str = ""
+    time: datetime | None = None
+    # How long it is, such as "12 pages" or "2:41".
+    extent: str = ""
+    # What the person should know, such as that not all of it is searched.
+    notice: str = ""
+
+    @classmethod
+    def truncated(cls, text: str) -> Self:
+        return cls(text[:MAX_TEXT_BYTES], notice=TOO_LONG if len(text) > MAX_TEXT_BYTES else "")
+
+
+@dataclass(frozen=True)
+class FileType:
+    """A FileType says how files with certain endings are named, searched and shown.
+
+    Its functions raise `Unreadable` for a file that is damaged or past a limit.
+    """
+
+    # In lower case, with their dots, and with spaces between them.
+    endings: str
+    label: Label | None
+    show: Callable[[ViewRequest], View]
+    # Without it, search reads the file as text.
+    search_text: Callable[[File], SearchText] | None = None
+    # Raise it when the results of `search_text` change, and the files of this type are read again.
+    version: int = 1
+    # Makes a thumbnail or a larger picture.
+    draw: Callable[[File, PictureOptions], bytes] | None = None
+    # Returns the file that is packed inside under a path, if there is one.
+    read_member: Callable[[File, str], bytes | None] | None = None
+    # Returns the path of the packed file that is shown in place of this one, if there is one.
+    only_member: Callable[[File], str | None] | None = None
+    # Returns the file as a page of its own, for a sandboxed frame.
+    render_frame: Callable[[ViewRequest], str] | None = None
+    # For a type that also has a "Source" view: what its own view is called.
+    view_name: str = ""
+    # How such a file begins, by which it is shown under an unknown ending too.
+    signature: bytes = b""
+    # Other programs use these endings too, so search takes a file without the signature for text.
+    needs_signature: bool = False
+    # If `search_text` fails, search reads the file as text.
+    stored_as_text: bool = False
+    # It is not worth a read from a slow source to see whether it is text.
+    never_text: bool = False
+    # A list shows its first words, and not a summary as of code.
+    is_prose: bool = False
+    # Its thumbnail says more than its name.
+    is_picture: bool = False
+
+    @property
+    def suffixes(self) -> list[str]:
+        return self.endings.split()

@@ -1,0 +1,185 @@
+"""Photos and drawings are shown as smaller copies that every browser can draw."""
+
+import io
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING, TypedDict
+from xml.etree import ElementTree
+
+from pocketleaf.content.decoding import Decoder
+from pocketleaf.content.file import File
+from pocketleaf.errors import Unreadable
+from pocketleaf.filetypes.filetype import FileType, Label, SearchText
+from pocketleaf.rendering.pictures import SMALL_SIDE, STRIP_CELLS, WIDTHS, PictureOptions, picture_url, srcset
+from pocketleaf.rendering.view import View, ViewRequest
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+MAX_PIXELS = 250_000_000
+# Of an SVG drawing or a GIF, which are sent as they are.
+MAX_UNCONVERTED_BYTES = 16 << 20
+# Browsers and WebP give up on a longer side.
+MAX_SIDE = 16_000
+
+# Not all that Pillow knows: some of the others start programs.
+_FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "AVIF", "GIF", "TIFF", "BMP", "ICO")
+# Two strips fit into what the rest of the feed leaves of its 50 KB.
+_STRIP_BYTES = 7_500
+_STRIP_GAP = 8
+_END_MARKERS = {"JPEG": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82"}
+
+_decoder = Decoder("a picture")
+
+
+class _ImageInfo(TypedDict):
+    size: tuple[int, int]
+    taken: str
+    camera: str
+    animated: bool
+
+
+def show(request: ViewRequest) -> View:
+    info = _read_info(request.file)
+    width, height = info["size"]
+    facts = {"Taken": "", "Camera": info["camera"], "Pixels": f"{width:,} × {height:,}"}
+    with suppress(ValueError):  # The camera's own clock names no zone.
+        facts["Taken"] = f"{datetime.strptime(info['taken'][:19], '%Y:%m:%d %H:%M:%S'):%-d %b %Y, %H:%M}"
+    scaled = (
+        {} if info["animated"] else {"source": picture_url(request, WIDTHS[1]), "srcset": srcset(request)}
+    )
+    return _view(request, size=info["size"], facts=facts, **scaled)
+
+
+def show_svg(request: ViewRequest) -> View:
+    # In an `img`, a drawing runs no script and loads nothing.
+    if "<svg" not in (request.file.text or "").replace(":svg", "<svg"):
+        raise Unreadable("It is damaged, or it is not an SVG drawing.")
+    return _view(request, size=None, facts={})
+
+
+def _view(request: ViewRequest, **data: object) -> View:
+    location = request.file.location
+    original = {"name": location.name, "source": request.urls.raw(location), "srcset": ""}
+    return View("previews/image.html", original | data)
+
+
+def draw(file: File, options: PictureOptions) -> bytes:
+    """Return a JPEG or a WebP. A drawing, or a GIF that may move, stays as it is."""
+    if file.location.suffix == ".svg" or (file.head.startswith(b"GIF8") and not options.square):
+        return file.read_all(MAX_UNCONVERTED_BYTES)
+    return _scale(file, options)
+
+
+@Decoder("an SVG drawing")
+def _svg_text(file: File) -> str:
+    drawing = ElementTree.fromstring(file.read_all(MAX_UNCONVERTED_BYTES))
+    labels = (label for name in ("title", "desc", "text") for label in drawing.iterfind(f".//{{*}}{name}"))
+    return "\n".join(" ".join(label.itertext()) for label in labels)
+
+
+@_decoder
+def _read_info(file: File) -> _ImageInfo:
+    from PIL import ExifTags, Image
+
+    image = _open(file)
+    # Pillow would decode a whole PNG in search of them.
+    exif = image.getexif() if image.format != "PNG" or "exif" in image.info else Image.Exif()
+    details = exif.get_ifd(ExifTags.IFD.Exif)
+    make, model = (str(exif.get(tag, "")).strip("\0 ") for tag in (ExifTags.Base.Make, ExifTags.Base.Model))
+    animated = image.format in ("GIF", "WEBP", "PNG", "AVIF") and getattr(image, "is_animated", False)
+    on_its_side = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8) and image.format != "TIFF"
+    size = (image.height, image.width) if on_its_side else image.size
+    if not file.read(max(file.size - 8, 0), file.size).endswith(_END_MARKERS.get(image.format or "", b"")):
+        # Cut off, or followed by a phone's extras. Only decoding tells which.
+        image.draft(None, (1, 1))
+        image.load()
+    taken = str(details.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
+    camera = model if model.lower().startswith(make.lower().split(" ")[0]) else f"{make} {model}".strip()
+    return {"size": size, "taken": taken, "camera": camera, "animated": animated}
+
+
+@_decoder
+def _scale(file: File, options: PictureOptions) -> bytes:
+    from PIL import ImageOps
+
+    image = _open(file)
+    lossless = image.format in ("PNG", "GIF", "BMP")
+    # A JPEG decodes several times faster at a fraction of its size.
+    image.draft(None, (options.width, options.width))
+    ImageOps.exif_transpose(image, in_place=True)
+    return encode(image, options, crisp=lossless)
+
+
+@_decoder
+def draw_strip(file: File, lengths: list[int]) -> bytes:
+    """Draw the thumbnails that the file holds end to end in one row, as sharp as `_STRIP_BYTES` allows."""
+    from PIL import Image
+
+    step = SMALL_SIDE + _STRIP_GAP
+    row, thumbnails = Image.new("RGBA", (STRIP_CELLS * step - _STRIP_GAP, SMALL_SIDE)), file.open()
+    for cell, length in enumerate(lengths):
+        thumbnail = Image.open(io.BytesIO(thumbnails.read(length)), formats=["WEBP"])
+        row.paste(thumbnail.resize((SMALL_SIDE, SMALL_SIDE)), (cell * step, 0))
+    for quality in (70, 50, 30, 15):
+        row.save(output := io.BytesIO(), "WEBP", quality=quality)
+        if output.tell() <= _STRIP_BYTES:
+            break
+    return output.getvalue()
+
+
+def encode(image: "Image.Image", options: PictureOptions, *, crisp: bool = False) -> bytes:
+    """Return a large photo as JPEG, which is much faster to make, and the rest and `crisp` text as WebP."""
+    from PIL import Image
+
+    width, square = options.width, options.square
+    profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
+    if image.mode.startswith("I"):
+        image = image.convert("I").point(lambda value: value / 256)
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    if image.mode != mode:
+        image = image.convert(mode)
+    if square:
+        side = min(image.size)
+        left, top = (image.width - side) // 2, (image.height - side) // 2
+        box = (left, top, left + side, top + side)
+        image = image.resize((min(width, side),) * 2, box=box, reducing_gap=2)
+        if mode == "RGBA":  # In a list, the icon of the file's type lies behind it.
+            image = Image.alpha_composite(Image.new(mode, image.size, "white"), image)
+    else:
+        image.thumbnail((width, MAX_SIDE))
+    output = io.BytesIO()
+    kind = "WEBP" if crisp or square or mode == "RGBA" else "JPEG"
+    image.save(output, kind, quality=76 if square else 84, method=1, icc_profile=profile)
+    return output.getvalue()
+
+
+def _open(file: File) -> "Image.Image":
+    import pillow_heif
+    from PIL import Image
+
+    Image.MAX_IMAGE_PIXELS = None
+    pillow_heif.register_heif_opener()
+    image = Image.open(file.open(), formats=_FORMATS)
+    if image.width * image.height > MAX_PIXELS:
+        raise Unreadable(f"It has more than {MAX_PIXELS // 10**6} megapixels, the limit for a picture.")
+    return image
+
+
+_IMAGE = Label("Image", "Images", "picture")
+_bitmap = partial(FileType, show=show, draw=draw, never_text=True, is_picture=True)
+TYPES = (
+    _bitmap(".jpg .jpeg .jfif .heic .heif .hif", Label("Photo", "Photos", "picture")),
+    _bitmap(".png .gif .webp .avif .bmp .ico .tif .tiff", _IMAGE),
+    FileType(
+        ".svg",
+        _IMAGE,
+        show_svg,
+        lambda file: SearchText.truncated(_svg_text(file)),
+        draw=draw,
+        stored_as_text=True,
+        is_picture=True,
+    ),
+)
+SUFFIXES = {suffix for file_type in TYPES for suffix in file_type.suffixes}

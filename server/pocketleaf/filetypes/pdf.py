@@ -1,0 +1,195 @@
+"""A PDF is shown as pictures of its pages or as its text, a few pages at a time."""
+
+import time
+from functools import lru_cache
+from typing import Any, TypedDict
+from urllib.parse import parse_qsl
+
+from pocketleaf.content.decoding import ENCRYPTED, Decoder
+from pocketleaf.content.file import File
+from pocketleaf.errors import Unreadable
+from pocketleaf.filetypes.filetype import FileType, Label, SearchText, TextPart
+from pocketleaf.filetypes.image import MAX_SIDE, encode
+from pocketleaf.rendering.matches import Marker
+from pocketleaf.rendering.pictures import WIDTHS, PictureOptions, picture_url, srcset
+from pocketleaf.rendering.view import Choice, Heading, View, ViewRequest
+
+PAGES_AT_ONCE = 6
+# A hit further in comes with its page's number.
+PAGES_SEARCHED = 40
+MAX_MARKS = 40
+# The entry for the whole file holds this much, so that words on two pages find a short PDF.
+OPENING_LENGTH = 30_000
+MAX_TEXT_SECONDS = 12
+MAX_TEXT_LENGTH = 16 << 20
+MAX_OUTLINE = 150
+
+_MARK_COLOUR = (253, 226, 110)
+
+_decoder = Decoder("a PDF")
+
+
+class _Layout(TypedDict):
+    count: int
+    # The width and height of the pages asked for, by their numbers.
+    sizes: dict[int, tuple[float, float]]
+    # The level, title and page of each heading.
+    outline: list[tuple[int, str, int]]
+
+
+def show(request: ViewRequest) -> View:
+    before = request.number("before")
+    wanted = max(before - PAGES_AT_ONCE, 1) if before else request.number("page") or _page_of_match(request)
+    layout = _read_layout(request.file, wanted, PAGES_AT_ONCE)
+    numbers = [number for number in layout["sizes"] if not before or number < max(before, 2)]
+    if not numbers:
+        raise Unreadable("It has no pages.")
+    first, last, count = numbers[0], numbers[-1], layout["count"]
+    as_text = request.options.get("view") == "text"
+    texts = read_texts(request.file, first, len(numbers))[1] if as_text or request.find else []
+    marker = Marker(request.find)
+    pages = [
+        {"number": number, "text": marker.text(_paragraphs(text))}
+        if as_text
+        else {"number": number, "size": layout["sizes"][number], **_picture_urls(request, number, text)}
+        for number, text in zip(numbers, texts + [""] * len(numbers), strict=False)
+    ]
+
+    def url(**place: object) -> str:
+        return request.url(**{"page": None, "before": None} | place)
+
+    address, _, kept = url().partition("?")
+    data = {
+        "pages": pages,
+        "count": count,
+        "as_text": as_text,
+        "earlier": url(before=first) if first > 1 else None,
+        "later": url(page=last + 1) if last < count else None,
+        # A form drops the options of its address.
+        "address": address,
+        "kept": dict(parse_qsl(kept)),
+    }
+    outline = [Heading(level, title, url(page=page)) for level, title, page in layout["outline"]]
+    choices = [
+        Choice("Pages", url(page=first, view=None), not as_text),
+        Choice("Text", url(page=first, view="text"), as_text),
+    ]
+    return View("previews/pdf.html", data, outline, choices=choices)
+
+
+def _page_of_match(request: ViewRequest) -> int:
+    return 1 + request.best_match(read_texts(request.file, 1, PAGES_SEARCHED)[1]) if request.find else 1
+
+
+def _picture_urls(request: ViewRequest, number: int, text: str) -> dict[str, Any]:
+    options: dict[str, Any] = {"page": number}
+    if spans := request.find(text)[:MAX_MARKS] if request.find else ():
+        options["marks"] = ".".join(f"{start}-{end}" for start, end in spans)
+    return {"source": picture_url(request, WIDTHS[1], **options), "srcset": srcset(request, **options)}
+
+
+def _paragraphs(text: str) -> str:
+    """Join the lines that run to the margin, as the page broke those and not the writer."""
+    lines = _without_hyphen_marks(text).splitlines()
+    lengths = sorted(map(len, lines))
+    full = max(40, 0.8 * lengths[len(lengths) * 4 // 5]) if lines else 0
+    return "".join(line.rstrip() + (" " if len(line) >= full else "\n") for line in lines).strip()
+
+
+def search_text(file: File) -> SearchText:
+    count, texts = read_texts(file)
+    pages = [_without_hyphen_marks(text).replace("\r\n", "\n") for text in texts]
+    parts = [TextPart(f"page={n}", f"page {n}", text) for n, text in enumerate(pages, 1) if len(pages) > 1]
+    notice = ""
+    if len(pages) < count:
+        notice = f"Search looks in the first {len(pages):,} of its {count:,} pages."
+    elif not any(map(str.strip, pages)):
+        notice = "Its pages are pictures, so search finds it only by its name."
+    extent = "1 page" if count == 1 else f"{count:,} pages"
+    return SearchText("\n\n".join(pages)[:OPENING_LENGTH], parts, extent=extent, notice=notice)
+
+
+def _without_hyphen_marks(text: str) -> str:
+    """Remove the marks that PDFium puts where a word was split at the end of a line."""
+    return text.replace("\ufffe", "").replace("\x02", "")
+
+
+@_decoder
+def _read_layout(file: File, first: int, count: int) -> _Layout:
+    """Measure only the pages to be shown, so that a long document opens as fast as a short one."""
+    document = _open(file)
+    near = range(1, len(document) + 1)[min(first, len(document)) - 1 :][:count]
+    outline = []
+    for mark in document.get_toc(max_depth=2):
+        if (place := mark.get_dest()) and (index := place.get_index()) is not None:
+            outline.append((mark.level + 1, mark.get_title(), index + 1))
+        if len(outline) == MAX_OUTLINE:
+            break
+    sizes = {page: document.get_page_size(page - 1) for page in near}
+    return {"count": len(document), "sizes": sizes, "outline": outline}
+
+
+@_decoder
+def read_texts(file: File, first: int = 1, count: int | None = None) -> tuple[int, list[str]]:
+    """Return the number of all pages, and the texts of those asked for as far as the limits allow."""
+    import pypdfium2
+
+    document = _open(file)
+    deadline = time.process_time() + MAX_TEXT_SECONDS
+    pages: list[str] = []
+    length = 0
+    for index in range(first - 1, len(document))[:count]:
+        if time.process_time() > deadline or length > MAX_TEXT_LENGTH:
+            break
+        try:
+            page = document[index]
+            pages.append(page.get_textpage().get_text_range())
+            page.close()
+        except pypdfium2.PdfiumError:
+            pages.append("")
+        length += len(pages[-1])
+    return len(document), pages
+
+
+@_decoder
+def draw(file: File, options: PictureOptions) -> bytes:
+    from PIL import Image, ImageChops
+
+    document = _open(file)
+    if not 1 <= options.page <= len(document):
+        raise Unreadable(f"It has no page {options.page}.")
+    sheet = document[options.page - 1]
+    bitmap = sheet.render(scale=min(options.width / sheet.get_width(), MAX_SIDE / sheet.get_height()))
+    image = bitmap.to_pil().convert("RGB")
+    if options.marks:
+        text, place = sheet.get_textpage(), bitmap.get_posconv(sheet).to_bitmap
+        ink = Image.new("RGB", image.size, "white")
+        for start, end in options.marks:
+            for index in range(text.count_rects(start, end - start) if end <= text.count_chars() else 0):
+                left, bottom, right, top = text.get_rect(index)
+                xs, ys = map(sorted, zip(place(left - 1, top + 2), place(right + 1, bottom - 2), strict=True))
+                ink.paste(_MARK_COLOUR, (xs[0], ys[0], xs[1], ys[1]))
+        image = ImageChops.multiply(image, ink)
+    sheet.close()
+    if options.square:  # A page is known by its top.
+        image = image.crop((0, 0, image.width, min(image.size)))
+    return encode(image, options, crisp=True)
+
+
+@lru_cache(maxsize=1)
+def _open(file: File) -> Any:
+    import pypdfium2
+    from pypdfium2 import raw
+
+    try:
+        document = pypdfium2.PdfDocument(file.open())
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise Unreadable(ENCRYPTED) from error
+        raise
+    document.init_forms()  # Or what was typed into a form is not drawn.
+    return document
+
+
+_LABEL = Label("PDF", "PDFs", "note")
+TYPES = (FileType(".pdf", _LABEL, show, search_text, draw=draw, signature=b"%PDF-", never_text=True),)

@@ -1,0 +1,126 @@
+"""Shows and searches rows and columns, for the types whose decoders give tables."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from typing import TypedDict
+
+from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.content.secrets import mask
+from pocketleaf.errors import Unreadable
+from pocketleaf.filetypes.filetype import TOO_LONG, SearchText, TextPart
+from pocketleaf.rendering.matches import Marker
+from pocketleaf.rendering.view import Choice, View, ViewRequest
+
+PAGE_ROWS = 100
+PAGE_CELLS = 3000
+ROWS_SEARCHED = 10_000
+# More columns than this don't fit a phone, so each row becomes a card.
+NARROW_COLUMNS = 3
+MAX_COLUMNS = 200
+MAX_CELL_LENGTH = 2000
+
+_OPENING_ROWS = 30
+
+
+class TablePage(TypedDict):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    more: bool
+    # The number of columns, those that are left out included.
+    width: int
+
+
+@dataclass(frozen=True)
+class TableReader:
+    list_sheets: Callable[[File], list[str]]
+    # Takes the file, a sheet, the number of rows to skip and the number to return.
+    read_rows: Callable[[File, str, int, int], TablePage]
+
+    def show(self, request: ViewRequest) -> View:
+        sheets = self.list_sheets(request.file)
+        if not sheets:
+            raise Unreadable("It holds no tables.")
+        sheet = request.options.get("sheet", "")
+        sheet = sheet if sheet in sheets else sheets[0]
+        read = partial(self.read_rows, request.file, sheet)
+        start = request.number("skip")
+        page = read(start or 0, PAGE_ROWS)
+        size = min(PAGE_ROWS, PAGE_CELLS // max(len(page["header"]), 1))
+        if start is None and request.find and (page["more"] or len(page["rows"]) > size):
+            searched = read(0, ROWS_SEARCHED * size // PAGE_ROWS)["rows"]
+            start = request.best_match(map(" ".join, searched)) // size * size
+            page = read(start, size)
+
+        marker = Marker(request.find)
+        rows = [[marker.text(cell) for cell in row] for row in page["rows"][:size]]
+        wide, as_grid = len(page["header"]) > NARROW_COLUMNS, request.options.get("layout") == "grid"
+        data = {
+            "title": page["title"],
+            "header": page["header"],
+            "rows": rows,
+            "numeric": [
+                all(map(_is_number, column[1:])) for column in zip(page["header"], *page["rows"], strict=True)
+            ],
+            "cards": wide and not as_grid,
+            "other_layout": request.url(layout=None if as_grid else "grid") if wide and rows else None,
+        }
+        tabs = [Choice(name, request.url(sheet=name, skip=None), name == sheet) for name in sheets if name]
+        shown, width = len(page["header"]), page["width"]
+        notices = [f"The first {shown} of its {width:,} columns are shown."] if width > shown else []
+        pager = request.pager(
+            "Rows", start or 0, len(rows), size, more=page["more"] or len(page["rows"]) > size
+        )
+        return View("previews/table.html", data, choices=tabs, notices=notices, pager=pager)
+
+    def search_text(self, file: File, max_rows: int) -> SearchText:
+        parts, remaining, cut = [], MAX_TEXT_BYTES, False
+        for name in self.list_sheets(file):
+            page = self.read_rows(file, name, 0, max_rows)
+            text = "\n".join(map("\t".join, [[page["title"]], page["header"], *page["rows"]])).strip()
+            # Programs keep their keys in databases.
+            parts.append(TextPart(f"sheet={name}", name, mask(text[:remaining])))
+            remaining -= len(text)
+            cut = cut or page["more"] or remaining <= 0
+            if remaining <= 0:
+                break
+        summary = parts[0].text[:1000] if len(parts) == 1 else " · ".join(part.name for part in parts)
+        return SearchText(summary, parts, notice=TOO_LONG if cut else "")
+
+
+def sheet_page(rows: Iterable[Sequence[str]], start: int, count: int) -> TablePage:
+    """Return a page of a sheet as people keep it, with empty rows and perhaps a title above the header."""
+    filled = (row for row in rows if any(map(str.strip, row)))
+    opening = list(islice(filled, _OPENING_ROWS))
+    widths = [sum(bool(cell.strip()) for cell in row) for row in opening]
+    widest = max(widths, default=0)
+    at = next((at for at, width in enumerate(widths) if width > 1 and width * 2 >= widest), 0)
+    if at > 5 or (at == len(opening) - 1):
+        at = 0
+    title = " · ".join(cell.strip() for row in opening[:at] for cell in row if cell.strip())
+    header, *first = opening[at:] or [[]]
+    return table_page(header, list(islice(chain(first, filled), start, start + count + 1)), count, title)
+
+
+def table_page(
+    header: Sequence[str], rows: Sequence[Sequence[str]], count: int, title: str = ""
+) -> TablePage:
+    """Return a page of `count` rows. A further row in `rows` says that there are more."""
+    width = max(_width(row) for row in (header, *rows))
+    shown = min(width, MAX_COLUMNS)
+    header, *body = ([*map(_cut, row[:shown]), *[""] * (shown - len(row))] for row in (header, *rows[:count]))
+    return {"title": _cut(title), "header": header, "rows": body, "more": len(rows) > count, "width": width}
+
+
+def _is_number(cell: str) -> bool:
+    return not cell or cell.strip("+-−$€£% ").replace(",", "").replace(".", "").isdecimal()
+
+
+def _width(row: Sequence[str]) -> int:
+    return next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)
+
+
+def _cut(cell: str) -> str:
+    return cell.strip() if len(cell) <= MAX_CELL_LENGTH else f"{cell[:MAX_CELL_LENGTH]}…"

@@ -1,1 +1,0 @@
-"""Safe HTML from hostile text: the pieces that several previews share."""

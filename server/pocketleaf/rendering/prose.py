@@ -1,0 +1,184 @@
+"""Makes Markdown, HTML or plain text safe and fit to read on a phone, inside `class="prose"`."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from html import escape
+from typing import Any
+from urllib.parse import unquote
+
+from markupsafe import Markup
+
+from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
+from pocketleaf.filetypes import image
+from pocketleaf.model import Location
+from pocketleaf.rendering import code_blocks, link_targets
+from pocketleaf.rendering.markdown import excerpt, to_html
+from pocketleaf.rendering.matches import Marker
+from pocketleaf.rendering.sanitise import ID_PREFIX, attributes_of, sanitise, slug
+from pocketleaf.rendering.view import Heading, View, ViewRequest
+
+MAX_EMBEDS = 20
+MAX_EMBED_LENGTH = 32 * 1024
+
+_CODE = re.compile(
+    r'<pre\b[^>]*>(.*?)</pre>|<code class="language-math( display)?">([^<]*)</code>', re.DOTALL
+)
+_LANGUAGE = re.compile(r'\s*<code[^>]* class="language-([^" ]+)')
+_HEADING = re.compile(r"<h([1-6])\b([^>]*)>(.*?)</h\1>", re.DOTALL)
+_ELEMENT = re.compile(r"<(a|img|input|table)\b[^>]*>|</table>")
+_BLOCK_TAG = re.compile(r"(</?(?:p|li|td|th|h[1-6]|ul|ol|div|dd|dt|blockquote|summary|figcaption)\b[^>]*>)")
+_LINK = re.compile(r"<a href.*?</a>", re.DOTALL)
+_INLINE_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml)[;,]")
+_WEB_ADDRESS = re.compile(r"""(https?://[^\s<>"]*[^\s<>"'.,;:!?)\]])""")
+
+
+class Prose:
+    """A Prose renders the texts of one page, so that they share an outline and a first match.
+
+    Without a request, links to other files are plain words.
+    """
+
+    def __init__(self, request: ViewRequest | None = None) -> None:
+        self.marker = Marker(request.find if request else None)
+        self.outline: list[Heading] = []
+        self.remote_images = request is not None and request.options.get("images") == "1"
+        self.held_images = 0
+        self._request = request
+        self._anchors: Counter[str] = Counter()
+        self._embeds = 0
+
+    def markdown(self, text: str) -> Markup:
+        return self.html(to_html(text))
+
+    def plain(self, text: str) -> Markup:
+        pieces = enumerate(map(escape, _WEB_ADDRESS.split(text)))
+        linked = "".join(f'<a href="{piece}">{piece}</a>' if index % 2 else piece for index, piece in pieces)
+        return self.html(f'<p class="plain">{linked}</p>')
+
+    def html(self, html: str) -> Markup:
+        return self.marker.html(Markup(self._finish(html, self._request)))
+
+    def view(self, template: str, **data: Any) -> View:
+        load = self._request.url(images=1) if self._request and self.held_images else None
+        outline = self.outline if len(self.outline) > 1 else ()
+        data = {"load_images": load, "held_images": self.held_images} | data
+        return View(template, data, outline, self.remote_images)
+
+    def _finish(self, html: str, request: ViewRequest | None) -> str:
+        html = _CODE.sub(_code, sanitise(html)).replace("<p></p>", "")
+        if request is self._request:
+            html = _HEADING.sub(self._heading, html)
+        return _widen_lone_links(_ELEMENT.sub(lambda tag: self._element(tag, request), html))
+
+    def _heading(self, heading: re.Match[str]) -> str:
+        level, given, inner = heading.groups()
+        text = " ".join(code_blocks.plain_text(inner).split())
+        name = slug(text)
+        anchor = ID_PREFIX + (f"{name}-{self._anchors[name]}" if self._anchors[name] else name)
+        self._anchors[name] += 1
+        if text:
+            self.outline.append(Heading(int(level), text, f"#{anchor}"))
+        own = attributes_of(given).get("id", anchor)
+        kept = "" if own == anchor else f'<span id="{own}"></span>'
+        return f'<h{level} id="{anchor}">{kept}{inner}</h{level}>'
+
+    def _element(self, tag: re.Match[str], request: ViewRequest | None) -> str:
+        attributes = attributes_of(tag[0])
+        match tag[1]:
+            case "a":
+                return _link(attributes, request)
+            case "img":
+                return self._image(attributes, request)
+            case "input":
+                return _task(attributes)
+            case "table":
+                return f'<div class="scroller" tabindex="0">{tag[0]}'
+        return "</table></div>"
+
+    def _image(self, attributes: dict[str, str], request: ViewRequest | None) -> str:
+        address = attributes.pop("src", "").strip()
+        label = escape(attributes.setdefault("alt", "") or "Image")
+        if link_targets.is_remote(address):
+            if not self.remote_images:
+                self.held_images += 1
+                return f'<span class="held-image">{label}</span>'
+        elif not _INLINE_IMAGE.match(address):
+            if request and (inner := link_targets.member_of(address)):
+                return _picture(
+                    link_targets.image_url(request.file.location, request, member=inner), attributes
+                )
+            location = link_targets.locate(address, request) if request and address else None
+            if not request or not location:
+                return f'<span class="held-image">{label}</span>'
+            if address.startswith("wiki:") and location.suffix not in image.SUFFIXES:
+                return self._embed(location, address, label, request)
+            address = link_targets.image_url(location, request)
+        return _picture(address, attributes)
+
+    def _embed(self, location: Location, address: str, label: str, request: ViewRequest) -> str:
+        """Render a note within a note, one level deep. Any other file becomes a link."""
+        link = f"{_link({'href': address}, request)}{label}</a>"
+        if (
+            location.suffix not in MARKDOWN_SUFFIXES
+            or request is not self._request
+            or self._embeds >= MAX_EMBEDS
+        ):
+            return link
+        self._embeds += 1
+        file = request.file.sibling(f"/{location.path}")
+        text = file and excerpt(Note.parse(file.text or "").body, unquote(address.partition("#")[2]))
+        if not file or not text or len(text) > MAX_EMBED_LENGTH:
+            return link
+        html = self._finish(to_html(text), replace(request, file=file))
+        return f'<div class="embed"><div>{link}</div>{html}</div>'
+
+
+def _code(code: re.Match[str]) -> str:
+    if code[1] is None:
+        return code_blocks.formula(code_blocks.plain_text(code[3]), display=bool(code[2]))
+    language = _LANGUAGE.match(code[1])
+    return code_blocks.code_block(code_blocks.plain_text(code[1]), language[1] if language else "")
+
+
+def _link(attributes: dict[str, str], request: ViewRequest | None) -> str:
+    address = attributes.get("href", "").strip()
+    url = link_targets.link_url(address, request)
+    kept = {
+        "href": url,
+        "id": attributes.get("id") or attributes.get("name"),
+        "title": attributes.get("title"),
+    }
+    if address and not url:
+        kept |= {"class": "missing", "title": "This link leads to no file"}
+    elif link_targets.is_remote(address):
+        # The installed app has no Back button, so another site opens in a view that can be closed.
+        kept |= {"target": "_blank", "rel": "noopener noreferrer"}
+    return _tag("a", {name: value for name, value in kept.items() if value})
+
+
+def _picture(url: str, attributes: dict[str, str]) -> str:
+    return _tag("img", {"src": url, **attributes, "loading": "lazy", "referrerpolicy": "no-referrer"})
+
+
+def _task(attributes: dict[str, str]) -> str:
+    if attributes.get("type") != "checkbox":
+        return ""
+    classes, label = ("task done", "Done") if "checked" in attributes else ("task", "To do")
+    name = f' data-task="{escape(attributes["value"])}"' if "value" in attributes else ""
+    return f'<span class="{classes}"{name} role="img" aria-label="{label}"></span>'
+
+
+def _tag(name: str, attributes: dict[str, str]) -> str:
+    return "".join([f"<{name}", *(f' {key}="{escape(value)}"' for key, value in attributes.items()), ">"])
+
+
+def _widen_lone_links(html: str) -> str:
+    """Give a button's height to a link with no words around it, as it is tapped like a button."""
+    pieces = _BLOCK_TAG.split(html)
+    for index in range(0, len(pieces), 2):
+        if "<a href" in pieces[index]:
+            in_text = index and re.match(r"<(p|li|td|th)\b", pieces[index - 1])
+            if not in_text or not re.search(r"[^\W_]", code_blocks.plain_text(_LINK.sub("", pieces[index]))):
+                pieces[index] = pieces[index].replace("<a href", '<a class="lone" href')
+    return "".join(pieces)
