@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from hashlib import blake2b
-from typing import Any, Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 from pocketleaf.errors import BadInput
+from pocketleaf.facts import Facts
 
 T = TypeVar("T")
 MAX_PATH_LENGTH = 4096
@@ -159,13 +160,12 @@ class Entry:
     changed: float
     # Names the entry within its file, whatever happens to its neighbours. Empty for the whole file.
     key: str = ""
-    # What search looks in and the API returns.
+    # What its page shows.
     text: str = ""
     # One line of plain text for a row in a list.
     snippet: str = ""
     tags: tuple[str, ...] = ()
-    # Any JSON values.
-    facts: Mapping[str, Any] = field(default_factory=dict)
+    facts: Facts = field(default_factory=Facts)
     links: tuple[Link, ...] = ()
     # Words from elsewhere that should find this entry.
     keywords: tuple[str, ...] = ()
@@ -174,10 +174,21 @@ class Entry:
     part: bool = False
     # Multiplies the search score: below 1 for tool output.
     weight: float = 1.0
+    # A record's fields that read as prose, by label. They are searched and recalled with the text.
+    prose_fields: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
         return entry_id(self.location, self.key)
+
+    @property
+    def prose(self) -> str:
+        return "\n".join(f"{label}: {value}" for label, value in self.prose_fields.items())
+
+    @property
+    def full_text(self) -> str:
+        """Return what search looks in and the API gives: the text, then a rule and the prose fields."""
+        return f"{self.text}\n\n* * * *\n{self.prose}" if self.prose_fields else self.text
 
 
 def entry_id(location: Location, key: str = "") -> str:

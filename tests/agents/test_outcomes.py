@@ -2,6 +2,8 @@ from datetime import datetime
 
 import pytest
 
+from pocketleaf.facts import Facts
+from pocketleaf.formats.fields import with_fields
 from pocketleaf.library.recall.outcomes import Record
 from pocketleaf.model import Entry, Kind, Location
 from pocketleaf.state.recall.outcomes import Outcome
@@ -24,7 +26,14 @@ from tests.support.tools import Agent
     ],
 )
 def test_a_skills_stage_follows_its_record(history, facts, stage):
-    skill = Entry(Location("notes", "SKILL.md"), "Skill", Kind.SKILL, datetime.now(), 0, facts=facts)
+    skill = Entry(
+        Location("notes", "SKILL.md"),
+        "Skill",
+        Kind.SKILL,
+        datetime.now(),
+        0,
+        facts=with_fields(Facts(), facts),
+    )
 
     assert Record.of(skill, [Outcome(sign == "+", "", "", "", 0) for sign in history]).stage == stage
 

@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from pocketleaf.errors import Unreadable
+from pocketleaf.web.api.entries import facts_json
 from tests.support.formats import read
 
 CHROMA = """
@@ -55,7 +56,7 @@ def test_chroma(root, name):
     with database(root / name, CHROMA):
         exchange, boiler = read(root, name).entries
     assert (exchange.key, exchange.title, exchange.snippet) == ("garden/m1", "When to sow?", "In May.")
-    assert exchange.facts == {
+    assert facts_json(exchange.facts) == {
         "namespace": "garden",
         "importance": 0.5,
         "_at": {"table": "embeddings", "row": 1},
@@ -79,14 +80,14 @@ def test_claude_mem_with_its_rows_still_in_the_log(root):
         observation, summary = read(root, "claude-mem.db").entries
         assert {path.name: path.read_bytes() for path in root.iterdir()} == before
     assert (observation.title, observation.text) == ("Timer fixed", "It ran twice.\n\n- Uses UTC")
-    assert (observation.tags, observation.facts["session"]) == (("gotcha",), "s-1")
-    assert (summary.kind, summary.title, summary.facts["project"]) == ("diary", "Fix the timer", "garden")
+    assert (observation.tags, observation.facts.session) == (("gotcha",), "s-1")
+    assert (summary.kind, summary.title, summary.facts.project) == ("diary", "Fix the timer", "garden")
 
 
 def test_in_mem0s_history_a_memory_is_its_last_row(root):
     with database(root / "history.db", MEM0):
         entry = read(root, "history.db").entry
-    assert (entry.text, entry.facts["before"]) == ("Likes tea", "Likes coffee")
+    assert (entry.text, facts_json(entry.facts)["before"]) == ("Likes tea", "Likes coffee")
 
 
 def test_a_damaged_database_is_named_as_such(root):

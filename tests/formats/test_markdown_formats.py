@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from pocketleaf.model import Link
+from pocketleaf.web.api.entries import facts_json
 from tests.support.files import write
 from tests.support.formats import API_KEY, claude, jsonl, read, topic
 
@@ -61,7 +62,7 @@ def test_a_source_may_be_the_memory_folder_itself(tmp_path):
 def test_a_topic_keeps_its_fields(root):
     text = topic("Deploys", "Fridays.", "project", originSessionId="s-7", modified="2026-05-01T10:00:00Z")
     entry = read(root, f"{MEMORY}/deploys.md", text).entry
-    assert (entry.facts["type"], entry.facts["session"], entry.snippet) == ("project", "s-7", "Fridays.")
+    assert (entry.facts.type, entry.facts.session, entry.snippet) == ("project", "s-7", "Fridays.")
     assert entry.time == datetime(2026, 5, 1, 10, tzinfo=UTC)
 
 
@@ -72,15 +73,15 @@ def test_a_header_that_is_not_yaml_still_counts(root):
 
 def test_the_project_is_named_by_the_working_folder_not_by_the_slug(root):
     write(root, f"{MEMORY}/../s.jsonl", jsonl(claude("user", "Hi", cwd="/home/u/parent/my-app/src")))
-    assert read(root, f"{MEMORY}/a.md", topic("A", "B")).entry.facts["project"] == "my-app"
+    assert read(root, f"{MEMORY}/a.md", topic("A", "B")).entry.facts.project == "my-app"
 
 
 @pytest.mark.parametrize(
     ("lines", "width", "stop"), [(221, 20, 201), (200, 20, None), (100, 299, 84), (80, 299, None)]
 )
 def test_where_the_agent_stops_reading_its_index(root, lines, width, stop):
-    reach = read(root, f"{MEMORY}/MEMORY.md", f"{'x' * width}\n" * lines).entry.facts["_reach"]
-    assert (reach["lines"], reach["stop"]) == (lines, stop)
+    size = read(root, f"{MEMORY}/MEMORY.md", f"{'x' * width}\n" * lines).entry.facts.index_size
+    assert (size.lines, size.first_unread_line) == (lines, stop)
 
 
 def test_an_index_table_lends_its_keywords(root):
@@ -96,7 +97,10 @@ def test_geminis_added_memories_are_entries_that_know_their_lines(root):
     )
     whole, tea, shed = read(root, "GEMINI.md", text).entries
     assert (whole.kind, tea.kind, tea.title) == ("instructions", "memory", "Likes tea.")
-    assert (tea.facts["_at"], shed.facts["_at"]) == ({"lines": [6, 6]}, {"lines": [7, 8]})
+    assert (facts_json(tea.facts)["_at"], facts_json(shed.facts)["_at"]) == (
+        {"lines": [6, 6]},
+        {"lines": [7, 8]},
+    )
     assert read(root, "GEMINI.md", text.replace("- Likes tea.\n", "")).entries[1].id == shed.id
 
 
@@ -114,16 +118,16 @@ def test_geminis_added_memories_are_entries_that_know_their_lines(root):
 )
 def test_a_decisions_status(root, status, facts):
     entry = read(root, "adr/0004-queue.md", NYGARD.format(status)).entry
-    assert facts.items() <= entry.facts.items()
+    assert facts.items() <= facts_json(entry.facts).items()
     assert entry.time == datetime(2025, 6, 1)
 
 
 def test_a_status_in_a_code_block_is_an_example(root):
     text = "# Add a field\n\n## Context and Problem Statement\n\n```\nstatus: rejected\n```\n"
-    assert "status" not in read(root, "decisions/0008-field.md", text).entry.facts
+    assert not read(root, "decisions/0008-field.md", text).entry.facts.status
 
 
 def test_a_secret_in_a_memory_is_masked_and_noted(root):
     entry = read(root, f"{MEMORY}/api.md", f"# API\n\nThe key is {API_KEY}\n").entry
     assert API_KEY not in repr(entry)
-    assert entry.facts["_secrets"] == [[3, "an API key"]]
+    assert facts_json(entry.facts)["_secrets"] == [[3, "an API key"]]

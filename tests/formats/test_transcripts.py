@@ -44,7 +44,7 @@ def test_a_claude_code_conversation(root):
     entry = read(root, PATH, content).entry
     assert (entry.kind, entry.title, entry.snippet) == ("transcript", "Why is it dry?", "No rain.")
     assert entry.time == datetime(2026, 3, 14, 9, tzinfo=UTC)
-    assert (entry.facts["project"], entry.facts["messages"]) == ("my-app", 2)
+    assert (entry.facts.project, entry.facts.messages) == ("my-app", 2)
 
 
 @pytest.mark.parametrize("saved", ["utf-8-sig", "utf-16"])
@@ -187,7 +187,7 @@ def test_codex_says_most_things_twice(root):
     expected = [("person", "Yes"), ("agent", "Sure?"), ("person", "Yes"), ("agent", "Done.")]
     assert said(root, content, "any.jsonl") == expected
     assert said(root, zstandard.compress(content.encode()), "rollout-1.jsonl.zst") == expected
-    assert read(root, "any.jsonl").entry.facts["project"] == "garden"
+    assert read(root, "any.jsonl").entry.facts.project == "garden"
 
 
 def test_a_codex_patch_is_an_edit(root):

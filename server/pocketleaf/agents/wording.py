@@ -76,7 +76,7 @@ def reported(entry: Entry, merit: Merit) -> str:
 
 
 def _head(entry: Entry, merit: Merit) -> str:
-    record, project = merit.record, entry.facts.get("project")
+    record, project = merit.record, entry.facts.project
     return _line(
         f"id={entry.id}",
         f"{record.stage} skill" if record.stage else entry.kind,

@@ -12,7 +12,7 @@ MAX_ENTRIES = 20_000
 
 # A decision without a date has its file's, which is often just the day it was checked out.
 _DATED = """NOT (kind = 'decision' AND key = '' AND abs(moment - changed) < 0.001)
-            AND json_type(facts, '$._subagent') IS NULL"""
+            AND json_type(facts, '$.conversation.subagent') IS NULL"""
 
 
 class Calendar:

@@ -1,5 +1,6 @@
 """Entries by id and by file."""
 
+import json
 from collections.abc import Sequence
 
 from pocketleaf.catalog import rows
@@ -7,7 +8,7 @@ from pocketleaf.database import Database, marks
 from pocketleaf.model import Entry, Location
 
 _WITH_TEXT = f"""
-    SELECT {rows.ENTRY}, coalesce(text, '') AS text,
+    SELECT {rows.ENTRY}, coalesce(text, '') AS text, coalesce(prose_fields, '{{}}') AS prose_fields,
            (SELECT json_group_array(json(keywords)) FROM links
             WHERE links.source = entries.source AND target = path AND keywords != '[]') AS lent
     FROM entries LEFT JOIN texts ON texts.entry = entries.id"""
@@ -25,7 +26,8 @@ class Entries:
         for row in self._database.query(f"{_WITH_TEXT} WHERE id IN ({marks(ids)})", ids):
             lists = [rows.words(row["keywords"]), *(() if row["part"] else rows.words(row["lent"]))]
             keywords = tuple(word for words in lists for word in words)
-            loaded[row["id"]] = rows.entry(row, text=row["text"], keywords=keywords)
+            prose = json.loads(row["prose_fields"])
+            loaded[row["id"]] = rows.entry(row, text=row["text"], prose_fields=prose, keywords=keywords)
         return loaded
 
     def heads(self, ids: Sequence[str]) -> dict[str, Entry]:

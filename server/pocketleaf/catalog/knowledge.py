@@ -2,13 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pocketleaf.catalog import rows
 from pocketleaf.database import Database, marks
 from pocketleaf.model import Entry, Kind, Location
 
 MAX_CHOICES = 24
+
+# The fields of `Facts` that entries are looked up by.
+FactName = Literal[
+    "expires", "importance", "index_links", "index_size", "is_topic_file", "secrets", "startup_bytes"
+]
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,7 @@ class Knowledge:
         tables = "entries INDEXED BY entries_tagged, json_each(tags)"
         return self._commonest(among, "lower(value)", tables, "tags != '[]'")
 
-    def with_fact(self, among: Among, name: str, limit: int) -> list[Entry]:
+    def with_fact(self, among: Among, name: FactName, limit: int) -> list[Entry]:
         return self._select(among, "json_type(facts, ?) IS NOT NULL", [f"$.{name}"], limit)
 
     def of_session(self, among: Among, session: str, limit: int) -> list[Entry]:
@@ -85,7 +90,8 @@ class Knowledge:
 
     def that_wrote(self, among: Among, name: str, limit: int) -> list[Entry]:
         """Conversations in which a file was changed, given as `folder/name`."""
-        condition = "EXISTS (SELECT 1 FROM json_each(facts, '$._wrote') AS written WHERE written.key = ?)"
+        condition = """EXISTS (SELECT 1 FROM json_each(facts, '$.conversation.written_files') AS written
+                               WHERE written.key = ?)"""
         return self._select(among, condition, [name], limit)
 
     def below(self, among: Among, folder: Location, limit: int) -> list[Entry]:

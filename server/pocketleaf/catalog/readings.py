@@ -10,6 +10,7 @@ from typing import Any
 from pocketleaf.catalog import links, rows
 from pocketleaf.database import Database, marks
 from pocketleaf.model import Entry, Location, Node
+from pocketleaf.serialization import dumps
 
 
 @dataclass(frozen=True)
@@ -110,22 +111,24 @@ def _store(connection: sqlite3.Connection, file: Unread, entry: Entry) -> None:
         own_time,
         entry.snippet,
         entry.tags,
-        {name: value for name, value in entry.facts.items() if name != "_at"},
+        replace(entry.facts, position=None),
         entry.links,
         entry.keywords,
     )
-    digest = blake2b(f"{content!r}{entry.text}".encode(), digest_size=12).hexdigest()
+    digest = blake2b(f"{content!r}{entry.full_text}".encode(), digest_size=12).hexdigest()
     before = connection.execute("SELECT digest, changed FROM entries WHERE id = ?", (entry.id,)).fetchone()
     if before and before["digest"] == digest and (entry.key or before["changed"] == file.node.modified):
         # An entry that was only pushed along by its neighbours has not changed.
         connection.execute(
-            "UPDATE entries SET facts = ?1 WHERE id = ?2 AND facts != ?1", (json.dumps(entry.facts), entry.id)
+            "UPDATE entries SET facts = ?1 WHERE id = ?2 AND facts != ?1", (dumps(entry.facts), entry.id)
         )
         return
     if file.format or not entry.key:
         entry = replace(entry, changed=file.node.modified)
     rows.put_entry(connection, file.id, entry, digest)
-    connection.execute("REPLACE INTO texts VALUES (?, ?)", (entry.id, entry.text))
+    connection.execute(
+        "REPLACE INTO texts VALUES (?, ?, ?)", (entry.id, entry.text, json.dumps(entry.prose_fields))
+    )
     links.put(connection, entry)
     connection.execute("REPLACE INTO index_queue (entry, priority) VALUES (?, ?)", (entry.id, entry.changed))
 

@@ -6,12 +6,15 @@ import time
 from datetime import UTC, datetime
 from typing import Any
 
+from pocketleaf.facts import Facts
 from pocketleaf.model import Entry, Kind, Location, Node, NodeType
+from pocketleaf.serialization import dumps, loads
 
 NODE = "name, type, size, modified, version, link"
 ENTRY = "entries.*"
 # A clock that runs ahead would otherwise hold its files at the top of the feed.
 _MAX_SECONDS_AHEAD = 60
+_NO_FACTS = Facts()
 
 
 def place(location: Location) -> tuple[str, str, str]:
@@ -40,7 +43,7 @@ def entry(row: sqlite3.Row, **more: Any) -> Entry:
         "key": row["key"],
         "snippet": row["snippet"],
         "tags": words(row["tags"]),
-        "facts": json.loads(row["facts"]) if row["facts"] != "{}" else {},
+        "facts": loads(Facts, row["facts"]) if row["facts"] != "{}" else _NO_FACTS,
         "keywords": words(row["keywords"]),
         "part": bool(row["part"]),
         "weight": row["weight"],
@@ -67,5 +70,5 @@ def put_entry(connection: sqlite3.Connection, node_id: int, new: Entry, digest: 
         (new.id, node_id, new.location.source, new.location.path, area if slash else "", new.key, new.kind,
          new.title, new.snippet, new.time.isoformat(), moment,
          now if new.changed > now + _MAX_SECONDS_AHEAD else max(new.changed, 0), new.part, new.weight,
-         json.dumps(new.tags), json.dumps(new.facts), json.dumps(new.keywords), digest),
+         json.dumps(new.tags), dumps(new.facts), json.dumps(new.keywords), digest),
     )  # fmt: skip

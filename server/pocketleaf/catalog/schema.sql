@@ -94,6 +94,7 @@ CREATE TABLE entries (
     part INTEGER NOT NULL,
     weight REAL NOT NULL,
     tags TEXT NOT NULL,
+    -- As serialization.py stores the class `Facts`.
     facts TEXT NOT NULL,
     keywords TEXT NOT NULL,
     -- Of the content; empty while only the file's name is known.
@@ -104,7 +105,7 @@ CREATE TABLE entries (
     sort TEXT AS (lower(coalesce(json_extract(facts, '$.type'), ''))) STORED,
     session TEXT AS (coalesce(json_extract(facts, '$.session'), '')) STORED,
     store TEXT AS (iif(project || agent != '', '', iif(key = '', source, source || '/' || path))) STORED,
-    until REAL AS (coalesce(json_extract(facts, '$._sittings[#-1][1]'), moment)) STORED
+    until REAL AS (coalesce(json_extract(facts, '$.conversation.periods[#-1].end'), moment)) STORED
 );
 CREATE INDEX entries_of_node ON entries (node);
 CREATE INDEX entries_by_change ON entries (changed, id, source, kind, area) WHERE NOT part;
@@ -120,7 +121,8 @@ CREATE INDEX entries_of_session ON entries (session, kind) WHERE session != '';
 -- Apart from `entries`, so that lists read few pages.
 CREATE TABLE texts (
     entry TEXT PRIMARY KEY REFERENCES entries ON DELETE CASCADE,
-    text TEXT NOT NULL
+    text TEXT NOT NULL,
+    prose_fields TEXT NOT NULL
 );
 
 CREATE TABLE links (

@@ -8,6 +8,7 @@ from pocketleaf.content.file import File
 from pocketleaf.content.note import Note, plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
+from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
@@ -51,18 +52,19 @@ def read(file: File) -> Reading:
     name = dated[1] if dated else stem[numbered.end() if numbered else 0 :]
     status = _status_text(note)
     relations = _relations(note, status)
-    facts = {
-        "project": _project(file),
-        "status": _status(status, superseded="superseded_by" in relations),
-        "_number": int(numbered[1]) if numbered else None,
-    }
+    facts = Facts(
+        project=_project(file),
+        status=_status(status, superseded="superseded_by" in relations),
+        decision_number=int(numbered[1]) if numbered else None,
+        other={name: references for name, references in relations.items() if references},
+    )
     return whole_note(
         file,
         Kind.DECISION,
         title=_NUMBER_IN_TITLE.sub("", note.heading) or readable_name(name),
         time=note.time or parse_date(note.labels.get("date") or note.section("date")) or (dated and dated[0]),
         snippet=plain_words(mask(note.section("decision", "decision outcome"))),
-        facts=facts | relations,
+        facts=facts,
     )
 
 

@@ -3,6 +3,7 @@
 from pocketleaf.content.file import File
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import Unreadable
+from pocketleaf.facts import Facts
 from pocketleaf.filetypes.registry import type_by_name
 from pocketleaf.formats import plain
 from pocketleaf.formats.format import Format, Notice, Reading
@@ -25,13 +26,13 @@ def read(file: File) -> Reading:
             raise
         yield from plain.read(file)
         return
-    facts = {"extent": found.extent} if found.extent else None
+    facts = Facts(extent=found.extent)
     yield file.entry(
         text=found.text, snippet=one_line(found.text), title=found.title, time=found.time, facts=facts
     )
     for key, name, text in found.parts:
         if text.strip():
-            yield file.entry(key=key, text=text, snippet=one_line(text), facts={"place": name}, part=True)
+            yield file.entry(key=key, text=text, snippet=one_line(text), facts=Facts(place=name), part=True)
     if found.notice:
         yield Notice(found.notice)
 

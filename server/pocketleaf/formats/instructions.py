@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from pocketleaf.content.file import File
 from pocketleaf.content.note import Note, without_code_blocks
+from pocketleaf.facts import Facts, IndexLink
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.keys import Keys
 from pocketleaf.formats.reading.lines import Lines
@@ -54,16 +54,15 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Reading:
     note = note_of(file)
     text = file.text or ""
-    imports = [[number, path] for number, path in _imports(text)]
-    indexed = [
-        [number, link.target] for number, link in numbered_links(text) if link.keywords and not link.wiki
-    ]
-    owner = {"agent": _agent(file), "project": _project(file)}
-    facts: dict[str, Any] = owner | {
-        "_loaded": file.size if _always_loaded(file, note) else None,
-        "_imports": [path for _, path in imports],
-        "_index": sorted(imports + indexed),
-    }
+    imports = list(_imports(text))
+    indexed = [(line, link.target) for line, link in numbered_links(text) if link.keywords and not link.wiki]
+    owner = Facts(agent=_agent(file), project=_project(file))
+    facts = replace(
+        owner,
+        startup_bytes=file.size if _always_loaded(file, note) else None,
+        imports=tuple(path for _, path in imports),
+        index_links=tuple(IndexLink(line, path) for line, path in sorted(imports + indexed)),
+    )
     links = [
         replace(link, target=located(file, link.target)) if link.keywords and not link.wiki else link
         for link in links_in(text)
@@ -74,10 +73,10 @@ def read(file: File) -> Reading:
         Kind.INSTRUCTIONS,
         title=note.heading or file.location.name,
         text=text.replace(memories, "") if memories else text,
-        links=(*links, *(Link(str(path)) for _, path in imports)),
+        links=(*links, *(Link(path) for _, path in imports)),
         facts=facts,
     )
-    yield from _added_memories(file, memories, {name: value for name, value in owner.items() if value})
+    yield from _added_memories(file, memories, owner)
 
 
 def located(file: File, path: str) -> str:
@@ -120,16 +119,16 @@ def _imports(text: str) -> Iterator[tuple[int, str]]:
         yield from ((number, path) for path in _IMPORT.findall(line) if path)
 
 
-def _added_memories(file: File, section: str, facts: dict[str, str]) -> Iterator[Entry]:
+def _added_memories(file: File, section: str, owner: Facts) -> Iterator[Entry]:
     whole = file.text or ""
     keys, lines, start = Keys(), Lines(whole), whole.find(section)
     for bullet in _BULLET.finditer(section):
         text = bullet[1].strip()
         title, snippet = title_and_rest(text)
-        at = lines.fact(start + bullet.start(), start + bullet.end())
+        facts = replace(owner, position=lines.position(start + bullet.start(), start + bullet.end()))
         key = keys.from_content(text)
         yield masked(
-            file.entry(key=key, kind=Kind.MEMORY, title=title, snippet=snippet, text=text, facts=facts | at)
+            file.entry(key=key, kind=Kind.MEMORY, title=title, snippet=snippet, text=text, facts=facts)
         )
 
 

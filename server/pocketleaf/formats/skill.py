@@ -1,6 +1,7 @@
 """An agent's skill: `SKILL.md`, in a folder of its own."""
 
 from pocketleaf.content.file import File
+from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, whole_note
 from pocketleaf.formats.reading.projects import project_above
@@ -18,11 +19,11 @@ def read(file: File) -> Reading:
     name = note.field("name") or "".join(file.place[-2:-1])
     # Until a skill is used, the agent knows only its name and description.
     listed = note.field("disable-model-invocation").lower() != "true"
-    facts = {
-        "agent": next((_AGENTS[folder] for folder in reversed(file.place) if folder in _AGENTS), ""),
-        "project": project_above(file, ".agents", *_AGENTS),
-        "_loaded": len((name + (note.field("description") or note.snippet)).encode()) if listed else None,
-    }
+    facts = Facts(
+        agent=next((_AGENTS[folder] for folder in reversed(file.place) if folder in _AGENTS), ""),
+        project=project_above(file, ".agents", *_AGENTS),
+        startup_bytes=len((name + (note.field("description") or note.snippet)).encode()) if listed else None,
+    )
     return whole_note(file, Kind.SKILL, title=name, facts=facts)
 
 

@@ -80,7 +80,7 @@ def activity(access: Access, first: date, last: date, zone: tzinfo | None) -> di
 
 def clock_time(entry: Entry, zone: tzinfo | None) -> datetime:
     """Without a zone. What someone wrote on a journey stays on the day on which they wrote it."""
-    own_zone = entry.kind is Kind.DIARY and (entry.time.utcoffset() or "journal" in entry.facts)
+    own_zone = entry.kind is Kind.DIARY and (entry.time.utcoffset() or entry.facts.journal)
     return (entry.time if own_zone or not entry.time.tzinfo else entry.time.astimezone(zone)).replace(
         tzinfo=None
     )
@@ -96,18 +96,18 @@ def _anniversaries(access: Access, wanted: date, zone: tzinfo | None) -> list[Oc
 
 def _occasions(entries: Iterable[Entry], zone: tzinfo | None) -> Iterator[Occasion]:
     for entry in entries:
-        if not (sittings := entry.facts.get("_sittings")):
+        if not (periods := entry.facts.conversation.periods):
             yield Occasion(entry, clock_time(entry, zone))
             continue
         by_day: dict[date, Occasion] = {}
-        for number, (first, last, offset) in enumerate(sittings):
+        for number, period in enumerate(periods):
             start, end = (
-                datetime.fromtimestamp(seconds, zone).replace(tzinfo=None) for seconds in (first, last)
+                datetime.fromtimestamp(seconds, zone).replace(tzinfo=None)
+                for seconds in (period.start, period.end)
             )
-            by_day.setdefault(start.date(), Occasion(entry, start, offset if number else 0))
-            by_day.setdefault(
-                end.date(), Occasion(entry, datetime.combine(end, time()), offset if number else 0)
-            )
+            offset = period.offset if number else 0
+            by_day.setdefault(start.date(), Occasion(entry, start, offset))
+            by_day.setdefault(end.date(), Occasion(entry, datetime.combine(end, time()), offset))
         yield from by_day.values()
 
 

@@ -59,7 +59,7 @@ def saved_copy(access: Access, location: Location, key: str, error: Offline) -> 
     entries: list[Entry] = []
     room = MAX_SAVED_CHARACTERS
     for wanted in ids[:MAX_SAVED_ENTRIES]:
-        if room >= 0 and (entry := catalog.load([wanted]).get(wanted)) and entry.text:
-            entries.append(replace(entry, text=entry.text[:room]))
-            room -= len(entry.text)
+        if room >= 0 and (entry := catalog.load([wanted]).get(wanted)) and entry.full_text:
+            entries.append(replace(entry, text=entry.full_text[:room], prose_fields={}))
+            room -= len(entry.full_text)
     return SavedCopy(entries, room < 0 or len(ids) > MAX_SAVED_ENTRIES, isinstance(error, Slow))

@@ -138,7 +138,11 @@ def _as_wholes(access: Access, entries: list[Entry]) -> list[Entry]:
     """A part goes by its file's title and facts, which may have arrived after it."""
     wholes = access.catalog.entries.heads([entry_id(entry.location) for entry in entries if entry.part])
     return [
-        replace(entry, title=whole.title, facts={**whole.facts, **entry.facts})
+        replace(
+            entry,
+            title=whole.title,
+            facts=replace(whole.facts, place=entry.facts.place, span=entry.facts.span),
+        )
         if entry.part and (whole := wholes.get(entry_id(entry.location)))
         else entry
         for entry in entries

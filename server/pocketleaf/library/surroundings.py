@@ -1,5 +1,6 @@
 """What belongs with an entry: what links to it, where it came from, and the days around it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta, tzinfo
 from functools import partial
@@ -13,6 +14,8 @@ from pocketleaf.model import Entry, Kind
 
 MAX_SHOWN = 5
 MAX_DECISIONS = 2000
+
+_References = Callable[[Entry], Sequence[int | str]]
 
 
 @dataclass(frozen=True)
@@ -39,27 +42,29 @@ def origins(access: Access, entry: Entry, zone: tzinfo | None) -> list[Occasion]
     """The conversations in which it was written, each with the place where that happened, if known."""
     knowledge, among = access.catalog.knowledge, Among(access.source_names(), [Kind.TRANSCRIPT])
     name = "/".join(entry.location.parts[-2:])
-    found = knowledge.of_session(among, entry.facts.get("session", ""), MAX_SHOWN * 10)
+    found = knowledge.of_session(among, entry.facts.session, MAX_SHOWN * 10)
     found = [
-        other for other in found if name in other.facts.get("_wrote", ()) or not other.facts.get("_subagent")
+        other
+        for other in found
+        if name in other.facts.conversation.written_files or not other.facts.conversation.subagent
     ]
-    if entry.facts.get("project") and not entry.key:
-        found += knowledge.that_wrote(replace(among, project=entry.facts["project"]), name, MAX_SHOWN)
+    if entry.facts.project and not entry.key:
+        found += knowledge.that_wrote(replace(among, project=entry.facts.project), name, MAX_SHOWN)
     return [
-        Occasion(other, diary.clock_time(other, zone), other.facts.get("_wrote", {}).get(name, 0))
+        Occasion(other, diary.clock_time(other, zone), other.facts.conversation.written_files.get(name, 0))
         for other in {other.id: other for other in found if other.id != entry.id}.values()
     ][:MAX_SHOWN]
 
 
 def around(access: Access, entry: Entry, zone: tzinfo | None) -> list[Occasion]:
     """Diary entries and conversations from the day before to the day after, unless of another project."""
-    time, project = diary.clock_time(entry, zone), entry.facts.get("project")
+    time, project = diary.clock_time(entry, zone), entry.facts.project
     if not 1900 <= time.year < 2200:
         return []
     near = diary.between(access, (time - timedelta(days=1)).date(), (time + timedelta(days=1)).date(), zone)
     nearest: dict[str, Occasion] = {}
     for each in sorted(near, key=lambda each: abs(each.time - time)):
-        same_project = not project or each.entry.facts.get("project", project) == project
+        same_project = not project or each.entry.facts.project in ("", project)
         if same_project and each.entry.location != entry.location:
             nearest.setdefault(each.entry.id, each)
     return list(nearest.values())[:MAX_SHOWN]
@@ -68,7 +73,7 @@ def around(access: Access, entry: Entry, zone: tzinfo | None) -> list[Occasion]:
 def of_session(access: Access, conversation: Entry) -> list[Entry]:
     """What a conversation left behind, and the conversations with its subagents or its parent."""
     among = Among(access.source_names(), [kind for kind in Kind if kind not in (Kind.FILE, Kind.NOTE)])
-    found = access.catalog.knowledge.of_session(among, conversation.facts.get("session", ""), MAX_SHOWN * 10)
+    found = access.catalog.knowledge.of_session(among, conversation.facts.session, MAX_SHOWN * 10)
     return sorted((each for each in found if each.id != conversation.id), key=lambda each: each.kind)
 
 
@@ -78,39 +83,38 @@ def succession(access: Access, decision: Entry) -> Succession:
     others = access.catalog.knowledge.below(among, decision.location.parent, MAX_DECISIONS)
     others = [other for other in others if other.id != decision.id]
 
-    def related(relation: str, reverse: str) -> list[Entry | str]:
+    def related(relation: _References, reverse: _References) -> list[Entry | str]:
         found: list[Entry | str] = [
             next((other for other in others if _means(decision, reference, other)), str(reference))
-            for reference in _references(decision, relation)
+            for reference in relation(decision)
         ]
-        naming = (
-            other
-            for other in others
-            if any(_means(other, name, decision) for name in _references(other, reverse))
-        )
+        naming = (other for other in others if any(_means(other, name, decision) for name in reverse(other)))
         return found + [other for other in naming if other not in found]
 
-    return Succession(related("supersedes", "superseded_by"), related("superseded_by", "supersedes"))
+    return Succession(related(_older, _newer), related(_newer, _older))
 
 
 def supersedes(newer: Entry, older: Entry) -> bool:
-    return any(_means(newer, reference, older) for reference in _references(newer, "supersedes"))
+    return any(_means(newer, reference, older) for reference in newer.facts.supersedes)
 
 
-def _references(entry: Entry, relation: str) -> list[object]:
-    value = entry.facts.get(relation, [])
-    return value if isinstance(value, list) else [value]
+def _older(entry: Entry) -> Sequence[int | str]:
+    return entry.facts.supersedes
 
 
-def _means(origin: Entry, reference: object, other: Entry) -> bool:
+def _newer(entry: Entry) -> Sequence[int | str]:
+    return entry.facts.superseded_by
+
+
+def _means(origin: Entry, reference: int | str, other: Entry) -> bool:
     if other.key:
         return other.location == origin.location and other.key == str(reference)
     if isinstance(reference, int):
-        return other.facts.get("_number") == reference and other.location.parent == origin.location.parent
+        return other.facts.decision_number == reference and other.location.parent == origin.location.parent
     return origin.location.resolve(str(reference)) == other.location
 
 
 def _related_entities(access: Access, entry: Entry) -> list[Entry]:
     """In a graph, entries of one file point at each other."""
-    ids = [replace(entry, key=key).id for key in entry.facts.get("_related", ())]
+    ids = [replace(entry, key=key).id for key in entry.facts.related or ()]
     return list(access.catalog.entries.heads(ids).values())

@@ -110,7 +110,7 @@ def _row(entry: Entry) -> tuple[object, ...]:
 
 
 def _text(entry: Entry) -> str:
-    return entry.text
+    return entry.full_text
 
 
 def _title(entry: Entry) -> str:

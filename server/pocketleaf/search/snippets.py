@@ -38,20 +38,19 @@ class Snippet:
 
 def snippet(entry: Entry, offset: int | None, find: Callable[[str], Sequence[Span]]) -> Snippet:
     """`offset` is shortly before the best passage, or None if the text has no match."""
-    if offset is None or offset >= len(entry.text):
+    text = entry.full_text
+    if offset is None or offset >= len(text):
         return Snippet(entry.snippet, find(entry.snippet))
     start = max(0, offset - _CONTEXT)
-    line_start = entry.text.rfind("\n", start, offset) + 1
+    line_start = text.rfind("\n", start, offset) + 1
     start = line_start or start
-    raw = entry.text[start : offset + _REACH].removeprefix(f"# {entry.title}\n")
+    raw = text[start : offset + _REACH].removeprefix(f"# {entry.title}\n")
     line = " ".join((raw if entry.kind is Kind.FILE else _without_markup(raw)).split())
     spans = find(line)
     if not spans and find(raw):  # The match is in the markup, such as a link's address.
         line = " ".join(raw.split())
         spans = find(line)
-    return _cropped(
-        line, spans, starts_line=bool(line_start) or not start, more=offset + _REACH < len(entry.text)
-    )
+    return _cropped(line, spans, starts_line=bool(line_start) or not start, more=offset + _REACH < len(text))
 
 
 def _without_markup(text: str) -> str:

@@ -1,7 +1,8 @@
 """Brings `state.db` up to date. A released migration is never edited; a change is a new file."""
 
 import sqlite3
-from importlib import resources
+from importlib import import_module, resources
+from importlib.resources.abc import Traversable
 
 from filelock import FileLock
 
@@ -9,10 +10,10 @@ from pocketleaf.database import Database
 from pocketleaf.errors import Unreadable
 
 
-def migrations() -> dict[int, str]:
-    """The SQL of `migrations/NNN_name.sql`, by number."""
+def migrations() -> dict[int, Traversable]:
+    """Return the files `migrations/NNN_name.sql` and `.py`, by number. The latter define `upgrade`."""
     files = resources.files(__package__).joinpath("migrations").iterdir()
-    return dict(sorted((int(file.name[:3]), file.read_text(encoding="utf-8")) for file in files))
+    return {int(file.name[:3]): file for file in sorted(files, key=str) if file.name[:3].isdecimal()}
 
 
 def migrate(database: Database) -> None:
@@ -38,7 +39,14 @@ def _migrate(database: Database) -> None:
         )
     if not version:
         database.create()
-    for number, sql in steps.items():
+    for number, file in steps.items():
         if number > version:
             with database.connection() as connection, connection:
-                connection.executescript(f"BEGIN IMMEDIATE; {sql}; PRAGMA user_version = {number}; COMMIT")
+                if file.name.endswith(".sql"):
+                    connection.executescript(f"BEGIN IMMEDIATE; {file.read_text(encoding='utf-8')}")
+                else:
+                    connection.execute("BEGIN IMMEDIATE")
+                    import_module(f"{__package__}.migrations.{file.name.removesuffix('.py')}").upgrade(
+                        connection
+                    )
+                connection.execute(f"PRAGMA user_version = {number}")

@@ -39,7 +39,7 @@ class Urls:
 
     def photos(self, entry: Entry, /, **options: object) -> list[str]:
         """The pictures of a diary entry."""
-        paths = entry.facts.get("_photos", ())
+        paths = entry.facts.photos
         if entry.location.suffix == ".zip":
             return [self.rendition(entry.location, member=path, **options) for path in paths]
         return [self.rendition(place, **options) for place in map(entry.location.resolve, paths) if place]

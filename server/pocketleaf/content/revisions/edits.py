@@ -4,7 +4,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
 
 from pocketleaf.content.revisions.statements import Shape, Statement, body_start, split
 
@@ -29,22 +28,6 @@ class Edit:
 
     def reversed(self) -> "Edit":
         return replace(self, old=self.new, new=self.old)
-
-    def stored(self) -> list[Any]:
-        return [*(side and stored(side) for side in (self.old, self.new)), self.anchors]
-
-    @classmethod
-    def loaded(cls, value: Sequence[Any]) -> Self:
-        old, new, anchors = value
-        return cls(old and loaded(old), new and loaded(new), tuple(anchors))
-
-
-def stored(statement: Statement) -> list[str]:
-    return [statement.shape, statement.text, statement.gap]
-
-
-def loaded(value: Sequence[str]) -> Statement:
-    return Statement(Shape(value[0]), value[1], value[2])
 
 
 def anchor(statement: Statement) -> int:

@@ -6,6 +6,7 @@ from pocketleaf.content.dates import leading_date, parse_date
 from pocketleaf.content.file import File
 from pocketleaf.content.note import plain_words
 from pocketleaf.content.secrets import mask
+from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, title_and_rest, whole_note
 from pocketleaf.formats.reading.projects import project_of_path
@@ -28,12 +29,12 @@ def read(file: File) -> Reading:
         parse_date(f"{day} {labels.get('time', '')}") or parse_date(day) or note.time or (named and named[0])
     )
     by_claude = ".claude" in file.place or _is_session(file) or "entries analyzed" in labels
-    facts = {
-        "agent": "Claude Code" if by_claude else "",
-        "project": project_of_path(labels.get("project", "")),
-        "session": labels.get("session id") or labels.get("session"),
-        "branch": labels.get("git branch") or labels.get("branch"),
-    }
+    facts = Facts(
+        agent="Claude Code" if by_claude else "",
+        project=project_of_path(labels.get("project", "")),
+        session=labels.get("session id") or labels.get("session", ""),
+        branch=labels.get("git branch") or labels.get("branch", ""),
+    )
     summary = note.section("task summary", "summary")
     if _is_reflection(file):
         time = time or parse_date(f"{file.location.stem[:7]}-01")

@@ -6,6 +6,7 @@ from pocketleaf.content.dates import leading_date
 from pocketleaf.content.file import File
 from pocketleaf.content.note import Note, Section, plain_words
 from pocketleaf.content.secrets import mask
+from pocketleaf.facts import Facts
 from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.plain import PARTIAL
@@ -50,7 +51,7 @@ def read(file: File) -> Reading:
             snippet=written.snippet,
             tags=written.tags,
             links=links_in(text),
-            facts=lines.fact(header + section.start, header + section.end),
+            facts=Facts(position=lines.position(header + section.start, header + section.end)),
         )
         yield entry if by_person else masked(entry)
     rest = "".join([*undated, note.body[position:]])

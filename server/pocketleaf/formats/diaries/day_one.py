@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 from pocketleaf.content.dates import in_utc, parse_moment
 from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
+from pocketleaf.facts import Facts, Position
 from pocketleaf.formats.diaries.daily_note import long_date
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.json_values import Losses, head_text, list_in, map_in, placed_values, text_in
@@ -46,11 +47,11 @@ def read(file: File) -> Reading:
             # Of a damaged file, the entries come one by one.
             for number, record in enumerate(list_in(map_in(value).get("entries")) or [value]):
                 if time := _time(map_in(record)):
-                    at = (
-                        place.within("entries").within(number).fact if file.location.suffix == ".json" else {}
+                    position = place.within("entries").within(number).position
+                    facts = Facts(
+                        journal=journal, position=Position() if file.location.suffix == ".zip" else position
                     )
-                    entry = _entry(file, record, time, journal, keys)
-                    yield replace(entry, facts={**entry.facts, "_at": at})
+                    yield _entry(file, record, time, facts, keys)
                 elif "entries" not in map_in(record) and "version" not in map_in(record):
                     losses.unreadable += 1
     yield from losses.notices()
@@ -93,21 +94,24 @@ def _time(record: dict[str, Any]) -> datetime | None:
         return time
 
 
-def _entry(file: File, record: dict[str, Any], time: datetime, journal: str, keys: Keys) -> Entry:
+def _entry(file: File, record: dict[str, Any], time: datetime, facts: Facts, keys: Keys) -> Entry:
     markdown = _MOMENT.sub("", text_in(record.get("text"))).strip()
     title, snippet = title_and_rest(markdown)
-    place, weather = map_in(record.get("location")), map_in(record.get("weather"))
+    place, weather = (
+        map_in(record.get("location")),
+        text_in(map_in(record.get("weather")).get("conditionsDescription")),
+    )
     photos = [
         f"photos/{text_in(photo.get('md5'))}.{text_in(photo.get('type')) or 'jpeg'}"
         for photo in map(map_in, list_in(record.get("photos")))
     ]
-    facts = {
-        "journal": journal,
-        "place": text_in(place.get("placeName") or place.get("localityName")),
-        "weather": text_in(weather.get("conditionsDescription")),
-        "starred": record.get("starred") is True,
-        "_photos": [path for path in photos if file.location.suffix == ".zip" or file.sibling(path)],
-    }
+    facts = replace(
+        facts,
+        place=text_in(place.get("placeName") or place.get("localityName")),
+        starred=record.get("starred") is True,
+        photos=tuple(path for path in photos if file.location.suffix == ".zip" or file.sibling(path)),
+        other={"weather": weather} if weather else {},
+    )
     edited = in_utc(parse_moment(record.get("modifiedDate"))) or time
     return file.entry(
         key=keys.from_name(text_in(record.get("uuid")) or time.isoformat()),
@@ -118,7 +122,7 @@ def _entry(file: File, record: dict[str, Any], time: datetime, journal: str, key
         text=_ESCAPE.sub(r"\1", markdown),
         snippet=snippet,
         tags=tuple(filter(None, map(text_in, list_in(record.get("tags"))))),
-        facts={name: value for name, value in facts.items() if value},
+        facts=facts,
     )
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pocketleaf.content.dates import parse_date
 from pocketleaf.content.file import File
 from pocketleaf.content.text import one_line
+from pocketleaf.facts import Facts
 from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.keys import Keys
@@ -53,7 +54,7 @@ def read(file: File) -> Reading:
             text=written,
             snippet=one_line(f"{more} {body}"),
             tags=tuple(dict.fromkeys(_TAG.findall(written))),
-            facts=lines.fact(match.start(), end) | ({"starred": True} if starred else {}),
+            facts=Facts(position=lines.position(match.start(), end), starred=starred),
         )
 
 

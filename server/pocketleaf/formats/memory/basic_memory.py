@@ -6,6 +6,7 @@ from pocketleaf.content.dates import parse_date
 from pocketleaf.content.file import File
 from pocketleaf.content.note import plain_words
 from pocketleaf.content.secrets import mask
+from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, whole_note
 from pocketleaf.model import Kind
@@ -35,7 +36,7 @@ def read(file: File) -> Reading:
         Kind.MEMORY,
         time=note.time or parse_date(note.field("modified")),
         snippet=plain_words(re.sub(r" #[\w/-]+", "", mask(observations))),
-        facts={"agent": "Basic Memory"},
+        facts=Facts(agent="Basic Memory"),
     )
 
 

@@ -1,11 +1,12 @@
 """Claude Code's auto memory: `MEMORY.md`, which is an index, and a file for each topic."""
 
-from typing import Any
+from dataclasses import replace
 
 from pocketleaf.content.dates import parse_date
 from pocketleaf.content.file import File
 from pocketleaf.content.note import plain_words
 from pocketleaf.content.secrets import mask
+from pocketleaf.facts import Facts, IndexLink, IndexSize
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.links import numbered_links
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
@@ -36,9 +37,9 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> Reading:
     note = note_of(file)
-    facts: dict[str, Any] = {"agent": "Claude Code", "project": claude_project(file)}
+    facts = Facts(agent="Claude Code", project=claude_project(file))
     if file.location.name == INDEX:
-        return whole_note(file, Kind.MEMORY, title=note.heading or INDEX, facts=facts | _index_facts(file))
+        return whole_note(file, Kind.MEMORY, title=note.heading or INDEX, facts=_index_facts(file, facts))
     memory_type = note.field("type").lower()
     name = note.field("name") or note.title or file.location.stem
     return whole_note(
@@ -48,7 +49,7 @@ def read(file: File) -> Reading:
         # What the agent believes. The description only says what that is about.
         snippet=plain_words(mask(note.body)),
         time=parse_date(note.field("modified")),
-        facts=facts | {"type": memory_type, "_topic": True},
+        facts=replace(facts, type=memory_type, is_topic_file=True),
     )
 
 
@@ -60,7 +61,7 @@ def _in_memory_folder(file: File) -> bool:
     return not {"agent-memory", "agent-memory-local"}.isdisjoint(folders[-2:-1])
 
 
-def _index_facts(file: File) -> dict[str, Any]:
+def _index_facts(file: File, facts: Facts) -> Facts:
     text = file.text or ""
     lines = text.rstrip().split("\n")
     loaded, stop = 0, None
@@ -70,12 +71,9 @@ def _index_facts(file: File) -> dict[str, Any]:
             stop = number
             break
         loaded += length
-    return {
-        "type": "index",
-        "_loaded": loaded,
-        "_reach": {"lines": len(lines), "bytes": len(text.encode()), "stop": stop},
-        "_index": [[number, link.target] for number, link in numbered_links(text) if not link.wiki],
-    }
+    links = tuple(IndexLink(line, link.target) for line, link in numbered_links(text) if not link.wiki)
+    size = IndexSize(len(lines), len(text.encode()), stop)
+    return replace(facts, type="index", startup_bytes=loaded, index_size=size, index_links=links)
 
 
 FORMAT = Format("claude-memory", recognises, read)

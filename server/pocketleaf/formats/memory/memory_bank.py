@@ -4,6 +4,7 @@ import re
 
 from pocketleaf.content.dates import parse_date
 from pocketleaf.content.file import File
+from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
 from pocketleaf.formats.reading.projects import project_above
@@ -34,12 +35,12 @@ def read(file: File) -> Reading:
     note = note_of(file)
     stem = file.location.stem.lower()
     stamps = _STAMP.findall(note.prose)
-    facts = {
-        "agent": "Roo" if stem == "decisionlog" or file.sibling("decisionLog.md") else "Cline",
-        "project": project_above(file, *_FOLDERS),
-        "type": "progress" if stem == "progress" else _TYPES.get(stem),
-        "_loaded": file.size,
-    }
+    facts = Facts(
+        agent="Roo" if stem == "decisionlog" or file.sibling("decisionLog.md") else "Cline",
+        project=project_above(file, *_FOLDERS),
+        type="progress" if stem == "progress" else _TYPES.get(stem, ""),
+        startup_bytes=file.size,
+    )
     return whole_note(
         file,
         Kind.DECISION if stem == "decisionlog" else Kind.MEMORY,

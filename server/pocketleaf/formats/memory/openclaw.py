@@ -2,6 +2,7 @@
 
 from pocketleaf.content.dates import leading_date
 from pocketleaf.content.file import File
+from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
 from pocketleaf.model import Kind
@@ -24,15 +25,13 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> Reading:
     name = file.location.name
-    facts = {"agent": "OpenClaw"}
     if dated := leading_date(file.location.stem):
         title = note_of(file).heading or readable_name(dated[1])
-        return whole_note(file, Kind.DIARY, title=title, time=dated[0], facts=facts)
+        return whole_note(file, Kind.DIARY, title=title, time=dated[0], facts=Facts(agent="OpenClaw"))
     kind = _KINDS.get(name, Kind.MEMORY)
     loaded = file.size if name in _KINDS and kind is not Kind.REFLECTION else None
-    return whole_note(
-        file, kind, facts=facts | {"_loaded": loaded, "type": "user" if name == "USER.md" else ""}
-    )
+    facts = Facts(agent="OpenClaw", type="user" if name == "USER.md" else "", startup_bytes=loaded)
+    return whole_note(file, kind, facts=facts)
 
 
 FORMAT = Format("openclaw", recognises, read)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from pocketleaf.content.file import File
+from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, title_and_rest, whole_note
 from pocketleaf.model import Entry, Kind
@@ -18,10 +19,10 @@ def read(file: File) -> Reading:
     note = note_of(file)
     kind = next((kind for kind in KINDS if kind == note.field("kind").lower()), Kind.MEMORY)
     title, snippet = (note.heading, "") if note.heading else title_and_rest(note.body)
-    for item in whole_note(file, kind, title=title, facts={"agent": note.field("remembered_by")}):
+    for item in whole_note(file, kind, title=title, facts=Facts(agent=note.field("remembered_by"))):
         if isinstance(item, Entry):
             # The header's `kind` would otherwise count as a type of memory too.
-            facts = {name: value for name, value in item.facts.items() if (name, value) != ("type", kind)}
+            facts = replace(item.facts, type="") if item.facts.type == kind else item.facts
             item = replace(item, facts=facts, snippet=item.snippet if note.heading else snippet)
         yield item
 

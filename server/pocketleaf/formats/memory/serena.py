@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from pocketleaf.content.file import File
+from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
 from pocketleaf.formats.reading.projects import project_above
@@ -16,11 +17,11 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Reading:
     """A copy of the folder has lost the name of its agent, but its files are still memories."""
     folder = file.place[-2]
-    facts = {
-        "agent": "Serena" if _is_serena(file) else "",
-        "project": project_above(file, ".serena"),
-        "topic": "" if folder == "memories" else folder,
-    }
+    facts = Facts(
+        agent="Serena" if _is_serena(file) else "",
+        project=project_above(file, ".serena"),
+        topic="" if folder == "memories" else folder,
+    )
     title = note_of(file).heading or readable_name(file.location.stem)
     return whole_note(file, Kind.MEMORY, title=title, facts=facts)
 

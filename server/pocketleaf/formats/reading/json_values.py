@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from pocketleaf.content.file import File
+from pocketleaf.facts import Position
 from pocketleaf.formats.format import Notice
 from pocketleaf.formats.reading.whole_text import text_of
 
@@ -46,9 +47,8 @@ class Place:
         return Place(self.line, None if self.pointer is None else f"{self.pointer}/{escaped}")
 
     @property
-    def fact(self) -> dict[str, Any]:
-        lines = {"lines": [self.line, self.line]} if self.line else {}
-        return lines | ({} if self.pointer is None else {"pointer": self.pointer})
+    def position(self) -> Position:
+        return Position((self.line, self.line) if self.line else None, self.pointer)
 
 
 def head_text(file: File) -> str:

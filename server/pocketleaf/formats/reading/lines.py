@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from typing import Any
+
+from pocketleaf.facts import Position
 
 
 class Lines:
@@ -10,7 +11,7 @@ class Lines:
         self._text = text
         self._ends = [match.start() for match in re.finditer("\n", text)]
 
-    def fact(self, start: int, end: int) -> dict[str, Any]:
+    def position(self, start: int, end: int) -> Position:
         """For the text between two positions, without the empty lines at its end."""
         last = start + max(len(self._text[start:end].rstrip()) - 1, 0)
-        return {"_at": {"lines": [bisect_left(self._ends, position) + 1 for position in (start, last)]}}
+        return Position(lines=(bisect_left(self._ends, start) + 1, bisect_left(self._ends, last) + 1))

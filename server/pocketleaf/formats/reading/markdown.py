@@ -8,7 +8,8 @@ from pocketleaf.content.file import File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, MAX_TITLE_LENGTH, Note, plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
-from pocketleaf.formats.facts import facts_from, flattened
+from pocketleaf.facts import Facts
+from pocketleaf.formats.fields import flattened, with_common_names, with_fields
 from pocketleaf.formats.format import Reading
 from pocketleaf.formats.plain import PARTIAL
 from pocketleaf.formats.reading.links import links_in
@@ -34,13 +35,11 @@ def note_of(file: File) -> Note:
     return _parse(file.text or "")
 
 
-def whole_note(file: File, kind: Kind, *, facts: dict[str, Any] | None = None, **known: Any) -> Reading:
+def whole_note(file: File, kind: Kind, *, facts: Facts | None = None, **known: Any) -> Reading:
     """The file as one entry. What a format does not say comes from the note itself."""
     note = note_of(file)
-    given = {name: value for name, value in (facts or {}).items() if value not in (None, "", [])}
-    by_person = kind is Kind.NOTE or (
-        kind is Kind.DIARY and "agent" not in given and not in_agents_folder(file)
-    )
+    given = facts or Facts()
+    by_person = kind is Kind.NOTE or (kind is Kind.DIARY and not given.agent and not in_agents_folder(file))
     # A secret has to be masked before a snippet cuts it in two.
     shown = note if by_person else _parse(mask(file.text or ""))
     fields = {
@@ -50,12 +49,17 @@ def whole_note(file: File, kind: Kind, *, facts: dict[str, Any] | None = None, *
         "snippet": shown.snippet,
         "tags": note.tags,
         "links": links_in(file.text or ""),
-        "facts": given if by_person else facts_from(flattened(note.header), *_SHOWN_ELSEWHERE) | given,
+        "facts": given if by_person else with_fields(given, header_fields(note) | given.by_name),
     }
     entry = file.entry(kind=kind, **fields | {name: value for name, value in known.items() if value})
     yield entry if by_person else masked(entry)
     if file.text_is_partial:
         yield PARTIAL
+
+
+def header_fields(note: Note) -> dict[str, Any]:
+    """Return the header's fields under their common names, without those that the entry has elsewhere."""
+    return with_common_names(flattened(note.header), *_SHOWN_ELSEWHERE)
 
 
 def title_and_rest(markdown: str) -> tuple[str, str]:

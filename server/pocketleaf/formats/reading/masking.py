@@ -4,7 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from pocketleaf.content.secrets import find_secrets, mask
+from pocketleaf.facts import Facts, MaskedSecret
 from pocketleaf.model import Entry, Link
+from pocketleaf.serialization import from_json, to_json
 
 _MAX_REPORTED = 20
 
@@ -15,10 +17,13 @@ def safe(text: str) -> str:
 
 
 def masked(entry: Entry) -> Entry:
-    """The entry without its secrets. Memory health tells of them from the fact `_secrets`."""
-    secrets = find_secrets(entry.text)[:_MAX_REPORTED]
-    found = [[entry.text.count("\n", 0, secret.start) + 1, secret.what] for secret in secrets]
-    facts = _safe_value("", dict(entry.facts))
+    """The entry without its secrets. Its facts list them, for the health report."""
+    text = entry.full_text
+    secrets = tuple(
+        MaskedSecret(text.count("\n", 0, secret.start) + 1, secret.what)
+        for secret in find_secrets(text)[:_MAX_REPORTED]
+    )
+    facts = from_json(Facts, _safe_value("", to_json(entry.facts)))
     return replace(
         entry,
         title=safe(entry.title),
@@ -29,7 +34,8 @@ def masked(entry: Entry) -> Entry:
         links=tuple(
             Link(safe(link.target), link.wiki, tuple(map(safe, link.keywords))) for link in entry.links
         ),
-        facts=facts | {"_secrets": found} if found else facts,
+        facts=replace(facts, secrets=secrets),
+        prose_fields=_safe_value("", entry.prose_fields),
     )
 
 

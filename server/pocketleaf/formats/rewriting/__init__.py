@@ -11,11 +11,11 @@ __all__ = ["Earlier", "NoPlace", "is_in_database", "is_record", "revised", "with
 
 
 def is_in_database(entry: Entry) -> bool:
-    return "table" in entry.facts.get("_at", ())
+    return bool(entry.facts.position and entry.facts.position.table)
 
 
 def is_record(entry: Entry) -> bool:
-    return "pointer" in entry.facts.get("_at", ())
+    return entry.facts.position is not None and entry.facts.position.pointer is not None
 
 
 def revised(text: str, entry: Entry, edits: Sequence[Edit], earlier: Earlier) -> str:

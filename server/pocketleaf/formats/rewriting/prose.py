@@ -48,9 +48,9 @@ def with_section(text: str, entry: Entry, origin: str) -> str:
 
 
 def span_of_lines(text: str, entry: Entry) -> tuple[int, int]:
-    if "lines" not in (at := entry.facts.get("_at", {})):
+    if not (entry.facts.position and entry.facts.position.lines):
         raise NoPlace
-    first, last = at["lines"]
+    first, last = entry.facts.position.lines
     lines = text.split("\n", last)
     return sum(len(line) + 1 for line in lines[: first - 1]), len("\n".join(lines[:last]))
 

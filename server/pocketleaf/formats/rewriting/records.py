@@ -7,12 +7,12 @@ from typing import Any
 from pocketleaf.content.revisions.edits import Edit, find, place_for
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import MASK
+from pocketleaf.facts import Position
 from pocketleaf.formats.reading.json_values import Losses, Place, list_in, map_in, placed_values, text_in
 from pocketleaf.formats.reading.masking import safe
 from pocketleaf.formats.rewriting import json_text, prose
 from pocketleaf.formats.rewriting.json_text import Member
 from pocketleaf.formats.rewriting.prose import Earlier, NoPlace
-from pocketleaf.formats.stores.record import FACTS_FOLLOW
 from pocketleaf.model import Entry
 
 
@@ -28,9 +28,8 @@ def revised(text: str, entry: Entry, edits: Sequence[Edit], earlier: Earlier) ->
     start = _start(text, _place(entry))
     if "observations" in json_text.value_at(text, start):
         return _entity_revised(text, entry, edits, earlier)
-    words = entry.text.partition(FACTS_FOLLOW)[0]
     for member, value in _string_members(text, start):
-        if safe(value) == words:
+        if safe(value) == entry.text:
             new = prose.revised(value, edits, earlier_strings)
             return json_text.with_string(text, member, new) if new.strip() else without(text, entry)
     raise NoPlace
@@ -122,8 +121,8 @@ def _relations(text: str, entity: dict[str, Any]) -> list[tuple[str, Place]]:
 
 
 def _place(entry: Entry) -> Place:
-    at = entry.facts["_at"]
-    return Place(at["lines"][0] if "lines" in at else None, at["pointer"])
+    position = entry.facts.position or Position()
+    return Place(position.lines[0] if position.lines else None, position.pointer)
 
 
 def _line_start(text: str, place: Place) -> int:

@@ -5,7 +5,8 @@ from typing import Any
 
 from pocketleaf.content.dates import in_utc, parse_moment
 from pocketleaf.content.file import File
-from pocketleaf.formats.facts import flattened
+from pocketleaf.facts import Position
+from pocketleaf.formats.fields import flattened
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading import sqlite
 from pocketleaf.formats.reading.json_values import text_in
@@ -45,7 +46,7 @@ def read(file: File) -> Reading:
                 key,
                 text,
                 fields,
-                at={"table": "embeddings", "row": row},
+                position=Position(table="embeddings", row=row),
                 time=in_utc(parse_moment(created)),
             )
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from pocketleaf.content.file import File
-from pocketleaf.formats.facts import as_text, pruned
+from pocketleaf.facts import Position
+from pocketleaf.formats.fields import as_text, pruned
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading import sqlite
 from pocketleaf.formats.reading.json_values import line_values, list_in, text_in
@@ -46,7 +47,7 @@ def read(file: File) -> Reading:
                 f"observation-{row.get('id')}",
                 text,
                 fields,
-                at={"table": "observations", "row": pruned(row.get("id"))},
+                position=Position(table="observations", row=pruned(row.get("id"))),
                 kind=Kind.MEMORY,
             )
         for row in rows("session_summaries"):
@@ -58,7 +59,7 @@ def read(file: File) -> Reading:
                 f"summary-{row.get('id')}",
                 text,
                 fields,
-                at={"table": "session_summaries", "row": pruned(row.get("id"))},
+                position=Position(table="session_summaries", row=pruned(row.get("id"))),
                 kind=Kind.DIARY,
             )
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from pocketleaf.content.file import File
-from pocketleaf.formats.facts import as_text, facts_from, flattened, pruned
+from pocketleaf.formats.fields import as_text, flattened, pruned, with_common_names
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.json_values import (
     Losses,
@@ -121,7 +121,7 @@ def _exchange(fields: dict[str, Any]) -> str:
 def _is_memory(record: dict[str, Any], named: bool) -> bool:
     """Comments, posts and translations have a text too. It takes a name or fields that speak of memory."""
     fields = flattened(record)
-    facts = facts_from(fields)
+    facts = with_common_names(fields)
     if _exchange(fields):
         return True
     text_field = _text_field(fields)
@@ -164,7 +164,7 @@ def _entry(file: File, found: Found, keys: Keys) -> Entry | None:
     own_id = as_text(pruned(fields.get("id") or fields.get("uuid") or fields.get("memory_id") or found.name))
     born = next((as_text(pruned(fields[field])) for field in TIME_FIELDS[:-1] if field in fields), "")
     key = keys.from_name(own_id) if own_id else keys.from_content(born + text)
-    return record_entry(file, key, text, fields, at=found.place.fact, kind=kind)
+    return record_entry(file, key, text, fields, position=found.place.position, kind=kind)
 
 
 FORMAT = Format("records", recognises, read)

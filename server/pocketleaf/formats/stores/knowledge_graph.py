@@ -8,7 +8,7 @@ from typing import Any
 
 from pocketleaf.content.file import File
 from pocketleaf.content.text import one_line
-from pocketleaf.formats.facts import MAX_FIELDS, flattened
+from pocketleaf.formats.fields import MAX_FIELDS, flattened
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.json_values import (
     Losses,
@@ -59,11 +59,13 @@ def read(file: File) -> Reading:
         del entity["type"]
         fields = flattened(entity) | {"title": name.replace("_", " "), "agent": "MCP memory"}
         text = _bullets(observations) + listed
-        entry = record_entry(file, keys.from_name(name), text, fields, at=place.fact, kind=Kind.MEMORY)
+        entry = record_entry(
+            file, keys.from_name(name), text, fields, position=place.position, kind=Kind.MEMORY
+        )
         others = [Keys().from_name(safe(other)) for other in related[name][:MAX_FIELDS]]
         yield replace(
             entry,
-            facts={**entry.facts, "_related": others},
+            facts=replace(entry.facts, related=tuple(others)),
             snippet=one_line(safe(" · ".join(observations or relations[name]))),
         )
     yield from losses.notices()

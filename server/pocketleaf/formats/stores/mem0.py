@@ -1,6 +1,7 @@
 """mem0's `history.db`. It is a log: a memory is its last row, unless that deletes it."""
 
 from pocketleaf.content.file import File
+from pocketleaf.facts import Position
 from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading import sqlite
 from pocketleaf.formats.reading.json_values import text_in
@@ -31,8 +32,10 @@ def read(file: File) -> Reading:
                 "updated_at": row.get("updated_at"),
             }
             key = keys.from_name(str(row.get("memory_id")))
-            at = {"table": "history", "row": row["place"]}
-            yield record_entry(file, key, text_in(row.get("new_memory")), fields, at=at, kind=Kind.MEMORY)
+            position = Position(table="history", row=row["place"])
+            yield record_entry(
+                file, key, text_in(row.get("new_memory")), fields, position=position, kind=Kind.MEMORY
+            )
 
 
 FORMAT = Format("mem0", recognises, read)

@@ -9,7 +9,8 @@ from pocketleaf.content.dates import parse_moment
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.note import MAX_TITLE_LENGTH, plain_words
 from pocketleaf.content.text import one_line
-from pocketleaf.formats.facts import LABELS, as_text, facts_from, pruned
+from pocketleaf.facts import Facts, Position
+from pocketleaf.formats.fields import LABELS, as_text, pruned, with_common_names, with_fields
 from pocketleaf.formats.reading.json_values import list_in, text_in
 from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.formats.reading.masking import masked, safe
@@ -18,8 +19,6 @@ from pocketleaf.model import Entry, Kind
 
 TIME_FIELDS = ("created_at", "timestamp", "created", "date", "time", "ts", "datetime", "updated_at")
 MEMORY_TYPES = ("semantic", "episodic", "procedural", "preference", "fact")
-# In an entry's text, what follows this repeats facts for search and for agents. Pages show the facts.
-FACTS_FOLLOW = "\n\n* * * *\n"
 
 _TITLE_FIELDS = ("title", "name", "skill_name")
 _KIND_BY_WORD = {
@@ -49,7 +48,7 @@ def record_entry(
     text: str,
     fields: Mapping[str, Any],
     *,
-    at: Mapping[str, Any],
+    position: Position,
     kind: Kind | None = None,
     time: datetime | None = None,
 ) -> Entry:
@@ -59,23 +58,22 @@ def record_entry(
     time = parse_moment(fields.get(time_field)) or time
     edited = parse_moment(fields.get("updated_at")) or time
     title_field = next((name for name in _TITLE_FIELDS if text_in(fields.get(name))), "")
-    facts = facts_from(fields, "id", "tags", title_field, time_field)
+    named = with_common_names(fields, "id", "tags", title_field, time_field)
     title, snippet = _title_and_snippet(text, text_in(fields.get(title_field)))
-    prose = "\n".join(
-        f"{LABELS.get(name, name)}: {as_text(facts[name])}"
-        for name in _SEARCHED
-        if facts.get(name, text) != text
-    )
+    prose = {
+        LABELS.get(name, name): as_text(named[name]) for name in _SEARCHED if named.get(name, text) != text
+    }
     entry = file.entry(
         key=key,
-        kind=kind or _kind(file, facts),
+        kind=kind or _kind(file, named),
         title=title or key,
         time=time,
         changed=min(edited.timestamp(), file.node.modified) if edited else None,
-        text=text + FACTS_FOLLOW + prose if prose else text,
+        text=text,
         snippet=snippet,
         tags=_tags(fields.get("tags")),
-        facts=facts | {"_at": dict(at)},
+        facts=with_fields(Facts(position=position), named),
+        prose_fields=prose,
     )
     return masked(entry)
 

@@ -9,6 +9,7 @@ from pocketleaf.content.dates import parse_moment
 from pocketleaf.content.file import File
 from pocketleaf.content.note import MAX_TITLE_LENGTH, plain_words
 from pocketleaf.content.text import one_line
+from pocketleaf.facts import ActivePeriod, ConversationFacts, Facts
 from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.formats.reading.masking import safe
 from pocketleaf.formats.reading.projects import claude_project, claude_slug, project_of_path
@@ -17,7 +18,7 @@ from pocketleaf.model import Entry, Kind
 
 MAX_OPENING_LENGTH = 12_000
 # After this many seconds of silence, a conversation is taken up anew.
-SITTING_GAP = 3600
+LONG_PAUSE = 3600
 # The stretches hold the same words, and open at the right message.
 WEIGHT = 0.7
 
@@ -34,15 +35,14 @@ class Outline:
     # What was said first, and the offset of its last message.
     opening: str = ""
     opening_end: int = 0
-    # `[first time, last time, offset]`, in seconds since the epoch.
-    sittings: list[list[float]] = field(default_factory=list)
+    periods: tuple[ActivePeriod, ...] = ()
     # Markdown files that the agent changed, by folder and name, and the offset of the last change.
     wrote: dict[str, int] = field(default_factory=dict)
 
     def after_a_pause(self, event: Event) -> bool:
         if not event.time:
             return False
-        return not self.sittings or event.time.timestamp() > self.sittings[-1][1] + SITTING_GAP
+        return not self.periods or event.time.timestamp() > self.periods[-1].end + LONG_PAUSE
 
     def add(self, event: Event) -> None:
         if event.time:
@@ -69,33 +69,33 @@ class Outline:
 
     def entry(self, file: File, agent: str) -> Entry:
         about = self.about
-        facts = {
-            "agent": agent,
-            "project": _project(file, about.get("folder", "")),
-            "folder": about.get("folder"),
-            "branch": about.get("branch"),
-            "session": about.get("session") or file.location.stem,
-            "messages": self.messages,
-            "_subagent": "subagent" in about or "subagents" in file.place[-2:-1],
-            "_sittings": self.sittings,
-            "_wrote": self.wrote,
-            "_span": [0, self.opening_end + 1],
-        }
+        subagent = "subagent" in about or "subagents" in file.place[-2:-1]
+        facts = Facts(
+            agent=agent,
+            project=_project(file, about.get("folder", "")),
+            branch=about.get("branch", ""),
+            session=about.get("session") or file.location.stem,
+            messages=self.messages,
+            other={"folder": about["folder"]} if about.get("folder") else {},
+            conversation=ConversationFacts(self.periods, dict(self.wrote), subagent),
+            span=(0, self.opening_end + 1),
+        )
         return file.entry(
             kind=Kind.TRANSCRIPT,
             title=self.title,
             time=parse_moment(about.get("began")),
             text=self.opening.strip(),
             snippet=plain_words(self.latest or self.prompt),
-            facts={name: value for name, value in facts.items() if value},
+            facts=facts,
             weight=WEIGHT,
         )
 
     def _add_time(self, event: Event, time: datetime) -> None:
         seconds = time.timestamp()
         if self.after_a_pause(event):
-            self.sittings = [*self.sittings[-_MAX_LISTED:], [seconds, seconds, event.offset]]
-        self.sittings[-1][1] = max(self.sittings[-1][1], seconds)
+            self.periods = (*self.periods[-_MAX_LISTED:], ActivePeriod(seconds, seconds, event.offset))
+        elif seconds > (last := self.periods[-1]).end:
+            self.periods = (*self.periods[:-1], ActivePeriod(last.start, seconds, last.offset))
 
 
 @lru_cache(maxsize=4)

@@ -5,12 +5,12 @@ gives what reading the whole file would.
 """
 
 from collections.abc import Iterator
-from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from hashlib import blake2b
 
 from pocketleaf.content.file import File
 from pocketleaf.content.text import one_line
+from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Bookmark, Reading
 from pocketleaf.formats.reading.json_values import Losses
 from pocketleaf.formats.reading.masking import safe
@@ -19,6 +19,7 @@ from pocketleaf.formats.transcripts.outline import Outline
 from pocketleaf.formats.transcripts.pages import PAGE_EVENTS, PAGE_MESSAGES
 from pocketleaf.formats.transcripts.transcript import Transcript
 from pocketleaf.model import Entry, Kind
+from pocketleaf.serialization import from_json, to_json
 
 # Of one message, and of one tool call or result, search sees this many characters.
 MAX_SPEECH_LENGTH = 200_000
@@ -66,7 +67,7 @@ class _Stretch:
                     changed=min(time.timestamp(), file.node.modified) if time else None,
                     text=text,
                     snippet=one_line(text),
-                    facts={"_span": [self.start, end]},
+                    facts=Facts(span=(self.start, end)),
                     part=True,
                     weight=weight,
                 )
@@ -81,9 +82,7 @@ def resume(transcript: Transcript, bookmark: Bookmark) -> Reading | None:
     grew = transcript.lines is file and file.size > state["size"]
     if not grew or _fingerprint(file, state["size"]) != state["fingerprint"]:
         return None
-    return _read(
-        transcript, state["offset"], Outline(**deepcopy(state["outline"])), Losses(**state["losses"])
-    )
+    return _read(transcript, state["offset"], from_json(Outline, state["outline"]), Losses(**state["losses"]))
 
 
 def _read(transcript: Transcript, start: int, outline: Outline, losses: Losses) -> Reading:
@@ -108,12 +107,11 @@ def _read(transcript: Transcript, start: int, outline: Outline, losses: Losses) 
     yield from losses.notices()
     if transcript.lines is file:
         place = {"offset": stretch.start, "size": file.size, "fingerprint": _fingerprint(file, file.size)}
-        yield Bookmark(place | {"outline": asdict(before), "losses": asdict(lost_before)})
+        yield Bookmark(place | {"outline": to_json(before), "losses": asdict(lost_before)})
 
 
 def _copy(outline: Outline) -> Outline:
-    sittings = [*outline.sittings[:-1], *map(list, outline.sittings[-1:])]
-    return replace(outline, about=dict(outline.about), sittings=sittings, wrote=dict(outline.wrote))
+    return replace(outline, about=dict(outline.about), wrote=dict(outline.wrote))
 
 
 def _fingerprint(file: File, size: int) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from pocketleaf.formats.facts import as_text, pruned
+from pocketleaf.formats.fields import as_text, pruned
 from pocketleaf.formats.reading.json_values import list_in, map_in, text_in
 from pocketleaf.formats.transcripts.events import Action, Edit, Event, Role
 

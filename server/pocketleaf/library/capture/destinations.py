@@ -45,10 +45,8 @@ def suggestions(access: Access, what: What) -> list[Destination]:
         found |= {(home := diary_home(entry)): Destination(home) for entry in own_diary(access)}
     elif what is What.MEMORY:
         for entry in _newest(access, Kind.MEMORY, "index") + _newest(access, Kind.MEMORY):
-            if entry.facts.get("agent") == "Claude Code":
-                found[entry.location.parent] = Destination(
-                    entry.location.parent, entry.facts.get("project", "")
-                )
+            if entry.facts.agent == "Claude Code":
+                found[entry.location.parent] = Destination(entry.location.parent, entry.facts.project)
     for name in _general_sources(access):
         folder = _spelled_as_there(access, Location(name, _FOLDERS[what]))
         found.setdefault(folder, Destination(folder))
@@ -71,7 +69,7 @@ def own_diary(access: Access) -> list[Entry]:
         entry
         for entry in _newest(access, Kind.DIARY)
         if entry.location.suffix in MARKDOWN_SUFFIXES | {".txt", ".jrnl"}
-        and entry.facts.keys().isdisjoint(("agent", "remembered_by"))
+        and not (entry.facts.agent or entry.facts.remembered_by)
     ]
 
 

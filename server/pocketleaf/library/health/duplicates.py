@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from pocketleaf.catalog.knowledge import Among
 from pocketleaf.content import front_matter
-from pocketleaf.formats.stores.record import FACTS_FOLLOW
 from pocketleaf.library.access import Access
 from pocketleaf.library.health.finding import MAX_CHECKED, Finding, Problem
 from pocketleaf.model import Entry, Kind
@@ -21,8 +20,6 @@ _MAX_CANDIDATES = 50
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
 _FILLER = re.compile(r"an?|the|and|or|of|to|in|on|at|for|with|is|are|was|be|it|its|s|that|this|you|as|by")
 _ENDING = re.compile(r"(?:(?<=\w{2}([^\Wls]))\1(?=ing|ed)|(?<=\w{3}))(?:ing|ed|es|e|s)$")
-# The same words about another person, or in another collection, are another memory.
-_OWNERS = ("project", "agent", "namespace", "user_id")
 
 
 def check(access: Access, among: Among) -> Iterator[Finding]:
@@ -31,9 +28,11 @@ def check(access: Access, among: Among) -> Iterator[Finding]:
     shelves = defaultdict(list)
     for entry in (loaded[head.id] for head in heads if head.id in loaded):
         # Two events may well be alike.
-        if entry.facts.get("type", "").lower() != "episodic":
+        if entry.facts.type.lower() != "episodic":
             place = entry.location if entry.key else entry.location.parent
-            shelves[place, *(str(entry.facts.get(name)) for name in _OWNERS)].append(entry)
+            # The same words about another person, or in another collection, are another memory.
+            facts = entry.facts
+            shelves[place, facts.project, facts.agent, facts.namespace, facts.user_id].append(entry)
     for shelf in shelves.values():
         for first, *others in _alike(shelf):
             count = f"“{others[0].title}”" if len(others) == 1 else f"{len(others)} other memories"
@@ -63,7 +62,7 @@ def _alike(entries: list[Entry]) -> list[list[Entry]]:
 
 
 def _words(entry: Entry) -> frozenset[str]:
-    body = front_matter.split(entry.text)[1].partition(FACTS_FOLLOW)[0]
+    body = front_matter.split(entry.text)[1]
     # An entity's observations are about that entity.
     subject = entry.title if entry.key else ""
     found = set(_WORD.findall(f"{subject} {body[:_COMPARED_LENGTH]}".casefold()))

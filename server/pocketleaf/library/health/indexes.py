@@ -10,21 +10,22 @@ from pocketleaf.model import Entry, Kind, Location, entry_id
 
 
 def overlong(access: Access, among: Among) -> Iterator[Finding]:
-    for index in access.catalog.knowledge.with_fact(among, "_reach", MAX_CHECKED):
-        if index.facts["_reach"]["stop"]:
-            yield Finding(Problem.OVERLONG, index, unread_part(index), index.facts["_reach"]["stop"])
+    for index in access.catalog.knowledge.with_fact(among, "index_size", MAX_CHECKED):
+        if (size := index.facts.index_size) and (stop := size.first_unread_line):
+            yield Finding(Problem.OVERLONG, index, unread_part(stop, size.lines), stop)
 
 
-def unread_part(index: Entry) -> str:
-    lines, stop = index.facts["_reach"]["lines"], index.facts["_reach"]["stop"]
+def unread_part(stop: int, lines: int) -> str:
     limit = f"{MAX_INDEX_LINES} lines" if stop > MAX_INDEX_LINES else f"about {MAX_INDEX_BYTES // 1000} KB"
     unread = f"line {stop} is" if stop == lines else f"lines {stop} to {lines} are"
     return f"The agent stops reading after {limit}, so {unread} never loaded."
 
 
 def dead_lines(access: Access, among: Among) -> Iterator[Finding]:
-    for index in access.catalog.knowledge.with_fact(among, "_index", MAX_CHECKED):
-        named = [(line, path) for line, path in index.facts["_index"] if path.lower().endswith(".md")]
+    for index in access.catalog.knowledge.with_fact(among, "index_links", MAX_CHECKED):
+        named = [
+            (link.line, link.path) for link in index.facts.index_links if link.path.lower().endswith(".md")
+        ]
         missing = [(line, path) for line, path in named if _is_missing(access, index, path)]
         # Instructions none of whose files are here were copied without their project.
         if index.kind is Kind.MEMORY or len(missing) < len(named):
@@ -36,7 +37,7 @@ def dead_lines(access: Access, among: Among) -> Iterator[Finding]:
 
 def unlisted_topics(access: Access, among: Among) -> Iterator[Finding]:
     texts: dict[Location, str | None] = {}
-    for topic in access.catalog.knowledge.with_fact(among, "_topic", MAX_CHECKED):
+    for topic in access.catalog.knowledge.with_fact(among, "is_topic_file", MAX_CHECKED):
         folder = topic.location.parent
         if folder not in texts:
             texts[folder] = _index_text(access, folder)
@@ -66,7 +67,7 @@ def _index_text(access: Access, folder: Location) -> str | None:
     """Of the index in this folder or the one above. None if there is none, or it has yet to be read."""
     for wanted in (entry_id(place.child(INDEX)) for place in (folder, folder.parent)):
         index = access.catalog.entries.load([wanted]).get(wanted)
-        if index and "_reach" in index.facts:
+        if index and index.facts.index_size:
             return index.text
     return None
 

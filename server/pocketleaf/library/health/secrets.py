@@ -8,7 +8,7 @@ from pocketleaf.library.health.finding import MAX_CHECKED, Finding, Problem
 
 
 def check(access: Access, among: Among) -> Iterator[Finding]:
-    for entry in access.catalog.knowledge.with_fact(among, "_secrets", MAX_CHECKED):
-        for line, what in dict.fromkeys(map(tuple, entry.facts["_secrets"])):
-            reason = f"It holds what looks like {what}, which goes to the model whenever this is read."
-            yield Finding(Problem.SECRET, entry, reason, None if entry.key else line)
+    for entry in access.catalog.knowledge.with_fact(among, "secrets", MAX_CHECKED):
+        for secret in dict.fromkeys(entry.facts.secrets):
+            reason = f"It holds what looks like {secret.what}, which goes to the model whenever this is read."
+            yield Finding(Problem.SECRET, entry, reason, None if entry.key else secret.line)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import datetime
 
 from pocketleaf.catalog.knowledge import Among
-from pocketleaf.content.dates import parse_moment
 from pocketleaf.library.access import Access
 from pocketleaf.library.health.finding import MAX_CHECKED, Finding, Problem
 from pocketleaf.library.review.standing import standings
@@ -38,14 +37,12 @@ def why_stale(access: Access, entry: Entry, now: datetime) -> str:
 def _why_old(entry: Entry, now: datetime) -> str:
     if entry.kind is not Kind.MEMORY:
         return ""
-    if expires := parse_moment(entry.facts.get("expires")):
+    if expires := entry.facts.expires:
         expired = expires.timestamp() < now.timestamp()
         return f"It was meant to hold until {expires.day} {expires:%B %Y}." if expired else ""
-    memory_type = entry.facts.get("type", "").lower()
+    memory_type = entry.facts.type.lower()
     # Copying a file makes it look new, so its own word on when it was modified counts.
-    touched = (
-        entry.time.timestamp() if "modified" in entry.facts else max(entry.time.timestamp(), entry.changed)
-    )
+    touched = entry.time.timestamp() if entry.facts.modified else max(entry.time.timestamp(), entry.changed)
     days = (now.timestamp() - touched) // 86400
     if memory_type not in PERISHABLE or days < STALE_DAYS:
         return ""

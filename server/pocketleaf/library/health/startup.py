@@ -45,8 +45,8 @@ def startups(access: Access, project: str | None = None) -> list[Startup]:
     """The largest first."""
     among = Among(access.source_names(), (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DECISION))
     owned: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-    for entry in access.catalog.knowledge.with_fact(among, "_loaded", MAX_CHECKED):
-        owned[entry.facts.get("project", ""), entry.facts.get("agent", "")].append(entry)
+    for entry in access.catalog.knowledge.with_fact(among, "startup_bytes", MAX_CHECKED):
+        owned[entry.facts.project, entry.facts.agent].append(entry)
     found = []
     for (name, agent), own in owned.items():
         # A skill that lies just anywhere is loaded by nobody.
@@ -56,7 +56,7 @@ def startups(access: Access, project: str | None = None) -> list[Startup]:
         files: dict[Location, Loaded] = {}
         skills = []
         for entry in entries:
-            loaded = Loaded(entry.location, entry.facts["_loaded"], shared=entry not in own)
+            loaded = Loaded(entry.location, entry.facts.startup_bytes or 0, shared=entry not in own)
             if entry.kind is Kind.SKILL:
                 skills.append(loaded)
             else:
@@ -69,7 +69,7 @@ def _imports(
     access: Access, entry: Entry, seen: set[Location], depth: int = MAX_IMPORT_DEPTH
 ) -> Iterator[Loaded]:
     seen.add(entry.location)
-    for path in entry.facts.get("_imports", ()) if depth else ():
+    for path in entry.facts.imports if depth else ():
         location = entry.location.resolve(path)
         if location and location not in seen and (node := access.catalog.tree.node(location)):
             seen.add(location)

@@ -83,7 +83,7 @@ def read(access: Access, wanted: str, page: int) -> Reading:
 
 def masked_head(entry: Entry, found: str = "") -> Entry:
     """A person's own files are indexed as they are, so a snippet may hold a part of a secret."""
-    looked_at = entry.text if found else entry.text[: PAGE_LENGTH * 2]
+    looked_at = entry.full_text if found else entry.full_text[: PAGE_LENGTH * 2]
     if (masked := mask(looked_at)) == looked_at:
         return replace(entry, snippet=found or entry.snippet)
     return replace(entry, title=mask(entry.title), snippet=one_line(masked))
@@ -92,7 +92,7 @@ def masked_head(entry: Entry, found: str = "") -> Entry:
 def _whole_text(access: Access, entry: Entry) -> str:
     ids = [] if entry.key else [part.id for part in access.catalog.recollection.parts(entry)]
     parts = access.catalog.entries.load(ids)
-    return "\n\n".join(parts[one].text for one in ids if one in parts) or entry.text
+    return "\n\n".join(parts[one].text for one in ids if one in parts) or entry.full_text
 
 
 def _paged(text: str) -> list[str]:

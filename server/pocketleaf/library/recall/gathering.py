@@ -65,7 +65,7 @@ def gather(
 def is_recalled(entry: Entry) -> bool:
     """A person's own diary goes to an agent only when it asks for that kind."""
     if entry.kind is Kind.DIARY:
-        return not {"agent", "entry_reasoning", "type"}.isdisjoint(entry.facts)
+        return bool(entry.facts.agent or entry.facts.has_reasoning or entry.facts.type)
     return entry.kind in KINDS and not entry.part
 
 
@@ -78,8 +78,8 @@ def _affordable(entries: Iterable[Entry], also: Sequence[str]) -> Iterator[Entry
     """Of long texts only the likeliest, as a prompt is waiting."""
     room = JUDGED_LENGTH
     for entry in entries:
-        if len(entry.text) <= _SHORT_LENGTH or entry.id in also:
+        if len(entry.full_text) <= _SHORT_LENGTH or entry.id in also:
             yield entry
         elif room > 0:
-            room -= len(entry.text)
+            room -= len(entry.full_text)
             yield entry

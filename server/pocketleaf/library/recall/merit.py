@@ -17,7 +17,6 @@ from pocketleaf.state.recall.sayings import Said
 
 CONVERSATIONS_FOR_TRUST = 3
 USUAL_IMPORTANCE = 0.5
-_IMPORTANCE_WORDS = {"low": 0.2, "medium": 0.5, "normal": 0.5, "high": 0.8, "critical": 1.0}
 
 
 class Trust(StrEnum):
@@ -82,7 +81,7 @@ class Merits:
         # A date that lies ahead, such as a deadline, confirms nothing.
         written = min(outcomes.timestamp(entry), entry.changed)
         confirmed = max(written, said.last, decided or 0, *helped)
-        standing = entry.kind is Kind.INSTRUCTIONS or entry.facts.get("type", "").lower() == "feedback"
+        standing = entry.kind is Kind.INSTRUCTIONS or entry.facts.type.lower() == "feedback"
         days = 0 if standing else max(time.time() - confirmed, 0) / (24 * 3600)
         repeated = Trust.TRUSTED if said.conversations >= CONVERSATIONS_FOR_TRUST else Trust.UNCONFIRMED
         return Merit(
@@ -107,13 +106,7 @@ def merits_of(access: Access, entries: Sequence[Entry]) -> dict[str, Merit]:
 
 
 def importance_of(entry: Entry) -> float:
-    """From 0 to 1. Other programs count up to 10 or 100, or use words."""
-    given = str(entry.facts.get("importance", "")).strip().lower()
-    try:
-        number = float(given)
-    except ValueError:
-        return _IMPORTANCE_WORDS.get(given, USUAL_IMPORTANCE)
-    return next((number / scale for scale in (1, 10, 100) if 0 <= number <= scale), USUAL_IMPORTANCE)
+    return USUAL_IMPORTANCE if entry.facts.importance is None else entry.facts.importance
 
 
 def _said(entry: Entry, passages: Sequence[Passage], sayings: Mapping[str, Said]) -> Said:

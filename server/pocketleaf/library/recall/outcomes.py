@@ -61,7 +61,7 @@ def accuracies(access: Access) -> dict[str, Tally]:
 
 def origin_of(entry: Entry) -> str:
     """Who or what it came from, as well as that is known."""
-    return str(entry.facts.get("origin") or entry.facts.get("agent") or entry.location.source)
+    return entry.facts.origin or entry.facts.agent or entry.location.source
 
 
 def timestamp(entry: Entry) -> float:
@@ -70,9 +70,5 @@ def timestamp(entry: Entry) -> float:
 
 def _brought_along(entry: Entry) -> Tally:
     """Some stores keep a skill's record themselves."""
-    try:
-        rate, total = float(entry.facts["success_rate"]), int(entry.facts["sample_size"])
-    except (KeyError, TypeError, ValueError):
-        return Tally()
-    known = 0 <= rate <= 100 and 0 < total < 10**9
-    return Tally(round(total * (rate if rate <= 1 else rate / 100)), total) if known else Tally()
+    count = entry.facts.success_count
+    return Tally(count.successes, count.total) if count else Tally()

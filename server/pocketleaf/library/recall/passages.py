@@ -10,7 +10,6 @@ from pocketleaf.content.note import Note
 from pocketleaf.content.revisions import statements
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
-from pocketleaf.formats.stores.record import FACTS_FOLLOW
 from pocketleaf.library.recall.words import prominent, telling
 from pocketleaf.model import Entry, Kind
 from pocketleaf.search.analyzer import fold
@@ -57,8 +56,9 @@ def digest_of(text: str) -> str:
 
 def body_of(entry: Entry) -> str:
     description, body = _parted(entry.text[:MAX_LENGTH])
+    body = f"{body}\n\n{entry.prose}".strip()[:MAX_LENGTH]
     # What agents wrote was masked on its way into the catalog.
-    by_person = entry.kind in (Kind.FILE, Kind.NOTE, Kind.DIARY) and "agent" not in entry.facts
+    by_person = entry.kind in (Kind.FILE, Kind.NOTE, Kind.DIARY) and not entry.facts.agent
     return mask(body or description) if by_person else body or description
 
 
@@ -80,19 +80,21 @@ def statements_of(entry: Entry) -> list[Passage]:
 
 
 def is_index(entry: Entry) -> bool:
-    return bool(entry.facts.get("type") == "index")
+    return entry.facts.type == "index"
 
 
 def holds_many(entry: Entry) -> bool:
     """A file of unrelated statements, such as MEMORY.md or CLAUDE.md."""
-    return entry.kind is not Kind.SKILL and ("_loaded" in entry.facts or entry.kind is Kind.INSTRUCTIONS)
+    return entry.kind is not Kind.SKILL and (
+        entry.facts.startup_bytes is not None or entry.kind is Kind.INSTRUCTIONS
+    )
 
 
 @lru_cache(maxsize=128)
 def _parted(text: str) -> tuple[str, str]:
     """The description in its header, and its body."""
     note = Note.parse(text)
-    return note.field("description"), note.body.replace(FACTS_FOLLOW, "\n\n").strip()
+    return note.field("description"), note.body.strip()
 
 
 @lru_cache(maxsize=64)

@@ -116,15 +116,15 @@ def _fit(entry: Entry, request: Request, question: Question, said: str, keyword:
         return Fit(max(TRIGGER_FIT, fit.value if fit else 0), passages, [keyword])
     if not fit or not request.here or _belongs(entry, request.here):
         return fit
-    if sequence(entry.facts["project"]) in said:
+    if sequence(entry.facts.project) in said:
         return fit
     # Another project's rules would mislead, however well their words fit.
     return None if entry.kind is Kind.INSTRUCTIONS else replace(fit, value=fit.value * ELSEWHERE)
 
 
 def _belongs(entry: Entry, here: Sequence[str]) -> bool:
-    project = entry.facts.get("project", "")
-    about_person = entry.facts.get("type", "").lower() in ("user", "preference")
+    project = entry.facts.project
+    about_person = entry.facts.type.lower() in ("user", "preference")
     return not project or about_person or sequence(project) in map(sequence, here)
 
 
@@ -148,7 +148,7 @@ def _within_budget(memories: Iterable[Memory], request: Request) -> Recalled:
     for memory in _unsaid(distinct[: request.limit], request.known):
         title, text = own_title(memory.entry), _joined(memory.fit.passages)
         title = "" if text.startswith("# ") or f"## {title}\n" in text else title
-        names = f"{title}{memory.merit.origin}{memory.entry.facts.get('project', '')}"
+        names = f"{title}{memory.merit.origin}{memory.entry.facts.project}"
         for_text = room - _HEAD_BYTES - len(names.encode())
         # Half a memory can mislead, so only the best is cut rather than left out.
         if _size(text) > for_text and (chosen or for_text < _LEAST_TEXT_BYTES):

@@ -51,14 +51,16 @@ class Question:
 
     def fit(self, entry: Entry, *, deliberate: bool) -> Fit | None:
         """A prompt, which is not a `deliberate` question, needs more in common with the entry."""
-        project, passages = telling(entry.facts.get("project", "")), passages_of(entry)
+        project, passages = telling(entry.facts.project), passages_of(entry)
         weights = {
             root: weight * (PROJECT_WEIGHT if root in project else 1)
             for root, weight in self._weights.items()
         }
         subject = weights.keys() & _subject(entry).keys()
         # A long text has one word of any question somewhere. Only a second beside it is no accident.
-        chance = 0 if subject - self._everyday else 1 - _dilution(len(entry.text) // _LETTERS_PER_WORD) ** 2
+        chance = (
+            0 if subject - self._everyday else 1 - _dilution(len(entry.full_text) // _LETTERS_PER_WORD) ** 2
+        )
         # Taking a passage apart costs far more than seeing that it has none of the words.
         hint = self._any_word if deliberate or subject - self._everyday else self._any_rare_word
         otherwise = self._value(Passage(""), weights, subject, chance, deliberate)

@@ -119,9 +119,7 @@ def _already_said(access: Access, text: str, saying: Saying) -> Entry | None:
 
 def _corrected_from(access: Access, text: str, saying: Saying) -> Remembered | None:
     loaded = access.catalog.entries.load(_that_said(access, digest_of(text)))
-    entries = [
-        entry for entry in loaded.values() if _same_place(entry, saying) and "remembered_by" in entry.facts
-    ]
+    entries = [entry for entry in loaded.values() if _same_place(entry, saying) and entry.facts.remembered_by]
     lapsed, merits = superseding.lapses(access, entries), Merits(access, entries)
     for entry in entries:
         if entry.id not in lapsed and (merit := merits.of(entry)).trust is Trust.AUTHORITATIVE:
@@ -139,7 +137,7 @@ def _same_place(entry: Entry, saying: Saying) -> bool:
     kind = Kind.MEMORY if entry.kind is Kind.INSTRUCTIONS else entry.kind
     if kind is not saying.kind or (kind is Kind.DIARY and entry.time.astimezone().date() != date.today()):
         return False
-    project, namespace = (entry.facts.get(name, "").casefold() for name in ("project", "namespace"))
+    project, namespace = entry.facts.project.casefold(), entry.facts.namespace.casefold()
     return project in ("", saying.project.casefold() or project) and saying.namespace.casefold() in (
         "",
         namespace,

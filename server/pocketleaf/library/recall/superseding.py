@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC
 
-from pocketleaf.content.dates import parse_moment
 from pocketleaf.errors import BadInput
 from pocketleaf.library import files, surroundings
 from pocketleaf.library.access import Access
@@ -31,12 +30,12 @@ def lapses(access: Access, entries: Sequence[Entry]) -> dict[str, Lapse]:
     found: dict[str, Lapse] = {}
     for source in {entry.location.source for entry in entries}:
         for newer in access.catalog.recollection.superseding(source):
-            if newer.facts.get("status", "").lower() not in _UNDECIDED:
+            if newer.facts.status.lower() not in _UNDECIDED:
                 replaced = (entry for entry in entries if _replaces(newer, entry))
                 found |= {entry.id: Lapse("superseded") for entry in replaced}
     for entry in entries:
         if reason := _by_its_own_word(entry):
-            found[entry.id] = Lapse(reason, own_status=reason in entry.facts.get("status", "").lower())
+            found[entry.id] = Lapse(reason, own_status=reason in entry.facts.status.lower())
     return _by_agents(access, [entry.id for entry in entries]) | found
 
 
@@ -69,15 +68,15 @@ def _by_agents(access: Access, ids: Sequence[str]) -> dict[str, Lapse]:
 
 
 def _replaces(newer: Entry, older: Entry) -> bool:
-    partly = older.facts.get("status", "").startswith("partly")
+    partly = older.facts.status.startswith("partly")
     return not partly and newer.id != older.id and surroundings.supersedes(newer, older)
 
 
 def _by_its_own_word(entry: Entry) -> str:
-    status = entry.facts.get("status", "").lower()
-    if entry.facts.get("superseded_by") and not status.startswith("partly"):
+    status = entry.facts.status.lower()
+    if entry.facts.superseded_by and not status.startswith("partly"):
         return "superseded"
-    expires = parse_moment(entry.facts.get("expires"))
+    expires = entry.facts.expires
     if expires and expires.replace(tzinfo=expires.tzinfo or UTC).timestamp() < time.time():
         return "expired"
     return next((word for word in _WITHDRAWN if status.startswith(word)), "")

@@ -1,14 +1,10 @@
 """Keywords that a person gave a file, in an index's table or in the file's own header."""
 
-import re
-
-from pocketleaf.formats.facts import as_text
 from pocketleaf.library.access import Access
 from pocketleaf.library.recall.words import sequence, telling
 from pocketleaf.model import Entry, entry_id
 
 MAX_LENGTH = 60
-_FIELDS = ("triggers", "trigger", "trigger_keywords")
 
 
 def in_indexes(access: Access, said: str) -> dict[str, str]:
@@ -29,8 +25,7 @@ def in_indexes(access: Access, said: str) -> dict[str, str]:
 
 
 def in_header(entry: Entry, said: str) -> str:
-    listed = ",".join(as_text(entry.facts.get(name)) for name in _FIELDS)
-    return next((keyword.strip() for keyword in re.split("[,;]", listed) if _holds(said, keyword)), "")
+    return next((keyword for keyword in entry.facts.triggers if _holds(said, keyword)), "")
 
 
 def _holds(said: str, keyword: str) -> bool:

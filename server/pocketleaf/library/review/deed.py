@@ -19,7 +19,7 @@ from pocketleaf.library.review import originals, queue
 from pocketleaf.library.writing.announcing import announce
 from pocketleaf.model import Entry, Location, Verdict
 from pocketleaf.state.review.books import Books
-from pocketleaf.state.review.decisions import UNDO_DAYS, Decision, Steps, Summary, Write
+from pocketleaf.state.review.decisions import UNDO_DAYS, Decision, ReviewChange, Steps, Summary, Write
 from pocketleaf.state.review.tracked import Review, Tracked
 from pocketleaf.sync.observing.amending import amended_text, as_decided
 
@@ -144,7 +144,7 @@ class Deed:
         """Notes what was done, be it only a part."""
         with self._reviews.writing() as books:
             now = books.ledger.get(list(self._before))
-            sides = {each: (_side(self._before[each]), _side(now[each])) for each in now}
+            sides = {each: ReviewChange(_side(self._before[each]), _side(now[each])) for each in now}
             writes = [
                 Write(location, _stored(books, before), _stored(books, after), trashed)
                 for location, before, after, trashed in self._writes
@@ -155,7 +155,7 @@ class Deed:
             # Twice as long as an undo may need them.
             books.ledger.drop_gone(time.time() - 2 * UNDO_DAYS * 86400)
             self._decision = books.decisions.add(self.access.account, summary, steps)
-        publish(self.access, [each for each in now.values() if _reads_otherwise(*sides[each.id])])
+        publish(self.access, [each for each in now.values() if _reads_otherwise(sides[each.id])])
 
     @property
     def has_begun(self) -> bool:
@@ -167,7 +167,7 @@ class Deed:
 
         def changed(now: Editable) -> bytes:
             entry = originals.entries_of(self.access, location, now.data).get(tracked.entry.key)
-            if not entry or entry.text != tracked.entry.text:
+            if not entry or entry.full_text != tracked.entry.full_text:
                 raise queue.outdated(tracked)
             return now.encode(change(now.text, entry))
 
@@ -269,5 +269,6 @@ def _side(tracked: Tracked | None) -> Review:
     return tracked.pinned().review if tracked else Review(known=False, accepted=[])
 
 
-def _reads_otherwise(before: Review, after: Review) -> bool:
+def _reads_otherwise(change: ReviewChange) -> bool:
+    before, after = change.before, change.after
     return (before.forgotten, list(before.amendments)) != (after.forgotten, list(after.amendments))

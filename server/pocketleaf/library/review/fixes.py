@@ -129,7 +129,7 @@ def _free_name(deed: Deed, index: Location) -> Location:
 
 
 def _remove_line(deed: Deed, finding: Finding, tracked: Tracked) -> None:
-    path = next(path for line, path in finding.entry.facts["_index"] if line == finding.line)
+    path = next(link.path for link in finding.entry.facts.index_links if link.line == finding.line)
     naming = [each for each in tracked.statements if path in each.text or quote(path) in each.text]
     if not naming:
         raise queue.outdated(tracked)

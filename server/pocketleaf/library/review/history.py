@@ -7,8 +7,8 @@ from functools import cached_property
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.content.revisions.comparing import edits_between
-from pocketleaf.content.revisions.glimpse import Glimpse
 from pocketleaf.content.revisions.statements import Shape, Statement, split
+from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import decode
 from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, Refused, Unreadable
@@ -108,11 +108,11 @@ class History:
             self._statements[content] = self._split(self.data(content))
         return self._statements[content]
 
-    def glimpse(self, moment: Moment) -> Glimpse | None:
+    def glimpse(self, moment: Moment) -> DiffSummary | None:
         before = self.before(moment)
         if not (moment.content and before) or len(self.data(moment.content)) > MAX_SUMMED_UP:
             return None
-        return Glimpse.of(edits_between(self.statements(before.content), self.statements(moment.content)))
+        return DiffSummary.of(edits_between(self.statements(before.content), self.statements(moment.content)))
 
     def _split(self, data: bytes) -> list[Statement]:
         """A store reads best as the words of its records, and other text that is not prose as lines."""
@@ -123,7 +123,7 @@ class History:
                 filter(rewriting.is_record, originals.entries_of(self._access, self.location, data).values())
             )
             if records:
-                return [each for record in records for each in split(record.text)]
+                return [each for record in records for each in split(record.full_text)]
         return [Statement(Shape.CODE, line) for line in mask(decode(data) or "").split("\n") if line.strip()]
 
     def _versions(self) -> list[Moment]:

@@ -68,10 +68,10 @@ def _candidates(access: Access, entry: Entry) -> Iterator[tuple[Entry, int | Non
     name = "/".join((*access.source(entry.location.source).root_parts, *entry.location.parts)[-2:])
     among, knowledge = Among(online, [Kind.TRANSCRIPT]), access.catalog.knowledge
     wrote = knowledge.that_wrote(
-        replace(among, project=entry.facts.get("project")), name, 5 * MAX_CONVERSATIONS
+        replace(among, project=entry.facts.project or None), name, 5 * MAX_CONVERSATIONS
     )
     wrote = sorted(wrote, key=lambda each: -each.changed)[:MAX_CONVERSATIONS]
-    yield from ((each, each.facts["_wrote"][name]) for each in wrote)
+    yield from ((each, each.facts.conversation.written_files[name]) for each in wrote)
     then = Selection(
         online, [Kind.TRANSCRIPT], oldest=entry.changed - 60, newest=entry.changed + SECONDS_AFTER
     )
@@ -79,7 +79,7 @@ def _candidates(access: Access, entry: Entry) -> Iterator[tuple[Entry, int | Non
         : -MAX_CONVERSATIONS - 1 : -1
     ]:
         if not each.key:
-            yield each, each.facts.get("_wrote", {}).get(name) if each not in wrote else None
+            yield each, each.facts.conversation.written_files.get(name) if each not in wrote else None
 
 
 def _search(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 from pocketleaf.content.revisions.changes import Change
-from pocketleaf.content.revisions.glimpse import Glimpse
 from pocketleaf.content.revisions.statements import Shape
+from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.errors import Conflict, NotFound
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
@@ -39,12 +39,12 @@ class Item:
         entry = self.entry
         repeats = entry.key and self.tracked.text.lstrip().startswith(entry.title.removesuffix("…"))
         by_file = repeats or (entry.kind is Kind.INSTRUCTIONS and not self.change.whole)
-        return str(entry.facts.get("topic") or entry.location.name) if by_file else entry.title
+        return (entry.facts.topic or entry.location.name) if by_file else entry.title
 
     @property
-    def glimpse(self) -> Glimpse | None:
+    def glimpse(self) -> DiffSummary | None:
         telling = [edit for edit in self.change.edits if edit.statement.shape is not Shape.FIELD]
-        return Glimpse.of(telling or self.change.edits)
+        return DiffSummary.of(telling or self.change.edits)
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,14 @@ from pocketleaf.content.revisions.statements import split
 from pocketleaf.errors import Conflict, NotFound
 from pocketleaf.formats import rewriting
 from pocketleaf.formats.rewriting import prose
-from pocketleaf.formats.stores.record import FACTS_FOLLOW
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
 from pocketleaf.library.files import version_tag
 from pocketleaf.library.review import noticing, originals, queue
 from pocketleaf.library.review.deed import ONE_AT_A_TIME, publish, require_right
 from pocketleaf.model import Entry, Location
-from pocketleaf.state.review.decisions import UNDO_DAYS, Write
-from pocketleaf.state.review.tracked import Review, Tracked
+from pocketleaf.state.review.decisions import UNDO_DAYS, ReviewChange, Write
+from pocketleaf.state.review.tracked import Tracked
 
 
 def undo(access: Access, number: int) -> list[str]:
@@ -39,20 +38,24 @@ def undo(access: Access, number: int) -> list[str]:
             _reverse(access, write)
         with reviews.writing() as books:
             restored = [
-                _as_before(tracked, standing.get(tracked.id, tracked), *steps.reviews[tracked.id])
+                _as_before(tracked, standing.get(tracked.id, tracked), steps.reviews[tracked.id])
                 for tracked in books.ledger.get(list(steps.reviews)).values()
             ]
             for tracked in restored:
                 books.ledger.put(tracked)
             books.decisions.remove(number)
-        publish(
-            access, [each for each in restored if any(side.is_amended for side in steps.reviews[each.id])]
-        )
+        amended = {
+            entry
+            for entry, change in steps.reviews.items()
+            if change.before.is_amended or change.after.is_amended
+        }
+        publish(access, [each for each in restored if each.id in amended])
     return list(steps.reviews)
 
 
-def _as_before(tracked: Tracked, standing: Tracked, before: Review, after: Review) -> Tracked:
+def _as_before(tracked: Tracked, standing: Tracked, change: ReviewChange) -> Tracked:
     """`standing` is the entry just before the undo. Decisions made on it in between stay."""
+    before, after = change.before, change.after
     if standing.pinned().review == after:
         return replace(tracked, review=before)
     accepted = applied(standing.accepted, edits_between(after.accepted or (), before.accepted or ()))
@@ -148,7 +151,7 @@ def _records_reversed(
 
 
 def _words(entry: Entry | None) -> str:
-    return entry.text.partition(FACTS_FOLLOW)[0] + "\n" if entry else ""
+    return entry.text + "\n" if entry else ""
 
 
 def _overtaken(location: Location) -> Conflict:

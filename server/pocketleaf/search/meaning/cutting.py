@@ -30,12 +30,12 @@ def passages(entry: Entry) -> list[Passage]:
     if entry.weight < 1:
         return []
     most = MAX_PASSAGES_OF_FILE if entry.kind is Kind.FILE else MAX_PASSAGES
-    found = list(islice(_cut(entry.text, header_length(entry)), most))
+    found = list(islice(_cut(entry.full_text, header_length(entry)), most))
     if entry.kind is Kind.FILE:
         found = [passage for passage in found if len(passage.text) >= MIN_LENGTH_IN_FILE]
     named = entry.title in (entry.location.name, entry.location.stem) and not header_length(entry)
-    if entry.text and not entry.part and not named and entry.kind is not Kind.FILE:
-        first = found[0] if found else Passage(0, len(entry.text), "")
+    if entry.full_text and not entry.part and not named and entry.kind is not Kind.FILE:
+        first = found[0] if found else Passage(0, len(entry.full_text), "")
         if entry.title.rstrip(" …") not in first.text:
             found[:1] = [first._replace(text=f"{entry.title}\n{first.text}")]
     return found

@@ -1,6 +1,5 @@
 """What people decided lately, with all that it takes to undo it."""
 
-import json
 import sqlite3
 import time
 import zlib
@@ -8,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from pocketleaf.model import Location
+from pocketleaf.serialization import dumps, loads
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.review.tracked import Review
 from pocketleaf.state.review.versions import Versions
@@ -44,10 +44,16 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class ReviewChange:
+    before: Review
+    after: Review
+
+
+@dataclass(frozen=True)
 class Steps:
     writes: Sequence[Write] = ()
-    # By entry: the person's side before and after.
-    reviews: Mapping[str, tuple[Review, Review]] = field(default_factory=dict)
+    # By entry.
+    reviews: Mapping[str, ReviewChange] = field(default_factory=dict)
 
 
 class Decisions:
@@ -58,16 +64,9 @@ class Decisions:
     def add(self, account: Account, summary: Summary, steps: Steps) -> Decision:
         """The contents that the steps name have to be stored already."""
         now = time.time()
-        writes = [[str(each.location), each.before, each.after, each.trashed] for each in steps.writes]
-        reviews = {entry: [side.stored() for side in sides] for entry, sides in steps.reviews.items()}
         (number,) = self._run(
             "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?) RETURNING id",
-            (
-                account.id,
-                now,
-                json.dumps(vars(summary)),
-                zlib.compress(json.dumps([writes, reviews]).encode()),
-            ),
+            (account.id, now, dumps(summary), zlib.compress(dumps(steps).encode())),
         ).fetchone()
         for content in {side for each in steps.writes for side in (each.before, each.after) if side}:
             self._run("INSERT INTO undo_contents VALUES (?, ?)", (number, content))
@@ -81,18 +80,11 @@ class Decisions:
                AND id <= coalesce(?, id) ORDER BY id DESC LIMIT ?""",
             (account.id, _oldest(), up_to, limit),
         )
-        return [Decision(number, when, Summary(**json.loads(summary))) for number, when, summary in found]
+        return [Decision(number, when, loads(Summary, summary)) for number, when, summary in found]
 
     def steps(self, decision: Decision) -> Steps:
         (stored,) = self._run("SELECT steps FROM decisions WHERE id = ?", (decision.id,)).fetchone()
-        writes, reviews = json.loads(zlib.decompress(stored))
-        return Steps(
-            [Write(Location.parse(location), *rest) for location, *rest in writes],
-            {
-                entry: (Review.loaded(before), Review.loaded(after))
-                for entry, (before, after) in reviews.items()
-            },
-        )
+        return loads(Steps, zlib.decompress(stored))
 
     def remove(self, number: int) -> None:
         held = self._run(

@@ -8,9 +8,10 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from pocketleaf.content.revisions.changes import Change
-from pocketleaf.content.revisions.glimpse import Glimpse
+from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.database import marks
 from pocketleaf.model import Location, Verdict, entry_id
+from pocketleaf.serialization import dumps, loads
 from pocketleaf.state.review.tracked import Tracked, loaded, stored_entry
 
 _LINK = re.compile(r"\]\(<?([^()<>]+\.md)>?\)")
@@ -50,10 +51,10 @@ class Ledger:
         )
         return ((row[0], row[1], Verdict(row[2]), row[3], bool(row[4]), row[5]) for row in found)
 
-    def glimpses(self, ids: Sequence[str]) -> dict[str, Glimpse | None]:
+    def glimpses(self, ids: Sequence[str]) -> dict[str, DiffSummary | None]:
         sql = f"SELECT id, glimpse FROM tracked WHERE {_AMONG_IDS}"
         found = self._connection.execute(sql, [json.dumps(ids)])
-        return {row[0]: Glimpse.loaded(row[1]) if row[1] else None for row in found}
+        return {row[0]: loads(DiffSummary, row[1]) if row[1] else None for row in found}
 
     def amended(self, sources: Sequence[str], limit: int) -> list[Tracked]:
         """The entries that read differently here than in their source, the last decided first."""
@@ -77,8 +78,8 @@ class Ledger:
         self._connection.execute(
             "INSERT INTO tracked VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (tracked.id, entry.location.source, entry.location.path, entry.kind, tracked.present,
-             entry.changed, stored_entry(tracked), json.dumps(tracked.review.stored()),
-             tracked.glimpse and tracked.glimpse.stored()),
+             entry.changed, stored_entry(entry), dumps(tracked.review),
+             tracked.glimpse and dumps(tracked.glimpse)),
         )  # fmt: skip
         self._connection.executemany(
             "INSERT INTO changes VALUES (?, ?, ?, ?, ?)",
@@ -130,7 +131,7 @@ def change_id(tracked: Tracked, change: Change) -> str:
 
 def topic_of(tracked: Tracked, change: Change) -> str | None:
     """The entry that a changed line of an index stands for."""
-    if change.whole or tracked.entry.facts.get("type") != "index":
+    if change.whole or tracked.entry.facts.type != "index":
         return None
     topic = pointed_at(tracked.entry.location, change.edits[-1].statement.text)
     return entry_id(topic) if topic else None

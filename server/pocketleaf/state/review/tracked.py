@@ -5,17 +5,17 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 from pocketleaf.content.revisions import edits
 from pocketleaf.content.revisions.changes import Change, changes_between, whole_change
 from pocketleaf.content.revisions.comparing import edits_between
 from pocketleaf.content.revisions.edits import Edit
-from pocketleaf.content.revisions.glimpse import Glimpse
 from pocketleaf.content.revisions.statements import Shape, Statement, split
-from pocketleaf.model import Entry, Kind, Link, Location, Verdict
+from pocketleaf.content.revisions.summary import DiffSummary
+from pocketleaf.model import Entry, Kind, Location, Verdict
+from pocketleaf.serialization import from_json, loads, to_json
 
 
 @dataclass(frozen=True)
@@ -36,29 +36,13 @@ class Review:
     def is_amended(self) -> bool:
         return self.forgotten or bool(self.amendments)
 
-    def stored(self) -> dict[str, Any]:
-        accepted = None if self.accepted is None else list(map(edits.stored, self.accepted))
-        return vars(self) | {"accepted": accepted, "amendments": [edit.stored() for edit in self.amendments]}
-
-    @classmethod
-    def loaded(cls, fields: Mapping[str, Any]) -> Self:
-        accepted = fields["accepted"]
-        parsed: dict[str, Any] = {
-            "accepted": None if accepted is None else list(map(edits.loaded, accepted)),
-            "amendments": tuple(map(Edit.loaded, fields["amendments"])),
-            "verdict": Verdict(fields["verdict"]),
-        }
-        return cls(**{**fields, **parsed})
-
 
 @dataclass(frozen=True)
 class Tracked:
     entry: Entry
-    # How much of the entry's text is its own words. The rest repeats its facts.
-    length: int
     present: bool = True
     review: Review = field(default_factory=Review)
-    glimpse: Glimpse | None = None
+    glimpse: DiffSummary | None = None
 
     @property
     def id(self) -> str:
@@ -66,7 +50,7 @@ class Tracked:
 
     @property
     def text(self) -> str:
-        return self.entry.text[: self.length]
+        return self.entry.text
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -151,33 +135,20 @@ class Tracked:
     def _is_list(self) -> bool:
         """A new file of many memories is reviewed line by line; any other entry is one thought."""
         entry = self.entry
-        if entry.kind is not Kind.MEMORY or entry.key or entry.facts.get("_topic"):
+        if entry.kind is not Kind.MEMORY or entry.key or entry.facts.is_topic_file:
             return False
         return all(statement.shape is not Shape.FIELD for statement in self.statements)
 
 
-def stored_entry(tracked: Tracked) -> str:
-    entry = tracked.entry
-    links = [[link.target, link.wiki, link.keywords] for link in entry.links]
-    head = [entry.key, entry.title, entry.time.isoformat(), entry.snippet, entry.tags, entry.keywords]
-    return json.dumps([*head, entry.facts, links, entry.text, tracked.length])
+def stored_entry(entry: Entry) -> str:
+    """Return the entry as JSON, without what its row has in columns."""
+    fields = to_json(entry)
+    return json.dumps({name: fields[name] for name in fields if name not in ("location", "kind", "changed")})
 
 
 def loaded(row: Mapping[str, Any]) -> Tracked:
-    key, title, dated, snippet, tags, keywords, facts, links, text, length = json.loads(row["entry"])
-    entry = Entry(
-        Location(row["source"], row["path"]),
-        title,
-        Kind(row["kind"]),
-        datetime.fromisoformat(dated),
-        row["changed"],
-        key,
-        text,
-        snippet,
-        tuple(tags),
-        facts,
-        tuple(Link(target, wiki, tuple(words)) for target, wiki, words in links),
-        tuple(keywords),
-    )
-    glimpse = Glimpse.loaded(row["glimpse"]) if row["glimpse"] else None
-    return Tracked(entry, length, bool(row["present"]), Review.loaded(json.loads(row["review"])), glimpse)
+    location = to_json(Location(row["source"], row["path"]))
+    columns = {"location": location, "kind": row["kind"], "changed": row["changed"]}
+    entry = from_json(Entry, json.loads(row["entry"]) | columns)
+    glimpse = loads(DiffSummary, row["glimpse"]) if row["glimpse"] else None
+    return Tracked(entry, bool(row["present"]), loads(Review, row["review"]), glimpse)

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from pocketleaf.content.revisions.glimpse import Glimpse
+from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.model import Location
+from pocketleaf.serialization import dumps, loads
 from pocketleaf.state.review.ledger import within
 
 # So that one busy file does not push out the history of all others.
@@ -40,7 +41,7 @@ class Version:
     content: str | None
     time: float
     author: str | None
-    glimpse: Glimpse | None
+    glimpse: DiffSummary | None
 
 
 def digest_of(data: bytes) -> str:
@@ -86,7 +87,7 @@ class Versions:
             "SELECT id, content, time, author, glimpse FROM versions WHERE file = ? ORDER BY id DESC LIMIT ?"
         )
         return [
-            Version(row[0], row[1], row[2], row[3], Glimpse.loaded(row[4]) if row[4] else None)
+            Version(row[0], row[1], row[2], row[3], loads(DiffSummary, row[4]) if row[4] else None)
             for row in self._run(sql, (file, limit))
         ]
 
@@ -107,11 +108,11 @@ class Versions:
         return digest
 
     def add(
-        self, file: int, data: bytes | None, when: float, author: str | None, glimpse: Glimpse | None
+        self, file: int, data: bytes | None, when: float, author: str | None, glimpse: DiffSummary | None
     ) -> None:
         self._run(
             "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?)",
-            (file, None if data is None else self.store(data), when, author, glimpse and glimpse.stored()),
+            (file, None if data is None else self.store(data), when, author, glimpse and dumps(glimpse)),
         )
         oldest = "SELECT id FROM versions WHERE file = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
         if self._run(oldest, (file, MAX_PER_FILE)).fetchone():

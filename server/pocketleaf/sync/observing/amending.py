@@ -7,6 +7,7 @@ from itertools import groupby
 from pocketleaf.content.note import Note, plain_words
 from pocketleaf.content.revisions.edits import Edit, edited, stripped
 from pocketleaf.content.revisions.statements import split
+from pocketleaf.formats.fields import with_fields
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.markdown import readable_name, title_and_rest
 from pocketleaf.formats.reading.masking import safe
@@ -43,14 +44,14 @@ def as_decided(tracked: Tracked) -> Entry | None:
     title, snippet = _heads(entry, tracked.text, text)
     # A record's facts may repeat its words.
     old, new = tracked.text.strip(), text.strip()
-    facts = {name: new if value == old else value for name, value in entry.facts.items()}
+    fields = {name: new if value == old else value for name, value in entry.facts.by_name.items()}
     dropped = set(links_in(tracked.text)).difference(links_in(text))
     return replace(
         entry,
         title=title,
         snippet=snippet,
-        text=text + entry.text[tracked.length :],
-        facts=facts,
+        text=text,
+        facts=with_fields(entry.facts, fields),
         links=tuple(link for link in entry.links if link not in dropped),
     )
 
@@ -63,5 +64,5 @@ def _heads(entry: Entry, old: str, new: str) -> tuple[str, str]:
     title = entry.title
     if (before.title, before.field("name")) != (after.title, after.field("name")):
         title = after.title or readable_name(after.field("name") or entry.location.stem)
-    described = "" if entry.facts.get("_topic") else after.snippet
+    described = "" if entry.facts.is_topic_file else after.snippet
     return title, described or plain_words(after.body)

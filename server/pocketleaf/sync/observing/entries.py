@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from pocketleaf.content.revisions.comparing import edits_between, likeness
-from pocketleaf.content.revisions.glimpse import Glimpse
-from pocketleaf.formats.stores.record import FACTS_FOLLOW
+from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.model import Entry, Kind, Verdict
 from pocketleaf.state.review.ledger import Ledger
 from pocketleaf.state.review.tracked import Review, Tracked
@@ -19,18 +18,18 @@ _MAX_MATCHED = 60
 
 
 def is_reviewed(entry: Entry) -> bool:
-    return not entry.part and (entry.kind in REVIEWED_KINDS or "remembered_by" in entry.facts)
+    return not entry.part and (entry.kind in REVIEWED_KINDS or bool(entry.facts.remembered_by))
 
 
 def seen(before: Tracked | None, entry: Entry, *, news: bool) -> Tracked:
     """Gives `before` itself if nothing differs. Without `news`, a difference is accepted unasked."""
-    now = Tracked(entry, len(entry.text.partition(FACTS_FOLLOW)[0] if entry.key else entry.text))
+    now = Tracked(entry)
     if before is None or not (before.present or before.review.known):
         return replace(now, review=Review(known=not news))
     if before.present and before.text == now.text:
         same = _gist(before.entry) == _gist(entry)
         return before if same else replace(before, entry=replace(entry, changed=before.entry.changed))
-    glimpse = Glimpse.of(edits_between(before.statements, now.statements)) if before.present else None
+    glimpse = DiffSummary.of(edits_between(before.statements, now.statements)) if before.present else None
     now = replace(now, review=before.pinned().review, glimpse=glimpse or before.glimpse)
     return now if news else now.settled().reviewed(verdict=Verdict.UNREVIEWED)
 
@@ -67,15 +66,17 @@ def match_up(ledger: Ledger, source: str) -> None:
         if new and _kinship(old, new) >= SAME_RECORD:
             arrivals.remove(new)
             ledger.drop([old.id])
-            glimpse = Glimpse.of(edits_between(old.accepted, new.statements))
+            glimpse = DiffSummary.of(edits_between(old.accepted, new.statements))
             ledger.put(replace(new, review=old.review, glimpse=glimpse))
 
 
 def _kinship(old: Tracked, new: Tracked) -> float:
     first, second = old.entry, new.entry
     # Another agent, or the same in another project, has been told something new.
-    if first.kind is not second.kind or any(
-        first.facts.get(name) != second.facts.get(name) for name in ("project", "agent")
+    if (first.kind, first.facts.project, first.facts.agent) != (
+        second.kind,
+        second.facts.project,
+        second.facts.agent,
     ):
         return 0
     if first.location != second.location:
@@ -91,5 +92,5 @@ def _has_id(entry: Entry) -> bool:
 
 def _gist(entry: Entry) -> tuple[Any, ...]:
     """Leaves out what moves whenever a neighbour in the same file does."""
-    facts = {name: value for name, value in entry.facts.items() if name != "_at"}
-    return entry.title, entry.kind, entry.snippet, entry.text, entry.tags, facts
+    facts = replace(entry.facts, position=None)
+    return entry.title, entry.kind, entry.snippet, entry.full_text, entry.tags, facts

@@ -7,8 +7,8 @@ from hashlib import sha256
 from pocketleaf.catalog import Catalog
 from pocketleaf.content.file import File
 from pocketleaf.content.revisions.comparing import edits_between
-from pocketleaf.content.revisions.glimpse import Glimpse
 from pocketleaf.content.revisions.statements import split
+from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.content.text import decode
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.formats import format_of, markdown_note, plain
@@ -133,6 +133,6 @@ class Observer:
             return False
 
 
-def _glimpse(before: bytes, after: bytes) -> Glimpse | None:
+def _glimpse(before: bytes, after: bytes) -> DiffSummary | None:
     old, new = (split(decode(data) or "") for data in (before, after))
-    return Glimpse.of(edits_between(old, new))
+    return DiffSummary.of(edits_between(old, new))

@@ -76,7 +76,7 @@ def _item(visit: Visit, entry: Entry, merit: Merit) -> Json:
     return items.item(shown, visit.urls, visit.now) | {
         "trust": merit.trust,
         "origin": merit.origin,
-        "project": entry.facts.get("project"),
+        "project": entry.facts.project or None,
         "confirmed": local(merit.confirmed, visit.now).isoformat(),
         "conversations": merit.conversations,
         "outcomes": merit.record.tally.total,

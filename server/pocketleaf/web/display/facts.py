@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pocketleaf.content.dates import parse_moment
-from pocketleaf.formats.facts import LABELS, as_text
+from pocketleaf.facts import IndexSize
+from pocketleaf.formats.fields import LABELS, as_text
 from pocketleaf.formats.memory.claude_code import MAX_INDEX_BYTES, MAX_INDEX_LINES
-from pocketleaf.formats.stores.record import FACTS_FOLLOW
 from pocketleaf.model import Entry, Kind
 
 _PASSAGES = ("pattern", "entry_reasoning", "exit_reasoning", "context")
@@ -33,21 +33,21 @@ class Fact:
 
 
 @dataclass(frozen=True)
-class Facts:
+class ShownFacts:
     # Those that read as prose, each under a heading; and the rest, known ones first.
     passages: list[Fact]
     details: list[Fact]
 
 
-def facts_of(entry: Entry) -> Facts:
+def facts_of(entry: Entry) -> ShownFacts:
     skipped = (*_SHOWN_ABOVE, *(("supersedes", "superseded_by") if entry.kind is Kind.DECISION else ()))
-    text = entry.text.partition(FACTS_FOLLOW)[0]
+    named = entry.facts.by_name
     facts = [
-        _fact(name, entry.facts[name])
-        for name in dict.fromkeys([*LABELS, *entry.facts])
-        if name not in skipped and not name.startswith("_") and entry.facts.get(name) not in (None, "", text)
+        _fact(name, named[name])
+        for name in dict.fromkeys([*LABELS, *named])
+        if name not in skipped and named.get(name) not in (None, "", entry.text)
     ]
-    return Facts(
+    return ShownFacts(
         [fact for fact in facts if fact.name in _PASSAGES],
         [fact for fact in facts if fact.name not in _PASSAGES],
     )
@@ -55,26 +55,26 @@ def facts_of(entry: Entry) -> Facts:
 
 def badges(entry: Entry) -> list[tuple[str, str]]:
     """Short words about its state, each with the class of its colour."""
-    facts = entry.facts
-    outcome = facts.get("outcome", [])
+    facts, other = entry.facts, entry.facts.other
+    outcome = other.get("outcome", [])
     outcomes = outcome if isinstance(outcome, list) else as_text(outcome).split(",")
-    words = [as_text(value).strip() for value in (facts.get("status"), facts.get("lesson_type"), *outcomes)]
+    words = [as_text(value).strip() for value in (facts.status, facts.lesson_type, *outcomes)]
     found = [(_label(word), _TONES.get(word.lower(), "")) for word in words if word]
-    if "success_rate" in facts:
-        sample = f" of {as_text(facts['sample_size'])}" if "sample_size" in facts else ""
-        found.append((f"Works in {_fact('success_rate', facts['success_rate']).text}{sample}", ""))
-    if facts.get("starred") is True:
+    if "success_rate" in other:
+        sample = f" of {as_text(other['sample_size'])}" if "sample_size" in other else ""
+        found.append((f"Works in {_fact('success_rate', other['success_rate']).text}{sample}", ""))
+    if facts.starred:
         found.append(("Starred", "ok"))
-    if "_secrets" in facts:
+    if facts.secrets:
         found.append(("Holds a secret", "warn"))
     return found[:_MAX_BADGES]
 
 
-def fullness(reach: dict[str, int]) -> tuple[float, str]:
+def fullness(size: IndexSize) -> tuple[float, str]:
     """Of an index, by whichever of its two limits is nearer."""
     return max(
-        (reach["lines"] / MAX_INDEX_LINES, f"{reach['lines']:,} of {MAX_INDEX_LINES} lines"),
-        (reach["bytes"] / MAX_INDEX_BYTES, f"{reach['bytes'] / 1000:,.1f} of {MAX_INDEX_BYTES // 1000} KB"),
+        (size.lines / MAX_INDEX_LINES, f"{size.lines:,} of {MAX_INDEX_LINES} lines"),
+        (size.bytes / MAX_INDEX_BYTES, f"{size.bytes / 1000:,.1f} of {MAX_INDEX_BYTES // 1000} KB"),
     )
 
 

@@ -32,19 +32,15 @@ def label_of_all(entries: Iterable[Entry]) -> Label:
 
 def owner_of(entry: Entry) -> str:
     """Whose it is: its project and agent, else where it lies."""
-    named = [entry.facts.get(name) for name in ("project", "agent", "journal")]
-    return " · ".join(map(str, filter(None, named))) or place(
-        entry.location if entry.key else entry.location.parent
-    )
+    named = (entry.facts.project, entry.facts.agent, entry.facts.journal)
+    return " · ".join(filter(None, named)) or place(entry.location if entry.key else entry.location.parent)
 
 
 def origin_of(entry: Entry) -> str:
     """For a row whose heading already says whose it is."""
-    named = [
-        entry.facts.get(name) for name in ("type", "topic", "origin") if entry.facts.get(name) != entry.kind
-    ]
-    where = "remembered" if "remembered_by" in entry.facts else entry.location.name
-    return " · ".join(map(str, filter(None, named))) or entry.facts.get("namespace") or where
+    named = [name for name in (entry.facts.type, entry.facts.topic, entry.facts.origin) if name != entry.kind]
+    where = "remembered" if entry.facts.remembered_by else entry.location.name
+    return " · ".join(filter(None, named)) or entry.facts.namespace or where
 
 
 def place(folder: Location) -> str:

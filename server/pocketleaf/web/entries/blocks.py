@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from pocketleaf.content.text import one_line
 from pocketleaf.formats.transcripts.events import Action, Edit, Event, Role, shown
-from pocketleaf.formats.transcripts.outline import SITTING_GAP
+from pocketleaf.formats.transcripts.outline import LONG_PAUSE
 from pocketleaf.formats.transcripts.stretches import MAX_SPEECH_LENGTH
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.prose import Prose
@@ -114,7 +114,7 @@ class Layout:
         for event in events:
             if event.time:
                 time = local(event.time, self._now)
-                if not latest or (time - latest).total_seconds() > SITTING_GAP:
+                if not latest or (time - latest).total_seconds() > LONG_PAUSE:
                     blocks.append(Block("time", label=f"{day_name(time, self._now)}, {time.hour}:{time:%M}"))
                 latest = time
             piece = self._piece(event)

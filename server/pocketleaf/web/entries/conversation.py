@@ -6,7 +6,7 @@ from functools import partial
 from pocketleaf.errors import Rebuilding
 from pocketleaf.formats.transcripts import pages
 from pocketleaf.formats.transcripts.events import Event, shown
-from pocketleaf.formats.transcripts.outline import SITTING_GAP
+from pocketleaf.formats.transcripts.outline import LONG_PAUSE
 from pocketleaf.formats.transcripts.pages import Passage
 from pocketleaf.formats.transcripts.stretches import MAX_SPEECH_LENGTH, MAX_TOOL_LENGTH
 from pocketleaf.formats.transcripts.transcript import Transcript
@@ -52,8 +52,8 @@ def _passage(
         return pages.page_before(transcript, min(viewing.number("before") or size, size)), None
     key = viewing.options.get("entry", "")
     hit = files.known(visit.access, viewing.file.location, key).entry if key or viewing.find else None
-    if hit and "_span" in hit.facts:
-        return pages.page_around(transcript, range(*hit.facts["_span"]), partial(_score, hit, viewing.find))
+    if hit and hit.facts.span:
+        return pages.page_around(transcript, range(*hit.facts.span), partial(_score, hit, viewing.find))
     return pages.page_before(transcript, size) if live else pages.page_from(transcript, 0), None
 
 
@@ -69,5 +69,5 @@ def _score(hit: Entry, find: MatchFinder | None, event: Event) -> float:
 
 def _is_live(conversation: Entry | None) -> bool:
     """Then its end is what the person came for."""
-    sittings = conversation and conversation.facts.get("_sittings")
-    return time.time() - sittings[-1][1] < SITTING_GAP if sittings else False
+    periods = conversation.facts.conversation.periods if conversation else ()
+    return bool(periods) and time.time() - periods[-1].end < LONG_PAUSE

@@ -22,20 +22,21 @@ _SERENA_LINK = re.compile(r"`mem:([^`\[\]|\n]+)`")
 def view(entry: Entry, viewing: ViewRequest) -> View:
     """The file as it is now, which may be newer than its entry."""
     file = viewing.file
-    by_person = entry.kind is Kind.DIARY and "agent" not in entry.facts and not in_agents_folder(file)
+    by_person = entry.kind is Kind.DIARY and not entry.facts.agent and not in_agents_folder(file)
     if by_person or file.text is None or file.text_is_partial:
         return previews.render(viewing)
     if file.location.suffix not in MARKDOWN_SUFFIXES:
         return previews.render(replace(viewing, file=file.holding(mask(file.text).encode())))
     lines = _with_links(file.text, entry, viewing)
-    stop = entry.facts.get("_reach", {}).get("stop")
-    mark = unread_part(entry) if stop else ""
+    size = entry.facts.index_size
+    stop = size.first_unread_line if size else None
+    mark = unread_part(stop, size.lines) if size and stop else ""
     if stop:
         lines.insert(stop - 1, f"\n{mark}\n")
     note = Note.parse(mask("\n".join(lines)))
     title = "" if Note({}, note.body).heading else "# " + re.sub(r"[^\w\s]", _as_text, entry.title) + "\n\n"
     # A remembered statement is titled by its first sentence.
-    body = note.body.lstrip().removeprefix(entry.title) if "remembered_by" in entry.facts else note.body
+    body = note.body.lstrip().removeprefix(entry.title) if entry.facts.remembered_by else note.body
     shown = previews.render(replace(viewing, file=file.holding((title + body).encode())))
     if "title" not in shown.data:
         return shown
@@ -58,7 +59,7 @@ def _with_links(text: str, entry: Entry, viewing: ViewRequest) -> list[str]:
             if number != column and (path := PATH_CELL.fullmatch(cell)):
                 cells[number] = f"[{cell}]({quote(located(viewing.file, path[1]))})"
         lines[index] = f"| {' | '.join(cells)} |"
-    imports = "|".join(map(re.escape, entry.facts.get("_imports", ())))
+    imports = "|".join(map(re.escape, entry.facts.imports))
     for index in (index for index, line in enumerate(prose) if "`mem:" in line or (imports and "@" in line)):
         lines[index] = _SERENA_LINK.sub(r"[[\1]]", lines[index])
         if imports:

@@ -3,7 +3,6 @@
 from markupsafe import Markup
 
 from pocketleaf.formats.stores.exchange import turns_in
-from pocketleaf.formats.stores.record import FACTS_FOLLOW
 from pocketleaf.library import stores
 from pocketleaf.model import Entry
 from pocketleaf.rendering.prose import Prose
@@ -16,7 +15,7 @@ MAX_SHOWN_LENGTH = 256 * 1024
 
 def view(entry: Entry, viewing: ViewRequest) -> View:
     prose = Prose(viewing)
-    text = entry.text.partition(FACTS_FOLLOW)[0][:MAX_SHOWN_LENGTH]
+    text = entry.text[:MAX_SHOWN_LENGTH]
     if turns := turns_in(text):
         title, text = entry.title, ""
     else:

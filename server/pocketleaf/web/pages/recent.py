@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from starlette.responses import Response
 
-from pocketleaf.content.revisions.glimpse import Glimpse
+from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.library import cursors, feed
 from pocketleaf.library.feed import Burst, Scope
 from pocketleaf.library.review.glimpses import glimpses
@@ -22,7 +22,7 @@ class Row:
     # Set on the first row of a day, and on the first that was seen before.
     day: str | None
     first_seen: bool
-    glimpse: Glimpse | None
+    glimpse: DiffSummary | None
 
     @property
     def is_burst(self) -> bool:

@@ -1,32 +1,14 @@
-"""One vocabulary for `Entry.facts`, whatever a format calls these things.
-
-The names in `LABELS` are for people. Those in `TEXT_FACTS` are always text, so lists can group by them.
-A record's other fields keep their own names. A name that starts with `_` is for the app:
-
-    _loaded    bytes that the agent reads at the start of every session
-    _reach     of an index that the agent reads only in part: `lines`, `bytes`, and `stop`, the first
-               line that it does not read (None if it reads all)
-    _index     the files that an index or an import names, as `[line, path]`
-    _imports   the files that instructions pull in with `@path`
-    _topic     true for a file that the agent only finds through its folder's index
-    _secrets   what was masked, as `[line, what it is]`
-    _number    a decision's number
-    _photos    a diary entry's pictures, as paths beside its file, or within it if that is a zip
-    _at        where an entry stands in a file of many: `lines` (first and last, from 1), `pointer`
-               (JSON Pointer, within that line if there is one), or `table` and `row`
-    _related   the keys of the entries in the same file that an entity is related to
-    _span      the offsets between which a conversation's text lies
-    _sittings  when a conversation went on, as `[first time, last time, offset]`
-    _wrote     the Markdown files that a conversation changed, as `{"folder/name": offset}`
-    _subagent  true for a conversation between two agents
-"""
+"""The fields of records and Markdown headers get common names here, and become an entry's facts."""
 
 import math
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+from pocketleaf.content.dates import parse_moment
 from pocketleaf.content.text import one_line
+from pocketleaf.facts import NAMED_FACTS, Facts, SuccessCount
 
 MAX_DEPTH = 8
 MAX_FIELDS = 100
@@ -58,7 +40,8 @@ LABELS = {
     "superseded_by": "Superseded by",
     "messages": "Messages",
 }
-TEXT_FACTS = frozenset(
+# These are always one line of text, so lists can group by them.
+_TEXT_FIELDS = frozenset(
     {"project", "agent", "type", "status", "topic", "namespace", "origin", "session", "branch", "lesson_type"}
 )
 _OTHER_NAMES = {
@@ -84,6 +67,8 @@ _OTHER_NAMES = {
 }
 _NAMES = {other: name for name, others in _OTHER_NAMES.items() for other in others}
 _VECTORS = frozenset({"embedding", "embeddings", "vector"})
+_TRIGGERS = ("triggers", "trigger", "trigger_keywords")
+_IMPORTANCE_WORDS = {"low": 0.2, "medium": 0.5, "normal": 0.5, "high": 0.8, "critical": 1.0}
 
 
 def snake_case(name: str) -> str:
@@ -99,8 +84,8 @@ def flattened(record: Mapping[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def facts_from(fields: Mapping[str, Any], *without: str) -> dict[str, Any]:
-    """Flattened fields in the common vocabulary. Where two mean the same, the second keeps its own name."""
+def with_common_names(fields: Mapping[str, Any], *without: str) -> dict[str, Any]:
+    """Rename flattened fields. Where two mean the same, the second keeps its own name."""
     facts: dict[str, Any] = {}
     for name, value in fields.items():
         if name in without or name in _VECTORS or value in (None, "", [], {}) or len(facts) >= MAX_FIELDS:
@@ -108,8 +93,54 @@ def facts_from(fields: Mapping[str, Any], *without: str) -> dict[str, Any]:
         common = _NAMES.get(name, name)
         name = name if common in fields or common in facts else common
         value = pruned(value)
-        facts[name] = one_line(as_text(value)) if name in TEXT_FACTS else value
+        facts[name] = one_line(as_text(value)) if name in _TEXT_FIELDS else value
     return facts
+
+
+def with_fields(facts: Facts, fields: Mapping[str, Any]) -> Facts:
+    """Return the facts with all that comes from fields taken from these, which have their common names."""
+    named = {name: value for name, value in fields.items() if value and type(value) is NAMED_FACTS.get(name)}
+    triggers = re.split("[,;]", ",".join(as_text(fields.get(name)) for name in _TRIGGERS))
+    typed: dict[str, Any] = {name: named.get(name, empty()) for name, empty in NAMED_FACTS.items()}
+    return replace(
+        facts,
+        **typed,
+        other={name: value for name, value in fields.items() if name not in named},
+        importance=_importance(fields.get("importance")),
+        expires=parse_moment(fields.get("expires")),
+        modified=parse_moment(fields.get("modified")),
+        success_count=_success_count(fields),
+        triggers=tuple(filter(None, map(str.strip, triggers))),
+        supersedes=_references(fields.get("supersedes")),
+        superseded_by=_references(fields.get("superseded_by")),
+        user_id=as_text(fields.get("user_id")),
+        has_reasoning="entry_reasoning" in fields,
+    )
+
+
+def _importance(value: Any) -> float | None:
+    """Return it on a scale from 0 to 1. Other programs count up to 10 or 100, or use words."""
+    given = str(value).strip().lower()
+    try:
+        number = float(given)
+    except ValueError:
+        return _IMPORTANCE_WORDS.get(given)
+    return next((number / scale for scale in (1, 10, 100) if 0 <= number <= scale), None)
+
+
+def _success_count(fields: Mapping[str, Any]) -> SuccessCount | None:
+    try:
+        rate, total = float(fields["success_rate"]), int(fields["sample_size"])
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None
+    if not (0 <= rate <= 100 and 0 < total < 10**9):
+        return None
+    return SuccessCount(round(total * (rate if rate <= 1 else rate / 100)), total)
+
+
+def _references(value: Any) -> tuple[int | str, ...]:
+    listed = value if isinstance(value, list) else [value] if value else []
+    return tuple(each if isinstance(each, int) else str(each) for each in listed)
 
 
 def pruned(value: Any, depth: int = MAX_DEPTH) -> Any:

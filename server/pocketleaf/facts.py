@@ -1,0 +1,139 @@
+"""Facts are what a format knows about an entry besides its title, time and text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+# The facts that are taken from a record's or a header's field of the same name, with the type it must have.
+NAMED_FACTS = {
+    **dict.fromkeys(("project", "agent", "type", "status", "topic", "namespace", "origin", "session"), str),
+    **dict.fromkeys(("branch", "lesson_type", "remembered_by", "journal", "place", "extent"), str),
+    "starred": bool,
+    "messages": int,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """A Position says where an entry stands in a file of many. All of it is empty if that is unknown."""
+
+    # The first and the last, counted from 1.
+    lines: tuple[int, int] | None = None
+    # A JSON Pointer, within the line if there is one.
+    pointer: str | None = None
+    table: str = ""
+    row: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class IndexSize:
+    """An IndexSize measures an index that its agent reads only up to a limit."""
+
+    lines: int
+    bytes: int
+    first_unread_line: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class IndexLink:
+    line: int
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class MaskedSecret:
+    line: int
+    # Such as "an API key".
+    what: str
+
+
+@dataclass(frozen=True, slots=True)
+class SuccessCount:
+    successes: int
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class ActivePeriod:
+    """An ActivePeriod is a time in which a conversation went on without a long pause."""
+
+    # In seconds since the epoch.
+    start: float
+    end: float
+    # Where its first message starts in the file.
+    offset: int
+
+
+@dataclass(frozen=True, slots=True)
+class ConversationFacts:
+    periods: tuple[ActivePeriod, ...] = ()
+    # The Markdown files that it changed, as `folder/name`, each with the offset of the last change.
+    written_files: Mapping[str, int] = field(default_factory=dict)
+    # Whether it is between two agents.
+    subagent: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """Facts have one name whatever a format calls them. The catalog and state.db store them by name."""
+
+    project: str = ""
+    agent: str = ""
+    type: str = ""
+    status: str = ""
+    topic: str = ""
+    namespace: str = ""
+    origin: str = ""
+    session: str = ""
+    branch: str = ""
+    lesson_type: str = ""
+    # The agent that saved it with `remember`.
+    remembered_by: str = ""
+    journal: str = ""
+    # Where a diary entry was written, or which page or sheet a part is.
+    place: str = ""
+    # The length of a document, such as "12 pages".
+    extent: str = ""
+    starred: bool = False
+    messages: int = 0
+
+    # The remaining fields of a record or a header, as they were written. They are only shown.
+    other: Mapping[str, Any] = field(default_factory=dict)
+
+    # These are parsed from fields in `other`. Importance runs from 0 to 1.
+    importance: float | None = None
+    expires: datetime | None = None
+    modified: datetime | None = None
+    success_count: SuccessCount | None = None
+    triggers: tuple[str, ...] = ()
+    # Each names a decision by its number, a file by its path, or a record by its key.
+    supersedes: tuple[int | str, ...] = ()
+    superseded_by: tuple[int | str, ...] = ()
+    user_id: str = ""
+    # Whether it gives an agent's reasons for an action, as a trading diary does.
+    has_reasoning: bool = False
+
+    position: Position | None = None
+    secrets: tuple[MaskedSecret, ...] = ()
+    # How much of it the agent reads at the start of every session.
+    startup_bytes: int | None = None
+    index_size: IndexSize | None = None
+    index_links: tuple[IndexLink, ...] = ()
+    # The files that instructions pull in with `@path`.
+    imports: tuple[str, ...] = ()
+    # Whether the agent finds it only through its folder's index.
+    is_topic_file: bool = False
+    decision_number: int | None = None
+    # Paths beside the entry's file, or within it if that is a zip.
+    photos: tuple[str, ...] = ()
+    # Of an entity in a graph, the keys of those that it is related to.
+    related: tuple[str, ...] | None = None
+    conversation: ConversationFacts = ConversationFacts()
+    # Of a conversation or a part of one, the offsets between which its text lies in the file.
+    span: tuple[int, int] | None = None
+
+    @property
+    def by_name(self) -> dict[str, Any]:
+        """Return the facts that people and the API are shown, under their names."""
+        return {name: value for name in NAMED_FACTS if (value := getattr(self, name))} | dict(self.other)
