@@ -13,7 +13,7 @@ import psutil
 from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
 
-from pocketleaf.content.decoding.pool import IDLE_SECONDS
+from pocketleaf.processes import IDLE_SECONDS
 from tests.support import documents
 from tests.support.browser import PHONE
 from tests.support.files import write

@@ -7,9 +7,11 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
+
+IDLE_SECONDS = 8
 
 # What Python and its libraries need in order to start. None of these holds a password or a key.
 _HARMLESS_VARIABLES = ("PATH", "HOME", "LANG", "LC_", "PYTHON", "LD_", "DYLD_")
@@ -55,6 +57,48 @@ class ChildProcess:
         self.process.kill()
         self.process.communicate()
         self.channel.close()
+
+
+class ProcessPool:
+    """A ProcessPool starts children when they are needed, and stops those that stay idle."""
+
+    def __init__(self, start: Callable[[], ChildProcess]) -> None:
+        self._start = start
+        self._lock = threading.Lock()
+        self._idle: dict[ChildProcess, threading.Timer] = {}
+
+    @contextmanager
+    def borrow(self) -> Iterator[ChildProcess]:
+        """Lend a child for the block. An error stops it, as it may be in the middle of a message."""
+        child = self._take_idle() or self._start()
+        try:
+            yield child
+        except BaseException:
+            child.stop()
+            raise
+        with self._lock:
+            timer = self._idle[child] = threading.Timer(IDLE_SECONDS, self._stop_if_idle, [child])
+            timer.daemon = True
+            timer.start()
+
+    def close(self) -> None:
+        while child := self._take_idle():
+            child.stop()
+
+    def _take_idle(self) -> ChildProcess | None:
+        with self._lock:
+            while self._idle:
+                child, timer = self._idle.popitem()  # The last used, whose caches are warm.
+                timer.cancel()
+                if child.process.poll() is None:
+                    return child
+                child.stop()
+        return None
+
+    def _stop_if_idle(self, child: ChildProcess) -> None:
+        with self._lock:
+            if self._idle.pop(child, None):
+                child.stop()
 
 
 def _exit_with_parent() -> None:

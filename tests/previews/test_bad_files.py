@@ -9,7 +9,7 @@ from functools import cache
 import pytest
 
 from pocketleaf.content import decoding
-from pocketleaf.content.decoding.pool import DecoderPool
+from pocketleaf.content.decoding import DecoderPool
 from pocketleaf.errors import Offline, Unreadable
 from pocketleaf.filetypes import archive, data_tree, pdf
 from tests.support import documents
@@ -106,7 +106,7 @@ def test_a_decoder_is_stopped_at_its_limit_and_the_next_file_is_read(root, limit
     with pytest.raises(Unreadable, match=cause):
         data_tree.read_branch(heavy, [], 0)
     assert archive.list_paths(opened(root, "a.zip", documents.zipped({"a": "b"}))) == ["a"]
-    pool.close()
+    pool.processes.close()
 
 
 def test_a_source_that_fails_is_not_blamed_on_the_file(root):

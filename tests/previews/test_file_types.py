@@ -2,40 +2,36 @@
 
 import subprocess
 import sys
-from collections import Counter
 
 import pytest
 
-from pocketleaf.filetypes.registry import FILE_TYPES
+from pocketleaf.filetypes.registry import types_by_suffix
+from pocketleaf.model import Location
 from pocketleaf.web.display.icons import icon
 from tests.support import documents
 from tests.support.previews import view_of
 
-DECODING_LIBRARIES = {"PIL", "apsw", "av", "mammoth", "numpy", "pillow_heif", "pypdfium2", "python_calamine"}
+DECODING_LIBRARIES = {"PIL", "apsw", "av", "mammoth", "pillow_heif", "pypdfium2", "python_calamine"}
 VIEW_LIBRARIES = {"jinja2", "latex2mathml", "mdit_py_plugins", "pygments", "starlette"}
 
 
-def imported_by(*modules):
-    code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+def imported_by(*modules, then="pass"):
+    code = f"import sys, {', '.join(modules)}; {then}; print(*sys.modules)"
     return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
 
-def test_an_ending_belongs_to_one_type():
-    suffixes = Counter(suffix for file_type in FILE_TYPES for suffix in file_type.suffixes)
-    assert [suffix for suffix, count in suffixes.items() if count > 1] == []
-    assert all(suffix.startswith(".") and suffix == suffix.lower() for suffix in suffixes)
+def test_every_ending_is_written_as_a_location_gives_it():
+    assert all(Location("notes", f"a{suffix}").suffix == suffix for suffix in types_by_suffix())
 
 
 def test_every_label_has_an_icon():
-    assert all("<path" in icon(file_type.label.icon) for file_type in FILE_TYPES if file_type.label)
+    assert all("<path" in icon(each.label.icon) for each in types_by_suffix().values() if each.label)
 
 
-def test_declaring_the_types_imports_no_heavy_library():
-    assert not imported_by("pocketleaf.filetypes.registry") & (DECODING_LIBRARIES | VIEW_LIBRARIES)
-
-
-def test_the_worker_imports_no_library_of_a_view_or_a_decoder():
-    assert not imported_by("pocketleaf.sync.worker") & (DECODING_LIBRARIES - {"numpy"} | VIEW_LIBRARIES)
+def test_the_worker_loads_all_types_without_a_library_of_a_view_or_a_decoder():
+    imported = imported_by("pocketleaf.sync.worker", then="pocketleaf.filetypes.registry.types_by_suffix()")
+    assert "pocketleaf.filetypes.pdf" in imported
+    assert not imported & (DECODING_LIBRARIES | VIEW_LIBRARIES)
 
 
 def test_a_decoder_process_starts_without_the_libraries_of_other_types():

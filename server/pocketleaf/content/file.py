@@ -116,7 +116,11 @@ class File:
 
     def holding(self, data: bytes) -> "File":
         """Return a file at the same location, but with other content."""
-        return File(self.location, replace(self.node, size=len(data)), _InMemory(self.origin, data))
+        return File(
+            self.location,
+            replace(self.node, size=len(data)),
+            MemoryOrigin(data, self.origin.open, self.origin.root_parts),
+        )
 
     def entry(self, **known: Any) -> Entry:
         """Return an entry of this file. What the content does not say comes from the file's name and time."""
@@ -130,15 +134,22 @@ class File:
         return Entry(self.location, **defaults | given)
 
 
-class _InMemory:
-    def __init__(self, origin: FileOrigin, data: bytes) -> None:
-        self.root_parts = origin.root_parts
-        self.open = origin.open
-        self._data = data
+@dataclass(eq=False)
+class MemoryOrigin:
+    """A MemoryOrigin holds the bytes of one file. `open_other` opens the other files, if there are any."""
+
+    data: bytes = b""
+    open_other: Callable[[str], File] | None = None
+    root_parts: tuple[str, ...] = ()
+
+    def open(self, path: str) -> File:
+        if not self.open_other:
+            raise NotFound(path)
+        return self.open_other(path)
 
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         for position in range(start, end, HEAD_BYTES):
-            yield self._data[position : min(position + HEAD_BYTES, end)]
+            yield self.data[position : min(position + HEAD_BYTES, end)]
 
 
 class _RangeReader(io.RawIOBase):

@@ -4,24 +4,22 @@ import bz2
 import gzip
 import lzma
 import re
+import tarfile
 import time
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
-from typing import IO, Any, NamedTuple, TypedDict
+from typing import IO, Any, NamedTuple
 from xml.etree import ElementTree
 
 from pocketleaf.content.decoding import ENCRYPTED, Decoder
 from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import code
-from pocketleaf.filetypes.filetype import (
-    FileType,
-    Label,
-    SearchText,
-)
+from pocketleaf.filetypes.filetype import FileType, Label, SearchText
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.view import Choice, View, ViewRequest
 
@@ -46,26 +44,14 @@ class _Member(NamedTuple):
     open: Callable[[], IO[bytes] | None]
 
 
-class _Listing(TypedDict):
-    # The number of files in each subfolder, and the size of each file.
-    folders: dict[str, int]
-    files: dict[str, int | None]
-    complete: bool
-
-
 def show(request: ViewRequest) -> View:
     folder = request.options.get("folder", "").strip("/")
-    listing = _list_folder(request.file, folder)
+    names, complete = _list_folder(request.file, folder)
     # Most archives wrap all they hold in one folder.
-    if "folder" not in request.options and len(listing["folders"]) == 1 and not listing["files"]:
-        folder = next(iter(listing["folders"]))
-        listing = _list_folder(request.file, folder)
+    if "folder" not in request.options and [is_folder for _, is_folder, _ in names] == [True]:
+        folder = names[0][0]
+        names, complete = _list_folder(request.file, folder)
     prefix, start = f"{folder}/" if folder else "", request.number("skip") or 0
-    names = [
-        (name, is_folder, amounts[name])
-        for is_folder, amounts in ((True, listing["folders"]), (False, listing["files"]))
-        for name in sorted(amounts, key=_natural_order)
-    ]
     page, location, marker = request.urls.page, request.file.location, Marker(request.find)
     rows = [
         {
@@ -84,7 +70,7 @@ def show(request: ViewRequest) -> View:
     return View(
         "previews/archive.html",
         {"rows": rows, "trail": trail if parts else []},
-        notices=() if listing["complete"] else [_INCOMPLETE],
+        notices=() if complete else [_INCOMPLETE],
         pager=request.pager("Names", start, len(rows), PAGE_ROWS, more=start + PAGE_ROWS < len(names)),
     )
 
@@ -94,25 +80,24 @@ def _natural_order(name: str) -> str:
 
 
 @_decoder
-def _list_folder(file: File, folder: str) -> _Listing:
+def _list_folder(file: File, folder: str) -> tuple[list[tuple[str, bool, int | None]], bool]:
+    """Return each name, whether it is a folder, and its number of files or bytes; and whether that is all."""
     members, complete = _index(file)
     prefix = f"{folder}/" if folder else ""
-    folders: dict[str, int] = {}
-    files = {}
-    for found in members.values():
-        if found.path.startswith(prefix):
-            name, slash, _ = found.path.removeprefix(prefix).partition("/")
-            if slash:
-                folders[name] = folders.get(name, 0) + 1
-            else:
-                files[name] = found.size
-    return {"folders": folders, "files": files, "complete": complete}
+    inside = {
+        path.removeprefix(prefix): each.size for path, each in members.items() if path.startswith(prefix)
+    }
+    folders = Counter(path.partition("/")[0] for path in inside if "/" in path)
+    names: list[tuple[str, bool, int | None]] = [(name, True, count) for name, count in folders.items()]
+    names += ((name, False, size) for name, size in inside.items() if "/" not in name)
+    return sorted(names, key=lambda row: (not row[1], _natural_order(row[0]))), complete
 
 
 @_decoder
 def _only_member(file: File) -> str | None:
     """Return the name within a single compressed file, such as an old log."""
-    return next((found.path for found in islice(_index(file)[0].values(), 1) if found.size is None), None)
+    first = next(_members(file), None) if file.head[:2] in _COMPRESSED else None
+    return first.path if first and first.size is None else None
 
 
 @_decoder
@@ -141,8 +126,6 @@ def read_xml(file: File, path: str) -> ElementTree.Element:
 
 @lru_cache(maxsize=1)
 def _index(file: File) -> tuple[dict[str, _Member], bool]:
-    import tarfile
-
     deadline = time.monotonic() + MAX_LISTING_SECONDS
     members: dict[str, _Member] = {}
     try:
@@ -158,16 +141,11 @@ def _index(file: File) -> tuple[dict[str, _Member], bool]:
 
 
 def _members(file: File) -> Iterator[_Member]:
-    import tarfile
-
     if file.head.startswith(b"PK"):
         zipped = zipfile.ZipFile(file.open())
         for info in zipped.infolist():
-            if (
-                not info.is_dir()
-                and (path := _safe_path(_zip_name(info)))
-                and not path.startswith("__MACOSX/")
-            ):
+            path = _safe_path(_zip_name(info))
+            if path and not info.is_dir() and not path.startswith("__MACOSX/"):
                 yield _Member(path, info.file_size, partial(_unzip, zipped, info))
         return
     try:

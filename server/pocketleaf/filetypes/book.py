@@ -9,17 +9,12 @@ from xml.etree import ElementTree
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
-from pocketleaf.content.html import html_to_text
 from pocketleaf.content.text import decode, one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import archive
-from pocketleaf.filetypes.filetype import (
-    DOCUMENT,
-    FileType,
-    SearchText,
-    TextPart,
-)
+from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText, TextPart
 from pocketleaf.model import Location
+from pocketleaf.rendering.sanitise import html_to_text
 from pocketleaf.rendering.view import Heading, Pager, View, ViewRequest, member_address
 
 _SELF_CLOSED = re.compile(r"<(?!br|hr|img)([a-z][\w:]*)(\s[^<>]*)?/>")
@@ -38,7 +33,7 @@ class _Contents(TypedDict):
 
 
 def show(request: ViewRequest) -> View:
-    from pocketleaf.rendering.long_documents import show_document
+    from pocketleaf.rendering.prose import show_document
 
     chapters = _read_contents(request.file)["chapters"]
     if not chapters:

@@ -6,12 +6,7 @@ from itertools import islice
 from markupsafe import Markup
 
 from pocketleaf.content.text import one_line
-from pocketleaf.filetypes.filetype import (
-    CODE,
-    DATA,
-    TEXT,
-    FileType,
-)
+from pocketleaf.filetypes.filetype import CODE, DATA, TEXT, FileType
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.text_chunks import read_chunk
 from pocketleaf.rendering.view import View, ViewRequest

@@ -1,11 +1,14 @@
 """JSON, JSON Lines, YAML and TOML are shown as a tree, unfolded as far as a phone shows quickly."""
 
 import json
+import tomllib
 from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NotRequired, TypedDict
+
+import yaml
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
@@ -22,8 +25,6 @@ MAX_DEPTH = 6
 MAX_VALUE_LENGTH = 4000
 MAX_POSITIONS = 100
 PAGE = 100
-
-_decoder = Decoder("well-formed data")
 
 
 class _Number(str):
@@ -66,7 +67,7 @@ def show(request: ViewRequest) -> View:
     return View("previews/tree.html", data, notices=[notice] if skipped else ())
 
 
-@_decoder
+@Decoder("well-formed data")
 def read_branch(file: File, at: Sequence[int], start: int) -> tuple[_TreeNode, list[str], int]:
     """Return the node that `at` leads to, the keys on the way there, and the number of invalid lines."""
     value, skipped = _parse(file)
@@ -116,10 +117,6 @@ def _as_text(value: Any) -> str:
 @lru_cache(maxsize=1)
 def _parse(file: File) -> tuple[Any, int]:
     """Return the data, and how many lines had to be skipped."""
-    import tomllib
-
-    import yaml
-
     suffix = file.location.suffix
     is_yaml = suffix in (".yaml", ".yml")
     text = decode(file.read_all(MAX_YAML_BYTES if is_yaml else MAX_BYTES))

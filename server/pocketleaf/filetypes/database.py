@@ -3,7 +3,7 @@
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from pocketleaf.content.decoding import Decoder
+from pocketleaf.content.decoding import OUT_OF_MEMORY, Decoder
 from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import TABLE, FileType
@@ -70,7 +70,7 @@ def _connect(file: File, log: object) -> "tuple[apsw.Connection, apsw.VFS]":
 
         def xOpen(self, name: Any, flags: Any) -> Any:
             if name is None:
-                raise Unreadable("Reading it needs more memory than a file is allowed.")
+                raise Unreadable(OUT_OF_MEMORY)
             return _ReadOnlyFile(files.get(name if isinstance(name, str) else name.filename()))
 
     name = f"ranges-{id(files)}"

@@ -11,20 +11,15 @@ from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
 from pocketleaf.content.text import decode
 from pocketleaf.errors import Unreadable
-from pocketleaf.filetypes.filetype import (
-    TABLE,
-    FileType,
-)
+from pocketleaf.filetypes.filetype import TABLE, FileType
 from pocketleaf.filetypes.tables import TablePage, TableReader, sheet_page
 
 MAX_BYTES = 128 << 20
 
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 
-_decoder = Decoder("a table")
 
-
-@_decoder
+@Decoder("a table")
 def _read_rows(file: File, sheet: str, start: int, count: int) -> TablePage:
     csv.field_size_limit(MAX_BYTES)
     length = 256 * 1024

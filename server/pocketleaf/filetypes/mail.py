@@ -5,20 +5,17 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from email import message_from_bytes, policy
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import Any, TypedDict
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
-from pocketleaf.content.html import html_to_text
 from pocketleaf.content.text import clean, decode, one_line
 from pocketleaf.errors import Unreadable
-from pocketleaf.filetypes.filetype import (
-    DOCUMENT,
-    FileType,
-    SearchText,
-)
+from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText
+from pocketleaf.rendering.sanitise import html_to_text
 from pocketleaf.rendering.view import View, ViewRequest, member_address
 
 MAX_BYTES = 100 << 20
@@ -101,8 +98,6 @@ def _read_attachment(file: File, path: str) -> bytes | None:
 
 @lru_cache(maxsize=1)
 def _parse(file: File) -> tuple[Any, Any, dict[str, Any]]:
-    from email import message_from_bytes, policy
-
     message = message_from_bytes(
         file.read_all(MAX_BYTES).removeprefix(b"\xef\xbb\xbf"), policy=policy.default
     )

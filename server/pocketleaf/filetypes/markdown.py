@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup
 
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
-from pocketleaf.filetypes.filetype import (
-    FileType,
-)
+from pocketleaf.filetypes.filetype import FileType
 from pocketleaf.rendering.text_chunks import read_chunk
 from pocketleaf.rendering.view import View, ViewRequest
 

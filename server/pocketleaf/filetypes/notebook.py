@@ -11,10 +11,10 @@ from markupsafe import Markup
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
-from pocketleaf.content.html import html_to_text
 from pocketleaf.content.text import clean
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import CODE, FileType, SearchText
+from pocketleaf.rendering.sanitise import html_to_text
 from pocketleaf.rendering.view import View, ViewRequest, member_address
 
 PAGE_PIECES = 120

@@ -9,15 +9,11 @@ from xml.etree.ElementTree import Element
 
 from pocketleaf.content.decoding import ENCRYPTED, Decoder
 from pocketleaf.content.file import File
-from pocketleaf.content.html import html_to_text
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import archive, code
-from pocketleaf.filetypes.filetype import (
-    DOCUMENT,
-    FileType,
-    SearchText,
-)
+from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText
 from pocketleaf.model import Location
+from pocketleaf.rendering.sanitise import html_to_text
 from pocketleaf.rendering.view import View, ViewRequest, member_address
 
 MAX_XML_BYTES = 50 << 20
@@ -155,7 +151,7 @@ def _attribute(element: Element, name: str) -> str:
 
 def _office_type(endings: str, read_html: Callable[[File], str]) -> FileType:
     def show(request: ViewRequest) -> View:
-        from pocketleaf.rendering.long_documents import show_document
+        from pocketleaf.rendering.prose import show_document
 
         return show_document(request, read_html(request.file))
 

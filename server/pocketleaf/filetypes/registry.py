@@ -1,51 +1,29 @@
-"""Finds the type of a file. A new type is one line in `FILE_TYPES`."""
+"""Finds the type of a file, among the `TYPES` of all modules in this package."""
 
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+
+from pocketleaf import filetypes
 from pocketleaf.content.file import File
-from pocketleaf.filetypes import (
-    archive,
-    book,
-    code,
-    data_tree,
-    database,
-    delimited,
-    image,
-    mail,
-    markdown,
-    media,
-    notebook,
-    office,
-    pdf,
-    spreadsheet,
-    text,
-    web_page,
-)
+from pocketleaf.filetypes import code
 from pocketleaf.filetypes.filetype import FileType
 from pocketleaf.model import Location
 
-FILE_TYPES = (
-    *archive.TYPES,
-    *book.TYPES,
-    *code.TYPES,
-    *data_tree.TYPES,
-    *database.TYPES,
-    *delimited.TYPES,
-    *image.TYPES,
-    *mail.TYPES,
-    *markdown.TYPES,
-    *media.TYPES,
-    *notebook.TYPES,
-    *office.TYPES,
-    *pdf.TYPES,
-    *spreadsheet.TYPES,
-    *text.TYPES,
-    *web_page.TYPES,
-)
-_BY_SUFFIX = {suffix: file_type for file_type in FILE_TYPES for suffix in file_type.suffixes}
+
+@cache
+def types_by_suffix() -> dict[str, FileType]:
+    """Return all types by their endings. They are loaded at first use, so that the server starts sooner."""
+    modules = [import_module(f"{__package__}.{found.name}") for found in iter_modules(filetypes.__path__)]
+    types: list[FileType] = [each for module in modules for each in getattr(module, "TYPES", ())]
+    suffixes = [(suffix, each) for each in types for suffix in each.suffixes]
+    assert len(dict(suffixes)) == len(suffixes), "Two types have the same ending."
+    return dict(suffixes)
 
 
 def type_by_name(location: Location) -> FileType:
     """Return the type that the file's ending names, so that a list opens no file."""
-    return _BY_SUFFIX.get(location.suffix, code.UNKNOWN)
+    return types_by_suffix().get(location.suffix, code.UNKNOWN)
 
 
 def type_of(file: File) -> FileType:
@@ -53,9 +31,8 @@ def type_of(file: File) -> FileType:
     named = type_by_name(file.location)
     if named.show is not code.show:
         return named
-    return next(
-        (each for each in FILE_TYPES if each.signature and file.head.startswith(each.signature)), named
-    )
+    signed = (each for each in types_by_suffix().values() if each.signature)
+    return next((each for each in signed if file.head.startswith(each.signature)), named)
 
 
 def is_picture(location: Location) -> bool:

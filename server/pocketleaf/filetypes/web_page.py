@@ -3,22 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from html import escape
 
 import nh3
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
-from pocketleaf.content.html import html_to_text, limit_depth
 from pocketleaf.content.text import decode
 from pocketleaf.errors import Unreadable
-from pocketleaf.filetypes.filetype import (
-    DOCUMENT,
-    FileType,
-    SearchText,
-)
+from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText
 from pocketleaf.rendering import link_targets
-from pocketleaf.rendering.sanitise import attributes_of
+from pocketleaf.rendering.sanitise import attributes_of, html_to_text, limit_depth, start_tag
 from pocketleaf.rendering.view import Choice, View, ViewRequest
 
 MAX_BYTES = 16 << 20
@@ -47,7 +41,7 @@ _decoder = Decoder("a web page")
 
 
 def show(request: ViewRequest) -> View:
-    from pocketleaf.rendering.long_documents import show_document
+    from pocketleaf.rendering.prose import show_document
 
     text = _read_html(request.file)
     # A frame can't be scrolled to a match.
@@ -79,9 +73,7 @@ def render_frame(request: ViewRequest) -> str:
             address = attributes.get("href", "") if attributes.get("rel") == "stylesheet" else ""
             return f"<style>{_rules(address, request, allowance)}</style>"
         attributes |= _link(attributes, request) if tag[1] == "a" else _image(attributes, request)
-        return "".join(
-            [f"<{tag[1]}", *(f' {key}="{escape(value)}"' for key, value in attributes.items()), ">"]
-        )
+        return start_tag(tag[1], attributes)
 
     return _OPENING + _ELEMENT.sub(relink, _read_html(request.file))
 
@@ -96,16 +88,13 @@ def _link(attributes: dict[str, str], request: ViewRequest) -> dict[str, str]:
 
 
 def _image(attributes: dict[str, str], request: ViewRequest) -> dict[str, str]:
-    address = attributes.get("src", "").strip()
-    location = (
-        link_targets.locate(address, request) if address and not link_targets.is_remote(address) else None
-    )
+    location = link_targets.locate(attributes.get("src", "").strip(), request)
     return {"src": link_targets.image_url(location, request)} if location else {}
 
 
 def _rules(address: str, request: ViewRequest, allowance: Iterator[int]) -> str:
     """Return the rules of a stylesheet in the source, with those that it imports."""
-    location = None if link_targets.is_remote(address) else link_targets.locate(address, request)
+    location = link_targets.locate(address, request)
     wanted = location and location.suffix == ".css" and next(allowance, None) is not None
     file = request.file.sibling(f"/{location.path}") if location and wanted else None
     if file is None:

@@ -3,10 +3,10 @@
 The option `member` names one. `//` leads further in: `reports/may.docx//word/media/chart.png`.
 """
 
-from collections.abc import Generator
 from dataclasses import dataclass
+from functools import partial
 
-from pocketleaf.content.file import File
+from pocketleaf.content.file import File, MemoryOrigin
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.filetypes.registry import type_of
 from pocketleaf.model import Location, Node, NodeType
@@ -55,20 +55,7 @@ def _unpack(container: File, path: str) -> File:
         raise NotFound(f"{container.location.name} holds no file called {path}.")
     version = f"{container.node.version}-{container.location}"
     node = Node(location.name, NodeType.FILE, len(data), container.node.modified, version)
-    return File(location, node, _Unpacked(container, data))
-
-
-class _Unpacked:
-    root_parts: tuple[str, ...] = ()
-
-    def __init__(self, container: File, data: bytes) -> None:
-        self._container, self._data = container, data
-
-    def open(self, path: str) -> File:
-        return _unpack(self._container, path)
-
-    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
-        yield self._data[start:end]
+    return File(location, node, MemoryOrigin(data, partial(_unpack, container)))
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def locate(address: str, request: ViewRequest) -> Location | None:
         return wiki.resolve(
             target, here, request.files_named or (lambda name: _in_same_folder(name, request))
         )
-    if _SCHEME.match(path):
+    if not path or is_remote(path) or _SCHEME.match(path):
         return None
     path = unquote(path.partition("?")[0]).replace("\\", "/")
     location = here.resolve(path)

@@ -15,9 +15,10 @@ from pocketleaf.model import Location
 from pocketleaf.rendering import code_blocks, link_targets
 from pocketleaf.rendering.markdown import excerpt, to_html
 from pocketleaf.rendering.matches import Marker
-from pocketleaf.rendering.sanitise import ID_PREFIX, attributes_of, sanitise, slug
-from pocketleaf.rendering.view import Heading, View, ViewRequest
+from pocketleaf.rendering.sanitise import ID_PREFIX, attributes_of, html_to_text, sanitise, slug, start_tag
+from pocketleaf.rendering.view import Heading, Pager, View, ViewRequest
 
+PART_LENGTH = 200_000
 MAX_EMBEDS = 20
 MAX_EMBED_LENGTH = 32 * 1024
 
@@ -28,6 +29,7 @@ _LANGUAGE = re.compile(r'\s*<code[^>]* class="language-([^" ]+)')
 _HEADING = re.compile(r"<h([1-6])\b([^>]*)>(.*?)</h\1>", re.DOTALL)
 _ELEMENT = re.compile(r"<(a|img|input|table)\b[^>]*>|</table>")
 _BLOCK_TAG = re.compile(r"(</?(?:p|li|td|th|h[1-6]|ul|ol|div|dd|dt|blockquote|summary|figcaption)\b[^>]*>)")
+_PART_BOUNDARY = re.compile(r"<(/?)(table|ul|ol|pre|script|style)\b|<(?:p|h[1-6]|div)\b", re.IGNORECASE)
 _LINK = re.compile(r"<a href.*?</a>", re.DOTALL)
 _INLINE_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml)[;,]")
 _WEB_ADDRESS = re.compile(r"""(https?://[^\s<>"]*[^\s<>"'.,;:!?)\]])""")
@@ -108,7 +110,7 @@ class Prose:
                 return _picture(
                     link_targets.image_url(request.file.location, request, member=inner), attributes
                 )
-            location = link_targets.locate(address, request) if request and address else None
+            location = link_targets.locate(address, request) if request else None
             if not request or not location:
                 return f'<span class="held-image">{label}</span>'
             if address.startswith("wiki:") and location.suffix not in image.SUFFIXES:
@@ -119,11 +121,8 @@ class Prose:
     def _embed(self, location: Location, address: str, label: str, request: ViewRequest) -> str:
         """Render a note within a note, one level deep. Any other file becomes a link."""
         link = f"{_link({'href': address}, request)}{label}</a>"
-        if (
-            location.suffix not in MARKDOWN_SUFFIXES
-            or request is not self._request
-            or self._embeds >= MAX_EMBEDS
-        ):
+        is_nested = request is not self._request
+        if location.suffix not in MARKDOWN_SUFFIXES or is_nested or self._embeds >= MAX_EMBEDS:
             return link
         self._embeds += 1
         file = request.file.sibling(f"/{location.path}")
@@ -132,6 +131,32 @@ class Prose:
             return link
         html = self._finish(to_html(text), replace(request, file=file))
         return f'<div class="embed"><div>{link}</div>{html}</div>'
+
+
+def show_document(request: ViewRequest, html: str) -> View:
+    """Show an HTML document of any length, in parts that a phone lays out quickly."""
+    parts = _parts(html)
+    asked = request.number("part")
+    found = request.best_match(map(html_to_text, parts)) if not asked and len(parts) > 1 else 0
+    number = min(asked or found + 1, len(parts))
+    prose = Prose(request)
+    view = prose.view("previews/document.html", html=prose.html(parts[number - 1]))
+    if len(parts) == 1:
+        return view
+    previous = request.url(part=number - 1) if number > 1 else None
+    following = request.url(part=number + 1) if number < len(parts) else None
+    return replace(view, pager=Pager(f"Part {number} of {len(parts)}", previous, following))
+
+
+def _parts(html: str) -> list[str]:
+    """Cut between blocks, and inside a table or list only if it is very long."""
+    cuts, depth = [0], 0
+    for block in _PART_BOUNDARY.finditer(html):
+        if not block[1] and block.start() - cuts[-1] > PART_LENGTH * (4 if depth else 1):
+            cuts.append(block.start())
+        if block[2]:
+            depth = max(depth + (-1 if block[1] else 1), 0)
+    return [html[start:end] for start, end in zip(cuts, [*cuts[1:], len(html)], strict=True)]
 
 
 def _code(code: re.Match[str]) -> str:
@@ -154,11 +179,11 @@ def _link(attributes: dict[str, str], request: ViewRequest | None) -> str:
     elif link_targets.is_remote(address):
         # The installed app has no Back button, so another site opens in a view that can be closed.
         kept |= {"target": "_blank", "rel": "noopener noreferrer"}
-    return _tag("a", {name: value for name, value in kept.items() if value})
+    return start_tag("a", {name: value for name, value in kept.items() if value})
 
 
 def _picture(url: str, attributes: dict[str, str]) -> str:
-    return _tag("img", {"src": url, **attributes, "loading": "lazy", "referrerpolicy": "no-referrer"})
+    return start_tag("img", {"src": url, **attributes, "loading": "lazy", "referrerpolicy": "no-referrer"})
 
 
 def _task(attributes: dict[str, str]) -> str:
@@ -167,10 +192,6 @@ def _task(attributes: dict[str, str]) -> str:
     classes, label = ("task done", "Done") if "checked" in attributes else ("task", "To do")
     name = f' data-task="{escape(attributes["value"])}"' if "value" in attributes else ""
     return f'<span class="{classes}"{name} role="img" aria-label="{label}"></span>'
-
-
-def _tag(name: str, attributes: dict[str, str]) -> str:
-    return "".join([f"<{name}", *(f' {key}="{escape(value)}"' for key, value in attributes.items()), ">"])
 
 
 def _widen_lone_links(html: str) -> str:

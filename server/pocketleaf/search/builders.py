@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from pocketleaf.model import Entry
-from pocketleaf.processes import ChildProcess
+from pocketleaf.processes import ChildProcess, ProcessPool
 from pocketleaf.search import documents
 from pocketleaf.search.codec import ArraySegment
 
@@ -31,15 +31,14 @@ class Builders:
         self.count = min(cores(), MAX_BUILDERS)
         self._folder = folder
         self._threads = ThreadPoolExecutor(self.count)
-        self._idle: list[ChildProcess] = []
+        self._processes = ProcessPool(lambda: ChildProcess("index-builder", _serve))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._threads.shutdown()
-        for builder in self._idle:
-            builder.stop()
+        self._processes.close()
 
     def build(self, entries: Sequence[Entry], *, apart: bool) -> Future[ArraySegment]:
         """Start building a segment, with `apart` in another process. A few entries are not worth one."""
@@ -47,17 +46,9 @@ class Builders:
         return self._threads.submit(build, self._folder, entries)
 
     def _build_in_child(self, folder: Path, entries: Sequence[Entry]) -> ArraySegment:
-        try:
-            builder = self._idle.pop()
-        except IndexError:
-            builder = ChildProcess("index-builder", _serve)
-        try:
+        with self._processes.borrow() as builder:
             builder.send((folder, entries))
             segment: ArraySegment = builder.channel.recv()
-        except BaseException:
-            builder.stop()
-            raise
-        self._idle.append(builder)
         return segment
 
 

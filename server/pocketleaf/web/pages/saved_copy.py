@@ -1,31 +1,18 @@
 """A file's page while its source is away."""
 
-from collections.abc import Generator
 from functools import partial
 
 from markupsafe import Markup
 from starlette.responses import Response
 
-from pocketleaf.content.file import File
+from pocketleaf.content.file import File, MemoryOrigin
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
-from pocketleaf.errors import NotFound, Offline
+from pocketleaf.errors import Offline
 from pocketleaf.library import files, outages, search
 from pocketleaf.model import Entry, Location
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web.visit import Visit
-
-
-class _Away:
-    """Stands in for the source, so that a note's links work and nothing waits for what it embeds."""
-
-    root_parts: tuple[str, ...] = ()
-
-    def open(self, path: str) -> File:
-        raise NotFound(path)
-
-    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
-        raise NotFound(path)
 
 
 def show_saved_copy(visit: Visit, location: Location, error: Offline) -> Response:
@@ -37,7 +24,8 @@ def show_saved_copy(visit: Visit, location: Location, error: Offline) -> Respons
     searched = visit.query.get("q")
     prose = Prose(
         ViewRequest(
-            File(location, node, _Away()),
+            # Without its source, so that nothing waits for what a note embeds.
+            File(location, node, MemoryOrigin()),
             visit.urls,
             find=search.finder(searched, visit.now) if searched else None,
             files_named=partial(files.named, visit.access, location.source),
