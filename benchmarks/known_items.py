@@ -18,9 +18,7 @@ from pathlib import Path
 from pydoc_data.topics import topics
 
 from pocketleaf.model import Entry, Kind, Location
-from pocketleaf.search.query import parse
-from pocketleaf.search.searcher import Searcher
-from pocketleaf.search.writer import IndexWriter
+from pocketleaf.search import IndexWriter, Searcher, parse_query
 
 SOURCE = "known"
 PACKAGES = ("asyncio", "concurrent", "email", "http", "importlib", "json", "logging", "urllib", "xml")
@@ -74,7 +72,9 @@ def shares(folder: Path) -> dict[str, tuple[float, float]]:
     def score(asked: list[Case]) -> tuple[float, float]:
         first = top = 0
         for text, wanted in asked:
-            results = searcher.search(parse(text, _NOW), sources=[SOURCE], limit=5, load=lambda _: entries)
+            results = searcher.search(
+                parse_query(text, _NOW), sources=[SOURCE], limit=5, load=lambda _: entries
+            )
             found = [hit.entry.location for hit in results.hits]
             first, top = first + (wanted.location in found[:1]), top + (wanted.location in found)
         return first / len(asked), top / len(asked)

@@ -26,10 +26,7 @@ from benchmarks import corpus
 from benchmarks.search_queries import QUERIES, typed
 from benchmarks.tables import print_table
 from pocketleaf.model import Entry
-from pocketleaf.search.english import STOP_WORDS
-from pocketleaf.search.query import parse
-from pocketleaf.search.searcher import Searcher
-from pocketleaf.search.writer import IndexWriter
+from pocketleaf.search import STOP_WORDS, IndexWriter, Searcher, parse_query
 
 TOP = 20
 BATCH = 600
@@ -41,7 +38,7 @@ def build_ours(folder: Path, entries: Sequence[Entry]) -> None:
     writer = IndexWriter(folder, "benchmark")
     for start in range(0, len(entries), BATCH):
         writer.apply(entries[start : start + BATCH], ())
-    while writer.tidy():
+    while writer.merge_once():
         pass
 
 
@@ -50,7 +47,7 @@ def open_ours(folder: Path) -> Engine:
     searcher = Searcher(folder)
 
     def search(query: str) -> object:
-        asked = parse(typed(query), datetime.now(UTC))
+        asked = parse_query(typed(query), datetime.now(UTC))
         return searcher.search(asked, sources=[corpus.SOURCE], limit=TOP, load=lambda ids: {})
 
     search("license")

@@ -3,24 +3,24 @@
 from collections import Counter
 from math import log
 
-from pocketleaf.search.analyzer import CHUNK, analyze, words_of
+from pocketleaf.search.analyzer import TOKEN, analyze, split_words
+from pocketleaf.search.bm25 import COMPLETION, FIELD_WEIGHTS, K1, OTHER_FORM, B
 from pocketleaf.search.english import stem
-from pocketleaf.search.scope import COMPLETION, FIELD_WEIGHTS, K1, OTHER_FORM, B
 
 
 def fields(entry):
-    return {"text": entry.text, "title": entry.location.name, "place": entry.location.parent.path}
+    return {"text": entry.text, "title": entry.location.name, "path": entry.location.parent.path}
 
 
 def terms(text):
-    return Counter(term.text for chunk in CHUNK.findall(text) for term in analyze(chunk).terms)
+    return Counter(term.text for chunk in TOKEN.findall(text) for term in analyze(chunk).terms)
 
 
 def bm25(entries, worth):
     """`worth` says what an occurrence of a term counts for."""
     scores = Counter()
     for field, weight in FIELD_WEIGHTS.items():
-        lengths = {entry.id: len(words_of(fields(entry)[field])) for entry in entries}
+        lengths = {entry.id: len(split_words(fields(entry)[field])) for entry in entries}
         average = sum(lengths.values()) / max(sum(map(bool, lengths.values())), 1)
         for entry in entries:
             if count := sum(worth(term) * times for term, times in terms(fields(entry)[field]).items()):
@@ -47,7 +47,7 @@ def has_phrase(entry, phrase):
         # At each position, the word and whatever else the analyzer puts there.
         places = [
             {term.text for term in analysis.terms if term.position == word.position}
-            for analysis in map(analyze, CHUNK.findall(text))
+            for analysis in map(analyze, TOKEN.findall(text))
             for word in analysis.words
         ]
         for start in range(len(places) - len(phrase) + 1):
@@ -61,7 +61,7 @@ def search(entries, query):
     scores = {word: word_scores(entries, word) for word in query.words}
 
     def has(entry, clause):
-        return entry.id in scores.get(clause.whole, ()) or all(
+        return entry.id in scores.get(clause.compound, ()) or all(
             entry.id in scores[word] for word in clause.words
         )
 

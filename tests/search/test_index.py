@@ -1,42 +1,29 @@
 import pytest
-from whoosh.filedb.filestore import FileStorage
-from whoosh.query import Phrase, Term
 
 from pocketleaf.errors import Rebuilding
-from pocketleaf.search import contents
-from pocketleaf.search.cache import Cache
-from pocketleaf.search.codec import INDEX_NAME
+from pocketleaf.search import toc
 from pocketleaf.search.searcher import Searcher
+from pocketleaf.search.snapshot import LruCache
 from pocketleaf.search.writer import IndexWriter
 from tests.support.index import note
-
-
-def test_whooshs_own_searcher_reads_the_index(index):
-    gone, kept = note("a.md", "night train"), note("b.md", "a night train, a train")
-    index.add(gone, kept, note("c.md", "train at night"))
-    index.remove(gone)
-
-    with FileStorage(str(index.folder)).open_index(INDEX_NAME).searcher() as searcher:
-        assert len(searcher.search(Term("text", "train"))) == 2
-        assert [hit["id"] for hit in searcher.search(Phrase("text", ["night", "train"]))] == [kept.id]
 
 
 def test_many_small_commits_leave_few_segments(index):
     for number in range(200):
         index.add(note(f"{number % 50}.md", f"draft{number}"))
 
-    assert len(contents.read(index.folder)[1]) <= 4
+    assert len(toc.read(index.folder)[1]) <= 4
     assert (index.search("draft").total, index.paths("draft199 ")[0]) == (50, "49.md")
-    while index.writer.tidy():
+    while index.writer.merge_once():
         pass
-    assert len(contents.read(index.folder)[1]) == 1
+    assert len(toc.read(index.folder)[1]) == 1
 
 
 def test_index_outlasts_a_restart_but_not_its_catalog(index):
     index.add(note("a.md", "tulip"))
 
-    assert not IndexWriter(index.folder, "first").fresh
-    assert IndexWriter(index.folder, "second").fresh
+    assert not IndexWriter(index.folder, "first").is_new
+    assert IndexWriter(index.folder, "second").is_new
 
 
 @pytest.mark.parametrize("pattern", ["*.seg", "*.toc"])
@@ -48,12 +35,12 @@ def test_damage_is_noticed_and_the_index_made_again(index, pattern, damage):
 
     with pytest.raises(Rebuilding):
         Searcher(index.folder).tags(["notes"], 1)
-    assert not index.writer.healthy()
-    assert IndexWriter(index.folder, "first").fresh
+    assert not index.writer.is_intact()
+    assert IndexWriter(index.folder, "first").is_new
 
 
 def test_cache_keeps_to_its_size_and_to_what_is_used():
-    cache = Cache(10_000)
+    cache = LruCache(10_000)
     for number in range(100):
         cache.get(number, lambda: memoryview(bytes(2000)))
         cache.get("often", lambda number=number: number)

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pocketleaf.search import filters, ranking
-from pocketleaf.search.analyzer import CHUNK, analyze, fold
-from pocketleaf.search.matches import finder
-from pocketleaf.search.query import parse
-from pocketleaf.search.scope import Scope
-from pocketleaf.search.snapshot import Snapshot
+from pocketleaf.search.analyzer import TOKEN, analyze, fold
+from pocketleaf.search.bm25 import Bm25Scorer
+from pocketleaf.search.highlighting import Highlighter
+from pocketleaf.search.query import parse_query
+from pocketleaf.search.snapshot import IndexSnapshot
 from tests.search import reference
 from tests.support.index import NOW, Index, note
 
@@ -70,10 +70,10 @@ queries = st.builds(
 
 
 def scores_of(snapshot, query):
-    scope = Scope(snapshot, ["notes"])
-    if not scope.count:
+    scorer = Bm25Scorer(snapshot, ["notes"])
+    if not scorer.count:
         return {}
-    found = ranking.match(scope, query, filters.allowed(scope, query))
+    found = ranking.score_matches(scorer, query, filters.query_mask(scorer, query))
     return dict(zip(snapshot.ids(found.docs), found.scores.tolist(), strict=True))
 
 
@@ -88,12 +88,12 @@ def test_scores_agree_with_the_reference_through_edits_deletions_and_merges(hist
             if action == "add":
                 index.add(*chosen)
             elif action == "tidy":
-                index.writer.tidy()
+                index.writer.merge_once()
             elif known:
                 index.remove(*(known[number % len(known)] for number in chosen))
-            snapshot = Snapshot(index.folder, snapshot)
+            snapshot = IndexSnapshot(index.folder, snapshot)
             visible = [entry for entry in index.entries.values() if entry.location.source == "notes"]
-            for query in (parse(text, NOW) for text in asked):
+            for query in (parse_query(text, NOW) for text in asked):
                 expected = {key: score * recency for key, score in reference.search(visible, query).items()}
                 assert scores_of(snapshot, query) == pytest.approx(expected, rel=1e-4), query.text
 
@@ -129,7 +129,7 @@ def test_anything_typed_is_a_query(tmp_path_factory, text):
 
 @given(st.text(min_size=1, max_size=30))
 def test_every_word_of_a_text_is_marked_in_it(text):
-    for chunk in CHUNK.findall(text):
+    for chunk in TOKEN.findall(text):
         for word in analyze(chunk).words:
-            if fold(word.text) == word.text and (query := parse(f"{word.text} ", NOW)).clauses:
-                assert finder(query)(text), word
+            if fold(word.text) == word.text and (query := parse_query(f"{word.text} ", NOW)).clauses:
+                assert Highlighter(query)(text), word

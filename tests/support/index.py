@@ -3,9 +3,7 @@
 from datetime import UTC, datetime
 
 from pocketleaf.model import Entry, Kind, Location
-from pocketleaf.search.query import parse
-from pocketleaf.search.searcher import Searcher
-from pocketleaf.search.writer import IndexWriter
+from pocketleaf.search import IndexWriter, Searcher, parse_query
 
 NOW = datetime(2026, 3, 18, 12, tzinfo=UTC)
 
@@ -41,7 +39,9 @@ class Index:
         return {one: self.entries[one] for one in ids if one in self.entries}
 
     def search(self, text, *, now=NOW, sources=("notes",), limit=50, **options):
-        return self.searcher.search(parse(text, now), sources=sources, limit=limit, load=self.load, **options)
+        return self.searcher.search(
+            parse_query(text, now), sources=sources, limit=limit, load=self.load, **options
+        )
 
     def paths(self, text, **options):
         return [hit.entry.location.path for hit in self.search(text, **options).hits]

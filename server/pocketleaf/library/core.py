@@ -15,7 +15,7 @@ from pocketleaf.state import State
 from pocketleaf.sync.supervisor import Supervisor
 
 if TYPE_CHECKING:
-    from pocketleaf.search.searcher import Searcher
+    from pocketleaf.search import Searcher
 
 
 class Library:
@@ -31,7 +31,7 @@ class Library:
     @cached_property
     def searcher(self) -> "Searcher":
         # NumPy and Whoosh would hold up the first page.
-        from pocketleaf.search.searcher import Searcher
+        from pocketleaf.search import Searcher
 
         return Searcher(
             self.settings.index_dir, self.settings.vectors_dir if self.settings.semantic else None

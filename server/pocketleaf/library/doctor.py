@@ -17,7 +17,7 @@ from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import PocketleafError, Rebuilding
 from pocketleaf.library.core import with_added_sources
-from pocketleaf.search import contents
+from pocketleaf.search import IndexDamaged, verify_index
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
 from pocketleaf.storage.concurrency import run_in_background
@@ -113,18 +113,10 @@ def _catalog(catalog: Catalog) -> tuple[dict[str, SourceState], Finding]:
 
 def _index(folder: Path, catalog: Catalog) -> Finding:
     say = partial(Finding, subject="search index")
-    while True:
-        before = contents.listing(folder)
-        try:
-            _, segments = contents.read(folder)
-            for segment in segments:
-                segment.verify(folder)
-            break
-        except (contents.Damaged, OSError, ValueError):
-            # A running server may have replaced a file while it was read.
-            if contents.listing(folder) == before:
-                return say(Verdict.FIX, text=f"It is {'damaged' if before else 'missing'}. {_REBUILD}")
-    text = _counted(sum(segment.doc_count() for segment in segments), "item")
+    try:
+        text = _counted(verify_index(folder), "item")
+    except IndexDamaged as damage:
+        return say(Verdict.FIX, text=f"It is {'missing' if damage.missing else 'damaged'}. {_REBUILD}")
     if waiting := len(catalog.index_queue):
         return say(Verdict.NOTE, text=f"{text}; {waiting:,} more wait for the server or pocketleaf index.")
     return say(Verdict.FINE, text=text)

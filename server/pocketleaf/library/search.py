@@ -11,11 +11,10 @@ from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
 from pocketleaf.library.status import status
 from pocketleaf.model import Entry, Kind, Location, entry_id
+from pocketleaf.search import Facet, Highlighter, Hit, Results, Snippet, format_filter, parse_query
 
 if TYPE_CHECKING:
     from pocketleaf.rendering.view import MatchFinder
-    from pocketleaf.search.facets import Facet
-    from pocketleaf.search.results import Hit, Results
 
 RELATED = 5
 MAX_OFFSET = 100_000
@@ -43,7 +42,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Found:
-    results: "Results"
+    results: Results
     next: str | None
     # False while files wait to be indexed: finding nothing then proves nothing.
     complete: bool
@@ -55,12 +54,9 @@ class Found:
 def search(
     access: Access, request: Request, cursor: str | None, limit: int, *, with_facets: bool = False
 ) -> Found:
-    # NumPy and Whoosh would hold up the first page.
-    from pocketleaf.search.query import parse
-    from pocketleaf.search.results import Results
 
     sources, offset = access.source_names(request.sources), _offset(cursor)
-    query = parse(request.with_filters, request.now)
+    query = parse_query(request.with_filters, request.now)
     state, ready = status(access), True
     try:
         results = access.library.searcher.search(
@@ -79,7 +75,7 @@ def search(
     used, total = min(limit, results.total - offset), results.total
     if not state.idle and not offset and not request.kinds:
         indexed = results.hits
-        results = _with_unindexed(access, sources, query.wording, results, limit)
+        results = _with_unindexed(access, sources, query.free_text, results, limit)
         # Those that were pushed off this page start the next one.
         used -= sum(hit not in results.hits for hit in indexed)
     following = cursors.encode((offset + used, "")) if offset + used < total else None
@@ -88,13 +84,12 @@ def search(
 
 def spelled_out(request: Request) -> str:
     """One text that asks for the same."""
-    from pocketleaf.search.query import written
 
     named = [*(("source", source) for source in request.sources), *(("kind", kind) for kind in request.kinds)]
-    return " ".join([*(written(field, value) for field, value in named), request.with_filters])
+    return " ".join([*(format_filter(field, value) for field, value in named), request.with_filters])
 
 
-def tags(access: Access, limit: int) -> list["Facet"]:
+def tags(access: Access, limit: int) -> list[Facet]:
     try:
         return access.library.searcher.tags(access.readable, limit)
     except Rebuilding:
@@ -115,9 +110,8 @@ def related(access: Access, location: Location, key: str = "") -> list[Entry]:
 
 def finder(text: str, now: datetime) -> "MatchFinder":
     """Marks a query's words in a file that the search led to."""
-    from pocketleaf.search import matches, query
 
-    return matches.finder(query.parse(text, now))
+    return Highlighter(parse_query(text, now))
 
 
 def _offset(cursor: str | None) -> int:
@@ -127,7 +121,7 @@ def _offset(cursor: str | None) -> int:
     return int(offset)
 
 
-def _titled_as_wholes(access: Access, hits: list["Hit"]) -> list["Hit"]:
+def _titled_as_wholes(access: Access, hits: list[Hit]) -> list[Hit]:
     if not any(hit.entry.part for hit in hits):
         return hits
     entries = _as_wholes(access, [hit.entry for hit in hits])
@@ -150,11 +144,9 @@ def _as_wholes(access: Access, entries: list[Entry]) -> list[Entry]:
 
 
 def _with_unindexed(
-    access: Access, sources: Sequence[str], typed: str, results: "Results", limit: int
-) -> "Results":
+    access: Access, sources: Sequence[str], typed: str, results: Results, limit: int
+) -> Results:
     """Names are known long before contents are indexed. They are looked for as `typed`, uncorrected."""
-    from pocketleaf.search.results import Hit
-    from pocketleaf.search.snippets import Snippet
 
     query, unindexed = results.query, access.catalog.unindexed
     if not query.clauses or query.filters or query.excluded:

@@ -1,6 +1,46 @@
-"""Finding entries by word and by meaning. `docs/search.md` tells how the files work together."""
+"""This package finds entries by word and by meaning. Other packages import only the names below.
+
+The names in `_HEAVY` load NumPy and Whoosh, so the server imports them only when it first needs them.
+"""
+# Every import here is an export.
+# mypy: implicit-reexport
+# ruff: noqa: F401
 
 import warnings
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from pocketleaf.search.analyzer import TOKEN, UNSPACED, analyze, fold
+from pocketleaf.search.english import STOP_WORDS, roots, stem
+from pocketleaf.search.highlighting import Highlighter
+from pocketleaf.search.query import Query, format_filter, parse_query
+from pocketleaf.search.results import Candidates, Facet, Hit, Results, Snippet
 
 # Whoosh predates these warnings, and raises them when an install has left it to be compiled on first use.
 warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*whoosh")
+
+_HEAVY = {
+    "searcher": ("Searcher",),
+    "writer": ("IndexWriter",),
+    "builders": ("Builders", "ArraySegment"),
+    "toc": ("IndexDamaged", "verify_index"),
+    "semantic.download": ("load_model", "ModelUnavailable"),
+    "semantic.store": ("VectorWriter", "VectorsDamaged"),
+}
+
+if TYPE_CHECKING:
+    from pocketleaf.search.builders import Builders
+    from pocketleaf.search.codec import ArraySegment
+    from pocketleaf.search.searcher import Searcher
+    from pocketleaf.search.semantic.download import load_model
+    from pocketleaf.search.semantic.model import ModelUnavailable
+    from pocketleaf.search.semantic.store import VectorsDamaged, VectorWriter
+    from pocketleaf.search.toc import IndexDamaged, verify_index
+    from pocketleaf.search.writer import IndexWriter
+else:
+
+    def __getattr__(name):
+        for module, names in _HEAVY.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(name)

@@ -1,8 +1,8 @@
-"""Text to terms, the same way for prose, code and paths.
+"""The analyzer turns text into terms, in the same way for prose, code and paths.
 
-A chunk is a stretch such as `config.yaml`, `@sam` or `getUserById`. Each word in it takes one position,
-and its whole forms and camelCase parts share those positions. Terms are not stemmed: a search looks up
-every form of a word, so it can tell the typed form from the others.
+A token is a run of text such as `config.yaml`, `@sam` or `getUserById`. Each word in it takes one position,
+and its compounds and camelCase parts share those positions. Terms are not stemmed: a search looks up every
+form of a word, so it can tell the typed form from the others.
 """
 
 import re
@@ -28,16 +28,16 @@ _UNSPACED = (
 _SYMBOLS = "£¥€\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 _RUN = rf"[\w{_MARKS}]++"
 
-CHUNK = re.compile(rf"([@#$]?{_RUN}(?:[-./@'’]{_RUN})*+(?:(?:\+\+|#)(?!\w))?|[{_SYMBOLS}])")
+TOKEN = re.compile(rf"([@#$]?{_RUN}(?:[-./@'’]{_RUN})*+(?:(?:\+\+|#)(?!\w))?|[{_SYMBOLS}])")
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 
 _WORD = re.compile(rf"[{_UNSPACED}{_SYMBOLS}]|(?:[^\W_{_UNSPACED}]|(?![{_UNSPACED}])[{_MARKS}])++")
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
-# Ever smaller wholes: `app/my_config.yaml`, `my_config.yaml`, `my_config`.
-_WHOLES = (re.compile(r"[^/]+"), re.compile(r"[@#$]?[^-./@']+"), re.compile(r"[^./@#$']+"))
-_HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_ONE_HUMP = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
-_MAX_HUMPS = 8
+# Ever smaller compounds: `app/my_config.yaml`, `my_config.yaml`, `my_config`.
+_COMPOUNDS = (re.compile(r"[^/]+"), re.compile(r"[@#$]?[^-./@']+"), re.compile(r"[^./@#$']+"))
+_CAMEL_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_ONE_CAMEL_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
+_MAX_CAMEL_PARTS = 8
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad]")
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "’": "'"}
@@ -45,99 +45,100 @@ _PLAIN_LETTERS = str.maketrans(
 _CLITIC = re.compile(r"(?<=\w)'(?:s|d|m|ll|re|ve)$", re.IGNORECASE)
 
 
-class Term(NamedTuple):
+class AnalyzedTerm(NamedTuple):
     text: str
-    # Counted in words from the start of the chunk.
+    # Counted in words from the start of the token.
     position: int
-    # Where it stands in `plain(chunk)`.
+    # Where it stands in `strip_accents(token)`.
     start: int
     end: int
 
 
 class Analysis(NamedTuple):
     # One for each position.
-    words: tuple[Term, ...]
+    words: tuple[AnalyzedTerm, ...]
     # The camelCase parts of words, and pairs of neighbouring letters in unspaced scripts.
-    parts: tuple[Term, ...] = ()
+    parts: tuple[AnalyzedTerm, ...] = ()
     # Forms that span punctuation, the widest first.
-    wholes: tuple[Term, ...] = ()
+    compounds: tuple[AnalyzedTerm, ...] = ()
 
     @property
-    def terms(self) -> tuple[Term, ...]:
-        return self.words + self.parts + self.wholes
+    def terms(self) -> tuple[AnalyzedTerm, ...]:
+        return self.words + self.parts + self.compounds
 
 
-def plain(text: str) -> str:
-    """Without accents, ligatures and width variants. Letter case stays."""
+def strip_accents(text: str) -> str:
+    """Remove accents, ligatures and width variants, but keep the letter case."""
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
 
 
 def fold(text: str) -> str:
-    """The spelling in which texts are compared."""
-    return text.lower() if text.isascii() else plain(text).casefold().translate(_PLAIN_LETTERS)
+    """Return the spelling in which texts are compared: without case or accents."""
+    return text.lower() if text.isascii() else strip_accents(text).casefold().translate(_PLAIN_LETTERS)
 
 
-def words_of(text: str) -> list[str]:
-    return [word.text for chunk in CHUNK.findall(text) for word in analyze(chunk).words]
+def split_words(text: str) -> list[str]:
+    return [word.text for token in TOKEN.findall(text) for word in analyze(token).words]
 
 
-def analyze(chunk: str) -> Analysis:
-    return _remembered(chunk) if len(chunk) <= MAX_TERM_LENGTH else analyze_once(chunk)
+def analyze(token: str) -> Analysis:
+    return _analyze_cached(token) if len(token) <= MAX_TERM_LENGTH else analyze_uncached(token)
 
 
-def analyze_once(chunk: str) -> Analysis:
-    """For callers that see each chunk only once."""
-    if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
-        return Analysis((Term(chunk[:MAX_TERM_LENGTH].lower(), 0, 0, len(chunk)),))
-    chunk = plain(chunk).replace("’", "'")
-    if "'" in chunk:
-        chunk = _CLITIC.sub("", chunk)
-    found = list((_ASCII_WORD if chunk.isascii() else _WORD).finditer(chunk))
+def analyze_uncached(token: str) -> Analysis:
+    """Analyze a token without the cache, for callers that see each token only once."""
+    if token.isascii() and token.isalpha() and (token.islower() or token.istitle()):
+        return Analysis((AnalyzedTerm(token[:MAX_TERM_LENGTH].lower(), 0, 0, len(token)),))
+    token = strip_accents(token).replace("’", "'")
+    if "'" in token:
+        token = _CLITIC.sub("", token)
+    found = list((_ASCII_WORD if token.isascii() else _WORD).finditer(token))
     words = tuple(
-        Term(fold(word[0])[:MAX_TERM_LENGTH], position, *word.span()) for position, word in enumerate(found)
+        AnalyzedTerm(fold(word[0])[:MAX_TERM_LENGTH], position, *word.span())
+        for position, word in enumerate(found)
     )
-    parts = [part for word, match in zip(words, found, strict=True) for part in _humps(word, match[0])]
-    if not chunk.isascii():
-        parts += _pairs(words)
-    return Analysis(words, tuple(parts), _wholes(chunk, words))
+    parts = [part for word, match in zip(words, found, strict=True) for part in _camel_parts(word, match[0])]
+    if not token.isascii():
+        parts += _bigrams(words)
+    return Analysis(words, tuple(parts), _compounds(token, words))
 
 
-_remembered = lru_cache(maxsize=8192)(analyze_once)
+_analyze_cached = lru_cache(maxsize=8192)(analyze_uncached)
 
 
-def _humps(word: Term, written: str) -> list[Term]:
-    if len(written) > MAX_TERM_LENGTH or not written.isascii() or _ONE_HUMP.fullmatch(written):
+def _camel_parts(word: AnalyzedTerm, written: str) -> list[AnalyzedTerm]:
+    if len(written) > MAX_TERM_LENGTH or not written.isascii() or _ONE_CAMEL_PART.fullmatch(written):
         return []
-    humps = list(_HUMP.finditer(written))
+    pieces = list(_CAMEL_PART.finditer(written))
     # Hashes and keys fall into many short pieces that nobody looks for.
-    if not 1 < len(humps) <= _MAX_HUMPS or (len(humps) > 3 and len(written) < 2.5 * len(humps)):
+    if not 1 < len(pieces) <= _MAX_CAMEL_PARTS or (len(pieces) > 3 and len(written) < 2.5 * len(pieces)):
         return []
     return [
-        Term(hump[0].lower(), word.position, word.start + hump.start(), word.start + hump.end())
-        for hump in humps
+        AnalyzedTerm(piece[0].lower(), word.position, word.start + piece.start(), word.start + piece.end())
+        for piece in pieces
     ]
 
 
-def _pairs(words: tuple[Term, ...]) -> list[Term]:
+def _bigrams(words: tuple[AnalyzedTerm, ...]) -> list[AnalyzedTerm]:
     return [
-        Term(first.text + second.text, first.position, first.start, second.end)
+        AnalyzedTerm(first.text + second.text, first.position, first.start, second.end)
         for first, second in pairwise(words)
         if first.end == second.start and UNSPACED.match(first.text) and UNSPACED.match(second.text)
     ]
 
 
-def _wholes(chunk: str, words: tuple[Term, ...]) -> tuple[Term, ...]:
-    if not words or chunk.isalnum():
+def _compounds(token: str, words: tuple[AnalyzedTerm, ...]) -> tuple[AnalyzedTerm, ...]:
+    if not words or token.isalnum():
         return ()
-    spans = dict.fromkeys([(0, len(chunk))])
+    spans = dict.fromkeys([(0, len(token))])
     if len(words) > 1:
-        spans |= dict.fromkeys(piece.span() for pattern in _WHOLES for piece in pattern.finditer(chunk))
+        spans |= dict.fromkeys(piece.span() for pattern in _COMPOUNDS for piece in pattern.finditer(token))
     single = {(word.start, word.end) for word in words}
     starts = [word.start for word in words]
     return tuple(
-        Term(fold(chunk[start:end]), min(bisect_left(starts, start), len(words) - 1), start, end)
+        AnalyzedTerm(fold(token[start:end]), min(bisect_left(starts, start), len(words) - 1), start, end)
         for start, end in spans
         if end - start <= MAX_TERM_LENGTH and (start, end) not in single
     )

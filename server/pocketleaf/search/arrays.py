@@ -1,4 +1,4 @@
-"""Small NumPy tools that the index shares."""
+"""These are the NumPy helpers that the index's modules share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-NOTHING: Array = np.zeros(0, np.intp)
+EMPTY: Array = np.zeros(0, np.intp)
 
 
 def bounds_of(counts: Array | Sequence[int]) -> Array:
-    """Where each of these consecutive runs starts, and where the last one ends."""
+    """Return where each of these consecutive runs starts, and where the last one ends."""
     bounds = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=bounds[1:])
     return bounds
 
 
 def ranges(starts: Array, counts: Array) -> Array:
-    """`range(start, start + count)` for each pair, one after the other."""
+    """Concatenate `range(start, start + count)` for each pair."""
     ends = counts.cumsum(dtype=np.int64)
     indexes: Array = (starts - (ends - counts)).repeat(counts)
     indexes += np.arange(len(indexes))
@@ -26,9 +26,9 @@ def ranges(starts: Array, counts: Array) -> Array:
 
 
 def compact(numbers: Array) -> Array:
-    """In the smallest type that holds them."""
+    """Convert the numbers to the smallest type that holds them."""
     return numbers.astype(np.min_scalar_type(int(numbers.max(initial=0))))
 
 
-def joined(pieces: Sequence[Array]) -> Array:
-    return np.concatenate(pieces) if len(pieces) else NOTHING
+def concat(pieces: Sequence[Array]) -> Array:
+    return np.concatenate(pieces) if len(pieces) else EMPTY

@@ -1,7 +1,7 @@
-"""A Whoosh codec that keeps a segment as plain arrays in one file.
+"""This Whoosh codec keeps a segment as plain arrays in one file.
 
-Whoosh's own codec pickles postings in blocks, which Python then has to walk one by one. These are mapped
-into memory and handed to NumPy as they are. Whoosh's searcher reads them too, through the usual interface.
+Whoosh's own codec pickles postings in blocks, which Python then has to walk one by one. These are mapped into
+memory and handed to NumPy as they are. Whoosh's searcher reads them too, through the usual interface.
 """
 
 import mmap
@@ -23,7 +23,7 @@ from pocketleaf.search.documents import FIELDS, WORD_FIELDS
 from pocketleaf.search.postings import Postings
 
 # Raise the number when the analyzer or the arrays change, and the index is made again.
-INDEX_NAME = "entries3"
+INDEX_NAME = "entries4"
 _ALIGNMENT = 8
 
 
@@ -32,10 +32,10 @@ def schema() -> Schema:
 
 
 class ArraySegment(W3Segment):  # type: ignore[misc]
-    """What the table of contents says of one file."""
+    """An ArraySegment is one segment file's record in the table of contents."""
 
     def __init__(self, folder: Path, arrays: Mapping[str, Array]) -> None:
-        """Writes the file under its draft name, which Whoosh's clean-up passes over."""
+        """Write the file under its draft name, which Whoosh's clean-up passes over."""
         super().__init__(ArrayCodec(), INDEX_NAME, len(arrays["id"]))
         self.layout: dict[str, tuple[str, int, int]] = {}
         self.size = self.checksum = 0
@@ -74,16 +74,16 @@ class ArraySegment(W3Segment):  # type: ignore[misc]
 
 
 class ArrayCodec(Codec):  # type: ignore[misc]
-    def terms_reader(self, storage: Any, segment: ArraySegment) -> "_Terms":
-        return _Terms(segment.open(Path(storage.folder)))
+    def terms_reader(self, storage: Any, segment: ArraySegment) -> "_ArrayTermsReader":
+        return _ArrayTermsReader(segment.open(Path(storage.folder)))
 
-    def per_document_reader(self, storage: Any, segment: ArraySegment) -> "_Documents":
-        return _Documents(segment, segment.open(Path(storage.folder)))
+    def per_document_reader(self, storage: Any, segment: ArraySegment) -> "_ArrayDocumentReader":
+        return _ArrayDocumentReader(segment, segment.open(Path(storage.folder)))
 
 
-class _Terms(TermsReader):  # type: ignore[misc]
+class _ArrayTermsReader(TermsReader):  # type: ignore[misc]
     def __init__(self, arrays: Mapping[str, Array]) -> None:
-        self._fields = {field: Postings.named(field, arrays) for field in sorted(FIELDS)}
+        self._fields = {field: Postings.from_arrays(field, arrays) for field in sorted(FIELDS)}
 
     def __contains__(self, term: tuple[str, bytes]) -> bool:
         return bool(self._fields[term[0]].exactly(term[1].decode()))
@@ -99,14 +99,16 @@ class _Terms(TermsReader):  # type: ignore[misc]
 
     def term_info(self, field: str, text: bytes) -> TermInfo:
         docs, positions = self._occurrences(field, text)
+        if not docs:
+            raise TermNotFound(f"{field}:{text!r}")
         counts = [len(found) for found in positions]
         return TermInfo(sum(counts), len(docs), 1, 1, max(counts), docs[0], docs[-1])
 
     def frequency(self, field: str, text: bytes) -> int:
-        return int(self.term_info(field, text).weight())
+        return sum(map(len, self._occurrences(field, text)[1]))
 
     def doc_frequency(self, field: str, text: bytes) -> int:
-        return int(self.term_info(field, text).doc_frequency())
+        return len(self._occurrences(field, text)[0])
 
     def matcher(self, field: str, text: bytes, form: Any, scorer: Any = None) -> ListMatcher:
         docs, positions = self._occurrences(field, text)
@@ -117,15 +119,13 @@ class _Terms(TermsReader):  # type: ignore[misc]
 
     def _occurrences(self, field: str, text: bytes) -> tuple[list[int], list[list[int]]]:
         postings = self._fields[field]
-        if not (term := postings.exactly(text.decode())):
-            raise TermNotFound(f"{field}:{text!r}")
-        found = postings.postings_of(term)
+        found = postings.postings_of(postings.exactly(text.decode()))
         bounds = postings.posting_bounds[found.start : found.stop + 1].tolist()
         positions = [postings.positions[start:end].tolist() for start, end in pairwise(bounds)]
         return postings.docs[found].tolist(), positions
 
 
-class _Documents(PerDocumentReader):  # type: ignore[misc]
+class _ArrayDocumentReader(PerDocumentReader):  # type: ignore[misc]
     def __init__(self, segment: ArraySegment, arrays: Mapping[str, Array]) -> None:
         self._arrays = arrays
         self.doc_count, self.doc_count_all = segment.doc_count, segment.doc_count_all

@@ -1,4 +1,4 @@
-"""What search knows of English: which words say little, and which are forms of one another."""
+"""This module holds English stop words, and finds the forms of an English word."""
 
 import re
 from functools import cache, lru_cache
@@ -49,7 +49,7 @@ def stem(word: str) -> str:
 
 @lru_cache(maxsize=1024)
 def roots(word: str) -> tuple[str, ...]:
-    """Every form of the word is one of these and an `ENDING`."""
+    """Return prefixes such that every form of the word is one of them plus an `ENDING`."""
     base = stem(word)
     root = re.sub(r"(?<=..)[eiy]$|(?<=..b)l$", "", base)
     return (root, *(form for form in (*_irregular_forms().get(base, ()), word) if not form.startswith(root)))

@@ -1,4 +1,4 @@
-"""The filters that would narrow a search, each with the number of results that it would leave."""
+"""A facet is a filter that would narrow a search, with the number of results that it would leave."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,11 +8,12 @@ import numpy as np
 
 from pocketleaf.search import filters
 from pocketleaf.search.analyzer import fold
-from pocketleaf.search.arrays import Array, joined
+from pocketleaf.search.arrays import Array, concat
+from pocketleaf.search.bm25 import Bm25Scorer
 from pocketleaf.search.periods import parse_period
-from pocketleaf.search.query import Filter, Query, written
-from pocketleaf.search.scope import Scope
-from pocketleaf.search.snapshot import Snapshot
+from pocketleaf.search.query import Filter, Query
+from pocketleaf.search.results import Facet
+from pocketleaf.search.snapshot import IndexSnapshot
 
 VALUES_PER_FIELD = 6
 TIMES = (("after", "today"), ("after", "7d"), ("after", "30d"), ("after", "1y"), ("before", "1y"))
@@ -20,19 +21,8 @@ TIMES = (("after", "today"), ("after", "7d"), ("after", "30d"), ("after", "1y"),
 _LABELS = {"source": "source", "path": "folder", "tag": "tag", "ext": "ext"}
 
 
-@dataclass(frozen=True, slots=True)
-class Facet:
-    field: str
-    value: str
-    count: int
-
-    @property
-    def typed(self) -> str:
-        return written(self.field, self.value)
-
-
 @dataclass(frozen=True)
-class _Values:
+class _LabelValues:
     names: list[str]
     # One item for each document that has a value.
     value: Array
@@ -43,13 +33,13 @@ class _Values:
         return self.value.nbytes + self.docs.nbytes + 80 * len(self.names)
 
 
-def narrowing(scope: Scope, query: Query, docs: Array) -> list[Facet]:
-    """`docs` are the matches, with all parts of each file."""
-    families = scope.snapshot.families[docs]
-    total = _results(families)
+def count_facets(scorer: Bm25Scorer, query: Query, docs: Array) -> list[Facet]:
+    """Return the facets of the matches in `docs`, which include all parts of each file."""
+    file_groups = scorer.snapshot.file_groups[docs]
+    total = _count_results(file_groups)
     found: list[Facet] = []
-    for one in _candidates(scope, query, scope.snapshot.mask(docs)):
-        count = _results(families[filters.passing(scope, one, query.now)[docs]])
+    for one in _candidates(scorer, query, scorer.snapshot.mask(docs)):
+        count = _count_results(file_groups[filters.filter_mask(scorer, one, query.now)[docs]])
         # A longer stretch of time that holds nothing more is no further choice.
         repeats = bool(found) and one.field == found[-1].field == "after" and count == found[-1].count
         if 0 < count < total and not repeats:
@@ -57,38 +47,38 @@ def narrowing(scope: Scope, query: Query, docs: Array) -> list[Facet]:
     return found
 
 
-def tags(scope: Scope, limit: int) -> list[Facet]:
-    """The most used first."""
-    snapshot = scope.snapshot
+def count_tags(scorer: Bm25Scorer, limit: int) -> list[Facet]:
+    """Return the most used tags, in that order."""
+    snapshot = scorer.snapshot
 
     def count(tag: str) -> int:
-        return _results(snapshot.families[scope.mask & filters.tagged(scope, tag)])
+        return _count_results(snapshot.file_groups[scorer.mask & filters.tag_mask(scorer, tag)])
 
-    found = [Facet("tag", tag, count(tag)) for tag in _commonest(snapshot, "tag", scope.mask, limit)]
+    found = [Facet("tag", tag, count(tag)) for tag in _most_common(snapshot, "tag", scorer.mask, limit)]
     return sorted(found, key=lambda facet: -facet.count)
 
 
-def _candidates(scope: Scope, query: Query, matching: Array) -> Iterator[Filter]:
+def _candidates(scorer: Bm25Scorer, query: Query, matching: Array) -> Iterator[Filter]:
     for field, value in TIMES:
         yield Filter(field, value, period=parse_period(value, query.now.date()))
     for field, label in _LABELS.items():
-        for value in _commonest(scope.snapshot, label, matching, VALUES_PER_FIELD):
+        for value in _most_common(scorer.snapshot, label, matching, VALUES_PER_FIELD):
             yield Filter(field, fold(value))
 
 
-def _results(families: Array) -> int:
-    """A file's parts count once."""
-    split = families[families >= 0]
-    return len(families) - len(split) + (int(np.count_nonzero(np.bincount(split))) if len(split) else 0)
+def _count_results(file_groups: Array) -> int:
+    """Count documents, with all parts of one file as one."""
+    split = file_groups[file_groups >= 0]
+    return len(file_groups) - len(split) + (int(np.count_nonzero(np.bincount(split))) if len(split) else 0)
 
 
-def _commonest(snapshot: Snapshot, label: str, among: Array, limit: int) -> list[str]:
+def _most_common(snapshot: IndexSnapshot, label: str, matching: Array, limit: int) -> list[str]:
     values = snapshot.cache.get(("values", label, None), partial(_values, snapshot, f"{label}:"))
-    counts = np.bincount(values.value[among[values.docs]], minlength=len(values.names))
+    counts = np.bincount(values.value[matching[values.docs]], minlength=len(values.names))
     return [values.names[at] for at in np.argsort(-counts, kind="stable")[:limit].tolist() if counts[at]]
 
 
-def _values(snapshot: Snapshot, prefix: str) -> _Values:
+def _values(snapshot: IndexSnapshot, prefix: str) -> _LabelValues:
     found = [(labels, labels.starting(prefix), start) for labels, start in snapshot.field("label")]
     names = sorted({term for labels, terms, _ in found for term in labels.terms(terms)})
     numbers = {name: number for number, name in enumerate(names)}
@@ -99,4 +89,4 @@ def _values(snapshot: Snapshot, prefix: str) -> _Values:
         for labels, terms, _ in found
     ]
     docs = snapshot.docs("label", lambda labels: labels.starting(prefix))
-    return _Values([name.decode().removeprefix(prefix) for name in names], joined(value), docs)
+    return _LabelValues([name.decode().removeprefix(prefix) for name in names], concat(value), docs)

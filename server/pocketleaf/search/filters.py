@@ -1,4 +1,4 @@
-"""Which documents a query's filters, phrases and exclusions let through."""
+"""These functions compute which documents a query's filters, phrases and exclusions let through."""
 
 from collections import defaultdict
 from datetime import date, datetime
@@ -7,23 +7,23 @@ import numpy as np
 
 from pocketleaf.model import Kind
 from pocketleaf.search.analyzer import fold
-from pocketleaf.search.arrays import Array, joined, ranges
+from pocketleaf.search.arrays import Array, concat, ranges
+from pocketleaf.search.bm25 import Bm25Scorer
 from pocketleaf.search.documents import KINDS
 from pocketleaf.search.phrases import find_phrase
 from pocketleaf.search.query import Filter, Query, Word
-from pocketleaf.search.scope import Scope
-from pocketleaf.search.snapshot import Snapshot
+from pocketleaf.search.snapshot import IndexSnapshot
 
 DAY = 86400
 # An entry has only one value of these, so naming several means any of them.
 _ALTERNATIVES = ("kind", "source", "ext")
 
 
-def allowed(scope: Scope, query: Query) -> Array:
-    snapshot, mask = scope.snapshot, scope.mask
+def query_mask(scorer: Bm25Scorer, query: Query) -> Array:
+    snapshot, mask = scorer.snapshot, scorer.mask
     alternatives = defaultdict(list)
     for one in query.filters:
-        passes = passing(scope, one, query.now)
+        passes = filter_mask(scorer, one, query.now)
         if one.field in _ALTERNATIVES and not one.negated:
             alternatives[one.field].append(passes)
         else:
@@ -33,62 +33,69 @@ def allowed(scope: Scope, query: Query) -> Array:
     for phrase in query.phrases:
         mask = mask & snapshot.mask(find_phrase(snapshot, phrase).docs)
     for words in query.excluded:
-        unwanted = scope.word(Word(words[0])) if len(words) == 1 else find_phrase(snapshot, words)
+        unwanted = scorer.score_word(Word(words[0])) if len(words) == 1 else find_phrase(snapshot, words)
         mask = mask & ~snapshot.mask(unwanted.docs)
     return mask
 
 
-def local_days(snapshot: Snapshot, now: datetime) -> Array:
-    """Each document's time on the reader's clock, in days since 1970."""
+def local_days(snapshot: IndexSnapshot, now: datetime) -> Array:
+    """Return each document's time on the reader's clock, in days since 1970."""
     offset = shift.total_seconds() if (shift := now.utcoffset()) else 0.0
-    return snapshot.cache.get(
-        ("days", offset), lambda: (snapshot.column("time") + offset * snapshot.column("zoned")) / DAY
-    )
+
+    def compute() -> Array:
+        days: Array = (snapshot.column("time") + np.where(snapshot.column("zoned"), offset, 0)) / DAY
+        return days
+
+    return snapshot.cache.get(("days", offset), compute)
 
 
 def day_number(day: date) -> int:
     return (day - date(1970, 1, 1)).days
 
 
-def since(snapshot: Snapshot, day: date, now: datetime) -> Array:
-    """Whether each document is from that day or later, with the offset that the zone had on that day."""
+def since_mask(snapshot: IndexSnapshot, day: date, now: datetime) -> Array:
+    """Mark the documents from that day or later, using the offset that the zone had on that day."""
     midnight = datetime(day.year, day.month, day.day, tzinfo=now.tzinfo)
     return local_days(snapshot, midnight) >= day_number(day)
 
 
-def passing(scope: Scope, one: Filter, now: datetime) -> Array:
-    snapshot = scope.snapshot
+def filter_mask(scorer: Bm25Scorer, one: Filter, now: datetime) -> Array:
+    snapshot = scorer.snapshot
     if one.period:
-        later = since(snapshot, one.period.first, now)
+        later = since_mask(snapshot, one.period.first, now)
         return later if one.field == "after" else ~later
     match one.field:
         case "kind":
             return np.equal(snapshot.column("kind"), KINDS.index(Kind(one.value)))
         case "source":
-            docs = [snapshot.labelled(f"source:{name}") for name in scope.sources if fold(name) == one.value]
+            docs = [
+                snapshot.with_label(f"source:{name}") for name in scorer.sources if fold(name) == one.value
+            ]
         case "tag":
-            return tagged(scope, one.value)
+            return tag_mask(scorer, one.value)
         case "ext" if "." not in one.value:
-            docs = [snapshot.labelled(f"ext:{one.value}")]
+            docs = [snapshot.with_label(f"ext:{one.value}")]
         case _:
             text = f".{one.value}" if one.field == "ext" else one.value
             docs = [with_path(snapshot, text)]
-    return snapshot.mask(joined(docs))
+    return snapshot.mask(concat(docs))
 
 
-def tagged(scope: Scope, tag: str) -> Array:
-    snapshot = scope.snapshot
+def tag_mask(scorer: Bm25Scorer, tag: str) -> Array:
+    snapshot = scorer.snapshot
     nested = snapshot.docs("label", lambda labels: labels.starting(f"tag:{tag}/"))
     # Not every format takes the `#words` in its text for tags.
-    return snapshot.mask(joined([snapshot.labelled(f"tag:{tag}"), nested, scope.word(Word(f"#{tag}")).docs]))
+    return snapshot.mask(
+        concat([snapshot.with_label(f"tag:{tag}"), nested, scorer.score_word(Word(f"#{tag}")).docs])
+    )
 
 
-def with_path(snapshot: Snapshot, text: str) -> Array:
-    """The documents that have the text anywhere in their source's name and path."""
+def with_path(snapshot: IndexSnapshot, text: str) -> Array:
+    """Return the documents that have the text anywhere in their source's name and path."""
     return snapshot.cache.get(("path", text, None), lambda: _with_path(snapshot, text))
 
 
-def _with_path(snapshot: Snapshot, text: str) -> Array:
+def _with_path(snapshot: IndexSnapshot, text: str) -> Array:
     found = []
     for labels, start in snapshot.field("label"):
         terms = labels.containing(text, labels.starting("path:"), skip=len("path:"))
@@ -96,4 +103,4 @@ def _with_path(snapshot: Snapshot, text: str) -> Array:
         found.append(
             labels.docs[ranges(first, labels.term_bounds[terms + 1] - first)].astype(np.intp) + start
         )
-    return joined(found)
+    return concat(found)

@@ -1,4 +1,4 @@
-"""Stretches of time as people name them: `2026-03`, `7 July`, `yesterday`, `last week`."""
+"""These functions read periods as people name them: `2026-03`, `7 July`, `yesterday`, `last week`."""
 
 import calendar
 import re
@@ -36,7 +36,7 @@ class Period:
 
 
 def parse_period(text: str, today: date) -> Period | None:
-    """The period that the whole of the text names."""
+    """Return the period that the whole text names, if any."""
     text = text.lower().strip()
     if span := re.fullmatch(r"(\d{1,3})([dwmy])", text):
         return _days(today - timedelta(int(span[1]) * _UNIT_DAYS[span[2]]), 1)
@@ -48,7 +48,7 @@ def parse_period(text: str, today: date) -> Period | None:
 
 
 def named_periods(text: str, today: date) -> Iterator[tuple[Period, range]]:
-    """The periods that a sentence names, each with the place of its words."""
+    """Yield the periods that a sentence names, each with the span of its words."""
     if not _HINT.search(text.lower()):
         return
     taken: set[int] = set()
@@ -93,13 +93,13 @@ def _calendar(match: re.Match[str], today: date) -> Period:
 
     if "year" in named:
         return within(int(named["year"]))
-    latest = within(today.year - (within(today.year).first > today))
+    latest = within(today.year - 1 if within(today.year).first > today else today.year)
     return Period(latest.first, latest.end, yearly=True)
 
 
 def _relative(match: re.Match[str], today: date) -> Period:
     named = {name: value.lower() for name, value in match.groupdict().items() if value}
-    back = int(named.get("count") or named.get("which") == "last")
+    back = int(named.get("count", 1 if named.get("which") == "last" else 0))
     match named["unit"]:
         case "today" | "day":
             return _days(today - timedelta(back), 1)

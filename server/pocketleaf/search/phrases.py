@@ -1,18 +1,18 @@
-"""Words in a row."""
+"""A phrase matches where its words stand in a row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from pocketleaf.search.arrays import NOTHING, Array, joined, ranges
+from pocketleaf.search.arrays import EMPTY, Array, concat, ranges
 from pocketleaf.search.documents import WORD_FIELDS
 from pocketleaf.search.postings import Postings
-from pocketleaf.search.snapshot import Snapshot
+from pocketleaf.search.snapshot import IndexSnapshot
 
 
 @dataclass(frozen=True)
-class PhrasePlaces:
+class PhraseMatches:
     docs: Array
     # Those that have it in their text, in order, and where it first stands there.
     text_docs: Array
@@ -23,23 +23,23 @@ class PhrasePlaces:
         return self.docs.nbytes + self.text_docs.nbytes + self.positions.nbytes
 
 
-def find_phrase(snapshot: Snapshot, words: tuple[str, ...]) -> PhrasePlaces:
-    def find() -> PhrasePlaces:
+def find_phrase(snapshot: IndexSnapshot, words: tuple[str, ...]) -> PhraseMatches:
+    def find() -> PhraseMatches:
         places = {
-            field: joined(
+            field: concat(
                 [_places(postings, words) + (start << 32) for postings, start in snapshot.field(field)]
             )
             for field in WORD_FIELDS
         }
         text_docs, first = np.unique(places["text"] >> 32, return_index=True)
-        docs = joined([text_docs, places["title"] >> 32, places["place"] >> 32])
-        return PhrasePlaces(docs, text_docs, places["text"][first] & 0xFFFFFFFF)
+        docs = concat([text_docs, places["title"] >> 32, places["path"] >> 32])
+        return PhraseMatches(docs, text_docs, places["text"][first] & 0xFFFFFFFF)
 
     return snapshot.cache.get(words, find)
 
 
 def _places(postings: Postings, words: Sequence[str]) -> Array:
-    """Each place where the phrase starts, as the document above the position in one number."""
+    """Return each start of the phrase as one number: the document in the high bits, the position below."""
     spans = [postings.postings_of(postings.exactly(word)) for word in words]
     places = None
     # The rarest word first, so that the others are read for few documents.
@@ -52,8 +52,8 @@ def _places(postings: Postings, words: Sequence[str]) -> Array:
         found = (postings.docs[wanted].astype(np.int64) << 32).repeat(counts)
         found += postings.positions[ranges(starts, counts)].astype(np.int64) - step
         if not len(found):
-            return NOTHING
+            return EMPTY
         if places is not None:
             found = places[found[np.minimum(found.searchsorted(places), len(found) - 1)] == places]
         places = found
-    return NOTHING if places is None else places
+    return EMPTY if places is None else places

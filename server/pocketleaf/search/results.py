@@ -1,11 +1,37 @@
-"""What a search gives back."""
+"""These types are what a search returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pocketleaf.model import Entry, Kind
-from pocketleaf.search.facets import Facet
-from pocketleaf.search.query import Query
-from pocketleaf.search.snippets import Snippet
+from pocketleaf.search.query import Query, format_filter
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Snippet:
+    text: str
+    spans: Sequence[Span] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Facet:
+    field: str
+    value: str
+    count: int
+
+    @property
+    def typed(self) -> str:
+        return format_filter(self.field, self.value)
+
+
+@dataclass(frozen=True)
+class Candidates:
+    ids: list[str] = field(default_factory=list)
+    # How many entries of these kinds have each word, and how many there are.
+    frequencies: dict[str, int] = field(default_factory=dict)
+    total: int = 0
 
 
 @dataclass(frozen=True, slots=True)

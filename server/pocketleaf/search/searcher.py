@@ -1,38 +1,40 @@
-"""Answers queries from whatever the writer committed last."""
+"""The Searcher answers queries from the writer's last commit.
+
+Every query names the sources that it may look in, and no other source affects its answer.
+"""
 
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from pocketleaf.model import Entry, Kind
-from pocketleaf.search import candidates, contents, facets, filters, ranking, spelling
+from pocketleaf.search import facets, filters, ranking, spelling, toc
 from pocketleaf.search.arrays import Array
-from pocketleaf.search.candidates import Candidates
+from pocketleaf.search.bm25 import Bm25Scorer
 from pocketleaf.search.documents import KINDS, key_of
-from pocketleaf.search.matches import finder
-from pocketleaf.search.meaning import fusion
-from pocketleaf.search.meaning.reader import Loaded, Reader
-from pocketleaf.search.meaning.related import related
-from pocketleaf.search.passages import best_passages
+from pocketleaf.search.highlighting import Highlighter
 from pocketleaf.search.phrases import find_phrase
+from pocketleaf.search.proximity import best_passages
 from pocketleaf.search.query import Query
-from pocketleaf.search.results import Hit, Results
-from pocketleaf.search.scope import Scope
-from pocketleaf.search.snapshot import Snapshot
-from pocketleaf.search.snippets import snippet
+from pocketleaf.search.results import Candidates, Facet, Hit, Results
+from pocketleaf.search.semantic import fusion
+from pocketleaf.search.semantic.reader import QueryModel, VectorReader
+from pocketleaf.search.snapshot import IndexSnapshot
+from pocketleaf.search.snippets import make_snippet
 
 Load = Callable[[Sequence[str]], Mapping[str, Entry]]
-_OPEN_ATTEMPTS = 5
+_OPEN_RETRIES = 4
 
 
 class Searcher:
     def __init__(self, folder: Path, vectors: Path | None = None) -> None:
-        """With a folder of `vectors`, it searches by meaning too."""
+        """Given a folder of `vectors`, the searcher searches by meaning too."""
         self._folder = folder
-        self._snapshot: Snapshot | None = None
-        self._meaning = Reader(vectors) if vectors else None
+        self._snapshot: IndexSnapshot | None = None
+        self._vectors = VectorReader(vectors) if vectors else None
         # Ranking takes about a millisecond, so threads take turns and the caches need no locks.
         self._lock = threading.Lock()
 
@@ -50,38 +52,38 @@ class Searcher:
     ) -> Results:
         if query.empty:
             return Results(query)
-        loaded = self._meaning.model() if self._meaning else None
+        model = self._vectors.model() if self._vectors else None
         with self._lock:
-            scope = Scope(self._current(), sources)
-            if not scope.count:
+            scorer = Bm25Scorer(self._latest_snapshot(), sources)
+            if not scorer.count:
                 return Results(query)
-            better = spelling.corrected(scope, query, loaded.model.has_word if loaded else None)
+            better = spelling.correct_spelling(scorer, query, model.embedder.has_word if model else None)
             query = better or query
-            allowed = filters.allowed(scope, query)
-            found = ranking.match(scope, query, allowed)
-            fused = self._fused(scope, query, loaded, found, allowed, kinds) if loaded else None
+            allowed = filters.query_mask(scorer, query)
+            found = ranking.score_matches(scorer, query, allowed)
+            fused = self._fuse(scorer, query, model, found, allowed, kinds) if model else None
             found = fused.matches if fused else found
-            matches = ranking.collapse(scope, found)
-            counts = np.bincount(scope.snapshot.column("kind")[matches.docs]).tolist()
-            matches = ranking.of_kinds(scope, matches, kinds)
+            matches = ranking.collapse(scorer, found)
+            counts = np.bincount(scorer.snapshot.column("kind")[matches.docs]).tolist()
+            matches = ranking.keep_kinds(scorer, matches, kinds)
             positions: dict[int, int] = {}
             if newest or not query.clauses:
-                top = ranking.newest(scope, query, matches, offset + limit)
+                top = ranking.top_by_time(scorer, query, matches, offset + limit)
             elif fused:
-                top = ranking.first(scope, matches, matches.merit, offset + limit)
+                top = ranking.top_by(scorer, matches, matches.rank, offset + limit)
             else:
-                top, positions = ranking.best(scope, query, matches, offset + limit)
+                top, positions = ranking.top_by_relevance(scorer, query, matches, offset + limit)
             docs = top.docs[offset:]
-            ids, offsets = scope.snapshot.ids(docs), _offsets(scope, query, docs, positions)
+            ids, offsets = scorer.snapshot.ids(docs), _offsets(scorer, query, docs, positions)
             shown = fused.offsets if fused else {}
             choices = (
-                facets.narrowing(scope, query, ranking.of_kinds(scope, found, kinds).docs)
+                facets.count_facets(scorer, query, ranking.keep_kinds(scorer, found, kinds).docs)
                 if with_facets
                 else []
             )
-        entries, find = load(ids), finder(query)
+        entries, find = load(ids), Highlighter(query)
         hits = [
-            Hit(entry, snippet(entry, shown.get(doc, offsets[doc]), find), by_meaning=doc in shown)
+            Hit(entry, make_snippet(entry, shown.get(doc, offsets[doc]), find), by_meaning=doc in shown)
             for identifier, doc in zip(ids, docs.tolist(), strict=True)
             if (entry := entries.get(identifier))
         ]
@@ -92,68 +94,66 @@ class Searcher:
         self, weights: Mapping[str, float], sources: Collection[str], kinds: Collection[Kind], limit: int
     ) -> Candidates:
         with self._lock:
-            scope = Scope(self._current(), sources)
-            return candidates.find(scope, weights, kinds, limit) if scope.count else Candidates()
+            scorer = Bm25Scorer(self._latest_snapshot(), sources)
+            return ranking.find_candidates(scorer, weights, kinds, limit) if scorer.count else Candidates()
 
-    def tags(self, sources: Collection[str], limit: int) -> list[facets.Facet]:
+    def tags(self, sources: Collection[str], limit: int) -> list[Facet]:
         with self._lock:
-            scope = Scope(self._current(), sources)
-            return facets.tags(scope, limit) if scope.count else []
+            scorer = Bm25Scorer(self._latest_snapshot(), sources)
+            return facets.count_tags(scorer, limit) if scorer.count else []
 
     def related(self, entry_id: str, sources: Collection[str], limit: int) -> list[str]:
-        """The ids of the entries that are closest in meaning. None without the vectors."""
+        """Return the ids of the entries that are closest in meaning, or none without vectors."""
         with self._lock:
-            if self._meaning and (scope := Scope(self._current(), sources)).count:
-                with self._meaning.sketches(scope.snapshot) as sketches:
-                    return scope.snapshot.ids(related(scope, sketches, key_of(entry_id), limit))
+            if self._vectors and (scorer := Bm25Scorer(self._latest_snapshot(), sources)).count:
+                with self._vectors.sketches(scorer.snapshot) as sketches:
+                    return scorer.snapshot.ids(
+                        sketches.related(scorer.snapshot, scorer.mask, key_of(entry_id), limit)
+                    )
         return []
 
     def close(self) -> None:
-        if self._meaning:
-            self._meaning.close()
+        if self._vectors:
+            self._vectors.close()
 
-    def _fused(
+    def _fuse(
         self,
-        scope: Scope,
+        scorer: Bm25Scorer,
         query: Query,
-        loaded: Loaded,
+        model: QueryModel,
         found: ranking.Matches,
         allowed: Array,
         kinds: Collection[Kind],
-    ) -> fusion.Fused | None:
-        if self._meaning and fusion.has_meaning(scope, query, loaded.model):
-            wanted = ranking.of_kinds(scope, ranking.collapse(scope, found), kinds)
-            leaders, positions = ranking.best(scope, query, wanted, ranking.REREAD)
-            offsets = _offsets(scope, query, leaders.docs[: fusion.LEADERS], positions)
-            masks = [allowed, allowed & ranking.kind_mask(scope, kinds)] if kinds else [allowed]
-            with self._meaning.sketches(scope.snapshot) as sketches:
-                words = fusion.ByWords(found, leaders, offsets)
-                return fusion.fuse(scope, query, loaded.embed(query.wording), sketches, words, masks)
+    ) -> fusion.FusedRanking | None:
+        if self._vectors and fusion.is_embeddable(scorer, query, model.embedder):
+            wanted = ranking.keep_kinds(scorer, ranking.collapse(scorer, found), kinds)
+            top, positions = ranking.top_by_relevance(scorer, query, wanted, ranking.RERANKED)
+            offsets = _offsets(scorer, query, top.docs[: fusion.TOP_BY_WORDS], positions)
+            masks = [allowed, allowed & scorer.snapshot.kind_mask(kinds)] if kinds else [allowed]
+            with self._vectors.sketches(scorer.snapshot) as sketches:
+                words = fusion.WordRanking(found, top, offsets)
+                return fusion.fuse(scorer, query, model.embed(query.free_text), sketches, words, masks)
         return None
 
-    def _current(self) -> Snapshot:
-        attempts = 0
-        while True:
-            listing = contents.listing(self._folder)
-            if self._snapshot and self._snapshot.listing == listing:
-                return self._snapshot
-            try:
-                self._snapshot = Snapshot(self._folder, self._snapshot)
-            except contents.Damaged:
-                # A commit may have removed files while they were being opened.
-                attempts += 1
-                if attempts == _OPEN_ATTEMPTS:
-                    self._snapshot = None
-                    raise
-            else:
-                return self._snapshot
+    def _latest_snapshot(self) -> IndexSnapshot:
+        if self._snapshot and self._snapshot.listing == toc.list_files(self._folder):
+            return self._snapshot
+        before, self._snapshot = self._snapshot, None
+        for _ in range(_OPEN_RETRIES):
+            with suppress(toc.IndexDamaged):  # A commit may have removed files while they were being opened.
+                self._snapshot = IndexSnapshot(self._folder, before)
+                break
+        self._snapshot = self._snapshot or IndexSnapshot(self._folder, before)
+        return self._snapshot
 
 
-def _offsets(scope: Scope, query: Query, docs: Array, positions: dict[int, int]) -> dict[int, int | None]:
-    """Where in each document's text its snippet should be taken from."""
-    snapshot = scope.snapshot
+def _offsets(
+    scorer: Bm25Scorer, query: Query, docs: Array, positions: dict[int, int]
+) -> dict[int, int | None]:
+    """Return where in each document's text its snippet should start."""
+    snapshot = scorer.snapshot
     if unread := [doc for doc in docs.tolist() if doc not in positions]:
-        passages = best_passages(scope, np.array(unread), ranking.telling_words(scope, query))
+        passages = best_passages(scorer, np.array(unread), ranking.key_terms(scorer, query))
         positions |= zip(unread, passages.positions.tolist(), strict=True)
     for words in query.phrases[:1]:
         phrase = find_phrase(snapshot, words)

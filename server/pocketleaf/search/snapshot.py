@@ -1,91 +1,118 @@
-"""The index as one commit left it, with the documents of all its segments numbered in one row."""
+"""A snapshot is the index as one commit left it, with the documents of all segments numbered in one row."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from pocketleaf.search import contents
-from pocketleaf.search.arrays import Array, bounds_of, joined, ranges
-from pocketleaf.search.cache import Cache
+from pocketleaf.model import Kind
+from pocketleaf.search import toc
+from pocketleaf.search.arrays import Array, bounds_of, concat, ranges
 from pocketleaf.search.codec import ArraySegment
-from pocketleaf.search.documents import FIELDS, MILESTONE_STEP, milestone_counts
+from pocketleaf.search.documents import CHECKPOINT_STEP, FIELDS, KINDS, checkpoint_counts
 from pocketleaf.search.postings import Postings
+
+T = TypeVar("T")
 
 SCORE_CACHE_BYTES = 24 * 1024 * 1024
 FORM_CACHE_BYTES = 512 * 1024
+_BYTES_PER_CACHED_ITEM = 1024
 
 
-class Forms(NamedTuple):
-    """Where the postings of a word's forms are, in one field of one segment."""
+class LruCache:
+    """This cache is bounded by the bytes that it holds, and drops the least recently used value first."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        self._items: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self.size = 0
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Return the cached value or make it. Its size is its `nbytes`, if it has any."""
+        if key in self._items:
+            self._items.move_to_end(key)
+            value: T = self._items[key][0]
+            return value
+        value = make()
+        size = _BYTES_PER_CACHED_ITEM + getattr(value, "nbytes", 0)
+        self._items[key] = value, size
+        self.size += size
+        while self.size > self._max_bytes:
+            self.size -= self._items.popitem(last=False)[1][1]
+        return value
+
+
+class WordForms(NamedTuple):
+    """These are the postings of a word's forms, in one field of one segment."""
 
     typed: list[slice]
     others: list[slice]
 
 
 class Segment:
-    """An open segment. It outlasts commits, and so does what was looked up in it."""
+    """An open segment outlasts commits, and so does what was looked up in it."""
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self.arrays = arrays
-        self.fields = {field: Postings.named(field, arrays) for field in FIELDS}
-        self._forms = Cache(FORM_CACHE_BYTES)
+        self.fields = {field: Postings.from_arrays(field, arrays) for field in FIELDS}
+        self._forms = LruCache(FORM_CACHE_BYTES)
 
-    def forms(self, word: str) -> dict[str, Forms]:
+    def forms(self, word: str) -> dict[str, WordForms]:
         return self._forms.get(word, lambda: {field: self._look_up(field, word) for field in FIELDS[:-1]})
 
-    def _look_up(self, field: str, word: str) -> Forms:
+    def _look_up(self, field: str, word: str) -> WordForms:
         postings = self.fields[field]
         typed = postings.exactly(word)
-        return Forms(
+        return WordForms(
             [postings.postings_of(typed)] if typed else [],
             [postings.postings_of(range(term, term + 1)) for term in set(postings.other_forms(word))],
         )
 
     def offset(self, doc: int, position: int) -> int:
-        bounds, milestones, header, body = self._landmarks
-        offset = milestones[bounds[doc] + position // MILESTONE_STEP]
+        bounds, checkpoints, header, body = self._offset_arrays
+        offset = checkpoints[bounds[doc] + position // CHECKPOINT_STEP]
         return offset if position < header[doc] else max(offset, body[doc])
 
     @cached_property
-    def _landmarks(self) -> list[memoryview]:
-        bounds = bounds_of(milestone_counts(self.arrays["text.length"]))
-        return [bounds.data, *(self.arrays[name].data for name in ("milestones", "header", "body"))]
+    def _offset_arrays(self) -> list[memoryview]:
+        bounds = bounds_of(checkpoint_counts(self.arrays["text.length"]))
+        return [bounds.data, *(self.arrays[name].data for name in ("checkpoints", "header", "body"))]
 
 
-class Snapshot:
-    def __init__(self, folder: Path, before: "Snapshot | None" = None) -> None:
-        self.listing = contents.listing(folder)
-        _, listed = contents.read(folder)
+class IndexSnapshot:
+    def __init__(self, folder: Path, before: "IndexSnapshot | None" = None) -> None:
+        self.listing = toc.list_files(folder)
+        _, listed = toc.read(folder)
         sizes = {name: size for name, size, _ in self.listing}
-        known = before._by_name if before else {}
-        self._by_name: dict[str, Segment] = {
-            segment.file_name: _opened(folder, segment, sizes, known) for segment in listed
+        known = before.by_name if before else {}
+        self.by_name: dict[str, Segment] = {
+            segment.file_name: _open_segment(folder, segment, sizes, known) for segment in listed
         }
-        self.segments = list(self._by_name.values())
+        self.segments = list(self.by_name.values())
         self.bounds = bounds_of([segment.doc_count_all() for segment in listed])
         self.starts: list[int] = self.bounds[:-1].tolist()
         self.size = int(self.bounds[-1])
-        self.live = joined([segment.live() for segment in listed]).astype(bool)
-        self.cache = Cache(SCORE_CACHE_BYTES)
+        self.live = concat([segment.live() for segment in listed]).astype(bool)
+        self.cache = LruCache(SCORE_CACHE_BYTES)
         self._columns: dict[str, Array] = {}
 
     def column(self, name: str) -> Array:
         if name not in self._columns:
-            self._columns[name] = joined([segment.arrays[name] for segment in self.segments])
+            self._columns[name] = concat([segment.arrays[name] for segment in self.segments])
         return self._columns[name]
 
     def field(self, name: str) -> Iterator[tuple[Postings, int]]:
-        """The field in each segment, with the number of the segment's first document."""
+        """Yield the field of each segment, with the number of the segment's first document."""
         return zip((segment.fields[name] for segment in self.segments), self.starts, strict=True)
 
     def docs(self, field: str, terms: Callable[[Postings], range]) -> Array:
-        """The documents with any of the chosen terms, deleted ones included."""
+        """Return the documents with any of the chosen terms, deleted ones included."""
         chosen = ((postings, terms(postings), start) for postings, start in self.field(field))
-        return joined(
+        return concat(
             [
                 one.docs[one.postings_of(found)].astype(np.intp) + start
                 for one, found, start in chosen
@@ -93,7 +120,7 @@ class Snapshot:
             ]
         )
 
-    def labelled(self, label: str) -> Array:
+    def with_label(self, label: str) -> Array:
         return self.cache.get(label, lambda: self.docs("label", lambda labels: labels.exactly(label)))
 
     def mask(self, docs: Array) -> Array:
@@ -101,8 +128,12 @@ class Snapshot:
         mask[docs] = True
         return mask
 
+    def kind_mask(self, kinds: Collection[Kind]) -> Array:
+        mask: Array = np.array([kind in kinds for kind in KINDS])[self.column("kind")]
+        return mask
+
     def positions(self, docs: Array, postings: Array, limit: int) -> tuple[Array, Array]:
-        """Up to `limit` positions of each of these postings in the text, and the posting that each is of."""
+        """Return up to `limit` positions of each of these text postings, and each position's posting."""
         home = self.bounds.searchsorted(docs, "right") - 1
         origins, found = [], []
         for number in np.bincount(home).nonzero()[0].tolist():
@@ -112,15 +143,15 @@ class Snapshot:
             counts = np.minimum(text.posting_bounds[wanted + 1] - starts, limit)
             origins.append(here.repeat(counts))
             found.append(text.positions[ranges(starts, counts)])
-        return joined(found).astype(np.intp), joined(origins)
+        return concat(found).astype(np.intp), concat(origins)
 
     def offset(self, doc: int, position: int) -> int:
-        """A place in the document's text, at or shortly before the word."""
+        """Return a character offset in the document's text, at or shortly before the word."""
         number = bisect_right(self.starts, doc) - 1
         return self.segments[number].offset(doc - self.starts[number], position)
 
     def with_keys(self, keys: Array) -> Array:
-        """The document of each entry; -1 for those that the index does not have."""
+        """Return the document of each entry, or -1 where the index lacks it."""
         ordered, docs = self._by_key
         place = np.minimum(ordered.searchsorted(keys), len(ordered) - 1)
         return np.where(ordered[place] == keys, docs[place], -1).astype(np.int32)
@@ -135,21 +166,23 @@ class Snapshot:
         return [identifier.decode() for identifier in self.column("id")[docs].tolist()]
 
     @cached_property
-    def families(self) -> Array:
-        """A number that a file's parts share with its whole-file entry; -1 for files without parts."""
-        whole = self.column("whole")
-        split = np.unique(whole[whole != self.column("key")])
+    def file_groups(self) -> Array:
+        """Number each file that has parts, and give its documents that number. All others get -1."""
+        parent = self.column("parent")
+        split = np.unique(parent[parent != self.column("key")])
         if not len(split):
             return np.full(self.size, -1)
-        place = np.minimum(split.searchsorted(whole), len(split) - 1)
-        return np.where(split[place] == whole, place, -1)
+        place = np.minimum(split.searchsorted(parent), len(split) - 1)
+        return np.where(split[place] == parent, place, -1)
 
 
-def _opened(folder: Path, segment: ArraySegment, sizes: dict[str, int], known: dict[str, Segment]) -> Segment:
+def _open_segment(
+    folder: Path, segment: ArraySegment, sizes: dict[str, int], known: dict[str, Segment]
+) -> Segment:
     # Reading a mapped file beyond its end would kill the process.
     if sizes.get(segment.file_name) != segment.size:
-        raise contents.Damaged(f"{segment.file_name} is missing or cut short")
+        raise toc.IndexDamaged(f"{segment.file_name} is missing or cut short")
     try:
         return known.get(segment.file_name) or Segment(segment.open(folder))
     except (OSError, ValueError) as error:
-        raise contents.Damaged(error) from error
+        raise toc.IndexDamaged(error) from error

@@ -1,13 +1,12 @@
-"""A passage of an entry as one line of plain text, with the matches marked."""
+"""A snippet is a passage of an entry as one line of plain text, with the matches marked."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from pocketleaf.content.text import SNIPPET_LENGTH
 from pocketleaf.model import Entry, Kind
-from pocketleaf.search.matches import Span
+from pocketleaf.search.results import Snippet, Span
 
 # A phone shows two or three lines, so the first match has to come early.
 _LEAD = 40
@@ -30,14 +29,8 @@ _EMPHASIS = re.compile(r"(\*{1,3}|~~)(?=[^\s*])(.+?)(?<=\S)\1|\b_([^\W_][^_\n]*)
 _SENTENCE_START = re.compile(r"[.!?:] |[。！？]")
 
 
-@dataclass(frozen=True, slots=True)
-class Snippet:
-    text: str
-    spans: Sequence[Span] = ()
-
-
-def snippet(entry: Entry, offset: int | None, find: Callable[[str], Sequence[Span]]) -> Snippet:
-    """`offset` is shortly before the best passage, or None if the text has no match."""
+def make_snippet(entry: Entry, offset: int | None, find: Callable[[str], Sequence[Span]]) -> Snippet:
+    """Make the snippet at `offset`, which is shortly before the best passage, or None without a match."""
     text = entry.full_text
     if offset is None or offset >= len(text):
         return Snippet(entry.snippet, find(entry.snippet))
@@ -45,15 +38,15 @@ def snippet(entry: Entry, offset: int | None, find: Callable[[str], Sequence[Spa
     line_start = text.rfind("\n", start, offset) + 1
     start = line_start or start
     raw = text[start : offset + _REACH].removeprefix(f"# {entry.title}\n")
-    line = " ".join((raw if entry.kind is Kind.FILE else _without_markup(raw)).split())
+    line = " ".join((raw if entry.kind is Kind.FILE else _strip_markup(raw)).split())
     spans = find(line)
     if not spans and find(raw):  # The match is in the markup, such as a link's address.
         line = " ".join(raw.split())
         spans = find(line)
-    return _cropped(line, spans, starts_line=bool(line_start) or not start, more=offset + _REACH < len(text))
+    return _crop(line, spans, starts_line=bool(line_start) or not start, more=offset + _REACH < len(text))
 
 
-def _without_markup(text: str) -> str:
+def _strip_markup(text: str) -> str:
     text = _LINE_MARKS.sub(
         "\n", "\n" + _BLOCK_END.sub(" ·\n", _HEADING.sub("\\g<0>\n", text) if "# " in text else text)
     )
@@ -66,7 +59,7 @@ def _without_markup(text: str) -> str:
     return text.replace("`", "").replace("| ", " ").replace(" |", " ")
 
 
-def _cropped(line: str, spans: Sequence[Span], *, starts_line: bool, more: bool) -> Snippet:
+def _crop(line: str, spans: Sequence[Span], *, starts_line: bool, more: bool) -> Snippet:
     first = _densest(line, spans)
     start, clean = 0, starts_line
     if first > _LEAD or not starts_line:
@@ -86,7 +79,7 @@ def _cropped(line: str, spans: Sequence[Span], *, starts_line: bool, more: bool)
 
 
 def _densest(line: str, spans: Sequence[Span]) -> int:
-    """The start of the first match that has the most different matches close behind it."""
+    """Return the start of the first match that has the most different matches close behind it."""
     starts, words = [start for start, _ in spans], [line[start:end].lower() for start, end in spans]
     best, most = 0, 0
     for index, start in enumerate(starts[:_FIRST_MATCHES]):

@@ -1,4 +1,4 @@
-"""Feeds the index from the catalog's queue, newest first."""
+"""The Indexer feeds the search index from the catalog's queue, newest first."""
 
 import threading
 import time
@@ -12,17 +12,14 @@ from pocketleaf import footprint
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.index_queue import Queued
 from pocketleaf.model import Entry
-from pocketleaf.search.builders import Builders
-from pocketleaf.search.codec import ArraySegment
-from pocketleaf.search.contents import Damaged
-from pocketleaf.search.writer import IndexWriter
+from pocketleaf.search import ArraySegment, Builders, IndexDamaged, IndexWriter
 
 # A batch takes about half a second, and a file just saved waits for two at most.
 BATCH_ENTRIES = 1000
 BATCH_CHARACTERS = 1_000_000
 LOADED_AT_ONCE = 16
 # With so many files still unread, builders start, and a batch gets some time to fill.
-FLOOD, GATHER = 500, 0.5
+BULK_FILES, BULK_WAIT = 500, 0.5
 HEALTH_CHECK = 1.0
 
 
@@ -39,57 +36,58 @@ class _Batch:
 
 
 class Indexer:
-    """`caught_up` is called when the index has all that was waiting."""
+    """`on_caught_up` is called whenever the index has all that was waiting."""
 
-    def __init__(self, catalog: Catalog, folder: Path, caught_up: Callable[[], None]) -> None:
+    def __init__(self, catalog: Catalog, folder: Path, on_caught_up: Callable[[], None]) -> None:
         self.wake = threading.Event()
         self._catalog = catalog
         self._folder = folder
-        self._caught_up = caught_up
+        self._on_caught_up = on_caught_up
         self._writer = self._open()
 
     def run(self) -> None:
-        untidy = True
+        merge_due = True
         while True:
             self.wake.clear()
-            if not self._writer.healthy():
-                self._writer.close()
+            if not self._writer.is_intact():
                 self._writer = self._open()
             try:
                 if self._catalog.index_queue.newest(1):
                     with Builders(self._folder) as builders:
                         self._catch_up(builders)
-                    self._caught_up()
-                    untidy = True
-                elif not self.wake.wait(HEALTH_CHECK) and untidy:
-                    untidy = self._writer.tidy()
-            except (Damaged, OSError, EOFError):
+                    self._on_caught_up()
+                    merge_due = True
+                elif not self.wake.wait(HEALTH_CHECK) and merge_due:
+                    merge_due = self._writer.merge_once()
+            except (IndexDamaged, OSError, EOFError):
                 # The index may be deleted in the middle of a batch, which says nothing about the catalog.
-                if self._writer.healthy():
+                if self._writer.is_intact():
                     raise
                 footprint.give_back()
 
     def _open(self) -> IndexWriter:
         writer = IndexWriter(self._folder, self._catalog.file.generation)
-        if writer.fresh:
+        if writer.is_new:
             self._catalog.index_queue.add_everything()
         return writer
 
     def _catch_up(self, builders: Builders) -> None:
-        """Batches are built side by side and committed in order, so an entry's last version wins."""
+        """Build batches side by side and commit them in order, so that an entry's last version wins."""
         building: deque[tuple[list[Queued], Future[ArraySegment] | None]] = deque()
-        while self._writer.healthy():
-            flood = sum(one.unread for one in self._catalog.sources.states().values() if one.online) > FLOOD
+        while self._writer.is_intact():
+            bulk = (
+                sum(one.unread for one in self._catalog.sources.states().values() if one.online) > BULK_FILES
+            )
             batch = self._next_batch({item for items, _ in building for item in items})
             if batch.items:
-                apart = flood or batch.full
+                apart = bulk or batch.full
                 building.append(
                     (batch.items, builders.build(batch.entries, apart=apart) if batch.entries else None)
                 )
             elif not building:
                 return
-            if flood and not batch.full:
-                time.sleep(GATHER)
+            if bulk and not batch.full:
+                time.sleep(BULK_WAIT)
             # One batch more than there are builders, so that none of them waits for a commit.
             while building and (len(building) > builders.count or not batch.full):
                 items, segment = building.popleft()

@@ -8,6 +8,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.recall.relevance import Question
 from pocketleaf.library.recall.words import Term, telling
 from pocketleaf.model import Entry, Kind
+from pocketleaf.search import Candidates
 
 KINDS = (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.REFLECTION, Kind.DECISION, Kind.SKILL, Kind.DIARY)
 # Of a long prompt, the start and the end count: between them lies whatever was pasted.
@@ -36,9 +37,6 @@ def gather(
     access: Access, text: str, narrowing: Narrowing, also: Sequence[str] = (), *, needs_index: bool = True
 ) -> tuple[Question, list[Entry]]:
     """`also` names entries to judge whatever their words and their kind."""
-    # NumPy would hold up the first page.
-    from pocketleaf.search.candidates import Candidates
-
     sources, kinds = access.source_names(), narrowing.kinds or KINDS
     terms, recollection = _terms(text), access.catalog.recollection
     # Asked before the index, so that nothing slips between the two.
@@ -59,7 +57,7 @@ def gather(
         for entry in map(loaded.get, ids)
         if entry and (entry.kind in kinds if narrowing.kinds else entry.id in also or is_recalled(entry))
     )
-    return Question(terms, found.frequencies, found.among), list(_affordable(entries, also))
+    return Question(terms, found.frequencies, found.total), list(_affordable(entries, also))
 
 
 def is_recalled(entry: Entry) -> bool:

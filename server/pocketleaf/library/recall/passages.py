@@ -12,7 +12,7 @@ from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.library.recall.words import prominent, telling
 from pocketleaf.model import Entry, Kind
-from pocketleaf.search.analyzer import fold
+from pocketleaf.search import fold
 
 # Recall looks this far into an entry.
 MAX_LENGTH = 100_000

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from pocketleaf.search.analyzer import CHUNK, UNSPACED, analyze
-from pocketleaf.search.english import STOP_WORDS, roots, stem
+from pocketleaf.search import STOP_WORDS, TOKEN, UNSPACED, analyze, roots, stem
 
 # Words of any request, whatever it is about.
 _EMPTY = STOP_WORDS | frozenset(
@@ -49,7 +48,7 @@ class Term(NamedTuple):
 
 def telling(text: str) -> dict[str, Term]:
     """By stem, in the text's order."""
-    return {root: term for chunk in CHUNK.findall(text) for root, term in _terms(chunk)}
+    return {root: term for chunk in TOKEN.findall(text) for root, term in _terms(chunk)}
 
 
 def prominent(text: str) -> frozenset[str]:
@@ -65,7 +64,7 @@ def any_form(terms: Iterable[Term]) -> re.Pattern[str]:
 
 def sequence(text: str) -> str:
     """Every word's stem, so that one phrase can be looked for in another with `in`."""
-    return f" {' '.join(stem(word.text) for chunk in CHUNK.findall(text) for word in analyze(chunk).words)} "
+    return f" {' '.join(stem(word.text) for chunk in TOKEN.findall(text) for word in analyze(chunk).words)} "
 
 
 @lru_cache(maxsize=8192)

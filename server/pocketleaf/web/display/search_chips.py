@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from pocketleaf.library.search import Request
 from pocketleaf.model import Kind
+from pocketleaf.search import Results
 from pocketleaf.web.display.labels import KINDS
 from pocketleaf.web.visit import Visit
-
-if TYPE_CHECKING:
-    from pocketleaf.search.results import Results
 
 _HEADINGS = {
     "after": "When",
@@ -36,7 +33,7 @@ class Chip:
     count: int = 0
 
 
-def chosen(visit: Visit, asked: Request, results: "Results") -> Iterator[Chip]:
+def chosen(visit: Visit, asked: Request, results: Results) -> Iterator[Chip]:
     """What narrows the search now, whether it was tapped or typed. A tap takes it away."""
     if asked.newest:
         yield Chip("Newest first", visit.url(sort=None))
@@ -50,7 +47,7 @@ def chosen(visit: Visit, asked: Request, results: "Results") -> Iterator[Chip]:
         yield Chip("Not " * one.negated + _wording(one.field, one.value), url)
 
 
-def offered(visit: Visit, asked: Request, results: "Results") -> dict[str, list[Chip]]:
+def offered(visit: Visit, asked: Request, results: Results) -> dict[str, list[Chip]]:
     """What would narrow it further, under headings."""
     groups: dict[str, list[Chip]] = {}
     for facet in results.facets:

@@ -1,17 +1,15 @@
 """The search screen."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from starlette.responses import Response
 
 from pocketleaf.library import past_searches, search
 from pocketleaf.model import Kind
+from pocketleaf.search import Hit
 from pocketleaf.web.display import search_chips
 from pocketleaf.web.visit import Visit
-
-if TYPE_CHECKING:
-    from pocketleaf.search.results import Hit
 
 TAGS = 24
 # So much of a snippet tells its place from that of the file's other matches.
@@ -71,7 +69,7 @@ def save_search(visit: Visit) -> Response:
     return visit.redirect(visit.urls.within_app(visit.form.get("back") or visit.urls.to("/search")))
 
 
-def _url_of(visit: Visit, searched: str, hit: "Hit") -> str:
+def _url_of(visit: Visit, searched: str, hit: Hit) -> str:
     """Opens the entry at the passage that the snippet shows."""
     text, spans = hit.snippet.text, hit.snippet.spans
     if hit.by_meaning and not spans:

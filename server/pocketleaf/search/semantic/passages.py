@@ -1,4 +1,4 @@
-"""Cuts an entry into the passages that are embedded."""
+"""An entry is split into passages, and each passage is embedded on its own."""
 
 import re
 from collections.abc import Iterator
@@ -19,13 +19,13 @@ _HEADING = re.compile(r"\n(?=#{1,6} )")
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
-class Passage(NamedTuple):
+class TextPassage(NamedTuple):
     start: int
     end: int
     text: str
 
 
-def passages(entry: Entry) -> list[Passage]:
+def split_passages(entry: Entry) -> list[TextPassage]:
     # Tool output and the like.
     if entry.weight < 1:
         return []
@@ -35,18 +35,18 @@ def passages(entry: Entry) -> list[Passage]:
         found = [passage for passage in found if len(passage.text) >= MIN_LENGTH_IN_FILE]
     named = entry.title in (entry.location.name, entry.location.stem) and not header_length(entry)
     if entry.full_text and not entry.part and not named and entry.kind is not Kind.FILE:
-        first = found[0] if found else Passage(0, len(entry.full_text), "")
+        first = found[0] if found else TextPassage(0, len(entry.full_text), "")
         if entry.title.rstrip(" …") not in first.text:
             found[:1] = [first._replace(text=f"{entry.title}\n{first.text}")]
     return found
 
 
-def _cut(text: str, start: int) -> Iterator[Passage]:
+def _cut(text: str, start: int) -> Iterator[TextPassage]:
     while start < len(text):
         end = _end(text, start)
         piece = text[start:end]
         if any(map(str.isalpha, piece)):
-            yield Passage(end - len(piece.lstrip()), end, " ".join(piece.split()))
+            yield TextPassage(end - len(piece.lstrip()), end, " ".join(piece.split()))
         start = end
 
 

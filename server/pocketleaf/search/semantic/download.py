@@ -1,4 +1,4 @@
-"""Finds the model that the settings name, and downloads it if this machine does not have it yet."""
+"""This module finds the model that the settings name, and downloads it if this machine lacks it."""
 
 import logging
 import os
@@ -10,15 +10,31 @@ from typing import Any
 
 from tqdm import tqdm
 
-from pocketleaf.search.meaning.model import TOKENIZER, WEIGHTS, NoModel, weights_in
+from pocketleaf.search.builders import cores
+from pocketleaf.search.semantic.model import (
+    TOKENIZER,
+    WEIGHTS,
+    EmbeddingModel,
+    ModelUnavailable,
+    require_runtime,
+    weights_in,
+)
 
 log = logging.getLogger(__name__)
 
+# A model this small gains nothing from more.
+MAX_THREADS = 4
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
+def load_model(name: str, downloads: Path) -> EmbeddingModel:
+    """Load the model for embedding entries, which leaves one core free."""
+    require_runtime()
+    return EmbeddingModel(model_folder(name, downloads), threads=max(1, min(cores() - 1, MAX_THREADS)))
+
+
 def model_folder(name: str, downloads: Path) -> Path:
-    """`name` is a folder, or `owner/model` on the Hugging Face Hub."""
+    """Return the model's folder. `name` is a folder, or `owner/model` on the Hugging Face Hub."""
     given = Path(name).expanduser()
     if given.is_dir() or not _HUB_NAME.fullmatch(name):
         return given.absolute()
@@ -30,7 +46,7 @@ def model_folder(name: str, downloads: Path) -> Path:
 
 
 class _Progress(tqdm):  # type: ignore[type-arg]
-    """Shows in a log too, where the Hub's own bar would not."""
+    """This progress bar shows in a log too, where the Hub's own would not."""
 
     def __init__(self, **options: Any) -> None:
         shown = {name: options[name] for name in ("desc", "total", "initial") if name in options}
@@ -54,8 +70,8 @@ def _download(name: str, folder: Path) -> None:
                 return fetch(weights)
     except Exception as error:  # The Hub's errors, the network's and the disk's share no class.
         cause = " ".join(str(error.__cause__ or error).split())[:160].rstrip(".")
-        raise NoModel(
+        raise ModelUnavailable(
             f"The model {name} could not be downloaded ({cause}). "
             "Check the name and the connection, or give --semantic-model a folder that holds it."
         ) from error
-    raise NoModel(f"The model {name} has no ONNX weights. Choose one that has {WEIGHTS[1]}.")
+    raise ModelUnavailable(f"The model {name} has no ONNX weights. Choose one that has {WEIGHTS[1]}.")

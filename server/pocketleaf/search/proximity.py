@@ -1,12 +1,12 @@
-"""The stretch of each text where a query's words stand closest together."""
+"""Proximity scoring finds the passage of each text where a query's words stand closest together."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pocketleaf.search.arrays import Array, joined
-from pocketleaf.search.scope import Scope, WordScores
+from pocketleaf.search.arrays import Array, concat
+from pocketleaf.search.bm25 import Bm25Scorer, WordScores
 
 # A word this many words away counts for half.
 REACH = 30
@@ -20,21 +20,21 @@ PAIR_WEIGHT = 0.33
 _FAR = 1 << 32
 
 
-class Passages(NamedTuple):
+class BestPassages(NamedTuple):
     scores: Array
     # The word that each passage centres on; -1 where the text has none of the words.
     positions: Array
 
 
-def best_passages(scope: Scope, docs: Array, words: Sequence[WordScores]) -> Passages:
-    """Around each occurrence, every word counts by its rarity and by how near it is."""
-    snapshot = scope.snapshot
+def best_passages(scorer: Bm25Scorer, docs: Array, words: Sequence[WordScores]) -> BestPassages:
+    """Score each document's best passage, in which every word counts by its IDF and its nearness."""
+    snapshot = scorer.snapshot
     slots = np.full(snapshot.size, -1, np.int16)
     slots[docs] = np.arange(len(docs))
     chosen = [(slots[word.text_docs] >= 0).nonzero()[0] for word in words]
-    holders = joined([word.text_docs[found] for word, found in zip(words, chosen, strict=True)])
-    postings = joined([word.text_postings[found] for word, found in zip(words, chosen, strict=True)])
-    best = Passages(np.zeros(len(docs)), np.full(len(docs), -1))
+    holders = concat([word.text_docs[found] for word, found in zip(words, chosen, strict=True)])
+    postings = concat([word.text_postings[found] for word, found in zip(words, chosen, strict=True)])
+    best = BestPassages(np.zeros(len(docs)), np.full(len(docs), -1))
     if not len(holders):
         return best
     positions, origins = snapshot.positions(
@@ -50,16 +50,16 @@ def best_passages(scope: Scope, docs: Array, words: Sequence[WordScores]) -> Pas
     before = np.maximum.accumulate(np.where(is_word, places, -_FAR), axis=1)
     after = np.minimum.accumulate(np.where(is_word, places, places[-1] + _FAR)[:, ::-1], axis=1)[:, ::-1]
     distance = np.minimum(places - before, after - places).astype(np.float32)
-    rarities = np.array([word.passage_rarity for word in words], np.float32)
-    scores = (rarities[:, None] * REACH / (REACH + distance)).sum(axis=0, dtype=np.float64)
+    idfs = np.array([word.passage_idf for word in words], np.float32)
+    scores = (idfs[:, None] * REACH / (REACH + distance)).sum(axis=0, dtype=np.float64)
 
     np.maximum.at(best.scores, slot, scores)
     pair, at = (is_word[:-1] & (distance[1:] <= PAIR_REACH)).nonzero()
     paired = np.zeros((len(words) - 1, len(docs)), np.float32)
     paired[pair, slot[at]] = 1
-    # Only these few texts were read, so the words' own rarity has to bound the pair's.
-    pair_rarities = [scope.rarity(count) for count in paired.sum(axis=1).tolist()]
-    best.scores[:] += PAIR_WEIGHT * np.minimum(pair_rarities, rarities[:-1] + rarities[1:]) @ paired
+    # Only these few texts were read, so the words' own IDF has to bound the pair's.
+    pair_idfs = [scorer.idf(count) for count in paired.sum(axis=1).tolist()]
+    best.scores[:] += PAIR_WEIGHT * np.minimum(pair_idfs, idfs[:-1] + idfs[1:]) @ paired
 
     # A match in a note's header is shown only if the rest has none.
     scores[positions < snapshot.column("header")[docs][slot]] *= 0.01

@@ -4,16 +4,16 @@ import json
 import os
 import shutil
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from pocketleaf.catalog import Catalog
 from pocketleaf.model import Kind
-from pocketleaf.search.meaning import cutting
-from pocketleaf.search.meaning.download import model_folder
-from pocketleaf.search.meaning.model import Model, NoModel
-from pocketleaf.search.meaning.store import Store
 from pocketleaf.search.searcher import Searcher
+from pocketleaf.search.semantic.download import model_folder
+from pocketleaf.search.semantic.model import EmbeddingModel, ModelUnavailable
+from pocketleaf.search.semantic.store import VectorWriter
 from pocketleaf.settings import Settings
 from tests.support.index import Index, note
 from tests.support.server import eventually
@@ -35,21 +35,24 @@ FILLER = "The committee met again and moved the usual business to next month.\n\
 
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
-    return Model(model_folder(Settings.semantic_model, tmp_path_factory.mktemp("models")))
+    return EmbeddingModel(model_folder(Settings.semantic_model, tmp_path_factory.mktemp("models")))
 
 
 class MeaningIndex(Index):
     def __init__(self, folder, model):
         super().__init__(folder / "index")
         self.model, self.embedded = model, []
-        self.store = Store(folder / "vectors")
-        self.store.open_for(model, lambda: None)
+        self.store = VectorWriter(
+            folder / "vectors",
+            SimpleNamespace(folder=model.folder, fingerprint=model.fingerprint, embed=self.embed),
+        )
+        self.store.open(lambda: None)
         self.searcher = Searcher(self.folder, folder / "vectors")
 
     def add(self, *entries):
         super().add(*entries)
         for entry in entries:
-            self.store.put(entry.id, cutting.passages(entry), self.embed)
+            self.store.put(entry)
 
     def embed(self, text):
         self.embedded.append(text)
@@ -103,7 +106,7 @@ def test_exact_words_still_come_first(index):
     assert [(hit.entry.kind, hit.by_meaning) for hit in hits] == [(Kind.NOTE, False), (Kind.MEMORY, True)]
 
 
-def test_sound_word_is_not_taken_for_a_typo(index):
+def test_real_word_is_not_taken_for_a_typo(index):
     index.add(note("a.md", "petal"))
 
     assert not index.search("pedal ").corrected
@@ -188,15 +191,15 @@ def test_runtime_reports_to_nobody(model):
 
 
 def test_what_is_wrong_with_a_model_is_named(tmp_path, model, monkeypatch):
-    with pytest.raises(NoModel, match="holds no model"):
-        Model(tmp_path)
+    with pytest.raises(ModelUnavailable, match="holds no model"):
+        EmbeddingModel(tmp_path)
     shutil.copy(model.folder / "tokenizer.json", tmp_path)
     (tmp_path / "model.onnx").write_text("cut short")
-    with pytest.raises(NoModel, match="can't be run"):
-        Model(tmp_path)
+    with pytest.raises(ModelUnavailable, match="can't be run"):
+        EmbeddingModel(tmp_path)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(NoModel, match=r"pocketleaf\[semantic\]"):
-        Model(model.folder)
+    with pytest.raises(ModelUnavailable, match=r"pocketleaf\[semantic\]"):
+        EmbeddingModel(model.folder)
 
 
 def test_server_embeds_in_the_background_and_again_after_a_loss(serve, root, model):
