@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pocketleaf.errors import Unreadable
-from pocketleaf.formats.reading import whole_text
 from pocketleaf.formats.stores.exchange import turns_in
 from pocketleaf.web.api.entries import facts_json
 from tests.support.formats import API_KEY, claude, jsonl, read
@@ -145,7 +144,7 @@ def test_a_bad_first_line_does_not_hide_the_graph(root):
 
 
 def test_a_store_past_the_limit_is_refused(root, monkeypatch):
-    monkeypatch.setattr(whole_text, "MAX_WHOLE_BYTES", 1 << 20)
+    monkeypatch.setattr("pocketleaf.content.file.MAX_WHOLE_BYTES", 1 << 20)
     with pytest.raises(Unreadable, match="larger than 1 MB"):
         read(root, "memories.jsonl", jsonl(TEA) * 12_000)
 

@@ -26,7 +26,7 @@ class Conversations:
 def named(access: Access, name: str) -> str:
     """Of fixed length, and never the same for two tokens."""
     whole = f"{_holder(access)} {name or date.today()}"
-    return blake2b(whole.encode(errors="replace"), digest_size=12).hexdigest()
+    return blake2b(whole.encode(), digest_size=12).hexdigest()
 
 
 def _holder(access: Access) -> str:

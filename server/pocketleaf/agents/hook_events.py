@@ -70,4 +70,4 @@ def _text(event: Mapping[str, Any], field: str) -> str:
     value = event.get(field) or ""
     if not isinstance(value, str):
         raise BadInput(f"{field} has to be text.")
-    return value.encode(errors="replace").decode()
+    return value

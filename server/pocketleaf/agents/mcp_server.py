@@ -9,6 +9,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from pocketleaf.agents.tools import INSTRUCTIONS, TOOLS, Json
+from pocketleaf.content.text import clean
 from pocketleaf.errors import PocketleafError
 
 Answer = Callable[[ServerRequestContext[Any], str, Json], Awaitable[str]]
@@ -34,7 +35,7 @@ def create_server(answer: Answer) -> Server[Any]:
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         try:
-            text, failed = await answer(context, params.name, params.arguments or {}), False
+            text, failed = await answer(context, clean(params.name), clean(params.arguments or {})), False
         except PocketleafError as error:
             # As a result, so that the model sees what to do differently.
             text, failed = str(error), True

@@ -75,7 +75,7 @@ class Parameter:
             raise self._wrong_type()
         if len(value) > self.most:
             raise BadInput(f"{self.name} can have at most {self.most:,} characters, not {len(value):,}.")
-        text = value.encode(errors="replace").decode().replace("\0", "").strip()
+        text = value.replace("\0", "").strip()
         if self.choices and text.lower() not in self.choices:
             raise BadInput(f"{self.name} has to be one of: {', '.join(self.choices)}.")
         is_name = self.most <= MAX_NAME_LENGTH

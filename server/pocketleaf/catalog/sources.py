@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 
+from pocketleaf.content.text import clean
 from pocketleaf.database import Database
 
 
@@ -30,7 +31,7 @@ class Sources:
 
     def keep_only(self, urls: Mapping[str, str]) -> None:
         """Forgets the sources that are no longer configured, or whose name now means another place."""
-        wanted = {(name, sha256(url.encode(errors="replace")).hexdigest()) for name, url in urls.items()}
+        wanted = {(name, sha256(clean(url).encode()).hexdigest()) for name, url in urls.items()}
         with self._database.transaction() as connection:
             known = set(map(tuple, connection.execute("SELECT name, address FROM sources")))
             connection.executemany("DELETE FROM sources WHERE name = ? AND address = ?", known - wanted)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from pocketleaf.cli.arguments import settings_of
+from pocketleaf.content.text import clean
 from pocketleaf.errors import NotFound, Rebuilding
 from pocketleaf.library import search
 from pocketleaf.library.access import Access
@@ -19,7 +20,7 @@ from pocketleaf.web.urls import Urls
 
 def run(given: Namespace) -> None:
     settings, now = settings_of(given), datetime.now().astimezone()
-    request = search.Request(" ".join(given.query), now)
+    request = search.Request(clean(" ".join(given.query)), now)
     found = _search(settings, request, items.checked_limit(given.limit))
     if not found.complete:
         print("Indexing is not finished, so some results may be missing.", file=sys.stderr)

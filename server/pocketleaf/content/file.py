@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar, cast, runtime_checkable
 
-from pocketleaf.content.text import decode
+from pocketleaf.content.text import decode, decode_damaged
 from pocketleaf.errors import NotFound, Refused, Unreadable
 from pocketleaf.model import Entry, Kind, Location, Node
 
@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 HEAD_BYTES = 64 * 1024
 MAX_TEXT_BYTES = 2 * 1024 * 1024
+# For the formats that have to hold a whole file in memory.
+MAX_WHOLE_BYTES = 64 * 1024 * 1024
 
 
 class FileOrigin(Protocol):
@@ -63,9 +65,13 @@ class File:
 
     def read_all(self, limit: int) -> bytes:
         """Return the whole content, or raise `Unreadable` if it is larger than `limit`."""
-        if self.size > limit:
-            raise Unreadable(f"It is larger than {limit >> 20} MB, the limit for this type of file.")
+        refuse_above(limit, self.size, "It")
         return self.read(0, self.size)
+
+    def whole_text(self) -> str:
+        """Return all of the text, up to `MAX_WHOLE_BYTES`. It is empty for a binary file."""
+        refuse_above(MAX_WHOLE_BYTES, self.size, self.location.name)
+        return (not self.text_is_partial and self.text) or decode_damaged(self.read(0, self.size))
 
     @property
     def head(self) -> bytes:
@@ -132,6 +138,11 @@ class File:
         }
         given = {name: value for name, value in known.items() if value not in (None, "")}
         return Entry(self.location, **defaults | given)
+
+
+def refuse_above(limit: int, size: int, name: str) -> None:
+    if size > limit:
+        raise Unreadable(f"{name} is larger than {limit >> 20} MB, the limit for a file of its kind.")
 
 
 @dataclass(eq=False)

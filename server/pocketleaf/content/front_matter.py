@@ -5,6 +5,8 @@ from typing import Any
 
 import yaml
 
+from pocketleaf.content.text import clean
+
 MAX_HEADER_LENGTH = 32 * 1024
 MAX_DEPTH = 20
 
@@ -33,7 +35,7 @@ def _as_yaml(header: str) -> dict[str, Any]:
             # Aliases let a small header stand for gigabytes.
             if depth > MAX_DEPTH or isinstance(event, yaml.AliasEvent):
                 return {}
-        fields = yaml.load(header, loader)
+        fields = clean(yaml.load(header, loader))
     except yaml.YAMLError:
         return {}
     return fields if isinstance(fields, dict) else {}

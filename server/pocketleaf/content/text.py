@@ -1,6 +1,7 @@
 """Turns bytes and outside values into valid text, and a text into one line."""
 
 import codecs
+import re
 from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
@@ -41,19 +42,26 @@ def decode(data: bytes) -> str | None:
     return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def clean(value: T) -> T:
+def decode_damaged(data: bytes) -> str:
+    """Return the text of a file in which a crash may have left a run of NUL bytes, or else nothing."""
+    return decode(re.sub(rb"\0{8,}", b"\n?\n", data)) or ""
+
+
+def clean(value: T, repaired: type[str] = str) -> T:
     """Return a text, or lists, tuples and dicts of texts, with `?` in place of each lone surrogate.
 
-    JSON escapes and some libraries yield such half characters, which UTF-8 can't hold. This is called
-    where they come in, so that all other code can encode, store and hash any text.
+    JSON escapes, arguments and some libraries yield such half characters, which UTF-8 can't hold. This is
+    called where they come in, so that all other code can encode, store and hash any text. A text that had
+    to be changed gets the type `repaired`.
     """
     cleaned: Any = value
-    if isinstance(value, str) and not value.isascii():
-        cleaned = value.encode(errors="replace").decode()
+    if isinstance(value, str):
+        if not value.isascii() and (valid := value.encode(errors="replace").decode()) != value:
+            cleaned = repaired(valid)
     elif isinstance(value, dict):
-        cleaned = dict(zip(map(clean, value), map(clean, value.values()), strict=True))
+        cleaned = {clean(key, repaired): clean(item, repaired) for key, item in value.items()}
     elif isinstance(value, list | tuple):
-        cleaned = type(value)(map(clean, value))
+        cleaned = type(value)(clean(item, repaired) for item in value)
     return cast(T, cleaned)
 
 

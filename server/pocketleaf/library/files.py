@@ -91,7 +91,7 @@ def open_steady(access: Access, location: Location) -> File:
 
 def version_tag(node: Node) -> str:
     """Differs whenever the content does, and is safe in a header."""
-    return blake2b(node.version.encode(errors="replace"), digest_size=12).hexdigest()
+    return blake2b(node.version.encode(), digest_size=12).hexdigest()
 
 
 def known(access: Access, location: Location, key: str = "") -> Known:

@@ -132,7 +132,7 @@ def _name_tasks(state: StateCore) -> None:
     for token, inline in zip(state.tokens, state.tokens[2:], strict=False):
         if "checked" in token.meta:
             words = inline.content.partition("\n")[0].strip()
-            token.meta["task"] = blake2b(words.encode(errors="replace"), digest_size=6).hexdigest()
+            token.meta["task"] = blake2b(words.encode(), digest_size=6).hexdigest()
 
 
 def _list_item(renderer: Any, tokens: list[Token], index: int, options: Any, env: Any) -> str:

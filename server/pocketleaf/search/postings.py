@@ -143,7 +143,7 @@ class Postings:
 
 
 def encode_term(term: str) -> bytes:
-    return term.encode(errors="replace").translate(_NO_BREAKS)
+    return term.encode().translate(_NO_BREAKS)
 
 
 @cache

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from pocketleaf.content.text import clean
 from pocketleaf.settings import urls, values
 from pocketleaf.settings.secrets import SecretReader, texts_in
 
@@ -55,7 +56,7 @@ class SourceSettings:
     @property
     def address(self) -> str:
         """Return the URL in a form that is safe to show."""
-        return urls.split(self.url).without_login if self.scheme else self.url
+        return clean(urls.split(self.url).without_login if self.scheme else self.url)
 
     @property
     def server(self) -> str:
@@ -78,4 +79,4 @@ class SourceSettings:
         }
         for spelling in sorted(spellings, key=len, reverse=True):
             text = text.replace(spelling, "•••")
-        return text
+        return clean(text)

@@ -96,4 +96,4 @@ class Credentials:
 
 
 def digest(secret: str) -> str:
-    return sha256(secret.encode(errors="replace")).hexdigest()
+    return sha256(secret.encode()).hexdigest()

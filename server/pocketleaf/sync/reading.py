@@ -1,7 +1,6 @@
 """Reads the changed files of one source, newest first, through their formats into the catalog."""
 
 import logging
-import re
 import sys
 import threading
 import time
@@ -26,9 +25,6 @@ log = logging.getLogger(__name__)
 LANES = (range(MAX_TEXT_BYTES), range(MAX_TEXT_BYTES, sys.maxsize))
 FILES_PER_TURN = 32
 ENTRIES_PER_COMMIT = 100
-
-# JSON can spell half a character, which neither SQLite nor a page can hold.
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 class Reader:
@@ -113,7 +109,7 @@ class Reader:
             elif isinstance(item, Bookmark):
                 bookmark = item.state
             else:
-                entries.append(storable(item))
+                entries.append(item)
                 if len(entries) == ENTRIES_PER_COMMIT:
                     self._readings.add(unread, decided(entries))
                     self._stored()
@@ -135,16 +131,3 @@ def _let_second_pass(modified: float) -> None:
     """Where times are whole seconds, an edit later in the same second would never be noticed."""
     if modified % 1 == 0 and 0 < (rest := modified + 1 - time.time()) <= 1:
         time.sleep(rest)
-
-
-def storable(entry: Entry) -> Entry:
-    def whole(text: str) -> str:
-        return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
-
-    return replace(
-        entry,
-        key=whole(entry.key),
-        title=whole(entry.title),
-        snippet=whole(entry.snippet),
-        text=whole(entry.text),
-    )

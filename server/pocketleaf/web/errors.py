@@ -5,6 +5,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from pocketleaf import errors
+from pocketleaf.content.text import clean
 from pocketleaf.web.transport.middleware import SAFETY_HEADERS
 from pocketleaf.web.visit import Visit
 
@@ -32,13 +33,14 @@ _FOR_PROGRAMS = ("/api/", "/mcp")
 def respond(request: Request, error: Exception) -> Response:
     visit = Visit(request)
     status, heading, message = _describe(error)
+    message = clean(message)  # It may quote a path of this machine, which can hold any bytes.
     wants_page = "text/html" in request.headers.get("accept", "")
     if (
         visit.wants_json
         or visit.path.startswith(_FOR_PROGRAMS)
         or (visit.path.startswith("/raw/") and not wants_page)
     ):
-        response: Response = JSONResponse({"error": message.encode(errors="replace").decode()}, status)
+        response: Response = JSONResponse({"error": message}, status)
     elif status == 401:
         return visit.redirect(visit.urls.to("/sign-in", next=_way_back(visit)))
     else:

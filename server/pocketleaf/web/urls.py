@@ -13,7 +13,7 @@ class Urls:
     def to(self, path: str, /, **options: object) -> str:
         """An option that is None or empty is left out; a list repeats its name."""
         given = {name: value for name, value in options.items() if value not in (None, "")}
-        query = urlencode(given, doseq=True, errors="replace")
+        query = urlencode(given, doseq=True)
         return self.base + quote(path) + (f"?{query}" if query else "")
 
     def page(self, location: Location, /, **options: object) -> str:

@@ -161,7 +161,7 @@ class Visit:
             headers["Cache-Control"] = "no-store"
         elif self.may_be_saved and status_code == 200:
             headers["Pocketleaf-Reader"] = offline.reader(self.access)
-        return HTMLResponse(html.encode(errors="replace"), status_code, headers)
+        return HTMLResponse(html, status_code, headers)
 
     def redirect(self, url: str) -> Response:
         if self.request.headers.get("hx-request"):

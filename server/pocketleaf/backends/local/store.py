@@ -12,6 +12,7 @@ from typing import Any
 from fsspec.implementations.local import LocalFileSystem
 
 from pocketleaf.backends.local.writer import LocalWriter
+from pocketleaf.content.text import clean
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Node, NodeType
 from pocketleaf.settings import SourceSettings
@@ -30,7 +31,7 @@ class LocalStore(Store):
 
     def __init__(self, settings: SourceSettings, data_dir: Path) -> None:
         self.local_root = Path(settings.url)
-        self.root_parts = self.local_root.parts[1:]
+        self.root_parts = clean(self.local_root.parts[1:])
         self._disk = LocalFileSystem()
 
     def list(self, path: str) -> list[Node]:
@@ -104,7 +105,7 @@ class LocalStore(Store):
             yield
         except OSError as error:
             if not path or not os.path.isdir(self.local_root):
-                raise Offline(f"{self.local_root} can't be opened: {error.strerror}.") from error
+                raise Offline(f"{clean(str(self.local_root))} can't be opened: {error.strerror}.") from error
             if error.errno in _MISSING:
                 raise failures.missing(path) from error
             if isinstance(error, PermissionError) or error.errno == errno.ELOOP:

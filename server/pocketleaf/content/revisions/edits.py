@@ -31,7 +31,7 @@ class Edit:
 
 
 def anchor(statement: Statement) -> int:
-    return zlib.crc32(statement.key.encode(errors="replace")) or 1
+    return zlib.crc32(statement.key.encode()) or 1
 
 
 def find(statements: Sequence[Statement], edit: Edit) -> int | None:

@@ -10,7 +10,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from pocketleaf.content.dates import in_utc, parse_moment
-from pocketleaf.content.file import File
+from pocketleaf.content.file import MAX_WHOLE_BYTES, File, refuse_above
+from pocketleaf.content.text import decode_damaged
 from pocketleaf.errors import Unreadable
 from pocketleaf.facts import Facts, Position
 from pocketleaf.formats.diaries.daily_note import long_date
@@ -18,7 +19,6 @@ from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.json_values import Losses, head_text, list_in, map_in, placed_values, text_in
 from pocketleaf.formats.reading.keys import Keys
 from pocketleaf.formats.reading.markdown import title_and_rest
-from pocketleaf.formats.reading.whole_text import MAX_WHOLE_BYTES, refuse_above, text_of, whole_text
 from pocketleaf.model import Entry, Kind
 
 _MOMENT = re.compile(r"!\[[^\[\]]*\]\(dayone-moment:/[^()]*\)")
@@ -72,7 +72,7 @@ def _journals(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 def _texts(file: File) -> Iterator[tuple[str, str]]:
     if file.location.suffix == ".json":
-        yield file.location.stem, whole_text(file)
+        yield file.location.stem, file.whole_text()
         return
     try:
         with zipfile.ZipFile(file.open()) as archive:
@@ -80,7 +80,7 @@ def _texts(file: File) -> Iterator[tuple[str, str]]:
             refuse_above(MAX_WHOLE_BYTES, sum(member.file_size for member in journals), "This export's text")
             for member in journals:
                 with archive.open(member) as stream:
-                    yield member.filename.removesuffix(".json"), text_of(stream.read(member.file_size))
+                    yield member.filename.removesuffix(".json"), decode_damaged(stream.read(member.file_size))
     except _ZIP_ERRORS as error:
         raise Unreadable(f"{file.location.name} is a damaged zip file: {error}.") from error
 

@@ -12,7 +12,6 @@ from pocketleaf.formats.format import Format, Reading
 from pocketleaf.formats.reading.keys import Keys
 from pocketleaf.formats.reading.lines import Lines
 from pocketleaf.formats.reading.markdown import title_and_rest
-from pocketleaf.formats.reading.whole_text import whole_text
 from pocketleaf.model import Kind
 
 _START = re.compile(r"^\[([^\[\]\n]{6,40})\] ?", re.MULTILINE)
@@ -35,7 +34,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Reading:
-    text = whole_text(file)
+    text = file.whole_text()
     starts = [(match, time) for match in _START.finditer(text) if (time := parse_date(match[1]))]
     bounds = pairwise([*(match.start() for match, _ in starts), len(text)])
     keys, lines = Keys(), Lines(text)

@@ -8,16 +8,26 @@ from functools import lru_cache
 from typing import Any
 
 from pocketleaf.content.file import File
+from pocketleaf.content.text import clean, decode_damaged
 from pocketleaf.facts import Position
 from pocketleaf.formats.format import Notice
-from pocketleaf.formats.reading.whole_text import text_of
+from pocketleaf.formats.reading.keys import RepairedText
 
-# It gives up on nesting at Python's recursion limit, which is far beyond what any reader looks at.
-_DECODER = json.JSONDecoder(strict=False)
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _OBJECT_START = re.compile(r'\{\s*"')
 # Each failed attempt may read on to the end of the text.
 _MAX_ATTEMPTS = 20
-_decoded_head = lru_cache(maxsize=1)(text_of)
+_decoded_head = lru_cache(maxsize=1)(decode_damaged)
+
+
+class _CleaningDecoder(json.JSONDecoder):
+    def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
+        value, end = super().raw_decode(s, idx)
+        return clean(value, RepairedText) if _SURROGATE_ESCAPE.search(s, idx, end) else value, end
+
+
+# It gives up on nesting at Python's recursion limit, which is far beyond what any reader looks at.
+DECODER = _CleaningDecoder(strict=False)
 
 
 @dataclass
@@ -62,7 +72,7 @@ def values_in(text: str, losses: Losses) -> Iterator[Any]:
 
 def placed_values(text: str, losses: Losses) -> Iterator[tuple[Any, Place]]:
     try:
-        yield _DECODER.decode(text), Place(None, "")
+        yield DECODER.decode(text), Place(None, "")
         return
     except (ValueError, RecursionError):
         pass
@@ -79,14 +89,14 @@ def placed_values(text: str, losses: Losses) -> Iterator[tuple[Any, Place]]:
 def line_values(line: str) -> tuple[list[Any], bool]:
     """The values on a line, and whether that was all of it. Two writers can leave `}{` or half a record."""
     try:
-        return [_DECODER.decode(line)], True
+        return [DECODER.decode(line)], True
     except (ValueError, RecursionError):
         pass
     values, position, failures, whole = [], 0, 0, True
     while failures < _MAX_ATTEMPTS and (start := _OBJECT_START.search(line, position)):
         whole = whole and not line[position : start.start()].strip()
         try:
-            value, position = _DECODER.raw_decode(line, start.start())
+            value, position = DECODER.raw_decode(line, start.start())
             values.append(value)
         except (ValueError, RecursionError):
             position, failures, whole = start.end(), failures + 1, False
@@ -94,10 +104,7 @@ def line_values(line: str) -> tuple[list[Any], bool]:
 
 
 def text_in(value: Any) -> str:
-    """The value if it is text. JSON can spell half of a character, which UTF-8 can't hold."""
-    if not isinstance(value, str):
-        return ""
-    return value if value.isascii() else value.encode(errors="replace").decode()
+    return str(value) if isinstance(value, str) else ""
 
 
 def map_in(value: Any) -> dict[str, Any]:

@@ -11,11 +11,6 @@ from pocketleaf.serialization import from_json, to_json
 _MAX_REPORTED = 20
 
 
-def safe(text: str) -> str:
-    """Masked, and without the half characters that JSON allows but UTF-8 can't hold."""
-    return mask(text).encode(errors="replace").decode()
-
-
 def masked(entry: Entry) -> Entry:
     """The entry without its secrets. Its facts list them, for the health report."""
     text = entry.full_text
@@ -23,26 +18,26 @@ def masked(entry: Entry) -> Entry:
         MaskedSecret(text.count("\n", 0, secret.start) + 1, secret.what)
         for secret in find_secrets(text)[:_MAX_REPORTED]
     )
-    facts = from_json(Facts, _safe_value("", to_json(entry.facts)))
+    facts = from_json(Facts, _masked_value("", to_json(entry.facts)))
     return replace(
         entry,
-        title=safe(entry.title),
-        text=safe(entry.text),
-        snippet=safe(entry.snippet),
-        tags=tuple(map(safe, entry.tags)),
-        keywords=tuple(map(safe, entry.keywords)),
+        title=mask(entry.title),
+        text=mask(entry.text),
+        snippet=mask(entry.snippet),
+        tags=tuple(map(mask, entry.tags)),
+        keywords=tuple(map(mask, entry.keywords)),
         links=tuple(
-            Link(safe(link.target), link.wiki, tuple(map(safe, link.keywords))) for link in entry.links
+            Link(mask(link.target), link.wiki, tuple(map(mask, link.keywords))) for link in entry.links
         ),
         facts=replace(facts, secrets=secrets),
-        prose_fields=_safe_value("", entry.prose_fields),
+        prose_fields=_masked_value("", entry.prose_fields),
     )
 
 
-def _safe_value(name: str, value: Any) -> Any:
+def _masked_value(name: str, value: Any) -> Any:
     if isinstance(value, dict):
-        return {safe(key): _safe_value(key, item) for key, item in value.items()}
+        return {mask(key): _masked_value(key, item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_safe_value(name, item) for item in value]
+        return [_masked_value(name, item) for item in value]
     # Often only a field's name tells that its value is a secret.
-    return safe(f"{name}: {value}").removeprefix(f"{name}: ") if isinstance(value, str) else value
+    return mask(f"{name}: {value}").removeprefix(f"{name}: ") if isinstance(value, str) else value

@@ -1,12 +1,12 @@
 """Which project a file belongs to."""
 
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from pocketleaf.content.file import File
 from pocketleaf.errors import Refused
+from pocketleaf.formats.reading.json_values import DECODER
 
 _WORKING_FOLDER = re.compile(rb'"cwd": ?("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4})*")')
 _HOME_IN_SLUG = re.compile(r"(?:[A-Za-z]-)?-(?:(?:home|Users)-[^-]+|root)-+")
@@ -66,5 +66,5 @@ def claude_project(file: File) -> str:
         except Refused:
             continue
         if found:
-            return project_of_path(json.loads(found[1].decode(errors="replace")), slug)
+            return project_of_path(DECODER.decode(found[1].decode(errors="replace")), slug)
     return _HOME_IN_SLUG.sub("", slug, count=1).strip("-")

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from pocketleaf.content.file import File
+from pocketleaf.content.file import File, refuse_above
 from pocketleaf.errors import NotFound, Unreadable
-from pocketleaf.formats.reading.whole_text import refuse_above
 
 MAX_DATABASE_BYTES = 2 * 1024**3
 MAX_SECONDS = 300

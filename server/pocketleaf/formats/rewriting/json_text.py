@@ -4,7 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-_DECODER = json.JSONDecoder(strict=False)
+from pocketleaf.formats.reading.json_values import DECODER
+
 _FILLER = re.compile(r"[\s,:]*")
 
 
@@ -17,7 +18,7 @@ class Member(NamedTuple):
 
 
 def value_at(text: str, position: int) -> Any:
-    return _DECODER.raw_decode(text, position)[0]
+    return DECODER.raw_decode(text, position)[0]
 
 
 def members(text: str, container: int) -> list[Member]:
@@ -27,9 +28,9 @@ def members(text: str, container: int) -> list[Member]:
     while text[position] not in "]}":
         start, name = position, str(len(found))
         if text[container] == "{":
-            name, position = _DECODER.raw_decode(text, position)
+            name, position = DECODER.raw_decode(text, position)
             position = _skip(text, position)
-        end = _DECODER.raw_decode(text, position)[1]
+        end = DECODER.raw_decode(text, position)[1]
         found.append(Member(name, start, position, end))
         position = _skip(text, end)
     return found

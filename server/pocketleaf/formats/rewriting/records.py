@@ -6,10 +6,9 @@ from typing import Any
 
 from pocketleaf.content.revisions.edits import Edit, find, place_for
 from pocketleaf.content.revisions.statements import Shape, Statement
-from pocketleaf.content.secrets import MASK
+from pocketleaf.content.secrets import MASK, mask
 from pocketleaf.facts import Position
 from pocketleaf.formats.reading.json_values import Losses, Place, list_in, map_in, placed_values, text_in
-from pocketleaf.formats.reading.masking import safe
 from pocketleaf.formats.rewriting import json_text, prose
 from pocketleaf.formats.rewriting.json_text import Member
 from pocketleaf.formats.rewriting.prose import Earlier, NoPlace
@@ -29,7 +28,7 @@ def revised(text: str, entry: Entry, edits: Sequence[Edit], earlier: Earlier) ->
     if "observations" in json_text.value_at(text, start):
         return _entity_revised(text, entry, edits, earlier)
     for member, value in _string_members(text, start):
-        if safe(value) == entry.text:
+        if mask(value) == entry.text:
             new = prose.revised(value, edits, earlier_strings)
             return json_text.with_string(text, member, new) if new.strip() else without(text, entry)
     raise NoPlace
@@ -72,7 +71,7 @@ def _entity_revised(text: str, entry: Entry, edits: Sequence[Edit], earlier: Ear
 
 def _observation_edited(text: str, container: int, edit: Edit, earlier: Earlier) -> str:
     said = [text_in(each) for each in list_in(json_text.value_at(text, container))]
-    statements = [Statement(Shape.ITEM, f"- {safe(each)}") for each in said]
+    statements = [Statement(Shape.ITEM, f"- {mask(each)}") for each in said]
     if edit.old is None:
         words = edit.statement.words
         if MASK in words:
@@ -82,7 +81,7 @@ def _observation_edited(text: str, container: int, edit: Edit, earlier: Earlier)
                 for value, _ in placed_values(old, Losses())
                 for found in _strings(value)
             )
-            words = next((found for found in olds if safe(found) == words), words)
+            words = next((found for found in olds if mask(found) == words), words)
         return json_text.with_member(
             text, container, place_for(statements, edit), json_text.spelt(text, words)
         )
@@ -116,7 +115,7 @@ def _relations(text: str, entity: dict[str, Any]) -> list[tuple[str, Place]]:
         for record, at in listed or [(value, place)]:
             parts = [text_in(map_in(record).get(name)) for name in ("from", "relationType", "to")]
             if all(parts) and entity.get("name") in parts[::2]:
-                found.append((" ".join(safe(" ".join(parts).replace("_", " ")).split()), at))
+                found.append((" ".join(mask(" ".join(parts).replace("_", " ")).split()), at))
     return found
 
 

@@ -19,7 +19,6 @@ from pocketleaf.formats.reading.json_values import (
     words_in,
 )
 from pocketleaf.formats.reading.keys import Keys
-from pocketleaf.formats.reading.whole_text import whole_text
 from pocketleaf.formats.stores.exchange import AGENT_ROLES, PERSON_ROLES
 from pocketleaf.formats.stores.record import MEMORY_TYPES, TIME_FIELDS, record_entry
 from pocketleaf.model import Entry, Kind
@@ -64,7 +63,7 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> Reading:
     losses, keys = Losses(), Keys()
-    for found in _records(whole_text(file), losses):
+    for found in _records(file.whole_text(), losses):
         if entry := _entry(file, found, keys):
             yield entry
         else:
@@ -161,7 +160,8 @@ def _entry(file: File, found: Found, keys: Keys) -> Entry | None:
         text = fields[text_field] if text_field in ("entry_reasoning", "pattern") else fields.pop(text_field)
     else:
         return None
-    own_id = as_text(pruned(fields.get("id") or fields.get("uuid") or fields.get("memory_id") or found.name))
+    given_id = fields.get("id") or fields.get("uuid") or fields.get("memory_id") or found.name
+    own_id = given_id if isinstance(given_id, str) else as_text(pruned(given_id))
     born = next((as_text(pruned(fields[field])) for field in TIME_FIELDS[:-1] if field in fields), "")
     key = keys.from_name(own_id) if own_id else keys.from_content(born + text)
     return record_entry(file, key, text, fields, position=found.place.position, kind=kind)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from pocketleaf.content.file import File
+from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.formats.fields import MAX_FIELDS, flattened
 from pocketleaf.formats.format import Format, Reading
@@ -20,8 +21,6 @@ from pocketleaf.formats.reading.json_values import (
     words_in,
 )
 from pocketleaf.formats.reading.keys import Keys
-from pocketleaf.formats.reading.masking import safe
-from pocketleaf.formats.reading.whole_text import whole_text
 from pocketleaf.formats.stores.record import record_entry
 from pocketleaf.model import Kind
 
@@ -62,18 +61,18 @@ def read(file: File) -> Reading:
         entry = record_entry(
             file, keys.from_name(name), text, fields, position=place.position, kind=Kind.MEMORY
         )
-        others = [Keys().from_name(safe(other)) for other in related[name][:MAX_FIELDS]]
+        others = [Keys().from_name(mask(other)) for other in related[name][:MAX_FIELDS]]
         yield replace(
             entry,
             facts=replace(entry.facts, related=tuple(others)),
-            snippet=one_line(safe(" · ".join(observations or relations[name]))),
+            snippet=one_line(mask(" · ".join(observations or relations[name]))),
         )
     yield from losses.notices()
 
 
 def _records(file: File, losses: Losses) -> Iterator[tuple[Any, Place]]:
     """Lines, or the `{"entities": …, "relations": …}` document that the server's `read_graph` gives."""
-    for value, place in placed_values(whole_text(file), losses):
+    for value, place in placed_values(file.whole_text(), losses):
         if "entities" in map_in(value):
             for name, record_type in (("entities", "entity"), ("relations", "relation")):
                 for number, record in enumerate(list_in(value.get(name))):

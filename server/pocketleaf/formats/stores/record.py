@@ -8,12 +8,13 @@ from typing import Any
 from pocketleaf.content.dates import parse_moment
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.note import MAX_TITLE_LENGTH, plain_words
+from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import Facts, Position
 from pocketleaf.formats.fields import LABELS, as_text, pruned, with_common_names, with_fields
 from pocketleaf.formats.reading.json_values import list_in, text_in
 from pocketleaf.formats.reading.markdown import title_and_rest
-from pocketleaf.formats.reading.masking import masked, safe
+from pocketleaf.formats.reading.masking import masked
 from pocketleaf.formats.stores.exchange import turns_in
 from pocketleaf.model import Entry, Kind
 
@@ -79,10 +80,10 @@ def record_entry(
 
 
 def _title_and_snippet(text: str, title: str) -> tuple[str, str]:
-    if turns := turns_in(safe(text[:8000])):
-        return one_line(safe(title) or turns[0].text, MAX_TITLE_LENGTH), plain_words(turns[1].text)
+    if turns := turns_in(mask(text[:8000])):
+        return one_line(mask(title) or turns[0].text, MAX_TITLE_LENGTH), plain_words(turns[1].text)
     if title:
-        return one_line(safe(title), MAX_TITLE_LENGTH), plain_words(safe(text[:4000]))
+        return one_line(mask(title), MAX_TITLE_LENGTH), plain_words(mask(text[:4000]))
     return title_and_rest(text)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from pocketleaf.formats.reading.masking import safe
+from pocketleaf.content.secrets import mask
 
 # Longer than any private key, so that one which is cut in two lies in the part that is dropped.
 _MARGIN = 20_000
@@ -67,5 +67,5 @@ def shown(text: str, limit: int) -> str:
     """Masked, and without its middle if it is too long."""
     if len(text) > limit + 2 * _MARGIN:
         text = f"{text[: limit * 3 // 4 + _MARGIN]}\n{text[-limit // 4 - _MARGIN :]}"
-    text = safe(text)
+    text = mask(text)
     return text if len(text) <= limit else f"{text[: limit * 3 // 4]}\n[…]\n{text[-limit // 4 :]}"

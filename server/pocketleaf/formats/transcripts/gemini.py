@@ -13,7 +13,6 @@ from pocketleaf.formats.reading.json_values import (
     values_in,
     words_in,
 )
-from pocketleaf.formats.reading.whole_text import whole_text
 from pocketleaf.formats.transcripts import tools
 from pocketleaf.formats.transcripts.dialect import Dialect, Record
 from pocketleaf.formats.transcripts.events import Event, Role
@@ -43,7 +42,7 @@ class Gemini(Dialect):
             return None
         header: Record = {}
         messages: dict[str, Any] = {}
-        for record in map(map_in, values_in(whole_text(file), losses)):
+        for record in map(map_in, values_in(file.whole_text(), losses)):
             fields = map_in(record.get("$set")) or (record if "sessionId" in record else {})
             if (rewound := text_in(record.get("$rewindTo"))) in messages:
                 while messages.popitem()[0] != rewound:

@@ -8,10 +8,10 @@ from functools import lru_cache
 from pocketleaf.content.dates import parse_moment
 from pocketleaf.content.file import File
 from pocketleaf.content.note import MAX_TITLE_LENGTH, plain_words
+from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import ActivePeriod, ConversationFacts, Facts
 from pocketleaf.formats.reading.markdown import title_and_rest
-from pocketleaf.formats.reading.masking import safe
 from pocketleaf.formats.reading.projects import claude_project, claude_slug, project_of_path
 from pocketleaf.formats.transcripts.events import Event, Role, shown
 from pocketleaf.model import Entry, Kind
@@ -49,7 +49,7 @@ class Outline:
             self._add_time(event, event.time)
         for edit in event.edits:
             if edit.path.endswith(".md") and len(self.wrote) < _MAX_LISTED:
-                self.wrote[safe("/".join(re.split(r"[/\\]", edit.path[-300:])[-2:]))] = event.offset
+                self.wrote[mask("/".join(re.split(r"[/\\]", edit.path[-300:])[-2:]))] = event.offset
         if not event.is_speech:
             return
         self.messages += 1

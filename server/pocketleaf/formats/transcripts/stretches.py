@@ -9,11 +9,11 @@ from dataclasses import asdict, dataclass, field, replace
 from hashlib import blake2b
 
 from pocketleaf.content.file import File
+from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Bookmark, Reading
 from pocketleaf.formats.reading.json_values import Losses
-from pocketleaf.formats.reading.masking import safe
 from pocketleaf.formats.transcripts.events import Event, Role, shown
 from pocketleaf.formats.transcripts.outline import Outline
 from pocketleaf.formats.transcripts.pages import PAGE_EVENTS, PAGE_MESSAGES
@@ -58,7 +58,7 @@ class _Stretch:
         time = self.first and self.first.time
         for name, texts, weight in (("said", self.said, 1.0), ("done", self.done, TOOL_WEIGHT)):
             if texts:
-                text = safe("\n\n".join(texts))
+                text = mask("\n\n".join(texts))
                 yield file.entry(
                     key=f"{name}-{self.start}",
                     kind=Kind.TRANSCRIPT,

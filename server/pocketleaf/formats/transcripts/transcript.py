@@ -8,10 +8,10 @@ from contextlib import closing
 from typing import Any
 
 from pocketleaf.content.dates import parse_moment
-from pocketleaf.content.file import HEAD_BYTES, File
+from pocketleaf.content.file import HEAD_BYTES, MAX_WHOLE_BYTES, File, refuse_above
+from pocketleaf.content.text import decode_damaged
 from pocketleaf.errors import Unreadable
 from pocketleaf.formats.reading.json_values import Losses, head_text, line_values, list_in, values_in
-from pocketleaf.formats.reading.whole_text import MAX_WHOLE_BYTES, refuse_above, text_of, whole_text
 from pocketleaf.formats.transcripts.dialect import Dialect, Record
 from pocketleaf.formats.transcripts.events import Event, Role
 
@@ -67,13 +67,13 @@ class Transcript:
         if file.location.suffix == ".zst":
             return file.holding(_unpacked(file, MAX_WHOLE_BYTES + 1))
         if _LIST.match(file.head):
-            values = values_in(whole_text(file), self.losses)
+            values = values_in(file.whole_text(), self.losses)
             records: list[Any] | None = [record for value in values for record in list_in(value) or [value]]
         else:
             records = self.dialect.replayed(file, self.losses)
         if records is not None:
             return file.holding("".join(f"{json.dumps(record)}\n" for record in records).encode())
-        return file.holding(whole_text(file).encode()) if b'"\0' in file.head[:16] else file
+        return file.holding(file.whole_text().encode()) if b'"\0' in file.head[:16] else file
 
 
 def opening_records(file: File) -> list[Record]:
@@ -83,7 +83,11 @@ def opening_records(file: File) -> list[Record]:
             text = head_text(file)
             values = list(values_in(text, Losses())) if '"role"' in text or '"gemini"' in text else []
         else:
-            text = text_of(_unpacked(file, HEAD_BYTES)) if file.location.suffix == ".zst" else head_text(file)
+            text = (
+                decode_damaged(_unpacked(file, HEAD_BYTES))
+                if file.location.suffix == ".zst"
+                else head_text(file)
+            )
             lines = text.split("\n", _RECORDS_LOOKED_AT)[:_RECORDS_LOOKED_AT]
             values = [value for line in lines for value in line_values(line)[0] or _cut_off(line)]
     except Unreadable:

@@ -13,6 +13,7 @@ from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.base_client import BaseApp, FrameworkIntegration, OAuth2Mixin, OpenIDMixin
 from authlib.integrations.httpx_client import OAuth2Client
 
+from pocketleaf.content.text import clean
 from pocketleaf.errors import BadInput, Offline, Refused
 from pocketleaf.settings import Settings
 
@@ -74,6 +75,7 @@ class Provider:
             # Some providers keep the ID token bare.
             if self._claim not in claims and "userinfo_endpoint" in self._client.server_metadata:
                 claims.update(self._client.userinfo(token={**token, "userinfo": claims}))
+        claims = clean(claims)
         return Identity(f"{self._client.server_metadata['issuer']} {claims['sub']}", self._name(claims))
 
     def _name(self, claims: Mapping[str, Any]) -> str:
@@ -105,4 +107,4 @@ class Provider:
 
 
 def _derived(seed: str, part: str) -> str:
-    return sha256(f"{part} {seed}".encode(errors="replace")).hexdigest()
+    return sha256(f"{part} {seed}".encode()).hexdigest()

@@ -51,7 +51,7 @@ def digest_of(text: str) -> str:
     start = item.end() if (item := _ITEM.match(text)) else 0
     words = (word.lstrip("*_`\"'“‘(").rstrip("*_`\"'”’).,;:!。") for word in text[start:].casefold().split())
     said = " ".join(word for word in words if word not in ("", "an", "the"))
-    return blake2b(said.encode(errors="replace"), digest_size=8).hexdigest()
+    return blake2b(said.encode(), digest_size=8).hexdigest()
 
 
 def body_of(entry: Entry) -> str:

@@ -15,7 +15,6 @@ from pocketleaf.state.review.tracked import Tracked
 from pocketleaf.sync.observing import entries
 from pocketleaf.sync.observing.observer import Observer
 from pocketleaf.sync.observing.sighting import Sighting, is_versioned
-from pocketleaf.sync.reading import storable
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +37,7 @@ def entries_in(file: File) -> list[Entry]:
     file_format = format_of(file)
     if file_format in _HOLD_NO_MEMORY:
         return []
-    return [storable(item) for item in file_format.read(file) if isinstance(item, Entry)]
+    return [item for item in file_format.read(file) if isinstance(item, Entry)]
 
 
 def look_again(access: Access, location: Location) -> None:

@@ -132,7 +132,7 @@ def entry_of(wanted: str) -> str:
 
 def fingerprint(parts: Iterable[str]) -> str:
     """Stands in a form for what the page showed."""
-    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
+    return blake2b("\0".join(parts).encode(), digest_size=8).hexdigest()
 
 
 def outdated(tracked: Tracked) -> Conflict:

@@ -32,8 +32,7 @@ class Wording:
 
     @property
     def clean(self) -> str:
-        text = self.text.encode(errors="replace").decode()
-        return text.replace("\r\n", "\n").replace("\r", "\n").rstrip().lstrip("\n")
+        return self.text.replace("\r\n", "\n").replace("\r", "\n").rstrip().lstrip("\n")
 
 
 def of_change(change: Change) -> Wording:

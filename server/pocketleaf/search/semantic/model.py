@@ -90,9 +90,8 @@ class EmbeddingModel:
         return count == 1 or len(word.encode()) >= MIN_BYTES_PER_TOKEN * count
 
     def _tokens(self, text: str, *, special_tokens: bool = True) -> list[int]:
-        whole = text.encode(errors="replace").decode()
         return self._tokenizer.encode(
-            whole, add_special_tokens=special_tokens, padding=None, truncation=self._truncation
+            text, add_special_tokens=special_tokens, padding=None, truncation=self._truncation
         ).ids
 
 

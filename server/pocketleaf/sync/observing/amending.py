@@ -7,10 +7,10 @@ from itertools import groupby
 from pocketleaf.content.note import Note, plain_words
 from pocketleaf.content.revisions.edits import Edit, edited, stripped
 from pocketleaf.content.revisions.statements import split
+from pocketleaf.content.secrets import mask
 from pocketleaf.formats.fields import with_fields
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.markdown import readable_name, title_and_rest
-from pocketleaf.formats.reading.masking import safe
 from pocketleaf.model import Entry
 from pocketleaf.state.review.tracked import Tracked
 
@@ -40,7 +40,7 @@ def as_decided(tracked: Tracked) -> Entry | None:
         return entry
     if not text.strip():
         return None
-    text = safe(text)
+    text = mask(text)
     title, snippet = _heads(entry, tracked.text, text)
     # A record's facts may repeat its words.
     old, new = tracked.text.strip(), text.strip()

@@ -9,7 +9,7 @@ from pocketleaf.content.file import File
 from pocketleaf.content.revisions.comparing import edits_between
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.content.revisions.summary import DiffSummary
-from pocketleaf.content.text import decode
+from pocketleaf.content.text import clean, decode
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.formats import format_of, markdown_note, plain
 from pocketleaf.model import Location
@@ -28,7 +28,7 @@ class Observer:
         self.reviews = reviews
         self._catalog = catalog
         self._budget = budget
-        self._address = sha256(source.settings.url.encode(errors="replace")).hexdigest()
+        self._address = sha256(clean(source.settings.url).encode()).hexdigest()
         with reviews.reading() as books:
             self._baseline = books.baselines.of(source.name, self._address)
 

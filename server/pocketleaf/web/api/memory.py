@@ -8,6 +8,7 @@ from starlette.responses import JSONResponse, Response
 
 from pocketleaf.agents import calls, conversations, hook_events, wording
 from pocketleaf.agents.tools import CONVERSATION, TOOLS
+from pocketleaf.content.text import clean
 from pocketleaf.errors import BadInput
 from pocketleaf.library.recall import browsing
 from pocketleaf.library.recall.merit import Merit
@@ -92,7 +93,7 @@ def _caller(visit: Visit, given: Json) -> calls.Caller:
 
 async def body_object(visit: Visit) -> dict[str, Any]:
     try:
-        given = json.loads(await visit.request.body())
+        given = clean(json.loads(await visit.request.body()))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"The body has to be JSON: {error}.") from None
     if not isinstance(given, dict):

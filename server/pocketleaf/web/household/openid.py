@@ -21,7 +21,7 @@ _MAX_WAY_BACK = 3000
 
 
 def start(visit: Visit) -> Response:
-    seed, then = secrets.token_urlsafe(32), quote(visit.query.get("next", ""), safe="", errors="replace")
+    seed, then = secrets.token_urlsafe(32), quote(visit.query.get("next", ""), safe="")
     response = RedirectResponse(_provider(visit).address_to_ask(seed), 303)
     kept = f"{seed}.{then if len(then) <= _MAX_WAY_BACK else ''}"
     guards.set_cookie(visit.request, response, _COOKIE, kept, seconds=_COOKIE_SECONDS)
