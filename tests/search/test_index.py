@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from pocketleaf.errors import Rebuilding
@@ -47,3 +50,17 @@ def test_cache_keeps_to_its_size_and_to_what_is_used():
 
     assert cache.size <= 10_000
     assert cache.get("often", lambda: "made again") == 0
+
+
+def test_numpy_and_whoosh_load_only_with_the_searcher():
+    script = """
+import sys
+from pocketleaf import search
+
+print(sorted({"numpy", "whoosh"} & sys.modules.keys()))
+search.Searcher
+print(sorted({"numpy", "whoosh"} & sys.modules.keys()))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+
+    assert printed.splitlines() == ["[]", "['numpy', 'whoosh']"]

@@ -68,7 +68,7 @@ def test_question_about_a_day_alone_finds_that_day(index):
     assert index.paths("what did I do yesterday?") == ["a.md"]
 
 
-def test_question_keeps_sound_words_and_mends_slips(index):
+def test_question_keeps_real_words_and_corrects_typos(index):
     index.add(note("a.md", "We gather for the fundraiser with grandma."))
 
     assert not index.search("what did father give to grandpa?").corrected

@@ -129,6 +129,15 @@ def test_address_is_understood_as_people_copy_it(kind, typed, url):
     assert FORMS[kind].to_url(typed) == url
 
 
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_every_field_of_a_form_reaches_the_settings(form):
+    typed = {field.name: f"my-{field.name}" for field in form.fields}
+    source = parse_form("name", typed | {"url": form.to_url("nas.lan/docs")})
+
+    assert source.added
+    assert [name for name in typed.keys() - {"url"} if not getattr(source, name).endswith(typed[name])] == []
+
+
 def test_manual_names_every_setting_and_its_examples_load(tmp_path, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs/sources.md").read_text()
     for variable in re.findall(r'env = "(\w+)"', manual):

@@ -2,11 +2,14 @@
 
 import shutil
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from pocketleaf.backends import fsspec, git, local, s3, sftp, webdav
 from pocketleaf.backends.backend import Backend
 from pocketleaf.settings import Settings, SourceSettings
+from pocketleaf.storage.host_keys import HostKeyPin
+from pocketleaf.storage.remote import RemoteStore
 from pocketleaf.storage.source import Source
 
 # The first that takes a scheme wins. fsspec takes any.
@@ -26,7 +29,11 @@ def find_backend(scheme: str) -> Backend[Any]:
 
 def open_source(source: SourceSettings, settings: Settings) -> Source:
     """Make a `Source` without any I/O on it, so that one that is down can't delay the start."""
-    store = find_backend(source.scheme).open_store(source, settings.data_dir)
+    backend = find_backend(source.scheme)
+    load = partial(backend.open_store, source, settings.data_dir)
+    store = RemoteStore(source, load, backend.concurrency) if backend.concurrency else load()
+    if source.pins_host_key:
+        store.host_key_pin = HostKeyPin(source.url, settings.data_dir)
     return Source(source, store, settings.private_paths)
 
 

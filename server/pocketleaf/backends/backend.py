@@ -57,12 +57,14 @@ def require_host(url: urls.Url) -> None:
 @dataclass(frozen=True)
 class Backend(Generic[S]):
     settings_class: type[S]
-    # Takes the data directory. It does no I/O, and imports no client library.
+    # Takes the data directory, and does no I/O. It imports the backend's client library, if there is one.
     open_store: Callable[[S, Path], Store]
     # For each URL scheme, or pattern of schemes, the keys that it takes besides those of every source.
     schemes: Mapping[str, Set[str]]
     # Other spellings of a scheme. Left to fsspec, they would go without the checks of host keys and links.
     aliases: Mapping[str, str] = field(default_factory=dict)
+    # How many calls a server gets at once. With it, `RemoteStore` wraps the store and opens it at first use.
+    concurrency: int | None = None
     check_url: Callable[[urls.Url], None] = require_host
     # Whether a lone name before the URL's @ is a username.
     has_usernames: bool = True

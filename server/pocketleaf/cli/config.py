@@ -1,4 +1,4 @@
-"""Gathers the settings from their three places."""
+"""This module loads the settings. A flag wins over a variable, and a variable over the TOML file."""
 
 import os
 import shlex
@@ -21,7 +21,7 @@ from pocketleaf.settings.sources import SourceSettings
 def load_settings(
     flags: Mapping[str, Any], arguments: Sequence[str], environment: Mapping[str, str]
 ) -> Settings:
-    """`flags` holds the options given on the command line, `arguments` the sources given there."""
+    """Load the settings, given the options (`flags`) and the sources (`arguments`) on the command line."""
     given: dict[str, Any] = {}
     for name, option in OPTIONS.items():
         if flags.get(name) is not None:
@@ -48,7 +48,7 @@ def load_settings(
     )
     named = [replace(parse_argument(argument), writable=settings.writable) for argument in listed]
     if settings.agents:
-        file_sources += agent_folders.found(environment, named + file_sources)
+        file_sources += agent_folders.find_sources(environment, named + file_sources)
     return replace(settings, data_dir=settings.data_dir.absolute(), sources=_distinct(named + file_sources))
 
 

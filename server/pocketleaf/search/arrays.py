@@ -1,6 +1,6 @@
 """These are the NumPy helpers that the index's modules share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,5 +30,5 @@ def compact(numbers: Array) -> Array:
     return numbers.astype(np.min_scalar_type(int(numbers.max(initial=0))))
 
 
-def concat(pieces: Sequence[Array]) -> Array:
-    return np.concatenate(pieces) if len(pieces) else EMPTY
+def concat(pieces: Iterable[Array]) -> Array:
+    return np.concatenate(list(pieces) or [EMPTY])

@@ -4,7 +4,6 @@ Every statistic is taken from those sources alone, so the others can't even chan
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from math import expm1, log
 from typing import NamedTuple
 
@@ -24,8 +23,7 @@ COMPLETION = 0.6
 PASSAGE_WORDS = 60
 
 
-@dataclass(frozen=True)
-class WordScores:
+class WordScores(NamedTuple):
     docs: Array
     scores: Array
     idf: float
@@ -35,13 +33,8 @@ class WordScores:
     text_docs: Array
     text_postings: Array
 
-    @property
-    def nbytes(self) -> int:
-        return self.docs.nbytes + self.scores.nbytes + self.text_docs.nbytes + self.text_postings.nbytes
 
-
-@dataclass(frozen=True)
-class _PostingRange:
+class _PostingRange(NamedTuple):
     """These postings lie side by side in one field of one segment."""
 
     field: str
@@ -54,7 +47,8 @@ class Bm25Scorer:
     def __init__(self, snapshot: IndexSnapshot, sources: Collection[str]) -> None:
         self.snapshot = snapshot
         self.sources = frozenset(sources)
-        self.mask, self.count, self._passages, self._norms = snapshot.cache.get(self.sources, self._measure)
+        statistics = snapshot.cache.get(self.sources, self._statistics)
+        self.mask, self.count, self._passages, self._norms = statistics
 
     def idf(self, frequency: int) -> float:
         return _idf(frequency, self.count)
@@ -62,11 +56,10 @@ class Bm25Scorer:
     def score_word(self, word: Word) -> WordScores:
         return self.snapshot.cache.get((self.sources, word), lambda: self._word(word))
 
-    def _measure(self) -> "_Statistics":
+    def _statistics(self) -> tuple[Array, int, float, dict[str, Array]]:
+        """Return the visible documents, their number, their passages' number, and the length norms."""
         snapshot = self.snapshot
-        mask = snapshot.live & snapshot.mask(
-            concat([snapshot.with_label(f"source:{s}") for s in self.sources])
-        )
+        mask = snapshot.live & snapshot.mask(*(snapshot.with_label(f"source:{s}") for s in self.sources))
         norms = {}
         for field in WORD_FIELDS:
             lengths = snapshot.column(f"{field}.length").astype(np.float32)
@@ -74,15 +67,13 @@ class Bm25Scorer:
             average = float(lengths @ mask) / max(int(np.count_nonzero(lengths * mask)), 1) or 1.0
             norms[field] = K1 * (1 - B + B / average * lengths)
         passages = 1 + int(snapshot.column("text.length")[mask].sum()) / PASSAGE_WORDS
-        return _Statistics(mask, int(np.count_nonzero(mask)), passages, norms)
+        return mask, int(np.count_nonzero(mask)), passages, norms
 
     def _word(self, word: Word) -> WordScores:
         ranges = [
-            _PostingRange(field, number, postings, weight)
+            _PostingRange(field, number, postings, 1.0 if typed else OTHER_FORM)
             for number, segment in enumerate(self.snapshot.segments)
-            for field, forms in segment.forms(word.text).items()
-            for found, weight in ((forms.typed, 1.0), (forms.others, OTHER_FORM))
-            for postings in found
+            for field, postings, typed in segment.forms(word.text)
         ]
         scores, word_idf, occurrences = self._bm25(ranges)
         if word.prefix and (longer := self._completions(word.text, ranges)):
@@ -94,9 +85,7 @@ class Bm25Scorer:
             occurrences += more
         docs = (scores > 0).nonzero()[0]
         text = [part for part in ranges if part.field == "text"]
-        postings = concat(
-            [np.arange(part.postings.start, part.postings.stop, dtype=np.int32) for part in text]
-        )
+        postings = concat(np.arange(part.postings.start, part.postings.stop, dtype=np.int32) for part in text)
         # The passages that have the word, were it spread over them by chance.
         having = -self._passages * expm1(-occurrences / self._passages)
         passage_idf = (word_idf + _idf(having, self._passages)) / 2
@@ -132,14 +121,8 @@ class Bm25Scorer:
     def _docs(self, ranges: Sequence[_PostingRange]) -> Array:
         segments, starts = self.snapshot.segments, self.snapshot.starts
         return concat(
-            [
-                np.add(
-                    segments[part.segment].fields[part.field].docs[part.postings],
-                    starts[part.segment],
-                    dtype=np.intp,
-                )
-                for part in ranges
-            ]
+            np.add(segments[segment].fields[field].docs[postings], starts[segment], dtype=np.intp)
+            for field, segment, postings, _ in ranges
         )
 
     def _counts(self, ranges: Sequence[_PostingRange]) -> Array:
@@ -152,14 +135,3 @@ class Bm25Scorer:
 
 def _idf(frequency: float, total: float) -> float:
     return log(1 + (total - frequency + 0.5) / (frequency + 0.5))
-
-
-class _Statistics(NamedTuple):
-    mask: Array
-    documents: int
-    passages: float
-    norms: dict[str, Array]
-
-    @property
-    def nbytes(self) -> int:
-        return self.mask.nbytes + sum(norm.nbytes for norm in self.norms.values())

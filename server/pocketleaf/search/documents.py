@@ -67,12 +67,10 @@ def merge(segments: Sequence[tuple[dict[str, Array], Array]]) -> dict[str, Array
         for start, (_, live) in zip(starts, segments, strict=False)
     ]
     per_document = [*COLUMNS, *(f"{field}.length" for field in WORD_FIELDS)]
-    merged = {name: concat([arrays[name][live] for arrays, live in segments]) for name in per_document}
+    merged = {name: concat(arrays[name][live] for arrays, live in segments) for name in per_document}
     merged["checkpoints"] = concat(
-        [
-            arrays["checkpoints"][live.repeat(checkpoint_counts(arrays["text.length"]))]
-            for arrays, live in segments
-        ]
+        arrays["checkpoints"][live.repeat(checkpoint_counts(arrays["text.length"]))]
+        for arrays, live in segments
     )
     for field in FIELDS:
         sources = [Postings.from_arrays(field, arrays) for arrays, _ in segments]

@@ -1,8 +1,8 @@
 """A facet is a filter that would narrow a search, with the number of results that it would leave."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,16 +21,11 @@ TIMES = (("after", "today"), ("after", "7d"), ("after", "30d"), ("after", "1y"),
 _LABELS = {"source": "source", "path": "folder", "tag": "tag", "ext": "ext"}
 
 
-@dataclass(frozen=True)
-class _LabelValues:
+class _LabelValues(NamedTuple):
     names: list[str]
     # One item for each document that has a value.
     value: Array
     docs: Array
-
-    @property
-    def nbytes(self) -> int:
-        return self.value.nbytes + self.docs.nbytes + 80 * len(self.names)
 
 
 def count_facets(scorer: Bm25Scorer, query: Query, docs: Array) -> list[Facet]:
@@ -40,7 +35,7 @@ def count_facets(scorer: Bm25Scorer, query: Query, docs: Array) -> list[Facet]:
     found: list[Facet] = []
     for one in _candidates(scorer, query, scorer.snapshot.mask(docs)):
         count = _count_results(file_groups[filters.filter_mask(scorer, one, query.now)[docs]])
-        # A longer stretch of time that holds nothing more is no further choice.
+        # A longer period that holds nothing more is no further choice.
         repeats = bool(found) and one.field == found[-1].field == "after" and count == found[-1].count
         if 0 < count < total and not repeats:
             found.append(Facet(one.field, one.value, count))
@@ -69,7 +64,7 @@ def _candidates(scorer: Bm25Scorer, query: Query, matching: Array) -> Iterator[F
 def _count_results(file_groups: Array) -> int:
     """Count documents, with all parts of one file as one."""
     split = file_groups[file_groups >= 0]
-    return len(file_groups) - len(split) + (int(np.count_nonzero(np.bincount(split))) if len(split) else 0)
+    return len(file_groups) - len(split) + int(np.count_nonzero(np.bincount(split)))
 
 
 def _most_common(snapshot: IndexSnapshot, label: str, matching: Array, limit: int) -> list[str]:

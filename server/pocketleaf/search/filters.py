@@ -78,16 +78,14 @@ def filter_mask(scorer: Bm25Scorer, one: Filter, now: datetime) -> Array:
         case _:
             text = f".{one.value}" if one.field == "ext" else one.value
             docs = [with_path(snapshot, text)]
-    return snapshot.mask(concat(docs))
+    return snapshot.mask(*docs)
 
 
 def tag_mask(scorer: Bm25Scorer, tag: str) -> Array:
     snapshot = scorer.snapshot
     nested = snapshot.docs("label", lambda labels: labels.starting(f"tag:{tag}/"))
     # Not every format takes the `#words` in its text for tags.
-    return snapshot.mask(
-        concat([snapshot.with_label(f"tag:{tag}"), nested, scorer.score_word(Word(f"#{tag}")).docs])
-    )
+    return snapshot.mask(snapshot.with_label(f"tag:{tag}"), nested, scorer.score_word(Word(f"#{tag}")).docs)
 
 
 def with_path(snapshot: IndexSnapshot, text: str) -> Array:

@@ -31,7 +31,7 @@ class Period:
     first: date
     # The day after the last one.
     end: date
-    # No year was named: this is the latest such stretch, and the same one in other years may be meant.
+    # No year was named: this is the latest such period, and the same one in other years may be meant.
     yearly: bool = False
 
 

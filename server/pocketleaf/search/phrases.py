@@ -1,7 +1,7 @@
 """A phrase matches where its words stand in a row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,23 +11,18 @@ from pocketleaf.search.postings import Postings
 from pocketleaf.search.snapshot import IndexSnapshot
 
 
-@dataclass(frozen=True)
-class PhraseMatches:
+class PhraseMatches(NamedTuple):
     docs: Array
     # Those that have it in their text, in order, and where it first stands there.
     text_docs: Array
     positions: Array
-
-    @property
-    def nbytes(self) -> int:
-        return self.docs.nbytes + self.text_docs.nbytes + self.positions.nbytes
 
 
 def find_phrase(snapshot: IndexSnapshot, words: tuple[str, ...]) -> PhraseMatches:
     def find() -> PhraseMatches:
         places = {
             field: concat(
-                [_places(postings, words) + (start << 32) for postings, start in snapshot.field(field)]
+                _places(postings, words) + (start << 32) for postings, start in snapshot.field(field)
             )
             for field in WORD_FIELDS
         }

@@ -61,18 +61,14 @@ class Postings:
         terms = list(dict.fromkeys(sorted(term for vocabulary in vocabularies for term in vocabulary)))
         numbers = {term: number for number, term in enumerate(terms)}
         term = concat(
-            [
-                np.fromiter(map(numbers.__getitem__, vocabulary), np.int32).repeat(
-                    np.diff(source.term_bounds)
-                )
-                for vocabulary, (source, _) in zip(vocabularies, sources, strict=True)
-            ]
+            np.fromiter(map(numbers.__getitem__, vocabulary), np.int32).repeat(np.diff(source.term_bounds))
+            for vocabulary, (source, _) in zip(vocabularies, sources, strict=True)
         )
-        doc = concat([renumbered[source.docs] for source, renumbered in sources])
-        count = concat([np.diff(source.posting_bounds).astype(np.int32) for source, _ in sources])
+        doc = concat(renumbered[source.docs] for source, renumbered in sources)
+        count = concat(np.diff(source.posting_bounds).astype(np.int32) for source, _ in sources)
         order = np.argsort(term, kind="stable")
         order = order[doc[order] >= 0]
-        positions = concat([source.positions for source, _ in sources])
+        positions = concat(source.positions for source, _ in sources)
         positions = positions[ranges(bounds_of(count)[order], count[order])]
         return cls.build(terms, term[order], doc[order], count[order], positions)
 

@@ -32,8 +32,8 @@ def best_passages(scorer: Bm25Scorer, docs: Array, words: Sequence[WordScores]) 
     slots = np.full(snapshot.size, -1, np.int16)
     slots[docs] = np.arange(len(docs))
     chosen = [(slots[word.text_docs] >= 0).nonzero()[0] for word in words]
-    holders = concat([word.text_docs[found] for word, found in zip(words, chosen, strict=True)])
-    postings = concat([word.text_postings[found] for word, found in zip(words, chosen, strict=True)])
+    holders = concat(word.text_docs[found] for word, found in zip(words, chosen, strict=True))
+    postings = concat(word.text_postings[found] for word, found in zip(words, chosen, strict=True))
     best = BestPassages(np.zeros(len(docs)), np.full(len(docs), -1))
     if not len(holders):
         return best

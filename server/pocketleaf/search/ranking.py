@@ -106,9 +106,8 @@ def top_by_relevance(
     docs = top.docs[:RERANKED]
     passages = best_passages(scorer, docs, words)
     top.scores[:RERANKED] += PASSAGE_WEIGHT * passages.scores * _boosts(scorer, query)[docs]
-    return top_by(scorer, top, top.rank, count), dict(
-        zip(docs.tolist(), passages.positions.tolist(), strict=True)
-    )
+    positions = dict(zip(docs.tolist(), passages.positions.tolist(), strict=True))
+    return top_by(scorer, top, top.rank, count), positions
 
 
 def top_by_time(scorer: Bm25Scorer, query: Query, matches: Matches, count: int) -> Matches:
@@ -195,4 +194,4 @@ def _boosts(scorer: Bm25Scorer, query: Query) -> Array:
         factor: Array = snapshot.column("weight") * (1 + RECENCY * RECENCY_DAYS / (RECENCY_DAYS + age))
         return factor
 
-    return snapshot.cache.get(("standing", today, query.now.utcoffset()), compute)
+    return snapshot.cache.get(("boosts", today, query.now.utcoffset()), compute)

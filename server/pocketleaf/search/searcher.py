@@ -76,11 +76,9 @@ class Searcher:
             docs = top.docs[offset:]
             ids, offsets = scorer.snapshot.ids(docs), _offsets(scorer, query, docs, positions)
             shown = fused.offsets if fused else {}
-            choices = (
-                facets.count_facets(scorer, query, ranking.keep_kinds(scorer, found, kinds).docs)
-                if with_facets
-                else []
-            )
+            choices = []
+            if with_facets:
+                choices = facets.count_facets(scorer, query, ranking.keep_kinds(scorer, found, kinds).docs)
         entries, find = load(ids), Highlighter(query)
         hits = [
             Hit(entry, make_snippet(entry, shown.get(doc, offsets[doc]), find), by_meaning=doc in shown)
@@ -107,9 +105,8 @@ class Searcher:
         with self._lock:
             if self._vectors and (scorer := Bm25Scorer(self._latest_snapshot(), sources)).count:
                 with self._vectors.sketches(scorer.snapshot) as sketches:
-                    return scorer.snapshot.ids(
-                        sketches.related(scorer.snapshot, scorer.mask, key_of(entry_id), limit)
-                    )
+                    docs = sketches.related(scorer.snapshot, scorer.mask, key_of(entry_id), limit)
+                    return scorer.snapshot.ids(docs)
         return []
 
     def close(self) -> None:
@@ -138,13 +135,12 @@ class Searcher:
     def _latest_snapshot(self) -> IndexSnapshot:
         if self._snapshot and self._snapshot.listing == toc.list_files(self._folder):
             return self._snapshot
-        before, self._snapshot = self._snapshot, None
         for _ in range(_OPEN_RETRIES):
             with suppress(toc.IndexDamaged):  # A commit may have removed files while they were being opened.
-                self._snapshot = IndexSnapshot(self._folder, before)
-                break
-        self._snapshot = self._snapshot or IndexSnapshot(self._folder, before)
-        return self._snapshot
+                self._snapshot = IndexSnapshot(self._folder, self._snapshot)
+                return self._snapshot
+        self._snapshot = None  # Its segments may be the damaged ones.
+        return IndexSnapshot(self._folder)
 
 
 def _offsets(

@@ -1,11 +1,12 @@
 """A snapshot is the index as one commit left it, with the documents of all segments numbered in one row."""
 
+import sys
 from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from pocketleaf.model import Kind
 from pocketleaf.search import toc
 from pocketleaf.search.arrays import Array, bounds_of, concat, ranges
 from pocketleaf.search.codec import ArraySegment
-from pocketleaf.search.documents import CHECKPOINT_STEP, FIELDS, KINDS, checkpoint_counts
+from pocketleaf.search.documents import CHECKPOINT_STEP, FIELDS, KINDS, WORD_FIELDS, checkpoint_counts
 from pocketleaf.search.postings import Postings
 
 T = TypeVar("T")
@@ -21,6 +22,12 @@ T = TypeVar("T")
 SCORE_CACHE_BYTES = 24 * 1024 * 1024
 FORM_CACHE_BYTES = 512 * 1024
 _BYTES_PER_CACHED_ITEM = 1024
+
+
+def _size_of(value: Any) -> int:
+    if isinstance(value, tuple | list | dict):
+        return sum(map(_size_of, value.values() if isinstance(value, dict) else value))
+    return getattr(value, "nbytes", 0) or sys.getsizeof(value)
 
 
 class LruCache:
@@ -32,25 +39,18 @@ class LruCache:
         self.size = 0
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        """Return the cached value or make it. Its size is its `nbytes`, if it has any."""
+        """Return the cached value, or make it."""
         if key in self._items:
             self._items.move_to_end(key)
             value: T = self._items[key][0]
             return value
         value = make()
-        size = _BYTES_PER_CACHED_ITEM + getattr(value, "nbytes", 0)
+        size = _BYTES_PER_CACHED_ITEM + _size_of(value)
         self._items[key] = value, size
         self.size += size
         while self.size > self._max_bytes:
             self.size -= self._items.popitem(last=False)[1][1]
         return value
-
-
-class WordForms(NamedTuple):
-    """These are the postings of a word's forms, in one field of one segment."""
-
-    typed: list[slice]
-    others: list[slice]
 
 
 class Segment:
@@ -61,16 +61,17 @@ class Segment:
         self.fields = {field: Postings.from_arrays(field, arrays) for field in FIELDS}
         self._forms = LruCache(FORM_CACHE_BYTES)
 
-    def forms(self, word: str) -> dict[str, WordForms]:
-        return self._forms.get(word, lambda: {field: self._look_up(field, word) for field in FIELDS[:-1]})
+    def forms(self, word: str) -> list[tuple[str, slice, bool]]:
+        """Return the field and the postings of each form of the word, and whether it is the typed form."""
+        return self._forms.get(word, lambda: list(self._look_up(word)))
 
-    def _look_up(self, field: str, word: str) -> WordForms:
-        postings = self.fields[field]
-        typed = postings.exactly(word)
-        return WordForms(
-            [postings.postings_of(typed)] if typed else [],
-            [postings.postings_of(range(term, term + 1)) for term in set(postings.other_forms(word))],
-        )
+    def _look_up(self, word: str) -> Iterator[tuple[str, slice, bool]]:
+        for field in WORD_FIELDS:
+            postings = self.fields[field]
+            if typed := postings.exactly(word):
+                yield field, postings.postings_of(typed), True
+            for term in set(postings.other_forms(word)):
+                yield field, postings.postings_of(range(term, term + 1)), False
 
     def offset(self, doc: int, position: int) -> int:
         bounds, checkpoints, header, body = self._offset_arrays
@@ -96,13 +97,13 @@ class IndexSnapshot:
         self.bounds = bounds_of([segment.doc_count_all() for segment in listed])
         self.starts: list[int] = self.bounds[:-1].tolist()
         self.size = int(self.bounds[-1])
-        self.live = concat([segment.live() for segment in listed]).astype(bool)
+        self.live = concat(segment.live() for segment in listed).astype(bool)
         self.cache = LruCache(SCORE_CACHE_BYTES)
         self._columns: dict[str, Array] = {}
 
     def column(self, name: str) -> Array:
         if name not in self._columns:
-            self._columns[name] = concat([segment.arrays[name] for segment in self.segments])
+            self._columns[name] = concat(segment.arrays[name] for segment in self.segments)
         return self._columns[name]
 
     def field(self, name: str) -> Iterator[tuple[Postings, int]]:
@@ -113,19 +114,15 @@ class IndexSnapshot:
         """Return the documents with any of the chosen terms, deleted ones included."""
         chosen = ((postings, terms(postings), start) for postings, start in self.field(field))
         return concat(
-            [
-                one.docs[one.postings_of(found)].astype(np.intp) + start
-                for one, found, start in chosen
-                if found
-            ]
+            one.docs[one.postings_of(found)].astype(np.intp) + start for one, found, start in chosen if found
         )
 
     def with_label(self, label: str) -> Array:
         return self.cache.get(label, lambda: self.docs("label", lambda labels: labels.exactly(label)))
 
-    def mask(self, docs: Array) -> Array:
+    def mask(self, *docs: Array) -> Array:
         mask = np.zeros(self.size, bool)
-        mask[docs] = True
+        mask[concat(docs)] = True
         return mask
 
     def kind_mask(self, kinds: Collection[Kind]) -> Array:

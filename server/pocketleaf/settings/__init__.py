@@ -1,4 +1,4 @@
-"""Settings, from flags, `POCKETLEAF_*` variables and a TOML file, in that order of precedence."""
+"""Settings come from flags, `POCKETLEAF_*` variables and a TOML file. `cli/config.py` loads them."""
 
 from pocketleaf.settings.server import Settings
 from pocketleaf.settings.sources import SourceSettings

@@ -1,4 +1,4 @@
-"""The folders that `--agents` adds. Each names what may be seen in it, so settings and keys never are."""
+"""`--agents` adds these folders. Each names what may be seen in it, so settings and keys never are."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -68,8 +68,8 @@ AGENT_FOLDERS = (
 )
 
 
-def found(environment: Mapping[str, str], beside: Sequence[SourceSettings]) -> list[SourceSettings]:
-    """Those that exist, and are not among the sources already."""
+def find_sources(environment: Mapping[str, str], beside: Sequence[SourceSettings]) -> list[SourceSettings]:
+    """Return a source for each agent's folder that exists and is not a source already."""
     home = Path(environment.get("HOME") or os.path.expanduser("~"))
     names, urls = {source.name for source in beside}, {source.url for source in beside}
     sources = []

@@ -1,4 +1,4 @@
-"""Readers for the settings that say how the server is reached."""
+"""These readers check the settings that say how the server is reached."""
 
 import re
 from ipaddress import IPv4Network, IPv6Network, ip_network

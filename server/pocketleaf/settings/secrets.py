@@ -14,7 +14,7 @@ _BLANK_EDGES = re.compile(r"\A\s*[\r\n]|[\r\n]\s*\Z")
 
 
 class SecretReader:
-    """Reads the secrets of one source, and remembers their files so that those can be hidden."""
+    """A SecretReader reads one source's secrets, and remembers their files so that those can be hidden."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -1,4 +1,4 @@
-"""The settings of the whole program, and the table of options that fills them."""
+"""`Settings` holds the settings of the whole program, and `OPTIONS` says how each is given."""
 
 import ipaddress
 from dataclasses import dataclass, field
@@ -44,7 +44,7 @@ class Settings:
     demo: bool = False
 
     def check(self) -> None:
-        """Refuses settings that are each right, but wrong together."""
+        """Refuse settings that are each valid, but wrong together."""
         if self.no_auth and not is_loopback(self.host):
             raise BadInput(
                 f"--no-auth is for loopback only, and --host {self.host} would let others in. Leave one out."
@@ -90,14 +90,14 @@ class Settings:
 
     @property
     def private_paths(self) -> list[Path]:
-        """Hidden wherever they lie inside a source."""
+        """Return the paths that are hidden wherever they lie inside a source."""
         secret_files = [file for source in self.sources for file in source.secret_files]
         return [self.data_dir, *([self.config] if self.config else []), *secret_files]
 
 
 @dataclass(frozen=True)
 class Option:
-    """`data_dir` is `--data-dir`, `POCKETLEAF_DATA_DIR`, and `data_dir` in the TOML file."""
+    """An Option such as `data_dir` is given as `--data-dir`, as `POCKETLEAF_DATA_DIR` or in the TOML file."""
 
     name: str
     read: values.Reader

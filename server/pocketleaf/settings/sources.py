@@ -63,6 +63,10 @@ class SourceSettings:
         """Return what error messages call the server."""
         return urls.split(self.address).server or self.address
 
+    @property
+    def pins_host_key(self) -> bool:
+        return False
+
     def check(self) -> None:
         """Raise `ValueError` if keys that are each valid contradict each other."""
 

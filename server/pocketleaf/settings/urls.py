@@ -1,4 +1,4 @@
-"""The parts of a source's URL.
+"""This module splits a source's URL into its parts.
 
 `urlsplit` would cut a folder called `a #1` or a password with a `?` short, and its errors quote the input.
 """
@@ -36,7 +36,7 @@ class Url(NamedTuple):
 
 
 def scheme_of(text: str) -> str:
-    """In lower case; empty for a path."""
+    """Return a URL's scheme in lower case, or an empty text for a path."""
     return match[1].lower() if (match := _SCHEME.match(text)) else ""
 
 

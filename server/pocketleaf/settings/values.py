@@ -1,4 +1,4 @@
-"""Readers for one setting's value. Each raises `ValueError` with what it expected."""
+"""Each reader here checks one setting's value, and raises `ValueError` with what it expected."""
 
 import difflib
 from collections.abc import Callable, Iterable
@@ -17,7 +17,7 @@ _TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "
 
 
 def checked(name: str, read: Reader, value: Any) -> Any:
-    """The value, or an error that names the setting the way the person wrote it."""
+    """Return the value as read, or raise an error that names the setting as the person wrote it."""
     try:
         return read(value)
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""Cuts a range out of a reply, for servers that send more than they were asked for."""
+"""These helpers cut and regroup the chunks in which a file's bytes travel."""
 
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
@@ -14,7 +14,7 @@ def read_range(file: BinaryIO, start: int, end: int) -> Iterator[bytes]:
 
 
 def cut_range(pieces: Iterable[bytes], position: int, start: int, end: int) -> Iterator[bytes]:
-    """`pieces` begin at `position`. They are joined into large chunks, as each chunk costs a thread hop."""
+    """Yield a range of a reply that begins at `position`, in large chunks, as each costs a thread hop."""
     held: list[bytes] = []
     size = 0
     for piece in pieces:
@@ -45,7 +45,7 @@ class CountedChunks:
 
 
 def rechunk(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
-    """All but the last have exactly this size."""
+    """Yield the same bytes in pieces of exactly `size`, apart from the last."""
     held = bytearray()
     for chunk in chunks:
         held += chunk

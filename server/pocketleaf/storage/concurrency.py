@@ -1,4 +1,4 @@
-"""Limits the calls to one server, and notices when all of them are left waiting."""
+"""These tools keep a slow source from holding up the rest of the program."""
 
 import threading
 import time
@@ -12,12 +12,12 @@ from pocketleaf.storage.failures import Slow
 T = TypeVar("T")
 
 # A scan and its two readers never queue deeper than this many calls for each slot.
-_USUAL_DEPTH = 3
-_CROWD_PATIENCE = 0.5
+_QUEUED_PER_SLOT = 3
+_QUEUE_WAIT_SECONDS = 0.5
 
 
 def run_in_background(call: Callable[[], T]) -> Future[T]:
-    """On a thread of its own: unlike an executor's, one that hangs does not hold up the program's exit."""
+    """Run a call on a daemon thread, which unlike an executor's does not delay the exit if it hangs."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -30,10 +30,12 @@ def run_in_background(call: Callable[[], T]) -> Future[T]:
     return future
 
 
-class Slots:
+class CallLimiter:
+    """A CallLimiter bounds the calls to one server, and measures how long all of them have waited."""
+
     def __init__(self, count: int, server: str) -> None:
         self._free = threading.BoundedSemaphore(count)
-        self._crowd = _USUAL_DEPTH * count
+        self._max_queue = _QUEUED_PER_SLOT * count
         self._server = server
         self._lock = threading.Lock()
         self._calls = 0
@@ -45,11 +47,11 @@ class Slots:
             return time.monotonic() - self._since if self._calls else 0.0
 
     @contextmanager
-    def taken(self) -> Iterator[None]:
-        """A crowd at a silent server is sent away, or it would tie up the threads that serve the rest."""
-        with self.counted() as place:
-            while not self._free.acquire(timeout=_CROWD_PATIENCE):
-                if place > self._crowd and self.silence > _CROWD_PATIENCE:
+    def slot(self) -> Iterator[None]:
+        """Wait for a slot. A long queue at a silent server gets `Slow`, or it would tie up every thread."""
+        with self.counted() as position:
+            while not self._free.acquire(timeout=_QUEUE_WAIT_SECONDS):
+                if position > self._max_queue and self.silence > _QUEUE_WAIT_SECONDS:
                     raise Slow(f"{self._server} is slow to answer, and has too many requests waiting.")
             try:
                 yield
@@ -62,9 +64,9 @@ class Slots:
             if not self._calls:
                 self._since = time.monotonic()
             self._calls += 1
-            place = self._calls
+            position = self._calls
         try:
-            yield place
+            yield position
             self._since = time.monotonic()
         finally:
             with self._lock:

@@ -1,11 +1,12 @@
-"""What can go wrong with a source, in plain words that are the same for every backend."""
+"""These functions word a source's errors, in the same way for every backend."""
 
 import errno
 import socket
 import ssl
 from collections.abc import Iterator
+from contextlib import contextmanager
 
-from pocketleaf.errors import NotFound, Offline, Refused
+from pocketleaf.errors import NotFound, Offline, PocketleafError, Refused
 from pocketleaf.settings import SourceSettings
 
 _MAX_DETAIL = 200
@@ -20,7 +21,7 @@ class Slow(Offline):
 
 
 def missing(path: str) -> NotFound:
-    """Also said of a hidden file, so that a secret's name can't be probed for."""
+    """Return the error for a missing file, or for a hidden one, so that its name can't be probed for."""
     return NotFound(f"{path} does not exist. It may have been moved or deleted.")
 
 
@@ -47,8 +48,8 @@ def login_refused(settings: SourceSettings, what: str = "the username and the pa
     return Rejected(f"{settings.server} refused the login. Check {what}.")
 
 
-def trusting(settings: SourceSettings) -> ssl.SSLContext | None:
-    """A context for the source's private certificate authority, if it names one."""
+def ssl_context(settings: SourceSettings) -> ssl.SSLContext | None:
+    """Return a context for the source's private certificate authority, if it names one."""
     try:
         return ssl.create_default_context(cafile=settings.ca_file) if settings.ca_file else None
     except OSError:
@@ -56,7 +57,7 @@ def trusting(settings: SourceSettings) -> ssl.SSLContext | None:
 
 
 def explain(error: Exception, settings: SourceSettings) -> Offline:
-    """Each library has its own errors, but the system's error is somewhere beneath them."""
+    """Describe a library's error by the system's error that lies beneath it."""
     server = settings.server
     for cause in _causes(error):
         if isinstance(cause, Offline):
@@ -80,6 +81,17 @@ def explain(error: Exception, settings: SourceSettings) -> Offline:
             return Offline(f"The connection to {server} was lost.")
     detail = " ".join(settings.redact(str(error)).split())[:_MAX_DETAIL].rstrip(".")
     return Offline(f"{server} failed: {detail or type(error).__name__}.")
+
+
+@contextmanager
+def explained(settings: SourceSettings) -> Iterator[None]:
+    """Turn a library's error into `Offline`. The original is not chained on, as it can quote secrets."""
+    try:
+        yield
+    except PocketleafError:
+        raise
+    except Exception as error:  # noqa: BLE001
+        raise explain(error, settings) from None
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

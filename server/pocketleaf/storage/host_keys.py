@@ -1,4 +1,4 @@
-"""Host keys, pinned at first contact: a file for each server, under `host_keys/` in the data directory."""
+"""An SSH server's key is pinned at first contact, in a file under `host_keys/` in the data directory."""
 
 import os
 import tempfile
@@ -28,10 +28,11 @@ class HostKeyPin:
 
     @property
     def offered(self) -> HostKey | None:
-        """The other key that the server showed last, while it waits to be accepted."""
+        """Return the different key that the server showed last, while it waits to be accepted."""
         return _read(self._offer)
 
-    def admits(self, key: HostKey) -> bool:
+    def verify(self, key: HostKey) -> bool:
+        """Pin the key if none is pinned yet, and tell whether it is the pinned one."""
         self.file.parent.mkdir(parents=True, exist_ok=True)
         # A link appears whole and only once, so two processes can't pin different keys.
         with tempfile.NamedTemporaryFile("w", dir=self.file.parent) as draft:
@@ -46,7 +47,7 @@ class HostKeyPin:
         return False
 
     def accept(self, fingerprint: str) -> None:
-        """The person accepts the key that they were shown, not whichever came since."""
+        """Pin the offered key, but only if it is still the one that the person was shown."""
         if not (offered := self.offered) or offered.fingerprint != fingerprint:
             raise BadInput("The server no longer offers that key. Scan the source again, and compare anew.")
         self._offer.replace(self.file)

@@ -1,4 +1,4 @@
-"""What a backend has to provide."""
+"""Every backend implements `Store`, through which its files are listed and read."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
@@ -22,10 +22,10 @@ class FileCommit:
 
 
 class Store(ABC):
-    """A folder tree. Paths are relative to its root, validated, and never globs.
+    """A Store lists and reads a folder tree. Paths are relative to its root, validated, and never globs.
 
-    Making one does no I/O. Every method may be called from several threads, ends within a timeout, and
-    raises only `NotFound`, `Refused` (this path may not be opened) or `Offline` (nothing is known).
+    Making one does no I/O. Every method may be called from several threads, ends within a timeout, and raises
+    only `NotFound`, `Refused` (this path may not be opened) or `Offline` (nothing is known).
     """
 
     # The names of the folders that lead to the root.
@@ -42,21 +42,21 @@ class Store(ABC):
 
     @abstractmethod
     def list(self, path: str) -> list[Node]:
-        """All of a folder, in any order, without opening a file. Never a part of it."""
+        """Return all of a folder, never a part of it, in any order and without opening a file."""
 
     @abstractmethod
     def stat(self, path: str) -> Node: ...
 
     @abstractmethod
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
-        """The bytes from `start` up to `end`. Closing the generator frees the connection."""
+        """Yield the bytes from `start` up to `end`. Closing the generator frees the connection."""
 
     def writer(self) -> Writer:
-        """Does no I/O."""
+        """Return the store's writer, without any I/O."""
         raise Refused("This kind of source can't be written to.")
 
     def real_path(self, path: str) -> str:
-        """The path with its links resolved."""
+        """Return the path with its links resolved."""
         return path
 
     def commits(self, path: str, max_bytes: int) -> Sequence[FileCommit]:
@@ -64,30 +64,30 @@ class Store(ABC):
         return ()
 
     def fingerprint(self, path: str) -> int | None:
-        """Differs whenever a folder's listing may, and is far cheaper. None if there is no such shortcut."""
+        """Return a number that changes whenever a folder's listing may, or None if that is not cheap."""
         return None
 
     def identity(self) -> str:
-        """Differs when the root is replaced by another folder, as by an unmount."""
+        """Return a text that changes when the root is replaced by another folder, as by an unmount."""
         return ""
 
     def check(self) -> None:
-        """Raises unless the source can be reached and listed now. It copies nothing."""
+        """Raise an error unless the source can be reached and listed now. This copies nothing."""
         self.list("")
 
     def silence(self) -> float:
-        """For how many seconds calls have waited without any of them being answered."""
+        """Return for how many seconds calls have waited without any of them being answered."""
         return 0.0
 
     def expect_failure(self, error: str) -> None:  # noqa: B027
-        """Another process found the source offline, so calls need not wait out a timeout to learn that."""
+        """Note that another process found the source offline, so calls need not wait out a timeout."""
 
     def forget_failure(self) -> None:  # noqa: B027
-        """The next call gets a real attempt, however the last one ended."""
+        """Give the next call a real attempt, however the last one ended."""
 
     def refresh(self) -> None:
-        """Called before each full scan. A store that works from a copy brings it up to date."""
+        """Prepare for a full scan. A store that works from a copy brings it up to date."""
         self.forget_failure()
 
     def close(self) -> None:  # noqa: B027
-        """Let go of connections."""
+        """Close the connections."""

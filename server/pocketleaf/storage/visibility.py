@@ -1,4 +1,4 @@
-"""Which files are hidden (never listed, served or indexed) and which are quiet (browsable only)."""
+"""These rules say which files are hidden (never listed, served or indexed) or quiet (only browsable)."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ SMALL_FILE_BYTES = 16 * 1024
 # Of all that Pocketleaf puts into a source: the trash, temporary files, and what keeps an empty S3 folder.
 OWN_PREFIX = ".pocketleaf-"
 TRASH = f"{OWN_PREFIX}trash"
-FOLDER_KEEPER = f"{OWN_PREFIX}folder"
+FOLDER_MARKER = f"{OWN_PREFIX}folder"
 
 # A name that hides itself and all below it. Letter case is ignored, as some disks do.
 _SECRET_NAME = re.compile(
@@ -60,12 +60,12 @@ _BULK_PATTERNS = ("**/logseq/bak/", "**/logseq/version-files/")
 
 
 def is_private_key(start: bytes) -> bool:
-    """A key can have any name, so the start of a small file is looked at too."""
+    """Tell whether a file starts like a private key, which can have any name."""
     return _PRIVATE_KEY.match(start) is not None
 
 
 class Visibility:
-    """`private` are paths in this source that hold Pocketleaf's own secrets."""
+    """Visibility applies the rules to one source, whose `private` paths hold Pocketleaf's own secrets."""
 
     def __init__(self, root_parts: tuple[str, ...], ignore: Iterable[str], private: Iterable[str]) -> None:
         self._root = "".join(f"/{part}" for part in root_parts[-2:])
@@ -76,14 +76,14 @@ class Visibility:
         return any(map(_SECRET_NAME.fullmatch, path.split("/"))) or self._hides_place(path)
 
     def hides_node(self, path: str, node: Node) -> bool:
-        """The same, where the folder above is known to be visible and the size is at hand."""
+        """Tell whether a node is hidden, given that the folder above it is visible."""
         if _SECRET_NAME.fullmatch(node.name) or self._hides_place(path):
             return True
         # Keynote's presentations share this ending, and are never this small.
         return node.size <= SMALL_FILE_BYTES and node.type is NodeType.FILE and path.lower().endswith(".key")
 
     def quiets(self, path: str, node: Node) -> bool:
-        """Whether this name is bulk. A scan does not enter a quiet folder, so parents are not asked."""
+        """Tell whether a node is quiet. A scan does not enter a quiet folder, so parents are not checked."""
         name = node.name
         if name in _BULK_NAMES or name.endswith(_BULK_ENDINGS) or name.startswith(_BULK_BEGINNINGS):
             return True
@@ -99,13 +99,16 @@ class Visibility:
 
 
 class AllowList:
-    """A pattern starts at the source's root. `*` stands within one name, `**` for any number of folders."""
+    """An AllowList limits a source to its `only` patterns, which start at the source's root.
+
+    `*` stands within one name, and `**` for any number of folders.
+    """
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._patterns = [pattern.strip("/").split("/") for pattern in patterns]
 
     def allows(self, path: str, *, folder: bool) -> bool:
-        """A folder is allowed if an allowed file could lie below it. No patterns allow everything."""
+        """Tell whether a file is allowed, or could lie below a folder. With no patterns, all are."""
         parts = path.split("/") if path else []
         return not self._patterns or any(_matches(pattern, parts, folder) for pattern in self._patterns)
 

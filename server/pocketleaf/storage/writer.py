@@ -1,4 +1,4 @@
-"""What a backend has to provide to be written to."""
+"""A backend that can be written to implements `Writer`. `library.writing` puts the checks around it."""
 
 import posixpath
 import secrets
@@ -12,15 +12,15 @@ from pocketleaf.model import Node, NodeType
 from pocketleaf.storage.visibility import OWN_PREFIX
 
 Commit = Callable[[], None]
-# A new version's time is put after the old one's, unless that is more seconds ahead than this.
-LONGEST_LEAD = 600
+# A new version's time is set after the old one's, unless that is more seconds ahead than this.
+MAX_TIME_AHEAD = 600
 # A server is silent while it puts a large file together, or copies one.
 SLOW_STEP_SECONDS = 600.0
 
 
 @dataclass(frozen=True)
 class Content:
-    """Read once. An error in `chunks` ends the write, and leaves the file as it was."""
+    """Content is read once. An error in `chunks` ends the write, and leaves the file as it was."""
 
     chunks: Iterable[bytes]
     size: int | None = None
@@ -30,52 +30,52 @@ class Content:
 
 
 class NoRename(PocketleafError):
-    """This can't be moved in one step, so it has to be copied."""
+    """The file or folder can't be moved in one step, so it has to be copied."""
 
 
 class Writer(ABC):
-    """Paths are validated and have their links resolved. The folder above a path exists.
+    """A Writer changes a store. Paths are validated, have their links resolved, and their folder exists.
 
     Besides a store's errors, a method may raise `Conflict` and `NoSpace`.
     """
 
     def begin(self, path: str) -> str:
-        """Names the place where new bytes wait, in a way that `discard` still understands after a crash."""
+        """Return a name for the staged bytes, which `discard` still understands after a crash."""
         return posixpath.join(posixpath.dirname(path), f"{OWN_PREFIX}{secrets.token_hex(8)}.tmp")
 
     @abstractmethod
-    def stage(self, path: str, waiting: str, content: Content, old: Node | None) -> Commit:
-        """Stores all the bytes without touching `path`.
+    def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
+        """Store all the bytes under the name `staged`, without touching `path`.
 
-        The call that it returns puts them there in one step: in place of `old`, or else where nothing is.
+        The returned call puts them at `path` in one step: in place of `old`, or else where nothing is.
         """
 
-    def discard(self, path: str, waiting: str) -> None:
-        self.remove_file(waiting)
+    def discard(self, path: str, staged: str) -> None:
+        self.remove_file(staged)
 
-    def recover(self, path: str, waiting: str) -> None:
-        """Finishes a commit that broke off after the old file was removed."""
-        self.rename(waiting, path, Node(waiting, NodeType.FILE))
+    def recover(self, path: str, staged: str) -> None:
+        """Finish a commit that broke off after the old file was removed."""
+        self.rename(staged, path, Node(staged, NodeType.FILE))
 
     @abstractmethod
     def make_folder(self, path: str) -> None: ...
 
     def keep_folder(self, path: str) -> None:  # noqa: B027
-        """Where a folder exists only through what is in it, makes it exist without."""
+        """Make an empty folder last, where folders exist only through their files."""
 
     @abstractmethod
     def rename(self, path: str, to: str, node: Node) -> None:
-        """Never replaces anything. A link is moved, not what it leads to."""
+        """Move a file or folder, never replacing another. A link is moved, not what it leads to."""
 
     @abstractmethod
     def remove_file(self, path: str) -> None: ...
 
     @abstractmethod
     def remove_folder(self, path: str) -> None:
-        """Only one that is empty."""
+        """Remove a folder, but only if it is empty."""
 
     def mode(self, path: str) -> int | None:
-        """The permission bits, where there are any."""
+        """Return the permission bits, where there are any."""
         return None
 
 
@@ -96,6 +96,6 @@ def not_allowed(path: str, reason: str = "the server does not allow it") -> Refu
 
 
 def wait_for_next_second(old: Node | None) -> None:
-    """For servers whose times can't be set: two versions from one second might get the same tag."""
+    """Wait until the old version's second is over, for servers that might give both the same tag."""
     if old and 0 < (rest := int(old.modified) + 1.02 - time.time()) < 2:
         time.sleep(rest)

@@ -9,7 +9,6 @@ from pocketleaf.backends.backend import Backend
 from pocketleaf.settings import urls
 from pocketleaf.settings.secrets import SecretReader
 from pocketleaf.settings.sources import SourceSettings, secret_key
-from pocketleaf.storage.remote import RemoteStore
 from pocketleaf.storage.store import Store
 
 
@@ -28,18 +27,16 @@ def _check_url(url: urls.Url) -> None:
 
 
 def _open(settings: FsspecSettings, data_dir: Path) -> Store:
-    def load() -> Store:
-        from pocketleaf.backends.fsspec.writer import WritableFsspecStore
+    from pocketleaf.backends.fsspec.writer import WritableFsspecStore
 
-        return WritableFsspecStore(settings)
-
-    return RemoteStore(settings, load, concurrency=4)
+    return WritableFsspecStore(settings)
 
 
 BACKEND = Backend(
     FsspecSettings,
     _open,
     schemes={"*": {"username", "password", "options", "timeout", "concurrency"}},
+    concurrency=4,
     check_url=_check_url,
     # Some protocols give the part before @ a meaning of their own, such as a container.
     has_usernames=False,

@@ -1,4 +1,4 @@
-"""Any installed fsspec protocol.
+"""The FsspecStore reads through any installed fsspec protocol.
 
 Little can be assumed of one: it may have no timeouts, cache its listings, and not be safe to share between
 threads. So each call borrows a file system of its own, which is dropped after any trouble.
@@ -51,48 +51,50 @@ class FsspecStore(Store):
         self._options = {key: value for key, value in given.items() if value} | dict(settings.options or {})
 
     def list(self, path: str) -> list[Node]:
-        with self._borrowed(path) as (files, remote):
+        with self._borrow(path) as (files, remote):
             # Some protocols answer a failed listing with an empty one, so that is asked twice.
-            listed = self._timed(files.ls, remote, detail=True) or self._timed(files.ls, remote, detail=True)
+            listed = self._with_timeout(files.ls, remote, detail=True) or self._with_timeout(
+                files.ls, remote, detail=True
+            )
             members = [info for info in listed if info["name"].strip("/") != remote.strip("/")]
             nodes = [_node(info) for info in members]
             # A file is listed as nothing, or as a folder that holds only itself.
-            doubtful = all(node.name == path.rpartition("/")[2] for node in nodes)
-            if doubtful and self._timed(files.info, remote)["type"] != "directory":
+            may_be_file = all(node.name == path.rpartition("/")[2] for node in nodes)
+            if may_be_file and self._with_timeout(files.info, remote)["type"] != "directory":
                 raise failures.not_a_folder(path)
         return nodes
 
     def stat(self, path: str) -> Node:
-        with self._borrowed(path) as (files, remote):
+        with self._borrow(path) as (files, remote):
             # Some protocols describe their root without asking the server.
             if not path:
-                self._timed(files.ls, remote, detail=True)
-            return _node(self._timed(files.info, remote))
+                self._with_timeout(files.ls, remote, detail=True)
+            return _node(self._with_timeout(files.info, remote))
 
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
-        with self._borrowed(path) as (files, remote):
-            node = _node(self._timed(files.info, remote))
+        with self._borrow(path) as (files, remote):
+            node = _node(self._with_timeout(files.info, remote))
             if node.type is not NodeType.FILE:
                 raise failures.not_a_file(path)
             end = min(end, node.size)
             if start >= end:
                 return
-            file = self._timed(files.open, remote, "rb", cache_type="none")
+            file = self._with_timeout(files.open, remote, "rb", cache_type="none")
             try:
-                self._timed(file.seek, start)
-                while start < end and (chunk := self._timed(file.read, min(CHUNK_BYTES, end - start))):
+                self._with_timeout(file.seek, start)
+                while start < end and (chunk := self._with_timeout(file.read, min(CHUNK_BYTES, end - start))):
                     start += len(chunk)
                     yield chunk
             except BaseException:
                 run_in_background(file.close)
                 raise
-            self._timed(file.close)
+            self._with_timeout(file.close)
 
     def close(self) -> None:
         self._idle = SimpleQueue()
 
     @contextmanager
-    def _borrowed(self, path: str) -> Iterator[tuple[Any, str]]:
+    def _borrow(self, path: str) -> Iterator[tuple[Any, str]]:
         try:
             files, root = self._idle.get_nowait()
         except Empty:
@@ -113,12 +115,12 @@ class FsspecStore(Store):
     def _connect(self) -> tuple[Any, str]:
         options = {"use_listings_cache": False, "skip_instance_cache": True} | self._options
         try:
-            files, root = self._timed(fsspec.url_to_fs, self._settings.url, **options)
+            files, root = self._with_timeout(fsspec.url_to_fs, self._settings.url, **options)
         except (PermissionError, ftplib.error_perm):
             raise failures.login_refused(self._settings) from None
         return files, root
 
-    def _timed(self, call: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
+    def _with_timeout(self, call: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
         return run_in_background(lambda: call(*arguments, **keywords)).result(self._settings.timeout)
 
 
@@ -135,13 +137,13 @@ def _errors(path: str) -> Iterator[None]:
 
 
 def _node(info: dict[str, Any]) -> Node:
-    facts = {key.lower(): value for key, value in info.items() if value}
+    known = {key.lower(): value for key, value in info.items() if value}
     # Where a link leads can't be checked here, so none is followed.
-    link = bool(facts.get("islink")) or info["type"] == "link"
+    link = bool(known.get("islink")) or info["type"] == "link"
     node_type = NodeType.OTHER if link else _TYPES.get(info["type"], NodeType.OTHER)
-    size = int(facts.get("size", 0)) if node_type is NodeType.FILE else 0
-    modified = next((_seconds(facts[key]) for key in _TIME_KEYS if key in facts), 0.0)
-    tag = next((str(facts[key]).strip('"') for key in _TAG_KEYS if key in facts), repr(modified))
+    size = int(known.get("size", 0)) if node_type is NodeType.FILE else 0
+    modified = next((_seconds(known[key]) for key in _TIME_KEYS if key in known), 0.0)
+    tag = next((str(known[key]).strip('"') for key in _TAG_KEYS if key in known), repr(modified))
     name = names.from_disk(info["name"].rstrip("/").rpartition("/")[2])
     return Node(name, node_type, size, modified, f"{size}-{tag}", link)
 

@@ -1,4 +1,4 @@
-"""Writes through any fsspec protocol: a temporary file, a check of its size, and the protocol's own move."""
+"""A write through fsspec makes a temporary file, checks its size, and uses the protocol's own move."""
 
 import ftplib
 from collections.abc import Iterator
@@ -16,62 +16,62 @@ from pocketleaf.storage.writer import Commit, Content, NoRename, Writer
 
 
 class WritableFsspecStore(FsspecStore, Writer):
-    def stage(self, path: str, waiting: str, content: Content, old: Node | None) -> Commit:
+    def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
         writer.wait_for_next_second(old)
         chunks = CountedChunks(content.chunks)
-        with self._writing(waiting, path) as (files, remote):
-            file = self._timed(files.open, remote, "wb")
+        with self._writing(staged, path) as (files, remote):
+            file = self._with_timeout(files.open, remote, "wb")
             try:
                 for chunk in chunks:
-                    self._timed(file.write, chunk)
+                    self._with_timeout(file.write, chunk)
             except BaseException:
                 # Left open, it would be stored whenever it is collected, after the clearing up.
                 with suppress(Exception):
-                    self._timed(file.close)
+                    self._with_timeout(file.close)
                 raise
-            self._timed(file.close)
-        if self.stat(waiting).size != chunks.size:
+            self._with_timeout(file.close)
+        if self.stat(staged).size != chunks.size:
             raise Offline(f"The server stored only a part of {path}, so that was thrown away.")
-        return lambda: self._move(waiting, path, folder=False)
+        return lambda: self._move(staged, path, folder=False)
 
-    def discard(self, path: str, waiting: str) -> None:
-        self.stat(waiting)  # Protocols differ in how they say that there is nothing to remove.
-        self.remove_file(waiting)
+    def discard(self, path: str, staged: str) -> None:
+        self.stat(staged)  # Protocols differ in how they say that there is nothing to remove.
+        self.remove_file(staged)
 
     def make_folder(self, path: str) -> None:
         with self._writing(path) as (files, remote):
-            self._timed(files.mkdir, remote)
+            self._with_timeout(files.mkdir, remote)
 
     def rename(self, path: str, to: str, node: Node) -> None:
         self._move(path, to, folder=node.is_folder)
 
     def remove_file(self, path: str) -> None:
         with self._writing(path) as (files, remote):
-            self._timed(files.rm_file, remote)
+            self._with_timeout(files.rm_file, remote)
 
     def remove_folder(self, path: str) -> None:
         if self.list(path):
             raise writer.not_allowed(path, "it is not empty")
         with self._writing(path) as (files, remote):
-            self._timed(files.rmdir, remote)
+            self._with_timeout(files.rmdir, remote)
 
     def _move(self, path: str, to: str, *, folder: bool) -> None:
         with self._writing(path, to) as (files, origin):
             target = origin.removesuffix(names.to_disk(path)) + names.to_disk(to)
             if type(files).mv is not AbstractFileSystem.mv:
-                self._timed(files.mv, origin, target)
+                self._with_timeout(files.mv, origin, target)
                 return
             # fsspec's own `mv` reads a name as a pattern.
             if folder:
                 raise NoRename
-            self._timed(files.cp_file, origin, target)
-            if self._timed(files.size, target) != self._timed(files.size, origin):
+            self._with_timeout(files.cp_file, origin, target)
+            if self._with_timeout(files.size, target) != self._with_timeout(files.size, origin):
                 raise Offline(f"The server's copy at {to} is not whole, so the original was kept.")
-            self._timed(files.rm_file, origin)
+            self._with_timeout(files.rm_file, origin)
 
     @contextmanager
     def _writing(self, path: str, shown: str = "") -> Iterator[tuple[Any, str]]:
-        with self._borrowed(path) as borrowed:
+        with self._borrow(path) as borrowed:
             try:
                 yield borrowed
             except NotImplementedError:

@@ -23,6 +23,10 @@ _SCHEMES = {
 class GitSettings(SshSettings):
     branch: str | None = plain_key(values.text)
 
+    @property
+    def pins_host_key(self) -> bool:
+        return self.scheme == "git+ssh" and super().pins_host_key
+
     def check(self) -> None:
         if self.writable:
             raise ValueError("writable: a Git source is read-only")

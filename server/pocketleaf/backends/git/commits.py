@@ -1,27 +1,29 @@
-"""The commits that changed one file, in a mirror or in the repository around a local folder."""
+"""These functions walk Git history, in a mirror or in the repository around a local folder."""
 
+import heapq
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from dulwich.diff_tree import tree_changes
 from dulwich.errors import NotTreeError
 from dulwich.object_store import BaseObjectStore, tree_lookup_path
 from dulwich.objects import Commit, ObjectID
+from dulwich.refs import Ref
 from dulwich.repo import Repo
 
-from pocketleaf.backends.git.history import commit_at
-from pocketleaf.backends.git.mirror import BRANCH
 from pocketleaf.storage import names
 from pocketleaf.storage.store import FileCommit
 
+BRANCH = Ref(b"refs/heads/mirror")
 MAX_COMMITS = 50
 # How long the walk goes on through a long history.
-SECONDS = 1.0
+MAX_WALK_SECONDS = 1.0
 
 
 def read_commits(root: Path, path: str, max_bytes: int, *, is_mirror: bool) -> list[FileCommit]:
-    """Newest first, along first parents. Empty where there is no repository, or a damaged one."""
+    """Return the commits that changed a file, along first parents. A missing repository has none."""
     found: list[FileCommit] = []
     try:
         repository, inner, tip = _open_repository(root, path, is_mirror)
@@ -30,7 +32,7 @@ def read_commits(root: Path, path: str, max_bytes: int, *, is_mirror: bool) -> l
                 data = repository.object_store[blob].as_raw_string() if blob else None
                 if len(found) == MAX_COMMITS or len(data or b"") > max_bytes:
                     break
-                found.append(_committed(commit, data))
+                found.append(_file_commit(commit, data))
     except Exception:  # noqa: BLE001
         # Damage shows in too many ways to list, and commits only add to a history.
         return found
@@ -49,7 +51,7 @@ def _open_repository(root: Path, path: str, is_mirror: bool) -> tuple[Repo, byte
 def _changes(
     objects: BaseObjectStore, tip: ObjectID, path: bytes
 ) -> Iterator[tuple[Commit, ObjectID | None]]:
-    deadline = time.monotonic() + SECONDS
+    deadline = time.monotonic() + MAX_WALK_SECONDS
     commit: Commit | None = commit_at(objects, tip)
     blob = _blob(objects, commit, path)
     while commit and time.monotonic() < deadline:
@@ -71,7 +73,53 @@ def _blob(objects: BaseObjectStore, commit: Commit | None, path: bytes) -> Objec
     return name if stat.S_ISREG(mode) else None
 
 
-def _committed(commit: Commit, data: bytes | None) -> FileCommit:
+def _file_commit(commit: Commit, data: bytes | None) -> FileCommit:
     author = commit.author.decode(errors="replace").partition(" <")[0]
     subject = commit.message.decode(errors="replace").partition("\n")[0]
     return FileCommit(commit.id.decode(), commit.commit_time, author, subject, data)
+
+
+def commit_at(objects: BaseObjectStore, name: ObjectID) -> Commit:
+    commit = objects[name]
+    if not isinstance(commit, Commit):
+        raise ValueError("the branch does not point at a commit")
+    return commit
+
+
+def last_commit_times(
+    objects: BaseObjectStore,
+    tip: ObjectID,
+    paths: Iterable[bytes],
+    known_tip: bytes = b"",
+    known: Mapping[bytes, int] | None = None,
+) -> dict[bytes, int]:
+    """Return when each path was last committed, as `git log -1 -- PATH` would, in one pass.
+
+    Each path is handed to the first parent that has it unchanged, until none has. `known` is the answer for
+    an earlier tip, where the walk can stop.
+    """
+    times: dict[bytes, int] = {}
+    waiting = {tip: set(paths)}
+    newest_first = [(0, tip)]
+    while newest_first:
+        _, name = heapq.heappop(newest_first)
+        open_paths = waiting.pop(name)
+        if known and name == known_tip:
+            times |= {path: known[path] for path in open_paths}
+            continue
+        commit = commit_at(objects, name)
+        # A shallow repository lacks the parents of its oldest commits.
+        for parent in (commit_at(objects, parent) for parent in commit.parents if parent in objects):
+            changes = tree_changes(objects, parent.tree, commit.tree)
+            changed = open_paths.intersection(change.new.path for change in changes if change.new)
+            open_paths -= changed
+            if parent.id in waiting:
+                waiting[parent.id] |= open_paths
+            elif open_paths:
+                waiting[parent.id] = open_paths
+                heapq.heappush(newest_first, (-parent.commit_time, parent.id))
+            open_paths = changed
+            if not open_paths:
+                break
+        times |= dict.fromkeys(open_paths, commit.commit_time)
+    return times

@@ -1,4 +1,4 @@
-"""The branch as it was last fetched: a table of its files, and their contents under their hashes.
+"""A snapshot is the branch as last fetched: a table of its files, and their contents under their hashes.
 
 Git can only unpack a file whole. Unpacked once, it can be read in ranges, and by any process.
 """
@@ -19,7 +19,7 @@ BLOBS = "blobs"
 _MAX_LINKS = 40
 
 
-class Item(NamedTuple):
+class TreeFile(NamedTuple):
     # Empty for a submodule.
     blob: str
     size: int
@@ -29,15 +29,15 @@ class Item(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class MirrorSnapshot:
     commit: str
-    items: dict[str, Item]
+    items: dict[str, TreeFile]
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:
         try:
             commit, items = json.loads((folder / TABLE).read_bytes())
-            return cls(commit, {path: Item(*item) for path, item in items.items()})
+            return cls(commit, {path: TreeFile(*item) for path, item in items.items()})
         except (OSError, ValueError, TypeError, AttributeError):
             return None
 
@@ -48,7 +48,7 @@ class Snapshot:
 
     @cached_property
     def folders(self) -> dict[str, dict[str, Node]]:
-        """Each folder's nodes by name, with links not yet followed. A folder is as new as its newest file."""
+        """Map each folder to its nodes, with links unresolved. A folder is as new as its newest file."""
         folders: dict[str, dict[str, Node]] = {"": {}}
         for path, item in sorted(self.items.items(), key=lambda pair: -pair[1].committed):
             folder, _, name = path.rpartition("/")
@@ -63,7 +63,7 @@ class Snapshot:
         return folders
 
     def resolve(self, path: str) -> str:
-        """The path with its links followed, as long as they stay in the repository."""
+        """Return the path with its links followed, as long as they stay in the repository."""
         real, rest, followed = "", path.split("/"), 0
         while rest:
             real = posixpath.normpath(posixpath.join(real, rest.pop(0)))

@@ -1,4 +1,4 @@
-"""Lets dulwich talk through Pocketleaf's own SSH connection, with its logins and pinned host keys."""
+"""This module lets dulwich use Pocketleaf's own SSH connection, with its logins and pinned host keys."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,27 +8,27 @@ from typing import Any
 from dulwich.client import GitClient, SSHGitClient, SSHVendor
 
 from pocketleaf.backends.sftp import SshSettings
-from pocketleaf.backends.sftp.session import Session
+from pocketleaf.backends.sftp.session import SshSession
 
 
 @contextmanager
 def ssh_client(settings: SshSettings, data_dir: Path) -> Iterator[GitClient]:
-    with closing(Session(settings, data_dir)) as session:
+    with closing(SshSession(settings, data_dir)) as session:
         yield SSHGitClient("", vendor=_Vendor(session))
 
 
 class _Vendor(SSHVendor):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: SshSession) -> None:
         self._session = session
 
     def run_command(self, host: str, command: bytes, *arguments: Any, **keywords: Any) -> Any:
-        return _Command(self._session, command)
+        return _CommandPipe(self._session, command)
 
 
-class _Command:
-    """The blocking pipe that dulwich expects."""
+class _CommandPipe:
+    """This is the blocking pipe to a remote command that dulwich expects."""
 
-    def __init__(self, session: Session, command: bytes) -> None:
+    def __init__(self, session: SshSession, command: bytes) -> None:
         async def start() -> Any:
             environment = {"GIT_PROTOCOL": "version=2"}
             return await session.connection.create_process(command.decode(), encoding=None, env=environment)
@@ -38,11 +38,11 @@ class _Command:
         self._unread = bytearray()
 
     @property
-    def stderr(self) -> "_Command":
+    def stderr(self) -> "_CommandPipe":
         return self
 
     def readlines(self) -> list[bytes]:
-        """What the server said before it hung up."""
+        """Return what the server wrote to standard error before it hung up."""
         return bytes(self._session.run(self._process.stderr.read())).splitlines()
 
     def read(self, size: int) -> bytes:
@@ -62,4 +62,4 @@ class _Command:
         self._session.run(send())
 
     def close(self) -> None:
-        """The session's end closes the command too."""
+        """Do nothing, as closing the session closes the command too."""

@@ -1,15 +1,14 @@
-"""Serves the mirror, so that a Git source stays readable while its server is away."""
+"""The GitStore reads the mirror, so that a Git source stays readable while its server is away."""
 
 import posixpath
 import threading
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 
 from pocketleaf.backends.git import GitSettings, mirrors_dir
-from pocketleaf.backends.git.snapshot import BLOBS, TABLE, Snapshot
+from pocketleaf.backends.git.snapshot import BLOBS, TABLE, MirrorSnapshot
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Node, NodeType
 from pocketleaf.settings.urls import default_name
@@ -27,9 +26,7 @@ class GitStore(Store):
         self._data_dir = data_dir
         key = blake2b(repr((settings.name, settings.url, settings.branch)).encode(), digest_size=8)
         self.copy_dir: Path = mirrors_dir(data_dir) / key.hexdigest()
-        if settings.scheme == "git+ssh":
-            self.host_key_pin = settings.host_key_pin(data_dir)
-        self._loaded: tuple[object, Snapshot | None] = (None, None)
+        self._loaded: tuple[object, MirrorSnapshot | None] = (None, None)
         self._lock = threading.Lock()
 
     def list(self, path: str) -> list[Node]:
@@ -37,7 +34,7 @@ class GitStore(Store):
         real = snapshot.resolve(path)
         if real not in snapshot.folders:
             raise failures.not_a_folder(path) if real in snapshot.items else failures.missing(path)
-        return [_followed(snapshot, real, node) for node in snapshot.folders[real].values()]
+        return [_follow_link(snapshot, real, node) for node in snapshot.folders[real].values()]
 
     def stat(self, path: str) -> Node:
         return _stat(self._snapshot(), path)
@@ -61,20 +58,20 @@ class GitStore(Store):
         return read_commits(self.copy_dir / "repository", path, max_bytes, is_mirror=True)
 
     def check(self) -> None:
-        from pocketleaf.backends.git.origin import Origin
+        from pocketleaf.backends.git.remote import GitRemote
 
-        with self._explained():
-            Origin(self._settings, self._data_dir).tip()
+        with failures.explained(self._settings):
+            GitRemote(self._settings, self._data_dir).tip()
 
     def refresh(self) -> None:
         from pocketleaf.backends.git import mirror
-        from pocketleaf.backends.git.origin import Origin
+        from pocketleaf.backends.git.remote import GitRemote
 
-        with self._explained():
-            mirror.update(self.copy_dir, Origin(self._settings, self._data_dir))
+        with failures.explained(self._settings):
+            mirror.update(self.copy_dir, GitRemote(self._settings, self._data_dir))
 
-    def _snapshot(self) -> Snapshot:
-        """Another process does the fetching, so the table is loaded again whenever it was replaced."""
+    def _snapshot(self) -> MirrorSnapshot:
+        """Return the snapshot, loading it again whenever the fetching process has replaced it."""
         try:
             status = (self.copy_dir / TABLE).stat()
         except OSError:
@@ -82,21 +79,14 @@ class GitStore(Store):
         stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
         with self._lock:
             if self._loaded[0] != stamp:
-                self._loaded = (stamp, Snapshot.load(self.copy_dir))
+                self._loaded = (stamp, MirrorSnapshot.load(self.copy_dir))
             snapshot = self._loaded[1]
         if not snapshot:
             raise Offline(_NOT_FETCHED)
         return snapshot
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # noqa: BLE001
-            raise failures.explain(error, self._settings) from None
 
-
-def _stat(snapshot: Snapshot, path: str) -> Node:
+def _stat(snapshot: MirrorSnapshot, path: str) -> Node:
     folder, _, name = snapshot.resolve(path).rpartition("/")
     node = snapshot.folders.get(folder, {}).get(name) if name else Node("", NodeType.FOLDER)
     if not node:
@@ -104,7 +94,7 @@ def _stat(snapshot: Snapshot, path: str) -> Node:
     return replace(node, name=posixpath.basename(path))
 
 
-def _followed(snapshot: Snapshot, folder: str, node: Node) -> Node:
+def _follow_link(snapshot: MirrorSnapshot, folder: str, node: Node) -> Node:
     try:
         return replace(_stat(snapshot, posixpath.join(folder, node.name)), link=True) if node.link else node
     except (NotFound, Refused):

@@ -1,4 +1,4 @@
-"""Saves what another program writes to a local file in the instant in which that file is replaced.
+"""This module saves what another program writes to a local file at the instant when it is replaced.
 
 No lock keeps other programs out. One that opened the file just before the rename writes to the old file,
 which by then has no name.
@@ -17,17 +17,17 @@ from typing import BinaryIO
 
 from pocketleaf.content.file import MAX_TEXT_BYTES
 
-_PATIENCE = 0.25
+_MAX_WAIT_SECONDS = 0.25
 
 
 @contextmanager
-def rescued(target: str) -> Iterator[os.stat_result]:
-    """Gives the status of the file that the block is about to replace."""
+def rescue_late_writes(target: str) -> Iterator[os.stat_result]:
+    """Yield the status of the file that the block replaces, and afterwards save any late write to it."""
     with open(target, "rb") as old:
         held = old.read(MAX_TEXT_BYTES)
         before = os.fstat(old.fileno())
         yield before
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _MAX_WAIT_SECONDS
         while _is_open_for_writing(old) and time.monotonic() < deadline:
             time.sleep(0.002)
         after = os.fstat(old.fileno())
@@ -40,7 +40,7 @@ def rescued(target: str) -> Iterator[os.stat_result]:
 
 
 def _append(rest: BinaryIO, target: str) -> None:
-    """As if the other program had come a moment later."""
+    """Append the late bytes to the new file, as if the other program had come a moment later."""
     with open(target, "ab") as file:
         file.write(rest.read())
         file.flush()
@@ -58,7 +58,7 @@ def _keep_beside(old: BinaryIO, target: str, mode: int) -> None:
 
 
 def _is_open_for_writing(file: BinaryIO) -> bool:
-    """Linux grants a read lease only if it is not."""
+    """Tell whether any process has the file open for writing, in which case Linux refuses a read lease."""
     if sys.platform != "linux":
         return False
     try:

@@ -1,4 +1,4 @@
-"""A folder on this machine."""
+"""The LocalStore reads a folder on this machine."""
 
 import errno
 import os

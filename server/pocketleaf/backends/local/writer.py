@@ -1,4 +1,4 @@
-"""Writes to this machine's disks: a temporary file, fsync, rename, fsync of the folder."""
+"""The LocalWriter writes a temporary file, syncs it, renames it, and syncs its folder."""
 
 import errno
 import os
@@ -11,7 +11,7 @@ from pocketleaf.backends.local import late_writes
 from pocketleaf.errors import BadInput, Offline
 from pocketleaf.model import Node
 from pocketleaf.storage import failures, names, writer
-from pocketleaf.storage.writer import LONGEST_LEAD, Commit, Content, NoRename, Writer
+from pocketleaf.storage.writer import MAX_TIME_AHEAD, Commit, Content, NoRename, Writer
 
 # Disks keep times in steps of up to two seconds.
 _TIME_STEPS = (0.001, 1.0, 2.0)
@@ -21,8 +21,8 @@ class LocalWriter(Writer):
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def stage(self, path: str, waiting: str, content: Content, old: Node | None) -> Commit:
-        target, temporary = self._on_disk(path), self._on_disk(waiting)
+    def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
+        target, temporary = self._on_disk(path), self._on_disk(staged)
         with _errors(path):
             # A rename asks only the folder, and would step around the file's own protection.
             if old and not (os.stat(target).st_mode & 0o222 and os.access(target, os.W_OK)):
@@ -34,7 +34,7 @@ class LocalWriter(Writer):
                 file.writelines(content.chunks)
                 file.flush()
                 if old:
-                    _take_after(target, temporary)
+                    _copy_attributes(target, temporary)
                 elif content.modified:
                     os.utime(temporary, (content.modified, content.modified))
                 os.fsync(file.fileno())
@@ -77,8 +77,8 @@ class LocalWriter(Writer):
         return os.path.join(self._root, names.to_disk(path))
 
 
-def _take_after(original: str, successor: str) -> None:
-    """The same owner, permissions and attributes, and a later time, so that the version differs."""
+def _copy_attributes(original: str, successor: str) -> None:
+    """Give the new file the old one's owner and permissions, and a later time so that its version differs."""
     before = os.stat(original)
     for owner in (-1, before.st_uid):
         with suppress(OSError):  # Only root may give a file away.
@@ -87,12 +87,12 @@ def _take_after(original: str, successor: str) -> None:
         shutil.copystat(original, successor)
         os.utime(successor)
         for step in _TIME_STEPS:
-            if 0 <= before.st_mtime - os.stat(successor).st_mtime < LONGEST_LEAD:
+            if 0 <= before.st_mtime - os.stat(successor).st_mtime < MAX_TIME_AHEAD:
                 os.utime(successor, (before.st_mtime + step, before.st_mtime + step))
 
 
 def _replace(path: str, temporary: str, target: str, old: Node) -> None:
-    with late_writes.rescued(target) as now:
+    with late_writes.rescue_late_writes(target) as now:
         if (now.st_size, now.st_mtime) != (old.size, old.modified) or not os.path.samestat(
             now, os.lstat(target)
         ):
@@ -101,7 +101,7 @@ def _replace(path: str, temporary: str, target: str, old: Node) -> None:
 
 
 def _rename_file(origin: str, target: str) -> None:
-    """Unlike a rename, a hard link fails if the name is taken."""
+    """Rename through a hard link, which unlike a rename fails if the name is taken."""
     try:
         os.link(origin, target, follow_symlinks=False)
     except FileExistsError:
@@ -123,7 +123,7 @@ def _rename_unless_taken(origin: str, target: str) -> None:
 
 
 def _sync_folder(member: str) -> None:
-    """A new name survives a power cut only once its folder is synced. Not every disk can do that."""
+    """Sync a file's folder, where the disk can, so that its new name survives a power cut."""
     with suppress(OSError):
         folder = os.open(os.path.dirname(member), os.O_RDONLY)
         try:

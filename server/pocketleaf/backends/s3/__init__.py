@@ -7,7 +7,6 @@ from typing import Any
 from pocketleaf.backends.backend import Backend, FormField, SourceForm
 from pocketleaf.settings import SourceSettings, sources, urls, values
 from pocketleaf.settings.secrets import SecretReader
-from pocketleaf.storage.remote import RemoteStore
 from pocketleaf.storage.store import Store
 
 _LOGIN_KEYS = {"access_key", "secret_key", "session_token"}
@@ -47,18 +46,16 @@ def _check_url(url: urls.Url) -> None:
 
 
 def _open(settings: S3Settings, data_dir: Path) -> Store:
-    def load() -> Store:
-        from pocketleaf.backends.s3.writer import WritableS3Store
+    from pocketleaf.backends.s3.writer import WritableS3Store
 
-        return WritableS3Store(settings)
-
-    return RemoteStore(settings, load, concurrency=16)
+    return WritableS3Store(settings)
 
 
 BACKEND = Backend(
     S3Settings,
     _open,
     schemes={"s3": _LOGIN_KEYS | {"endpoint", "region", "ca_file", "options", "timeout", "concurrency"}},
+    concurrency=16,
     aliases={"s3a": "s3"},
     check_url=_check_url,
     form=SourceForm(

@@ -1,4 +1,4 @@
-"""A bucket, or a prefix in one, on S3 or a look-alike.
+"""The S3Store reads a bucket, or a prefix in one.
 
 s3fs holds the session. Its `ls`, `info` and `open` treat keys as paths and read far ahead, so the three
 requests that are needed are made by name.
@@ -6,6 +6,7 @@ requests that are needed are made by name.
 
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -23,6 +24,7 @@ from pocketleaf.storage import failures
 from pocketleaf.storage.chunks import CHUNK_BYTES, cut_range
 from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.store import Store
+from pocketleaf.storage.visibility import FOLDER_MARKER
 
 _MAX_KEY_BYTES = 1024
 _BAD_KEYS = {"InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken"}
@@ -35,7 +37,8 @@ class S3Store(Store):
         self._settings = settings
         self._bucket = url.server
         self._root = url.path.strip("/")
-        self._s3 = file_system(settings)
+        self._clients: dict[float, Any] = {}
+        self._s3 = self._client(settings.timeout)
 
     def list(self, path: str) -> list[Node]:
         prefix = self._prefix(path)
@@ -61,7 +64,8 @@ class S3Store(Store):
         if path and not nodes and not folders and not self._is_listed_folder(path):
             raise failures.missing(path)
         # Where a name is both, the folder wins: the file is usually some tool's marker.
-        return list((nodes | {name: _folder(name) for name in folders}).values())
+        nodes |= {name: _folder(name) for name in folders}
+        return [node for name, node in nodes.items() if name not in ("", FOLDER_MARKER)]
 
     def stat(self, path: str) -> Node:
         name = path.rpartition("/")[2]
@@ -95,8 +99,14 @@ class S3Store(Store):
             get_loop().call_soon_threadsafe(body.close)
 
     def close(self) -> None:
-        if client := self._s3._s3:
-            sync(get_loop(), client.close)
+        for s3 in list(self._clients.values()):
+            if s3._s3:
+                sync(get_loop(), s3._s3.close)
+
+    def _client(self, timeout: float) -> Any:
+        if timeout not in self._clients:
+            self._clients.setdefault(timeout, _file_system(replace(self._settings, timeout=timeout)))
+        return self._clients[timeout]
 
     def _key(self, path: str) -> str:
         key = f"{self._root}/{path}".strip("/")
@@ -119,7 +129,7 @@ class S3Store(Store):
         return page
 
     def _is_listed_folder(self, path: str) -> bool:
-        """Servers that keep real folders show an empty one only in its parent's listing."""
+        """Look for a folder in its parent's listing, the only place where some servers show an empty one."""
         with self._errors(path):
             page = self._list_objects(self._key(path))
         return any(item["Prefix"] == self._prefix(path) for item in page.get("CommonPrefixes", ()))
@@ -148,8 +158,8 @@ class S3Store(Store):
             raise
 
 
-def file_system(settings: S3Settings) -> Any:
-    failures.trusting(settings)
+def _file_system(settings: S3Settings) -> Any:
+    failures.ssl_context(settings)
     options = dict(settings.options or {})
     session = AioSession(profile=options.pop("profile", None))
     # The default, dateutil, takes half of a listing's time.
@@ -183,7 +193,7 @@ def file_system(settings: S3Settings) -> Any:
 
 
 async def _read_chunk(body: Any) -> bytes:
-    """A read gives only what has arrived, and each trip between threads costs as much as 100 KB."""
+    """Gather a whole chunk, as each trip between threads costs as much as reading 100 KB."""
     parts: list[bytes] = []
     size = 0
     while size < CHUNK_BYTES and (part := await body.read(CHUNK_BYTES)):
@@ -205,8 +215,8 @@ def _folder(name: str) -> Node:
     return Node(name, NodeType.FOLDER)
 
 
-def _file(name: str, size: int, facts: dict[str, Any]) -> Node:
+def _file(name: str, size: int, info: dict[str, Any]) -> Node:
     # A listing gives milliseconds and a HEAD request seconds, and the two have to agree.
-    modified = int(facts["LastModified"].timestamp()) if "LastModified" in facts else 0
-    tag = facts.get("ETag", "").strip('"')
+    modified = int(info["LastModified"].timestamp()) if "LastModified" in info else 0
+    tag = info.get("ETag", "").strip('"')
     return Node(name, NodeType.FILE, size, float(modified), f"{size}-{tag or modified}")

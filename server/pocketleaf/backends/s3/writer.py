@@ -1,25 +1,20 @@
-"""Writes to S3.
+"""An S3 write uploads parts, which stay unseen until a last, conditional request.
 
-Even a small file goes up in parts, which stay unseen until a last, conditional request. A plain PUT that
-breaks off makes rclone delete the old object.
+That goes for small files too, because a plain PUT that breaks off makes rclone delete the old object.
 """
 
 import mimetypes
 from base64 import b64encode
 from contextlib import suppress
-from dataclasses import replace
-from functools import cached_property
 from hashlib import md5
 from typing import Any
 
-from fsspec.asyn import get_loop, sync
-
-from pocketleaf.backends.s3.store import S3Store, file_system, status_of
+from pocketleaf.backends.s3.store import S3Store, status_of
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Node
 from pocketleaf.storage import writer
 from pocketleaf.storage.chunks import rechunk
-from pocketleaf.storage.visibility import FOLDER_KEEPER
+from pocketleaf.storage.visibility import FOLDER_MARKER
 from pocketleaf.storage.writer import SLOW_STEP_SECONDS, Commit, Content, NoRename, Writer
 
 PART_BYTES = 8 * 1024 * 1024
@@ -32,54 +27,50 @@ _KEPT = (
 
 
 class WritableS3Store(S3Store, Writer):
-    def list(self, path: str) -> list[Node]:
-        # A folder's own marker has no name.
-        return [node for node in super().list(path) if node.name not in ("", FOLDER_KEEPER)]
-
     def begin(self, path: str) -> str:
-        facts = {"ContentType": mimetypes.guess_type(path)[0]}
+        info = {"ContentType": mimetypes.guess_type(path)[0]}
         with suppress(NotFound):
-            facts = self._request("head_object", path)
-        kept: dict[str, Any] = {name: facts[name] for name in _KEPT if facts.get(name)}
+            info = self._request("head_object", path)
+        kept: dict[str, Any] = {name: info[name] for name in _KEPT if info.get(name)}
         return str(self._request("create_multipart_upload", path, **kept)["UploadId"])
 
-    def stage(self, path: str, waiting: str, content: Content, old: Node | None) -> Commit:
+    def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
         part_bytes = max(PART_BYTES, (content.size or 0) // _MAX_PARTS + 1)
         pieces = enumerate(rechunk(content.chunks, part_bytes), start=1)
-        parts = [self._send_part(path, waiting, number, piece) for number, piece in pieces]
+        parts = [self._send_part(path, staged, number, piece) for number, piece in pieces]
         condition = {"IfMatch": _tag(old)} if old else {"IfNoneMatch": "*"}
 
         def commit() -> None:
             if parts:
-                upload = {"UploadId": waiting, "MultipartUpload": {"Parts": parts}}
+                upload = {"UploadId": staged, "MultipartUpload": {"Parts": parts}}
                 method = "complete_multipart_upload"
-                self._conditionally(method, path, condition, slow=len(parts) > 1, **upload)
+                self._request_if(method, path, condition, slow=len(parts) > 1, **upload)
             else:  # Not every server takes an empty part.
-                self.discard(path, waiting)
-                self._conditionally("put_object", path, condition, Body=b"")
+                self.discard(path, staged)
+                self._request_if("put_object", path, condition, Body=b"")
 
         return commit
 
-    def discard(self, path: str, waiting: str) -> None:
-        self._request("abort_multipart_upload", path, UploadId=waiting)
+    def discard(self, path: str, staged: str) -> None:
+        self._request("abort_multipart_upload", path, UploadId=staged)
 
-    def recover(self, path: str, waiting: str) -> None:
-        """S3 never removes the old object first."""
-        self.discard(path, waiting)
+    def recover(self, path: str, staged: str) -> None:
+        """Discard the upload, as S3 never removes the old object first."""
+        self.discard(path, staged)
 
     def make_folder(self, path: str) -> None:
-        """A key's folders need no making."""
+        """Do nothing, as a key's folders need not exist."""
 
     def keep_folder(self, path: str) -> None:
         # The usual marker, a key that ends in a slash, turns into a file on some servers.
-        self._request("put_object", f"{path}/{FOLDER_KEEPER}", Body=b"")
+        self._request("put_object", f"{path}/{FOLDER_MARKER}", Body=b"")
 
     def rename(self, path: str, to: str, node: Node) -> None:
         if node.is_folder or node.size > _LARGEST_COPY:
             raise NoRename
         origin = {"Bucket": self._bucket, "Key": self._key(path)}
         condition = {"IfNoneMatch": "*", "CopySourceIfMatch": _tag(node)}
-        self._conditionally("copy_object", to, condition, slow=node.size > PART_BYTES, CopySource=origin)
+        self._request_if("copy_object", to, condition, slow=node.size > PART_BYTES, CopySource=origin)
         if self.stat(to).size != node.size:
             raise Offline(f"The server's copy of {path} is not whole, so the original was kept.")
         if self.stat(path).version != node.version:
@@ -93,29 +84,17 @@ class WritableS3Store(S3Store, Writer):
         with suppress(NotFound):
             if self.list(path):
                 raise writer.not_allowed(path, "it is not empty")
-            self._request("delete_object", f"{path}/{FOLDER_KEEPER}")
+            self._request("delete_object", f"{path}/{FOLDER_MARKER}")
             self._request("delete_object", path, Key=self._prefix(path))
-
-    def close(self) -> None:
-        super().close()
-        if "_patient" in vars(self) and (client := self._patient._s3):
-            sync(get_loop(), client.close)
-
-    @cached_property
-    def _patient(self) -> Any:
-        return file_system(replace(self._settings, timeout=max(self._settings.timeout, SLOW_STEP_SECONDS)))
 
     def _send_part(self, path: str, upload: str, number: int, data: bytes) -> dict[str, Any]:
         checksum = b64encode(md5(data, usedforsecurity=False).digest()).decode()
-        part: dict[str, Any] = {
-            "UploadId": upload,
-            "PartNumber": number,
-            "Body": data,
-            "ContentMD5": checksum,
-        }
-        return {"PartNumber": number, "ETag": self._request("upload_part", path, **part)["ETag"]}
+        reply = self._request(
+            "upload_part", path, UploadId=upload, PartNumber=number, Body=data, ContentMD5=checksum
+        )
+        return {"PartNumber": number, "ETag": reply["ETag"]}
 
-    def _conditionally(self, method: str, path: str, condition: dict[str, Any], **fields: Any) -> None:
+    def _request_if(self, method: str, path: str, condition: dict[str, Any], **fields: Any) -> None:
         try:
             self._request(method, path, **fields, **condition)
         except OSError as error:
@@ -125,7 +104,7 @@ class WritableS3Store(S3Store, Writer):
             self._request(method, path, **fields)
 
     def _request(self, method: str, path: str, *, slow: bool = False, **fields: Any) -> Any:
-        s3 = self._patient if slow else self._s3
+        s3 = self._client(max(self._settings.timeout, SLOW_STEP_SECONDS)) if slow else self._s3
         try:
             with self._errors(path):
                 return s3.call_s3(method, **{"Bucket": self._bucket, "Key": self._key(path)} | fields)

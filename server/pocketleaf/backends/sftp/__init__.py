@@ -7,8 +7,6 @@ from pathlib import Path
 from pocketleaf.backends.backend import Backend, FormField, SourceForm
 from pocketleaf.settings.secrets import SecretReader
 from pocketleaf.settings.sources import SourceSettings, path_key, secret_key
-from pocketleaf.storage.host_keys import HostKeyPin
-from pocketleaf.storage.remote import RemoteStore
 from pocketleaf.storage.store import Store
 
 # asyncssh names key types that cryptography has deprecated, which is no news for the person running this.
@@ -24,23 +22,22 @@ class SshSettings(SourceSettings):
     passphrase: str | None = secret_key()
     known_hosts: Path | None = path_key()
 
-    def host_key_pin(self, data_dir: Path) -> HostKeyPin | None:
-        return None if self.known_hosts else HostKeyPin(self.url, data_dir)
+    @property
+    def pins_host_key(self) -> bool:
+        return not self.known_hosts
 
 
 def _open(settings: SshSettings, data_dir: Path) -> Store:
-    def load() -> Store:
-        from pocketleaf.backends.sftp.writer import WritableSftpStore
+    from pocketleaf.backends.sftp.writer import WritableSftpStore
 
-        return WritableSftpStore(settings, data_dir)
-
-    return RemoteStore(settings, load, concurrency=32, host_key_pin=settings.host_key_pin(data_dir))
+    return WritableSftpStore(settings, data_dir)
 
 
 BACKEND = Backend(
     SshSettings,
     _open,
     schemes={"sftp": SSH_KEYS | {"concurrency"}},
+    concurrency=32,
     aliases={"ssh": "sftp"},
     form=SourceForm(
         "SFTP",

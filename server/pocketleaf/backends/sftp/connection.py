@@ -1,4 +1,4 @@
-"""Logs in over SSH, always checking the server's key."""
+"""This module logs in over SSH, and always checks the server's key."""
 
 import getpass
 import os
@@ -24,9 +24,9 @@ _WINDOW_BYTES = 8 * 1024 * 1024
 
 
 def connect(settings: SshSettings, data_dir: Path) -> Any:
-    """An `SSHFileSystem`, whose `client` is the connection and runs on its `loop`."""
+    """Return an `SSHFileSystem`, whose `client` is the connection and runs on its `loop`."""
     host, port = urls.split(settings.url).host_and_port()
-    _name_local_user()
+    _ensure_username()
     guard = _HostKeyGuard(settings, HostKeyPin(settings.url, data_dir), host, port or 22)
     try:
         return SSHFileSystem(
@@ -58,7 +58,7 @@ def connect(settings: SshSettings, data_dir: Path) -> Any:
 
 
 class _HostKeyGuard(asyncssh.SSHClient):
-    """asyncssh asks this about any key that is not in `known`."""
+    """asyncssh asks this client about any host key that is not in `known`."""
 
     def __init__(self, settings: SshSettings, pin: HostKeyPin, host: str, port: int) -> None:
         self._settings = settings
@@ -71,12 +71,12 @@ class _HostKeyGuard(asyncssh.SSHClient):
             reason = error.strerror if isinstance(error, OSError) else "it is not a known_hosts file"
             raise Rejected(f"known_hosts: {settings.known_hosts} can't be read: {reason}.") from None
         keys, self._authorities, *_ = self.known.match(host, "", None if port == 22 else port)
-        self._expected = [_described(key) for key in keys]
+        self._expected = [_host_key(key) for key in keys]
         if not settings.known_hosts and (pinned := pin.key):
             self._expected = [pinned]
 
     def algorithms(self) -> list[str]:
-        """The known kinds of key first, so that a server that gains another kind has not changed."""
+        """List the known kinds of key first, so that a server that gains another does not seem changed."""
         known = {key.algorithm for key in self._expected}
         plain = sorted(
             (name.decode() for name in get_default_public_key_algs()),
@@ -87,7 +87,7 @@ class _HostKeyGuard(asyncssh.SSHClient):
 
     def validate_host_public_key(self, host: str, addr: str, port: int, key: asyncssh.SSHKey) -> bool:
         self._offered = key.get_fingerprint()
-        return not self._settings.known_hosts and self._pin.admits(_described(key))
+        return not self._settings.known_hosts and self._pin.verify(_host_key(key))
 
     def refusal(self) -> Rejected:
         server, file = self._settings.server, self._settings.known_hosts
@@ -107,12 +107,12 @@ class _HostKeyGuard(asyncssh.SSHClient):
         )
 
 
-def _described(key: asyncssh.SSHKey) -> HostKey:
+def _host_key(key: asyncssh.SSHKey) -> HostKey:
     return HostKey(key.get_algorithm(), key.get_fingerprint())
 
 
 def _credentials(settings: SshSettings) -> dict[str, Any]:
-    """What was given, and only that. With nothing given, the agent and the keys in `~/.ssh`."""
+    """Return only the login that was given. With none, asyncssh tries the agent and the keys in `~/.ssh`."""
     if settings.key_file or settings.private_key:
         return {"client_keys": [_private_key(settings)], "password": settings.password, "agent_path": None}
     if settings.password or settings.added:
@@ -133,8 +133,8 @@ def _private_key(settings: SshSettings) -> asyncssh.SSHKey:
         raise Rejected(f"{name} is not an OpenSSH or PEM private key. (A .pub file is not one.)") from None
 
 
-def _name_local_user() -> None:
-    """asyncssh insists on one, and a container's user may have no name."""
+def _ensure_username() -> None:
+    """Give the local user a name if it has none, as in some containers, because asyncssh needs one."""
     try:
         getpass.getuser()
     except (KeyError, OSError):

@@ -1,4 +1,4 @@
-"""One SSH connection, for use from any thread."""
+"""An SshSession is one SSH connection that any thread can use."""
 
 import asyncio
 import time
@@ -15,8 +15,8 @@ from pocketleaf.backends.sftp.connection import connect
 T = TypeVar("T")
 
 
-class Session:
-    """Times out on silence, not on duration: a huge folder or a slow line is not an outage.
+class SshSession:
+    """A session times out on silence, not on duration: a huge folder or a slow line is not an outage.
 
     SSH's keep-alive is not enough, as a server whose disk hangs still answers it.
     """
@@ -25,21 +25,21 @@ class Session:
         self._files = connect(settings, data_dir)
         self.connection: asyncssh.SSHClientConnection = self._files.client
         self._timeout = settings.timeout
-        self._heard = time.monotonic()
-        self._given_up = False
+        self._last_reply = time.monotonic()
+        self._timed_out = False
         self._closed = False
 
     @property
     def is_open(self) -> bool:
         return not self._closed and not self.connection.is_closed()
 
-    def heard(self) -> None:
-        self._heard = time.monotonic()
+    def note_reply(self) -> None:
+        self._last_reply = time.monotonic()
 
     async def reply(self, request: Awaitable[T]) -> T:
-        """Awaits one step of a longer job, and counts it as a sign of life."""
+        """Await one step of a longer job, and restart the timeout."""
         result = await request
-        self.heard()
+        self.note_reply()
         return result
 
     def start(self, job: Coroutine[Any, Any, T]) -> Future[T]:
@@ -48,20 +48,20 @@ class Session:
     def finish(self, future: Future[T]) -> T:
         began = time.monotonic()
         while not future.done():
-            patience = max(began, self._heard) + self._timeout - time.monotonic()
-            if patience <= 0:
-                self._given_up = True
+            wait_seconds = max(began, self._last_reply) + self._timeout - time.monotonic()
+            if wait_seconds <= 0:
+                self._timed_out = True
                 self.close()
                 raise TimeoutError
-            wait([future], patience)
+            wait([future], wait_seconds)
         if future.exception() and not self.is_open:
-            raise TimeoutError if self._given_up else ConnectionResetError
+            raise TimeoutError if self._timed_out else ConnectionResetError
         return future.result()
 
     def run(self, job: Coroutine[Any, Any, T]) -> T:
         return self.finish(self.start(job))
 
     def close(self) -> None:
-        """Every request that still waits fails at once."""
+        """Close the connection, which fails every waiting request at once."""
         self._closed = True
         self._files.loop.call_soon_threadsafe(self.connection.abort)

@@ -1,7 +1,7 @@
-"""A folder on an SSH server.
+"""The SftpStore reads a folder on an SSH server.
 
-sshfs makes the connection. Its own reads fetch whole files and follow any link, so requests go straight
-to the SFTP channel beneath it.
+sshfs makes the connection. Its own reads fetch whole files and follow any link, so requests go straight to
+the SFTP channel beneath it.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ import asyncssh
 from asyncssh.constants import FILEXFER_TYPE_DIRECTORY, FILEXFER_TYPE_REGULAR, FILEXFER_TYPE_SYMLINK
 
 from pocketleaf.backends.sftp import SshSettings
-from pocketleaf.backends.sftp.session import Session
+from pocketleaf.backends.sftp.session import SshSession
 from pocketleaf.errors import NotFound, Refused
 from pocketleaf.model import Node, NodeType
 from pocketleaf.settings import urls
@@ -37,8 +37,8 @@ _CHUNKS_AHEAD = 3
 
 class SftpStore(Store):
     def __init__(self, settings: SshSettings, data_dir: Path) -> None:
-        self._connect = lambda: Channel(settings, data_dir)
-        self._attempt: Future[Channel] | None = None
+        self._connect = lambda: SftpChannel(settings, data_dir)
+        self._attempt: Future[SftpChannel] | None = None
         self._lock = threading.Lock()
 
     def list(self, path: str) -> list[Node]:
@@ -73,7 +73,7 @@ class SftpStore(Store):
             self._attempt.add_done_callback(lambda done: None if done.exception() else done.result().close())
 
     @contextmanager
-    def _channel(self, path: str) -> Iterator["Channel"]:
+    def _channel(self, path: str) -> Iterator["SftpChannel"]:
         # Threads share one attempt to connect, and so one timeout and one failed login.
         with self._lock:
             last = self._attempt
@@ -89,7 +89,7 @@ class SftpStore(Store):
             raise ConnectionResetError from None
 
 
-class Channel(Session):
+class SftpChannel(SshSession):
     def __init__(self, settings: SshSettings, data_dir: Path) -> None:
         super().__init__(settings, data_dir)
         path = unquote_to_bytes(urls.split(settings.url).path) or b"/~"
@@ -105,7 +105,7 @@ class Channel(Session):
         return await self.connection.start_sftp_client()
 
     async def resolve(self, path: str) -> str:
-        """The root may be a link too, and is asked anew each time: it costs no further round trip."""
+        """Resolve a path's links. The root may be a link too, and is resolved in the same round trip."""
         root, real = await self.reply(
             asyncio.gather(self.sftp.realpath(self._root), self.sftp.realpath(self.remote(path)))
         )
@@ -127,7 +127,7 @@ class Channel(Session):
             raise failures.not_a_folder(path)
         if isinstance(nodes, BaseException):
             raise nodes
-        links = await asyncio.gather(*(self._followed(path, node) for node in nodes if node.link))
+        links = await asyncio.gather(*(self._follow_link(path, node) for node in nodes if node.link))
         return [node for node in nodes if not node.link] + links
 
     async def open(self, path: str) -> tuple[asyncssh.SFTPClientFile, int]:
@@ -140,18 +140,18 @@ class Channel(Session):
     async def read(self, file: asyncssh.SFTPClientFile, start: int, end: int) -> bytes:
         blocks = []
         async for block in await file.read_parallel(end - start, start):
-            self.heard()
+            self.note_reply()
             blocks.append(block)
         return b"".join(data for _, data in sorted(blocks))
 
     async def _entries(self, path: str) -> list[Node]:
         nodes = []
         async for entry in self.sftp.scandir(self.remote(path)):
-            self.heard()
+            self.note_reply()
             nodes.append(_node(_text(entry.filename), entry.attrs))
         return nodes
 
-    async def _followed(self, folder: str, link: Node) -> Node:
+    async def _follow_link(self, folder: str, link: Node) -> Node:
         path = posixpath.join(folder, link.name)
         try:
             with _errors(path):

@@ -1,4 +1,4 @@
-"""Writes over SFTP: a temporary file, fsync where the server has it, and a POSIX rename."""
+"""An SFTP write makes a temporary file, syncs it where the server can, and ends with a POSIX rename."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 
 import asyncssh
 
-from pocketleaf.backends.sftp.store import Channel, SftpStore
+from pocketleaf.backends.sftp.store import SftpChannel, SftpStore
 from pocketleaf.errors import Refused
 from pocketleaf.model import Node
 from pocketleaf.storage import writer
 from pocketleaf.storage.chunks import CHUNK_BYTES, rechunk
-from pocketleaf.storage.writer import LONGEST_LEAD, Commit, Content, Writer
+from pocketleaf.storage.writer import MAX_TIME_AHEAD, Commit, Content, Writer
 
 # Small enough that a slow line still answers within the timeout.
 _PIECE_BYTES = 128 * 1024
@@ -23,22 +23,22 @@ _OPTIONAL = (asyncssh.SFTPOpUnsupported, asyncssh.SFTPPermissionDenied, asyncssh
 
 
 class WritableSftpStore(SftpStore, Writer):
-    def stage(self, path: str, waiting: str, content: Content, old: Node | None) -> Commit:
+    def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
         with self._writing(path) as channel:
             before = channel.run(_attributes(channel, path)) if old else None
             if before and before.permissions is not None and not before.permissions & 0o222:
                 raise writer.not_allowed(path, "it is read-only")
-            file = channel.run(_create(channel, waiting, 0o600 if old else content.mode))
+            file = channel.run(_create(channel, staged, 0o600 if old else content.mode))
             try:
                 _send(channel, file, content)
-                channel.run(_finish(channel, file, waiting, before, content.modified))
+                channel.run(_finish(channel, file, staged, before, content.modified))
             except BaseException:
                 channel.start(file.close())
                 raise
 
         def commit() -> None:
             with self._writing(path) as channel:
-                origin, target = channel.remote(waiting), channel.remote(path)
+                origin, target = channel.remote(staged), channel.remote(path)
                 channel.run(_replace(channel, origin, target) if old else channel.sftp.rename(origin, target))
 
         return commit
@@ -65,7 +65,7 @@ class WritableSftpStore(SftpStore, Writer):
         return permissions and permissions & 0o777
 
     @contextmanager
-    def _writing(self, path: str) -> Iterator[Channel]:
+    def _writing(self, path: str) -> Iterator[SftpChannel]:
         with self._channel(path) as channel:
             try:
                 yield channel
@@ -85,15 +85,15 @@ class WritableSftpStore(SftpStore, Writer):
                 ) from None
 
 
-async def _attributes(channel: Channel, path: str) -> asyncssh.SFTPAttrs:
+async def _attributes(channel: SftpChannel, path: str) -> asyncssh.SFTPAttrs:
     return await channel.sftp.stat(channel.remote(path))
 
 
-async def _create(channel: Channel, path: str, mode: int | None) -> asyncssh.SFTPClientFile:
+async def _create(channel: SftpChannel, path: str, mode: int | None) -> asyncssh.SFTPClientFile:
     return await channel.sftp.open(channel.remote(path), "xb", asyncssh.SFTPAttrs(permissions=mode))
 
 
-def _send(channel: Channel, file: asyncssh.SFTPClientFile, content: Content) -> None:
+def _send(channel: SftpChannel, file: asyncssh.SFTPClientFile, content: Content) -> None:
     sent: deque[Future[int]] = deque()
     offset = 0
     for piece in rechunk(content.chunks, _PIECE_BYTES):
@@ -113,7 +113,7 @@ async def _sync(file: asyncssh.SFTPClientFile) -> None:
 
 
 async def _finish(
-    channel: Channel,
+    channel: SftpChannel,
     file: asyncssh.SFTPClientFile,
     path: str,
     before: asyncssh.SFTPAttrs | None,
@@ -128,7 +128,7 @@ async def _finish(
             wanted += [asyncssh.SFTPAttrs(uid=owner, gid=before.gid) for owner in (now.uid, before.uid)]
         wanted.append(asyncssh.SFTPAttrs(permissions=before.permissions and before.permissions & 0o7777))
         # Times are whole seconds, and the new version needs another than the old.
-        if before.mtime and now.mtime and 0 <= before.mtime - now.mtime < LONGEST_LEAD:
+        if before.mtime and now.mtime and 0 <= before.mtime - now.mtime < MAX_TIME_AHEAD:
             modified = before.mtime + 1
     if modified:
         wanted.append(asyncssh.SFTPAttrs(atime=int(modified), mtime=int(modified)))
@@ -137,7 +137,7 @@ async def _finish(
             await channel.reply(channel.sftp.setstat(channel.remote(path), attributes))
 
 
-async def _replace(channel: Channel, origin: bytes, target: bytes) -> None:
+async def _replace(channel: SftpChannel, origin: bytes, target: bytes) -> None:
     try:
         await channel.sftp.posix_rename(origin, target)
     except asyncssh.SFTPOpUnsupported:
@@ -145,7 +145,7 @@ async def _replace(channel: Channel, origin: bytes, target: bytes) -> None:
         await channel.sftp.rename(origin, target)
 
 
-async def _is_full(channel: Channel) -> bool:
+async def _is_full(channel: SftpChannel) -> bool:
     try:
         disk = await channel.sftp.statvfs(channel.remote(""))
     except _OPTIONAL:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from pocketleaf.backends.backend import Backend, FormField, SourceForm
 from pocketleaf.settings import SourceSettings
-from pocketleaf.storage.remote import RemoteStore
 from pocketleaf.storage.store import Store
 
 _KEYS = {"username", "password", "timeout", "concurrency"}
@@ -13,18 +12,16 @@ _URL_HINT = "For Nextcloud: https://HOST/remote.php/dav/files/USERNAME"
 
 
 def _open(settings: SourceSettings, data_dir: Path) -> Store:
-    def load() -> Store:
-        from pocketleaf.backends.webdav.writer import WritableWebdavStore
+    from pocketleaf.backends.webdav.writer import WritableWebdavStore
 
-        return WritableWebdavStore(settings)
-
-    return RemoteStore(settings, load, concurrency=16)
+    return WritableWebdavStore(settings)
 
 
 BACKEND = Backend(
     SourceSettings,
     _open,
     schemes={"webdav": _KEYS, "webdavs": _KEYS | {"ca_file"}},
+    concurrency=16,
     aliases=_ALIASES,
     form=SourceForm(
         "WebDAV",

@@ -1,4 +1,4 @@
-"""The question and the answer of a PROPFIND."""
+"""This module holds the body of a PROPFIND request, and parses its answer."""
 
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -9,17 +9,17 @@ from pocketleaf.model import Node, NodeType
 from pocketleaf.settings import urls
 from pocketleaf.storage import names
 
-QUESTION = (
+REQUEST_BODY = (
     b'<?xml version="1.0" encoding="utf-8"?><propfind xmlns="DAV:"><prop>'
     b"<resourcetype/><getcontentlength/><getlastmodified/><getetag/></prop></propfind>"
 )
 
 
 def parse(answer: bytes) -> tuple[Node, list[Node]]:
-    """The thing that was asked about, and what it holds. `ValueError` unless the answer is whole.
+    """Return the requested node and its members, or raise `ValueError` if the answer is incomplete.
 
-    It is told from its members by its shorter path. The path that was asked for is no guide: servers
-    spell it differently, and a proxy may have moved it.
+    The node is told from its members by its shorter path. The requested path is no guide: servers spell it
+    differently, and a proxy may have moved it.
     """
     found = [
         (_segments(response.findtext("{DAV:}href", "").strip()), response)

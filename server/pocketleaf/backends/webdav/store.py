@@ -1,4 +1,4 @@
-"""A folder on a WebDAV server."""
+"""The WebdavStore reads a folder with PROPFIND and GET."""
 
 import builtins
 import re
@@ -32,19 +32,19 @@ class WebdavStore(Store):
         self._server = settings.server
         self._auth: httpx2.Auth | None = None
         self._http = httpx2.Client(
-            verify=failures.trusting(settings) or True,
+            verify=failures.ssl_context(settings) or True,
             timeout=settings.timeout,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
         )
 
     def list(self, path: str) -> list[Node]:
-        itself, members = self._describe(path, depth=1)
+        itself, members = self._propfind(path, depth=1)
         if not itself.is_folder:
             raise failures.not_a_folder(path)
         return members
 
     def stat(self, path: str) -> Node:
-        return replace(self._describe(path, depth=0)[0], name=path.rpartition("/")[2])
+        return replace(self._propfind(path, depth=0)[0], name=path.rpartition("/")[2])
 
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
@@ -66,13 +66,13 @@ class WebdavStore(Store):
     def _url(self, path: str) -> str:
         return self._root + quote(names.to_bytes(path))
 
-    def _describe(self, path: str, depth: int) -> tuple[Node, builtins.list[Node]]:
+    def _propfind(self, path: str, depth: int) -> tuple[Node, builtins.list[Node]]:
         headers = {"Depth": str(depth), "Content-Type": "application/xml"}
         plain = self._url(path).removesuffix("/")
         # Servers disagree on whether a folder's address may go without its slash, and a file's with one.
         likely, other = (plain + "/", plain) if depth or not path else (plain, plain + "/")
         for url in (likely, other):
-            with closing(self._send("PROPFIND", url, headers, multistatus.QUESTION)) as response:
+            with closing(self._send("PROPFIND", url, headers, multistatus.REQUEST_BODY)) as response:
                 answer = response.read()
             if not path or not (response.is_redirect or response.status_code == 400):
                 break
@@ -89,13 +89,13 @@ class WebdavStore(Store):
         url: str,
         headers: dict[str, str],
         body: bytes | Iterable[bytes] = b"",
-        patience: float = 0,
+        wait_seconds: float = 0,
     ) -> httpx2.Response:
-        """The password goes out only once the server has said how it wants it."""
+        """Send a request. The password goes out only once the server has said how it wants it."""
         while True:
             auth = self._auth
             request = self._http.build_request(
-                method, url, headers=headers, content=body, timeout=max(patience, self._settings.timeout)
+                method, url, headers=headers, content=body, timeout=max(wait_seconds, self._settings.timeout)
             )
             # Some servers hand downloads to a CDN. The login is not sent on to another host.
             response = self._http.send(request, auth=auth, stream=True, follow_redirects=method == "GET")

@@ -1,8 +1,7 @@
-"""Writes over WebDAV: a PUT to a temporary name, then a MOVE. Many servers would apply a broken PUT."""
+"""A WebDAV write is a PUT to a temporary name and then a MOVE, as many servers would apply a broken PUT."""
 
 from collections.abc import Iterable
 from contextlib import closing, suppress
-from functools import cached_property
 
 from pocketleaf.backends.webdav.store import WebdavStore
 from pocketleaf.errors import Conflict, Offline, Refused
@@ -15,23 +14,25 @@ _LARGE_BYTES = 32 * 1024 * 1024
 
 
 class WritableWebdavStore(WebdavStore, Writer):
-    def stage(self, path: str, waiting: str, content: Content, old: Node | None) -> Commit:
+    _cuts_names: bool | None = None
+
+    def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
         writer.wait_for_next_second(old)
         # Behind some proxies, a body of unstated length arrives empty.
         headers = {} if content.size is None else {"Content-Length": str(content.size)}
         if content.modified:
             headers["X-OC-Mtime"] = str(int(content.modified))
         chunks = CountedChunks(content.chunks)
-        self._change(path, "PUT", self._url(waiting), headers, iter(chunks))
-        if self.stat(waiting).size != chunks.size:
+        self._change(path, "PUT", self._url(staged), headers, iter(chunks))
+        if self.stat(staged).size != chunks.size:
             raise Offline(f"{self._server} stored only a part of {path}, so that was thrown away.")
-        return lambda: self._move(path, self._url(waiting), self._url(path), overwrite=bool(old))
+        return lambda: self._move(path, self._url(staged), self._url(path), overwrite=bool(old))
 
     def make_folder(self, path: str) -> None:
         self._change(path, "MKCOL", f"{self._url(path)}/", {})
 
     def rename(self, path: str, to: str, node: Node) -> None:
-        slash = "/" * node.is_folder
+        slash = "/" if node.is_folder else ""
         self._move(to, self._url(path) + slash, self._url(to) + slash, overwrite=False)
 
     def remove_file(self, path: str) -> None:
@@ -44,13 +45,15 @@ class WritableWebdavStore(WebdavStore, Writer):
         self._change(path, "DELETE", f"{self._url(path)}/", {})
 
     def _move(self, path: str, url: str, to: str, *, overwrite: bool) -> None:
-        if ("?" in path or ";" in path) and self._cuts_names:
-            raise writer.not_allowed(path, "this server would cut the name off at its ? or ;")
+        if "?" in path or ";" in path:
+            if self._cuts_names is None:
+                self._cuts_names = self._test_name_cutting()
+            if self._cuts_names:
+                raise writer.not_allowed(path, "this server would cut the name off at its ? or ;")
         self._change(path, "MOVE", url, {"Destination": to, "Overwrite": "T" if overwrite else "F"})
 
-    @cached_property
-    def _cuts_names(self) -> bool:
-        """WsgiDAV takes a move to `why?.md` for one to `why`, and would replace that file."""
+    def _test_name_cutting(self) -> bool:
+        """Test whether a move to `why?.md` would replace the file `why`, as it does on WsgiDAV."""
         name = self.begin("")
         self._change(name, "PUT", self._url(name), {})
         with suppress(Refused, Conflict):

@@ -1,4 +1,4 @@
-"""The repository that is mirrored, over HTTP, SSH or this machine's disk."""
+"""A GitRemote is the repository that is mirrored, over HTTP, SSH or this machine's disk."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,7 +28,7 @@ from pocketleaf.storage import failures
 _HEADS = b"refs/heads/"
 
 
-class Origin:
+class GitRemote:
     def __init__(self, settings: GitSettings, data_dir: Path) -> None:
         self._settings = settings
         self._data_dir = data_dir
@@ -58,7 +58,7 @@ class Origin:
 
     @contextmanager
     def _client(self) -> Iterator[tuple[GitClient, str]]:
-        """Only trouble with the origin becomes `Offline`; anything else may be damage to the mirror."""
+        """Yield a client. Only the remote's errors become `Offline`, as others may mean a damaged mirror."""
         settings, url = self._settings, self._url
         try:
             if url.scheme == "git+file":
@@ -86,7 +86,7 @@ class Origin:
         settings = self._settings
         base = f"{self._url.scheme.removeprefix('git+')}://{self._url.server}/"
         config = ConfigDict()
-        if failures.trusting(settings):
+        if failures.ssl_context(settings):
             config.set("http", "sslCAInfo", str(settings.ca_file))
         pool = default_urllib3_manager(config, base_url=base, timeout=settings.timeout)
         pool.connection_pool_kw["retries"] = Retry(connect=0, read=0, other=0, redirect=3)
