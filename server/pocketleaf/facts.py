@@ -114,6 +114,8 @@ class Facts:
     # Whether it gives an agent's reasons for an action, as a trading diary does.
     has_reasoning: bool = False
 
+    # Which of its title, tags, project, origin and agent a record states in fields: see agent_text.py.
+    stated_labels: tuple[str, ...] = ()
     position: Position | None = None
     secrets: tuple[MaskedSecret, ...] = ()
     # How much of it the agent reads at the start of every session.
@@ -132,6 +134,10 @@ class Facts:
     conversation: ConversationFacts = ConversationFacts()
     # Of a conversation or a part of one, the offsets between which its text lies in the file.
     span: tuple[int, int] | None = None
+
+    @property
+    def is_in_database(self) -> bool:
+        return bool(self.position and self.position.table)
 
     @property
     def by_name(self) -> dict[str, Any]:

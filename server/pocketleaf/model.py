@@ -182,13 +182,15 @@ class Entry:
         return entry_id(self.location, self.key)
 
     @property
-    def prose(self) -> str:
-        return "\n".join(f"{label}: {value}" for label, value in self.prose_fields.items())
-
-    @property
     def full_text(self) -> str:
         """Return what search looks in and the API gives: the text, then a rule and the prose fields."""
-        return f"{self.text}\n\n* * * *\n{self.prose}" if self.prose_fields else self.text
+        return (
+            f"{self.text}\n\n* * * *\n{labelled_lines(self.prose_fields)}" if self.prose_fields else self.text
+        )
+
+
+def labelled_lines(fields: Mapping[str, str]) -> str:
+    return "\n".join(f"{label}: {value}" for label, value in fields.items())
 
 
 def entry_id(location: Location, key: str = "") -> str:

@@ -9,7 +9,8 @@ from pocketleaf.content.revisions.changes import changes_between
 from pocketleaf.content.revisions.comparing import steps_between
 from pocketleaf.content.revisions.edits import applied
 from pocketleaf.content.revisions.statements import split
-from pocketleaf.formats.rewriting import json_text, prose
+from pocketleaf.formats.rewriting import json_text
+from pocketleaf.formats.rewriting.text import revise_text
 from pocketleaf.web.display import diffs
 
 WRAPPED = "This sentence is long enough to have been wrapped by an editor, and\ngoes on here."
@@ -72,7 +73,7 @@ def test_keeping_the_changes_in_any_order_accepts_the_new_text(old, new, chance)
 def test_forgetting_the_changes_in_any_order_gives_the_old_statements(old, new, chance):
     for _ in range(len(split(old)) + len(split(new))):
         if changes := changes_between(split(old), split(new)):
-            new = prose.revised(new, chance.choice(changes).rejection, tuple)
+            new = revise_text(new, chance.choice(changes).rejection, tuple)
 
     assert said(split(new)) == said(split(old))
 
@@ -84,7 +85,7 @@ distinct = st.lists(st.sampled_from(BLOCKS), unique=True)
 def test_a_corrected_text_keeps_the_order_that_was_typed(header, old, new):
     old, new = (header + "\n\n".join(blocks) + "\n" for blocks in (old, new))
 
-    result = prose.revised(old, steps_between(split(old), split(new)), tuple)
+    result = revise_text(old, steps_between(split(old), split(new)), tuple)
 
     assert [each.text for each in split(result)] == [each.text for each in split(new)]
 
@@ -105,10 +106,10 @@ def test_a_json_member_is_removed_and_put_back_in_the_files_layout(items, indent
     container = json_text.follow(text, 0, "/a~1b")
     member = json_text.members(text, container)[index]
 
-    without = json_text.without_member(text, container, index)
+    without = json_text.remove_member(text, container, index)
 
     assert without == json.dumps({"a/b": items[:index] + items[index + 1 :]}, indent=indent)
-    assert json_text.with_member(without, container, index, text[member.start : member.end]) == text
+    assert json_text.insert_member(without, container, index, text[member.start : member.end]) == text
 
 
 def shown(old, new):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import datetime
 
+from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.library.recall.browsing import Reading, Row
@@ -76,7 +77,7 @@ def reported(entry: Entry, merit: Merit) -> str:
 
 
 def _head(entry: Entry, merit: Merit) -> str:
-    record, project = merit.record, entry.facts.project
+    record, project = merit.record, agent_text(entry).project
     return _line(
         f"id={entry.id}",
         f"{record.stage} skill" if record.stage else entry.kind,

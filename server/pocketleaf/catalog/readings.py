@@ -5,12 +5,15 @@ import sqlite3
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
+from itertools import takewhile
 from typing import Any
 
 from pocketleaf.catalog import links, rows
 from pocketleaf.database import Database, marks
 from pocketleaf.model import Entry, Location, Node
 from pocketleaf.serialization import dumps
+
+_COLUMNS = f"id, folder, unread, format, formats_to_ask, bookmark, {rows.NODE}"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Unread:
     # From the last reading, if there was one.
     format: str | None
     bookmark: Mapping[str, Any] | None
+    # If there are any, the last reading stands unless one of these formats recognises the file.
+    formats_to_ask: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class Readings:
     def unread(self, source: str, sizes: range, limit: int) -> list[Unread]:
         """Newest first."""
         found = self._database.query(
-            f"""SELECT id, folder, unread, format, bookmark, {rows.NODE} FROM nodes INDEXED BY nodes_unread
+            f"""SELECT {_COLUMNS} FROM nodes INDEXED BY nodes_unread
                 WHERE source = ? AND unread AND size >= ? AND size < ? ORDER BY modified DESC LIMIT ?""",
             (source, sizes.start, sizes.stop, limit),
         )
@@ -53,7 +58,7 @@ class Readings:
     def state(self, location: Location) -> Unread | None:
         """Of any listed file, waiting or not."""
         found = self._database.query(
-            f"""SELECT id, folder, unread, format, bookmark, {rows.NODE} FROM nodes
+            f"""SELECT {_COLUMNS} FROM nodes
                 WHERE source = ? AND folder = ? AND name = ?""",
             rows.place(location),
         )
@@ -82,12 +87,31 @@ class Readings:
     def retry_failed(self, source: str) -> None:
         self._mark("source = ? AND retry", (source,))
 
-    def use_formats(self, version: int) -> None:
-        """Everything is read again when the formats have changed."""
-        if self._database.value("SELECT formats_version FROM meta") != version:
-            self._database.execute("UPDATE nodes SET bookmark = NULL WHERE bookmark IS NOT NULL")
-            self._mark("TRUE", ())
-            self._database.execute("UPDATE meta SET formats_version = ?", (version,))
+    def use_formats(self, versions: Mapping[str, int]) -> None:
+        """Queue the files that a change to the formats may affect. `versions` is in the formats' order."""
+        stored = json.loads(self._database.value("SELECT formats FROM meta"))
+        if list(stored.items()) == list(versions.items()):
+            return
+        for name, version in stored.items():
+            if versions.get(name) != version:
+                self._database.execute("UPDATE nodes SET bookmark = NULL WHERE format = ?", (name,))
+                self._mark("format = ?", (name,))
+            elif unasked := dict(_ahead_of(name, versions) - _ahead_of(name, stored)):
+                self._database.execute(
+                    """UPDATE nodes SET unread = max(unread, 1), formats_to_ask = formats_to_ask || ' ' || ?
+                       WHERE format = ? AND NOT quiet AND (NOT unread OR formats_to_ask != '')""",
+                    (" ".join(unasked), name),
+                )
+        # No format could read these, and any change may be the mend.
+        self._mark("format IS NULL AND NOT unread", ())
+        self._database.execute("UPDATE meta SET formats = ?", (json.dumps(versions),))
+
+    def keep_last_reading(self, file: Unread) -> None:
+        """Take a file off the queue that none of its `formats_to_ask` recognised, unless it has changed."""
+        self._database.execute(
+            "UPDATE nodes SET unread = iif(unread = ?, 0, unread), formats_to_ask = '' WHERE id = ?",
+            (file.turn, file.id),
+        )
 
     def _mark(self, condition: str, parameters: Sequence[str]) -> None:
         self._database.execute(
@@ -96,10 +120,16 @@ class Readings:
         )
 
 
+def _ahead_of(name: str, versions: Mapping[str, int]) -> set[tuple[str, int]]:
+    return set(takewhile(lambda each: each[0] != name, versions.items()))
+
+
 def _unread(source: str, row: sqlite3.Row) -> Unread:
     location = Location(source, row["folder"]).child(row["name"])
     bookmark = json.loads(row["bookmark"] or "null")
-    return Unread(row["id"], location, rows.node(row), row["unread"], row["format"], bookmark)
+    # A higher count means that there is another reason to read it.
+    to_ask = row["formats_to_ask"].split() if row["unread"] == 1 else []
+    return Unread(row["id"], location, rows.node(row), row["unread"], row["format"], bookmark, to_ask)
 
 
 def _store(connection: sqlite3.Connection, file: Unread, entry: Entry) -> None:
@@ -143,7 +173,7 @@ def _finish(connection: sqlite3.Connection, file: Unread, outcome: Outcome) -> N
         # A file with nothing to read in it is still found by its name.
         _store(connection, file, rows.name_only(file.location, file.node))
     connection.execute(
-        """UPDATE nodes SET unread = CASE unread WHEN ? THEN 0 ELSE unread END,
+        """UPDATE nodes SET unread = CASE unread WHEN ? THEN 0 ELSE unread END, formats_to_ask = '',
                             format = ?, notices = ?, bookmark = ?, retry = ? WHERE id = ?""",
         (
             file.turn,

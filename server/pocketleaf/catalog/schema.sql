@@ -3,7 +3,8 @@
 CREATE TABLE meta (
     -- Tells the index whether it was made from this catalog.
     generation TEXT NOT NULL,
-    formats_version INTEGER NOT NULL DEFAULT 0,
+    -- The version of each format by its name, in the order in which they are asked.
+    formats TEXT NOT NULL DEFAULT '{}',
     -- Of the model for search by meaning.
     model_ready INTEGER NOT NULL DEFAULT 0,
     model_problem TEXT
@@ -53,6 +54,8 @@ CREATE TABLE nodes (
     unread INTEGER NOT NULL,
     retry INTEGER NOT NULL DEFAULT 0,
     format TEXT,
+    -- New or changed formats that have yet to be asked whether the file is theirs, parted by spaces.
+    formats_to_ask TEXT NOT NULL DEFAULT '',
     notices TEXT NOT NULL DEFAULT '[]',
     bookmark TEXT,
     UNIQUE (source, folder, name),

@@ -1,14 +1,13 @@
 """Formats read files into entries. A format is one file and one line in `FORMATS`."""
 
+from collections.abc import Collection
+
 from pocketleaf.content.file import File
 from pocketleaf.formats import decision, document, instructions, markdown_note, plain, skill, transcripts
 from pocketleaf.formats.diaries import claude_diary, daily_note, dated_headings, day_one, jrnl
 from pocketleaf.formats.format import Format
 from pocketleaf.formats.memory import basic_memory, claude_code, memory_bank, openclaw, remembered, serena
 from pocketleaf.formats.stores import chroma, claude_mem, home_made, knowledge_graph, mem0
-
-# Raise this when a format's results change, and every file is read again.
-VERSION = 8
 
 # The first that recognises a file reads it.
 FORMATS = (
@@ -40,6 +39,15 @@ FORMATS = (
 
 def format_of(file: File) -> Format:
     return next(candidate for candidate in FORMATS if candidate.recognises(file))
+
+
+def versions() -> dict[str, int]:
+    """Return each format's version by its name, in the order in which the formats are asked."""
+    return {each.name: each.version for each in FORMATS}
+
+
+def any_recognises(names: Collection[str], file: File) -> bool:
+    return any(each.recognises(file) for each in FORMATS if each.name in names)
 
 
 def file_to_read_with(name: str) -> str | None:

@@ -9,10 +9,11 @@ from pocketleaf.content.note import Note, plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import Facts
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
 from pocketleaf.formats.reading.projects import project_at
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
 _FOLDER = re.compile(r"\.?adrs?|(?:architecture[-_])?decisions?(?:[-_](?:records?|log))?", re.IGNORECASE)
@@ -44,7 +45,7 @@ def recognises(file: File) -> bool:
     return numbered or in_folder or bool(_status_text(note) or note.section("considered options"))
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     note = note_of(file)
     stem = file.location.stem
     dated = leading_date(stem)
@@ -108,4 +109,4 @@ def _project(file: File) -> str:
     return project_at(folders)
 
 
-FORMAT = Format("decision", recognises, read)
+FORMAT = Format("decision", recognises, read, TEXT_REWRITER)

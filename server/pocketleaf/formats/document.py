@@ -6,7 +6,7 @@ from pocketleaf.errors import Unreadable
 from pocketleaf.facts import Facts
 from pocketleaf.filetypes.registry import type_by_name
 from pocketleaf.formats import plain
-from pocketleaf.formats.format import Format, Notice, Reading
+from pocketleaf.formats.format import Format, Notice, ReadResult
 
 
 def recognises(file: File) -> bool:
@@ -16,7 +16,7 @@ def recognises(file: File) -> bool:
     return file_type.search_text is not None and file.size > 0
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     file_type = type_by_name(file.location)
     assert file_type.search_text
     try:

@@ -12,6 +12,7 @@ from pocketleaf.facts import NAMED_FACTS, Facts, SuccessCount
 
 MAX_DEPTH = 8
 MAX_FIELDS = 100
+METADATA_FIELDS = ("metadata", "meta")
 
 LABELS = {
     "project": "Project",
@@ -75,10 +76,14 @@ def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", name).lower().lstrip("_")
 
 
+def common_name(name: str) -> str:
+    return _NAMES.get(name, name)
+
+
 def flattened(record: Mapping[str, Any]) -> dict[str, Any]:
     """A record's fields under snake-case names, with those in its `metadata` beside them."""
     fields = {snake_case(name): value for name, value in record.items() if value not in (None, "")}
-    for holder in ("metadata", "meta"):
+    for holder in METADATA_FIELDS:
         if isinstance(fields.get(holder), dict):
             fields = {snake_case(name): value for name, value in fields.pop(holder).items()} | fields
     return fields
@@ -90,7 +95,7 @@ def with_common_names(fields: Mapping[str, Any], *without: str) -> dict[str, Any
     for name, value in fields.items():
         if name in without or name in _VECTORS or value in (None, "", [], {}) or len(facts) >= MAX_FIELDS:
             continue
-        common = _NAMES.get(name, name)
+        common = common_name(name)
         name = name if common in fields or common in facts else common
         value = pruned(value)
         facts[name] = one_line(as_text(value)) if name in _TEXT_FIELDS else value

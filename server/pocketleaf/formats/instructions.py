@@ -7,13 +7,14 @@ from dataclasses import replace
 from pocketleaf.content.file import File
 from pocketleaf.content.note import Note, without_code_blocks
 from pocketleaf.facts import Facts, IndexLink
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.keys import Keys
 from pocketleaf.formats.reading.lines import Lines
 from pocketleaf.formats.reading.links import links_in, numbered_links
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, title_and_rest, whole_note
 from pocketleaf.formats.reading.masking import masked
 from pocketleaf.formats.reading.projects import project_above, project_at
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Entry, Kind, Link
 
 # AGENTS.md is for any agent.
@@ -51,7 +52,7 @@ def recognises(file: File) -> bool:
     return (file.location.suffix == ".mdc" or _is_rule(file)) and is_markdown(file)
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     note = note_of(file)
     text = file.text or ""
     imports = list(_imports(text))
@@ -132,4 +133,4 @@ def _added_memories(file: File, section: str, owner: Facts) -> Iterator[Entry]:
         )
 
 
-FORMAT = Format("instructions", recognises, read)
+FORMAT = Format("instructions", recognises, read, TEXT_REWRITER)

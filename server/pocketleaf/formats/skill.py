@@ -2,9 +2,10 @@
 
 from pocketleaf.content.file import File
 from pocketleaf.facts import Facts
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, whole_note
 from pocketleaf.formats.reading.projects import project_above
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
 _AGENTS = {".claude": "Claude Code", ".codex": "Codex", ".gemini": "Gemini CLI", ".openclaw": "OpenClaw"}
@@ -14,7 +15,7 @@ def recognises(file: File) -> bool:
     return file.location.name.lower() == "skill.md" and is_markdown(file)
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     note = note_of(file)
     name = note.field("name") or "".join(file.place[-2:-1])
     # Until a skill is used, the agent knows only its name and description.
@@ -27,4 +28,4 @@ def read(file: File) -> Reading:
     return whole_note(file, Kind.SKILL, title=name, facts=facts)
 
 
-FORMAT = Format("skill", recognises, read)
+FORMAT = Format("skill", recognises, read, TEXT_REWRITER)

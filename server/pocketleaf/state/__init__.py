@@ -29,6 +29,9 @@ class State:
         self.recall = RecallState(self.database)
         self.tokens = Tokens(self.database)
         self.reviews = Reviews(self.database)
+        if self.database.value("SELECT 1 FROM tracked WHERE digest IS NULL"):
+            with self.reviews.writing() as books:
+                books.ledger.refresh()
         self.rights = Rights(self.database)
         self.shares = Shares(self.database)
         self.trash = Trash(self.database)

@@ -88,6 +88,9 @@ class Reader:
     def _read(self, unread: Unread) -> None:
         _let_second_pass(unread.node.modified)
         file = self._source.file(unread.location.path, unread.node)
+        if unread.formats_to_ask and not formats.any_recognises(unread.formats_to_ask, file):
+            self._readings.keep_last_reading(unread)
+            return
         sighting = Sighting(self._observer, file)
         file_format = formats.format_of(file)
         resumed = None

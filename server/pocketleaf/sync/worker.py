@@ -31,7 +31,7 @@ class Worker:
     def __init__(self, settings: Settings, tickets: Mapping[str, str]) -> None:
         self._catalog = Catalog(settings.cache_dir)
         self._catalog.sources.keep_only({source.name: source.url for source in settings.sources})
-        self._catalog.readings.use_formats(formats.VERSION)
+        self._catalog.readings.use_formats(formats.versions())
         embedder = Embedder(self._catalog, settings)
         self._indexer = Indexer(self._catalog, settings.index_dir, embedder.wake.set)
         sources = [open_source(source, settings) for source in settings.sources]

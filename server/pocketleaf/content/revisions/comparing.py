@@ -117,9 +117,11 @@ def _rewrites(gone: list[Statement], fresh: dict[int, Statement]) -> dict[int, i
     if len(gone) * len(fresh) > _MAX_PAIRS:
         return {}
     # One statement in the very place of another replaces it, whatever the words.
-    least = 0 if len(gone) == len(fresh) == 1 else ALIKE
+    counts = [sum(each.shape is not Shape.RECORD_FIELD for each in side) for side in (gone, fresh.values())]
+    least = 0 if counts == [1, 1] else ALIKE
     scored = [
-        (-likeness(before.key, after.key), new_index, old_index)
+        # A record has each field once, so its old and new value always belong together.
+        (-1 if before.shape is Shape.RECORD_FIELD else -likeness(before.key, after.key), new_index, old_index)
         for old_index, before in enumerate(gone)
         for new_index, after in fresh.items()
         if _comparable(before, after)
@@ -132,6 +134,6 @@ def _rewrites(gone: list[Statement], fresh: dict[int, Statement]) -> dict[int, i
 
 
 def _comparable(before: Statement, after: Statement) -> bool:
-    if Shape.FIELD in (before.shape, after.shape):
+    if before.is_field or after.is_field:
         return before.shape is after.shape and before.mark.strip() == after.mark.strip()
     return (before.shape is Shape.HEADING) == (after.shape is Shape.HEADING)

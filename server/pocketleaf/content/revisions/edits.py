@@ -41,7 +41,7 @@ def find(statements: Sequence[Statement], edit: Edit) -> int | None:
     return _likeliest(statements, same, edit.anchors) if same else None
 
 
-def place_for(statements: Sequence[Statement], edit: Edit) -> int:
+def insertion_index(statements: Sequence[Statement], edit: Edit) -> int:
     """The index at which the edit's new statement goes."""
     present = [anchor(statement) for statement in statements]
     for number, wanted in enumerate(edit.anchors):
@@ -60,23 +60,23 @@ def applied(statements: Iterable[Statement], edits: Iterable[Edit]) -> list[Stat
         if (index := find(result, edit)) is not None:
             result[index : index + 1] = new
         elif edit.new:
-            result.insert(place_for(result, edit), edit.new)
+            result.insert(insertion_index(result, edit), edit.new)
     return result
 
 
-def edited(text: str, edit: Edit, statements: Sequence[Statement] | None = None) -> str | None:
+def apply_to_text(text: str, edit: Edit, statements: Sequence[Statement] | None = None) -> str | None:
     """The text with only that statement changed; None if it is not there. `statements` are the text's."""
     statements = split(text) if statements is None else statements
     if edit.old is None:
-        return _with(text, statements, place_for(statements, edit), edit.statement)
+        return _with(text, statements, insertion_index(statements, edit), edit.statement)
     if (index := find(statements, edit)) is None:
         return None
     before, after = text[: statements[index].start], text[statements[index].end :]
     return before + edit.new.text + after if edit.new else joined(before, after)
 
 
-def stripped(text: str, removals: Iterable[Edit]) -> str:
-    """As `edited` for each would give, in one pass. Those that are not there are passed over."""
+def remove_statements(text: str, removals: Iterable[Edit]) -> str:
+    """As `apply_to_text` for each would give, in one pass. Those that are not there are passed over."""
     statements = split(text)
     places = defaultdict(list)
     for index, statement in enumerate(statements):

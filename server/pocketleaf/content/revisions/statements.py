@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from itertools import pairwise
 
 from pocketleaf.content import front_matter
 
@@ -18,14 +19,27 @@ _FIELD = re.compile(r"[ \t]*(\w[\w .-]*):(?:[ \t]+|$)")
 _FENCE = re.compile(r"[ \t]*(?:(`{3,}(?!.*`)|~{3,})|.*-----BEGIN )")
 _DECORATION = re.compile(r"[-=*_|: \t]{3,}")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)*_`]*\s*$")
-# What programs note about a memory, as opposed to what it says.
-_BOOKKEEPING = re.compile(
-    r"modified|updated|created|date|time|session|confirm|count|outcome|accessed|^(?:id|uuid|permalink)$", re.I
+# Times, counters and ids that programs keep in a header. Both name and value have to be free of other words.
+_BOOKKEEPING_NAME = re.compile(
+    r"""(?:(?:last|first|origin|use|access|hit|success|failure)[ _-]?)?
+    (?:modified|updated|created|accessed|date|time(?:stamp)?|session|confirm(?:ed|ations?)|count|outcomes?)
+    (?:[ _-]?(?:at|on|id|count|date|time|modified|updated|created))? | id | uuid""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_BOOKKEEPING_VALUE = re.compile(
+    r"""(?:[a-z]{1,4}[_-])? (?: \b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b | \b(?:true|false|[ap]m|utc)\b
+    | \b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?\b
+    | (?<=\d)(?:st|nd|rd|th) | [\da-ftz\s:.,+/"'-] )*+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_YAML_ESCAPE = re.compile(r"\\(?:u\w{4}|.)")
 
 
 class Shape(StrEnum):
+    # Of a Markdown header.
     FIELD = "field"
+    # Of a record, beside its text. The value is plain words, not YAML.
+    RECORD_FIELD = "record-field"
     HEADING = "heading"
     ITEM = "item"
     ROW = "row"
@@ -47,9 +61,13 @@ class Statement:
         return self.start + len(self.text)
 
     @property
+    def is_field(self) -> bool:
+        return self.shape in (Shape.FIELD, Shape.RECORD_FIELD)
+
+    @property
     def mark(self) -> str:
         """What stands before the words: a bullet, a heading's signs, a field's name."""
-        pattern = {Shape.ITEM: _BULLET, Shape.HEADING: _HEADING, Shape.FIELD: _FIELD}.get(self.shape)
+        pattern = _FIELD if self.is_field else {Shape.ITEM: _BULLET, Shape.HEADING: _HEADING}.get(self.shape)
         found = pattern.match(self.text) if pattern else None
         return found[0] if found else ""
 
@@ -60,21 +78,23 @@ class Statement:
     @property
     def name(self) -> str:
         """Of a field, in lower case."""
-        return self.mark.strip().removesuffix(":").lower() if self.shape is Shape.FIELD else ""
+        return self.mark.strip().removesuffix(":").lower() if self.is_field else ""
 
     @property
     def value(self) -> str:
         """Its words, and those of a field without the quotes of YAML."""
         if self.shape is Shape.FIELD:
             value = front_matter.split(f"---\nvalue: {self.words}\n---\n")[0].get("value")
-            if isinstance(value, str):
+            # An agent reads a comment too, and whatever else YAML drops.
+            written = re.findall(r"\w+", _YAML_ESCAPE.sub(" ", self.words))
+            if isinstance(value, str) and all(word in value for word in written):
                 return value.strip()
         return self.words
 
     @property
     def is_label(self) -> bool:
         """A field that names or files the entry, and claims nothing."""
-        return self.shape is Shape.FIELD and self.name not in ("description", "summary")
+        return self.is_field and self.name not in ("description", "summary")
 
     @cached_property
     def key(self) -> str:
@@ -98,13 +118,20 @@ def _gap(text: str, start: int) -> str:
 
 
 def _fields(text: str, body: int) -> Iterator[tuple[Shape, int, int]]:
+    """Yield each field of the header with the lines that continue it, and any lines above the first."""
     lines = list(_LINE.finditer(text, 0, body))[1:-1]
-    named = [(number, name) for number, line in enumerate(lines) if (name := _FIELD.match(line[0]))]
-    for index, (number, name) in enumerate(named):
-        following = named[index + 1][0] if index + 1 < len(named) else len(lines)
-        start, end = lines[number].start(), lines[following - 1].end()
-        if start + name.end() < end and not _BOOKKEEPING.search(name[1]):
+    firsts = [number for number, line in enumerate(lines) if not number or _FIELD.match(line[0])]
+    for first, following in pairwise([*firsts, len(lines)]):
+        start, end = lines[first].start(), lines[following - 1].end()
+        name = _FIELD.match(lines[first][0])
+        if not (name and _is_bookkeeping(name[1], text[start + name.end() : end])):
             yield Shape.FIELD, start, end
+
+
+def _is_bookkeeping(name: str, value: str) -> bool:
+    if not value and name in ("metadata", "meta"):
+        return True
+    return bool(_BOOKKEEPING_NAME.fullmatch(name) and _BOOKKEEPING_VALUE.fullmatch(value))
 
 
 def _blocks(text: str, body: int) -> list[tuple[Shape, int, int]]:

@@ -7,9 +7,10 @@ from pocketleaf.content.file import File
 from pocketleaf.content.note import plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.facts import Facts
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, title_and_rest, whole_note
 from pocketleaf.formats.reading.projects import project_of_path
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
 _SESSION_NAME = re.compile(r"\d{4}-\d\d-\d\d-session-\w+")
@@ -20,7 +21,7 @@ def recognises(file: File) -> bool:
     return is_markdown(file) and (_is_reflection(file) or _is_session(file))
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     note = note_of(file)
     labels = {name: value.strip("`") for name, value in note.labels.items()}
     named = leading_date(file.location.stem)
@@ -59,4 +60,4 @@ def _is_reflection(file: File) -> bool:
     return in_folder or "entries analyzed" in note_of(file).labels
 
 
-FORMAT = Format("claude-diary", recognises, read)
+FORMAT = Format("claude-diary", recognises, read, TEXT_REWRITER)

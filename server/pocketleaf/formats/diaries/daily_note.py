@@ -7,8 +7,9 @@ from pocketleaf.content.dates import leading_date, parse_date
 from pocketleaf.content.file import File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
 from pocketleaf.content.secrets import mask
-from pocketleaf.formats.format import Format, Notice, Reading
+from pocketleaf.formats.format import Format, Notice, ReadResult
 from pocketleaf.formats.reading.markdown import in_agents_folder, note_of, readable_name, whole_note
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
 DIARY_NAME = re.compile(r"diar(?:y|ies)|journal|daily|dailies|tagebuch|日记|日記", re.IGNORECASE)
@@ -34,7 +35,7 @@ def recognises(file: File) -> bool:
     return bool(named) and file.text is not None
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     note = note_of(file)
     day, words = _day(file) or (note.time, "")
     if day is None:
@@ -85,4 +86,4 @@ def _first_in_vault(file: File) -> str:
     return ""
 
 
-FORMAT = Format("daily-note", recognises, read)
+FORMAT = Format("daily-note", recognises, read, TEXT_REWRITER)

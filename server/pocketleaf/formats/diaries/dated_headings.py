@@ -8,13 +8,14 @@ from pocketleaf.content.note import Note, Section, plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.facts import Facts
 from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.plain import PARTIAL
 from pocketleaf.formats.reading.keys import Keys
 from pocketleaf.formats.reading.lines import Lines
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.markdown import in_agents_folder, is_markdown, note_of, whole_note
 from pocketleaf.formats.reading.masking import masked
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
 _RELEASES = re.compile(r"change|release|history|news|readme", re.IGNORECASE)
@@ -27,7 +28,7 @@ def recognises(file: File) -> bool:
     return len(_days(note_of(file))) >= (1 if DIARY_NAME.search(file.location.stem) else 2)
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     note = note_of(file)
     kind = next((kind for word, kind in _KINDS.items() if word in file.location.stem.lower()), Kind.DIARY)
     by_person = kind is Kind.DIARY and not in_agents_folder(file)
@@ -71,4 +72,4 @@ def _days(note: Note) -> list[Section]:
     return []
 
 
-FORMAT = Format("dated-headings", recognises, read)
+FORMAT = Format("dated-headings", recognises, read, TEXT_REWRITER)

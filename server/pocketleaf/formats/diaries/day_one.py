@@ -15,10 +15,18 @@ from pocketleaf.content.text import decode_damaged
 from pocketleaf.errors import Unreadable
 from pocketleaf.facts import Facts, Position
 from pocketleaf.formats.diaries.daily_note import long_date
-from pocketleaf.formats.format import Format, Reading
-from pocketleaf.formats.reading.json_values import Losses, head_text, list_in, map_in, placed_values, text_in
+from pocketleaf.formats.format import Format, ReadResult
+from pocketleaf.formats.reading.json_values import (
+    SkipCounts,
+    head_text,
+    list_in,
+    map_in,
+    placed_values,
+    text_in,
+)
 from pocketleaf.formats.reading.keys import Keys
 from pocketleaf.formats.reading.markdown import title_and_rest
+from pocketleaf.formats.rewriting.records import RECORD_REWRITER
 from pocketleaf.model import Entry, Kind
 
 _MOMENT = re.compile(r"!\[[^\[\]]*\]\(dayone-moment:/[^()]*\)")
@@ -40,10 +48,10 @@ def recognises(file: File) -> bool:
         return False
 
 
-def read(file: File) -> Reading:
-    keys, losses = Keys(), Losses()
+def read(file: File) -> ReadResult:
+    keys, skipped = Keys(), SkipCounts()
     for journal, text in _texts(file):
-        for value, place in placed_values(text, losses):
+        for value, place in placed_values(text, skipped):
             # Of a damaged file, the entries come one by one.
             for number, record in enumerate(list_in(map_in(value).get("entries")) or [value]):
                 if time := _time(map_in(record)):
@@ -53,8 +61,8 @@ def read(file: File) -> Reading:
                     )
                     yield _entry(file, record, time, facts, keys)
                 elif "entries" not in map_in(record) and "version" not in map_in(record):
-                    losses.unreadable += 1
-    yield from losses.notices()
+                    skipped.unreadable += 1
+    yield from skipped.notices()
 
 
 def _is_journal(start: str) -> bool:
@@ -105,8 +113,10 @@ def _entry(file: File, record: dict[str, Any], time: datetime, facts: Facts, key
         f"photos/{text_in(photo.get('md5'))}.{text_in(photo.get('type')) or 'jpeg'}"
         for photo in map(map_in, list_in(record.get("photos")))
     ]
+    tags = tuple(filter(None, map(text_in, list_in(record.get("tags")))))
     facts = replace(
         facts,
+        stated_labels=("tags",) if tags else (),
         place=text_in(place.get("placeName") or place.get("localityName")),
         starred=record.get("starred") is True,
         photos=tuple(path for path in photos if file.location.suffix == ".zip" or file.sibling(path)),
@@ -121,9 +131,9 @@ def _entry(file: File, record: dict[str, Any], time: datetime, facts: Facts, key
         changed=min(edited.timestamp(), file.node.modified),
         text=_ESCAPE.sub(r"\1", markdown),
         snippet=snippet,
-        tags=tuple(filter(None, map(text_in, list_in(record.get("tags"))))),
+        tags=tags,
         facts=facts,
     )
 
 
-FORMAT = Format("day-one", recognises, read)
+FORMAT = Format("day-one", recognises, read, RECORD_REWRITER)

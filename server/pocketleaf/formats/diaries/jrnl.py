@@ -8,10 +8,11 @@ from pocketleaf.content.file import File
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import Facts
 from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.keys import Keys
 from pocketleaf.formats.reading.lines import Lines
 from pocketleaf.formats.reading.markdown import title_and_rest
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
 _START = re.compile(r"^\[([^\[\]\n]{6,40})\] ?", re.MULTILINE)
@@ -33,7 +34,7 @@ def recognises(file: File) -> bool:
     return spaced and (len(starts) > 1 or file.location.stem.isdecimal())
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     text = file.whole_text()
     starts = [(match, time) for match in _START.finditer(text) if (time := parse_date(match[1]))]
     bounds = pairwise([*(match.start() for match, _ in starts), len(text)])
@@ -57,4 +58,4 @@ def read(file: File) -> Reading:
         )
 
 
-FORMAT = Format("jrnl", recognises, read)
+FORMAT = Format("jrnl", recognises, read, TEXT_REWRITER)

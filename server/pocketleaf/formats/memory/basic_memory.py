@@ -7,8 +7,9 @@ from pocketleaf.content.file import File
 from pocketleaf.content.note import plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.facts import Facts
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, whole_note
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
 # A checkbox has one letter in its brackets, and a link has no space after them.
@@ -28,7 +29,7 @@ def recognises(file: File) -> bool:
     return named + bool(_OBSERVATION.search(note.prose)) + bool(_RELATION.search(note.prose)) >= 2
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     note = note_of(file)
     observations = " · ".join(_OBSERVATION.findall(note.prose)[:5])
     return whole_note(
@@ -40,4 +41,4 @@ def read(file: File) -> Reading:
     )
 
 
-FORMAT = Format("basic-memory", recognises, read)
+FORMAT = Format("basic-memory", recognises, read, TEXT_REWRITER)

@@ -7,10 +7,11 @@ from pocketleaf.content.file import File
 from pocketleaf.content.note import plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.facts import Facts, IndexLink, IndexSize
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.links import numbered_links
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
 from pocketleaf.formats.reading.projects import claude_project, claude_slug
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
 INDEX = "MEMORY.md"
@@ -35,7 +36,7 @@ def recognises(file: File) -> bool:
     return index is not None and f"]({file.location.name})" in (index.text or "")
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     note = note_of(file)
     facts = Facts(agent="Claude Code", project=claude_project(file))
     if file.location.name == INDEX:
@@ -76,4 +77,4 @@ def _index_facts(file: File, facts: Facts) -> Facts:
     return replace(facts, type="index", startup_bytes=loaded, index_size=size, index_links=links)
 
 
-FORMAT = Format("claude-memory", recognises, read)
+FORMAT = Format("claude-memory", recognises, read, TEXT_REWRITER)

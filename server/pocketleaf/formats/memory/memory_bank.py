@@ -5,9 +5,10 @@ import re
 from pocketleaf.content.dates import parse_date
 from pocketleaf.content.file import File
 from pocketleaf.facts import Facts
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
 from pocketleaf.formats.reading.projects import project_above
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
 _FOLDERS = ("memory-bank", "memory_bank", ".memory-bank", "cline_docs")
@@ -31,7 +32,7 @@ def recognises(file: File) -> bool:
     )
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     note = note_of(file)
     stem = file.location.stem.lower()
     stamps = _STAMP.findall(note.prose)
@@ -50,4 +51,4 @@ def read(file: File) -> Reading:
     )
 
 
-FORMAT = Format("memory-bank", recognises, read)
+FORMAT = Format("memory-bank", recognises, read, TEXT_REWRITER)

@@ -3,8 +3,9 @@
 from pocketleaf.content.dates import leading_date
 from pocketleaf.content.file import File
 from pocketleaf.facts import Facts
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
 _KINDS = {
@@ -23,7 +24,7 @@ def recognises(file: File) -> bool:
     return ".openclaw" in file.place or any(file.sibling(up + name) for name in ("SOUL.md", "IDENTITY.md"))
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     name = file.location.name
     if dated := leading_date(file.location.stem):
         title = note_of(file).heading or readable_name(dated[1])
@@ -34,4 +35,4 @@ def read(file: File) -> Reading:
     return whole_note(file, kind, facts=facts)
 
 
-FORMAT = Format("openclaw", recognises, read)
+FORMAT = Format("openclaw", recognises, read, TEXT_REWRITER)

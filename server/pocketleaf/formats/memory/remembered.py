@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from pocketleaf.content.file import File
 from pocketleaf.facts import Facts
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, title_and_rest, whole_note
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Entry, Kind
 
 KINDS = (Kind.MEMORY, Kind.DIARY, Kind.REFLECTION, Kind.DECISION, Kind.SKILL)
@@ -15,7 +16,7 @@ def recognises(file: File) -> bool:
     return is_markdown(file) and bool(note_of(file).field("remembered_by"))
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     note = note_of(file)
     kind = next((kind for kind in KINDS if kind == note.field("kind").lower()), Kind.MEMORY)
     title, snippet = (note.heading, "") if note.heading else title_and_rest(note.body)
@@ -27,4 +28,4 @@ def read(file: File) -> Reading:
         yield item
 
 
-FORMAT = Format("remembered", recognises, read)
+FORMAT = Format("remembered", recognises, read, TEXT_REWRITER)

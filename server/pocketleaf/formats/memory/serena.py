@@ -4,9 +4,10 @@ from itertools import pairwise
 
 from pocketleaf.content.file import File
 from pocketleaf.facts import Facts
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
 from pocketleaf.formats.reading.projects import project_above
+from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
 
@@ -14,7 +15,7 @@ def recognises(file: File) -> bool:
     return (_is_serena(file) or file.place[-2:-1] == ("memories",)) and is_markdown(file)
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     """A copy of the folder has lost the name of its agent, but its files are still memories."""
     folder = file.place[-2]
     facts = Facts(
@@ -30,4 +31,4 @@ def _is_serena(file: File) -> bool:
     return (".serena", "memories") in pairwise(file.place[:-1])
 
 
-FORMAT = Format("serena", recognises, read)
+FORMAT = Format("serena", recognises, read, TEXT_REWRITER)

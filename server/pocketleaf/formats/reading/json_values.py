@@ -12,6 +12,7 @@ from pocketleaf.content.text import clean, decode_damaged
 from pocketleaf.facts import Position
 from pocketleaf.formats.format import Notice
 from pocketleaf.formats.reading.keys import RepairedText
+from pocketleaf.model import Entry
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _OBJECT_START = re.compile(r'\{\s*"')
@@ -31,7 +32,7 @@ DECODER = _CleaningDecoder(strict=False)
 
 
 @dataclass
-class Losses:
+class SkipCounts:
     """Counts what a reader had to leave out."""
 
     unreadable: int = 0
@@ -46,15 +47,20 @@ class Losses:
 
 
 @dataclass(frozen=True)
-class Place:
+class JsonPlace:
     """Where a value stands: on which line of JSONL, and at which JSON Pointer. None where that is unknown."""
 
     line: int | None
     pointer: str | None
 
-    def within(self, step: str | int) -> "Place":
+    @classmethod
+    def of(cls, entry: Entry) -> "JsonPlace":
+        position = entry.facts.position or Position()
+        return cls(position.lines[0] if position.lines else None, position.pointer)
+
+    def within(self, step: str | int) -> "JsonPlace":
         escaped = str(step).replace("~", "~0").replace("/", "~1")
-        return Place(self.line, None if self.pointer is None else f"{self.pointer}/{escaped}")
+        return JsonPlace(self.line, None if self.pointer is None else f"{self.pointer}/{escaped}")
 
     @property
     def position(self) -> Position:
@@ -65,14 +71,14 @@ def head_text(file: File) -> str:
     return _decoded_head(file.head)
 
 
-def values_in(text: str, losses: Losses) -> Iterator[Any]:
+def values_in(text: str, skipped: SkipCounts) -> Iterator[Any]:
     """The document, or each line's value. Of a damaged one, the objects that are whole."""
-    return (value for value, _ in placed_values(text, losses))
+    return (value for value, _ in placed_values(text, skipped))
 
 
-def placed_values(text: str, losses: Losses) -> Iterator[tuple[Any, Place]]:
+def placed_values(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, JsonPlace]]:
     try:
-        yield DECODER.decode(text), Place(None, "")
+        yield DECODER.decode(text), JsonPlace(None, "")
         return
     except (ValueError, RecursionError):
         pass
@@ -81,8 +87,8 @@ def placed_values(text: str, losses: Losses) -> Iterator[tuple[Any, Place]]:
     by_line = lines[0].strip() not in ("{", "[") and sum(line.startswith("{") for line in lines) > 1
     for number, piece in enumerate(lines if by_line else [text], start=1):
         values, whole = line_values(piece)
-        losses.unreadable += not whole
-        place = Place(number if by_line else None, "" if whole and len(values) == 1 else None)
+        skipped.unreadable += not whole
+        place = JsonPlace(number if by_line else None, "" if whole and len(values) == 1 else None)
         yield from ((value, place) for value in values)
 
 

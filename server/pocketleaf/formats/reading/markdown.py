@@ -10,7 +10,7 @@ from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import Facts
 from pocketleaf.formats.fields import flattened, with_common_names, with_fields
-from pocketleaf.formats.format import Reading
+from pocketleaf.formats.format import ReadResult
 from pocketleaf.formats.plain import PARTIAL
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.masking import masked
@@ -35,7 +35,7 @@ def note_of(file: File) -> Note:
     return _parse(file.text or "")
 
 
-def whole_note(file: File, kind: Kind, *, facts: Facts | None = None, **known: Any) -> Reading:
+def whole_note(file: File, kind: Kind, *, facts: Facts | None = None, **known: Any) -> ReadResult:
     """The file as one entry. What a format does not say comes from the note itself."""
     note = note_of(file)
     given = facts or Facts()

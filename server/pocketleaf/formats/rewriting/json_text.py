@@ -2,14 +2,16 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from pocketleaf.formats.reading.json_values import DECODER
+from pocketleaf.formats.format import NotRewritable
+from pocketleaf.formats.reading.json_values import DECODER, JsonPlace
 
 _FILLER = re.compile(r"[\s,:]*")
 
 
-class Member(NamedTuple):
+class JsonMember(NamedTuple):
     # An object's key, or an array's index.
     name: str
     start: int
@@ -21,9 +23,9 @@ def value_at(text: str, position: int) -> Any:
     return DECODER.raw_decode(text, position)[0]
 
 
-def members(text: str, container: int) -> list[Member]:
+def members(text: str, container: int) -> list[JsonMember]:
     """Of the object or array that opens at this position."""
-    found: list[Member] = []
+    found: list[JsonMember] = []
     position = _skip(text, container + 1)
     while text[position] not in "]}":
         start, name = position, str(len(found))
@@ -31,7 +33,7 @@ def members(text: str, container: int) -> list[Member]:
             name, position = DECODER.raw_decode(text, position)
             position = _skip(text, position)
         end = DECODER.raw_decode(text, position)[1]
-        found.append(Member(name, start, position, end))
+        found.append(JsonMember(name, start, position, end))
         position = _skip(text, end)
     return found
 
@@ -42,24 +44,29 @@ def follow(text: str, start: int, pointer: str) -> int:
     for step in pointer.split("/")[1:]:
         if text[position : position + 1] not in ("{", "["):
             raise KeyError(step)
-        position = {member.name: member.value for member in members(text, position)}[unescaped(step)]
+        position = {member.name: member.value for member in members(text, position)}[_unescape(step)]
     return position
 
 
-def unescaped(step: str) -> str:
+def _unescape(step: str) -> str:
     return step.replace("~1", "/").replace("~0", "~")
 
 
-def spelt(text: str, value: str) -> str:
-    """A file that is ASCII stays so."""
+def encode(text: str, value: Any) -> str:
+    """Return the value as JSON for this file. A file that is ASCII stays so."""
     return json.dumps(value, ensure_ascii=text.isascii())
 
 
-def with_string(text: str, member: Member, value: str) -> str:
-    return text[: member.value] + spelt(text, value) + text[member.end :]
+def replace_value(text: str, member: JsonMember, value: Any) -> str:
+    return text[: member.value] + encode(text, value) + text[member.end :]
 
 
-def without_member(text: str, container: int, index: int) -> str:
+def add_field(text: str, container: int, name: str, value: Any) -> str:
+    written = f"{encode(text, name)}:{_space(text)}{encode(text, value)}"
+    return insert_member(text, container, len(members(text, container)), written)
+
+
+def remove_member(text: str, container: int, index: int) -> str:
     found = members(text, container)
     if index:
         start, end = found[index - 1].end, found[index].end
@@ -70,7 +77,7 @@ def without_member(text: str, container: int, index: int) -> str:
     return text[:start] + text[end:]
 
 
-def with_member(text: str, container: int, index: int, written: str) -> str:
+def insert_member(text: str, container: int, index: int, written: str) -> str:
     """`written` is JSON, in an object with its key."""
     found = members(text, container)
     if not found:
@@ -78,10 +85,59 @@ def with_member(text: str, container: int, index: int, written: str) -> str:
     if len(found) > 1:
         comma = text[found[0].end : found[1].start]
     else:
-        comma = "," + (text[container + 1 : found[0].start] or " " * ('": ' in text))
+        comma = "," + (text[container + 1 : found[0].start] or _space(text))
     if index < len(found):
         return text[: found[index].start] + written + comma + text[found[index].start :]
     return text[: found[-1].end] + comma + written + text[found[-1].end :]
+
+
+def start_of(text: str, place: JsonPlace) -> int:
+    """Return the position at which the value in this place starts."""
+    lines_above = text.split("\n", place.line)[: place.line - 1] if place.line else []
+    with suppress(KeyError, IndexError, ValueError):
+        if place.pointer is not None:
+            return follow(text, sum(len(line) + 1 for line in lines_above), place.pointer)
+    raise NotRewritable
+
+
+def remove_value(text: str, place: JsonPlace) -> str:
+    if place.pointer != "":
+        return remove_member(text, *_container_and_index(text, place))
+    if not place.line:
+        return ""
+    lines = text.split("\n")
+    del lines[place.line - 1]
+    return "\n".join(lines)
+
+
+def copy_value(text: str, origin: str, place: JsonPlace) -> str:
+    """Insert the value that stands in this place in `origin`, as near to that place as can be."""
+    if place.pointer == "":
+        written = origin.split("\n")[place.line - 1] if place.line else origin.strip()
+        if "\n" in written and text.strip():
+            raise NotRewritable
+        lines = text.split("\n")
+        lines.insert(min((place.line or 1) - 1, len(lines) - (0 if lines[-1] else 1)), written)
+        return "\n".join(lines)
+    container, index = _container_and_index(origin, place)
+    member = members(origin, container)[index]
+    target = _container(text, place)
+    if text[target : target + 1] != origin[container]:
+        raise NotRewritable
+    return insert_member(text, target, index, origin[member.start : member.end])
+
+
+def _container(text: str, place: JsonPlace) -> int:
+    return start_of(text, JsonPlace(place.line, (place.pointer or "").rpartition("/")[0]))
+
+
+def _container_and_index(text: str, place: JsonPlace) -> tuple[int, int]:
+    container = _container(text, place)
+    return container, [member.value for member in members(text, container)].index(start_of(text, place))
+
+
+def _space(text: str) -> str:
+    return " " if '": ' in text else ""
 
 
 def _skip(text: str, position: int) -> int:

@@ -7,7 +7,7 @@ from pocketleaf.content.dates import in_utc, parse_moment
 from pocketleaf.content.file import File
 from pocketleaf.facts import Position
 from pocketleaf.formats.fields import flattened
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading import sqlite
 from pocketleaf.formats.reading.json_values import text_in
 from pocketleaf.formats.reading.keys import Keys
@@ -28,7 +28,7 @@ def recognises(file: File) -> bool:
     )
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     keys = Keys()
     with sqlite.opened_copy(file) as database:
         has_lists = "embedding_metadata_array" in sqlite.tables(database)

@@ -6,12 +6,13 @@ from typing import Any
 from pocketleaf.content.file import File
 from pocketleaf.facts import Position
 from pocketleaf.formats.fields import as_text, pruned
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading import sqlite
 from pocketleaf.formats.reading.json_values import line_values, list_in, text_in
 from pocketleaf.formats.stores.record import record_entry
 from pocketleaf.model import Kind
 
+_SUPPLIED = {"agent": "Claude Code", "origin": "claude-mem"}
 _SUMMARY_PARTS = ("completed", "learned", "investigated", "next_steps", "notes")
 
 
@@ -21,7 +22,7 @@ def recognises(file: File) -> bool:
     )
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     """Columns come and go between versions, so each is optional."""
     with sqlite.opened_copy(file) as database:
         tables = sqlite.tables(database)
@@ -49,6 +50,7 @@ def read(file: File) -> Reading:
                 fields,
                 position=Position(table="observations", row=pruned(row.get("id"))),
                 kind=Kind.MEMORY,
+                supplied=_SUPPLIED,
             )
         for row in rows("session_summaries"):
             written = [name for name in _SUMMARY_PARTS if text_in(row.get(name))]
@@ -61,13 +63,12 @@ def read(file: File) -> Reading:
                 fields,
                 position=Position(table="session_summaries", row=pruned(row.get("id"))),
                 kind=Kind.DIARY,
+                supplied=_SUPPLIED,
             )
 
 
 def _fields(row: dict[str, Any], sessions: dict[Any, Any]) -> dict[str, Any]:
-    return {
-        "agent": "Claude Code",
-        "origin": "claude-mem",
+    return _SUPPLIED | {
         "project": row.get("project"),
         "session": sessions.get(row.get("memory_session_id")),
         "created_at": row.get("created_at_epoch") or row.get("created_at"),

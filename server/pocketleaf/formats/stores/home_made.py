@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from pocketleaf.content.file import File
 from pocketleaf.formats.fields import as_text, flattened, pruned, with_common_names
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.json_values import (
-    Losses,
-    Place,
+    JsonPlace,
+    SkipCounts,
     head_text,
     list_in,
     map_in,
@@ -19,6 +19,7 @@ from pocketleaf.formats.reading.json_values import (
     words_in,
 )
 from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.rewriting.records import RECORD_REWRITER
 from pocketleaf.formats.stores.exchange import AGENT_ROLES, PERSON_ROLES
 from pocketleaf.formats.stores.record import MEMORY_TYPES, TIME_FIELDS, record_entry
 from pocketleaf.model import Entry, Kind
@@ -44,7 +45,7 @@ class Found(NamedTuple):
     # The key that it lies under, if any.
     name: str
     record: dict[str, Any]
-    place: Place
+    place: JsonPlace
 
 
 def recognises(file: File) -> bool:
@@ -54,30 +55,30 @@ def recognises(file: File) -> bool:
     start = (file.text or "") if _VECTOR.search(head_text(file)) else head_text(file)
     if not _ANY_TEXT_FIELD.search(start):
         return False
-    found = list(islice(_records(start, Losses()), 50))
+    found = list(islice(_records(start, SkipCounts()), 50))
     # The name of the list that holds the records counts, as the file's and its folder's do.
     names = " ".join([*file.place[-2:], *re.findall(r'"(\w+)"\s*:\s*\[\s*\{', head_text(file)[:500])])
     named = _TELLING_NAME.search(names.lower()) is not None
     return sum(_is_memory(each.record, named) for each in found) * 2 >= max(len(found), 1)
 
 
-def read(file: File) -> Reading:
-    losses, keys = Losses(), Keys()
-    for found in _records(file.whole_text(), losses):
+def read(file: File) -> ReadResult:
+    skipped, keys = SkipCounts(), Keys()
+    for found in _records(file.whole_text(), skipped):
         if entry := _entry(file, found, keys):
             yield entry
         else:
-            losses.unknown += 1
-    yield from losses.notices()
+            skipped.unknown += 1
+    yield from skipped.notices()
 
 
-def _records(text: str, losses: Losses) -> Iterator[Found]:
-    for value, place in placed_values(text, losses):
+def _records(text: str, skipped: SkipCounts) -> Iterator[Found]:
+    for value, place in placed_values(text, skipped):
         found = list(_within(value, "", place, _MAX_DEPTH))
         yield from found or ([Found("", value, place)] if map_in(value) else [])
 
 
-def _within(value: Any, name: str, place: Place, depth: int) -> Iterator[Found]:
+def _within(value: Any, name: str, place: JsonPlace, depth: int) -> Iterator[Found]:
     """Records in a list, under their ids, or in named lists."""
     if isinstance(value, list):
         items = enumerate(value if depth else ())
@@ -167,4 +168,4 @@ def _entry(file: File, found: Found, keys: Keys) -> Entry | None:
     return record_entry(file, key, text, fields, position=found.place.position, kind=kind)
 
 
-FORMAT = Format("records", recognises, read)
+FORMAT = Format("records", recognises, read, RECORD_REWRITER)

@@ -2,27 +2,33 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from pocketleaf.content.file import File
-from pocketleaf.content.secrets import mask
+from pocketleaf.content.revisions.edits import Edit, find, insertion_index
+from pocketleaf.content.revisions.statements import Shape, Statement
+from pocketleaf.content.secrets import MASK, mask
 from pocketleaf.content.text import one_line
 from pocketleaf.formats.fields import MAX_FIELDS, flattened
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import EarlierTexts, Format, NotRewritable, ReadResult
 from pocketleaf.formats.reading.json_values import (
-    Losses,
-    Place,
+    JsonPlace,
+    SkipCounts,
     head_text,
     list_in,
     map_in,
     placed_values,
+    text_in,
     words_in,
 )
 from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.rewriting import json_text
+from pocketleaf.formats.rewriting.records import RecordRewriter, earlier_strings
+from pocketleaf.formats.rewriting.text import revise_text
 from pocketleaf.formats.stores.record import record_entry
-from pocketleaf.model import Kind
+from pocketleaf.model import Entry, Kind
 
 _ENTITY = re.compile(r'"entityType"\s*:\s*"')
 
@@ -34,12 +40,12 @@ def recognises(file: File) -> bool:
     return _ENTITY.search(start) is not None and '"observations"' in start
 
 
-def read(file: File) -> Reading:
-    losses, keys = Losses(), Keys()
+def read(file: File) -> ReadResult:
+    skipped, keys = SkipCounts(), Keys()
     entities = []
     relations = defaultdict(list)
     related = defaultdict(list)
-    for record, place in _records(file, losses):
+    for record, place in _records(file.whole_text(), skipped):
         match record:
             case {"type": "entity", "name": str()}:
                 entities.append((record, place))
@@ -50,7 +56,7 @@ def read(file: File) -> Reading:
             case {"type": "_aim"}:
                 pass
             case _:
-                losses.unknown += 1
+                skipped.unknown += 1
     for entity, place in entities:
         name = entity.pop("name")
         observations = [words_in(said) for said in list_in(entity.pop("observations", None))]
@@ -59,7 +65,13 @@ def read(file: File) -> Reading:
         fields = flattened(entity) | {"title": name.replace("_", " "), "agent": "MCP memory"}
         text = _bullets(observations) + listed
         entry = record_entry(
-            file, keys.from_name(name), text, fields, position=place.position, kind=Kind.MEMORY
+            file,
+            keys.from_name(name),
+            text,
+            fields,
+            position=place.position,
+            kind=Kind.MEMORY,
+            supplied=["title", "agent"],
         )
         others = [Keys().from_name(mask(other)) for other in related[name][:MAX_FIELDS]]
         yield replace(
@@ -67,12 +79,12 @@ def read(file: File) -> Reading:
             facts=replace(entry.facts, related=tuple(others)),
             snippet=one_line(mask(" · ".join(observations or relations[name]))),
         )
-    yield from losses.notices()
+    yield from skipped.notices()
 
 
-def _records(file: File, losses: Losses) -> Iterator[tuple[Any, Place]]:
+def _records(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, JsonPlace]]:
     """Lines, or the `{"entities": …, "relations": …}` document that the server's `read_graph` gives."""
-    for value, place in placed_values(file.whole_text(), losses):
+    for value, place in placed_values(text, skipped):
         if "entities" in map_in(value):
             for name, record_type in (("entities", "entity"), ("relations", "relation")):
                 for number, record in enumerate(list_in(value.get(name))):
@@ -87,4 +99,82 @@ def _bullets(lines: list[str]) -> str:
     return "\n".join(f"- {line}" for line in lines if line)
 
 
-FORMAT = Format("knowledge-graph", recognises, read)
+class GraphRewriter(RecordRewriter):
+    """A GraphRewriter changes an entity's observations, and removes or restores its relations with it."""
+
+    def revise_own_text(self, text: str, entry: Entry, edits: Sequence[Edit], earlier: EarlierTexts) -> str:
+        name, observations = _entity_name(text, entry), JsonPlace.of(entry).within("observations")
+        # Relations come last, as each that comes or goes may move the entity.
+        of_relations = []
+        for edit in (edit for edit in edits if edit.statement.shape is not Shape.HEADING):
+            sides = {side.key for side in (edit.old, edit.new) if side}
+            texts = [text] if edit.old else earlier()
+            if any(words in sides for each in texts for words, _ in _relations(each, name)):
+                of_relations.append(edit)
+            else:
+                text = _revise_observation(text, json_text.start_of(text, observations), edit, earlier)
+        for edit in of_relations:
+            text = _revise_relation(text, name, edit, earlier)
+        return text
+
+    def remove(self, text: str, entry: Entry) -> str:
+        name = _entity_name(text, entry)
+        text = super().remove(text, entry)
+        for _, place in reversed(_relations(text, name)):
+            text = json_text.remove_value(text, place)
+        return text
+
+    def restore(self, text: str, entry: Entry, origin: str) -> str:
+        name = _entity_name(origin, entry)
+        text = super().restore(text, entry, origin)
+        present = dict(_relations(text, name))
+        for words, place in _relations(origin, name):
+            if words not in present:
+                text = json_text.copy_value(text, origin, place)
+        return text
+
+
+def _entity_name(text: str, entry: Entry) -> str:
+    return text_in(json_text.value_at(text, json_text.start_of(text, JsonPlace.of(entry))).get("name"))
+
+
+def _revise_observation(text: str, container: int, edit: Edit, earlier: EarlierTexts) -> str:
+    written = [text_in(each) for each in list_in(json_text.value_at(text, container))]
+    statements = [Statement(Shape.ITEM, f"- {mask(each)}") for each in written]
+    if edit.old is None:
+        words = edit.statement.words
+        if MASK in words:
+            words = next((found for found in earlier_strings(earlier) if mask(found) == words), words)
+        index = insertion_index(statements, edit)
+        return json_text.insert_member(text, container, index, json_text.encode(text, words))
+    if (found := find(statements, edit)) is None:
+        raise NotRewritable
+    if edit.new is None:
+        return json_text.remove_member(text, container, found)
+    bulleted = replace(edit, new=replace(edit.new, shape=Shape.ITEM, text=f"- {edit.new.words}"))
+    new = revise_text(f"- {written[found]}", [bulleted], tuple).removeprefix("- ")
+    return json_text.replace_value(text, json_text.members(text, container)[found], new)
+
+
+def _revise_relation(text: str, name: str, edit: Edit, earlier: EarlierTexts) -> str:
+    if edit.old:
+        text = json_text.remove_value(text, dict(_relations(text, name))[edit.old.key])
+    if edit.new is None:
+        return text
+    for old in earlier():
+        if place := dict(_relations(old, name)).get(edit.new.key):
+            return json_text.copy_value(text, old, place)
+    raise NotRewritable  # Free words are no relation.
+
+
+def _relations(text: str, name: str) -> list[tuple[str, JsonPlace]]:
+    """Return the entity's relations, each as its entry words it and with its place."""
+    found = []
+    for record, place in _records(text, SkipCounts()):
+        parts = [text_in(map_in(record).get(field)) for field in ("from", "relationType", "to")]
+        if all(parts) and name in parts[::2]:
+            found.append((" ".join(mask(" ".join(parts).replace("_", " ")).split()), place))
+    return found
+
+
+FORMAT = Format("knowledge-graph", recognises, read, GraphRewriter())

@@ -2,7 +2,7 @@
 
 from pocketleaf.content.file import File
 from pocketleaf.facts import Position
-from pocketleaf.formats.format import Format, Reading
+from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading import sqlite
 from pocketleaf.formats.reading.json_values import text_in
 from pocketleaf.formats.reading.keys import Keys
@@ -20,7 +20,7 @@ def recognises(file: File) -> bool:
     return sqlite.is_database(file) and sqlite.mentions(file, b"memory_id", b"old_memory", b"new_memory")
 
 
-def read(file: File) -> Reading:
+def read(file: File) -> ReadResult:
     keys = Keys()
     with sqlite.opened_copy(file) as database:
         for row in map(dict, database.execute(_LATEST)):
@@ -34,7 +34,13 @@ def read(file: File) -> Reading:
             key = keys.from_name(str(row.get("memory_id")))
             position = Position(table="history", row=row["place"])
             yield record_entry(
-                file, key, text_in(row.get("new_memory")), fields, position=position, kind=Kind.MEMORY
+                file,
+                key,
+                text_in(row.get("new_memory")),
+                fields,
+                position=position,
+                kind=Kind.MEMORY,
+                supplied=["agent"],
             )
 
 

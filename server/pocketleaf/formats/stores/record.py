@@ -1,17 +1,28 @@
 """A record of any store as an entry."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from pocketleaf.content.dates import parse_moment
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.note import MAX_TITLE_LENGTH, plain_words
+from pocketleaf.content.revisions.agent_text import LABEL_NAMES
+from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import Facts, Position
-from pocketleaf.formats.fields import LABELS, as_text, pruned, with_common_names, with_fields
+from pocketleaf.formats.fields import (
+    LABELS,
+    as_text,
+    common_name,
+    pruned,
+    snake_case,
+    with_common_names,
+    with_fields,
+)
 from pocketleaf.formats.reading.json_values import list_in, text_in
 from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.formats.reading.masking import masked
@@ -52,8 +63,13 @@ def record_entry(
     position: Position,
     kind: Kind | None = None,
     time: datetime | None = None,
+    supplied: Collection[str] = (),
 ) -> Entry:
-    """`fields` are flattened and do not hold the text. `time` is for a record whose fields name none."""
+    """Return the record's entry, with secrets masked.
+
+    `fields` are flattened and do not hold the text. `supplied` names those of them that the format made up.
+    `time` is for a record whose fields name none.
+    """
     text = text[:MAX_TEXT_BYTES]
     time_field = next((name for name in TIME_FIELDS if parse_moment(fields.get(name))), "")
     time = parse_moment(fields.get(time_field)) or time
@@ -64,6 +80,10 @@ def record_entry(
     prose = {
         LABELS.get(name, name): as_text(named[name]) for name in _SEARCHED if named.get(name, text) != text
     }
+    tags, facts = parse_tags(fields.get("tags")), with_fields(Facts(position=position), named)
+    own_title = title_field and title != _title_and_snippet(text, "")[0]
+    labels = zip(LABEL_NAMES, (own_title, tags, facts.project, facts.origin, facts.agent), strict=True)
+    stated = tuple(name for name, value in labels if value and name not in supplied)
     entry = file.entry(
         key=key,
         kind=kind or _kind(file, named),
@@ -72,11 +92,26 @@ def record_entry(
         changed=min(edited.timestamp(), file.node.modified) if edited else None,
         text=text,
         snippet=snippet,
-        tags=_tags(fields.get("tags")),
-        facts=with_fields(Facts(position=position), named),
+        tags=tags,
+        facts=replace(facts, stated_labels=stated),
         prose_fields=prose,
     )
     return masked(entry)
+
+
+def field_statement(name: str, value: Any, label: str) -> Statement | None:
+    """Return what a field says in review, if a field of its name can go by this lower-case label."""
+    name, wanted = snake_case(name), snake_case(label)
+    if wanted == "title" and name in _TITLE_FIELDS:
+        words = one_line(mask(text_in(value)), MAX_TITLE_LENGTH)
+    elif wanted != common_name(name):
+        return None
+    elif wanted == "tags":
+        words = ", ".join(parse_tags(value))
+    else:
+        words = as_text(with_common_names({name: value}).get(wanted))
+    shown = LABELS.get(wanted, wanted) if wanted in _SEARCHED else wanted
+    return Statement(Shape.RECORD_FIELD, mask(f"{shown}: {words}"))
 
 
 def _title_and_snippet(text: str, title: str) -> tuple[str, str]:
@@ -95,7 +130,7 @@ def _kind(file: File, facts: Mapping[str, Any]) -> Kind:
     return next(by_word, None) or (Kind.MEMORY if typed else next(by_field, Kind.MEMORY))
 
 
-def _tags(value: Any) -> tuple[str, ...]:
+def parse_tags(value: Any) -> tuple[str, ...]:
     """Stores that take no lists get their tags as `a, b` or as JSON in a string."""
     listed = re.split(r"[,\[\]]", value) if isinstance(value, str) else list_in(pruned(value))
     return tuple(dict.fromkeys(filter(None, (as_text(tag).strip(" #\"'") for tag in listed))))

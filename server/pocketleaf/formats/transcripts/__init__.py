@@ -1,7 +1,7 @@
 """Conversations with agents. A dialect is one file and one line in `DIALECTS`."""
 
 from pocketleaf.content.file import File
-from pocketleaf.formats.format import Bookmark, Format, Reading
+from pocketleaf.formats.format import Bookmark, Format, ReadResult
 from pocketleaf.formats.transcripts import stretches
 from pocketleaf.formats.transcripts.chat import Chat
 from pocketleaf.formats.transcripts.claude_code import ClaudeCode
@@ -25,14 +25,14 @@ def transcript_in(file: File) -> Transcript | None:
     return Transcript(file, dialect) if dialect else None
 
 
-def _read(file: File) -> Reading:
+def _read(file: File) -> ReadResult:
     transcript = transcript_in(file)
     return stretches.read(transcript) if transcript else ()
 
 
-def _resume(file: File, bookmark: Bookmark) -> Reading | None:
+def _resume(file: File, bookmark: Bookmark) -> ReadResult | None:
     transcript = transcript_in(file)
     return stretches.resume(transcript, bookmark) if transcript else None
 
 
-FORMAT = Format("transcript", lambda file: dialect_of(file) is not None, _read, _resume)
+FORMAT = Format("transcript", lambda file: dialect_of(file) is not None, _read, resume=_resume)

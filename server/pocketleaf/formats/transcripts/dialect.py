@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from pocketleaf.content.file import File
-from pocketleaf.formats.reading.json_values import Losses, text_in
+from pocketleaf.formats.reading.json_values import SkipCounts, text_in
 from pocketleaf.formats.transcripts.events import Event, shown
 
 Record = dict[str, Any]
@@ -31,7 +31,7 @@ class Dialect(ABC):
         """None for a record of an unknown type."""
 
     @staticmethod
-    def replayed(file: File, losses: Losses) -> list[Any] | None:
+    def replayed(file: File, skipped: SkipCounts) -> list[Any] | None:
         """The records, for a file that can't be read a line at a time."""
         return None
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pocketleaf.content.file import File
 from pocketleaf.formats.reading.json_values import (
-    Losses,
+    SkipCounts,
     head_text,
     list_in,
     map_in,
@@ -37,12 +37,12 @@ class Gemini(Dialect):
         )
 
     @staticmethod
-    def replayed(file: File, losses: Losses) -> list[Any] | None:
+    def replayed(file: File, skipped: SkipCounts) -> list[Any] | None:
         if file.location.suffix != ".json" and file.size > MAX_REPLAYED_BYTES:
             return None
         header: Record = {}
         messages: dict[str, Any] = {}
-        for record in map(map_in, values_in(file.whole_text(), losses)):
+        for record in map(map_in, values_in(file.whole_text(), skipped)):
             fields = map_in(record.get("$set")) or (record if "sessionId" in record else {})
             if (rewound := text_in(record.get("$rewindTo"))) in messages:
                 while messages.popitem()[0] != rewound:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from pocketleaf.formats.reading.json_values import Losses
+from pocketleaf.formats.reading.json_values import SkipCounts
 from pocketleaf.formats.transcripts.events import Event, Role
 from pocketleaf.formats.transcripts.transcript import Transcript
 
@@ -26,14 +26,14 @@ class Passage:
 
 
 def page_from(transcript: Transcript, start: int) -> Passage:
-    events, following = _fill(transcript.events(transcript.dialect(), Losses(), start))
+    events, following = _fill(transcript.events(transcript.dialect(), SkipCounts(), start))
     return Passage(events, start or None, following.offset if following else None)
 
 
 def page_before(transcript: Transcript, end: int) -> Passage:
     for reach in _LOOKS_BACK:
         start = max(end - reach, 0)
-        found = list(transcript.events(transcript.dialect(), Losses(), start, end))
+        found = list(transcript.events(transcript.dialect(), SkipCounts(), start, end))
         events, preceding = _fill(reversed(found), backwards=True)
         if preceding or not start or (reach >= PAGE_BYTES and len(events) > 1):
             break
@@ -50,7 +50,7 @@ def page_around(
 ) -> tuple[Passage, Event | None]:
     """The page with the event that scores best in a span of offsets, and that event."""
     end = min(span.stop, span.start + 4 * PAGE_BYTES)
-    found = list(transcript.events(transcript.dialect(), Losses(), span.start, end))
+    found = list(transcript.events(transcript.dialect(), SkipCounts(), span.start, end))
     if not found:
         return page_from(transcript, span.start), None
     scores = list(map(score, found))

@@ -12,8 +12,8 @@ from pocketleaf.content.file import File
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import Facts
-from pocketleaf.formats.format import Bookmark, Reading
-from pocketleaf.formats.reading.json_values import Losses
+from pocketleaf.formats.format import Bookmark, ReadResult
+from pocketleaf.formats.reading.json_values import SkipCounts
 from pocketleaf.formats.transcripts.events import Event, Role, shown
 from pocketleaf.formats.transcripts.outline import Outline
 from pocketleaf.formats.transcripts.pages import PAGE_EVENTS, PAGE_MESSAGES
@@ -73,24 +73,26 @@ class _Stretch:
                 )
 
 
-def read(transcript: Transcript) -> Reading:
-    return _read(transcript, 0, Outline(), transcript.losses)
+def read(transcript: Transcript) -> ReadResult:
+    return _read(transcript, 0, Outline(), transcript.skipped)
 
 
-def resume(transcript: Transcript, bookmark: Bookmark) -> Reading | None:
+def resume(transcript: Transcript, bookmark: Bookmark) -> ReadResult | None:
     state, file = bookmark.state, transcript.file
     grew = transcript.lines is file and file.size > state["size"]
     if not grew or _fingerprint(file, state["size"]) != state["fingerprint"]:
         return None
-    return _read(transcript, state["offset"], from_json(Outline, state["outline"]), Losses(**state["losses"]))
+    return _read(
+        transcript, state["offset"], from_json(Outline, state["outline"]), SkipCounts(**state["skipped"])
+    )
 
 
-def _read(transcript: Transcript, start: int, outline: Outline, losses: Losses) -> Reading:
+def _read(transcript: Transcript, start: int, outline: Outline, skipped: SkipCounts) -> ReadResult:
     file, dialect = transcript.file, transcript.dialect()
     dialect.about = outline.about
     stretch = _Stretch(start)
-    before, lost_before, lost = _copy(outline), replace(losses), replace(losses)
-    for offset, events in transcript.by_line(dialect, losses, start):
+    before, lost_before, lost = _copy(outline), replace(skipped), replace(skipped)
+    for offset, events in transcript.by_line(dialect, skipped, start):
         if events and stretch.first and (stretch.ends_before(events[0]) or outline.after_a_pause(events[0])):
             if not start and not stretch.start:
                 # A long file shows under its title while the rest is read.
@@ -100,14 +102,14 @@ def _read(transcript: Transcript, start: int, outline: Outline, losses: Losses) 
         for event in events:
             stretch.add(event)
             outline.add(event)
-        if losses != lost:
-            lost = replace(losses)
+        if skipped != lost:
+            lost = replace(skipped)
     yield from stretch.entries(file, outline.title, transcript.lines.size)
     yield outline.entry(file, dialect.agent)
-    yield from losses.notices()
+    yield from skipped.notices()
     if transcript.lines is file:
         place = {"offset": stretch.start, "size": file.size, "fingerprint": _fingerprint(file, file.size)}
-        yield Bookmark(place | {"outline": to_json(before), "losses": asdict(lost_before)})
+        yield Bookmark(place | {"outline": to_json(before), "skipped": asdict(lost_before)})
 
 
 def _copy(outline: Outline) -> Outline:

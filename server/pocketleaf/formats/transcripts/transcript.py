@@ -11,7 +11,7 @@ from pocketleaf.content.dates import parse_moment
 from pocketleaf.content.file import HEAD_BYTES, MAX_WHOLE_BYTES, File, refuse_above
 from pocketleaf.content.text import decode_damaged
 from pocketleaf.errors import Unreadable
-from pocketleaf.formats.reading.json_values import Losses, head_text, line_values, list_in, values_in
+from pocketleaf.formats.reading.json_values import SkipCounts, head_text, line_values, list_in, values_in
 from pocketleaf.formats.transcripts.dialect import Dialect, Record
 from pocketleaf.formats.transcripts.events import Event, Role
 
@@ -28,19 +28,19 @@ class Transcript:
         self.file = file
         self.dialect = dialect
         # What was lost in turning the file into `lines`.
-        self.losses = Losses()
+        self.skipped = SkipCounts()
         # The file itself, wherever it is UTF-8 with a record on each line. Offsets count in this.
         self.lines = self._as_lines()
 
     def events(
-        self, dialect: Dialect, losses: Losses, start: int = 0, end: int | None = None
+        self, dialect: Dialect, skipped: SkipCounts, start: int = 0, end: int | None = None
     ) -> Iterator[Event]:
         """Of the lines that begin from `start` and before `end`. `start` may lie within a line."""
-        for _, events in self.by_line(dialect, losses, start, end):
+        for _, events in self.by_line(dialect, skipped, start, end):
             yield from events
 
     def by_line(
-        self, dialect: Dialect, losses: Losses, start: int = 0, end: int | None = None
+        self, dialect: Dialect, skipped: SkipCounts, start: int = 0, end: int | None = None
     ) -> Iterator[tuple[int, list[Event]]]:
         for offset, line in _lines(self.lines, start):
             if end is not None and offset >= end:
@@ -48,12 +48,12 @@ class Transcript:
             if line.isspace():
                 continue
             records, whole = line_values(line.decode(errors="replace").removeprefix("\ufeff"))
-            losses.unreadable += not whole
+            skipped.unreadable += not whole
             events = []
             # A last line that is not whole may yet become so.
             for record in records if whole or line.endswith(b"\n") else ():
                 found = dialect.events(record) if isinstance(record, dict) else None
-                losses.unknown += whole and found is None
+                skipped.unknown += whole and found is None
                 time = None if found is None else parse_moment(record.get("timestamp"))
                 if time and "began" not in dialect.about:
                     dialect.note(began=time.isoformat())
@@ -67,10 +67,10 @@ class Transcript:
         if file.location.suffix == ".zst":
             return file.holding(_unpacked(file, MAX_WHOLE_BYTES + 1))
         if _LIST.match(file.head):
-            values = values_in(file.whole_text(), self.losses)
+            values = values_in(file.whole_text(), self.skipped)
             records: list[Any] | None = [record for value in values for record in list_in(value) or [value]]
         else:
-            records = self.dialect.replayed(file, self.losses)
+            records = self.dialect.replayed(file, self.skipped)
         if records is not None:
             return file.holding("".join(f"{json.dumps(record)}\n" for record in records).encode())
         return file.holding(file.whole_text().encode()) if b'"\0' in file.head[:16] else file
@@ -81,7 +81,7 @@ def opening_records(file: File) -> list[Record]:
         if file.location.suffix == ".json" or _LIST.match(file.head):
             # Most JSON is no conversation, and is not worth parsing to learn that.
             text = head_text(file)
-            values = list(values_in(text, Losses())) if '"role"' in text or '"gemini"' in text else []
+            values = list(values_in(text, SkipCounts())) if '"role"' in text or '"gemini"' in text else []
         else:
             text = (
                 decode_damaged(_unpacked(file, HEAD_BYTES))

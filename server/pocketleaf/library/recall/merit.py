@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.library.access import Access
 from pocketleaf.library.recall import outcomes
 from pocketleaf.library.recall.outcomes import Record, origin_of
@@ -77,7 +78,9 @@ class Merits:
         said = _said(entry, passages, self._sayings.get(entry.id, {}))
         record = Record.of(entry, self._outcomes.get(entry.id, []))
         helped = [outcome.time for outcome in record.outcomes if outcome.success]
-        decided = review.decided if review.confirmed else None
+        # The catalog may hold words that review has yet to see. A list's entries come without their text.
+        vouched = review.confirmed and (not entry.full_text or agent_text(entry).digest == review.digest)
+        decided = review.decided if vouched else None
         # A date that lies ahead, such as a deadline, confirms nothing.
         written = min(outcomes.timestamp(entry), entry.changed)
         confirmed = max(written, said.last, decided or 0, *helped)
@@ -85,7 +88,7 @@ class Merits:
         days = 0 if standing else max(time.time() - confirmed, 0) / (24 * 3600)
         repeated = Trust.TRUSTED if said.conversations >= CONVERSATIONS_FOR_TRUST else Trust.UNCONFIRMED
         return Merit(
-            Trust.AUTHORITATIVE if review.confirmed else repeated,
+            Trust.AUTHORITATIVE if vouched else repeated,
             said.conversations,
             confirmed,
             importance_of(entry),

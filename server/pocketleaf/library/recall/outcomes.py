@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC
 from enum import StrEnum
 
+from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.secrets import mask
 from pocketleaf.library import files
 from pocketleaf.library.access import Access
@@ -61,7 +62,8 @@ def accuracies(access: Access) -> dict[str, Tally]:
 
 def origin_of(entry: Entry) -> str:
     """Who or what it came from, as well as that is known."""
-    return entry.facts.origin or entry.facts.agent or entry.location.source
+    words = agent_text(entry)
+    return words.origin or words.agent or entry.location.source
 
 
 def timestamp(entry: Entry) -> float:

@@ -8,10 +8,11 @@ from hashlib import blake2b
 
 from pocketleaf.content.note import Note
 from pocketleaf.content.revisions import statements
+from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.library.recall.words import prominent, telling
-from pocketleaf.model import Entry, Kind
+from pocketleaf.model import Entry, Kind, labelled_lines
 from pocketleaf.search import fold
 
 # Recall looks this far into an entry.
@@ -55,8 +56,9 @@ def digest_of(text: str) -> str:
 
 
 def body_of(entry: Entry) -> str:
-    description, body = _parted(entry.text[:MAX_LENGTH])
-    body = f"{body}\n\n{entry.prose}".strip()[:MAX_LENGTH]
+    words = agent_text(entry)
+    description, body = _parted(words.text[:MAX_LENGTH])
+    body = f"{body}\n\n{labelled_lines(words.prose_fields)}".strip()[:MAX_LENGTH]
     # What agents wrote was masked on its way into the catalog.
     by_person = entry.kind in (Kind.FILE, Kind.NOTE, Kind.DIARY) and not entry.facts.agent
     return mask(body or description) if by_person else body or description

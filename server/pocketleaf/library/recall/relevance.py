@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import log, sqrt
 
+from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.library.recall.passages import WHOLE_LENGTH, Passage, description_of, holds_many, passages_of
 from pocketleaf.library.recall.words import EVERYDAY_WEIGHT, Term, any_form, telling
 from pocketleaf.model import Entry
@@ -129,7 +130,9 @@ def own_title(entry: Entry) -> str:
     first = next(iter(passages_of(entry)), Passage(""))
     title = list(telling(entry.title))[:-1] if entry.title.endswith("…") else list(telling(entry.title))
     repeats = list(telling(first.text[: len(entry.title) + 40]))[: len(title)] == title
-    return "" if holds_many(entry) or (repeats and not first.text.startswith("#")) else entry.title
+    return (
+        "" if holds_many(entry) or (repeats and not first.text.startswith("#")) else agent_text(entry).title
+    )
 
 
 def _subject(entry: Entry) -> dict[str, Term]:

@@ -18,7 +18,6 @@ from pocketleaf.model import Entry, Kind, Verdict, entry_id
 from pocketleaf.state.review.decisions import Decision
 from pocketleaf.state.review.tracked import Tracked
 from pocketleaf.sync.observing import entries
-from pocketleaf.sync.observing.amending import amended_text
 
 QUOTED_LENGTH = 100
 
@@ -41,14 +40,14 @@ class Subject:
     def version(self) -> str:
         """Of the text that a decision is about. A change's id holds its own."""
         followers = [each.id for each in self.item.followers] if self.item else []
-        return queue.fingerprint([self.id, *followers] if self.item else [amended_text(self.tracked)])
+        return queue.fingerprint([self.id, *followers] if self.item else [self.tracked.digest])
 
     @property
     def wording(self) -> Wording:
         """What a correction starts from."""
         if self.item and not self.item.change.whole:
             return wording.of_change(self.item.change)
-        return wording.of_entry(amended_text(self.tracked))
+        return wording.of_entry(self.tracked.amended.text)
 
 
 def subject(access: Access, wanted: str) -> Subject:
@@ -113,7 +112,7 @@ def correct(access: Access, wanted: str, words: Wording, version: str | None = N
             edits = wording.edits_to_change(item.change, words)
             kept = [item]
         elif words.clean:
-            edits = wording.edits_to_entry(amended_text(tracked), words)
+            edits = wording.edits_to_entry(tracked.amended.text, words)
             kept = _waiting(deed, tracked)
         else:
             raise BadInput("The correction is empty. To drop the whole entry, forget it.")

@@ -7,11 +7,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from pocketleaf.content.editable import Editable
+from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.changes import Change
 from pocketleaf.content.revisions.edits import Edit
-from pocketleaf.content.revisions.statements import Shape, split
+from pocketleaf.content.revisions.statements import Shape
 from pocketleaf.errors import Rebuilding, Refused, Unreadable
-from pocketleaf.formats import rewriting
+from pocketleaf.formats.format import NotRewritable, Rewriter
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
 from pocketleaf.library.files import version_tag
@@ -21,7 +22,7 @@ from pocketleaf.model import Entry, Location, Verdict
 from pocketleaf.state.review.books import Books
 from pocketleaf.state.review.decisions import UNDO_DAYS, Decision, ReviewChange, Steps, Summary, Write
 from pocketleaf.state.review.tracked import Review, Tracked
-from pocketleaf.sync.observing.amending import amended_text, as_decided
+from pocketleaf.sync.observing.amending import as_decided
 
 # Decisions are rare and read what they then change, so they take turns.
 ONE_AT_A_TIME = threading.RLock()
@@ -81,7 +82,7 @@ class Deed:
         if not edits:
             return
         earlier = originals.earlier_texts(self.access, tracked.entry.location)
-        if self._rewrite(tracked, lambda text, entry: rewriting.revised(text, entry, edits, earlier)):
+        if self._rewrite(tracked, lambda rewriter, text, entry: rewriter.revise(text, entry, edits, earlier)):
             old = tracked.review
             self.update(
                 [tracked],
@@ -93,13 +94,19 @@ class Deed:
     def remove(self, tracked: Tracked) -> None:
         """The whole entry."""
         # So that if an agent adds to it, and that is kept, only that comes back.
-        said = [each for each in split(amended_text(tracked)) if not each.is_label]
+        said = [
+            each
+            for each in tracked.amended.statements
+            if each.shape is Shape.RECORD_FIELD or not each.is_label
+        ]
         removals = [Edit(each, None) for each in said]
         if tracked.entry.key:
-            written = self._rewrite(tracked, rewriting.without)
+            written = self._rewrite(tracked, lambda rewriter, text, entry: rewriter.remove(text, entry))
         elif self._shares_its_file(tracked):
             own = [edit for edit in removals if edit.statement.shape is not Shape.HEADING]
-            written = self._rewrite(tracked, lambda text, entry: rewriting.revised(text, entry, own, tuple))
+            written = self._rewrite(
+                tracked, lambda rewriter, text, entry: rewriter.revise(text, entry, own, tuple)
+            )
         else:
             written = self._trash(tracked)
         if not written:
@@ -121,10 +128,11 @@ class Deed:
             if not self._exists(location):
                 self.create(location, data)
             elif key:
-                self.write(location, lambda now: now.encode(rewriting.with_entry(now.text, entry, origin)))
+                rewriter = originals.rewriter_of(self.access, location, data)
+                self.write(location, lambda now: now.encode(rewriter.restore(now.text, entry, origin)))
             else:
-                raise rewriting.NoPlace
-        except rewriting.NoPlace:
+                raise NotRewritable
+        except NotRewritable:
             raise Refused(
                 f"{location.name} has no place for it any more. Restore it from its history."
             ) from None
@@ -161,20 +169,20 @@ class Deed:
     def has_begun(self) -> bool:
         return bool(self._before or self._writes)
 
-    def _rewrite(self, tracked: Tracked, change: Callable[[str, Entry], str]) -> bool:
+    def _rewrite(self, tracked: Tracked, change: Callable[[Rewriter, str, Entry], str]) -> bool:
         """False if the file has to stay as it is."""
         location = tracked.entry.location
 
         def changed(now: Editable) -> bytes:
             entry = originals.entries_of(self.access, location, now.data).get(tracked.entry.key)
-            if not entry or entry.full_text != tracked.entry.full_text:
+            if not entry or not agent_text(entry).says_the_same(tracked.agent_text):
                 raise queue.outdated(tracked)
-            return now.encode(change(now.text, entry))
+            return now.encode(change(originals.rewriter_of(self.access, location, now.data), now.text, entry))
 
         try:
             if not (why := originals.why_unwritten(self.access, tracked)):
                 self.write(location, changed)
-        except rewriting.NoPlace:
+        except NotRewritable:
             why = f"it has no place of its own in {location.name}"
         except Unreadable:
             why = f"{location.name} is too large or too irregular to be changed safely"
@@ -218,7 +226,10 @@ class Deed:
         yield
         with self._reviews.reading() as books:
             for each in books.ledger.within(location):
-                if (old := before.get(each.id)) is None or (old.text, old.review) != (each.text, each.review):
+                if (old := before.get(each.id)) is None or (old.digest, old.review) != (
+                    each.digest,
+                    each.review,
+                ):
                     self._before.setdefault(each.id, old)
 
 

@@ -12,7 +12,6 @@ from pocketleaf.content.revisions.statements import Shape, Statement, split
 from pocketleaf.content.secrets import MASK, find_secrets, mask
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import Conflict, NotFound, Refused
-from pocketleaf.formats import rewriting
 from pocketleaf.formats.memory.claude_code import MAX_INDEX_BYTES, MAX_INDEX_LINES
 from pocketleaf.library import health
 from pocketleaf.library.access import Access
@@ -48,7 +47,7 @@ def id_of(finding: Finding) -> str:
 def fix_for(access: Access, finding: Finding) -> Fix | None:
     fix, entry = _FIXES[finding.problem], finding.entry
     source = entry.location.source
-    changeable = access.can_write(source) and not rewriting.is_in_database(entry)
+    changeable = access.can_write(source) and not entry.facts.is_in_database
     return fix if source in access.may_write and (changeable or not fix.needs_file) else None
 
 

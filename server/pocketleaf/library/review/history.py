@@ -6,13 +6,14 @@ from functools import cached_property
 
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
+from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.comparing import edits_between
 from pocketleaf.content.revisions.statements import Shape, Statement, split
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import decode
 from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, Refused, Unreadable
-from pocketleaf.formats import rewriting
+from pocketleaf.formats.format import NotRewritable
 from pocketleaf.library.access import Access
 from pocketleaf.library.review import noticing, originals
 from pocketleaf.library.review.deed import doing
@@ -118,12 +119,10 @@ class History:
         """A store reads best as the words of its records, and other text that is not prose as lines."""
         if self.location.suffix in (*MARKDOWN_SUFFIXES, ".txt", ""):
             return split(mask(decode(data) or ""))
-        with suppress(Unreadable):
-            records = list(
-                filter(rewriting.is_record, originals.entries_of(self._access, self.location, data).values())
-            )
-            if records:
-                return [each for record in records for each in split(record.full_text)]
+        with suppress(Unreadable, NotRewritable):
+            if originals.rewriter_of(self._access, self.location, data).has_records:
+                records = originals.entries_of(self._access, self.location, data).values()
+                return [each for record in records for each in agent_text(record).statements]
         return [Statement(Shape.CODE, line) for line in mask(decode(data) or "").split("\n") if line.strip()]
 
     def _versions(self) -> list[Moment]:

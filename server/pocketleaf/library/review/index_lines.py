@@ -16,7 +16,6 @@ from pocketleaf.library.review.deed import Deed
 from pocketleaf.model import Entry, entry_id
 from pocketleaf.state.review.ledger import pointed_at
 from pocketleaf.state.review.tracked import Tracked
-from pocketleaf.sync.observing.amending import amended_text
 
 # Shorter words turn up in a line by chance.
 _MIN_QUOTED = 8
@@ -77,7 +76,7 @@ def _reworded(line: str, edit: Edit) -> str:
 
 def _lines(index: Tracked, topic: Entry) -> list[Statement]:
     """A paragraph that mentions the topic says other things too, so only items and rows count."""
-    listed = (each for each in split(amended_text(index)) if each.shape in (Shape.ITEM, Shape.ROW))
+    listed = (each for each in split(index.amended.text) if each.shape in (Shape.ITEM, Shape.ROW))
     return [each for each in listed if pointed_at(index.entry.location, each.text) == topic.location]
 
 

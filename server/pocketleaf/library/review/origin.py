@@ -8,10 +8,9 @@ from datetime import datetime
 
 from pocketleaf.catalog.knowledge import Among
 from pocketleaf.catalog.timeline import Selection
-from pocketleaf.content.revisions.statements import Shape
 from pocketleaf.content.secrets import MASK
 from pocketleaf.errors import PocketleafError, Rebuilding
-from pocketleaf.formats.reading.json_values import Losses
+from pocketleaf.formats.reading.json_values import SkipCounts
 from pocketleaf.formats.transcripts import transcript_in
 from pocketleaf.formats.transcripts.events import Action, Event, Role, shown
 from pocketleaf.library import files
@@ -42,9 +41,7 @@ class Origin:
 
 def origin_of(access: Access, item: Item) -> Origin | None:
     """Only a conversation in which a tool was given these very words counts."""
-    telling = [
-        edit for edit in item.change.edits if edit.statement.shape is not Shape.FIELD
-    ] or item.change.edits
+    telling = [edit for edit in item.change.edits if not edit.statement.is_field] or item.change.edits
     edit = (
         max(telling, key=lambda each: len(each.statement.words))
         if item.change.whole
@@ -89,7 +86,9 @@ def _search(
         return None
     around = transcript.lines.size if offset is None else offset
     events = list(
-        transcript.events(transcript.dialect(), Losses(), max(around - BYTES_BEFORE, 0), around + BYTES_AFTER)
+        transcript.events(
+            transcript.dialect(), SkipCounts(), max(around - BYTES_BEFORE, 0), around + BYTES_AFTER
+        )
     )
     failed = {event.call for event in events if event.failed and event.call}
     writes = (

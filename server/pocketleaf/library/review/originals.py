@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from pocketleaf.content.editable import Editable
 from pocketleaf.content.text import decode
 from pocketleaf.errors import Conflict, Unreadable
-from pocketleaf.formats import rewriting
+from pocketleaf.formats import format_of
+from pocketleaf.formats.format import EarlierTexts, NotRewritable, Rewriter
 from pocketleaf.library.access import Access
 from pocketleaf.library.review.noticing import entries_in, file_holding
 from pocketleaf.library.writing import places, saving
@@ -20,7 +21,7 @@ MAX_REWRITTEN_BYTES = 16 * 1024 * 1024
 def why_unwritten(access: Access, tracked: Tracked) -> str:
     """Why a decision about this entry leaves its file as it is; empty if it changes the file."""
     location = tracked.entry.location
-    if rewriting.is_in_database(tracked.entry):
+    if tracked.entry.facts.is_in_database:
         return f"{location.name} is another program's database"
     if not access.can_write(location.source):
         return f"{location.source} is read-only"
@@ -52,6 +53,12 @@ def entries_of(access: Access, location: Location, data: bytes) -> dict[str, Ent
     return {entry.key: entry for entry in entries_in(file_holding(access, location, data))}
 
 
+def rewriter_of(access: Access, location: Location, data: bytes) -> Rewriter:
+    if rewriter := format_of(file_holding(access, location, data)).rewriter:
+        return rewriter
+    raise NotRewritable
+
+
 def earlier_contents(access: Access, location: Location) -> Iterator[bytes]:
     """Newest first."""
     reviews = access.library.state.reviews
@@ -65,5 +72,5 @@ def earlier_contents(access: Access, location: Location) -> Iterator[bytes]:
             yield data
 
 
-def earlier_texts(access: Access, location: Location) -> rewriting.Earlier:
+def earlier_texts(access: Access, location: Location) -> EarlierTexts:
     return lambda: (decode(data) or "" for data in earlier_contents(access, location))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 from pocketleaf.content.revisions.changes import Change
-from pocketleaf.content.revisions.statements import Shape
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.errors import Conflict, NotFound
 from pocketleaf.library import cursors
@@ -43,7 +42,7 @@ class Item:
 
     @property
     def glimpse(self) -> DiffSummary | None:
-        telling = [edit for edit in self.change.edits if edit.statement.shape is not Shape.FIELD]
+        telling = [edit for edit in self.change.edits if not edit.statement.is_field]
         return DiffSummary.of(telling or self.change.edits)
 
 

@@ -17,6 +17,8 @@ class Standing:
     decided: float | None = None
     # Whether it reads differently here than in its source, which could not be changed.
     amended: bool = False
+    # Of the words that the verdict is about.
+    digest: str = ""
 
     @property
     def confirmed(self) -> bool:
@@ -27,11 +29,11 @@ def standings(access: Access, ids: Sequence[str]) -> dict[str, Standing]:
     """One for every id. The catalog's entries already read as the decisions leave them."""
     found = dict.fromkeys(ids, Standing())
     with access.library.state.reviews.reading() as books:
-        for entry, source, verdict, decided, amended, waiting in books.ledger.verdicts(ids):
+        for entry, source, verdict, decided, amended, digest, waiting in books.ledger.verdicts(ids):
             if source not in access.readable:
                 continue
             if verdict is Verdict.FORGOTTEN or not waiting:
-                found[entry] = Standing(verdict, waiting, decided, amended)
+                found[entry] = Standing(verdict, waiting, decided, amended, digest)
             else:
                 found[entry] = Standing(waiting=waiting, amended=amended)
     return found

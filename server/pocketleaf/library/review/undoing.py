@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from pocketleaf.content.editable import Editable
+from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.comparing import edits_between, steps_between
 from pocketleaf.content.revisions.edits import applied
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.errors import Conflict, NotFound
-from pocketleaf.formats import rewriting
-from pocketleaf.formats.rewriting import prose
+from pocketleaf.formats.format import NotRewritable, Rewriter
+from pocketleaf.formats.rewriting.text import revise_text
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
 from pocketleaf.library.files import version_tag
@@ -115,17 +116,20 @@ def _reversed_in(access: Access, location: Location, now: Editable, before: byte
     try:
         wanted, made = (originals.entries_of(access, location, data) for data in (before, after))
         old, new = (Editable.of(data, location.name).text for data in (before, after))
-        if any(map(rewriting.is_record, (*wanted.values(), *made.values()))):
-            return _records_reversed(access, location, now, wanted, made, old)
+        # A store without records is no longer recognised as one.
+        rewriter = originals.rewriter_of(access, location, before if any(wanted) else after)
+        if rewriter.has_records:
+            return _records_reversed(access, location, rewriter, now, wanted, made, old)
         edits = steps_between(split(new), split(old))
-        return now.encode(prose.revised(now.text, edits, tuple))
-    except rewriting.NoPlace:
+        return now.encode(revise_text(now.text, edits, tuple))
+    except NotRewritable:
         raise _overtaken(location) from None
 
 
 def _records_reversed(
     access: Access,
     location: Location,
+    rewriter: Rewriter,
     now: Editable,
     wanted: dict[str, Entry],
     made: dict[str, Entry],
@@ -138,20 +142,20 @@ def _records_reversed(
         if _words(entry) == _words(wanted.get(key)):
             continue
         if entry and key not in wanted:
-            text = rewriting.without(now.text, entry)
+            text = rewriter.remove(now.text, entry)
         elif entry and key in made:
-            edits = steps_between(split(_words(made[key])), split(_words(wanted[key])))
-            text = rewriting.revised(now.text, entry, edits, lambda: [origin])
+            edits = agent_text(made[key]).steps_to(agent_text(wanted[key]))
+            text = rewriter.revise(now.text, entry, edits, lambda: [origin])
         elif not entry and key not in made:
-            text = rewriting.with_entry(now.text, wanted[key], origin)
+            text = rewriter.restore(now.text, wanted[key], origin)
         else:
-            raise rewriting.NoPlace
+            raise NotRewritable
         now = now.holding(now.encode(text))
     return now.data
 
 
 def _words(entry: Entry | None) -> str:
-    return entry.text + "\n" if entry else ""
+    return agent_text(entry).digest if entry else ""
 
 
 def _overtaken(location: Location) -> Conflict:

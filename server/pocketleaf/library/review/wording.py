@@ -79,9 +79,9 @@ def _reworded(statement: Statement, words: str) -> Statement | None:
         return statement
     if not words.strip():
         return None
-    if statement.shape in (Shape.FIELD, Shape.HEADING):
+    if statement.is_field or statement.shape is Shape.HEADING:
         words = " ".join(words.split())
-    if statement.shape is Shape.FIELD:
+    if statement.shape is Shape.FIELD and statement.name:
         words = words if _PLAIN_IN_YAML.fullmatch(words) else json.dumps(words, ensure_ascii=False)
         return replace(statement, text=f"{statement.mark.rstrip()} {words}")
     if statement.shape is Shape.ITEM:

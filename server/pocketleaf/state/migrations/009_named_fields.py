@@ -1,9 +1,14 @@
-"""Review's JSON gets named fields in place of positions. This is frozen, so it imports none of our code."""
+"""Review's JSON gets named fields, and what a person accepted gets the fields that review now sees too.
+
+This file is frozen, so it imports none of our code and repeats what it needs of it.
+"""
 
 import json
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 _RULE = "\n\n* * * *\n"
@@ -25,19 +30,47 @@ _NAMED_FACTS = {
 }
 # The next reading of each file fills in the other facts, on which no decision depends.
 _PRIVATE_FACTS = {"_at": "position", "_loaded": "startup_bytes", "_topic": "is_topic_file"}
+_HEADER = re.compile(r"---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_FIELD = re.compile(r"[ \t]*(\w[\w .-]*):(?:[ \t]+|$)")
+_UNSEEN_BEFORE = re.compile(
+    r"modified|updated|created|date|time|session|confirm|count|outcome|accessed|^(?:id|uuid|permalink)$", re.I
+)
+_BOOKKEEPING_NAME = re.compile(
+    r"""(?:(?:last|first|origin|use|access|hit|success|failure)[ _-]?)?
+    (?:modified|updated|created|accessed|date|time(?:stamp)?|session|confirm(?:ed|ations?)|count|outcomes?)
+    (?:[ _-]?(?:at|on|id|count|date|time|modified|updated|created))? | id | uuid""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_BOOKKEEPING_VALUE = re.compile(
+    r"""(?:[a-z]{1,4}[_-])? (?: \b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b | \b(?:true|false|[ap]m|utc)\b
+    | \b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?\b
+    | (?<=\d)(?:st|nd|rd|th) | [\da-ftz\s:.,+/"'-] )*+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+# Statements that review did not see before, each with the number of known ones that stand above it.
+_Unseen = list[tuple[int, dict[str, str]]]
 
 
 def upgrade(connection: sqlite3.Connection) -> None:
-    for row_id, entry, review, summary in _rows(connection, "tracked", "entry, review, glimpse"):
+    # Where it is NULL, the app works out the digest and the entry's rows in `changes` when it starts.
+    connection.execute("ALTER TABLE tracked ADD COLUMN digest TEXT")
+    unseen: dict[str, _Unseen] = {}
+    for row_id, entry_id, path, stored, review, summary in _rows(
+        connection, "tracked", "id, path, entry, review, glimpse"
+    ):
+        entry = _entry(path, *json.loads(stored))
+        unseen[entry_id] = [*_record_fields(entry), *_header_fields(entry["text"])]
         connection.execute(
             "UPDATE tracked SET entry = ?, review = ?, glimpse = ? WHERE rowid = ?",
             (
-                json.dumps(_entry(*json.loads(entry))),
-                json.dumps(_review(json.loads(review))),
+                json.dumps(entry),
+                json.dumps(_review(json.loads(review), unseen[entry_id])),
                 _summary(summary),
                 row_id,
             ),
         )
+    connection.execute("CREATE INDEX tracked_without_digest ON tracked (id) WHERE digest IS NULL")
     for row_id, summary in _rows(connection, "versions", "glimpse"):
         connection.execute("UPDATE versions SET glimpse = ? WHERE rowid = ?", (_summary(summary), row_id))
     for row_id, stored in _rows(connection, "decisions", "steps"):
@@ -45,8 +78,11 @@ def upgrade(connection: sqlite3.Connection) -> None:
         steps = {
             "writes": [_write(*write) for write in writes],
             "reviews": {
-                entry: {"before": _review(before), "after": _review(after)}
-                for entry, (before, after) in reviews.items()
+                entry_id: {
+                    "before": _review(before, unseen.get(entry_id, [])),
+                    "after": _review(after, unseen.get(entry_id, [])),
+                }
+                for entry_id, (before, after) in reviews.items()
             },
         }
         packed = zlib.compress(json.dumps(steps).encode())
@@ -61,11 +97,14 @@ def _rows(connection: sqlite3.Connection, table: str, columns: str) -> Iterator[
         ).fetchone()
 
 
-def _entry(*stored: Any) -> dict[str, Any]:
+def _entry(path: str, *stored: Any) -> dict[str, Any]:
     key, title, time, snippet, tags, keywords, facts, links, text, _ = stored
     own_text, prose = _text_and_prose(text, facts) if key else (text, {})
     public = {name: value for name, value in facts.items() if not name.startswith("_")}
     named = {name: value for name, value in public.items() if value and type(value) is _NAMED_FACTS.get(name)}
+    labels = {"title": not _comes_from_text(title, snippet, own_text) and title != key, "tags": tags}
+    labels |= {name: facts.get(name) for name in ("project", "origin", "agent")}
+    named["stated_labels"] = [name for name in _statable(path, facts) if key and labels[name]]
     return {
         "key": key,
         "title": title,
@@ -80,6 +119,57 @@ def _entry(*stored: Any) -> dict[str, Any]:
         | {"other": {name: value for name, value in public.items() if name not in named}}
         | {name: facts[private] for private, name in _PRIVATE_FACTS.items() if private in facts},
     }
+
+
+def _statable(path: str, facts: dict[str, Any]) -> list[str]:
+    """Return the labels that the entry's format reads from a record's fields."""
+    table = facts.get("_at", {}).get("table")
+    if "_related" in facts:
+        return ["tags", "project", "origin"]
+    if table in ("observations", "session_summaries"):
+        return ["title", "tags", "project"]
+    if table == "history":
+        return ["origin"]
+    if "journal" in facts and re.fullmatch(r"(/entries/\d+)?", facts.get("_at", {}).get("pointer", "")):
+        return ["tags"]
+    is_record = table or path.lower().endswith((".json", ".jsonl", ".ndjson"))
+    return ["title", "tags", "project", "origin", "agent"] if is_record else []
+
+
+def _comes_from_text(title: str, snippet: str, text: str) -> bool:
+    """Return whether the title is the text's first sentence. The snippet of such an entry follows it."""
+    first_sentence = re.split(r"(?<=\w{3}[.!?]) +(?=[A-Z])|\n", text.strip(), maxsplit=1)[0]
+    if first_sentence == title and not re.search(r"^[->#]|[*`\[]", title):
+        return True
+    remaining = iter(re.findall(r"[^\W_]+", text[:8000]))
+    uncut = (word for word in re.findall(r"…?[^\W_]+…?", f"{title} {snippet}") if "…" not in word)
+    return all(word in remaining for word in uncut)
+
+
+def _record_fields(entry: dict[str, Any]) -> _Unseen:
+    values = entry["facts"] | {"title": entry["title"], "tags": ", ".join(entry["tags"])}
+    fields = {name: values[name] for name in values["stated_labels"]} | entry["prose_fields"]
+    return [(0, _statement(["record-field", f"{label}: {value}", "\n"])) for label, value in fields.items()]
+
+
+def _header_fields(text: str) -> _Unseen:
+    header = _HEADER.match(text, 0, 32 * 1024)
+    lines = list(re.finditer(r"(?m)^.*\S.*", header[0]))[1:-1] if header else []
+    if not any(re.match(r"""[ \t]*["']?\w[\w .-]*["']?:(?:[ \t]|$)""", line[0]) for line in lines):
+        return []
+    firsts = [number for number, line in enumerate(lines) if not number or _FIELD.match(line[0])]
+    unseen, known = [], 0
+    for first, following in pairwise([*firsts, len(lines)]):
+        written = text[lines[first].start() : lines[following - 1].end()]
+        field = _FIELD.match(lines[first][0])
+        name, value = (field[1], written[field.end() :]) if field else ("", written)
+        if name and value and not _UNSEEN_BEFORE.search(name):
+            known += 1
+        elif (value or name not in ("metadata", "meta")) and not (
+            _BOOKKEEPING_NAME.fullmatch(name) and _BOOKKEEPING_VALUE.fullmatch(value)
+        ):
+            unseen.append((known, _statement(["field", written, "\n"])))
+    return unseen
 
 
 def _text_and_prose(text: str, facts: dict[str, Any]) -> tuple[str, dict[str, str]]:
@@ -97,10 +187,13 @@ def _text_and_prose(text: str, facts: dict[str, Any]) -> tuple[str, dict[str, st
     return text, {}
 
 
-def _review(review: dict[str, Any]) -> dict[str, Any]:
-    accepted = review["accepted"]
+def _review(review: dict[str, Any], unseen: _Unseen) -> dict[str, Any]:
+    accepted = None if review["accepted"] is None else list(map(_statement, review["accepted"]))
+    if accepted is not None and review["known"]:
+        for above, statement in reversed(unseen):
+            accepted.insert(above, statement)
     return review | {
-        "accepted": None if accepted is None else list(map(_statement, accepted)),
+        "accepted": accepted,
         "amendments": [_edit(*edit) for edit in review["amendments"]],
     }
 

@@ -40,16 +40,18 @@ class Ledger:
                  LEFT JOIN changes ON changes.entry = tracked.id WHERE source = ? AND path = ?"""
         return bool(self._connection.execute(sql, (file.source, file.path)).fetchone()[0])
 
-    def verdicts(self, ids: Sequence[str]) -> Iterator[tuple[str, str, Verdict, float | None, bool, int]]:
-        """Id, source, verdict, its time, whether it is amended, and how many changes wait. Reads no text."""
+    def verdicts(
+        self, ids: Sequence[str]
+    ) -> Iterator[tuple[str, str, Verdict, float | None, bool, str, int]]:
+        """Id, source, verdict, its time, whether it is amended, its digest, and how many changes wait."""
         found = self._connection.execute(
             f"""SELECT id, source, json_extract(review, '$.verdict'), json_extract(review, '$.decided'),
-                       json_array_length(review, '$.amendments') > 0,
+                       json_array_length(review, '$.amendments') > 0, digest,
                        (SELECT count(*) FROM changes WHERE changes.entry = tracked.id)
                 FROM tracked WHERE {_AMONG_IDS}""",
             [json.dumps(ids)],
         )
-        return ((row[0], row[1], Verdict(row[2]), row[3], bool(row[4]), row[5]) for row in found)
+        return ((row[0], row[1], Verdict(row[2]), row[3], bool(row[4]), row[5], row[6]) for row in found)
 
     def glimpses(self, ids: Sequence[str]) -> dict[str, DiffSummary | None]:
         sql = f"SELECT id, glimpse FROM tracked WHERE {_AMONG_IDS}"
@@ -76,10 +78,10 @@ class Ledger:
         entry = tracked.entry
         self._connection.execute("DELETE FROM tracked WHERE id = ?", (tracked.id,))
         self._connection.execute(
-            "INSERT INTO tracked VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO tracked VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (tracked.id, entry.location.source, entry.location.path, entry.kind, tracked.present,
              entry.changed, stored_entry(entry), dumps(tracked.review),
-             tracked.glimpse and dumps(tracked.glimpse)),
+             tracked.glimpse and dumps(tracked.glimpse), tracked.digest),
         )  # fmt: skip
         self._connection.executemany(
             "INSERT INTO changes VALUES (?, ?, ?, ?, ?)",
@@ -88,6 +90,13 @@ class Ledger:
                 for position, change in enumerate(tracked.changes)
             ],
         )
+
+    def refresh(self) -> None:
+        """Work out the digest and the waiting changes of entries whose digest a migration left empty."""
+        for tracked in self._select("digest IS NULL AND id IN (SELECT entry FROM changes)", ()):
+            self.put(tracked)
+        digests = [(each.digest, each.id) for each in self._select("digest IS NULL", ())]
+        self._connection.executemany("UPDATE tracked SET digest = ? WHERE id = ?", digests)
 
     def drop(self, ids: Iterable[str]) -> None:
         self._connection.executemany("DELETE FROM tracked WHERE id = ?", [(each,) for each in ids])

@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import Any
 
 from pocketleaf.content.revisions import edits
+from pocketleaf.content.revisions.agent_text import AgentText, agent_text
 from pocketleaf.content.revisions.changes import Change, changes_between, whole_change
 from pocketleaf.content.revisions.comparing import edits_between
 from pocketleaf.content.revisions.edits import Edit
-from pocketleaf.content.revisions.statements import Shape, Statement, split
+from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.model import Entry, Kind, Location, Verdict
 from pocketleaf.serialization import from_json, loads, to_json
@@ -52,9 +53,24 @@ class Tracked:
     def text(self) -> str:
         return self.entry.text
 
+    @property
+    def agent_text(self) -> AgentText:
+        return agent_text(self.entry)
+
+    @property
+    def amended(self) -> AgentText:
+        """Return its words with the decisions applied that its source does not hold."""
+        return self.agent_text.amend(self.review.amendments)
+
+    @property
+    def digest(self) -> str:
+        """Return the digest of the words that agents are given, which is what the verdict is about."""
+        amended = self.amended
+        return (amended if amended == self.agent_text else amended.mask()).digest
+
     @cached_property
     def statements(self) -> list[Statement]:
-        return split(self.text) if self.present else []
+        return self.agent_text.statements if self.present else []
 
     @property
     def accepted(self) -> Sequence[Statement]:

@@ -26,7 +26,7 @@ def seen(before: Tracked | None, entry: Entry, *, news: bool) -> Tracked:
     now = Tracked(entry)
     if before is None or not (before.present or before.review.known):
         return replace(now, review=Review(known=not news))
-    if before.present and before.text == now.text:
+    if before.present and before.agent_text.says_the_same(now.agent_text):
         same = _gist(before.entry) == _gist(entry)
         return before if same else replace(before, entry=replace(entry, changed=before.entry.changed))
     glimpse = DiffSummary.of(edits_between(before.statements, now.statements)) if before.present else None
@@ -47,9 +47,10 @@ def deleted(before: Tracked) -> Tracked:
 def written(before: Tracked | None, entry: Entry) -> Tracked:
     """The entry as a person has saved it."""
     after = seen(before, entry, news=False)
-    if before and before.text == after.text and before.present:
+    same = before is not None and before.agent_text.says_the_same(after.agent_text)
+    if before and same and before.present:
         return after
-    if before and before.text == after.text:
+    if before and same:
         returned = before.review.verdict is Verdict.FORGOTTEN
         return after.reviewed(verdict=Verdict.UNREVIEWED if returned else before.review.verdict)
     if before and before.present:
@@ -80,7 +81,9 @@ def _kinship(old: Tracked, new: Tracked) -> float:
     ):
         return 0
     if first.location != second.location:
-        return float(old.text == new.text)
+        # A title may come from the file's name, and what the person confirmed was the old one.
+        retitled = first.title != second.title and old.review.verdict is not Verdict.UNREVIEWED
+        return float(old.text == new.text and not retitled)
     # A record that has an id of its own is not another one, however alike they are.
     return 0 if _has_id(first) else likeness(old.text, new.text)
 

@@ -26,6 +26,8 @@ _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:['’.:/-][^\W\u3040
 _DECORATION = re.compile(
     r"\*\*(\S(?:[^*\n]*\S)?)\*\*|\[([^\[\]\n]+)\]\([\w%./-]+\.md\)|\[\[([^\[\]|]+)\]\]|`([^`]+)`"
 )
+_WORD = re.compile(r"[^\W_]+")
+_TYPES = {"user", "feedback", "project", "reference"}
 _BOXES = {"[ ]": "☐", "[x]": "☑", "[X]": "☑"}
 # An agent reads these and a person can't see them.
 _INVISIBLE = re.compile("[\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]+")
@@ -48,13 +50,14 @@ def rows_of(pairs: Iterable[Pair]) -> list[Row]:
     return rows
 
 
-def change_rows(change: Change) -> list[Row]:
-    """A whole entry's name is in its title already."""
-    edits = [
-        edit
-        for edit in change.edits
-        if not (change.whole and edit.statement.name in ("name", "title", "type"))
-    ]
+def change_rows(change: Change, title: str) -> list[Row]:
+    """Of a whole entry, the fields are left out that only name it as its title does, or give its type."""
+
+    def only_names(statement: Statement) -> bool:
+        others = set(_WORD.findall(statement.words.lower())).difference(_WORD.findall(title.lower()))
+        return statement.name in ("name", "title", "type") and others <= _TYPES
+
+    edits = [edit for edit in change.edits if not (change.whole and only_names(edit.statement))]
     rows = rows_of((edit.old, edit.new) for edit in edits or change.edits)
     return [*_context(change.above), *rows, *_context(change.below)]
 
@@ -89,7 +92,7 @@ def plain(statement: Statement) -> str:
 
 
 def _context(statement: Statement | None) -> list[Row]:
-    if statement is None or statement.shape is Shape.FIELD:
+    if statement is None or statement.is_field:
         return []
     return [Row("same", _visible(one_line(plain(statement), CONTEXT_LENGTH)), statement.shape)]
 

@@ -54,7 +54,7 @@ def card_of(visit: Visit, subject: Subject) -> Card:
     item = subject.item
     return Card(
         subject,
-        diffs.change_rows(item.change)
+        diffs.change_rows(item.change, item.entry.title)
         if item
         else diffs.rows_of((each, each) for each in subject.tracked.statements[:20]),
         diffs.rows_of((edit.old, edit.new) for line in item.followers for edit in line.change.edits)

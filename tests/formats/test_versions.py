@@ -1,0 +1,133 @@
+"""Which files are read again when the formats change."""
+
+from dataclasses import replace
+
+import pytest
+
+from pocketleaf import formats
+from pocketleaf.catalog import Catalog
+from pocketleaf.database import Database
+from pocketleaf.formats import markdown_note
+from pocketleaf.formats.format import Format
+from pocketleaf.formats.memory import serena
+from pocketleaf.formats.reading.markdown import whole_note
+from pocketleaf.model import Kind, Location, entry_id
+from pocketleaf.state.review.books import Reviews
+from pocketleaf.sync.observing.observer import Observer
+from pocketleaf.sync.reading import LANES, Reader
+from tests.support.files import local_source, write
+from tests.support.formats import claude, jsonl
+from tests.support.servers.following import following
+
+FILES = {
+    "plans.md": "Sow beans.\n",
+    "jam.recipe.md": "Boil the plums.\n",
+    "memories/tea.md": "Likes green tea.\n",
+    "memories/jam.recipe.md": "Boil the quinces.\n",
+    "CLAUDE.md": "Be brief.\n",
+    "talk.jsonl": jsonl(claude("user", "Hello")),
+}
+RECIPE = Format(
+    "recipe", lambda file: ".recipe." in file.location.name, lambda file: whole_note(file, Kind.SKILL)
+)
+
+
+class Upgrades:
+    """A library that today's formats have read, and that is then started with others."""
+
+    def __init__(self, root, data_dir, monkeypatch):
+        for path, text in FILES.items():
+            write(root, path, text)
+        with following(data_dir, notes={"url": str(root)}) as running:
+            running.settle()
+        self.catalog = Catalog(data_dir / "cache")
+        self.state = Database(data_dir / "state.db", durable=False)
+        self._source, self._monkeypatch = local_source(root), monkeypatch
+
+    def start_with(self, *lists):
+        """Return the paths that are read. Of several starts, only the last gets to read."""
+        read = []
+
+        def counting(each):
+            return replace(each, read=lambda file: read.append(file.location.path) or each.read(file))
+
+        for listed in lists:
+            self._monkeypatch.setattr(formats, "FORMATS", tuple(map(counting, listed)))
+            self.catalog.readings.use_formats(formats.versions())
+        observer = Observer(self._source, self.catalog, Reviews(self.state), 10**6)
+        reader = Reader(observer, self.catalog, None, LANES[0], lambda: None)
+        for file in self.catalog.readings.unread("notes", LANES[0], 100):
+            reader._try(file)
+        assert self.catalog.readings.unread("notes", LANES[0], 100) == []
+        return sorted(read)
+
+    def kind(self, path):
+        (entry,) = self.catalog.entries.heads([entry_id(Location("notes", path))]).values()
+        return entry.kind
+
+
+@pytest.fixture
+def upgrades(root, tmp_path, monkeypatch):
+    made = Upgrades(root, tmp_path / "data", monkeypatch)
+    yield made
+    made.catalog.file.close()
+    made.state.close()
+
+
+def replacing(old, *new, listed=formats.FORMATS):
+    return [found for each in listed for found in (new if each is old else [each])]
+
+
+def test_names_are_distinct():
+    assert len(formats.versions()) == len(formats.FORMATS)
+
+
+def test_unchanged_formats_read_nothing(upgrades):
+    assert upgrades.start_with(formats.FORMATS) == []
+
+
+def test_a_new_version_reads_only_its_own_files(upgrades):
+    read = upgrades.start_with(replacing(serena.FORMAT, replace(serena.FORMAT, version=99)))
+
+    assert read == ["memories/jam.recipe.md", "memories/tea.md"]
+    assert upgrades.catalog.readings.state(Location("notes", "talk.jsonl")).bookmark
+
+
+def test_a_new_format_takes_files_only_from_those_after_it_and_nothing_waits(upgrades):
+    assert upgrades.start_with(replacing(markdown_note.FORMAT, RECIPE, markdown_note.FORMAT)) == [
+        "jam.recipe.md"
+    ]
+
+    assert (upgrades.kind("jam.recipe.md"), upgrades.kind("memories/jam.recipe.md")) == ("skill", "memory")
+    assert upgrades.state.value("SELECT count(*) FROM changes") == 0
+
+
+def test_a_format_that_moves_up_takes_more_and_one_that_goes_gives_all_back(upgrades):
+    today = formats.FORMATS
+    upgrades.start_with(replacing(markdown_note.FORMAT, RECIPE, markdown_note.FORMAT))
+
+    assert upgrades.start_with([RECIPE, *today]) == ["memories/jam.recipe.md"]
+    assert upgrades.start_with(today) == ["jam.recipe.md", "memories/jam.recipe.md"]
+    assert (upgrades.kind("jam.recipe.md"), upgrades.kind("memories/jam.recipe.md")) == ("note", "memory")
+
+
+def test_a_new_version_may_recognise_other_files(upgrades):
+    changed = replace(serena.FORMAT, version=99, recognises=lambda file: file.location.name == "plans.md")
+
+    upgrades.start_with(replacing(serena.FORMAT, changed))
+
+    assert (upgrades.kind("plans.md"), upgrades.kind("memories/tea.md")) == ("memory", "note")
+
+
+def test_two_upgrades_in_a_row_both_count(upgrades):
+    first = replacing(markdown_note.FORMAT, RECIPE, markdown_note.FORMAT)
+    second = replacing(serena.FORMAT, replace(serena.FORMAT, version=99), listed=first)
+
+    assert "jam.recipe.md" in upgrades.start_with(first, second)
+
+
+def test_a_file_that_also_changed_is_read(upgrades):
+    upgrades.catalog.readings.use_formats({"recipe": 1} | formats.versions())
+    upgrades.catalog.readings.read_again(Location("notes", "plans.md"))
+
+    assert "plans.md" in upgrades.start_with([RECIPE, *formats.FORMATS])
