@@ -15,10 +15,6 @@ from tests.support.files import write
 from tests.support.server import eventually
 from tests.support.servers import kinds
 
-KINDS = [
-    *(kinds.Local, kinds.OpenSsh, kinds.RcloneSftp, kinds.RcloneS3, kinds.RcloneWebdav, kinds.WsgiDav),
-    *(kinds.Ftp, kinds.GitFile, kinds.GitSsh, kinds.GitHttp),
-]
 AWKWARD = [
     *("name #1", "why?.md", "a+b.txt", "a b.txt", "a%20b.txt", "50% a", "report[1].md", "report1.md", "*"),
     *(
@@ -37,10 +33,12 @@ DATA = random.Random(1).randbytes(2_500_000)
 
 
 def needs(ability):
-    return pytest.mark.parametrize("kind", [kind for kind in KINDS if ability in kind.can], indirect=True)
+    return pytest.mark.parametrize(
+        "kind", [kind for kind in kinds.KINDS if ability in kind.can], indirect=True
+    )
 
 
-@pytest.fixture(scope="module", params=KINDS, ids=lambda kind: kind.__name__)
+@pytest.fixture(scope="module", params=kinds.KINDS, ids=lambda kind: kind.__name__)
 def kind(request):
     return request.param
 

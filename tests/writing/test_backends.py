@@ -11,9 +11,17 @@ from pocketleaf.library import files, writing
 from pocketleaf.library.writing import organising, trash, unfinished
 from tests.support.disk import at, fill, on_disk
 from tests.support.server import eventually
-from tests.support.servers.kinds import Ftp, Local, OpenSsh, RcloneS3, RcloneSftp, RcloneWebdav, WsgiDav, each
+from tests.support.servers.kinds import (
+    KINDS,
+    Local,
+    OpenSsh,
+    RcloneS3,
+    RcloneWebdav,
+    WsgiDav,
+    each,
+)
 
-every_backend = each(Local, OpenSsh, RcloneSftp, RcloneS3, RcloneWebdav, WsgiDav, Ftp)
+every_backend = each(*(kind for kind in KINDS if kind.writable))
 NOTE = at("remote/plan.md")
 
 

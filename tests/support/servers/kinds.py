@@ -58,6 +58,7 @@ class Server:
 
     # Of: links, pipes, byte names (not UTF-8), empty folders.
     can = frozenset({"empty folders"})
+    writable = True
 
     def __init__(self, home):
         self.home = home
@@ -202,6 +203,7 @@ class Ftp(Server):
 
 class GitFile(Server):
     can = frozenset({"links", "byte names"})
+    writable = False
 
     def publish(self, name, time=None):
         commit(self.folder / name, time)
@@ -225,3 +227,7 @@ class GitHttp(GitFile):
 
     def _table(self, name, address):
         return {"url": f"git+http://{address}/{name}", "username": USERNAME, "password": PASSWORD}
+
+
+# The suites for reading and for writing run on each of these.
+KINDS = (Local, OpenSsh, RcloneSftp, RcloneS3, RcloneWebdav, WsgiDav, Ftp, GitFile, GitSsh, GitHttp)
