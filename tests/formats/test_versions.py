@@ -7,7 +7,8 @@ import pytest
 from pocketleaf import formats
 from pocketleaf.catalog import Catalog
 from pocketleaf.database import Database
-from pocketleaf.formats import markdown_note
+from pocketleaf.filetypes.registry import types_by_suffix
+from pocketleaf.formats import document, markdown_note
 from pocketleaf.formats.format import Format
 from pocketleaf.formats.memory import serena
 from pocketleaf.formats.reading.markdown import whole_note
@@ -24,6 +25,8 @@ FILES = {
     "jam.recipe.md": "Boil the plums.\n",
     "memories/tea.md": "Likes green tea.\n",
     "memories/jam.recipe.md": "Boil the quinces.\n",
+    "page.html": "<p>Prune the plums.",
+    "drawing.svg": "<svg><text>Plums</text></svg>",
     "CLAUDE.md": "Be brief.\n",
     "talk.jsonl": jsonl(claude("user", "Hello")),
 }
@@ -79,7 +82,7 @@ def replacing(old, *new, listed=formats.FORMATS):
 
 
 def test_names_are_distinct():
-    assert len(formats.versions()) == len(formats.FORMATS)
+    assert len(formats.versions()) == len(formats.all_formats())
 
 
 def test_unchanged_formats_read_nothing(upgrades):
@@ -91,6 +94,17 @@ def test_a_new_version_reads_only_its_own_files(upgrades):
 
     assert read == ["memories/jam.recipe.md", "memories/tea.md"]
     assert upgrades.catalog.readings.state(Location("notes", "talk.jsonl")).bookmark
+
+
+def test_a_new_version_of_a_file_type_queues_only_its_own_files(upgrades, monkeypatch):
+    drawing = types_by_suffix()[".svg"]
+    monkeypatch.setitem(types_by_suffix(), ".svg", replace(drawing, version=99))
+    monkeypatch.setattr(document, "formats", document.formats.__wrapped__)
+
+    upgrades.catalog.readings.use_formats(formats.versions())
+
+    waiting = upgrades.catalog.readings.unread("notes", LANES[0], 100)
+    assert [file.location.path for file in waiting if not file.formats_to_ask] == ["drawing.svg"]
 
 
 def test_a_new_format_takes_files_only_from_those_after_it_and_nothing_waits(upgrades):

@@ -53,10 +53,10 @@ def test_an_unchanged_save_writes_nothing_and_one_word_changes_alone(local, root
 
 @given(*[st.text("ab \r\n", max_size=30)] * 2)
 def test_any_mix_of_line_ends_comes_back_and_takes_any_edit(raw, typed):
-    opened = Editable().holding(raw.encode())
+    opened = Editable().with_content(raw.encode())
 
     assert opened.encode(opened.text) == raw.encode()
-    assert opened.holding(opened.encode(typed)).text == Editable().holding(typed.encode()).text
+    assert opened.with_content(opened.encode(typed)).text == Editable().with_content(typed.encode()).text
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ class Editable:
             raise Unreadable(f"{name} is not text, so it can't be edited.")
         if data.isascii() and codecs.lookup(encoding).name == "cp1252":
             encoding = "utf-8"
-        found = cls(encoding=encoding, mark=mark).holding(data)
+        found = cls(encoding=encoding, mark=mark).with_content(data)
         if "\0" in found.text:
             raise Unreadable(f"{name} holds NUL characters, which a browser would not send back.")
         with suppress(NotEncodable):
@@ -48,7 +48,7 @@ class Editable:
                 return found
         raise Unreadable(f"{name} holds bytes that are not {encoding} text. Editing would damage them.")
 
-    def holding(self, data: bytes) -> Self:
+    def with_content(self, data: bytes) -> Self:
         """Return the file with other bytes in the same encoding."""
         pieces = _LINE_END.split(data[len(self.mark) :].decode(self.encoding, "replace"))
         return replace(self, data=data, text="\n".join(pieces[::2]), ends=tuple(pieces[1::2]))

@@ -51,7 +51,7 @@ class File:
         return self.node.size
 
     @property
-    def place(self) -> tuple[str, ...]:
+    def full_parts(self) -> tuple[str, ...]:
         """Return the folders above the file, those above the source's root included, and then its name."""
         return (*self.origin.root_parts, *self.location.parts)
 
@@ -110,7 +110,7 @@ class File:
         except (NotFound, Refused):
             return None
 
-    def neighbours(self, folder: str = ".") -> list[Node]:
+    def list_folder(self, folder: str = ".") -> list[Node]:
         """List a folder, whose path is relative to this file."""
         location = self.location.resolve(folder)
         try:
@@ -120,7 +120,7 @@ class File:
         except (NotFound, Refused):
             return []
 
-    def holding(self, data: bytes) -> "File":
+    def with_content(self, data: bytes) -> "File":
         """Return a file at the same location, but with other content."""
         return File(
             self.location,

@@ -23,7 +23,7 @@ def merge(start: str, theirs: str, mine: str) -> str | None:
     return "\n".join([*merged, *lines[position:]])
 
 
-def differing(text: str, other: str) -> list[tuple[bool, str]]:
+def changed_runs(text: str, other: str) -> list[tuple[bool, str]]:
     """Split `text` into runs of lines, and say of each whether `other` lacks it."""
     lines = text.split("\n")
     return [

@@ -17,7 +17,7 @@ def replay(access: Access, file: DemoFile) -> None:
     modified = written.node.modified
     texts = [(modified + file.age - age, text.encode()) for age, text in file.earlier]
     for when, data in (*texts, (modified, written.read(0, written.size))):
-        seen = written if when == modified else written.holding(data)
+        seen = written if when == modified else written.with_content(data)
         found = [replace(entry, changed=when) for entry in noticing.entries_in(seen)]
         with observer.reviews.writing() as books:
             known = books.ledger.get([entry.id for entry in found])

@@ -67,7 +67,7 @@ class FileType:
     show: Callable[[ViewRequest], View]
     # Without it, search reads the file as text.
     search_text: Callable[[File], SearchText] | None = None
-    # Raise it when the results of `search_text` change, and the files of this type are read again.
+    # Raise it when `search_text` or the endings change, and only the files of this type are read again.
     version: int = 1
     # Makes a thumbnail or a larger picture.
     draw: Callable[[File, PictureOptions], bytes] | None = None

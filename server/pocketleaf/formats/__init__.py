@@ -32,22 +32,25 @@ FORMATS = (
     day_one.FORMAT,
     knowledge_graph.FORMAT,
     home_made.FORMAT,
-    document.FORMAT,
-    plain.FORMAT,
 )
 
 
+def all_formats() -> tuple[Format, ...]:
+    """Return `FORMATS`, and then those that read any other file by its type."""
+    return (*FORMATS, *document.formats(), plain.FORMAT)
+
+
 def format_of(file: File) -> Format:
-    return next(candidate for candidate in FORMATS if candidate.recognises(file))
+    return next(candidate for candidate in all_formats() if candidate.recognises(file))
 
 
 def versions() -> dict[str, int]:
     """Return each format's version by its name, in the order in which the formats are asked."""
-    return {each.name: each.version for each in FORMATS}
+    return {each.name: each.version for each in all_formats()}
 
 
 def any_recognises(names: Collection[str], file: File) -> bool:
-    return any(each.recognises(file) for each in FORMATS if each.name in names)
+    return any(each.recognises(file) for each in all_formats() if each.name in names)
 
 
 def file_to_read_with(name: str) -> str | None:

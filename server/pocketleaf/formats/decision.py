@@ -33,7 +33,7 @@ def recognises(file: File) -> bool:
     if not is_markdown(file) or "template" in file.location.stem.lower():
         return False
     numbered = _NUMBERED.match(file.location.stem) is not None
-    in_folder = any(map(_FOLDER.fullmatch, file.place[-3:-1]))
+    in_folder = any(map(_FOLDER.fullmatch, file.full_parts[-3:-1]))
     if numbered and (in_folder or file.location.stem.lower().startswith("adr")):
         return True
     note = note_of(file)
@@ -103,7 +103,7 @@ def _relations(note: Note, status: str) -> dict[str, Any]:
 
 
 def _project(file: File) -> str:
-    folders = list(file.place[:-1])
+    folders = list(file.full_parts[:-1])
     while folders and (_FOLDER.fullmatch(folders[-1]) or folders[-1] in _ABOVE):
         folders.pop()
     return project_at(folders)

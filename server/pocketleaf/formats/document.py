@@ -1,23 +1,34 @@
 """Reads the files whose words only their type's decoder can give: PDFs, office files, books and the like."""
 
+from functools import cache, partial
+
 from pocketleaf.content.file import File
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.facts import Facts
-from pocketleaf.filetypes.registry import type_by_name
+from pocketleaf.filetypes.filetype import FileType
+from pocketleaf.filetypes.registry import type_by_name, types_by_suffix
 from pocketleaf.formats import plain
 from pocketleaf.formats.format import Format, Notice, ReadResult
 
 
-def recognises(file: File) -> bool:
-    file_type = type_by_name(file.location)
-    if file_type.needs_signature:
-        return file.head.startswith(file_type.signature)
-    return file_type.search_text is not None and file.size > 0
+@cache
+def formats() -> list[Format]:
+    """Return a format for each type that has a `search_text`, so that each has a version of its own."""
+    return [
+        Format(f"document{suffix}", partial(_recognises, each), partial(_read, each), version=each.version)
+        for suffix, each in types_by_suffix().items()
+        if each.search_text and suffix == each.suffixes[0]
+    ]
 
 
-def read(file: File) -> ReadResult:
-    file_type = type_by_name(file.location)
+def _recognises(file_type: FileType, file: File) -> bool:
+    if type_by_name(file.location) is not file_type or not file.size:
+        return False
+    return not file_type.needs_signature or file.head.startswith(file_type.signature)
+
+
+def _read(file_type: FileType, file: File) -> ReadResult:
     assert file_type.search_text
     try:
         found = file_type.search_text(file)
@@ -35,6 +46,3 @@ def read(file: File) -> ReadResult:
             yield file.entry(key=key, text=text, snippet=one_line(text), facts=Facts(place=name), part=True)
     if found.notice:
         yield Notice(found.notice)
-
-
-FORMAT = Format("document", recognises, read)

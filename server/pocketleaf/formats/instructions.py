@@ -87,19 +87,19 @@ def located(file: File, path: str) -> str:
 
 
 def _is_rule(file: File) -> bool:
-    return _RULES.search("/" + "/".join(file.place)) is not None
+    return _RULES.search("/" + "/".join(file.full_parts)) is not None
 
 
 def _agent(file: File) -> str:
-    folders = [_AGENT_BY_FOLDER[name] for name in file.place[:-1] if name in _AGENT_BY_FOLDER]
+    folders = [_AGENT_BY_FOLDER[name] for name in file.full_parts[:-1] if name in _AGENT_BY_FOLDER]
     by_name = "Cursor" if file.location.suffix == ".mdc" else _AGENT_BY_NAME.get(file.location.name)
     return by_name or (folders[-1] if folders else "")
 
 
 def _project(file: File) -> str:
-    if _is_rule(file) or "".join(file.place[-2:-1]) in _AGENT_BY_FOLDER:
+    if _is_rule(file) or "".join(file.full_parts[-2:-1]) in _AGENT_BY_FOLDER:
         return project_above(file, *_AGENT_BY_FOLDER)
-    return project_at(file.place[: -1 - _depth_in_project(file)])
+    return project_at(file.full_parts[: -1 - _depth_in_project(file)])
 
 
 def _depth_in_project(file: File) -> int:
@@ -112,7 +112,7 @@ def _always_loaded(file: File, note: Note) -> bool:
         return note.field("alwaysapply").lower() == "true"
     if _is_rule(file):
         return not (note.header.get("paths") or note.field("applyto", "globs"))
-    return "".join(file.place[-2:-1]) in _AGENT_BY_FOLDER or not _depth_in_project(file)
+    return "".join(file.full_parts[-2:-1]) in _AGENT_BY_FOLDER or not _depth_in_project(file)
 
 
 def _imports(text: str) -> Iterator[tuple[int, str]]:

@@ -17,11 +17,11 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> ReadResult:
     note = note_of(file)
-    name = note.field("name") or "".join(file.place[-2:-1])
+    name = note.field("name") or "".join(file.full_parts[-2:-1])
     # Until a skill is used, the agent knows only its name and description.
     listed = note.field("disable-model-invocation").lower() != "true"
     facts = Facts(
-        agent=next((_AGENTS[folder] for folder in reversed(file.place) if folder in _AGENTS), ""),
+        agent=next((_AGENTS[folder] for folder in reversed(file.full_parts) if folder in _AGENTS), ""),
         project=project_above(file, ".agents", *_AGENTS),
         startup_bytes=len((name + (note.field("description") or note.snippet)).encode()) if listed else None,
     )

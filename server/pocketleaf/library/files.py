@@ -82,7 +82,7 @@ def open_steady(access: Access, location: Location) -> File:
     for _ in range(STEADY_ATTEMPTS):
         if file.size > STEADY_BYTES:
             break
-        held = file.holding(file.read(0, file.size))
+        held = file.with_content(file.read(0, file.size))
         file = open_file(access, location)
         if file.node == held.node:
             return held

@@ -22,7 +22,7 @@ def draw(file: File, options: PictureOptions) -> bytes:
 
 def strip(first: File, thumbnails: list[bytes]) -> bytes:
     """Return one picture with the thumbnails side by side."""
-    return image.draw_strip(first.holding(b"".join(thumbnails)), list(map(len, thumbnails)))
+    return image.draw_strip(first.with_content(b"".join(thumbnails)), list(map(len, thumbnails)))
 
 
 def media_type(picture: bytes) -> str:

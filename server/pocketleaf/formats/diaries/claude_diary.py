@@ -29,7 +29,7 @@ def read(file: File) -> ReadResult:
     time = (
         parse_date(f"{day} {labels.get('time', '')}") or parse_date(day) or note.time or (named and named[0])
     )
-    by_claude = ".claude" in file.place or _is_session(file) or "entries analyzed" in labels
+    by_claude = ".claude" in file.full_parts or _is_session(file) or "entries analyzed" in labels
     facts = Facts(
         agent="Claude Code" if by_claude else "",
         project=project_of_path(labels.get("project", "")),
@@ -56,7 +56,7 @@ def _is_session(file: File) -> bool:
 def _is_reflection(file: File) -> bool:
     if _REFLECTION_NAME.fullmatch(file.location.stem):
         return True
-    in_folder = file.place[-2:-1] == ("reflections",) and file.location.stem.lower() != "readme"
+    in_folder = file.full_parts[-2:-1] == ("reflections",) and file.location.stem.lower() != "readme"
     return in_folder or "entries analyzed" in note_of(file).labels
 
 

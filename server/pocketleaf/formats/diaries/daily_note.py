@@ -30,7 +30,7 @@ def recognises(file: File) -> bool:
         return False
     dated = _day(file)
     # With more words in its name it may be a blog post or the minutes of a meeting.
-    in_diary = any(DIARY_NAME.search(name) or name == "memory" for name in file.place[-4:])
+    in_diary = any(DIARY_NAME.search(name) or name == "memory" for name in file.full_parts[-4:])
     named = (not dated[1] or in_diary) if dated else _EITHER_WAY.fullmatch(file.location.stem)
     return bool(named) and file.text is not None
 
@@ -68,7 +68,7 @@ def _day(file: File) -> tuple[datetime, str] | None:
     stem = file.location.stem
     if dated := leading_date(re.sub(r"^(?:diary|journal|daily)[ _-]+", "", stem, flags=re.IGNORECASE)):
         return dated
-    if match := _IN_FOLDERS.search("/".join(("", *file.place[-3:-1], stem))):
+    if match := _IN_FOLDERS.search("/".join(("", *file.full_parts[-3:-1], stem))):
         day = parse_date("-".join(match.groups()[:3]))
         return (day, match[4] or "") if day else None
     if (match := _EITHER_WAY.fullmatch(stem)) and (first := _first_in_vault(file)):

@@ -27,7 +27,7 @@ def recognises(file: File) -> bool:
     starts = [match for match in _START.finditer(text) if parse_date(match[1])]
     if not starts or starts[0].start() or _LOG_LEVEL.search(text):
         return False
-    if any(DIARY_NAME.search(name) or "jrnl" in name for name in file.place[-4:]):
+    if any(DIARY_NAME.search(name) or "jrnl" in name for name in file.full_parts[-4:]):
         return True
     # A program's log has such stamps too, but no empty line before each.
     spaced = all(text[: match.start()].endswith("\n\n") for match in starts[1:])

@@ -31,7 +31,7 @@ def recognises(file: File) -> bool:
     if note.field("type").lower() in _TYPES and note.field("name") and note.field("description"):
         return True
     # A topic without a header, in a folder that was copied elsewhere.
-    in_folder = "memory" in "".join(file.place[-2:-1]).lower() or len(file.location.parts) == 1
+    in_folder = "memory" in "".join(file.full_parts[-2:-1]).lower() or len(file.location.parts) == 1
     index = file.sibling(INDEX) if in_folder and file.location.name != "README.md" else None
     return index is not None and f"]({file.location.name})" in (index.text or "")
 
@@ -55,7 +55,7 @@ def read(file: File) -> ReadResult:
 
 
 def _in_memory_folder(file: File) -> bool:
-    folders = file.place[:-1]
+    folders = file.full_parts[:-1]
     slug, up = claude_slug(file)
     if slug and up:
         return folders[-up] == "memory"

@@ -27,7 +27,7 @@ def recognises(file: File) -> bool:
     stem = file.location.stem.lower()
     return is_markdown(file) and (
         stem in _TYPES
-        or ("".join(file.place[-2:-1]) in _FOLDERS and stem != "readme")
+        or ("".join(file.full_parts[-2:-1]) in _FOLDERS and stem != "readme")
         or (stem == "progress" and file.sibling("activeContext.md") is not None)
     )
 

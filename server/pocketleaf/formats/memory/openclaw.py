@@ -17,11 +17,13 @@ _KINDS = {
 
 
 def recognises(file: File) -> bool:
-    in_memory = file.place[-2:-1] == ("memory",)
+    in_memory = file.full_parts[-2:-1] == ("memory",)
     if not (file.location.name in _KINDS or in_memory) or not is_markdown(file):
         return False
     up = "../" if in_memory else ""
-    return ".openclaw" in file.place or any(file.sibling(up + name) for name in ("SOUL.md", "IDENTITY.md"))
+    return ".openclaw" in file.full_parts or any(
+        file.sibling(up + name) for name in ("SOUL.md", "IDENTITY.md")
+    )
 
 
 def read(file: File) -> ReadResult:

@@ -12,12 +12,12 @@ from pocketleaf.model import Kind
 
 
 def recognises(file: File) -> bool:
-    return (_is_serena(file) or file.place[-2:-1] == ("memories",)) and is_markdown(file)
+    return (_is_serena(file) or file.full_parts[-2:-1] == ("memories",)) and is_markdown(file)
 
 
 def read(file: File) -> ReadResult:
     """A copy of the folder has lost the name of its agent, but its files are still memories."""
-    folder = file.place[-2]
+    folder = file.full_parts[-2]
     facts = Facts(
         agent="Serena" if _is_serena(file) else "",
         project=project_above(file, ".serena"),
@@ -28,7 +28,7 @@ def read(file: File) -> ReadResult:
 
 
 def _is_serena(file: File) -> bool:
-    return (".serena", "memories") in pairwise(file.place[:-1])
+    return (".serena", "memories") in pairwise(file.full_parts[:-1])
 
 
 FORMAT = Format("serena", recognises, read, TEXT_REWRITER)

@@ -28,7 +28,7 @@ def is_markdown(file: File) -> bool:
 
 def in_agents_folder(file: File) -> bool:
     """What lies there was written by an agent, whatever its format, and may quote a key."""
-    return not _AGENT_FOLDERS.isdisjoint(file.place[-4:-1])
+    return not _AGENT_FOLDERS.isdisjoint(file.full_parts[-4:-1])
 
 
 def note_of(file: File) -> Note:

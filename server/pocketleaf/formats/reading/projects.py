@@ -23,15 +23,15 @@ def project_at(folders: Sequence[str]) -> str:
 
 def project_above(file: File, *markers: str) -> str:
     """The project that holds the innermost folder with one of these names."""
-    depths = [depth for depth, name in enumerate(file.place[:-1]) if name in markers]
+    depths = [depth for depth, name in enumerate(file.full_parts[:-1]) if name in markers]
     if not depths:
         return ""
     # An agent keeps its transcripts only in its own folder, wherever that was copied to.
-    if transcripts := _TRANSCRIPT_FOLDERS.get(file.place[depths[-1]]):
-        inside = file.neighbours("../" * (len(file.place) - depths[-1] - 2))
+    if transcripts := _TRANSCRIPT_FOLDERS.get(file.full_parts[depths[-1]]):
+        inside = file.list_folder("../" * (len(file.full_parts) - depths[-1] - 2))
         if any(node.name == transcripts for node in inside):
             return ""
-    return project_at(file.place[: depths[-1]])
+    return project_at(file.full_parts[: depths[-1]])
 
 
 def project_of_path(path: str, slug: str = "") -> str:
@@ -45,7 +45,7 @@ def project_of_path(path: str, slug: str = "") -> str:
 
 def claude_slug(file: File) -> tuple[str, int]:
     """The name of the folder in `projects/` that holds the file, and how many folders up that is."""
-    folders = file.place[:-1]
+    folders = file.full_parts[:-1]
     for up, name in enumerate(reversed(folders)):
         if re.match(r"(?:[A-Za-z]-)?-", name) and (up <= 2 or "projects" in folders):
             return name, up
@@ -58,7 +58,7 @@ def claude_project(file: File) -> str:
     if not slug:
         return project_above(file, ".claude")
     folder = "../" * up
-    transcripts = [node for node in file.neighbours(folder) if node.name.endswith(".jsonl")]
+    transcripts = [node for node in file.list_folder(folder) if node.name.endswith(".jsonl")]
     for node in sorted(transcripts, key=lambda node: -node.modified)[:_TRANSCRIPTS_TRIED]:
         transcript = file.sibling(folder + node.name)
         try:

@@ -57,7 +57,7 @@ def recognises(file: File) -> bool:
         return False
     found = list(islice(_records(start, SkipCounts()), 50))
     # The name of the list that holds the records counts, as the file's and its folder's do.
-    names = " ".join([*file.place[-2:], *re.findall(r'"(\w+)"\s*:\s*\[\s*\{', head_text(file)[:500])])
+    names = " ".join([*file.full_parts[-2:], *re.findall(r'"(\w+)"\s*:\s*\[\s*\{', head_text(file)[:500])])
     named = _TELLING_NAME.search(names.lower()) is not None
     return sum(_is_memory(each.record, named) for each in found) * 2 >= max(len(found), 1)
 

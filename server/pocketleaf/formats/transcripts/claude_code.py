@@ -37,7 +37,7 @@ class ClaudeCode(Dialect):
         if file.location.suffix == ".json":
             return False
         # The start can be all bookkeeping, or one long line.
-        placed = bool(claude_slug(file)[0]) and "memory" not in file.place[-2:-1]
+        placed = bool(claude_slug(file)[0]) and "memory" not in file.full_parts[-2:-1]
         return (placed and any("type" in record for record in records)) or any(map(_is_typical, records))
 
     def events(self, record: Record) -> list[Event] | None:

@@ -69,7 +69,7 @@ class Outline:
 
     def entry(self, file: File, agent: str) -> Entry:
         about = self.about
-        subagent = "subagent" in about or "subagents" in file.place[-2:-1]
+        subagent = "subagent" in about or "subagents" in file.full_parts[-2:-1]
         facts = Facts(
             agent=agent,
             project=_project(file, about.get("folder", "")),
@@ -107,8 +107,8 @@ def _project(file: File, folder: str) -> str:
     slug, _ = claude_slug(file)
     if folder:
         return project_of_path(folder, slug)
-    if file.place[-2:-1] == ("chats",) and len(file.place) > 2:
+    if file.full_parts[-2:-1] == ("chats",) and len(file.full_parts) > 2:
         # Gemini CLI names the folder above after the project, or after a digest of its path.
         root = file.sibling("../.project_root")
-        return project_of_path(((root and root.text) or "").strip()) or file.place[-3][:32]
+        return project_of_path(((root and root.text) or "").strip()) or file.full_parts[-3][:32]
     return claude_project(file) if slug else ""

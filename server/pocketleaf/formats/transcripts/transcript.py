@@ -65,15 +65,15 @@ class Transcript:
     def _as_lines(self) -> File:
         file = self.file
         if file.location.suffix == ".zst":
-            return file.holding(_unpacked(file, MAX_WHOLE_BYTES + 1))
+            return file.with_content(_unpacked(file, MAX_WHOLE_BYTES + 1))
         if _LIST.match(file.head):
             values = values_in(file.whole_text(), self.skipped)
             records: list[Any] | None = [record for value in values for record in list_in(value) or [value]]
         else:
             records = self.dialect.replayed(file, self.skipped)
         if records is not None:
-            return file.holding("".join(f"{json.dumps(record)}\n" for record in records).encode())
-        return file.holding(file.whole_text().encode()) if b'"\0' in file.head[:16] else file
+            return file.with_content("".join(f"{json.dumps(record)}\n" for record in records).encode())
+        return file.with_content(file.whole_text().encode()) if b'"\0' in file.head[:16] else file
 
 
 def opening_records(file: File) -> list[Record]:

@@ -18,8 +18,6 @@ from pocketleaf.sync.observing.sighting import Sighting, is_versioned
 
 log = logging.getLogger(__name__)
 
-_HOLD_NO_MEMORY = (document.FORMAT, transcripts.FORMAT)
-
 
 def observer_of(access: Access, source: str) -> Observer:
     library = access.library
@@ -30,12 +28,12 @@ def observer_of(access: Access, source: str) -> Observer:
 
 def file_holding(access: Access, location: Location, data: bytes, modified: float | None = None) -> File:
     node = Node(location.name, NodeType.FILE, len(data), modified or time.time())
-    return File(location, node, access.source(location.source)).holding(data)
+    return File(location, node, access.source(location.source)).with_content(data)
 
 
 def entries_in(file: File) -> list[Entry]:
     file_format = format_of(file)
-    if file_format in _HOLD_NO_MEMORY:
+    if file_format in (*document.formats(), transcripts.FORMAT):  # These hold no memory.
         return []
     return [item for item in file_format.read(file) if isinstance(item, Entry)]
 

@@ -150,7 +150,7 @@ def _records_reversed(
             text = rewriter.restore(now.text, wanted[key], origin)
         else:
             raise NotRewritable
-        now = now.holding(now.encode(text))
+        now = now.with_content(now.encode(text))
     return now.data
 
 

@@ -59,7 +59,7 @@ def save(
     try:
         if not version:
             saving.write(access, location, data := text.encode(), replacing=None)
-            return Editable().holding(data)
+            return Editable().with_content(data)
         return change_text(access, location, replace, version=version, as_utf8=as_utf8)
     except (Conflict, NotFound):
         try:

@@ -65,7 +65,7 @@ def change_text(
                 if not attempts_left:
                     raise
             else:
-                return spelling.holding(data)
+                return spelling.with_content(data)
 
 
 def _read(access: Access, location: Location) -> tuple[Node | None, Editable]:

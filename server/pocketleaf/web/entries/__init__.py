@@ -46,7 +46,7 @@ def _as_decided(visit: Visit, entry: Entry, viewing: ViewRequest) -> ViewRequest
     """With the person's corrections, where the file could not take them."""
     if not standings(visit.access, [entry.id])[entry.id].amended:
         return viewing
-    return replace(viewing, file=viewing.file.holding(files.entry(visit.access, entry.id).text.encode()))
+    return replace(viewing, file=viewing.file.with_content(files.entry(visit.access, entry.id).text.encode()))
 
 
 def backlinks(visit: Visit, entry: Entry | None) -> list[Entry]:

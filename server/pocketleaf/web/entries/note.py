@@ -26,7 +26,7 @@ def view(entry: Entry, viewing: ViewRequest) -> View:
     if by_person or file.text is None or file.text_is_partial:
         return previews.render(viewing)
     if file.location.suffix not in MARKDOWN_SUFFIXES:
-        return previews.render(replace(viewing, file=file.holding(mask(file.text).encode())))
+        return previews.render(replace(viewing, file=file.with_content(mask(file.text).encode())))
     lines = _with_links(file.text, entry, viewing)
     size = entry.facts.index_size
     stop = size.first_unread_line if size else None
@@ -37,7 +37,7 @@ def view(entry: Entry, viewing: ViewRequest) -> View:
     title = "" if Note({}, note.body).heading else "# " + re.sub(r"[^\w\s]", _as_text, entry.title) + "\n\n"
     # A remembered statement is titled by its first sentence.
     body = note.body.lstrip().removeprefix(entry.title) if entry.facts.remembered_by else note.body
-    shown = previews.render(replace(viewing, file=file.holding((title + body).encode())))
+    shown = previews.render(replace(viewing, file=file.with_content((title + body).encode())))
     if "title" not in shown.data:
         return shown
     html = (

@@ -96,7 +96,7 @@ def _viewing(guest: Guest) -> ViewRequest:
     file = guest.shared.enclosure.open(guest.inner.path)
 
     def beside() -> list[Location]:
-        nodes = sorted(file.neighbours(), key=lambda node: node.name)
+        nodes = sorted(file.list_folder(), key=lambda node: node.name)
         return [file.location.parent.child(node.name) for node in nodes if node.type is NodeType.FILE]
 
     return ViewRequest(

@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 from pocketleaf import previews
 from pocketleaf.content.editable import Editable, NotEncodable
 from pocketleaf.content.file import MAX_TEXT_BYTES
-from pocketleaf.content.merging import differing
+from pocketleaf.content.merging import changed_runs
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.errors import BadInput, NotFound, PocketleafError
 from pocketleaf.library import files, writing
@@ -60,7 +60,7 @@ def preview(visit: Visit) -> Response:
     location = visit.location
     node = Node(location.name, NodeType.FILE, modified=visit.now.timestamp())
     source = places.to_write(visit.access, location).source
-    draft = source.file(location.path, node).holding(visit.form.get("text", "").encode())
+    draft = source.file(location.path, node).with_content(visit.form.get("text", "").encode())
     named = partial(files.named, visit.access, location.source)
     view = previews.render(ViewRequest(draft, visit.urls, {}, files_named=named))
     return visit.render(view.template, view=view, location=location, node=draft.node)
@@ -104,7 +104,7 @@ def _done(visit: Visit, url: str, version: str = "") -> Response:
 
 def _clash(visit: Visit, text: str, clash: Clash) -> Response:
     mine, theirs = text.replace("\r\n", "\n"), clash.theirs.text if clash.theirs else ""
-    sides = {"theirs": differing(theirs, mine), "mine": differing(mine, theirs)}
+    sides = {"theirs": changed_runs(theirs, mine), "mine": changed_runs(mine, theirs)}
     if not visit.wants_json:
         return _page(visit, text, visit.form["version"], 409, clash=clash, sides=sides)
     html = visit.site.templates.get_template("writing/clash.html").render(clash=clash, sides=sides)
