@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
-from pocketleaf.model import Entry, Kind, Location
+from pocketleaf.model import Entry, Kind, Location, SourceName
 
 SOURCE = "corpus"
 DOCUMENT_CHARACTERS = 1700
@@ -50,7 +50,7 @@ def _documents() -> Iterator[Entry]:
         # A few huge generated files would otherwise be most of the corpus.
         for piece, text in enumerate(islice(_pieces(data.decode(errors="replace")), 60)):
             name = f"{file.name.partition('.')[0]}-{number}-{piece}{suffix}"
-            location = Location(SOURCE, (file.parent.relative_to(root) / name).as_posix())
+            location = Location(SourceName(SOURCE), (file.parent.relative_to(root) / name).as_posix())
             yield Entry(location, name, kind, time, time.timestamp(), text=text, snippet=text[:100])
 
 

@@ -17,7 +17,7 @@ from importlib import metadata
 from pathlib import Path
 from pydoc_data.topics import topics
 
-from pocketleaf.model import Entry, Kind, Location
+from pocketleaf.model import Entry, Kind, Location, SourceName
 from pocketleaf.search import IndexWriter, Searcher, parse_query
 
 SOURCE = "known"
@@ -37,7 +37,7 @@ def library() -> list[Entry]:
     texts |= {
         f"packages/{one.name}.md": one.metadata.get("Description") or "" for one in metadata.distributions()
     }
-    located = ((Location(SOURCE, path), text) for path, text in sorted(texts.items()) if text)
+    located = ((Location(SourceName(SOURCE), path), text) for path, text in sorted(texts.items()) if text)
     return [
         Entry(place, place.name, Kind.FILE if place.suffix == ".py" else Kind.NOTE, _NOW, 0, text=text)
         for place, text in located

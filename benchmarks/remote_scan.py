@@ -86,7 +86,7 @@ def measure(name: str, home: Path, folders: int, repeats: int, kind: str) -> Non
                 await_listing(leaf, folders)
 
         def rescan() -> None:
-            status.scan_now(leaf.access)
+            leaf.access.scan()
             await_listing(leaf, folders)
 
         rclone()  # Warms the server.

@@ -15,8 +15,9 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.library.review import deciding, noticing, queue, undoing
 from pocketleaf.library.review.wording import Wording
-from pocketleaf.model import Location
+from pocketleaf.model import Location, SourceName
 from pocketleaf.settings import Settings, SourceSettings
+from pocketleaf.state.review.books import Reviews
 
 NOTES = 2000
 _WORDS = [f"{start}{end}" for start in ("pump", "soil", "bed", "valve", "rain") for end in range(400)]
@@ -48,9 +49,9 @@ def scanned(files: dict[str, str]) -> Iterator[tuple[Access, Path]]:
         settings = Settings(Path(temporary, "data"), (SourceSettings("files", str(root), writable=True),))
         with closing(Library(settings)) as library:
             with library.syncing():
-                while not status.status(Access.of(library)).idle:
+                while not status.status(Access.unrestricted(library)).idle:
                     time.sleep(0.1)
-            yield Access.of(library), root
+            yield Access.unrestricted(library), root
 
 
 def milliseconds(work: Callable[[], object]) -> str:
@@ -63,7 +64,7 @@ def decisions(name: str, spell: Callable[[list[str]], str], count: int) -> list[
     said = sentences(count + 3)
     with scanned({name: spell(said[:count])}) as (access, root):
         (root / name).write_text(spell(said))
-        noticed = milliseconds(lambda: noticing.look_again(access, Location("files", name)))
+        noticed = milliseconds(lambda: noticing.look_again(access, Location(SourceName("files"), name)))
         first, second, third = queue.ids(access, queue.Scope())
         return [
             f"`{name}`, {count:,}",
@@ -78,7 +79,7 @@ def decisions(name: str, spell: Callable[[list[str]], str], count: int) -> list[
 def first_scan(suffix: str) -> list[str]:
     files = {f"{number}{suffix}": as_list(sentences(20, number)) for number in range(NOTES)}
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    with scanned(files) as (access, _), access.library.state.reviews.reading() as books:
+    with scanned(files) as (access, _), Reviews(access.grant).reading() as books:
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         share = books.versions.bytes_used() / sum(map(len, files.values()))

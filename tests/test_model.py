@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pocketleaf.catalog.order import name_key
 from pocketleaf.errors import BadInput
 from pocketleaf.library import cursors
-from pocketleaf.model import Location
+from pocketleaf.model import Location, SourceName, SourceSet
 from pocketleaf.storage import names
 
 paths = st.lists(st.sampled_from(["..", ".", "", "a", "b c", "\0", "...", "\\"]), max_size=6).map("/".join)
@@ -15,16 +15,16 @@ paths = st.lists(st.sampled_from(["..", ".", "", "a", "b c", "\0", "...", "\\"])
 @given(paths)
 def test_location_is_refused_or_lies_within_its_source(path):
     try:
-        location = Location("notes", path)
+        location = Location(SourceName("notes"), path)
     except BadInput:
         return
     assert posixpath.normpath(f"/root/{location.path}") == f"/root/{path}".removesuffix("/")
-    assert Location.parse(str(location)) == location
+    assert SourceSet([location.source]).locate(str(location)) == location
 
 
 @given(paths)
 def test_reference_never_leads_out_of_the_source(reference):
-    target = Location("notes", "a/note.md").resolve(reference)
+    target = Location(SourceName("notes"), "a/note.md").resolve(reference)
 
     assert target is None or (target.source == "notes" and ".." not in target.parts)
 

@@ -1,13 +1,13 @@
 """The words that every layer shares."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from hashlib import blake2b
 from typing import Generic, Self, TypeVar
 
-from pocketleaf.errors import BadInput
+from pocketleaf.errors import BadInput, NotFound
 from pocketleaf.facts import Facts
 
 T = TypeVar("T")
@@ -38,11 +38,26 @@ class Verdict(StrEnum):
     FORGOTTEN = "forgotten"
 
 
+class SourceName(str):
+    """A source's name as people see it, together with the id that stays the same when it is renamed."""
+
+    id: str
+
+    def __new__(cls, name: str, source_id: str = "") -> Self:
+        self = super().__new__(cls, name)
+        self.id = source_id or str(name)
+        return self
+
+    def __conform__(self, protocol: object) -> str:
+        """Have SQLite store the id, so that no row ever depends on the name."""
+        return self.id
+
+
 @dataclass(frozen=True, slots=True)
 class Location:
     """A source's name and a path that cannot leave it. The empty path is the source's root."""
 
-    source: str
+    source: SourceName
     path: str = ""
 
     def __post_init__(self) -> None:
@@ -53,12 +68,6 @@ class Location:
 
     def __str__(self) -> str:
         return f"{self.source}/{self.path}" if self.path else self.source
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        """The reverse of `str`; a final slash is allowed."""
-        source, _, path = text.removesuffix("/").partition("/")
-        return cls(source, path)
 
     @property
     def parts(self) -> list[str]:
@@ -104,6 +113,44 @@ class Location:
             return Location(self.source, "/".join(parts))
         except BadInput:
             return None
+
+
+class SourceSet(Collection[SourceName]):
+    """The sources that a caller may use. It is the only way from a typed name or a stored id to a source."""
+
+    def __init__(self, names: Iterable[SourceName] = ()) -> None:
+        self._by_id = {name.id: name for name in names}
+        self._by_name = {str(name): name for name in self._by_id.values()}
+
+    def __contains__(self, name: object) -> bool:
+        return name.id in self._by_id if isinstance(name, SourceName) else name in self._by_name
+
+    def __iter__(self) -> Iterator[SourceName]:
+        return iter(self._by_id.values())
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+    def named(self, name: str) -> SourceName:
+        """Return the source of this name. One that may not be used reads as one that does not exist."""
+        if name not in self or name not in self._by_name:
+            raise NotFound(f"There is no source called {name}.")
+        return self._by_name[name]
+
+    def locate(self, text: str) -> Location:
+        """Parse `source/path`. A final slash is allowed."""
+        name, _, path = text.removesuffix("/").partition("/")
+        return Location(self.named(name), path)
+
+    def with_id(self, source_id: str) -> SourceName | None:
+        return self._by_id.get(source_id)
+
+    def stored(self, source_id: str, path: str) -> Location:
+        """Return the location of a stored row, which has to belong to one of these sources."""
+        return Location(self._by_id[source_id], path)
+
+    def where(self, test: Callable[[SourceName], bool]) -> "SourceSet":
+        return SourceSet(filter(test, self))
 
 
 class NodeType(StrEnum):
@@ -194,7 +241,8 @@ def labelled_lines(fields: Mapping[str, str]) -> str:
 
 
 def entry_id(location: Location, key: str = "") -> str:
-    return blake2b(f"{location}\0{key}".encode(), digest_size=10).hexdigest()
+    place = f"{location.source.id}/{location.path}" if location.path else location.source.id
+    return blake2b(f"{place}\0{key}".encode(), digest_size=10).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)

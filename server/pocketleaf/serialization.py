@@ -9,6 +9,8 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin
 
+from pocketleaf.model import SourceName
+
 T = TypeVar("T")
 
 
@@ -22,6 +24,8 @@ def loads(kind: type[T], text: str | bytes) -> T:
 
 def to_json(value: Any) -> Any:
     """Return the value as JSON data. A field that is empty by default is left out while it is."""
+    if isinstance(value, SourceName):
+        return value.id
     if isinstance(value, str | int | float | NoneType):
         return value
     if isinstance(value, list | tuple):

@@ -25,7 +25,7 @@ def test_it_is_valid_and_has_exactly_the_routes(description):
     routed = {
         (method, re.sub(r":\w+}", "}", route.path).rstrip("/"))
         for route in ROUTES
-        for method in route.methods - {"HEAD"}
+        for method in [route.method]
         if route.path.startswith("/api/")
     }
 

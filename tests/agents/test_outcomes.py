@@ -5,7 +5,7 @@ import pytest
 from pocketleaf.facts import Facts
 from pocketleaf.formats.fields import with_fields
 from pocketleaf.library.recall.outcomes import Record
-from pocketleaf.model import Entry, Kind, Location
+from pocketleaf.model import Entry, Kind, Location, SourceName
 from pocketleaf.state.recall.outcomes import Outcome
 from tests.support.tools import Agent
 
@@ -27,7 +27,7 @@ from tests.support.tools import Agent
 )
 def test_a_skills_stage_follows_its_record(history, facts, stage):
     skill = Entry(
-        Location("notes", "SKILL.md"),
+        Location(SourceName("notes"), "SKILL.md"),
         "Skill",
         Kind.SKILL,
         datetime.now(),

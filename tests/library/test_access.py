@@ -25,7 +25,7 @@ def test_a_member_has_only_what_was_given(library):
 
     access = Access.of(library, member)
 
-    assert (access.readable, access.may_write) == (("family", "diary"), {"family"})
+    assert (list(access.readable), list(access.may_write)) == (["family", "diary"], ["family"])
     with pytest.raises(NotFound, match="no source called work"):
         access.source("work")
     with pytest.raises(Refused, match="Only the owner"):
@@ -33,13 +33,13 @@ def test_a_member_has_only_what_was_given(library):
 
 
 def test_the_owner_has_everything_until_they_step_back(library):
-    assert Access.of(library, OWNER).readable == NAMES
+    assert tuple(Access.of(library, OWNER).readable) == NAMES
 
     library.state.rights.give(OWNER, {"diary": Right.NONE})
 
-    assert Access.of(library, OWNER).readable == ("family", "work")
+    assert tuple(Access.of(library, OWNER).readable) == ("family", "work")
     assert Access.of(library, OWNER).manages
-    assert Access.of(library).readable == NAMES
+    assert tuple(Access.unrestricted(library).readable) == NAMES
 
 
 def test_a_new_person_inherits_nothing_from_a_removed_one(library):
@@ -50,4 +50,4 @@ def test_a_new_person_inherits_nothing_from_a_removed_one(library):
     second = library.state.accounts.add("member")
 
     assert second != first
-    assert Access.of(library, second).readable == ()
+    assert tuple(Access.of(library, second).readable) == ()

@@ -46,9 +46,7 @@ def settings(folder):
 
 
 def routes():
-    for route in ROUTES:
-        for method in route.methods - {"HEAD"}:
-            yield f"route {method} {re.sub(r'{[^}]*}', '{}', route.path)}"
+    return (f"route {route.method} {re.sub(r'{[^}]*}', '{}', route.path)}" for route in ROUTES)
 
 
 def description(server):

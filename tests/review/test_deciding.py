@@ -4,9 +4,10 @@ from dataclasses import replace
 import pytest
 
 from pocketleaf.errors import BadInput, Conflict, NotFound, Refused
+from pocketleaf.library.access import Access
 from pocketleaf.library.review import deciding, queue, undoing
 from pocketleaf.library.review.wording import Wording
-from pocketleaf.model import Verdict
+from pocketleaf.model import SourceSet, Verdict
 from tests.support.reviewing import INDEX, TOPIC
 
 RULES = "# Rules\n\n- Use tabs.\n- Deploy on Fridays only.\n- Be brief.\n"
@@ -294,7 +295,9 @@ def test_bad_decisions_are_refused_with_their_cause(project):
     with pytest.raises(BadInput, match="not something that an agent remembers"):
         deciding.forget(project.access, project.id("data.bin"))
     with pytest.raises(Refused, match="not decide"):
-        deciding.keep(replace(project.access, may_write=frozenset()), item.id)
+        deciding.keep(
+            Access(project.running.library, replace(project.access.grant, may_write=SourceSet())), item.id
+        )
     with pytest.raises(NotFound):
         deciding.keep(replace(project.access, readable=("locked",)), item.id)
     assert project.items() == [item]

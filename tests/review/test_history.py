@@ -8,9 +8,11 @@ from pocketleaf.library import writing
 from pocketleaf.library.review import history, undoing
 from pocketleaf.library.review.glimpses import glimpses
 from pocketleaf.library.review.history import ABSENT, History
-from pocketleaf.model import Location
+from pocketleaf.model import Location, SourceName, SourceSet
 from pocketleaf.state import State
 from pocketleaf.state.accounts import OWNER
+from pocketleaf.state.grant import Grant
+from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.review.decisions import Steps, Summary, Write
 from pocketleaf.state.review.versions import MAX_PER_FILE
 from tests.support.servers.following import following
@@ -102,7 +104,7 @@ def test_commits_are_in_the_same_history(root, tmp_path, scheme):
             commit(root, THEN + 9)
         running.rescan()
 
-        past = History(running.access, Location("notes", "plan.md"))
+        past = History(running.access, running.at("notes/plan.md"))
         assert texts(past) == ["three\n", "two\n", "one\n"]
         assert [each.subject for each in past.moments] == ["Change" * bool(scheme), "Change", "Change"]
 
@@ -110,12 +112,13 @@ def test_commits_are_in_the_same_history(root, tmp_path, scheme):
 @pytest.fixture
 def books(tmp_path):
     state = State(tmp_path)
-    with closing(state.database), state.reviews.writing() as books:
+    sources = SourceSet([SourceName("notes")])
+    with closing(state.database), Reviews(Grant(OWNER, sources, sources, state.database)).writing() as books:
         yield books
 
 
 def test_pruning_spares_the_last_reviewed_version_and_what_an_undo_needs(books):
-    versions, location = books.versions, Location("notes", "MEMORY.md")
+    versions, location = books.versions, Location(SourceName("notes"), "MEMORY.md")
     file, chance = versions.follow(location, present=True), random.Random(1)
     contents = [chance.randbytes(1000) for _ in range(60)]
     for number, data in enumerate(contents):
@@ -138,7 +141,7 @@ def test_pruning_spares_the_last_reviewed_version_and_what_an_undo_needs(books):
 
 def test_equal_contents_are_stored_once_and_a_busy_file_is_bounded(books):
     versions, data = books.versions, random.Random(2).randbytes(1000)
-    file = versions.follow(Location("notes", "a.md"), present=True)
+    file = versions.follow(Location(SourceName("notes"), "a.md"), present=True)
     for number in range(MAX_PER_FILE + 20):
         versions.add(file, data[number % 2 :], number, None, None)
 

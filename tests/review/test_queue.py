@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 from pocketleaf.library import writing
 from pocketleaf.library.writing import organising
@@ -119,7 +118,7 @@ def test_a_copy_neither_queues_nor_counts_as_the_persons_words(project):
 
 def test_the_queue_of_a_hidden_source_is_hidden(project):
     project.write({"CLAUDE.md": "- Use tabs.\n"})
-    project.access = replace(project.access, readable=("locked",))
+    project.access = project.access.only(["locked"])
     project.source = "locked"
 
     assert project.items() == []

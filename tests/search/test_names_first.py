@@ -30,7 +30,7 @@ def access(tmp_path_factory):
         later = catalog.execute("UPDATE entries SET digest = '' WHERE area = 'later' RETURNING id")
         catalog.execute("UPDATE nodes SET unread = 1 WHERE folder = 'later'")
         IndexWriter(settings.index_dir, catalog.generation).apply([], [row[0] for row in later])
-        yield Access.of(library)
+        yield Access.unrestricted(library)
 
 
 def names(access, text, limit=20):

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from pocketleaf.catalog import Catalog
-from pocketleaf.model import Kind
+from pocketleaf.model import Kind, SourceName
 from pocketleaf.search.searcher import Searcher
 from pocketleaf.search.semantic.download import model_folder
 from pocketleaf.search.semantic.model import EmbeddingModel, ModelUnavailable
@@ -232,7 +232,7 @@ def test_without_the_model_search_goes_by_words_and_says_why(serve, root, tmp_pa
     assert "nowhere holds no model" in server.api("status")["semantic"]["error"]
     assert "nowhere holds no model" in server.client.get("/search?q=tulip").text
 
-    catalog = Catalog(server.data_dir / "cache")
+    catalog = Catalog(server.data_dir / "cache", [SourceName("notes")])
     waiting = [item.entry_id for item in catalog.meaning_queue.first(9)]
     kinds = [catalog.entries.heads(waiting)[one].kind for one in waiting]
     catalog.file.close()

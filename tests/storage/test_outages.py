@@ -7,7 +7,6 @@ import pytest
 
 from pocketleaf.errors import Offline
 from pocketleaf.library import files, folders
-from pocketleaf.model import Location
 from tests.support.files import write
 from tests.support.server import eventually
 from tests.support.servers import kinds
@@ -52,7 +51,7 @@ def test_fault_during_a_scan_deletes_nothing_and_causes_no_reread(server, folder
 
                     assert leaf.state().files == FOLDERS
                     assert leaf.text("part 7/note.md").startswith("saved words")
-                    known = folders.children(leaf.access, Location("remote"), folders.Order.NAME, None, 50)
+                    known = folders.children(leaf.access, leaf.at("remote"), folders.Order.NAME, None, 50)
                     assert len(known.items) == FOLDERS
                     before = relay.bytes_down
                 leaf.recover()
@@ -99,7 +98,7 @@ def test_fault_during_a_fetch_leaves_the_mirror_readable(server, folder, tmp_pat
                     eventually(lambda: not leaf.state().online)
 
                     assert leaf.state().files == count
-                    assert files.open_file(leaf.access, Location("remote", "plan.md")).text == "the plan"
+                    assert files.open_file(leaf.access, leaf.at("remote/plan.md")).text == "the plan"
                 leaf.recover()
 
                 assert leaf.state().files == count + 1

@@ -1,9 +1,5 @@
 """What is really on the disk, whatever Pocketleaf says."""
 
-from pocketleaf.model import Location
-
-at = Location.parse
-
 
 def fill(folder, files):
     for path, data in files.items():

@@ -48,6 +48,7 @@ OWNERS = {
     "GET /sources",
     "POST /sources/scan",
     "POST /sources/accept-key",
+    "POST /sources/identify",
     "POST /sources/remove",
     "GET /sources/new",
     "POST /sources/new",

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from pocketleaf.backends import open_source
+from pocketleaf.model import SourceName, SourceSet
 from pocketleaf.settings import Settings, SourceSettings
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
@@ -21,6 +22,11 @@ def write(root, path, content="", *, age=None):
         then = time.time() - age
         os.utime(file, (then, then))
     return file
+
+
+def at(text):
+    """The location `source/path`, in a source whose id is its name."""
+    return SourceSet([SourceName(text.partition("/")[0])]).locate(text)
 
 
 def local_source(root, **options):

@@ -2,14 +2,14 @@
 
 from datetime import UTC, datetime
 
-from pocketleaf.model import Entry, Kind, Location
+from pocketleaf.model import Entry, Kind, Location, SourceName
 from pocketleaf.search import IndexWriter, Searcher, parse_query
 
 NOW = datetime(2026, 3, 18, 12, tzinfo=UTC)
 
 
 def note(path, text="", *, source="notes", **known):
-    location = Location(source, path)
+    location = Location(SourceName(source), path)
     defaults = {
         "title": location.stem,
         "kind": Kind.NOTE,

@@ -3,6 +3,7 @@
 from pocketleaf.library.review import queue
 from pocketleaf.library.review.standing import standings
 from pocketleaf.model import Location, entry_id
+from pocketleaf.state.review.books import Reviews
 
 INDEX = "# Memory\n\n- [Deploys](deploys.md) — Deploys run from main\n- Prefers tabs.\n"
 TOPIC = """---
@@ -19,7 +20,7 @@ Roll back with the previous tag.
 
 class Project:
     def __init__(self, running, source, root, name):
-        self.running, self.source, self.name = running, source, name
+        self.running, self.source, self.name = running, running.access.readable.named(source), name
         self.access = running.access
         self.folder = root / name
 
@@ -45,7 +46,7 @@ class Project:
         self.accept_all()
 
     def accept_all(self):
-        with self.access.library.state.reviews.writing() as books:
+        with Reviews(self.access.grant).writing() as books:
             for tracked in books.ledger.within(Location(self.source, self.name)):
                 books.ledger.put(tracked.settled())
 

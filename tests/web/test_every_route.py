@@ -6,20 +6,24 @@ import re
 import sqlite3
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 
 import pytest
 from PIL import Image
 
-from pocketleaf.model import Location, entry_id
+from pocketleaf.model import entry_id
 from pocketleaf.web.routes import ROUTES
-from tests.support.every_route import MEMBERS, OWNERS, PUBLIC, WORD, Json
-from tests.support.household import add_person, give, join
+from tests.support.every_field import guest_requests, member_requests
+from tests.support.every_route import MEMBERS, MINE, OWNERS, PUBLIC, WORD, Json
+from tests.support.files import at
+from tests.support.household import add_person, give, join, link_in
 from tests.support.server import Server
+from tests.support.tools import make_token
 
 HIDDEN, ABSENT = "attic", "annex"
 MEMORIES = ".claude/projects/-srv-garden/memory"
+MY_ENTRY = entry_id(at(MINE))
 LONG_AGO = 1_583_000_000
 # These follow from the clock, from chance or from the asking itself, whatever the sources hold.
 FLEETING = re.compile(
@@ -27,11 +31,7 @@ FLEETING = re.compile(
     | <li><span>(Asked\ for|Added\ to).*\n | Recalled\ \d+ | <time>[^<]* | T\d\d:\d\d:[\d.]+ | \d\d:\d\d""",
     re.VERBOSE,
 )
-ROUTE_NAMES = {
-    f"{method} {re.sub(r':[a-z]+}', '}', route.path)}"
-    for route in ROUTES
-    for method in route.methods - {"HEAD"}
-}
+ROUTE_NAMES = {f"{route.method} {re.sub(r':[a-z]+}', '}', route.path)}" for route in ROUTES}
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,17 @@ class Home:
             self.before = {ask.number: steady(ask.send(self.member, {})) for ask in GENERAL}
         self._fill()
         self.values = {ask.number: self._prepare(ask) for ask in AIMED}
+        # One of each sort, from those that no request of the owner's has used up yet.
+        self.forbidden = {name: value for values in self.values.values() for name, value in values.items()}
         server.sync()
+
+    def asks_with_fields(self, requests):
+        names = ("source", "picture", "entry", "decision")
+        return [Ask(0, *request) for name in names for request in requests(f"{{{name}}}")]
+
+    def put_back_own_file(self):
+        if not (self.root.parent / MINE).exists():
+            write(self.root.parent, {MINE: memory("Hedge", "The hedge is cut in spring.")})
 
     def contents(self):
         """The hidden files, and all that the owner is told of them."""
@@ -171,7 +181,7 @@ class Home:
 
     def _prepare(self, ask):
         file = f"{HIDDEN}/{MEMORIES}/m{ask.number}.md"
-        entry = entry_id(Location.parse(file))
+        entry = entry_id(at(file))
 
         def newest(table, address, **form):
             self.owner.post(address, data=form)
@@ -200,8 +210,8 @@ def differences(answers):
     found = []
     for ask, one, other in answers:
         if one != other:
-            at = next(at for at, pair in enumerate(zip_longest(one, other)) if pair[0] != pair[1])
-            shown = slice(max(at - 60, 0), at + 140)
+            first = next(index for index, pair in enumerate(zip_longest(one, other)) if pair[0] != pair[1])
+            shown = slice(max(first - 60, 0), first + 140)
             found.append(f"{ask}\n  {one[shown]!r}\n  {other[shown]!r}")
     return "\n".join(found)
 
@@ -219,6 +229,7 @@ def home(tmp_path_factory):
             "2020-03-01.md": "Cut the hedge.",
         },
     )
+    Image.new("RGB", (40, 30), "gold").save(folder / "family/own.png")
     server = Server(folder / "server", folder / HIDDEN, folder / "family", "--writable")
     with ExitStack() as stack:
         stack.callback(server.stop)
@@ -245,6 +256,9 @@ def test_a_hidden_source_leaves_no_trace(home):
     members_are_kept_from_the_owners_screens(home)
     lists_are_the_same_with_and_without_it(home)
     what_is_in_it_answers_as_if_absent(home)
+    assert home.contents() == untouched
+
+    no_field_lets_it_out(home)
     assert home.contents() == untouched
 
     readers_change_nothing(home)
@@ -282,11 +296,34 @@ def what_is_in_it_answers_as_if_absent(home):
     assert not found, found
 
 
+def no_field_lets_it_out(home):
+    link = link_in(home.owner.post("/shares/new/family", data={"hours": "1"}))
+    token = {"Authorization": f"Bearer {make_token(home.server, 'limited', 'family')}"}
+    with home.server.stranger(headers=token) as program:
+        members = home.asks_with_fields(partial(member_requests, MY_ENTRY))
+        asked = [
+            *((home.outsider, ask) for ask in home.asks_with_fields(partial(guest_requests, link))),
+            *((program, ask) for ask in members if ask.address.startswith(("/api/", "/raw/", "/mcp"))),
+            *((home.member, ask) for ask in members),
+        ]
+        # A number that is the id of something hidden may just as well be a page or a line.
+        compared = [each for each in asked if each[1].method == "GET" and "decision" not in each[1].names]
+        found = differences((ask, *ask.with_and_without(client, home.forbidden)) for client, ask in compared)
+        assert not found, found
+        for client, ask in (each for each in asked if each not in compared):
+            home.put_back_own_file()
+            assert WORD not in ask.send(client, home.forbidden), ask
+    home.server.sync()
+
+
 def readers_change_nothing(home):
     give(home.server, home.screen, family="read", **{HIDDEN: "read"})
     for ask in ASKS:
         if ask.method != "GET":
             ask.send(home.member, home.values.get(ask.number))
+    for ask in home.asks_with_fields(partial(member_requests, home.forbidden["entry"])):
+        if ask.method != "GET":
+            ask.send(home.member, home.forbidden)
     home.server.sync()
 
 

@@ -195,3 +195,11 @@ def test_a_link_ends_by_time_by_revoking_and_with_its_makers_right(server, guest
 )
 def test_a_link_that_can_not_be_made_is_refused(server, path, form, status):
     assert server.client.post(f"/shares/new/vault/{path}", data=form).status_code == status
+
+
+@pytest.mark.parametrize("other", ["vault/upstairs/face.png", "trip/../face.png", "trip/out.png"])
+def test_a_thumbnail_brings_no_other_picture_along(server, guest, other):
+    picture = f"{share(server.client, 'upstairs/trip')}/rendition/harbour.png"
+
+    assert guest.get(picture, params={"small": "1"}).headers["content-type"] == "image/webp"
+    assert guest.get(picture, params={"beside": other}).status_code == 404

@@ -18,7 +18,7 @@ def open_library(tmp_path):
             sources = tuple(
                 parse_table(name, {"writable": True} | table, tmp_path) for name, table in tables.items()
             )
-            return Access.of(stack.enter_context(closing(Library(Settings(data_dir, sources)))))
+            return Access.unrestricted(stack.enter_context(closing(Library(Settings(data_dir, sources)))))
 
         yield open_one
 

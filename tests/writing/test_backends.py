@@ -9,7 +9,8 @@ import pytest
 from pocketleaf.errors import BadInput, Conflict, Refused
 from pocketleaf.library import files, writing
 from pocketleaf.library.writing import organising, trash, unfinished
-from tests.support.disk import at, fill, on_disk
+from tests.support.disk import fill, on_disk
+from tests.support.files import at
 from tests.support.server import eventually
 from tests.support.servers.kinds import (
     KINDS,

@@ -7,7 +7,8 @@ from pocketleaf.library import writing
 from pocketleaf.library.capture import saving
 from pocketleaf.library.capture.destinations import What
 from pocketleaf.library.capture.saving import Capture, Photo
-from tests.support.disk import at, fill, on_disk
+from tests.support.disk import fill, on_disk
+from tests.support.files import at
 from tests.support.servers.following import following
 
 LATE = datetime.fromisoformat("2026-03-02T00:30:00+02:00")

@@ -15,7 +15,8 @@ from pocketleaf.backends.webdav.writer import WritableWebdavStore
 from pocketleaf.errors import Conflict, Offline
 from pocketleaf.library import writing
 from pocketleaf.library.writing import organising, unfinished
-from tests.support.disk import at, fill, on_disk
+from tests.support.disk import fill, on_disk
+from tests.support.files import at
 from tests.support.server import eventually
 from tests.support.servers.kinds import OpenSsh, RcloneS3, RcloneWebdav, each
 

@@ -12,10 +12,15 @@ from hypothesis import strategies as st
 
 from pocketleaf.backends.local.writer import LocalWriter
 from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, PocketleafError, Refused
-from pocketleaf.library import pins, writing
+from pocketleaf.library import writing
 from pocketleaf.library.access import Access
+from pocketleaf.library.core import Library
 from pocketleaf.library.writing import organising, trash
-from tests.support.disk import at, fill, on_disk
+from pocketleaf.settings.server import Settings
+from pocketleaf.settings.sources import SourceSettings
+from pocketleaf.state import pins
+from tests.support.disk import fill, on_disk
+from tests.support.files import at
 
 KEY = b"-----BEGIN OPENSSH PRIVATE KEY-----\nmade up\n"
 
@@ -77,9 +82,11 @@ def test_a_folders_new_name_neither_uncovers_nor_plants_a_secret(open_library, r
     assert (root / "project/.env").exists()
 
 
-def test_a_source_that_shows_only_some_files_changes_only_those(local, root):
-    local.library.use_sources([replace(local.source("notes").settings, name="agent", only=("memory/*.md",))])
-    access = Access.of(local.library)
+def test_a_source_that_shows_only_some_files_changes_only_those(tmp_path, root, request):
+    agent = SourceSettings("agent", str(root), writable=True, only=("memory/*.md",))
+    library = Library(Settings(tmp_path / "data", (agent,)))
+    request.addfinalizer(library.close)
+    access = Access.unrestricted(library)
     fill(root, {"memory/a.md": b"a", "memory/hook.sh": b"unseen"})
 
     writing.restore(access, writing.move_to_trash(access, at("agent/memory/a.md")).id)

@@ -8,7 +8,7 @@ import pytest
 from pocketleaf.errors import Conflict
 from pocketleaf.library import files, writing
 from pocketleaf.library.writing import organising, saving
-from tests.support.disk import at
+from tests.support.files import at
 from tests.support.servers.kinds import ACCESS_KEY, SECRET_KEY, Server
 
 

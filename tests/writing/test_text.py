@@ -12,7 +12,8 @@ from pocketleaf.errors import Conflict, Unreadable
 from pocketleaf.library import writing
 from pocketleaf.library.writing import editing, trash
 from pocketleaf.rendering.markdown import tasks_of
-from tests.support.disk import at, fill, on_disk
+from tests.support.disk import fill, on_disk
+from tests.support.files import at
 
 NOTE = at("notes/a.md")
 LATIN = "Café plan\n\nMeet on Monday, près de la forêt. Ça coûte très cher.\n"

@@ -3,17 +3,18 @@
 import re
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from pocketleaf.agents import conversations, wording
 from pocketleaf.agents.calls import Caller
 from pocketleaf.agents.tools import Json
-from pocketleaf.errors import BadInput, Rebuilding
+from pocketleaf.errors import BadInput
 from pocketleaf.library.access import Access
 from pocketleaf.library.recall import recalling
+from pocketleaf.library.recall.gathering import KINDS
 from pocketleaf.library.recall.recalling import Recalled, Request
+from pocketleaf.state.recall.handovers import Handovers
 
 # Far below the 10,000 characters that Claude Code takes from a hook.
 BUDGET = 600
@@ -42,14 +43,14 @@ def addition(access: Access, event: Mapping[str, Any]) -> Addition:
         _text(event, field) for field in ("hook_event_name", "session_id", "cwd", "prompt")
     )
     caller = Caller(access, conversations.named(access, session) if session else "")
-    handovers = access.library.state.recall.handovers
+    handovers = Handovers(access.grant)
     starts = name == "SessionStart" and event.get("source", "startup") in _AFRESH
     if name == "SessionStart":
         # The first recall loads the index, which the first prompt should not have to wait for.
-        threading.Thread(target=_warm_up, args=[access], daemon=True).start()
+        threading.Thread(target=access.index.candidates, args=[{"memory": 1}, KINDS, 1], daemon=True).start()
     if starts:
-        handovers.start_afresh(access.account, caller.conversation)
-    request = for_prompt(prompt, folder, handovers.in_conversation(access.account, caller.conversation))
+        handovers.start_afresh(caller.conversation)
+    request = for_prompt(prompt, folder, handovers.in_conversation(caller.conversation))
     if name in ("UserPromptSubmit", ""):
         return Addition(caller, "UserPromptSubmit", recalling.recall(access, request))
     return Addition(caller, name, recalling.briefing(access, request) if starts else Recalled([]))
@@ -59,11 +60,6 @@ def for_prompt(prompt: str, folder: str, known: frozenset[str] = frozenset()) ->
     # The agent may stand anywhere below its project's folder.
     here = [name for name in re.split(r"[/\\]", folder[:1000]) if name]
     return Request(prompt, budget=BUDGET, limit=LIMIT, deliberate=False, here=here, known=known)
-
-
-def _warm_up(access: Access) -> None:
-    with suppress(Rebuilding):
-        recalling.recall(access, Request("memory"))
 
 
 def _text(event: Mapping[str, Any], field: str) -> str:

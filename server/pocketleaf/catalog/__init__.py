@@ -1,5 +1,6 @@
 """What is known about files and their entries. Disposable: it is made again from the sources."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from pocketleaf.catalog.calendar import Calendar
@@ -8,27 +9,40 @@ from pocketleaf.catalog.file import CatalogFile
 from pocketleaf.catalog.index_queue import IndexQueue
 from pocketleaf.catalog.knowledge import Knowledge
 from pocketleaf.catalog.links import Links
+from pocketleaf.catalog.listings import Listings
 from pocketleaf.catalog.meaning_queue import MeaningQueue
 from pocketleaf.catalog.readings import Readings
 from pocketleaf.catalog.recollection import Recollection
-from pocketleaf.catalog.sources import Sources
+from pocketleaf.catalog.sources import Progress, Sources
 from pocketleaf.catalog.timeline import Timeline
 from pocketleaf.catalog.tree import Tree
 from pocketleaf.catalog.unindexed import Unindexed
+from pocketleaf.model import SourceName, SourceSet
 
 
-class Catalog:
-    def __init__(self, cache_dir: Path) -> None:
+class CatalogView:
+    """Every query of the catalog, confined to some sources. Nothing can be changed through it."""
+
+    def __init__(self, file: CatalogFile, sources: SourceSet, *, strict: bool = False) -> None:
+        self.progress = Progress(file, sources, strict=strict)
+        self.tree = Tree(file, sources, strict=strict)
+        self.entries = Entries(file, sources, strict=strict)
+        self.links = Links(file, sources, strict=strict)
+        self.timeline = Timeline(file, sources, strict=strict)
+        self.knowledge = Knowledge(file, sources, strict=strict)
+        self.recollection = Recollection(file, sources, strict=strict)
+        self.calendar = Calendar(file, sources, strict=strict)
+        self.unindexed = Unindexed(file, sources, strict=strict)
+
+
+class Catalog(CatalogView):
+    """The whole catalog, with the means to change it."""
+
+    def __init__(self, cache_dir: Path, sources: Iterable[SourceName] = ()) -> None:
         self.file = CatalogFile(cache_dir / "catalog" / "catalog.db")
+        super().__init__(self.file, SourceSet(sources), strict=True)
         self.sources = Sources(self.file)
-        self.tree = Tree(self.file)
+        self.listings = Listings(self.file)
         self.readings = Readings(self.file)
-        self.entries = Entries(self.file)
-        self.links = Links(self.file)
-        self.timeline = Timeline(self.file)
-        self.knowledge = Knowledge(self.file)
-        self.recollection = Recollection(self.file)
-        self.calendar = Calendar(self.file)
         self.index_queue = IndexQueue(self.file)
         self.meaning_queue = MeaningQueue(self.file)
-        self.unindexed = Unindexed(self.file)

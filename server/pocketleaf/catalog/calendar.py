@@ -5,7 +5,8 @@ from typing import Any
 
 from pocketleaf.catalog import rows
 from pocketleaf.catalog.knowledge import Among
-from pocketleaf.database import Database, marks
+from pocketleaf.catalog.queries import Queries
+from pocketleaf.database import marks
 from pocketleaf.model import Entry
 
 MAX_ENTRIES = 20_000
@@ -15,10 +16,7 @@ _DATED = """NOT (kind = 'decision' AND key = '' AND abs(moment - changed) < 0.00
             AND json_type(facts, '$.conversation.subagent') IS NULL"""
 
 
-class Calendar:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Calendar(Queries):
     def during(self, among: Among, start: float, end: float) -> list[Entry]:
         return self._select(among, "until >= ? AND +moment < ?", (start, end), "until DESC", MAX_ENTRIES)
 
@@ -36,10 +34,9 @@ class Calendar:
     def _select(
         self, among: Among, condition: str, values: Sequence[Any], order: str, limit: int
     ) -> list[Entry]:
-        where, parameters = among.where()
-        found = self._database.query(
+        where, parameters = among.where(self._sources)
+        return self._entries(
             f"""SELECT {rows.ENTRY} FROM entries WHERE {where} AND {condition} AND {_DATED}
                 ORDER BY {order} LIMIT ?""",
             (*parameters, *values, limit),
         )
-        return [rows.entry(row) for row in found]

@@ -17,6 +17,10 @@ _VERSION = zlib.crc32(_SCHEMA.encode()) >> 1
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CANTOPEN)
 
 
+class CatalogDamaged(Rebuilding):
+    """The catalog is missing or damaged. The supervisor makes it again."""
+
+
 class CatalogFile(Database):
     def __init__(self, path: Path) -> None:
         super().__init__(path, durable=False)
@@ -38,14 +42,14 @@ class CatalogFile(Database):
                 return "is from another version, or was emptied"
         except OSError:
             return "is missing"
-        except Rebuilding:
+        except CatalogDamaged:
             pass
         return self._damage
 
     def verify(self) -> None:
         """Reads every page, to find damage that no query has met yet."""
         if self.value("PRAGMA quick_check(1)") != "ok":
-            raise Rebuilding("The catalog is damaged.")
+            raise CatalogDamaged("The catalog is damaged.")
 
     def recreate(self) -> None:
         self.close()
@@ -73,7 +77,9 @@ class CatalogFile(Database):
                 raise
             if epoch == self._epoch:
                 self._damage = f"is damaged ({error})"
-            raise Rebuilding("The list of your files is being made again. Try again in a moment.") from error
+            raise CatalogDamaged(
+                "The list of your files is being made again. Try again in a moment."
+            ) from error
 
 
 def _is_damage(error: sqlite3.DatabaseError) -> bool:

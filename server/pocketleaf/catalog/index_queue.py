@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pocketleaf.database import Database, marks
+from pocketleaf.database import Database
 
 
 @dataclass(frozen=True)
@@ -16,12 +16,6 @@ class Queued:
 class IndexQueue:
     def __init__(self, database: Database) -> None:
         self._database = database
-
-    def __len__(self) -> int:
-        return self.waiting(None)
-
-    def waiting(self, sources: Sequence[str] | None) -> int:
-        return count_queued(self._database, "index_queue", sources)
 
     def newest(self, limit: int) -> list[Queued]:
         found = self._database.query(
@@ -39,12 +33,3 @@ class IndexQueue:
         self._database.execute(
             "REPLACE INTO index_queue (entry, priority) SELECT id, changed FROM entries WHERE digest != ''"
         )
-
-
-def count_queued(database: Database, queue: str, sources: Sequence[str] | None) -> int:
-    """In these sources, or in all."""
-    if sources is None:
-        return int(database.value(f"SELECT count(*) FROM {queue}"))
-    # CROSS starts from the queue, which is mostly empty.
-    sql = f"SELECT count(*) FROM {queue} CROSS JOIN entries ON id = entry WHERE source IN ({marks(sources)})"
-    return int(database.value(sql, sources))

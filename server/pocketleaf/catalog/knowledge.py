@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from pocketleaf.catalog import rows
-from pocketleaf.database import Database, marks
-from pocketleaf.model import Entry, Kind, Location
+from pocketleaf.catalog.queries import Queries
+from pocketleaf.database import marks
+from pocketleaf.model import Entry, Kind, Location, SourceSet
 
 MAX_CHOICES = 24
 
@@ -29,7 +30,6 @@ class Shelf:
 class Among:
     """None leaves a field open; the empty text asks for entries that lack it."""
 
-    sources: Sequence[str]
     kinds: Sequence[Kind]
     project: str | None = None
     agent: str | None = None
@@ -37,13 +37,13 @@ class Among:
     type: str | None = None
     tag: str | None = None
 
-    def where(self) -> tuple[str, list[Any]]:
-        conditions = ["NOT part", f"kind IN ({marks(self.kinds)})", f"+source IN ({marks(self.sources)})"]
-        parameters: list[Any] = [*self.kinds, *self.sources]
+    def where(self, sources: SourceSet) -> tuple[str, list[Any]]:
+        conditions = ["NOT part", f"kind IN ({marks(self.kinds)})", f"+source IN ({marks(sources)})"]
+        parameters: list[Any] = [*self.kinds, *sources]
         for condition, value in (
             ("project = ?", self.project),
             ("agent = ?", self.agent),
-            ("store = ?", self.store),
+            ("store = ?", self.store and _with_source_id(self.store, sources)),
             ("sort = lower(?)", self.type),
             ("EXISTS (SELECT 1 FROM json_each(tags) WHERE value = ? COLLATE NOCASE)", self.tag),
         ):
@@ -53,19 +53,19 @@ class Among:
         return " AND ".join(conditions), parameters
 
 
-class Knowledge:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Knowledge(Queries):
     def shelves(self, among: Among) -> list[tuple[Shelf, int]]:
         """Each with its number of entries, indexes aside. The one with the newest entry is first."""
-        where, parameters = among.where()
-        found = self._database.query(
+        where, parameters = among.where(self._sources)
+        found = self._query(
             f"""SELECT project, agent, store, sum(sort != 'index') FROM entries WHERE {where}
                 GROUP BY project, agent, store ORDER BY max(moment) DESC, project, agent, store""",
             parameters,
         )
-        return [(Shelf(*row[:3]), row[3]) for row in found]
+        return [
+            (Shelf(project, agent, store and str(self._sources.stored(*store.partition("/")[::2]))), count)
+            for project, agent, store, count in found
+        ]
 
     def entries(self, among: Among, before: tuple[float, str] | None, limit: int) -> list[Entry]:
         """Newest first. Indexes come only when that type is asked for."""
@@ -100,19 +100,24 @@ class Knowledge:
         return self._select(among, condition, [folder.source, len(prefix), prefix], limit)
 
     def _select(self, among: Among, condition: str, values: Sequence[Any], limit: int) -> list[Entry]:
-        where, parameters = among.where()
-        found = self._database.query(
+        where, parameters = among.where(self._sources)
+        return self._entries(
             f"""SELECT {rows.ENTRY} FROM entries WHERE {where} AND {condition}
                 ORDER BY moment DESC, id DESC LIMIT ?""",
             (*parameters, *values, limit),
         )
-        return [rows.entry(row) for row in found]
 
     def _commonest(self, among: Among, value: str, tables: str, condition: str) -> list[tuple[str, int]]:
-        where, parameters = among.where()
-        found = self._database.query(
+        where, parameters = among.where(self._sources)
+        found = self._query(
             f"""SELECT {value}, count(*) FROM {tables} WHERE {where} AND {condition}
                 GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?""",
             (*parameters, MAX_CHOICES),
         )
         return [(row[0], row[1]) for row in found]
+
+
+def _with_source_id(store: str, sources: SourceSet) -> str:
+    """Spell a source, or a file in one, as the `store` column does. An unknown source matches nothing."""
+    name, slash, path = store.partition("/")
+    return f"{sources.named(name).id}{slash}{path}" if name in sources else "/"

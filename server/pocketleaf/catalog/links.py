@@ -2,34 +2,23 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
 
 from pocketleaf.catalog import rows
-from pocketleaf.database import Database, marks
+from pocketleaf.catalog.queries import Queries
 from pocketleaf.model import Entry, Link, Location
 
 MAX_BACKLINKS = 200
 
 
-class Links:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def of(self, ids: Sequence[str]) -> dict[str, list[Link]]:
-        found: dict[str, list[Link]] = {}
-        sql = f"SELECT entry, written, wiki, keywords FROM links WHERE entry IN ({marks(ids)}) ORDER BY rowid"
-        for entry_id, written, wiki, keywords in self._database.query(sql, ids):
-            found.setdefault(entry_id, []).append(Link(written, bool(wiki), tuple(json.loads(keywords))))
-        return found
-
+class Links(Queries):
     def to(self, location: Location) -> list[tuple[Entry, Link]]:
         """What may point at a file. A wiki link matches by name alone, so it may mean a namesake."""
-        found = self._database.query(
+        found = self._query(
             f"""SELECT {rows.ENTRY}, written, wiki FROM links JOIN entries ON entries.id = links.entry
                 WHERE links.source = ? AND target IN (?, ?) AND path != ? ORDER BY changed DESC LIMIT ?""",
-            (location.source, location.path, _wiki_target(location.name), location.path, MAX_BACKLINKS),
+            (*self._place(location), _wiki_target(location.name), location.path, MAX_BACKLINKS),
         )
-        return [(rows.entry(row), Link(row["written"], bool(row["wiki"]))) for row in found]
+        return [(rows.entry(row, self._sources), Link(row["written"], bool(row["wiki"]))) for row in found]
 
 
 def put(connection: sqlite3.Connection, entry: Entry) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pocketleaf.catalog.index_queue import Queued, count_queued
+from pocketleaf.catalog.index_queue import Queued
 from pocketleaf.database import Database
 
 
@@ -25,12 +25,6 @@ class MeaningQueue:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-
-    def state(self, sources: Sequence[str] | None = None) -> MeaningState:
-        ready, problem = self._database.query("SELECT model_ready, model_problem FROM meta")[0]
-        if problem:
-            return MeaningState(problem=problem)
-        return MeaningState(not ready, count_queued(self._database, "meaning_queue", sources))
 
     def set_model(self, *, ready: bool, problem: str | None = None) -> None:
         self._database.execute("UPDATE meta SET model_ready = ?, model_problem = ?", (ready, problem))

@@ -9,24 +9,10 @@ from itertools import takewhile
 from typing import Any
 
 from pocketleaf.catalog import links, rows
+from pocketleaf.catalog.tree import FILE_STATE, Unread, file_state
 from pocketleaf.database import Database, marks
-from pocketleaf.model import Entry, Location, Node
+from pocketleaf.model import Entry, Location, SourceName
 from pocketleaf.serialization import dumps
-
-_COLUMNS = f"id, folder, unread, format, formats_to_ask, bookmark, {rows.NODE}"
-
-
-@dataclass(frozen=True)
-class Unread:
-    id: int
-    location: Location
-    node: Node
-    turn: int
-    # From the last reading, if there was one.
-    format: str | None
-    bookmark: Mapping[str, Any] | None
-    # If there are any, the last reading stands unless one of these formats recognises the file.
-    formats_to_ask: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -46,26 +32,19 @@ class Readings:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def unread(self, source: str, sizes: range, limit: int) -> list[Unread]:
+    def unread(self, source: SourceName, sizes: range, limit: int) -> list[Unread]:
         """Newest first."""
         found = self._database.query(
-            f"""SELECT {_COLUMNS} FROM nodes INDEXED BY nodes_unread
+            f"""SELECT {FILE_STATE} FROM nodes INDEXED BY nodes_unread
                 WHERE source = ? AND unread AND size >= ? AND size < ? ORDER BY modified DESC LIMIT ?""",
             (source, sizes.start, sizes.stop, limit),
         )
-        return [_unread(source, row) for row in found]
+        return [file_state(source, row) for row in found]
 
-    def state(self, location: Location) -> Unread | None:
-        """Of any listed file, waiting or not."""
-        found = self._database.query(
-            f"""SELECT {_COLUMNS} FROM nodes
-                WHERE source = ? AND folder = ? AND name = ?""",
-            rows.place(location),
+    def withdraw(self, file: Unread, ids: Sequence[str]) -> None:
+        self._database.execute(
+            f"DELETE FROM entries WHERE node = ? AND id IN ({marks(ids)})", (file.id, *ids)
         )
-        return _unread(location.source, found[0]) if found else None
-
-    def withdraw(self, ids: Sequence[str]) -> None:
-        self._database.execute(f"DELETE FROM entries WHERE id IN ({marks(ids)})", ids)
 
     def add(self, file: Unread, entries: Sequence[Entry], outcome: Outcome | None = None) -> None:
         """Stores some of a file's entries; with an outcome, the last ones."""
@@ -76,10 +55,6 @@ class Readings:
                 _store(connection, file, entry)
             if outcome:
                 _finish(connection, file, outcome)
-
-    def notices(self, location: Location) -> list[str]:
-        sql = "SELECT notices FROM nodes WHERE source = ? AND folder = ? AND name = ?"
-        return list(json.loads(self._database.value(sql, rows.place(location)) or "[]"))
 
     def read_again(self, location: Location) -> None:
         self._mark("source = ? AND folder = ? AND name = ?", rows.place(location))
@@ -122,14 +97,6 @@ class Readings:
 
 def _ahead_of(name: str, versions: Mapping[str, int]) -> set[tuple[str, int]]:
     return set(takewhile(lambda each: each[0] != name, versions.items()))
-
-
-def _unread(source: str, row: sqlite3.Row) -> Unread:
-    location = Location(source, row["folder"]).child(row["name"])
-    bookmark = json.loads(row["bookmark"] or "null")
-    # A higher count means that there is another reason to read it.
-    to_ask = row["formats_to_ask"].split() if row["unread"] == 1 else []
-    return Unread(row["id"], location, rows.node(row), row["unread"], row["format"], bookmark, to_ask)
 
 
 def _store(connection: sqlite3.Connection, file: Unread, entry: Entry) -> None:

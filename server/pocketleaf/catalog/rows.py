@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pocketleaf.facts import Facts
-from pocketleaf.model import Entry, Kind, Location, Node, NodeType
+from pocketleaf.model import Entry, Kind, Location, Node, NodeType, SourceSet
 from pocketleaf.serialization import dumps, loads
 
 NODE = "name, type, size, modified, version, link"
@@ -34,7 +34,7 @@ def words(stored: str) -> tuple[Any, ...]:
     return tuple(json.loads(stored)) if stored != "[]" else ()
 
 
-def entry(row: sqlite3.Row, **more: Any) -> Entry:
+def entry(row: sqlite3.Row, sources: SourceSet, **more: Any) -> Entry:
     stored = {
         "title": row["title"],
         "kind": Kind(row["kind"]),
@@ -48,7 +48,7 @@ def entry(row: sqlite3.Row, **more: Any) -> Entry:
         "part": bool(row["part"]),
         "weight": row["weight"],
     }
-    return Entry(Location(row["source"], row["path"]), **stored | more)
+    return Entry(sources.stored(row["source"], row["path"]), **stored | more)
 
 
 def name_only(location: Location, file: Node) -> Entry:

@@ -11,8 +11,10 @@ CREATE TABLE meta (
 );
 
 CREATE TABLE sources (
-    name TEXT PRIMARY KEY,
-    -- A digest of the URL: the same name may come to mean another place.
+    -- What the `source` of every other table holds.
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    -- A digest of the URL.
     address TEXT NOT NULL,
     identity TEXT NOT NULL DEFAULT '',
     -- Set while the source is offline.
@@ -70,13 +72,13 @@ CREATE INDEX nodes_unread ON nodes (source, modified, folder, name, unread) WHER
 CREATE INDEX nodes_retry ON nodes (source) WHERE retry;
 
 CREATE TRIGGER node_added AFTER INSERT ON nodes WHEN new.type = 'file' AND NOT new.quiet BEGIN
-    UPDATE sources SET files = files + 1, unread = unread + (new.unread > 0) WHERE name = new.source;
+    UPDATE sources SET files = files + 1, unread = unread + (new.unread > 0) WHERE id = new.source;
 END;
 CREATE TRIGGER node_removed AFTER DELETE ON nodes WHEN old.type = 'file' AND NOT old.quiet BEGIN
-    UPDATE sources SET files = files - 1, unread = unread - (old.unread > 0) WHERE name = old.source;
+    UPDATE sources SET files = files - 1, unread = unread - (old.unread > 0) WHERE id = old.source;
 END;
 CREATE TRIGGER node_read AFTER UPDATE OF unread ON nodes BEGIN
-    UPDATE sources SET unread = unread + (new.unread > 0) - (old.unread > 0) WHERE name = new.source;
+    UPDATE sources SET unread = unread + (new.unread > 0) - (old.unread > 0) WHERE id = new.source;
 END;
 
 CREATE TABLE entries (

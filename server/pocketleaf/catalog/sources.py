@@ -5,13 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 
+from pocketleaf.catalog.meaning_queue import MeaningState
+from pocketleaf.catalog.queries import Queries
 from pocketleaf.content.text import clean
-from pocketleaf.database import Database
+from pocketleaf.database import Database, marks
+from pocketleaf.model import SourceName, SourceSet
 
 
 @dataclass(frozen=True)
 class SourceState:
-    name: str
+    name: SourceName
     identity: str = ""
     error: str | None = None
     scanned: float | None = None
@@ -25,42 +28,66 @@ class SourceState:
         return self.error is None
 
 
+class Progress(Queries):
+    """Tells how far scanning and indexing have come."""
+
+    def sources(self) -> list[SourceState]:
+        sql = "SELECT id, identity, error, scanned, ticket, files, unread, warning FROM sources"
+        known = {row[0]: row[1:] for row in self._query(sql)}
+        return [SourceState(name, *known.get(name.id, ())) for name in self._sources]
+
+    def source(self, name: str) -> SourceState:
+        wanted = self._source(name)
+        return next(state for state in self.sources() if state.name == wanted)
+
+    def waiting_for_index(self) -> int:
+        return self._queued("index_queue")
+
+    def meaning(self) -> MeaningState:
+        ready, problem = next(iter(self._query("SELECT model_ready, model_problem FROM meta")), (False, None))
+        return (
+            MeaningState(problem=problem)
+            if problem
+            else MeaningState(not ready, self._queued("meaning_queue"))
+        )
+
+    def _queued(self, queue: str) -> int:
+        """Count a queue's entries. Even a count would tell that someone is writing in a hidden source."""
+        sources = f"({marks(self._sources)})"
+        if self._value(f"SELECT 1 FROM sources WHERE id NOT IN {sources}", [*self._sources]):
+            # CROSS starts from the queue, which is mostly empty.
+            sql = f"SELECT count(*) FROM {queue} CROSS JOIN entries ON id = entry WHERE source IN {sources}"
+            return int(self._value(sql, [*self._sources]) or 0)
+        return int(self._value(f"SELECT count(*) FROM {queue}") or 0)
+
+
 class Sources:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def keep_only(self, urls: Mapping[str, str]) -> None:
-        """Forgets the sources that are no longer configured, or whose name now means another place."""
-        wanted = {(name, sha256(clean(url).encode()).hexdigest()) for name, url in urls.items()}
+    def keep_only(self, urls: Mapping[SourceName, str]) -> None:
+        """Forget the sources that are no longer configured, were renamed, or lie at another address."""
+        wanted = {(name.id, str(name), sha256(clean(url).encode()).hexdigest()) for name, url in urls.items()}
         with self._database.transaction() as connection:
-            known = set(map(tuple, connection.execute("SELECT name, address FROM sources")))
-            connection.executemany("DELETE FROM sources WHERE name = ? AND address = ?", known - wanted)
-            connection.executemany("INSERT INTO sources (name, address) VALUES (?, ?)", wanted - known)
+            known = set(map(tuple, connection.execute("SELECT id, name, address FROM sources")))
+            connection.executemany("DELETE FROM sources WHERE id = ?", [row[:1] for row in known - wanted])
+            connection.executemany("INSERT INTO sources (id, name, address) VALUES (?, ?, ?)", wanted - known)
 
-    def states(self) -> dict[str, SourceState]:
-        rows = self._database.query(
-            "SELECT name, identity, error, scanned, ticket, files, unread, warning FROM sources"
-        )
-        return {row["name"]: SourceState(*row) for row in rows}
+    def names(self) -> SourceSet:
+        """Return the sources that were last indexed, for a command that does not know the configuration."""
+        return SourceSet(SourceName(*row) for row in self._database.query("SELECT name, id FROM sources"))
 
-    def state(self, name: str) -> SourceState:
-        return self.states().get(name) or SourceState(name)
+    def reached(self, name: SourceName, identity: str) -> None:
+        self._database.execute("UPDATE sources SET error = NULL, identity = ? WHERE id = ?", (identity, name))
 
-    def reached(self, name: str, identity: str) -> None:
+    def scanned(self, name: SourceName, ticket: str, warning: str | None = None) -> None:
         self._database.execute(
-            "UPDATE sources SET error = NULL, identity = ? WHERE name = ?", (identity, name)
-        )
-
-    def scanned(self, name: str, ticket: str, warning: str | None = None) -> None:
-        self._database.execute(
-            "UPDATE sources SET error = NULL, scanned = ?, ticket = ?, warning = ? WHERE name = ?",
+            "UPDATE sources SET error = NULL, scanned = ?, ticket = ?, warning = ? WHERE id = ?",
             (time.time(), ticket, warning, name),
         )
 
-    def caught_up(self, name: str, ticket: str) -> None:
-        self._database.execute("UPDATE sources SET ticket = ? WHERE name = ?", (ticket, name))
+    def caught_up(self, name: SourceName, ticket: str) -> None:
+        self._database.execute("UPDATE sources SET ticket = ? WHERE id = ?", (ticket, name))
 
-    def failed(self, name: str, ticket: str, error: str) -> None:
-        self._database.execute(
-            "UPDATE sources SET error = ?, ticket = ? WHERE name = ?", (error, ticket, name)
-        )
+    def failed(self, name: SourceName, ticket: str, error: str) -> None:
+        self._database.execute("UPDATE sources SET error = ?, ticket = ? WHERE id = ?", (error, ticket, name))

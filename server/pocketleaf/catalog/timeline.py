@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from pocketleaf.catalog import rows
-from pocketleaf.database import Database, marks
-from pocketleaf.model import Entry, Kind
+from pocketleaf.catalog.queries import Queries
+from pocketleaf.database import marks
+from pocketleaf.model import Entry, Kind, SourceName, SourceSet
 
 # `changed` and `id`: a place in the timeline.
 Position = tuple[float, str]
@@ -14,17 +15,18 @@ Position = tuple[float, str]
 
 @dataclass(frozen=True)
 class Selection:
-    sources: Sequence[str]
     kinds: Sequence[Kind] = ()
     # A top folder; the empty one is the source's root.
     area: str | None = None
     oldest: float | None = None
     newest: float | None = None
+    source: SourceName | None = None
 
-    def where(self) -> tuple[str, list[Any]]:
+    def where(self, sources: SourceSet) -> tuple[str, list[Any]]:
+        sources = SourceSet([sources.named(self.source)]) if self.source else sources
         # "+" keeps SQLite on an index that is already in the order of change.
-        conditions = ["NOT part", f"{'+' * (len(self.sources) > 1)}source IN ({marks(self.sources)})"]
-        parameters: list[Any] = [*self.sources]
+        conditions = ["NOT part", f"{'+' if len(sources) > 1 else ''}source IN ({marks(sources)})"]
+        parameters: list[Any] = [*sources]
         if self.kinds:
             conditions.append(f"+kind IN ({marks(self.kinds)})")
             parameters += self.kinds
@@ -43,7 +45,7 @@ class Selection:
 class Tally:
     """The changes in one area of one source."""
 
-    source: str
+    source: SourceName
     area: str
     count: int
     oldest: float
@@ -53,43 +55,39 @@ class Tally:
     last_path: str
 
 
-class Timeline:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Timeline(Queries):
     def entries(self, selection: Selection, before: Position | None, limit: int) -> list[Entry]:
-        where, parameters = selection.where()
-        found = self._database.query(
+        where, parameters = selection.where(self._sources)
+        return self._entries(
             f"""SELECT {rows.ENTRY} FROM entries WHERE {where}
                 {"AND (changed, id) < (?, ?)" if before else ""}
                 ORDER BY changed DESC, id DESC LIMIT ?""",
             (*parameters, *(before or ()), limit),
         )
-        return [rows.entry(row) for row in found]
 
     def edge(self, selection: Selection, *, newest: bool) -> float | None:
         """The time of the first or the last change."""
-        where, parameters = selection.where()
+        where, parameters = selection.where(self._sources)
         direction = "DESC" if newest else "ASC"
         sql = f"SELECT changed FROM entries WHERE {where} ORDER BY changed {direction} LIMIT 1"
-        changed: float | None = self._database.value(sql, parameters)
+        changed: float | None = self._value(sql, parameters)
         return changed
 
     def count(self, selection: Selection, limit: int) -> int:
-        where, parameters = selection.where()
+        where, parameters = selection.where(self._sources)
         sql = f"SELECT count(*) FROM (SELECT 1 FROM entries WHERE {where} LIMIT ?)"
-        return int(self._database.value(sql, (*parameters, limit)))
+        return int(self._value(sql, (*parameters, limit)) or 0)
 
-    def has_kinds(self, sources: Sequence[str], kinds: Sequence[Kind]) -> bool:
-        sql = f"""SELECT 1 FROM entries
-                  WHERE NOT part AND kind IN ({marks(kinds)}) AND +source IN ({marks(sources)}) LIMIT 1"""
-        return bool(self._database.value(sql, (*kinds, *sources)))
+    def has_kinds(self, kinds: Sequence[Kind]) -> bool:
+        sql = f"""SELECT 1 FROM entries WHERE NOT part
+                  AND kind IN ({marks(kinds)}) AND +source IN ({marks(self._sources)}) LIMIT 1"""
+        return bool(self._value(sql, (*kinds, *self._sources)))
 
     def tallies(self, selection: Selection) -> list[Tally]:
-        where, parameters = selection.where()
-        found = self._database.query(
+        where, parameters = selection.where(self._sources)
+        found = self._query(
             f"""SELECT source, area, count(*), min(changed), max(changed), min(path), max(path)
                 FROM entries WHERE {where} GROUP BY +source, area""",
             parameters,
         )
-        return [Tally(*row) for row in found]
+        return [Tally(self._sources.stored(row[0], "").source, *row[1:]) for row in found]

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from pocketleaf import demo
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.cli.serve import serve
+from pocketleaf.library import data_dir
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.settings import SourceSettings
@@ -20,8 +21,8 @@ def run(given: Namespace) -> None:
     with TemporaryDirectory(prefix="pocketleaf-demo-") as temporary:
         folders = demo.write_library(Path(temporary, "library"))
         sources = tuple(SourceSettings(folder.name, str(folder), writable=True) for folder in folders)
-        data_dir = settings.data_dir if given.data_dir else Path(temporary, "data")
-        settings = replace(settings, sources=sources, data_dir=data_dir, demo=True)
-        with closing(Library(settings)) as library, library.exclusive():
-            demo.write_history(Access.of(library))
+        home = settings.data_dir if given.data_dir else Path(temporary, "data")
+        settings = replace(settings, sources=sources, data_dir=home, demo=True)
+        with data_dir.exclusive(settings.data_dir), closing(Library(settings)) as library:
+            demo.write_history(Access.unrestricted(library))
         serve(settings)

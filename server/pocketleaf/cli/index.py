@@ -23,7 +23,7 @@ MAX_WORKER_FAILURES = 3
 def run(given: Namespace) -> int:
     settings = settings_of(given)
     logs.to_stderr()
-    with closing(Library(settings)) as library, library.exclusive():
+    with data_dir.exclusive(settings.data_dir), closing(Library(settings)) as library:
         if not library.sources:
             raise BadInput("There is nothing to index. Name a folder, or give a --config file with sources.")
         data_dir.settle_in(settings.data_dir)
@@ -41,7 +41,7 @@ def run(given: Namespace) -> int:
 
 
 def _follow(library: Library) -> Status:
-    access = Access.of(library)
+    access = Access.unrestricted(library)
     with tqdm(desc="Indexing", unit=" files", mininterval=0.2 if sys.stderr.isatty() else 5) as bar:
         while True:
             now = status(access)

@@ -13,7 +13,6 @@ from pocketleaf.state import backup
 
 def run(given: Namespace) -> None:
     home, file = settings_of(given).data_dir, Path(given.file)
-    data_dir.prepare(home)
     with data_dir.exclusive(home), TemporaryDirectory(dir=home) as folder:
         if given.file == "-":
             with (file := Path(folder, "standard-input")).open("wb") as copy:

@@ -3,10 +3,10 @@
 import json
 import sys
 from argparse import Namespace
-from contextlib import closing
-from dataclasses import replace
+from contextlib import closing, suppress
 from datetime import datetime
 
+from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.content.text import clean
 from pocketleaf.errors import NotFound, Rebuilding
@@ -41,14 +41,12 @@ def run(given: Namespace) -> None:
 def _search(settings: Settings, request: search.Request, limit: int) -> search.Found:
     if not settings.cache_dir.is_dir():
         raise NotFound(f"Nothing is indexed in {settings.data_dir}. Run: pocketleaf index FOLDER")
-    with closing(Library(replace(settings, sources=()))) as library:
-        try:
-            access = Access.of(library, sources=library.catalog.sources.states())
-            found = search.search(access, request, None, limit)
-            if found.index_ready:
-                return found
-        except Rebuilding:
-            pass
+    with closing(Library(settings, serves=False)) as library, suppress(CatalogDamaged):
+        found = search.search(
+            Access.unrestricted(library, library.catalog.sources.names()), request, None, limit
+        )
+        if found.index_ready:
+            return found
     raise Rebuilding(f"The index in {settings.data_dir} is missing or damaged. Run: pocketleaf index FOLDER")
 
 

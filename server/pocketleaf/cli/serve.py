@@ -14,7 +14,9 @@ from pocketleaf.cli.welcome import welcome
 from pocketleaf.errors import Refused
 from pocketleaf.library import data_dir
 from pocketleaf.library.core import Library
+from pocketleaf.library.household.sign_in import set_password
 from pocketleaf.settings import Settings
+from pocketleaf.state.accounts import OWNER
 from pocketleaf.web.app import create_app
 
 # How long a download may hold up stopping.
@@ -33,10 +35,15 @@ def serve(settings: Settings) -> None:
     footprint.start_small()
     # Uvicorn raises the signal again once it has stopped; the default action would skip the clean-up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with closing(Library(settings)) as library, library.exclusive(), _listen(settings) as listener:
+    with (
+        data_dir.exclusive(settings.data_dir),
+        closing(Library(settings)) as library,
+        _listen(settings) as listener,
+    ):
         data_dir.settle_in(settings.data_dir)
-        if settings.password:
-            library.sign_in.use_password(settings.password)
+        # A password that differs from the last start's signs every device out.
+        if settings.password and not library.state.accounts.password_matches(OWNER, settings.password):
+            set_password(library.state, OWNER, settings.password)
         with library.syncing():
             config = uvicorn.Config(
                 create_app(library),

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from pocketleaf.library.core import Library
+from pocketleaf.library.household.people import People
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.settings.agent_folders import AGENT_FOLDERS
 from pocketleaf.settings.server import is_loopback
@@ -30,8 +31,10 @@ def welcome(library: Library, port: int) -> None:
         print("Only this machine can reach it. For a phone, add --host 0.0.0.0")
     # An owner with a name of their own gets in through single sign-on.
     named = library.state.accounts.named(OWNER.name) is None
-    if not (settings.no_auth or library.sign_in.owner_has_password or (settings.single_sign_on and named)):
-        _offer_setup(f"{addresses[0]}/setup/{library.sign_in.start_setup(OWNER)}")
+    if not (
+        settings.no_auth or library.state.accounts.has_password(OWNER) or (settings.single_sign_on and named)
+    ):
+        _offer_setup(f"{addresses[0]}/setup/{People(library).invite(OWNER)}")
     sys.stdout.flush()
 
 

@@ -5,13 +5,12 @@ from dataclasses import replace
 from pocketleaf.demo.file import DemoFile
 from pocketleaf.library.access import Access
 from pocketleaf.library.review import noticing
-from pocketleaf.model import Location
 from pocketleaf.sync.observing import entries
 
 
 def replay(access: Access, file: DemoFile) -> None:
     """As if each of its texts had been seen in turn, and all but the last were kept."""
-    location = Location.parse(file.path)
+    location = access.readable.locate(file.path)
     observer = noticing.observer_of(access, location.source)
     written = observer.source.open(location.path)
     modified = written.node.modified

@@ -13,7 +13,7 @@ from pocketleaf.content.text import decode, one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import archive
 from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText, TextPart
-from pocketleaf.model import Location
+from pocketleaf.model import Location, SourceName
 from pocketleaf.rendering.sanitise import html_to_text
 from pocketleaf.rendering.view import Heading, Pager, View, ViewRequest, member_address
 
@@ -121,7 +121,7 @@ def _navigation(file: File, path: str, item: ElementTree.Element) -> list[tuple[
 
 
 def _resolve(base: str, address: str) -> str:
-    location = Location("", base).resolve(unquote(address.partition("#")[0]))
+    location = Location(SourceName(""), base).resolve(unquote(address.partition("#")[0]))
     return location.path if location else ""
 
 

@@ -12,7 +12,7 @@ from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import archive, code
 from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText
-from pocketleaf.model import Location
+from pocketleaf.model import Location, SourceName
 from pocketleaf.rendering.sanitise import html_to_text
 from pocketleaf.rendering.view import View, ViewRequest, member_address
 
@@ -124,7 +124,7 @@ def _powerpoint_slide(file: File, path: str) -> tuple[str, str]:
 
 
 def _related(file: File, path: str) -> dict[str, str]:
-    here = Location("", path)
+    here = Location(SourceName(""), path)
     links = archive.read_xml(file, f"{here.parent.path}/_rels/{here.name}.rels")
     found = {link.get("Id", ""): here.resolve(link.get("Target", "")) for link in links}
     return {key: location.path for key, location in found.items() if location}

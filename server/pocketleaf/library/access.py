@@ -1,64 +1,93 @@
-"""The one place that decides what an account may see and change."""
+"""An `Access` is all that one asker can reach. It holds nothing that they may not."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from pocketleaf.catalog import Catalog
+from pocketleaf.catalog import CatalogView
+from pocketleaf.catalog.file import CatalogDamaged
+from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import NotFound, Refused
 from pocketleaf.library.core import Library
+from pocketleaf.library.household.people import People
+from pocketleaf.library.household.sign_in import OwnAccount
+from pocketleaf.library.index import IndexView
+from pocketleaf.library.sources import SourceManager
+from pocketleaf.model import Entry, Location, SourceSet
 from pocketleaf.state.accounts import OWNER, Account
+from pocketleaf.state.grant import Grant
+from pocketleaf.state.pins import Pins
+from pocketleaf.state.preferences import Preferences
 from pocketleaf.state.rights import Right
-from pocketleaf.state.tokens import Limits, Token
+from pocketleaf.state.tokens import Limits, Token, Tokens
 from pocketleaf.storage.source import Source
 
 
-@dataclass(frozen=True)
 class Access:
-    library: Library
-    account: Account
-    readable: tuple[str, ...]
-    # Where this person has the right to write. The source itself has to allow it too.
-    may_write: frozenset[str] = frozenset()
-    # Whether they look after the server: its sources and its people.
-    manages: bool = False
-    # Set when a program is asking.
-    token: Token | None = None
+    """The sources, queries and tables of an account, or of a token, each narrowed to its rights."""
+
+    def __init__(self, library: Library, grant: Grant, token: Token | None = None) -> None:
+        self._library = library
+        self._sources = {name: source for name, source in library.sources.items() if name in grant.readable}
+        self.grant = grant
+        self.account = grant.account
+        # Set when a program is asking.
+        self.token = token
+        self.limits = token.limits if token else Limits()
+        self.readable = grant.readable
+        self.may_write = grant.may_write
+        # Where the asker has the right to write, and the source's settings allow it too.
+        self.writable = self.may_write.where(
+            lambda name: name in self._sources and self._sources[name].settings.writable
+        )
+        self.settings = library.settings.without_secrets()
+        self.locks = library.locks
+        self.catalog = CatalogView(library.catalog.file, self.readable)
+        self.index = IndexView(library.searcher, self.readable, self.catalog)
+        self.pins = Pins(grant)
+        self.preferences = Preferences(grant)
 
     @classmethod
-    def of(
-        cls, library: Library, account: Account | None = None, sources: Iterable[str] | None = None
-    ) -> "Access":
-        """Without an account it is for the command line, which sees everything.
-
-        `sources` is for a command that reads the caches without knowing the configuration.
-        """
-        names = tuple(library.sources if sources is None else sources)
-        if account is None:
-            return cls(library, OWNER, names, frozenset(names), manages=True)
+    def of(cls, library: Library, account: Account, token: Token | None = None) -> "Access":
+        """Look up the account's rights as they are now, and apply the token's limits to them."""
+        limits = token.limits if token else Limits()
+        names = SourceSet(library.sources)
+        if limits.sources is not None:
+            names = names.where(SourceSet(limits.sources).__contains__)
         rights = library.state.rights.on(account, names)
-        return cls(
-            library,
-            account,
-            tuple(name for name in names if rights[name] is not Right.NONE),
-            frozenset(name for name in names if rights[name] is Right.WRITE),
-            manages=account.is_owner,
-        )
+        readable = names.where(lambda name: rights[name] is not Right.NONE)
+        may_write = names.where(lambda name: limits.write and rights[name] is Right.WRITE)
+        return cls(library, Grant(account, readable, may_write, library.state.database), token)
 
-    def require_owner(self) -> None:
-        if not self.manages:
-            raise Refused("Only the owner of this Pocketleaf can do this.")
+    @classmethod
+    def unrestricted(cls, library: Library, sources: SourceSet | None = None) -> "Access":
+        """Return the access of the command line. `sources` is for a command that opens none of them."""
+        names = SourceSet(library.sources) if sources is None else sources
+        return cls(library, Grant(OWNER, names, names, library.state.database))
 
-    def through(self, token: Token) -> "Access":
-        """What the token's limits leave of its account's rights."""
-        limits = token.limits
-        readable = tuple(name for name in self.readable if limits.sources is None or name in limits.sources)
-        may_write = self.may_write.intersection(readable if limits.write else ())
-        manages = self.manages and limits == Limits()
-        return replace(self, readable=readable, may_write=may_write, manages=manages, token=token)
+    def only(self, names: Collection[str]) -> "Access":
+        """Narrow this to some of its sources. Without any names, all of them stay."""
+        return self.within(SourceSet(map(self.readable.named, names))) if names else self
 
-    @property
-    def limits(self) -> Limits:
-        return self.token.limits if self.token else Limits()
+    def within(self, sources: SourceSet) -> "Access":
+        readable, may_write = (names.where(sources.__contains__) for names in (self.readable, self.may_write))
+        return Access(self._library, replace(self.grant, readable=readable, may_write=may_write), self.token)
+
+    def source(self, name: str) -> Source:
+        if not (source := self._sources.get(self.readable.named(name))):
+            raise NotFound(f"The source {name} was removed.")
+        return source
+
+    def source_to_write(self, name: str) -> Source:
+        source = self.source(name)
+        if not source.settings.writable:
+            raise Refused(
+                f"{name} is read-only. To change that, start with --writable, or set writable = true for it "
+                "in the config file."
+            )
+        self.require_write()
+        self.grant.require_right(name)
+        return source
 
     def require_write(self) -> None:
         if not self.limits.write:
@@ -69,44 +98,66 @@ class Access:
             raise Refused("This token may not review: only a person keeps, corrects or forgets a memory.")
 
     def require_unlimited(self) -> None:
-        """For whatever could widen a token's own rights."""
+        """Refuse a limited token whatever could widen its own rights."""
         if self.limits != Limits():
             raise Refused("A limited token works only at /api/v1, /raw and /mcp. Sign in to use this.")
 
     @property
-    def catalog(self) -> Catalog:
-        return self.library.catalog
+    def manages(self) -> bool:
+        """Tell whether the asker looks after the server's sources and people."""
+        return self.account.is_owner and self.limits == Limits()
 
-    def source_names(self, only: Collection[str] = ()) -> list[str]:
-        """The sources to look in. One that may not be seen reads as one that does not exist."""
-        for name in only:
-            if name not in self.readable:
-                raise NotFound(f"There is no source called {name}.")
-        return [name for name in self.readable if not only or name in only]
+    def require_owner(self) -> None:
+        if not self.manages:
+            raise Refused("Only the owner of this Pocketleaf can do this.")
 
-    def source(self, name: str) -> Source:
-        self.source_names([name])
-        if not (source := self.library.sources.get(name)):
-            raise NotFound(f"The source {name} was removed.")
-        return source
+    def own_account(self) -> OwnAccount:
+        self.require_unlimited()
+        return OwnAccount(self._library.state, self._library.sign_in, self.account)
 
-    def can_write(self, name: str) -> bool:
-        source = self.library.sources.get(name)
-        return name in self.may_write and source is not None and source.settings.writable
+    def tokens(self) -> Tokens:
+        self.require_unlimited()
+        return Tokens(self.grant)
+
+    def people(self) -> People:
+        self.require_owner()
+        return People(self._library)
+
+    def source_manager(self) -> SourceManager:
+        self.require_owner()
+        return SourceManager(self._library)
 
     @property
-    def writes(self) -> bool:
-        return any(map(self.can_write, self.readable))
+    def remember_in_is_usable(self) -> bool:
+        """Tell whether the setting `remember_in` is empty or names a writable source, be it a hidden one."""
+        wanted = self.settings.remember_in
+        return not wanted or any(
+            each.name == wanted and each.writable for each in self._library.settings.sources
+        )
 
-    def writable(self, name: str) -> Source:
-        """The one check before any change to a source."""
-        source = self.source(name)
-        if not source.settings.writable:
-            raise Refused(
-                f"{name} is read-only. To change that, start with --writable, or set writable = true for it "
-                "in the config file."
-            )
-        self.require_write()
-        if not self.can_write(name):
-            raise Refused(f"You may read {name}, but not change it. Ask the owner of this Pocketleaf.")
-        return source
+    def is_scanning(self, state: SourceState) -> bool:
+        """Tell whether a scan of the source was asked for and has not ended."""
+        return state.ticket != self._library.supervisor.tickets.get(state.name, state.ticket)
+
+    def scan(self) -> None:
+        self._library.supervisor.scan(self.readable)
+
+    def reindex(self, location: Location) -> None:
+        """Have the worker list a changed file's folder. Until it is searchable, the status is not idle."""
+        above = [folder.path for folder in location.parent.lineage]
+        known = {"", *self.catalog.tree.sizes(location.source, above)}
+        # A new folder is found by listing the nearest one that is known.
+        self._library.supervisor.look_at(location.source, above[above.index(max(known, key=len)) :])
+
+    def reread(
+        self, location: Location, entries: Sequence[Entry] = (), withdrawn: Sequence[str] = ()
+    ) -> None:
+        """Have the worker read a file again. Meanwhile the catalog has `entries` and lacks `withdrawn`."""
+        self.grant.require_right(location.source)
+        readings, tree = self._library.catalog.readings, self.catalog.tree
+        with suppress(CatalogDamaged):
+            if file := tree.file(location):
+                readings.add(file, entries)
+                readings.withdraw(file, withdrawn)
+            for place in (location, *tree.links_beside(location)):
+                readings.read_again(place)

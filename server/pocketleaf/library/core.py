@@ -1,75 +1,108 @@
 """The parts of a running Pocketleaf, put together."""
 
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pocketleaf.backends import open_source
+from pocketleaf.backends.parsing import parse_form
 from pocketleaf.catalog import Catalog
 from pocketleaf.library import data_dir
 from pocketleaf.library.household.sign_in import SignIn
+from pocketleaf.library.source_ids import with_ids
+from pocketleaf.locks import PathLocks
+from pocketleaf.model import SourceName
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
+from pocketleaf.storage.concurrency import run_in_background
+from pocketleaf.storage.source import Source
 from pocketleaf.sync.supervisor import Supervisor
 
 if TYPE_CHECKING:
     from pocketleaf.search import Searcher
 
 
+RECHECK_SECONDS = 15
+
+
 class Library:
-    def __init__(self, settings: Settings) -> None:
+    """Everything that all askers share. Only an `Access`, which narrows it to one of them, is handed on."""
+
+    def __init__(self, settings: Settings, *, serves: bool = True) -> None:
+        """A library that `serves` has to hold the data directory. Without that, it opens no source."""
         data_dir.prepare(settings.data_dir)
         self.state = State(settings.data_dir)
-        self.settings = settings = with_added_sources(settings, self.state)
-        self.sign_in = SignIn(self.state)
+        self.settings = replace(settings, sources=())
+        self.sign_in = SignIn(self.state, settings)
         self.catalog = Catalog(settings.cache_dir)
-        self.sources = {source.name: open_source(source, settings) for source in settings.sources}
-        self.supervisor = Supervisor(settings, self.catalog)
+        self.sources: dict[SourceName, Source] = {}
+        self.supervisor = Supervisor(self.settings, self.catalog)
+        self.locks = PathLocks()
+        self._searcher: Searcher | None = None
+        self._closed = threading.Event()
+        if serves:
+            self.use_sources(with_added_sources(settings, self.state).sources)
 
-    @cached_property
     def searcher(self) -> "Searcher":
         # NumPy and Whoosh would hold up the first page.
         from pocketleaf.search import Searcher
 
-        return Searcher(
-            self.settings.index_dir, self.settings.vectors_dir if self.settings.semantic else None
-        )
+        with self.locks.hold("searcher"):
+            vectors = self.settings.vectors_dir if self.settings.semantic else None
+            self._searcher = self._searcher or Searcher(self.settings.index_dir, vectors)
+        return self._searcher
 
     def use_sources(self, wanted: Sequence[SourceSettings]) -> None:
-        """Changes the sources while running. Those that stay keep their connections."""
-        before = self.sources
-        self.settings = replace(self.settings, sources=tuple(wanted))
-        self.sources = {
-            source.name: before.get(source.name) or open_source(source, self.settings) for source in wanted
-        }
-        self.supervisor.reconfigure(self.settings)
-        for name in before.keys() - self.sources.keys():
-            before[name].store.close()
-
-    def exclusive(self) -> AbstractContextManager[None]:
-        return data_dir.exclusive(self.settings.data_dir)
+        """Change the sources, also while running. Those that stay keep their connections."""
+        with self.locks.hold("sources"):
+            settings = with_ids(replace(self.settings, sources=tuple(wanted)), self.state.sources)
+            if settings == self.settings:
+                return
+            before = {source.name.id: source for source in self.sources.values()}
+            self.settings = settings
+            self.sources = {
+                source.source_name: before.pop(source.id)
+                if source.id in before
+                else open_source(source, settings)
+                for source in settings.sources
+            }
+            self.supervisor.reconfigure(settings)
+        for source in before.values():
+            source.store.close()
 
     @contextmanager
     def syncing(self) -> Iterator[None]:
         self.supervisor.start()
+        run_in_background(self._recheck_moved_sources)
         try:
             yield
         finally:
             self.supervisor.stop()
 
     def close(self) -> None:
+        self._closed.set()
         for source in self.sources.values():
             source.store.close()
-        if "searcher" in vars(self):
-            self.searcher.close()
+        if self._searcher:
+            self._searcher.close()
         self.catalog.file.close()
         self.state.database.close()
 
+    def _recheck_moved_sources(self) -> None:
+        """Wait for sources that did not answer at their new address, to see whether they are the same."""
+        while self._has_unchecked_source() and not self._closed.wait(RECHECK_SECONDS):
+            with self.locks.hold("sources"):
+                self.use_sources(self.settings.sources)
+
+    def _has_unchecked_source(self) -> bool:
+        records = self.state.sources.all()
+        return any(records[name.id].unchecked for name in self.sources)
+
 
 def with_added_sources(settings: Settings, state: State) -> Settings:
-    """A source from the command line or the config file stands in for an added one of the same name."""
+    """Add the sources from the Sources screen. A configured one stands in for an added one of its name."""
     taken = {source.name for source in settings.sources}
-    added = (source for source in state.added_sources.all() if source.name not in taken)
+    added = (parse_form(name, fields) for name, fields in state.sources.added() if name not in taken)
     return replace(settings, sources=(*settings.sources, *added))

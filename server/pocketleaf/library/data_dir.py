@@ -33,6 +33,7 @@ def prepare(data_dir: Path) -> None:
 @contextmanager
 def exclusive(data_dir: Path) -> Iterator[None]:
     """Only one process may keep a data directory's caches."""
+    prepare(data_dir)
     try:
         lock = FileLock(data_dir / "server.lock").acquire(blocking=False)
     except Timeout:

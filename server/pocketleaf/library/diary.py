@@ -88,7 +88,7 @@ def clock_time(entry: Entry, zone: tzinfo | None) -> datetime:
 
 def _anniversaries(access: Access, wanted: date, zone: tzinfo | None) -> list[Occasion]:
     near = [f"{wanted + step * _DAY:%m-%d}" for step in (-1, 0, 1)]
-    among = Among(access.source_names(), WRITTEN)
+    among = Among(WRITTEN)
     earlier = access.catalog.calendar.in_any_year(among, near, _seconds(wanted - 2 * _DAY))
     same = (each for each in _occasions(earlier, zone) if f"{each.day:%m-%d}" == near[1])
     return _newest_first(same)[:MAX_ANNIVERSARIES]
@@ -121,7 +121,7 @@ def _newest_first(occasions: Iterable[Occasion]) -> list[Occasion]:
 
 
 def _among(access: Access) -> Among:
-    return Among(access.source_names(), (*WRITTEN, Kind.TRANSCRIPT))
+    return Among((*WRITTEN, Kind.TRANSCRIPT))
 
 
 def _seconds(day: date) -> float:

@@ -13,9 +13,10 @@ from functools import partial
 from pathlib import Path
 
 from pocketleaf.backends import open_source
-from pocketleaf.catalog import Catalog
+from pocketleaf.catalog import Catalog, CatalogView
+from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.sources import SourceState
-from pocketleaf.errors import PocketleafError, Rebuilding
+from pocketleaf.errors import PocketleafError
 from pocketleaf.library.core import with_added_sources
 from pocketleaf.search import IndexDamaged, verify_index
 from pocketleaf.settings import Settings, SourceSettings
@@ -49,10 +50,10 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield finding
         catalog = Catalog(settings.cache_dir)
         with closing(catalog.file):
-            known, finding = _catalog(catalog)
+            known, waiting, finding = _catalog(catalog)
             yield finding
             if finding.verdict is Verdict.FINE:
-                yield _index(settings.index_dir, catalog)
+                yield _index(settings.index_dir, waiting)
     yield from _secret_files(settings)
     with tempfile.TemporaryDirectory() as scratch:
         yield from _sources(settings if usable else replace(settings, data_dir=Path(scratch)), known)
@@ -95,29 +96,33 @@ def _state(settings: Settings) -> tuple[Settings, Finding]:
         return settings, say(Verdict.FIX, text=f"{file} is damaged ({error}). Restore it from a backup.")
 
 
-def _catalog(catalog: Catalog) -> tuple[dict[str, SourceState], Finding]:
+def _catalog(catalog: Catalog) -> tuple[dict[str, SourceState], int, Finding]:
     say = partial(Finding, subject="catalog")
     if not catalog.file.path.exists():
-        return {}, say(
-            Verdict.NOTE, text="Nothing is indexed yet. Start the server, or run: pocketleaf index"
+        return (
+            {},
+            0,
+            say(Verdict.NOTE, text="Nothing is indexed yet. Start the server, or run: pocketleaf index"),
         )
     try:
         if trouble := catalog.file.trouble():
-            return {}, say(Verdict.FIX, text=f"It {trouble}. {_REBUILD}")
+            return {}, 0, say(Verdict.FIX, text=f"It {trouble}. {_REBUILD}")
         catalog.file.verify()
-        known = catalog.sources.states()
-    except (Rebuilding, sqlite3.Error):
-        return {}, say(Verdict.FIX, text=f"It is damaged. {_REBUILD}")
-    return known, say(Verdict.FINE, text=_counted(sum(state.files for state in known.values()), "file"))
+        progress = CatalogView(catalog.file, catalog.sources.names()).progress
+        known: dict[str, SourceState] = {state.name: state for state in progress.sources()}
+    except (CatalogDamaged, sqlite3.Error):
+        return {}, 0, say(Verdict.FIX, text=f"It is damaged. {_REBUILD}")
+    files = _counted(sum(state.files for state in known.values()), "file")
+    return known, progress.waiting_for_index(), say(Verdict.FINE, text=files)
 
 
-def _index(folder: Path, catalog: Catalog) -> Finding:
+def _index(folder: Path, waiting: int) -> Finding:
     say = partial(Finding, subject="search index")
     try:
         text = _counted(verify_index(folder), "item")
     except IndexDamaged as damage:
         return say(Verdict.FIX, text=f"It is {'missing' if damage.missing else 'damaged'}. {_REBUILD}")
-    if waiting := len(catalog.index_queue):
+    if waiting:
         return say(Verdict.NOTE, text=f"{text}; {waiting:,} more wait for the server or pocketleaf index.")
     return say(Verdict.FINE, text=text)
 

@@ -54,22 +54,22 @@ class Burst:
 
 
 def recent(access: Access, scope: Scope, cursor: str | None, limit: int) -> Page[Entry]:
-    entries = access.catalog.timeline.entries(_selection(access, scope), cursors.decode(cursor), limit + 1)
+    entries = _timeline(access, scope).entries(_selection(scope), cursors.decode(cursor), limit + 1)
     return cursors.page(entries, limit, _position)
 
 
 def folded(access: Access, scope: Scope, cursor: str | None, limit: int) -> Page[Entry | Burst]:
-    rows = _fold(access.catalog.timeline, _selection(access, scope), cursors.decode(cursor))
+    rows = _fold(_timeline(access, scope), _selection(scope), cursors.decode(cursor))
     return cursors.page(list(islice(rows, limit + 1)), limit, _position)
 
 
 def count_since(access: Access, scope: Scope, since: float) -> int:
-    newer = _selection(access, replace(scope, oldest=math.nextafter(since, math.inf)))
-    return access.catalog.timeline.count(newer, MAX_NEWS + 1)
+    newer = _selection(replace(scope, oldest=math.nextafter(since, math.inf)))
+    return _timeline(access, scope).count(newer, MAX_NEWS + 1)
 
 
 def has_kinds(access: Access, kinds: Sequence[Kind]) -> bool:
-    return access.catalog.timeline.has_kinds(access.source_names(), kinds)
+    return access.catalog.timeline.has_kinds(kinds)
 
 
 def seen_before(access: Access, newest: float | None) -> float:
@@ -77,18 +77,22 @@ def seen_before(access: Access, newest: float | None) -> float:
 
     The line stays put while they open things and come back, and moves when there is something new.
     """
-    preferences, now = access.library.state.preferences, time.time()
-    line, shown, visited = preferences.get(access.account, "feed", (0.0, 0.0, 0.0))
+    preferences, now = access.preferences, time.time()
+    line, shown, visited = preferences.get("feed", (0.0, 0.0, 0.0))
     if newest is None:
         return float(shown if now - visited > VISIT_GAP else line)
     if newest > shown or now - visited > VISIT_GAP:
         line = shown
-        preferences.set(access.account, "feed", (line, max(newest, shown), now))
+        preferences.set("feed", (line, max(newest, shown), now))
     return float(line)
 
 
-def _selection(access: Access, scope: Scope) -> Selection:
-    return Selection(access.source_names(scope.sources), scope.kinds, scope.area, scope.oldest, scope.newest)
+def _timeline(access: Access, scope: Scope) -> Timeline:
+    return access.only(scope.sources).catalog.timeline
+
+
+def _selection(scope: Scope) -> Selection:
+    return Selection(scope.kinds, scope.area, scope.oldest, scope.newest)
 
 
 def _position(row: Entry | Burst) -> Position:
@@ -115,7 +119,7 @@ def _fold(timeline: Timeline, selection: Selection, before: Position | None) -> 
 
 
 def _rows(timeline: Timeline, wave: Selection, tally: Tally) -> Sequence[Entry | Burst]:
-    area = replace(wave, sources=[tally.source], area=tally.area, oldest=tally.oldest, newest=tally.newest)
+    area = replace(wave, source=tally.source, area=tally.area, oldest=tally.oldest, newest=tally.newest)
     if tally.count < BURST_SIZE:
         return timeline.entries(area, None, BURST_SIZE)
     sample = timeline.entries(area, None, BURST_SAMPLE)

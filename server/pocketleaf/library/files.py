@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from pocketleaf.content.file import File
-from pocketleaf.errors import NotFound, Offline, Rebuilding
+from pocketleaf.errors import NotFound, Offline
 from pocketleaf.library import outages
 from pocketleaf.library.access import Access
-from pocketleaf.model import Entry, Location, Node, NodeType, entry_id
+from pocketleaf.model import Entry, Location, Node, NodeType, SourceName, entry_id
 
 STEADY_BYTES = 1024 * 1024
 STEADY_ATTEMPTS = 20
@@ -29,11 +29,8 @@ def look_up(access: Access, location: Location, *, patient: bool = True) -> Node
     source = access.source(location.source)
     if not location.path:
         return Node(location.name, NodeType.FOLDER)
-    try:
-        error = access.catalog.sources.state(location.source).error
-        last_seen = access.catalog.tree.node(location)
-    except Rebuilding:
-        error = last_seen = None
+    error = access.catalog.progress.source(location.source).error
+    last_seen = access.catalog.tree.node(location)
     if error and last_seen:
         return last_seen
     try:
@@ -49,10 +46,7 @@ def look_up(access: Access, location: Location, *, patient: bool = True) -> Node
 def open_file(access: Access, location: Location, node: Node | None = None) -> File:
     """`node` saves asking the source again, where `look_up` has just given it."""
     source = access.source(location.source)
-    try:
-        error = access.catalog.sources.state(location.source).error
-    except Rebuilding:
-        error = None
+    error = access.catalog.progress.source(location.source).error
     if node and not error:
         return source.file(location.path, node)
     if error:
@@ -67,11 +61,7 @@ def open_file(access: Access, location: Location, node: Node | None = None) -> F
 
 def last_seen(access: Access, location: Location) -> Node | None:
     """What the last scan found, without asking the source."""
-    access.source(location.source)
-    try:
-        return access.catalog.tree.node(location)
-    except Rebuilding:
-        return None
+    return access.catalog.tree.node(location)
 
 
 def open_steady(access: Access, location: Location) -> File:
@@ -95,26 +85,18 @@ def version_tag(node: Node) -> str:
 
 
 def known(access: Access, location: Location, key: str = "") -> Known:
-    access.source(location.source)
-    try:
-        entries = access.catalog.entries.heads([entry_id(location, key)])
-        return Known(next(iter(entries.values()), None), access.catalog.readings.notices(location))
-    except Rebuilding:
-        return Known()
+    entries = access.catalog.entries.heads([entry_id(location, key)])
+    return Known(next(iter(entries.values()), None), access.catalog.tree.notices(location))
 
 
-def named(access: Access, source: str, name: str) -> list[Location]:
+def named(access: Access, source: SourceName, name: str) -> list[Location]:
     """The files of this name, in any folder and letter case."""
-    access.source(source)
-    try:
-        return access.catalog.tree.named(source, name)
-    except Rebuilding:
-        return []
+    return access.catalog.tree.named(source, name)
 
 
 def entry(access: Access, wanted: str) -> Entry:
     """By id, with its text."""
     found = access.catalog.entries.load([wanted]).get(wanted)
-    if not found or found.location.source not in access.readable:
+    if not found:
         raise NotFound("There is no entry with this id. Its file may have been moved or deleted.")
     return found

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from pocketleaf.catalog.order import Key, Order
-from pocketleaf.errors import NotFound, Offline, Rebuilding, Refused
+from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.library import cursors, outages
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType, Page, entry_id
@@ -29,11 +29,8 @@ def children(access: Access, folder: Location, order: Order, cursor: str | None,
     nodes = _nodes(access, folder, order, cursors.decode(cursor), limit + 1)
     page = cursors.page(nodes, limit, order.key)
     locations = [folder.child(node.name) for node in page.items]
-    try:
-        entries = access.catalog.entries.heads([entry_id(location) for location in locations])
-        sizes = access.catalog.tree.sizes(folder.source, [location.path for location in locations])
-    except Rebuilding:
-        entries, sizes = {}, {}
+    entries = access.catalog.entries.heads([entry_id(location) for location in locations])
+    sizes = access.catalog.tree.sizes(folder.source, [location.path for location in locations])
     return Page(
         [
             Child(location, node, entries.get(entry_id(location)), sizes.get(location.path))
@@ -55,7 +52,7 @@ def neighbours(
     """The files before and after this one."""
     folder, key = location.parent, order.key(node)
     try:
-        if _catalog_size(access, folder) is None:
+        if access.catalog.tree.size(folder) is None:
             files = [other for other in _listed(access, folder, order) if other.type is NodeType.FILE]
             sides = (
                 [other for other in reversed(files) if order.key(other) < key],
@@ -66,7 +63,7 @@ def neighbours(
                 access.catalog.tree.nodes(folder, order, key, 2, backwards=True, only_files=True),
                 access.catalog.tree.nodes(folder, order, key, 2, only_files=True),
             )
-    except (Offline, NotFound, Refused, Rebuilding):
+    except (Offline, NotFound, Refused):
         return None, None
     # The catalog may still have this very file at an earlier time or size.
     before, after = (
@@ -82,8 +79,8 @@ def files_beside(access: Access, location: Location) -> list[Location]:
 
 
 def _nodes(access: Access, folder: Location, order: Order, past: Key | None, limit: int) -> list[Node]:
-    size = _catalog_size(access, folder)
-    if size is None or (size <= LIVE_LISTING_LIMIT and access.catalog.sources.state(folder.source).online):
+    size = access.catalog.tree.size(folder)
+    if size is None or (size <= LIVE_LISTING_LIMIT and access.catalog.progress.source(folder.source).online):
         try:
             ask = partial(_listed, access, folder, order)
             listed = ask() if size is None else outages.promptly(access.source(folder.source), ask)
@@ -99,11 +96,3 @@ def _nodes(access: Access, folder: Location, order: Order, past: Key | None, lim
 
 def _listed(access: Access, folder: Location, order: Order) -> list[Node]:
     return sorted(access.source(folder.source).list(folder.path), key=order.key)
-
-
-def _catalog_size(access: Access, folder: Location) -> int | None:
-    access.source(folder.source)
-    try:
-        return access.catalog.tree.size(folder)
-    except Rebuilding:
-        return None

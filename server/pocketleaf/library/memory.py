@@ -65,7 +65,7 @@ def entries(access: Access, filters: Filters, cursor: str | None, limit: int) ->
 
 def _among(access: Access, filters: Filters) -> Among:
     fields = asdict(filters)
-    return Among(access.source_names(), [fields.pop("kind")], **fields)
+    return Among([fields.pop("kind")], **fields)
 
 
 def _position(entry: Entry) -> cursors.Key:

@@ -1,12 +1,10 @@
 """What a person's devices keep for reading without a connection. Only the catalog is asked."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import blake2b
 
 from pocketleaf.catalog.order import Order
-from pocketleaf.errors import Rebuilding
-from pocketleaf.library import files, pins
+from pocketleaf.library import files
 from pocketleaf.library.access import Access
 from pocketleaf.model import Location
 
@@ -23,13 +21,13 @@ class Wanted:
 
 def reader(access: Access) -> str:
     """The account, then a tag of its rights. A device drops its copies when this changes."""
-    return f"{access.account.id}.{_tag(sorted(access.readable))}"
+    return f"{access.account.id}.{_tag(sorted((str(name), name.id) for name in access.readable))}"
 
 
 def pinned(access: Access) -> list[Wanted]:
     """The pins, and after them the newest files of the pinned folders."""
     own, inside = [], []
-    for pin in pins.pinned(access):
+    for pin in access.pins.all():
         held = _newest_in(access, pin.location) if pin.folder else []
         node = files.last_seen(access, pin.location)
         own.append(
@@ -42,10 +40,8 @@ def pinned(access: Access) -> list[Wanted]:
 
 
 def _newest_in(access: Access, folder: Location) -> list[Wanted]:
-    with suppress(Rebuilding):
-        nodes = access.catalog.tree.nodes(folder, Order.TIME, None, FILES_OF_A_FOLDER, only_files=True)
-        return [Wanted(folder.child(node.name), False, files.version_tag(node)) for node in nodes]
-    return []
+    nodes = access.catalog.tree.nodes(folder, Order.TIME, None, FILES_OF_A_FOLDER, only_files=True)
+    return [Wanted(folder.child(node.name), False, files.version_tag(node)) for node in nodes]
 
 
 def _tag(value: object) -> str:

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from concurrent.futures import wait
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from pocketleaf.errors import Offline, Rebuilding
-from pocketleaf.library import status
+from pocketleaf.errors import Offline
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, entry_id
 from pocketleaf.storage.concurrency import run_in_background
@@ -46,13 +44,11 @@ def promptly(source: Source, call: Callable[[], T]) -> T:
 
 def report(access: Access, name: str, error: Offline) -> None:
     """Has the source scanned, so that every screen learns of the outage and its end is watched for."""
-    with suppress(Rebuilding):
-        if not isinstance(error, Slow) and access.catalog.sources.state(name).online:
-            status.scan_now(access, [name])
+    if not isinstance(error, Slow) and access.catalog.progress.source(name).online:
+        access.only([name]).scan()
 
 
 def saved_copy(access: Access, location: Location, key: str, error: Offline) -> SavedCopy:
-    access.source(location.source)
     catalog = access.catalog.entries
     chosen = key and catalog.heads([entry_id(location, key)])
     ids = list(chosen or catalog.ids_of_file(location, MAX_SAVED_ENTRIES + 1))

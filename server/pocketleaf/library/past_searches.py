@@ -46,8 +46,8 @@ def tidied(text: str) -> str:
 
 
 def _get(access: Access, name: str) -> list[str]:
-    return list(access.library.state.preferences.get(access.account, name, []))
+    return list(access.preferences.get(name, []))
 
 
 def _set(access: Access, name: str, texts: list[str]) -> None:
-    access.library.state.preferences.set(access.account, name, texts)
+    access.preferences.set(name, texts)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from pocketleaf.catalog.meaning_queue import MeaningState
-from pocketleaf.errors import BadInput, Rebuilding
+from pocketleaf.errors import BadInput
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
 from pocketleaf.library.status import status
@@ -55,27 +55,17 @@ def search(
     access: Access, request: Request, cursor: str | None, limit: int, *, with_facets: bool = False
 ) -> Found:
 
-    sources, offset = access.source_names(request.sources), _offset(cursor)
-    query = parse_query(request.with_filters, request.now)
-    state, ready = status(access), True
-    try:
-        results = access.library.searcher.search(
-            query,
-            sources=sources,
-            kinds=request.kinds,
-            offset=offset,
-            limit=limit,
-            load=access.catalog.entries.load,
-            newest=request.newest,
-            with_facets=with_facets,
-        )
-        results = replace(results, hits=_titled_as_wholes(access, results.hits))
-    except Rebuilding:
-        results, ready = Results(query), False
+    offset, query = _offset(cursor), parse_query(request.with_filters, request.now)
+    state, access = status(access), access.only(request.sources)
+    found = access.index.search(
+        query, request.kinds, offset, limit, newest=request.newest, with_facets=with_facets
+    )
+    ready = found is not None
+    results = replace(found, hits=_titled_as_wholes(access, found.hits)) if found else Results(query)
     used, total = min(limit, results.total - offset), results.total
     if not state.idle and not offset and not request.kinds:
         indexed = results.hits
-        results = _with_unindexed(access, sources, query.free_text, results, limit)
+        results = _with_unindexed(access, query.free_text, results, limit)
         # Those that were pushed off this page start the next one.
         used -= sum(hit not in results.hits for hit in indexed)
     following = cursors.encode((offset + used, "")) if offset + used < total else None
@@ -90,22 +80,16 @@ def spelled_out(request: Request) -> str:
 
 
 def tags(access: Access, limit: int) -> list[Facet]:
-    try:
-        return access.library.searcher.tags(access.readable, limit)
-    except Rebuilding:
-        return []
+    return access.index.tags(limit) or []
 
 
 def related(access: Access, location: Location, key: str = "") -> list[Entry]:
     """The closest in meaning first; none while search by meaning is off."""
-    if not access.library.settings.semantic:
+    if not access.settings.semantic:
         return []
-    try:
-        ids = access.library.searcher.related(entry_id(location, key), access.readable, RELATED)
-        found = access.catalog.entries.heads(ids)
-        return _as_wholes(access, [found[one] for one in ids if one in found])
-    except Rebuilding:
-        return []
+    ids = access.index.related(entry_id(location, key), RELATED) or []
+    found = access.catalog.entries.heads(ids)
+    return _as_wholes(access, [found[one] for one in ids if one in found])
 
 
 def finder(text: str, now: datetime) -> "MatchFinder":
@@ -143,20 +127,15 @@ def _as_wholes(access: Access, entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def _with_unindexed(
-    access: Access, sources: Sequence[str], typed: str, results: Results, limit: int
-) -> Results:
+def _with_unindexed(access: Access, typed: str, results: Results, limit: int) -> Results:
     """Names are known long before contents are indexed. They are looked for as `typed`, uncorrected."""
 
     query, unindexed = results.query, access.catalog.unindexed
     if not query.clauses or query.filters or query.excluded:
         return results
     room = limit - len(results.hits)
-    try:
-        called = unindexed.called(sources, typed, max(limit // 2, 1))
-        others = unindexed.with_words(sources, typed.split()[:8], room) if room > 0 else []
-    except Rebuilding:
-        return results
+    called = unindexed.called(typed, max(limit // 2, 1))
+    others = unindexed.with_words(typed.split()[:8], room) if room > 0 else []
     shown = {hit.entry.location for hit in results.hits}
     first, last = (
         [Hit(entry, Snippet(entry.snippet)) for entry in entries if entry.location not in shown]

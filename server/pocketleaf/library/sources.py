@@ -1,7 +1,6 @@
 """Looking after the sources: how each stands, and adding, trying and removing servers."""
 
-import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -9,12 +8,11 @@ from pocketleaf.backends import open_source
 from pocketleaf.backends.parsing import parse_form
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import BadInput, Refused
-from pocketleaf.library import status
-from pocketleaf.library.access import Access
+from pocketleaf.library.core import Library
+from pocketleaf.model import SourceName
 from pocketleaf.settings import SourceSettings
+from pocketleaf.state.sources import SourceRecord
 from pocketleaf.storage.source import Source
-
-_ONE_CHANGE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -25,10 +23,13 @@ class KeyChange:
 
 @dataclass(frozen=True)
 class Overview:
-    settings: SourceSettings
     state: SourceState
-    scanning: bool
+    address: str
+    writable: bool
+    added: bool
     key_change: KeyChange | None
+    # Whether another folder had this name, and the owner has yet to say whether the two are the same.
+    has_predecessor: bool
 
 
 @dataclass(frozen=True)
@@ -41,84 +42,94 @@ class Trial:
     host_key: str | None
 
 
-def overview(access: Access) -> list[Overview]:
-    access.require_owner()
-    library = access.library
-    sources, tickets = library.sources, library.supervisor.tickets
-    return [
-        Overview(
-            source.settings,
-            state,
-            scanning=state.ticket != tickets.get(state.name),
-            key_change=None if state.online else _key_change(source),
+class SourceManager:
+    """Adds, tries and removes sources. `Access.source_manager` hands it to the owner alone."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._records = library.state.sources
+
+    def overview(self, states: Sequence[SourceState]) -> list[Overview]:
+        sources, records = self._library.sources, self._records.all()
+        return [
+            Overview(
+                state,
+                source.settings.address,
+                source.settings.writable,
+                source.settings.added,
+                None if state.online else _key_change(source),
+                self._has_predecessor(records[state.name.id]),
+            )
+            for state in states
+            if (source := sources.get(state.name))
+        ]
+
+    def settle_identity(self, name: SourceName, *, same: bool) -> None:
+        """Record whether a source is the one that had its name. If so, it gets all that that one had."""
+        with self._library.locks.hold("sources"):
+            if same and self._has_predecessor(record := self._records.all()[name.id]):
+                self._records.merge_into_predecessor(record)
+                self._library.use_sources(self._library.settings.sources)
+            else:
+                self._records.drop_predecessor(name)
+
+    def remove(self, source: Source) -> None:
+        """Forget the source's login and its entries. Nothing on its server is touched."""
+        if not source.settings.added:
+            raise Refused(f"{source.name} comes from the command line or the config file. Remove it there.")
+        with self._library.locks.hold("sources"):
+            self._records.remove(source.name)
+            self._library.use_sources(
+                [each for each in self._library.settings.sources if each.name != source.name]
+            )
+
+    def accept_key(self, source: Source, fingerprint: str) -> None:
+        _accept_key(source, fingerprint)
+        source.store.forget_failure()
+        self._library.supervisor.scan([source.name])
+
+    def try_out(self, name: str, fields: Mapping[str, str]) -> Trial:
+        """Raises `Offline`, saying why, unless the server lets this login list the folder."""
+        settings = self._new(name, fields)
+        source = open_source(settings, self._library.settings)
+        with closing(source.store):
+            source.store.check()
+            names = None if source.store.copy_dir else sorted(node.name for node in source.list(""))
+        key = pin.key if (pin := source.store.host_key_pin) else None
+        return Trial(settings.name, names, key.fingerprint if key else None)
+
+    def add(self, name: str, fields: Mapping[str, str]) -> str:
+        """Gives the name that the source got. It need not be reachable now."""
+        library = self._library
+        with library.locks.hold("sources"):
+            settings = self._new(name, fields)
+            self._records.add(settings.name, fields)
+            library.use_sources([*library.settings.sources, settings])
+        return settings.name
+
+    def key_change_of_new(self, name: str, fields: Mapping[str, str]) -> KeyChange | None:
+        return _key_change(open_source(self._new(name, fields), self._library.settings))
+
+    def accept_key_of_new(self, name: str, fields: Mapping[str, str], fingerprint: str) -> None:
+        _accept_key(open_source(self._new(name, fields), self._library.settings), fingerprint)
+
+    def _new(self, name: str, fields: Mapping[str, str]) -> SourceSettings:
+        settings = parse_form(name, fields)
+        if settings.name in self._library.sources:
+            raise BadInput(f"There is already a source called {settings.name}. Give this one another name.")
+        return settings
+
+    def _has_predecessor(self, record: SourceRecord) -> bool:
+        """A predecessor that is served again, under any name, is clearly another source."""
+        return bool(record.predecessor) and all(
+            name.id != record.predecessor for name in self._library.sources
         )
-        for state in status.status(access).sources
-        if (source := sources.get(state.name))
-    ]
-
-
-def try_out(access: Access, name: str, fields: Mapping[str, str]) -> Trial:
-    """Raises `Offline`, saying why, unless the server lets this login list the folder."""
-    settings = _new(access, name, fields)
-    source = open_source(settings, access.library.settings)
-    with closing(source.store):
-        source.store.check()
-        names = None if source.store.copy_dir else sorted(node.name for node in source.list(""))
-    key = pin.key if (pin := source.store.host_key_pin) else None
-    return Trial(settings.name, names, key.fingerprint if key else None)
-
-
-def add(access: Access, name: str, fields: Mapping[str, str]) -> str:
-    """Gives the name that the source got. It need not be reachable now."""
-    library = access.library
-    with _ONE_CHANGE_AT_A_TIME:
-        settings = _new(access, name, fields)
-        library.state.added_sources.add(settings.name, fields)
-        library.use_sources([*library.settings.sources, settings])
-    return settings.name
-
-
-def remove(access: Access, name: str) -> None:
-    """Forgets the login and the entries. Nothing on the server is touched."""
-    access.require_owner()
-    library = access.library
-    with _ONE_CHANGE_AT_A_TIME:
-        if not access.source(name).settings.added:
-            raise Refused(f"{name} comes from the command line or the config file. Remove it there.")
-        library.state.added_sources.remove(name)
-        library.state.rights.forget_source(name)
-        library.state.shares.forget_source(name)
-        library.use_sources([source for source in library.settings.sources if source.name != name])
-
-
-def key_change_of_new(access: Access, name: str, fields: Mapping[str, str]) -> KeyChange | None:
-    return _key_change(open_source(_new(access, name, fields), access.library.settings))
-
-
-def accept_key_of_new(access: Access, name: str, fields: Mapping[str, str], fingerprint: str) -> None:
-    _accept_key(open_source(_new(access, name, fields), access.library.settings), fingerprint)
-
-
-def accept_key(access: Access, name: str, fingerprint: str) -> None:
-    access.require_owner()
-    source = access.source(name)
-    _accept_key(source, fingerprint)
-    source.store.forget_failure()
-    status.scan_now(access, [name])
 
 
 def _accept_key(source: Source, fingerprint: str) -> None:
     if not (pin := source.store.host_key_pin):
         raise BadInput(f"{source.name} has no pinned host key.")
     pin.accept(fingerprint)
-
-
-def _new(access: Access, name: str, fields: Mapping[str, str]) -> SourceSettings:
-    access.require_owner()
-    settings = parse_form(name, fields)
-    if settings.name in access.library.sources:
-        raise BadInput(f"There is already a source called {settings.name}. Give this one another name.")
-    return settings
 
 
 def _key_change(source: Source) -> KeyChange | None:

@@ -1,11 +1,10 @@
 """How the sources stand, and how far indexing has come."""
 
-from collections.abc import Collection
+import time
 from dataclasses import dataclass
 
 from pocketleaf.catalog.meaning_queue import MeaningState
 from pocketleaf.catalog.sources import SourceState
-from pocketleaf.errors import Rebuilding
 from pocketleaf.library.access import Access
 
 
@@ -37,26 +36,21 @@ class Status:
 
 
 def status(access: Access) -> Status:
-    tickets = dict(access.library.supervisor.tickets)
-    semantic = access.library.settings.semantic
-    meaning = MeaningState(starting=semantic)
-    # Even a count would tell that someone is writing in a hidden source.
-    only = None if access.library.sources.keys() <= set(access.readable) else access.readable
-    try:
-        # In the order that work flows, so that none slips between the two questions.
-        known = access.catalog.sources.states()
-        queued = access.catalog.index_queue.waiting(only)
-        meaning = access.catalog.meaning_queue.state(only) if semantic else meaning
-    except Rebuilding:
-        known, queued = {}, 0
-    sources = [known.get(name) or SourceState(name) for name in access.source_names()]
+    progress = access.catalog.progress
+    # In the order that work flows, so that none slips between the questions.
+    sources = progress.sources()
+    queued = progress.waiting_for_index()
     return Status(
         sources,
-        scanning=any(source.ticket != tickets.get(source.name, source.ticket) for source in sources),
+        scanning=any(map(access.is_scanning, sources)),
         waiting=queued + sum(source.unread for source in sources if source.online),
-        meaning=meaning,
+        meaning=progress.meaning() if access.settings.semantic else MeaningState(),
     )
 
 
-def scan_now(access: Access, only: Collection[str] = ()) -> None:
-    access.library.supervisor.scan(access.source_names(only))
+def wait_until_idle(access: Access, seconds: float = 1.0) -> bool:
+    """Wait until the writes so far show in lists and in search. Return False if that takes longer."""
+    deadline = time.monotonic() + seconds
+    while not (idle := status(access).idle) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return idle

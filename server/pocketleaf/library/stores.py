@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pocketleaf.errors import NotFound, Rebuilding
+from pocketleaf.errors import NotFound
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, entry_id
 
@@ -17,19 +17,14 @@ class Contents:
 
 def contents(access: Access, location: Location, start: int, limit: int) -> Contents | None:
     """Newest first. None for a file that is one entry, or that has yet to be read."""
-    access.source(location.source)
-    try:
-        if not (count := access.catalog.entries.count_within(location)):
-            return None
-        entries = access.catalog.entries.of_file(location, start, limit)
-    except Rebuilding:
+    if not (count := access.catalog.entries.count_within(location)):
         return None
+    entries = access.catalog.entries.of_file(location, start, limit)
     return Contents(entries, count, start + limit if start + limit < count else None)
 
 
 def entry(access: Access, location: Location, key: str) -> Entry:
     """With its text."""
-    access.source(location.source)
     for found in access.catalog.entries.load([entry_id(location, key)]).values():
         return found
     raise NotFound(f"This entry is gone from {location.name}. It was changed or deleted.")

@@ -40,7 +40,7 @@ def linked_from(access: Access, entry: Entry) -> list[Entry]:
 
 def origins(access: Access, entry: Entry, zone: tzinfo | None) -> list[Occasion]:
     """The conversations in which it was written, each with the place where that happened, if known."""
-    knowledge, among = access.catalog.knowledge, Among(access.source_names(), [Kind.TRANSCRIPT])
+    knowledge, among = access.catalog.knowledge, Among([Kind.TRANSCRIPT])
     name = "/".join(entry.location.parts[-2:])
     found = knowledge.of_session(among, entry.facts.session, MAX_SHOWN * 10)
     found = [
@@ -72,14 +72,14 @@ def around(access: Access, entry: Entry, zone: tzinfo | None) -> list[Occasion]:
 
 def of_session(access: Access, conversation: Entry) -> list[Entry]:
     """What a conversation left behind, and the conversations with its subagents or its parent."""
-    among = Among(access.source_names(), [kind for kind in Kind if kind not in (Kind.FILE, Kind.NOTE)])
+    among = Among([kind for kind in Kind if kind not in (Kind.FILE, Kind.NOTE)])
     found = access.catalog.knowledge.of_session(among, conversation.facts.session, MAX_SHOWN * 10)
     return sorted((each for each in found if each.id != conversation.id), key=lambda each: each.kind)
 
 
 def succession(access: Access, decision: Entry) -> Succession:
     """Often only one of two records names the other, so both are asked."""
-    among = Among(access.source_names(), [Kind.DECISION])
+    among = Among([Kind.DECISION])
     others = access.catalog.knowledge.below(among, decision.location.parent, MAX_DECISIONS)
     others = [other for other in others if other.id != decision.id]
 

@@ -10,8 +10,8 @@ from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.model import Location, Node
-from pocketleaf.storage.enclosure import Enclosure
 from pocketleaf.storage.source import Source
+from pocketleaf.storage.subtree import Subtree
 
 LEFT_OUT = "Left out of this archive.txt"
 
@@ -38,7 +38,7 @@ def zipped(access: Access, folder: Location) -> Generator[bytes, None, None]:
     return archive_of(access.source(folder.source), folder)
 
 
-def archive_of(source: Source | Enclosure, folder: Location) -> Generator[bytes, None, None]:
+def archive_of(source: Source | Subtree, folder: Location) -> Generator[bytes, None, None]:
     """A source that fails breaks the download off, so that a part is never taken for the whole."""
     outgoing = _Outgoing()
     top, left_out = source.list(folder.path), list[str]()
@@ -65,7 +65,7 @@ def archive_of(source: Source | Enclosure, folder: Location) -> Generator[bytes,
 
 
 def _walk(
-    source: Source | Enclosure, folder: Location, prefix: str, nodes: list[Node], left_out: list[str]
+    source: Source | Subtree, folder: Location, prefix: str, nodes: list[Node], left_out: list[str]
 ) -> Iterator[tuple[str, Node, File | None]]:
     for node in sorted(nodes, key=lambda node: node.name):
         # Windows would take a backslash in a name for a way out of the folder.

@@ -41,7 +41,7 @@ class PictureOptions:
         )
 
     def cache_key(self, location: Location, node: Node) -> str:
-        return repr((str(location), node.version, node.size, self))
+        return repr((location.source.id, location.path, node.version, node.size, self))
 
 
 def picture_url(request: ViewRequest, width: int, **options: object) -> str:

@@ -1,7 +1,7 @@
 """`Settings` holds the settings of the whole program, and `OPTIONS` says how each is given."""
 
 import ipaddress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -93,6 +93,10 @@ class Settings:
         """Return the paths that are hidden wherever they lie inside a source."""
         secret_files = [file for source in self.sources for file in source.secret_files]
         return [self.data_dir, *([self.config] if self.config else []), *secret_files]
+
+    def without_secrets(self) -> "Settings":
+        """Return what any asker may know: neither the passwords nor the list of sources."""
+        return replace(self, sources=(), password=None, oidc_client_secret=None)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from pocketleaf.content.text import clean
+from pocketleaf.model import SourceName
 from pocketleaf.settings import urls, values
 from pocketleaf.settings.secrets import SecretReader, texts_in
 
@@ -48,6 +49,17 @@ class SourceSettings:
     secret_files: tuple[Path, ...] = ()
     # Added on the Sources screen. Such a source never borrows this machine's own keys.
     added: bool = False
+    # What state.db knows the source by. It is filled in at the start.
+    id: str = ""
+
+    @property
+    def source_name(self) -> SourceName:
+        return SourceName(self.name, self.id)
+
+    @property
+    def root_keys(self) -> tuple[str | None, ...]:
+        """Return the keys besides the URL that choose which folder this is."""
+        return (self.username,)
 
     @property
     def scheme(self) -> str:

@@ -3,9 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from pocketleaf.database import Database
 from pocketleaf.model import Location
-from pocketleaf.state.accounts import Account
+from pocketleaf.state.grant import GrantedTable
 
 KEPT_SECONDS = 90 * 24 * 3600
 
@@ -17,20 +16,17 @@ class Begun:
     held_before: int | None
 
 
-class Captures:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def get(self, account: Account, key: str) -> Begun | None:
+class Captures(GrantedTable):
+    def get(self, key: str) -> Begun | None:
         sql = "SELECT source, path, held_before FROM captures WHERE account = ? AND id = ?"
-        rows = self._database.query(sql, (account.id, key))
-        return next((Begun(Location(source, path), held) for source, path, held in rows), None)
+        rows = self._readable_rows(sql, (self._account.id, key))
+        return next((Begun(location, row["held_before"]) for location, row in rows), None)
 
-    def set(self, account: Account, key: str, begun: Begun) -> None:
+    def set(self, key: str, begun: Begun) -> None:
         now, location = time.time(), begun.location
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM captures WHERE created < ?", (now - KEPT_SECONDS,))
             connection.execute(
                 "REPLACE INTO captures VALUES (?, ?, ?, ?, ?, ?)",
-                (account.id, key, location.source, location.path, begun.held_before, now),
+                (self._account.id, key, location.source, location.path, begun.held_before, now),
             )

@@ -89,10 +89,15 @@ class Credentials:
             )
         )
 
-    def revoke_all(self, purpose: Purpose, account: Account) -> None:
+    def reissue(self, purpose: Purpose, account: Account) -> str:
+        """Issue a secret in place of the account's earlier ones for this purpose."""
         self._database.execute(
             "DELETE FROM credentials WHERE purpose = ? AND account = ?", (purpose, account.id)
         )
+        return self.issue(purpose, account)
+
+    def revoke_all(self, account: Account) -> None:
+        self._database.execute("DELETE FROM credentials WHERE account = ?", (account.id,))
 
 
 def digest(secret: str) -> str:

@@ -3,9 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from pocketleaf.database import Database
 from pocketleaf.model import Location
-from pocketleaf.state.accounts import Account
+from pocketleaf.state.grant import GrantedTable
 
 _AT_OR_BELOW = "source = :source AND substr(path || '/', 1, length(:path) + 1) = :path || '/'"
 
@@ -16,32 +15,31 @@ class Pin:
     folder: bool
 
 
-class Pins:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def of(self, account: Account) -> list[Pin]:
+class Pins(GrantedTable):
+    def all(self) -> list[Pin]:
         """Without those that are in the trash. They come back when they are restored."""
-        rows = self._database.query(
+        rows = self._readable_rows(
             """SELECT source, path, folder FROM pins WHERE account = ? AND NOT EXISTS (
                    SELECT 1 FROM trash WHERE trash.source = pins.source AND deleted > pinned
                    AND substr(pins.path || '/', 1, length(trash.path) + 1) = trash.path || '/'
                ) ORDER BY pinned""",
-            (account.id,),
+            (self._account.id,),
         )
-        return [Pin(Location(source, path), bool(folder)) for source, path, folder in rows]
+        return [Pin(location, bool(row["folder"])) for location, row in rows]
 
-    def add(self, account: Account, pin: Pin) -> None:
-        values = (account.id, pin.location.source, pin.location.path, pin.folder, time.time())
+    def add(self, pin: Pin) -> None:
+        values = (self._account.id, pin.location.source, pin.location.path, pin.folder, time.time())
         self._database.execute("REPLACE INTO pins VALUES (?, ?, ?, ?, ?)", values)
 
-    def remove(self, account: Account, location: Location) -> None:
+    def remove(self, location: Location) -> None:
         self._database.execute(
             "DELETE FROM pins WHERE account = ? AND source = ? AND path = ?",
-            (account.id, location.source, location.path),
+            (self._account.id, location.source, location.path),
         )
 
     def follow(self, origin: Location, target: Location) -> None:
+        """Move everyone's pins along with a file or a folder."""
+        self._grant.require_right(origin.source)
         self._database.execute(
             f"""UPDATE OR REPLACE pins SET source = :to, path = :start || substr(path, length(:path) + 1)
                 WHERE {_AT_OR_BELOW}""",
@@ -50,6 +48,7 @@ class Pins:
 
     def drop(self, location: Location, deleted: float) -> None:
         """Everyone's pins on something that is gone for good."""
+        self._grant.require_right(location.source)
         self._database.execute(
             f"DELETE FROM pins WHERE {_AT_OR_BELOW} AND pinned < :deleted",
             {"source": location.source, "path": location.path, "deleted": deleted},

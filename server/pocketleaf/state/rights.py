@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
 from pocketleaf.database import Database
+from pocketleaf.model import SourceName
 from pocketleaf.state.accounts import Account
 
 
@@ -17,23 +18,27 @@ class Rights:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def given(self, account: Account) -> dict[str, Right]:
+    def given(self, account: Account) -> dict[SourceName, Right]:
         rows = self._database.query(
-            "SELECT source, level FROM rights WHERE account = ? ORDER BY source", (account.id,)
+            """SELECT name, id, level FROM rights JOIN sources ON id = source
+               WHERE account = ? AND NOT retired ORDER BY name""",
+            (account.id,),
         )
-        return {source: Right(level) for source, level in rows}
+        return {SourceName(name, source_id): Right(level) for name, source_id, level in rows}
 
-    def on(self, account: Account, sources: Iterable[str]) -> dict[str, Right]:
-        """A source that nobody has decided on is the owner's alone."""
-        given = self.given(account)
-        return {name: given.get(name, Right.WRITE if account.is_owner else Right.NONE) for name in sources}
+    def on(self, account: Account, sources: Iterable[SourceName]) -> dict[SourceName, Right]:
+        """Return the account's right on each source. One that nobody has decided on is the owner's alone."""
+        given = dict(
+            map(
+                tuple,
+                self._database.query("SELECT source, level FROM rights WHERE account = ?", (account.id,)),
+            )
+        )
+        usual = Right.WRITE if account.is_owner else Right.NONE
+        return {source: Right(given.get(source.id, usual)) for source in sources}
 
-    def give(self, account: Account, rights: Mapping[str, Right]) -> None:
+    def give(self, account: Account, rights: Mapping[SourceName, Right]) -> None:
         with self._database.transaction() as connection:
             connection.executemany(
                 "REPLACE INTO rights VALUES (?, ?, ?)", [(account.id, *right) for right in rights.items()]
             )
-
-    def forget_source(self, name: str) -> None:
-        """The next source of this name may be another folder."""
-        self._database.execute("DELETE FROM rights WHERE source = ?", (name,))

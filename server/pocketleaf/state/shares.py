@@ -6,10 +6,12 @@ import time
 from dataclasses import dataclass, field
 
 from pocketleaf.database import Database
-from pocketleaf.model import Location
+from pocketleaf.errors import NotFound
+from pocketleaf.model import Location, SourceSet
 from pocketleaf.state import passwords
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.credentials import digest
+from pocketleaf.state.grant import GrantedTable
 
 _LIVE = "SELECT shares.*, name FROM shares JOIN accounts ON accounts.id = account WHERE expires > ?"
 
@@ -24,14 +26,10 @@ class Share:
     password_hash: str = field(repr=False)
 
 
-class Shares:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def issue(
-        self, account: Account, location: Location, is_folder: bool, seconds: float, password: str
-    ) -> str:
+class Shares(GrantedTable):
+    def issue(self, location: Location, is_folder: bool, seconds: float, password: str) -> str:
         secret, now = secrets.token_urlsafe(18), time.time()
+        self._readable.named(location.source)
         hashed = passwords.hashed(password) if password else ""
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM shares WHERE expires < ?", (now,))
@@ -39,7 +37,7 @@ class Shares:
                 "INSERT INTO shares VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
                 (
                     digest(secret),
-                    account.id,
+                    self._account.id,
                     location.source,
                     location.path,
                     is_folder,
@@ -49,23 +47,26 @@ class Shares:
             )
         return secret
 
-    def opened_by(self, secret: str) -> Share | None:
-        rows = self._database.query(f"{_LIVE} AND digest = ?", (time.time(), digest(secret)))
-        return _share(rows[0]) if rows else None
-
     def all(self) -> list[Share]:
-        return [
-            _share(row) for row in self._database.query(f"{_LIVE} ORDER BY shares.id DESC", (time.time(),))
-        ]
+        """Return the asker's own links, newest first. The owner gets everyone's."""
+        rows = self._readable_rows(f"{_LIVE} ORDER BY shares.id DESC", (time.time(),))
+        found = (_share(row, location) for location, row in rows)
+        return [share for share in found if self._account.is_owner or share.account == self._account]
 
-    def revoke(self, share: Share) -> None:
+    def revoke(self, share_id: int) -> Share:
+        if not (share := next((share for share in self.all() if share.id == share_id), None)):
+            raise NotFound("This link has run out or is revoked already.")
         self._database.execute("DELETE FROM shares WHERE id = ?", (share.id,))
-
-    def forget_source(self, name: str) -> None:
-        """The next source of this name may be another folder."""
-        self._database.execute("DELETE FROM shares WHERE source = ?", (name,))
+        return share
 
 
-def _share(row: sqlite3.Row) -> Share:
-    account, location = Account(row["account"], row["name"]), Location(row["source"], row["path"])
+def find_share(database: Database, secret: str, sources: SourceSet) -> Share | None:
+    for row in database.query(f"{_LIVE} AND digest = ?", (time.time(), digest(secret))):
+        if source := sources.with_id(row["source"]):
+            return _share(row, Location(source, row["path"]))
+    return None
+
+
+def _share(row: sqlite3.Row, location: Location) -> Share:
+    account = Account(row["account"], row["name"])
     return Share(row["id"], account, location, bool(row["is_folder"]), row["expires"], row["password_hash"])

@@ -7,19 +7,28 @@ import time
 from dataclasses import dataclass
 
 from pocketleaf.database import Database
+from pocketleaf.errors import BadInput, NotFound
+from pocketleaf.model import SourceName
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.credentials import digest
+from pocketleaf.state.grant import GrantedTable
 
 # Noting every use would cost a disk write per request.
 _NOTE_USE_AFTER = 60
-_SELECT = "SELECT tokens.*, accounts.name AS holder FROM tokens JOIN accounts ON accounts.id = account"
+MAX_NAME_LENGTH = 80
+_SELECT = """
+    SELECT tokens.*, accounts.name AS holder, (
+        SELECT json_group_array(json_array(sources.name, sources.id))
+        FROM json_each(tokens.sources) CROSS JOIN sources ON sources.id = value
+    ) AS source_names
+    FROM tokens JOIN accounts ON accounts.id = account"""
 
 
 @dataclass(frozen=True)
 class Limits:
     """How much of its account's rights a token has. The default is all of them."""
 
-    sources: tuple[str, ...] | None = None
+    sources: tuple[SourceName, ...] | None = None
     write: bool = True
     review: bool = True
 
@@ -34,38 +43,52 @@ class Token:
     used: float | None
 
 
-class Tokens:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def issue(self, account: Account, name: str, limits: Limits) -> str:
+class Tokens(GrantedTable):
+    def issue(self, name: str, limits: Limits) -> str:
+        """Make a token and return its secret, which can't be had again."""
+        name = name.strip()
+        if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+            raise BadInput(f"A token's name needs 1 to {MAX_NAME_LENGTH} printable characters.")
         secret = "leaf_" + secrets.token_urlsafe(24)
-        sources = None if limits.sources is None else json.dumps(limits.sources)
+        sources = None if limits.sources is None else json.dumps([source.id for source in limits.sources])
         self._database.execute(
             "INSERT INTO tokens VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)",
-            (digest(secret), account.id, name, sources, limits.write, limits.review, time.time()),
+            (digest(secret), self._account.id, name, sources, limits.write, limits.review, time.time()),
         )
         return secret
 
-    def use(self, secret: str) -> Token | None:
-        found = self._database.query(f"{_SELECT} WHERE digest = ?", (digest(secret),))
-        if not found:
-            return None
-        token, now = _token(found[0]), time.time()
-        if now - (token.used or 0) > _NOTE_USE_AFTER:
-            self._database.execute("UPDATE tokens SET used = ? WHERE id = ?", (now, token.id))
-        return token
-
-    def of(self, account: Account) -> list[Token]:
-        found = self._database.query(f"{_SELECT} WHERE account = ? ORDER BY tokens.id DESC", (account.id,))
+    def all(self) -> list[Token]:
+        found = self._database.query(
+            f"{_SELECT} WHERE account = ? ORDER BY tokens.id DESC", (self._account.id,)
+        )
         return [_token(row) for row in found]
 
-    def revoke(self, token: Token) -> None:
-        self._database.execute("DELETE FROM tokens WHERE id = ?", (token.id,))
+    def revoke(self, name_or_id: str | int) -> list[Token]:
+        """Revoke the token with this id, or every token with this name, and return them."""
+        chosen = [token for token in self.all() if name_or_id in (token.name, token.id)]
+        if not chosen:
+            raise NotFound(f"There is no token {name_or_id}. It may be revoked already.")
+        for token in chosen:
+            self._database.execute("DELETE FROM tokens WHERE id = ?", (token.id,))
+        return chosen
+
+
+def use_token(database: Database, secret: str) -> Token | None:
+    found = database.query(f"{_SELECT} WHERE digest = ?", (digest(secret),))
+    if not found:
+        return None
+    token, now = _token(found[0]), time.time()
+    if now - (token.used or 0) > _NOTE_USE_AFTER:
+        database.execute("UPDATE tokens SET used = ? WHERE id = ?", (now, token.id))
+    return token
 
 
 def _token(row: sqlite3.Row) -> Token:
-    sources = None if row["sources"] is None else tuple(json.loads(row["sources"]))
+    sources = (
+        None
+        if row["sources"] is None
+        else tuple(SourceName(*each) for each in json.loads(row["source_names"]))
+    )
     limits = Limits(sources, bool(row["may_write"]), bool(row["may_review"]))
     account = Account(row["account"], row["holder"])
     return Token(row["id"], account, row["name"], limits, row["created"], row["used"])

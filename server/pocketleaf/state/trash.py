@@ -1,13 +1,11 @@
 """What is in the sources' trash folders, and where it came from."""
 
 import secrets
-import sqlite3
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pocketleaf.database import Database, marks
 from pocketleaf.model import Location, Node
+from pocketleaf.state.grant import GrantedTable
 
 
 @dataclass(frozen=True)
@@ -20,28 +18,27 @@ class Trashed:
     deleted: float
 
 
-class Trash:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Trash(GrantedTable):
     def add(self, location: Location, node: Node) -> Trashed:
+        self._grant.require_right(location.source)
         name = f"{time.strftime('%Y-%m-%d-%H%M%S', time.gmtime())}-{secrets.token_hex(4)}"
-        values = (name, location.source, location.path, node.is_folder, node.size, time.time())
-        return _item(
-            self._database.execute("INSERT INTO trash VALUES (?, ?, ?, ?, ?, ?) RETURNING *", values)[0]
-        )
+        item = Trashed(name, location, node.is_folder, node.size, time.time())
+        values = (name, location.source, location.path, item.folder, item.size, item.deleted)
+        self._database.execute("INSERT INTO trash VALUES (?, ?, ?, ?, ?, ?)", values)
+        return item
 
     def get(self, wanted: str) -> Trashed | None:
-        return next(map(_item, self._database.query("SELECT * FROM trash WHERE id = ?", (wanted,))), None)
+        return next(iter(self._select("WHERE id = ?", wanted)), None)
 
-    def newest(self, sources: Sequence[str], limit: int = -1) -> list[Trashed]:
-        sql = f"SELECT * FROM trash WHERE source IN ({marks(sources)}) ORDER BY deleted DESC LIMIT ?"
-        return [_item(row) for row in self._database.query(sql, (*sources, limit))]
+    def newest(self) -> list[Trashed]:
+        return self._select("ORDER BY deleted DESC")
 
-    def remove(self, wanted: str) -> None:
-        self._database.execute("DELETE FROM trash WHERE id = ?", (wanted,))
+    def remove(self, item: Trashed) -> None:
+        self._grant.require_right(item.location.source)
+        self._database.execute("DELETE FROM trash WHERE id = ?", (item.id,))
 
-
-def _item(row: sqlite3.Row) -> Trashed:
-    location = Location(row["source"], row["path"])
-    return Trashed(row["id"], location, bool(row["folder"]), row["size"], row["deleted"])
+    def _select(self, clause: str, *values: str) -> list[Trashed]:
+        return [
+            Trashed(row["id"], location, bool(row["folder"]), row["size"], row["deleted"])
+            for location, row in self._readable_rows(f"SELECT * FROM trash {clause}", values)
+        ]

@@ -15,7 +15,7 @@ from pocketleaf.storage.visibility import SMALL_FILE_BYTES, AllowList, Visibilit
 
 class Source:
     def __init__(self, settings: SourceSettings, store: Store, private: Iterable[Path] = ()) -> None:
-        self.name = settings.name
+        self.name = settings.source_name
         self.settings = settings
         self.store = store
         self.visibility = Visibility(store.root_parts, settings.ignore, _inside(store.local_root, private))

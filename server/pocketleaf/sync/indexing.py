@@ -75,9 +75,7 @@ class Indexer:
         """Build batches side by side and commit them in order, so that an entry's last version wins."""
         building: deque[tuple[list[Queued], Future[ArraySegment] | None]] = deque()
         while self._writer.is_intact():
-            bulk = (
-                sum(one.unread for one in self._catalog.sources.states().values() if one.online) > BULK_FILES
-            )
+            bulk = sum(one.unread for one in self._catalog.progress.sources() if one.online) > BULK_FILES
             batch = self._next_batch({item for items, _ in building for item in items})
             if batch.items:
                 apart = bulk or batch.full

@@ -10,9 +10,11 @@ from dataclasses import replace
 
 from pocketleaf import formats
 from pocketleaf.catalog import Catalog
-from pocketleaf.catalog.readings import Outcome, Unread
+from pocketleaf.catalog.file import CatalogDamaged
+from pocketleaf.catalog.readings import Outcome
+from pocketleaf.catalog.tree import Unread
 from pocketleaf.content.file import MAX_TEXT_BYTES
-from pocketleaf.errors import NotFound, Offline, Rebuilding, Refused, Unreadable
+from pocketleaf.errors import NotFound, Offline, Refused, Unreadable
 from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.model import Entry
 from pocketleaf.sync.observing.observer import Observer
@@ -77,7 +79,7 @@ class Reader:
         except Unreadable as error:
             # It may be half written, so what was read from it before stays.
             self._readings.add(file, [], Outcome(file.format, None, [str(error)]))
-        except Rebuilding:
+        except CatalogDamaged:
             raise
         except Exception as error:  # noqa: BLE001
             log.warning("%r could not be read: %s", str(file.location), type(error).__name__)

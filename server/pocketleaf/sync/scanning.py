@@ -14,6 +14,7 @@ from pocketleaf.model import Location, Node
 from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.visibility import TRASH
 from pocketleaf.sync.observing.observer import Observer
+from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.unchanged import Unchanged
 from pocketleaf.sync.watching import Watcher
 
@@ -40,11 +41,14 @@ Skipped = dict[str, PocketleafError]
 class Scanner:
     """`found` is called whenever there may be new work for the readers or the index."""
 
-    def __init__(self, observer: Observer, catalog: Catalog, ticket: str, found: Callable[[], None]) -> None:
+    def __init__(
+        self, observer: Observer, catalog: Catalog, sampler: Sampler, ticket: str, found: Callable[[], None]
+    ) -> None:
         self.online = threading.Event()
         self._observer = observer
         self._source = source = observer.source
         self._catalog = catalog
+        self._sampler = sampler
         self._found = found
         self._ticket = self._begun = ticket
         self._wake = threading.Event()
@@ -126,7 +130,8 @@ class Scanner:
         if full and (self._partial_scans or not _failed(skipped)):
             self._observer.close_baseline()
         if self._watcher:
-            self._watcher.follow(self._catalog.tree.folders(name), self._identity)
+            self._watcher.follow(self._catalog.listings.folders(name), self._identity)
+        self._sampler.refresh()
         if full:
             if self._failures:
                 log.info("%s is online again", name)
@@ -195,7 +200,7 @@ class Scanner:
             self._accept_root(nodes)
         elif self._catalog.tree.node(folder) is None:
             return []  # Its parent was listed again meanwhile, without it.
-        differences = self._catalog.tree.compare(folder, nodes, self._source.visibility.quiets)
+        differences = self._catalog.listings.compare(folder, nodes, self._source.visibility.quiets)
         self._unchanged.compared(path, differences.folders, differences.removed)
         for name in differences.changed_files:
             if owner := formats.file_to_read_with(name):
@@ -207,7 +212,7 @@ class Scanner:
 
     def _accept_root(self, nodes: list[Node]) -> None:
         self._identity = self._source.store.identity()
-        before = self._catalog.sources.state(self._source.name)
+        before = self._catalog.progress.source(self._source.name)
         # Deleting the last file empties a folder too, but leaves it the same folder.
         emptied = not nodes and before.files and (before.files > 1 or before.identity != self._identity)
         if emptied and TRASH not in (node.name for node in self._source.store.list("")):

@@ -10,7 +10,7 @@ from functools import partial
 from multiprocessing.connection import Connection
 
 from pocketleaf.catalog import Catalog
-from pocketleaf.errors import Rebuilding
+from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.processes import ChildProcess
 from pocketleaf.settings import Settings
 
@@ -63,9 +63,7 @@ class Supervisor:
         """Restart the worker for another set of sources. It carries on where the old one was."""
         with self._lock:
             self._settings = settings
-            self.tickets = {
-                source.name: self.tickets.get(source.name) or uuid.uuid4().hex for source in settings.sources
-            }
+            self.tickets = {source.name: uuid.uuid4().hex for source in settings.sources}
             if self._worker:
                 self._stop_worker()
                 self._start_worker()
@@ -74,7 +72,7 @@ class Supervisor:
         while not self._stopping.wait(min(CHECK_EVERY * 2**self.failures, LONGEST_RESTART_DELAY)):
             try:
                 self._check()
-            except (OSError, sqlite3.Error, Rebuilding) as error:
+            except (OSError, sqlite3.Error, CatalogDamaged) as error:
                 self.failures += 1
                 log.error("Indexing can't be started: %s", error)
 

@@ -11,14 +11,19 @@ from filelock import FileLock
 from pocketleaf import footprint, formats, logs
 from pocketleaf.backends import open_source, remove_stale_copies
 from pocketleaf.catalog import Catalog
+from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.database import Database
-from pocketleaf.errors import Rebuilding
+from pocketleaf.model import SourceSet
 from pocketleaf.settings import Settings
+from pocketleaf.state.accounts import OWNER
+from pocketleaf.state.grant import Grant
 from pocketleaf.state.review.books import Reviews
+from pocketleaf.state.sources import SourceRecords
 from pocketleaf.sync.embedding import Embedder
 from pocketleaf.sync.indexing import Indexer
 from pocketleaf.sync.observing.observer import Observer
 from pocketleaf.sync.reading import LANES, Reader
+from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.scanning import Scanner
 from pocketleaf.sync.supervisor import CATALOG_DAMAGED
 
@@ -29,16 +34,18 @@ NICENESS = 5
 
 class Worker:
     def __init__(self, settings: Settings, tickets: Mapping[str, str]) -> None:
-        self._catalog = Catalog(settings.cache_dir)
-        self._catalog.sources.keep_only({source.name: source.url for source in settings.sources})
+        names = SourceSet(source.source_name for source in settings.sources)
+        self._catalog = Catalog(settings.cache_dir, names)
+        self._catalog.sources.keep_only({source.source_name: source.url for source in settings.sources})
         self._catalog.readings.use_formats(formats.versions())
         embedder = Embedder(self._catalog, settings)
         self._indexer = Indexer(self._catalog, settings.index_dir, embedder.wake.set)
         sources = [open_source(source, settings) for source in settings.sources]
         # What a power cut takes of the worker's writes is seen again, so they need not wait for the disk.
-        reviews = Reviews(Database(settings.data_dir / "state.db", durable=False))
+        state = Database(settings.data_dir / "state.db", durable=False)
+        self._records, reviews = SourceRecords(state), Reviews(Grant(OWNER, names, names, state))
         observers = [Observer(source, self._catalog, reviews, settings.history_bytes) for source in sources]
-        self._scanners = {
+        self._scanners: dict[str, Scanner] = {
             each.source.name: self._follow(each, tickets[each.source.name]) for each in observers
         }
         _start(lambda: remove_stale_copies(sources, settings))
@@ -60,7 +67,8 @@ class Worker:
             for reader in readers:
                 reader.wake.set()
 
-        scanner = Scanner(observer, self._catalog, ticket, found)
+        sampler = Sampler(observer.source, self._catalog, self._records)
+        scanner = Scanner(observer, self._catalog, sampler, ticket, found)
         readers = [Reader(observer, self._catalog, scanner, sizes, self._indexer.wake.set) for sizes in LANES]
         _start(scanner.run)
         for reader in readers:
@@ -92,7 +100,7 @@ def _start(job: Callable[[], None]) -> None:
 
 def _die(error: BaseException | None) -> None:
     """A worker with a dead thread would look alive and do nothing, so it ends and is started again."""
-    if isinstance(error, Rebuilding):
+    if isinstance(error, CatalogDamaged):
         os._exit(CATALOG_DAMAGED)
     log.error("The worker failed", exc_info=error)
     os._exit(1)

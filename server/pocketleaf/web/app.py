@@ -10,7 +10,9 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 
 from pocketleaf.errors import PocketleafError
+from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
+from pocketleaf.library.household.guests import ShareLinks
 from pocketleaf.library.writing import unfinished
 from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.web import errors
@@ -24,28 +26,29 @@ THREADS = 200
 
 
 def create_app(library: Library) -> Starlette:
+    site = Site(library.settings.without_secrets(), library.sign_in, ShareLinks(library))
     app = Starlette(
-        routes=ROUTES,
+        routes=[endpoint.bind(library, site) for endpoint in ROUTES],
         middleware=[
             Middleware(Forwarded, library.settings.trusted_proxies, library.settings.auth_header),
             Middleware(BasePath, prefix=library.settings.base_path),
             Middleware(SafetyHeaders),
             Middleware(Compression),
         ],
-        exception_handlers=dict.fromkeys((PocketleafError, HTTPException, Exception), errors.respond),
-        lifespan=_lifespan,
+        exception_handlers=dict.fromkeys(
+            (PocketleafError, HTTPException, Exception), partial(errors.respond, site)
+        ),
+        lifespan=partial(_lifespan, library),
     )
     # Its redirects name a scheme and a host, which behind a proxy are the wrong ones.
     app.router.redirect_slashes = False
-    app.state.site = Site(library)
     return app
 
 
 @asynccontextmanager
-async def _lifespan(app: Starlette) -> AsyncIterator[None]:
+async def _lifespan(library: Library, app: Starlette) -> AsyncIterator[None]:
     to_thread.current_default_thread_limiter().total_tokens = THREADS
-    library = app.state.site.library
-    for name, source in library.sources.items():
-        if source.settings.writable:
-            run_in_background(partial(unfinished.sweep, library, name))
+    access = Access.unrestricted(library)
+    for name in access.writable:
+        run_in_background(partial(unfinished.sweep, access, name))
     yield

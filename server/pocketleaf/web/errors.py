@@ -6,8 +6,9 @@ from starlette.responses import JSONResponse, Response
 
 from pocketleaf import errors
 from pocketleaf.content.text import clean
+from pocketleaf.web.site import Site
 from pocketleaf.web.transport.middleware import SAFETY_HEADERS
-from pocketleaf.web.visit import Visit
+from pocketleaf.web.visit import PublicVisit
 
 # The status, and the page's heading.
 _ANSWERS: dict[type[Exception], tuple[int, str]] = {
@@ -30,8 +31,8 @@ _HTTP_MESSAGES = {
 _FOR_PROGRAMS = ("/api/", "/mcp")
 
 
-def respond(request: Request, error: Exception) -> Response:
-    visit = Visit(request)
+def respond(site: Site, request: Request, error: Exception) -> Response:
+    visit = PublicVisit(request, site)
     status, heading, message = _describe(error)
     message = clean(message)  # It may quote a path of this machine, which can hold any bytes.
     wants_page = "text/html" in request.headers.get("accept", "")
@@ -70,7 +71,7 @@ def _describe(error: Exception) -> tuple[int, str, str]:
     return 500, "Something broke", "This is a fault in Pocketleaf. The server's log has the details."
 
 
-def _way_back(visit: Visit) -> str | None:
+def _way_back(visit: PublicVisit) -> str | None:
     """The page to return to after signing in."""
     if current := visit.request.headers.get("hx-current-url"):
         return "/" + current.partition("://")[2].partition("/")[2]

@@ -1,4 +1,4 @@
-"""Who is asking, and whether a browser was tricked into asking."""
+"""Reads who is asking from a request, and checks that a browser was not tricked into asking."""
 
 from urllib.parse import urlsplit
 
@@ -6,11 +6,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from pocketleaf.errors import Refused
-from pocketleaf.library.core import Library
-from pocketleaf.library.household.sign_in import Client
-from pocketleaf.settings.server import is_loopback
-from pocketleaf.state.accounts import OWNER, Account
-from pocketleaf.state.tokens import Token
+from pocketleaf.library.household.sign_in import Client, SignIn
+from pocketleaf.settings.server import Settings, is_loopback
+from pocketleaf.state.accounts import Account
 from pocketleaf.web.transport import proxy
 
 SESSION_COOKIE = "pocketleaf_session"
@@ -19,10 +17,10 @@ COOKIE_SECONDS = 400 * 24 * 3600
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
-def check_origin(request: Request, library: Library) -> None:
+def check_origin(request: Request, settings: Settings) -> None:
     host = request.headers.get("host", "")
     # Without sign-in, a web page could point its own name at 127.0.0.1 and read everything.
-    if library.settings.no_auth and not is_loopback(_host_name(host)):
+    if settings.no_auth and not is_loopback(_host_name(host)):
         raise Refused(
             "Without sign-in, Pocketleaf answers only at localhost. Start it without --no-auth to use "
             "another name."
@@ -38,29 +36,12 @@ def check_origin(request: Request, library: Library) -> None:
         )
 
 
-def token_of(request: Request, library: Library) -> Token | None:
-    secret = bearer_token(request)
-    return library.state.tokens.use(secret) if secret else None
-
-
-def account_of(request: Request, library: Library) -> Account | None:
-    if library.settings.no_auth:
-        return OWNER
-    if bearer_token(request):
-        # A revoked token must not fall back on a cookie.
-        return None
-    if account := proxy_account(request, library):
-        return account
-    session = request.cookies.get(SESSION_COOKIE)
-    return library.sign_in.session_holder(session) if session else None
-
-
 def proxy_user(request: Request) -> str:
     return str(request.scope.get(proxy.USER, ""))
 
 
-def proxy_account(request: Request, library: Library) -> Account | None:
-    return library.sign_in.known_as(name) if (name := proxy_user(request)) else None
+def proxy_account(request: Request, sign_in: SignIn) -> Account | None:
+    return sign_in.known_as(name) if (name := proxy_user(request)) else None
 
 
 def client_of(request: Request) -> Client:
@@ -77,9 +58,9 @@ def browser_origin(request: Request) -> str:
     return request.headers.get("origin") or f"{request.scope['scheme']}://{request.headers.get('host', '')}"
 
 
-def public_address(request: Request, library: Library) -> str:
+def public_address(request: Request, settings: Settings) -> str:
     """For an agent's configuration: with the base path, and without a final slash."""
-    return (library.settings.public_origin or browser_origin(request)) + library.settings.base_path
+    return (settings.public_origin or browser_origin(request)) + settings.base_path
 
 
 def set_cookie(

@@ -6,12 +6,12 @@ from starlette.responses import FileResponse, Response
 
 from pocketleaf.errors import NotFound
 from pocketleaf.web.assets import folder
-from pocketleaf.web.visit import Visit
+from pocketleaf.web.visit import PublicVisit, Visit
 
 _FOR_EVER = "public, max-age=31536000, immutable"
 
 
-def send_asset(visit: Visit) -> Response:
+def send_asset(visit: PublicVisit) -> Response:
     asked = visit.request.path_params
     asset = visit.site.assets.get(asked["name"])
     if not asset:
@@ -23,13 +23,13 @@ def send_asset(visit: Visit) -> Response:
     return Response(asset.content, 200, headers, asset.media_type)
 
 
-def send_manifest(visit: Visit) -> Response:
+def send_manifest(visit: PublicVisit) -> Response:
     """Its addresses are relative, so it is right under any base path. The `id` alone can't be."""
     manifest = json.loads((folder("manifest") / "manifest.webmanifest").read_bytes())
     return Response(json.dumps(manifest | {"id": visit.urls.to("/")}), media_type="application/manifest+json")
 
 
-def send_icon(visit: Visit) -> Response:
+def send_icon(visit: PublicVisit) -> Response:
     icons = {icon.name: icon for icon in (folder("manifest") / "icons").iterdir()}
     if visit.request.path_params["name"] not in icons:
         raise NotFound("There is no such icon.")

@@ -6,13 +6,13 @@ from starlette.responses import JSONResponse, Response
 
 from pocketleaf.library import offline
 from pocketleaf.web.assets import folder
-from pocketleaf.web.visit import Visit
+from pocketleaf.web.visit import PublicVisit, Visit
 
 # In the order that they build on each other.
 _WORKER_FILES = ("worker/network.js", "worker/copies.js", "worker/outbox.js", "sw.js")
 
 
-def send_service_worker(visit: Visit) -> Response:
+def send_service_worker(visit: PublicVisit) -> Response:
     """The version makes its bytes differ with each release, which is what has a browser replace it."""
     assets = visit.site.assets
     facts = {
@@ -26,24 +26,24 @@ def send_service_worker(visit: Visit) -> Response:
     return Response("\n".join(lines), headers=headers, media_type="text/javascript")
 
 
-def send_plan(visit: Visit) -> Response:
+def send_plan(visit: PublicVisit) -> Response:
     """Signed out is an answer here, not an error: it is how a device learns to drop its copies."""
-    if visit.token or not visit.account:
+    if not (access := visit.find_access()) or access.token:
         return JSONResponse({"reader": None})
     urls, pages = visit.urls, list[dict[str, object]]()
     if visit.site.settings.offline_mb:
         pages.append({"url": urls.to("/"), "version": ""})
-        if writable := sorted(filter(visit.access.can_write, visit.access.readable)):
+        if writable := sorted(access.writable):
             pages.append({"url": urls.to("/capture"), "version": "/".join(writable)})
-        for page in offline.pinned(visit.access):
+        for page in offline.pinned(access):
             url = urls.folder(page.location) if page.folder else urls.page(page.location)
             pages.append({"url": url, "version": page.version, "pinned": True})
     return JSONResponse(
-        {"reader": offline.reader(visit.access), "version": visit.site.assets.version, "pages": pages}
+        {"reader": offline.reader(access), "version": visit.site.assets.version, "pages": pages}
     )
 
 
-def show_away(visit: Visit) -> Response:
+def show_away(visit: PublicVisit) -> Response:
     return visit.render("offline/away.html")
 
 

@@ -13,7 +13,7 @@ from pocketleaf.model import Location
 from pocketleaf.previews.members import open_member
 from pocketleaf.web.transport.ranges import wanted_bytes
 from pocketleaf.web.transport.streaming import Stream
-from pocketleaf.web.visit import Visit
+from pocketleaf.web.visit import PublicVisit, Visit
 
 # The file may be a hostile page: it runs no script, has no origin, and reaches no other site.
 POLICY = "sandbox; default-src 'none'; img-src 'self' data:; media-src 'self'; style-src 'unsafe-inline'"
@@ -25,7 +25,7 @@ def send_file(visit: Visit) -> Response:
     return send(visit, files.open_steady(visit.access, visit.location))
 
 
-def send(visit: Visit, file: File) -> Response:
+def send(visit: PublicVisit, file: File) -> Response:
     file = open_member(file, visit.query.get("member", ""))
     asked, tag = visit.request.headers, f'"{files.version_tag(file.node)}"'
     headers = {

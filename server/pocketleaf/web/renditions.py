@@ -2,7 +2,9 @@
 
 import textwrap
 from base64 import b64decode
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from hashlib import blake2b
 from html import escape
@@ -10,15 +12,16 @@ from html import escape
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
+from pocketleaf.content.file import File
 from pocketleaf.errors import BadInput, NotFound, Offline, Refused, Unreadable
 from pocketleaf.filetypes.web_page import SANDBOX
 from pocketleaf.library import files
-from pocketleaf.model import Location
+from pocketleaf.model import Location, Node
 from pocketleaf.previews import renditions
 from pocketleaf.rendering.pictures import STRIP_CELLS, PictureOptions
 from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web import raw
-from pocketleaf.web.visit import Visit
+from pocketleaf.web.visit import PublicVisit, Visit
 
 _KEPT = "private, max-age=2592000, immutable"
 _FRAME_POLICY = (
@@ -29,14 +32,28 @@ _FRAME_POLICY = (
 _NO_THUMBNAIL = b64decode("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==")
 
 
+@dataclass(frozen=True)
+class ImageFile:
+    """A file that the asker may read, of which a picture is wanted."""
+
+    location: Location
+    look_up: Callable[[], Node]
+    open: Callable[[], File]
+
+
 async def send_rendition(visit: Visit) -> Response:
     if "form" in visit.query:
         return await run_in_threadpool(_converted, visit)
     if "beside" in visit.query:
         return await _send_strip(visit)
+    square = PictureOptions.parse(visit.query).square
+    return await send_picture(visit, _image_file(visit, visit.location, square=square))
+
+
+async def send_picture(visit: PublicVisit, image: ImageFile) -> Response:
     wanted = PictureOptions.parse(visit.query)
     try:
-        picture = await _picture(visit, visit.location, wanted)
+        picture = await _picture(visit, image, wanted)
     except Unreadable as error:
         if wanted.square:
             return Response(_NO_THUMBNAIL, media_type="image/gif")
@@ -48,11 +65,14 @@ async def send_rendition(visit: Visit) -> Response:
 
 async def _send_strip(visit: Visit) -> Response:
     """A burst's thumbnails in one request. One that can't be had is left out."""
-    locations = [visit.location, *map(Location.parse, visit.values("beside")[: STRIP_CELLS - 1])]
+    locations = [
+        visit.location,
+        *map(visit.access.readable.locate, visit.values("beside")[: STRIP_CELLS - 1]),
+    ]
     wanted, drawn = PictureOptions.parse({"small": "1"}), {}
     for location in locations:
         with suppress(Unreadable, NotFound, Offline, Refused):
-            picture = await _picture(visit, location, wanted)
+            picture = await _picture(visit, _image_file(visit, location, square=True), wanted)
             if picture and renditions.media_type(picture) == "image/webp":
                 drawn[location] = picture
     if not drawn:
@@ -70,31 +90,29 @@ def _sent(picture: bytes, *, lasting: bool) -> Response:
     return Response(picture, headers=headers, media_type=renditions.media_type(picture))
 
 
-async def _picture(visit: Visit, location: Location, wanted: PictureOptions) -> bytes | None:
-    return await run_in_threadpool(_kept, visit, location, wanted) or await _in_turn(visit, location, wanted)
+def _image_file(visit: Visit, location: Location, *, square: bool) -> ImageFile:
+    def look_up() -> Node:
+        # A list's thumbnails come without a word to the source, so a slow or absent one does not matter.
+        node = files.last_seen(visit.access, location) if square and "v" in visit.query else None
+        return node or files.look_up(visit.access, location)
+
+    return ImageFile(location, look_up, partial(files.open_file, visit.access, location))
 
 
-def _kept(visit: Visit, location: Location, wanted: PictureOptions) -> bytes | None:
-    """A list's thumbnails come without a word to the source, so a slow or absent one does not matter."""
-    node = files.last_seen(visit.access, location) if wanted.square and "v" in visit.query else None
-    return visit.site.pictures.get(wanted.cache_key(location, node or files.look_up(visit.access, location)))
+async def _picture(visit: PublicVisit, image: ImageFile, wanted: PictureOptions) -> bytes | None:
+    """Return the picture from the cache, or draw it. One that was scrolled past while it waited is None."""
+    cache = visit.site.pictures
 
+    def draw() -> bytes:
+        file = image.open()
+        return cache.make(wanted.cache_key(file.location, file.node), partial(renditions.draw, file, wanted))
 
-async def _in_turn(visit: Visit, location: Location, wanted: PictureOptions) -> bytes | None:
-    """Waiting holds no thread. A picture that was scrolled past meanwhile is not drawn."""
-    async with visit.site.drawing[location.source, wanted.square]:
-        return (
-            None
-            if await visit.request.is_disconnected()
-            else await run_in_threadpool(_drawn, visit, location, wanted)
-        )
-
-
-def _drawn(visit: Visit, location: Location, wanted: PictureOptions) -> bytes:
-    file = files.open_file(visit.access, location)
-    return visit.site.pictures.make(
-        wanted.cache_key(file.location, file.node), partial(renditions.draw, file, wanted)
-    )
+    if cached := await run_in_threadpool(
+        lambda: cache.get(wanted.cache_key(image.location, image.look_up()))
+    ):
+        return cached
+    async with visit.site.drawing[image.location.source, wanted.square]:
+        return None if await visit.request.is_disconnected() else await run_in_threadpool(draw)
 
 
 def _converted(visit: Visit) -> Response:

@@ -1,4 +1,6 @@
-"""Every address. A route needs a sign-in unless it is marked public."""
+"""Every address. A route needs a sign-in unless it is a `public_route`."""
+
+from typing import Any
 
 from pocketleaf.web import installing, mcp, offline, raw, renditions
 from pocketleaf.web.api import description
@@ -13,10 +15,10 @@ from pocketleaf.web.pages import browse, connect, diary, memory, new_source, rec
 from pocketleaf.web.review import actions as review_actions
 from pocketleaf.web.review import history
 from pocketleaf.web.review import screens as review
-from pocketleaf.web.routing import route
+from pocketleaf.web.routing import Endpoint, public_route, route
 from pocketleaf.web.writing.routes import ROUTES as WRITING_ROUTES
 
-ROUTES = [
+ROUTES: list[Endpoint[Any]] = [
     # Screens
     route("/", recent.show_feed, saved=True),
     route("/changes", recent.show_burst),
@@ -57,22 +59,23 @@ ROUTES = [
     route("/sources", sources.show_sources, owner=True),
     route("/sources/scan", sources.scan, "POST", owner=True),
     route("/sources/accept-key", sources.accept_key, "POST", owner=True),
+    route("/sources/identify", sources.identify, "POST", owner=True),
     route("/sources/remove", sources.remove, "POST", owner=True),
     route("/sources/new", new_source.show_form, owner=True),
     route("/sources/new", new_source.submit, "POST", owner=True),
     *WRITING_ROUTES,
     # Signing in
-    route("/sign-in", sign_in.show_form, public=True),
-    route("/sign-in", sign_in.with_password, "POST", public=True),
-    route("/sign-in/openid", openid.start, public=True),
-    route("/sign-in/openid/callback", openid.finish, public=True),
+    public_route("/sign-in", sign_in.show_form),
+    public_route("/sign-in", sign_in.with_password, "POST"),
+    public_route("/sign-in/openid", openid.start),
+    public_route("/sign-in/openid/callback", openid.finish),
     route("/sign-out", sign_in.sign_out, "POST"),
-    route("/setup/{secret}", sign_in.show_setup, public=True),
-    route("/setup/{secret}", sign_in.finish_setup, "POST", public=True),
+    public_route("/setup/{secret}", sign_in.show_setup),
+    public_route("/setup/{secret}", sign_in.finish_setup, "POST"),
     route("/pair", pairing.show_offer),
     route("/pair", pairing.show_code, "POST", in_person=True),
-    route("/pair/{secret}", pairing.show_confirmation, public=True),
-    route("/pair/{secret}", pairing.finish, "POST", public=True),
+    public_route("/pair/{secret}", pairing.show_confirmation),
+    public_route("/pair/{secret}", pairing.finish, "POST"),
     # Accounts
     route("/account", account.show_account, in_person=True),
     route("/account/password", account.change_password, "POST", in_person=True),
@@ -89,12 +92,12 @@ ROUTES = [
     route("/shares/revoke", shares.revoke_share, "POST", in_person=True),
     route("/shares/new/{location:any}", shares.show_form, in_person=True),
     route("/shares/new/{location:any}", shares.create_share, "POST", in_person=True),
-    route("/s/{secret}", shared.show_shared, public=True),
-    route("/s/{secret}", shared.unlock_shared, "POST", public=True),
-    route("/s/{secret}/files/{path:any}", shared.show_shared, public=True),
-    route("/s/{secret}/raw/{path:any}", shared.send_shared_file, public=True),
-    route("/s/{secret}/zip/{path:any}", shared.send_shared_folder, public=True),
-    route("/s/{secret}/rendition/{path:any}", shared.send_shared_rendition, public=True),
+    public_route("/s/{secret}", shared.show_shared),
+    public_route("/s/{secret}", shared.unlock_shared, "POST"),
+    public_route("/s/{secret}/files/{path:any}", shared.show_shared),
+    public_route("/s/{secret}/raw/{path:any}", shared.send_shared_file),
+    public_route("/s/{secret}/zip/{path:any}", shared.send_shared_folder),
+    public_route("/s/{secret}/rendition/{path:any}", shared.send_shared_rendition),
     # Agents
     route("/connect", connect.show_tokens, in_person=True),
     route("/connect", connect.make_token, "POST", in_person=True),
@@ -109,18 +112,18 @@ ROUTES = [
     route("/api/v1/entries/{id}/around", memory_api.list_around),
     route("/api/v1/hook", memory_api.answer_hook, "POST", max_body=memory_api.MAX_BODY_BYTES),
     # The installed app
-    route("/static/{version}/{name:any}", installing.send_asset, public=True),
-    route("/manifest.webmanifest", installing.send_manifest, public=True),
-    route("/sw.js", offline.send_service_worker, public=True),
-    route("/icons/{name}", installing.send_icon, public=True),
-    route("/offline", offline.show_away, public=True),
-    route("/offline/plan", offline.send_plan, public=True),
+    public_route("/static/{version}/{name:any}", installing.send_asset),
+    public_route("/manifest.webmanifest", installing.send_manifest),
+    public_route("/sw.js", offline.send_service_worker),
+    public_route("/icons/{name}", installing.send_icon),
+    public_route("/offline", offline.show_away),
+    public_route("/offline/plan", offline.send_plan),
     route("/saved", offline.show_saved),
     route("/install", installing.show_help),
     # JSON
-    route("/healthz", status_api.health, public=True),
-    route("/.well-known/agent.json", description.send_agent_card, public=True),
-    route("/api/v1/openapi.json", description.send_openapi, public=True),
+    public_route("/healthz", status_api.health),
+    public_route("/.well-known/agent.json", description.send_agent_card),
+    public_route("/api/v1/openapi.json", description.send_openapi),
     route("/api/v1/status", status_api.get_status),
     route("/api/v1/sync", status_api.sync, "POST"),
     route("/api/v1/search", entries_api.search_entries),

@@ -1,4 +1,4 @@
-"""What all requests share: the library, the addresses, the assets and the templates."""
+"""A `Site` holds what all requests share. None of it leads to a source without a secret."""
 
 from collections import defaultdict
 from functools import partial
@@ -8,10 +8,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pocketleaf.agents.conversations import Conversations
 from pocketleaf.filetypes.registry import is_picture
-from pocketleaf.library import pins
-from pocketleaf.library.core import Library
-from pocketleaf.library.recall import explaining
+from pocketleaf.library.household.guests import ShareLinks
+from pocketleaf.library.household.sign_in import SignIn
 from pocketleaf.previews.picture_cache import PictureCache
+from pocketleaf.settings.server import Settings
 from pocketleaf.web.assets import Assets, folder
 from pocketleaf.web.display import (
     amounts,
@@ -29,9 +29,10 @@ from pocketleaf.web.urls import Urls
 
 
 class Site:
-    def __init__(self, library: Library) -> None:
-        self.library = library
-        self.settings = library.settings
+    def __init__(self, settings: Settings, sign_in: SignIn, share_links: ShareLinks) -> None:
+        self.settings = settings
+        self.sign_in = sign_in
+        self.share_links = share_links
         self.urls = Urls(self.settings.base_path)
         self.assets = Assets()
         self.conversations = Conversations()
@@ -51,15 +52,11 @@ class Site:
             "assets": self.assets,
             "settings": self.settings,
             "icon": icons.icon,
-            "pinned": pins.pinned,
-            "is_pinned": pins.is_pinned,
             "thumbnail": partial(thumbnails.thumbnail, self.urls),
             "strip": partial(thumbnails.strip, self.urls),
             "badges": facts.badges,
             "merit_badges": merit.merit_badges,
             "ranking_badges": merit.badges_of,
-            "badges_by_entry": merit.badges_by_entry,
-            "ranking_of": explaining.explain,
             "facts_of": facts.facts_of,
             "fullness": facts.fullness,
             "origin_of": labels.origin_of,

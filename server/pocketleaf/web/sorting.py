@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from pocketleaf.library.folders import Order
+from pocketleaf.catalog.order import Order
 from pocketleaf.web import guards
 from pocketleaf.web.visit import Visit
 

@@ -1,37 +1,28 @@
-"""One request, as a handler sees it."""
+"""A visit is one request as its handler sees it. Only a signed-in one has an `Access`."""
 
 import math
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from pocketleaf.errors import BadInput, SignInNeeded
+from pocketleaf.errors import BadInput
 from pocketleaf.library import offline
 from pocketleaf.library.access import Access
-from pocketleaf.library.review import queue
-from pocketleaf.library.status import Status, status
 from pocketleaf.model import Location
-from pocketleaf.state.accounts import Account
-from pocketleaf.state.review.decisions import Decision
-from pocketleaf.state.tokens import Token
-from pocketleaf.web import guards
+from pocketleaf.web.page_data import PageRequest, viewer_of
 from pocketleaf.web.site import Site
-from pocketleaf.web.urls import Urls
 
 E = TypeVar("E", bound=StrEnum)
 ZONE_COOKIE = "pocketleaf_zone"
 PAGE_ROWS = 30
 # Back asks for all the rows that had been paged in.
 MAX_ROWS = 3000
-# Options that hold for one showing of a page, and are not handed on by its links.
-_PASSING = ("cursor", "rows", "at", "done", "asked")
 
 _POLICY = (
     "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' '{style}'; "
@@ -41,64 +32,25 @@ _POLICY = (
 )
 
 
-class Visit:
-    def __init__(self, request: Request) -> None:
+class PublicVisit:
+    """A request to a route that needs no sign-in. It leads to no source."""
+
+    def __init__(
+        self, request: Request, site: Site, find_access: Callable[[], Access | None] = lambda: None
+    ) -> None:
         self.request = request
-        self.site: Site = request.app.state.site
-        self.library = self.site.library
-        self.urls: Urls = self.site.urls
+        self.site = site
+        self.urls = site.urls
         self.query = request.query_params
         self.form: Mapping[str, str] = {}
-        self.may_be_saved = False
-
-    @cached_property
-    def token(self) -> Token | None:
-        return guards.token_of(self.request, self.library)
-
-    @cached_property
-    def account(self) -> Account | None:
-        return self.token.account if self.token else guards.account_of(self.request, self.library)
-
-    @cached_property
-    def access(self) -> Access:
-        if not self.account:
-            raise SignInNeeded(
-                "Sign in, or send Authorization: Bearer TOKEN. `pocketleaf token create NAME` makes a token."
-            )
-        access = Access.of(self.library, self.account)
-        return access.through(self.token) if self.token else access
-
-    @cached_property
-    def status(self) -> Status:
-        return status(self.access)
-
-    @cached_property
-    def waiting(self) -> int:
-        """How many changes there are for this person to review."""
-        return queue.count(self.access, queue.Scope(decidable=True))
-
-    @cached_property
-    def decided(self) -> Decision | None:
-        """The decision that led to this page, while it can be undone."""
-        number = self.whole_number("done")
-        return queue.decision(self.access, number) if number else None
-
-    @cached_property
-    def now(self) -> datetime:
-        """In the reader's time zone, which the page's script keeps in a cookie."""
-        try:
-            return datetime.now(ZoneInfo(self.request.cookies.get(ZONE_COOKIE, "")))
-        except (KeyError, ValueError, OSError):
-            return datetime.now().astimezone()
+        self.now = _now_in(request.cookies.get(ZONE_COOKIE, ""))
+        # Looks the asker up, for a public page that differs for those who are signed in.
+        self.find_access = find_access
 
     @property
     def path(self) -> str:
         """Without the base path."""
         return str(self.request.scope["path"]).removeprefix(self.urls.base)
-
-    @cached_property
-    def location(self) -> Location:
-        return Location.parse(self.request.path_params["location"])
 
     @property
     def wants_fragment(self) -> bool:
@@ -117,9 +69,7 @@ class Visit:
         return min(max(self.whole_number("rows") or 0, PAGE_ROWS), MAX_ROWS)
 
     def url(self, **changes: object) -> str:
-        """This page from its top, with other options. None removes one."""
-        kept = {name: self.query.getlist(name) for name in self.query if name not in _PASSING}
-        return self.urls.to(self.path, **kept | changes)
+        return self._address().url(**changes)
 
     def whole_number(self, name: str) -> int | None:
         text = self.query.get(name, "")
@@ -151,16 +101,14 @@ class Visit:
     ) -> Response:
         nonce = secrets.token_urlsafe(12)
         html = self.site.templates.get_template(template).render(
-            context, visit=self, now=self.now, nonce=nonce
+            context, request=self._address(), now=self.now, nonce=nonce
         )
-        images = " https: http:" * remote_images
+        images = " https: http:" if remote_images else ""
         policy = _POLICY.format(nonce=nonce, style=self.site.assets.style_hash, images=images)
         headers = {"Content-Security-Policy": policy, "Vary": "HX-Request-Type, Cookie"}
         if self.request.method == "POST":
             # The answer to a form may show a secret, once.
             headers["Cache-Control"] = "no-store"
-        elif self.may_be_saved and status_code == 200:
-            headers["Pocketleaf-Reader"] = offline.reader(self.access)
         return HTMLResponse(html, status_code, headers)
 
     def redirect(self, url: str) -> Response:
@@ -168,3 +116,36 @@ class Visit:
             # A plain redirect would be followed unseen, and the whole page swapped into a part.
             return Response(status_code=204, headers={"HX-Redirect": url})
         return RedirectResponse(url, 303)
+
+    def _address(self) -> PageRequest:
+        return PageRequest(self.urls, self.path, self.query, self.form)
+
+
+class Visit(PublicVisit):
+    """A request by someone who is signed in, or by their token."""
+
+    def __init__(self, request: Request, site: Site, access: Access, *, may_be_saved: bool = False) -> None:
+        super().__init__(request, site, lambda: access)
+        self.access = access
+        self._may_be_saved = may_be_saved
+
+    @property
+    def location(self) -> Location:
+        return self.access.readable.locate(self.request.path_params["location"])
+
+    def render(self, template: str, /, *, status_code: int = 200, **context: Any) -> Response:
+        viewer = viewer_of(self.access, self.whole_number("done"))
+        response = super().render(
+            template, status_code=status_code, viewer=viewer, may_be_saved=self._may_be_saved, **context
+        )
+        if self._may_be_saved and status_code == 200:
+            response.headers["Pocketleaf-Reader"] = offline.reader(self.access)
+        return response
+
+
+def _now_in(zone: str) -> datetime:
+    """Return the time in the reader's zone, which the page's script keeps in a cookie."""
+    try:
+        return datetime.now(ZoneInfo(zone))
+    except (KeyError, ValueError, OSError):
+        return datetime.now().astimezone()

@@ -7,8 +7,9 @@ from pocketleaf.errors import NotFound
 from pocketleaf.library import files, status
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
-from pocketleaf.model import Location, entry_id
+from pocketleaf.model import entry_id
 from pocketleaf.settings import Settings
+from pocketleaf.state import State
 from tests.support.server import eventually
 
 
@@ -18,7 +19,10 @@ class Following:
 
     @property
     def access(self):
-        return Access.of(self.library)
+        return Access.unrestricted(self.library)
+
+    def at(self, text):
+        return self.access.readable.locate(text)
 
     def state(self, name="remote"):
         return next(state for state in status.status(self.access).sources if state.name == name)
@@ -32,7 +36,7 @@ class Following:
         self.settle()
 
     def rescan(self):
-        status.scan_now(self.access)
+        self.access.scan()
         self.settle()
 
     def recover(self, name="remote"):
@@ -44,7 +48,7 @@ class Following:
     def text(self, path, name="remote"):
         """As indexed; None if the file has no entry."""
         try:
-            return files.entry(self.access, entry_id(Location(name, path))).text
+            return files.entry(self.access, entry_id(self.at(f"{name}/{path}"))).text
         except NotFound:
             return None
 
@@ -52,5 +56,11 @@ class Following:
 @contextmanager
 def following(data_dir, **tables):
     sources = tuple(parse_table(name, table, data_dir) for name, table in tables.items())
+    # Ids that differ from the names, as after a rename, show up any code that takes one for the other.
+    data_dir.mkdir(parents=True, exist_ok=True)
+    with closing((state := State(data_dir)).database):
+        for name in tables.keys() - {record.name for record in state.sources.all().values()}:
+            state.sources.create(name)
+            state.sources.create(name)
     with closing(Library(Settings(data_dir, sources))) as library, library.syncing():
         yield Following(library)

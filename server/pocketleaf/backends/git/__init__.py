@@ -37,6 +37,10 @@ class GitSettings(SshSettings):
         if self.scheme.startswith("git+http") and self.username and not self.password:
             yield self.username
 
+    @property
+    def root_keys(self) -> tuple[str | None, ...]:
+        return (self.branch,)
+
 
 def mirrors_dir(data_dir: Path) -> Path:
     return data_dir / "cache" / "git"

@@ -37,6 +37,10 @@ class S3Settings(SourceSettings):
         if bool(self.access_key) != bool(self.secret_key):
             raise ValueError("access_key and secret_key go together. Give both, or neither")
 
+    @property
+    def root_keys(self) -> tuple[str | None, ...]:
+        return (self.endpoint,)
+
 
 def _check_url(url: urls.Url) -> None:
     if not url.host_and_port()[0]:

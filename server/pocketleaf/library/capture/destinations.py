@@ -1,15 +1,14 @@
 """Where a capture goes: the place chosen last time, or else the one that the person already uses."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 
 from pocketleaf.catalog.knowledge import Among
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
-from pocketleaf.errors import Rebuilding, Refused
+from pocketleaf.errors import Refused
 from pocketleaf.library.access import Access
-from pocketleaf.model import Entry, Kind, Location
+from pocketleaf.model import Entry, Kind, Location, SourceName
 
 MAX_SUGGESTIONS = 12
 _LOOKED_AT = 300
@@ -38,9 +37,9 @@ class Destination:
 def suggestions(access: Access, what: What) -> list[Destination]:
     """The first is the default. Empty if nothing can be written to."""
     found: dict[Location, Destination] = {}
-    last = access.library.state.preferences.get(access.account, f"capture-{what}")
-    if last and access.can_write(Location.parse(last).source):
-        found[Location.parse(last)] = Destination(Location.parse(last))
+    source_id, _, path = access.preferences.get(f"capture-{what}", "").partition("/")
+    if source := access.writable.with_id(source_id):
+        found[Location(source, path)] = Destination(Location(source, path))
     if what is What.DIARY:
         found |= {(home := diary_home(entry)): Destination(home) for entry in own_diary(access)}
     elif what is What.MEMORY:
@@ -60,7 +59,7 @@ def usual(access: Access, what: What) -> Location:
 
 
 def remember_choice(access: Access, what: What, location: Location) -> None:
-    access.library.state.preferences.set(access.account, f"capture-{what}", str(location))
+    access.preferences.set(f"capture-{what}", f"{location.source.id}/{location.path}")
 
 
 def own_diary(access: Access) -> list[Entry]:
@@ -81,24 +80,17 @@ def diary_home(entry: Entry) -> Location:
 
 
 def _newest(access: Access, kind: Kind, of_type: str | None = None) -> list[Entry]:
-    among = Among([name for name in access.readable if access.can_write(name)], [kind], type=of_type)
-    try:
-        return access.catalog.knowledge.entries(among, None, _LOOKED_AT)
-    except Rebuilding:
-        return []
+    among = Among([kind], type=of_type)
+    return access.within(access.writable).catalog.knowledge.entries(among, None, _LOOKED_AT)
 
 
-def _general_sources(access: Access) -> list[str]:
+def _general_sources(access: Access) -> list[SourceName]:
     """Not agents' own folders. One that is named for notes comes first."""
-    names = [
-        name for name in access.readable if access.can_write(name) and not access.source(name).settings.only
-    ]
+    names = [name for name in access.writable if not access.source(name).settings.only]
     return sorted(names, key=lambda name: not _FOR_NOTES.search(name))
 
 
 def _spelled_as_there(access: Access, folder: Location) -> Location:
-    with suppress(Rebuilding):
-        spellings = [folder.path, folder.path.lower(), folder.path.capitalize()]
-        known = access.catalog.tree.sizes(folder.source, spellings)
-        return Location(folder.source, next((path for path in spellings if path in known), folder.path))
-    return folder
+    spellings = [folder.path, folder.path.lower(), folder.path.capitalize()]
+    known = access.catalog.tree.sizes(folder.source, spellings)
+    return Location(folder.source, next((path for path in spellings if path in known), folder.path))

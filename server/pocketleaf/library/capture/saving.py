@@ -2,8 +2,6 @@
 
 import mimetypes
 import re
-import threading
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,10 +18,9 @@ from pocketleaf.library.capture.destinations import What
 from pocketleaf.library.capture.wording import Addition
 from pocketleaf.library.writing import organising, places
 from pocketleaf.model import Location
-from pocketleaf.state.captures import Begun
+from pocketleaf.state.captures import Begun, Captures
 
 _ID = re.compile(r"[A-Za-z0-9_-]{8,64}")
-_TURNS: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
 
 @dataclass(frozen=True)
@@ -53,8 +50,9 @@ def save(access: Access, capture: Capture) -> Location:
         raise BadInput("There is nothing to save yet.")
     if capture.photos or capture.what is What.PHOTO:
         capture = replace(capture, what=What.PHOTO)
-    with _TURNS[access.account.id]:
-        home = capture.to or destinations.usual(access, capture.what)
+    home = capture.to or destinations.usual(access, capture.what)
+    # Two captures for one place must not choose the same free name, and one sent twice must see itself.
+    with access.locks.hold(f"capture/{home}", f"capture-id/{capture.id}"):
         saved = [_save_photo(access, capture, home, number) for number in range(len(capture.photos))]
         if text:
             shown = "".join(f"\n\n![]({quote(photo.name)})" for photo in saved)
@@ -64,24 +62,24 @@ def save(access: Access, capture: Capture) -> Location:
 
 
 def _save_photo(access: Access, capture: Capture, folder: Location, number: int) -> Location:
-    photo, captures = capture.photos[number], access.library.state.captures
+    photo, captures = capture.photos[number], Captures(access.grant)
     key = _key(capture, number, photo.name, photo.content.size)
-    begun = captures.get(access.account, key)
+    begun = captures.get(key)
     if begun and (begun.held_before is None or places.to_write(access, begun.location).node()):
         return begun.location
     # A phone calls every photo image.jpg.
     ending = re.search(r"\.[A-Za-z0-9]{2,5}$", photo.name)
     suffix = ending[0].lower() if ending else mimetypes.guess_extension(photo.media_type) or ""
     location = organising.free_name(access, folder.child(f"Photo {capture.at:%Y-%m-%d %H%M%S}{suffix}"))
-    captures.set(access.account, key, Begun(location, 0))
+    captures.set(key, Begun(location, 0))
     writing.write(access, location, photo.content, replacing=None)
-    captures.set(access.account, key, Begun(location, None))
+    captures.set(key, Begun(location, None))
     return location
 
 
 def _save_text(access: Access, capture: Capture, home: Location, text: str) -> Location:
-    key, captures = _key(capture, text), access.library.state.captures
-    begun = captures.get(access.account, key)
+    key, captures = _key(capture, text), Captures(access.grant)
+    begun = captures.get(key)
     if begun and begun.held_before is None:
         return begun.location
     addition = _addition(access, capture, home, text)
@@ -90,14 +88,14 @@ def _save_text(access: Access, capture: Capture, home: Location, text: str) -> L
     if not (begun and _count(access, begun.location, sign) > (begun.held_before or 0)):
         location = addition.location if addition.added_to else organising.free_name(access, addition.location)
         begun = Begun(location, _count(access, location, sign))
-        captures.set(access.account, key, begun)
+        captures.set(key, begun)
         if addition.added_to:
             writing.change_text(access, location, addition.added_to, create=True)
         else:
             writing.write(access, location, addition.text.encode(), replacing=None)
     if capture.what is What.MEMORY:
         _list_in_index(access, begun.location, text)
-    captures.set(access.account, key, Begun(begun.location, None))
+    captures.set(key, Begun(begun.location, None))
     return begun.location
 
 

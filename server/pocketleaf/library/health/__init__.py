@@ -13,7 +13,7 @@ KINDS = (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DIARY, Kind.REFLECTION
 
 def findings(access: Access, now: datetime, project: str | None = None) -> list[Finding]:
     """The most urgent sort first."""
-    among = Among(access.source_names(), KINDS, project=project)
+    among = Among(KINDS, project=project)
     return [
         *secrets.check(access, among),
         *indexes.overlong(access, among),

@@ -43,7 +43,7 @@ class Startup:
 
 def startups(access: Access, project: str | None = None) -> list[Startup]:
     """The largest first."""
-    among = Among(access.source_names(), (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DECISION))
+    among = Among((Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DECISION))
     owned: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in access.catalog.knowledge.with_fact(among, "startup_bytes", MAX_CHECKED):
         owned[entry.facts.project, entry.facts.agent].append(entry)

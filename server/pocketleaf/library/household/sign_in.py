@@ -1,15 +1,19 @@
 """Passwords, sessions and one-time links."""
 
 import logging
-from dataclasses import dataclass
-from typing import NoReturn
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from typing import TYPE_CHECKING, NoReturn
 
 from pocketleaf.errors import BadInput, NotFound, Refused, SignInNeeded
 from pocketleaf.library.household.attempts import Attempts
-from pocketleaf.settings.server import read_password
+from pocketleaf.settings.server import Settings, read_password
 from pocketleaf.state import State
 from pocketleaf.state.accounts import OWNER, Account
-from pocketleaf.state.credentials import LIFETIMES, Purpose
+from pocketleaf.state.credentials import LIFETIMES, Purpose, Session
+
+if TYPE_CHECKING:
+    from pocketleaf.library.household.openid import Provider
 
 log = logging.getLogger(__name__)
 
@@ -26,16 +30,13 @@ class Client:
 class SignIn:
     """Methods that sign a device in give the secret for its cookie."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, settings: Settings) -> None:
+        self._settings = settings
+        self.password_is_a_setting = bool(settings.password)
+        self._state = state
         self._accounts = state.accounts
         self._credentials = state.credentials
         self._attempts = Attempts()
-        # Apart, so that guessing at a share link locks nobody out of their account.
-        self.guest_attempts = Attempts()
-
-    @property
-    def owner_has_password(self) -> bool:
-        return self._accounts.has_password(OWNER)
 
     @property
     def takes_passwords(self) -> bool:
@@ -45,26 +46,12 @@ class SignIn:
     def asks_name(self) -> bool:
         return len(self._accounts.all()) > 1
 
-    def use_password(self, password: str) -> None:
-        """The password from the settings. Another one than before signs every device out."""
-        if not self._accounts.password_matches(OWNER, password):
-            self.set_password(OWNER, password)
-
-    def set_password(self, account: Account, password: str) -> None:
-        """Signs all of the account's devices out."""
-        self._accounts.set_password(account, checked_password(password))
-        self.sign_out_everywhere(account)
-
     def change_password(self, account: Account, current: str, new: str, client: Client) -> str:
         checked_password(new)
         if not self._proves(account, current, client):
             raise BadInput("That is not your current password.")
-        self.set_password(account, new)
+        set_password(self._state, account, new)
         return self._open_session(account, client, "a new password")
-
-    def start_setup(self, account: Account) -> str:
-        self._credentials.revoke_all(Purpose.SETUP, account)
-        return self._credentials.issue(Purpose.SETUP, account)
 
     def check_setup(self, secret: str) -> Account:
         return self._credentials.holder(Purpose.SETUP, secret) or _refuse_setup_link()
@@ -72,7 +59,7 @@ class SignIn:
     def finish_setup(self, secret: str, password: str, client: Client) -> str:
         checked_password(password)
         account = self._credentials.spend(Purpose.SETUP, secret) or _refuse_setup_link()
-        self.set_password(account, password)
+        set_password(self._state, account, password)
         return self._open_session(account, client, "a one-time link")
 
     def with_password(self, name: str, password: str, client: Client) -> str:
@@ -91,8 +78,16 @@ class SignIn:
         account = self._accounts.named(name)
         return account if account and account.name != OWNER.name else None
 
-    def with_provider(self, subject: str, name: str, client: Client) -> str:
-        """The name counts only the first time: at many providers, people can change their own."""
+    def provider(self, redirect_uri: str) -> "Provider":
+        if not self._settings.oidc_issuer:
+            raise NotFound("OpenID Connect is not set up here.")
+        from pocketleaf.library.household.openid import Provider
+
+        return Provider(self._settings, redirect_uri)
+
+    def with_provider(self, redirect_uri: str, seed: str, answer: Mapping[str, str], client: Client) -> str:
+        """Sign in with the provider's answer. The name counts only the first time, as it can be changed."""
+        subject, name = astuple(self.provider(redirect_uri).identity(seed, answer))
         account = self._accounts.linked_to(subject)
         if not account:
             account = self.known_as(name)
@@ -105,10 +100,6 @@ class SignIn:
                 )
         return self._open_session(account, client, "OpenID Connect")
 
-    def start_pairing(self, account: Account) -> str:
-        self._credentials.revoke_all(Purpose.PAIRING, account)
-        return self._credentials.issue(Purpose.PAIRING, account)
-
     def finish_pairing(self, secret: str, client: Client) -> str:
         account = self._credentials.spend(Purpose.PAIRING, secret)
         if not account:
@@ -117,10 +108,6 @@ class SignIn:
 
     def sign_out(self, session: str) -> None:
         self._credentials.spend(Purpose.SESSION, session)
-
-    def sign_out_everywhere(self, account: Account) -> None:
-        for purpose in Purpose:
-            self._credentials.revoke_all(purpose, account)
 
     def session_holder(self, session: str) -> Account | None:
         return self._credentials.holder(Purpose.SESSION, session)
@@ -139,6 +126,12 @@ class SignIn:
         return self._credentials.issue(Purpose.SESSION, account, client.user_agent[:MAX_LABEL_LENGTH])
 
 
+def set_password(state: State, account: Account, password: str) -> None:
+    """Set the password, and sign all of the account's devices out."""
+    state.accounts.set_password(account, checked_password(password))
+    state.credentials.revoke_all(account)
+
+
 def checked_password(password: str) -> str:
     try:
         return read_password(password)
@@ -151,3 +144,32 @@ def _refuse_setup_link() -> NoReturn:
         "This link was used already or has run out. Sign in with your password, or get a new link: from the "
         "owner, or with `pocketleaf user link NAME`."
     )
+
+
+class OwnAccount:
+    """What a signed-in person may do to their own account."""
+
+    def __init__(self, state: State, sign_in: SignIn, account: Account) -> None:
+        self._state = state
+        self._sign_in = sign_in
+        self._account = account
+        self.password_is_a_setting = account.is_owner and sign_in.password_is_a_setting
+
+    def has_password(self) -> bool:
+        return self._state.accounts.has_password(self._account)
+
+    def change_password(self, current: str, new: str, client: Client) -> str:
+        if self.password_is_a_setting:
+            raise Refused("Your password comes from the server's settings. Change it there.")
+        return self._sign_in.change_password(self._account, current, new, client)
+
+    def devices(self) -> list[Session]:
+        """Return where the person is signed in, with the device that was used last first."""
+        return self._state.credentials.sessions(self._account)
+
+    def sign_out_device(self, session_id: str) -> None:
+        if not self._state.credentials.end_session(self._account, session_id):
+            raise NotFound("That device is signed out already.")
+
+    def start_pairing(self) -> str:
+        return self._state.credentials.reissue(Purpose.PAIRING, self._account)

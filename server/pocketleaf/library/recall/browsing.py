@@ -68,7 +68,7 @@ def around(access: Access, wanted: str) -> list[Row]:
         heads = access.catalog.entries.heads(near)
         return _rows(access, [heads[one] for one in near if one in heads], {})
     kinds = {entry.kind, Kind.NOTE, Kind.TRANSCRIPT, *KINDS}
-    return _rows(access, recollection.around(entry, access.source_names(), list(kinds), EACH_WAY), {})
+    return _rows(access, recollection.around(entry, list(kinds), EACH_WAY), {})
 
 
 def read(access: Access, wanted: str, page: int) -> Reading:

@@ -8,7 +8,7 @@ from pocketleaf.library.recall.gathering import is_recalled
 from pocketleaf.library.recall.merit import Merit, merits_of
 from pocketleaf.library.recall.superseding import Lapse, lapses
 from pocketleaf.model import Entry
-from pocketleaf.state.recall.handovers import Handover
+from pocketleaf.state.recall.handovers import Handover, Handovers
 
 SHOWN = 5
 
@@ -28,7 +28,7 @@ def explain_all(access: Access, heads: Sequence[Entry]) -> dict[str, Explanation
     if not entries:
         return {}
     merits, lapsed = merits_of(access, entries), lapses(access, entries)
-    times = access.library.state.recall.handovers.counts(access.account, list(merits))
+    times = Handovers(access.grant).counts(list(merits))
     return {one: Explanation(merit, lapsed.get(one), times.get(one, 0)) for one, merit in merits.items()}
 
 
@@ -36,5 +36,5 @@ def explain(access: Access, entry: Entry) -> Explanation | None:
     if not (found := explain_all(access, [entry]).get(entry.id)):
         return None
     newer = found.lapse.successor if found.lapse else ""
-    handovers = access.library.state.recall.handovers.latest(access.account, entry.id, SHOWN)
+    handovers = Handovers(access.grant).latest(entry.id, SHOWN)
     return replace(found, successor=access.catalog.entries.heads([newer]).get(newer), handovers=handovers)

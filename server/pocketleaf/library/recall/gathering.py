@@ -37,18 +37,16 @@ def gather(
     access: Access, text: str, narrowing: Narrowing, also: Sequence[str] = (), *, needs_index: bool = True
 ) -> tuple[Question, list[Entry]]:
     """`also` names entries to judge whatever their words and their kind."""
-    sources, kinds = access.source_names(), narrowing.kinds or KINDS
+    kinds = narrowing.kinds or KINDS
     terms, recollection = _terms(text), access.catalog.recollection
     # Asked before the index, so that nothing slips between the two.
-    fresh = recollection.unindexed(sources, kinds, _UNINDEXED)
+    fresh = recollection.unindexed(kinds, _UNINDEXED)
     limit = _NARROWED if narrowing.project or narrowing.namespace else JUDGED
     weights = {term.typed: term.weight for term in terms.values()}
-    try:
-        found = access.library.searcher.candidates(weights, sources, kinds, limit)
-    except Rebuilding:
-        if needs_index:
-            raise
-        found = Candidates()
+    found = access.index.candidates(weights, kinds, limit)
+    if found is None and needs_index:
+        raise Rebuilding("The search index is being built. Try again in a moment.")
+    found = found or Candidates()
     ids = recollection.within([*also, *fresh, *found.ids], narrowing.project, narrowing.namespace)
     ids = list(dict.fromkeys(ids))[: len(also) + len(fresh) + JUDGED]
     loaded = access.catalog.entries.load(ids)

@@ -13,6 +13,7 @@ from pocketleaf.library.recall.outcomes import Record, origin_of
 from pocketleaf.library.recall.passages import Passage, body_of, digest_of
 from pocketleaf.library.review.standing import standings
 from pocketleaf.model import Entry, Kind
+from pocketleaf.state.recall import RecallState
 from pocketleaf.state.recall.outcomes import Tally
 from pocketleaf.state.recall.sayings import Said
 
@@ -63,12 +64,12 @@ class Merits:
     """Looks up what is known of some entries, all at once."""
 
     def __init__(self, access: Access, entries: Sequence[Entry]) -> None:
-        ids, state = [entry.id for entry in entries], access.library.state.recall
+        ids, state = [entry.id for entry in entries], RecallState(access.grant)
         self._standings = standings(access, ids)
         self._sayings = state.sayings.of(ids)
         self._outcomes = state.outcomes.of(ids)
         self._accuracies = outcomes.accuracies(access)
-        self._decay = access.library.settings.recall_decay
+        self._decay = access.settings.recall_decay
         # Only of these does the text matter.
         self.said_again = list(self._sayings)
 

@@ -11,7 +11,7 @@ from pocketleaf.content.secrets import mask
 from pocketleaf.library import files
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Kind
-from pocketleaf.state.recall.outcomes import Outcome, Tally
+from pocketleaf.state.recall.outcomes import Outcome, Outcomes, Tally
 
 OUTCOMES_TO_PROVE = 5
 PERCENT_TO_PROVE = 60
@@ -47,17 +47,17 @@ def report(access: Access, wanted: str, success: bool, note: str, context: str, 
     access.require_write()
     entry = files.entry(access, wanted)
     outcome = Outcome(success, mask(note), mask(context), reporter, time.time())
-    access.library.state.recall.outcomes.add(entry.id, entry.location.source, origin_of(entry), outcome)
+    Outcomes(access.grant).add(entry, origin_of(entry), outcome)
     return entry
 
 
 def records(access: Access, entries: Sequence[Entry]) -> dict[str, Record]:
-    found = access.library.state.recall.outcomes.of([entry.id for entry in entries])
+    found = Outcomes(access.grant).of([entry.id for entry in entries])
     return {entry.id: Record.of(entry, found.get(entry.id, [])) for entry in entries}
 
 
 def accuracies(access: Access) -> dict[str, Tally]:
-    return access.library.state.recall.outcomes.by_origin(access.source_names())
+    return Outcomes(access.grant).by_origin()
 
 
 def origin_of(entry: Entry) -> str:

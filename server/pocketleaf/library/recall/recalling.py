@@ -16,6 +16,7 @@ from pocketleaf.library.recall.relevance import Fit, Question, opening, own_titl
 from pocketleaf.library.recall.superseding import lapses
 from pocketleaf.library.recall.words import sequence
 from pocketleaf.model import Entry, Kind
+from pocketleaf.state.recall.handovers import Handovers
 
 DEFAULT_BUDGET = 800
 DEFAULT_LIMIT = 5
@@ -88,7 +89,7 @@ def recall(access: Access, request: Request) -> Recalled:
 
 def briefing(access: Access, request: Request) -> Recalled:
     """For the start of a conversation: what is marked as important here, and was confirmed."""
-    among = Among(access.source_names(), KINDS)
+    among = Among(KINDS)
     heads = access.catalog.knowledge.with_fact(among, "importance", _MAX_IMPORTANT)
     ids = [
         head.id
@@ -105,7 +106,7 @@ def note_handover(
 ) -> None:
     digests = {one.entry.id: [passage.digest for passage in one.fit.passages] for one in recalled.memories}
     if digests:
-        access.library.state.recall.handovers.add(access.account, digests, asker, hook_conversation)
+        Handovers(access.grant).add(digests, asker, hook_conversation)
 
 
 def _fit(entry: Entry, request: Request, question: Question, said: str, keyword: str) -> Fit | None:

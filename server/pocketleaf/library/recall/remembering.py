@@ -2,9 +2,7 @@
 
 import re
 import secrets
-import threading
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -21,14 +19,13 @@ from pocketleaf.library.recall.gathering import KINDS, Narrowing, gather
 from pocketleaf.library.recall.merit import Merit, Merits, Trust
 from pocketleaf.library.recall.passages import Passage, digest_of, statements_of
 from pocketleaf.library.recall.words import telling
-from pocketleaf.model import Entry, Kind, Location, entry_id
+from pocketleaf.model import Entry, Kind, Location, SourceName, entry_id
+from pocketleaf.state.recall import RecallState
+from pocketleaf.state.recall.sayings import Sayings
 
 FOLDER = "remembered"
 _WORDS_IN_NAME = 3
 _READ_SECONDS = 20
-
-# Two that say the same at once must not both find it unknown.
-_TURNS: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 @dataclass(frozen=True)
@@ -66,36 +63,37 @@ def remember(access: Access, saying: Saying) -> Remembered:
     text = mask(saying.text.replace("\r\n", "\n").strip())
     if not any(map(str.isalnum, text)):
         raise BadInput("text has no words. Give the thing to remember.")
-    source, state = _destination(access), access.library.state.recall
+    source, state = _destination(access), RecallState(access.grant)
     older = superseding.replaceable(access, saying.supersedes) if saying.supersedes else None
-    with _TURNS[source]:
+    # Two that say the same at once must not both find it unknown.
+    with access.locks.hold(f"remember/{digest_of(text)}"):
         entry = _already_said(access, text, saying)
         if not entry and not older and (corrected := _corrected_from(access, text, saying)):
             return corrected
         effect = Effect.CONFIRMED if entry else Effect.SAVED
         entry = entry or _save(access, source, text, saying)
-        state.sayings.add(entry.id, digest_of(text), saying.conversation)
+        # Saying again what only others may change lends it no trust.
+        if entry.location.source in access.may_write:
+            state.sayings.add(entry, digest_of(text), saying.conversation)
     waits = False
     if older and older.id != entry.id:
-        state.supersessions.add(older.id, entry.id, entry.location.source)
+        state.supersessions.add(older, entry)
         waits = not superseding.lapses(access, [older])
     merit = Merits(access, [entry]).of(entry, [Passage(text)])
     return Remembered(effect, entry, merit, mask(saying.text) != saying.text, waits)
 
 
-def destination(access: Access) -> str | None:
+def destination(access: Access) -> SourceName | None:
     """Where `remember` would write. Someone who may not write where the setting says gets their own first."""
-    writable = [name for name in access.source_names() if access.can_write(name)]
-    wanted, sources = access.library.settings.remember_in, access.library.settings.sources
-    if wanted and not any(source.name == wanted and source.writable for source in sources):
+    if not access.remember_in_is_usable:
         return None
-    return wanted if wanted in writable else next(iter(writable), None)
+    return min(access.writable, key=lambda name: name != access.settings.remember_in, default=None)
 
 
-def _destination(access: Access) -> str:
+def _destination(access: Access) -> SourceName:
     if source := destination(access):
         return source
-    if access.library.settings.remember_in:
+    if access.settings.remember_in:
         raise Refused(
             "The setting remember_in has to name a writable source, and the token has to cover one."
         )
@@ -128,8 +126,8 @@ def _corrected_from(access: Access, text: str, saying: Saying) -> Remembered | N
 
 
 def _that_said(access: Access, digest: str) -> list[str]:
-    heads = access.catalog.entries.heads(access.library.state.recall.sayings.entries_that_said(digest))
-    return [head.id for head in heads.values() if head.location.source in access.readable]
+    heads = access.catalog.entries.heads(Sayings(access.grant).entries_that_said(digest))
+    return list(heads)
 
 
 def _same_place(entry: Entry, saying: Saying) -> bool:
@@ -144,7 +142,7 @@ def _same_place(entry: Entry, saying: Saying) -> bool:
     )
 
 
-def _save(access: Access, source: str, text: str, saying: Saying) -> Entry:
+def _save(access: Access, source: SourceName, text: str, saying: Saying) -> Entry:
     fields = {
         "kind": saying.kind.value,
         "project": saying.project,

@@ -11,6 +11,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.recall.passages import holds_many
 from pocketleaf.library.review.standing import standings
 from pocketleaf.model import Entry, Kind
+from pocketleaf.state.recall.supersessions import Supersessions
 
 _WITHDRAWN = ("superseded", "deprecated", "rejected", "obsolete", "retired")
 _UNDECIDED = ("proposed", "draft", "rejected", "on hold")
@@ -41,6 +42,8 @@ def lapses(access: Access, entries: Sequence[Entry]) -> dict[str, Lapse]:
 
 def replaceable(access: Access, wanted: str) -> Entry:
     entry = files.entry(access, wanted)
+    # Before anything is saved, so that a refusal leaves nothing behind.
+    access.grant.require_right(entry.location.source)
     if holds_many(entry) or entry.kind in (Kind.FILE, Kind.TRANSCRIPT):
         raise BadInput(
             f"supersedes: {entry.title} holds more than one statement, so it can't be replaced as a whole. "
@@ -51,11 +54,11 @@ def replaceable(access: Access, wanted: str) -> Entry:
 
 def lift(access: Access, entry: Entry) -> None:
     access.require_review()
-    access.library.state.recall.supersessions.lift(entry.id, access.source_names())
+    Supersessions(access.grant).lift(entry)
 
 
 def _by_agents(access: Access, ids: Sequence[str]) -> dict[str, Lapse]:
-    successors = access.library.state.recall.supersessions.successors(ids, access.source_names())
+    successors = Supersessions(access.grant).successors(ids)
     involved = [*successors, *(newer for found in successors.values() for newer in found)]
     vouched = {id_ for id_, standing in standings(access, involved).items() if standing.confirmed}
     # An agent can't overrule the person: what they vouched for yields only to what they vouch for.

@@ -11,7 +11,7 @@ def in_indexes(access: Access, said: str) -> dict[str, str]:
     """The keyword that the prompt holds, by the id of the entry it leads to. `said` is a `sequence`."""
     hits = [
         (index, entry_id(target), keyword)
-        for index, target, keyword in access.catalog.recollection.keywords(access.source_names(), said)
+        for index, target, keyword in access.catalog.recollection.keywords(said)
         if _holds(said, keyword)
     ]
     indexes = access.catalog.entries.load(list({index for index, _, _ in hits}))

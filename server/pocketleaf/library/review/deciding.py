@@ -15,6 +15,7 @@ from pocketleaf.library.review.deed import ONE_AT_A_TIME, Deed, doing, require_r
 from pocketleaf.library.review.queue import Item
 from pocketleaf.library.review.wording import Wording
 from pocketleaf.model import Entry, Kind, Verdict, entry_id
+from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.review.decisions import Decision
 from pocketleaf.state.review.tracked import Tracked
 from pocketleaf.sync.observing import entries
@@ -96,7 +97,7 @@ def keep_all(access: Access, scope: queue.Scope, version: str | None = None) -> 
             raise Conflict("Nothing waits for review.")
         if version not in (None, queue.fingerprint(sorted(waiting))):
             raise Conflict("The queue has changed since it was shown. Nothing was kept. Look at it again.")
-        with access.library.state.reviews.reading() as books:
+        with Reviews(access.grant).reading() as books:
             items = queue.items_of(books, waiting)
         deed.keep([(each.tracked, each.change) for item in items for each in (item, *item.followers)])
         deed.describe(f"Kept {len(items):,} change{'s' * (len(items) != 1)}", [item.entry for item in items])
@@ -170,7 +171,7 @@ def as_it_is_now(access: Access, shown: Subject) -> Subject:
     """Reads the file again. Raises `Conflict` if the text is no longer the one that was shown."""
     location = shown.tracked.entry.location
     require_right(access, location)
-    with access.library.state.reviews.writing() as books:
+    with Reviews(access.grant).writing() as books:
         if not books.ledger.get([shown.tracked.id]):
             books.ledger.put(shown.tracked)
             books.versions.follow(location, present=True)
@@ -204,7 +205,7 @@ def _deciding(
 
 
 def _waiting(deed: Deed, tracked: Tracked) -> list[Item]:
-    with deed.access.library.state.reviews.reading() as books:
+    with Reviews(deed.access.grant).reading() as books:
         return queue.items_of(books, [Item(tracked, change).id for change in tracked.changes])
 
 

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 
 from pocketleaf.content.editable import Editable
@@ -11,15 +11,14 @@ from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.changes import Change
 from pocketleaf.content.revisions.edits import Edit
 from pocketleaf.content.revisions.statements import Shape
-from pocketleaf.errors import Rebuilding, Refused, Unreadable
+from pocketleaf.errors import Refused, Unreadable
 from pocketleaf.formats.format import NotRewritable, Rewriter
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
 from pocketleaf.library.files import version_tag
 from pocketleaf.library.review import originals, queue
-from pocketleaf.library.writing.announcing import announce
 from pocketleaf.model import Entry, Location, Verdict
-from pocketleaf.state.review.books import Books
+from pocketleaf.state.review.books import Books, Reviews
 from pocketleaf.state.review.decisions import UNDO_DAYS, Decision, ReviewChange, Steps, Summary, Write
 from pocketleaf.state.review.tracked import Review, Tracked
 from pocketleaf.sync.observing.amending import as_decided
@@ -32,7 +31,7 @@ class Deed:
     def __init__(self, access: Access, action: str, title: str) -> None:
         self.access = access
         self.summary = Summary(action, title, ())
-        self._reviews = access.library.state.reviews
+        self._reviews = Reviews(access.grant)
         self._before: dict[str, Tracked | None] = {}
         self._writes: list[tuple[Location, bytes | None, bytes | None, str | None]] = []
         self._decision: Decision | None = None
@@ -55,10 +54,12 @@ class Deed:
 
     def update(self, entries: Iterable[Tracked], change: Callable[[Tracked], Tracked]) -> None:
         """Changes the person's side of the entries as they now stand."""
+        entries = list(entries)
+        for tracked in entries:
+            require_right(self.access, tracked.entry.location)
         with self._reviews.writing() as books:
             found = books.ledger.get([each.id for each in entries]).values()
             for tracked in found:
-                require_right(self.access, tracked.entry.location)
                 self._before.setdefault(tracked.id, tracked)
                 books.ledger.put(change(tracked))
             for location in {each.entry.location for each in found}:
@@ -158,7 +159,7 @@ class Deed:
                 for location, before, after, trashed in self._writes
             ]
             places = [*(each.entry.location for each in now.values()), *(each.location for each in writes)]
-            summary = replace(self.summary, sources=sorted({place.source for place in places}))
+            summary = replace(self.summary, sources=sorted({place.source.id for place in places}))
             steps = Steps(writes, sides)
             # Twice as long as an undo may need them.
             books.ledger.drop_gone(time.time() - 2 * UNDO_DAYS * 86400)
@@ -257,19 +258,11 @@ def require_right(access: Access, location: Location) -> None:
 
 def publish(access: Access, entries: Sequence[Tracked]) -> None:
     """Puts decisions that no file holds into the catalog, so that they count from this moment."""
-    readings = access.catalog.readings
-    with suppress(Rebuilding):
-        for tracked in entries:
-            decided, file = as_decided(tracked), readings.state(tracked.entry.location)
-            if decided and file:
-                readings.add(file, [decided])
-            else:
-                readings.withdraw([tracked.id])
-        for location in {tracked.entry.location for tracked in entries}:
-            # A reading that is under way may yet store the entry as it was.
-            for place in (location, *access.catalog.tree.links_beside(location)):
-                readings.read_again(place)
-            announce(access, location)
+    for location in {tracked.entry.location for tracked in entries}:
+        decided = {each.id: as_decided(each) for each in entries if each.entry.location == location}
+        withdrawn = [key for key, entry in decided.items() if not entry]
+        access.reread(location, list(filter(None, decided.values())), withdrawn)
+        access.reindex(location)
 
 
 def _stored(books: Books, data: bytes | None) -> str | None:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry
-from pocketleaf.state.review.books import Books
+from pocketleaf.state.review.books import Books, Reviews
 
 
 def glimpses(access: Access, entries: Sequence[Entry]) -> dict[str, DiffSummary]:
     """All that waits for review, or else the last change. A new entry has none: its snippet tells more."""
     ids = [entry.id for entry in entries if entry.location.source in access.readable]
-    with access.library.state.reviews.reading() as books:
+    with Reviews(access.grant).reading() as books:
         found = books.ledger.glimpses(ids)
         waiting = [entry for entry, *_, count in books.ledger.verdicts(ids) if count]
         for tracked in books.ledger.get(waiting).values():

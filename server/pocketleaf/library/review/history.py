@@ -18,6 +18,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.review import noticing, originals
 from pocketleaf.library.review.deed import doing
 from pocketleaf.model import Location
+from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.review.decisions import Decision
 from pocketleaf.state.review.versions import digest_of
 from pocketleaf.storage.failures import missing
@@ -97,7 +98,7 @@ class History:
         return next((each for each in earlier if each.content), None)
 
     def data(self, content: str) -> bytes:
-        with self._access.library.state.reviews.reading() as books:
+        with Reviews(self._access.grant).reading() as books:
             data = self._at_hand[content] if content in self._at_hand else books.versions.content(content)
         if data is None:
             raise NotFound(f"This version of {self.location.name} has just been pruned.")
@@ -126,7 +127,7 @@ class History:
         return [Statement(Shape.CODE, line) for line in mask(decode(data) or "").split("\n") if line.strip()]
 
     def _versions(self) -> list[Moment]:
-        with self._access.library.state.reviews.reading() as books:
+        with Reviews(self._access.grant).reading() as books:
             followed = books.versions.file(self.location)
             versions = books.versions.of(followed.id) if followed else []
         reviewed = followed.reviewed if followed else None
@@ -152,7 +153,7 @@ class History:
 
 def restore(access: Access, location: Location, wanted: str, current: str) -> Decision:
     """`current` is the `History.current` that was shown. What is replaced stays in the history."""
-    access.writable(location.source)
+    access.source_to_write(location.source)
     history = History(access, location)
     if not (content := history.moment(wanted).content):
         raise BadInput("This is where the file was deleted. Choose a version before it.")
@@ -180,8 +181,8 @@ def restore(access: Access, location: Location, wanted: str, current: str) -> De
 
 def deleted_files(access: Access, limit: int) -> list[tuple[Location, float]]:
     """Those that can be restored, the last deleted first."""
-    with access.library.state.reviews.reading() as books:
-        found = [each for name in access.source_names() for each in books.versions.deleted(name, limit)]
+    with Reviews(access.grant).reading() as books:
+        found = [each for name in access.readable for each in books.versions.deleted(name, limit)]
     shown = [each for each in found if access.source(each[0].source).may_hold(each[0].path)]
     return sorted(shown, key=lambda each: -each[1])[:limit]
 
@@ -190,6 +191,6 @@ def version_count(access: Access, location: Location) -> int:
     """Of those that Pocketleaf has kept itself."""
     if not access.source(location.source).may_hold(location.path):
         return 0
-    with access.library.state.reviews.reading() as books:
+    with Reviews(access.grant).reading() as books:
         followed = books.versions.file(location)
         return books.versions.count(followed.id) if followed else 0

@@ -14,6 +14,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.review import noticing
 from pocketleaf.library.review.deed import Deed
 from pocketleaf.model import Entry, entry_id
+from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.review.ledger import pointed_at
 from pocketleaf.state.review.tracked import Tracked
 
@@ -26,7 +27,7 @@ def index_of(access: Access, topic: Entry) -> Tracked | None:
     """In the topic's folder or the one above, as it reads now."""
     if topic.key or topic.location.name == INDEX:
         return None
-    reviews = access.library.state.reviews
+    reviews = Reviews(access.grant)
     for place in (folder.child(INDEX) for folder in (topic.location.parent, topic.location.parent.parent)):
         with reviews.reading() as books:
             listed = books.ledger.ids_in(place)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from pocketleaf.content.file import File
-from pocketleaf.errors import NotFound, Rebuilding, Unreadable
+from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.formats import document, format_of, transcripts
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType
-from pocketleaf.state.review.books import Books
+from pocketleaf.state.review.books import Books, Reviews
 from pocketleaf.state.review.tracked import Tracked
 from pocketleaf.sync.observing import entries
 from pocketleaf.sync.observing.observer import Observer
@@ -20,9 +20,8 @@ log = logging.getLogger(__name__)
 
 
 def observer_of(access: Access, source: str) -> Observer:
-    library = access.library
     return Observer(
-        access.source(source), library.catalog, library.state.reviews, library.settings.history_bytes
+        access.source(source), access.catalog, Reviews(access.grant), access.settings.history_bytes
     )
 
 
@@ -43,7 +42,7 @@ def look_again(access: Access, location: Location) -> None:
     observer = observer_of(access, location.source)
     try:
         file = observer.source.open(location.path)
-        listed = access.catalog.readings.state(location) if file.text_is_partial else None
+        listed = access.catalog.tree.file(location) if file.text_is_partial else None
         # A large database is not read again for nothing.
         if not listed or listed.node.version != file.node.version:
             _look(observer, file)
@@ -93,7 +92,7 @@ def deleting(access: Access, place: Location, before: bytes | None, *, own: bool
 @contextmanager
 def moving(access: Access, old: Location, new: Location, *, own: bool) -> Iterator[None]:
     """History, decisions and waiting changes go with a file or a folder."""
-    reviews = access.library.state.reviews
+    reviews = Reviews(access.grant)
     with reviews.reading() as books:
         tracked, paths = books.ledger.within(old), books.versions.present_within(old)
     yield
@@ -126,7 +125,7 @@ def _preserve(access: Access, observer: Observer, location: Location, data: byte
         return
     modified = min(observer.source.store.stat(location.path).modified, time.time())
     file = file_holding(access, location, data, modified)
-    with _never_failing(location), suppress(Unreadable, Rebuilding):
+    with _never_failing(location), suppress(Unreadable):
         _look(observer, file)
     if file.text is not None:
         with observer.reviews.writing() as books:
@@ -156,9 +155,8 @@ def _saved(
         with observer.reviews.writing() as books:
             _take_as_written(books, earlier, found)
             observer.keep_version(books, location, data, time.time(), access.account.name)
-        with suppress(Rebuilding):
-            # A reading that this write has overtaken is not counted, so there has to be another.
-            access.catalog.readings.read_again(location)
+        # A reading that this write has overtaken is not counted, so there has to be another.
+        access.reread(location)
 
 
 def _take_as_written(books: Books, earlier: dict[str, Tracked], found: list[Entry]) -> None:
@@ -175,7 +173,7 @@ def _take_as_written(books: Books, earlier: dict[str, Tracked], found: list[Entr
 
 
 def _placed(access: Access, place: Location) -> None:
-    with access.library.state.reviews.writing() as books:
+    with Reviews(access.grant).writing() as books:
         books.baselines.place(place)
         for tracked in books.ledger.within(place):
             if tracked.present and not tracked.review.known:

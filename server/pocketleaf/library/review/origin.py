@@ -9,14 +9,14 @@ from datetime import datetime
 from pocketleaf.catalog.knowledge import Among
 from pocketleaf.catalog.timeline import Selection
 from pocketleaf.content.secrets import MASK
-from pocketleaf.errors import PocketleafError, Rebuilding
+from pocketleaf.errors import PocketleafError
 from pocketleaf.formats.reading.json_values import SkipCounts
 from pocketleaf.formats.transcripts import transcript_in
 from pocketleaf.formats.transcripts.events import Action, Event, Role, shown
 from pocketleaf.library import files
 from pocketleaf.library.access import Access
 from pocketleaf.library.review.queue import Item
-from pocketleaf.model import Entry, Kind
+from pocketleaf.model import Entry, Kind, SourceSet
 
 MAX_CONVERSATIONS = 4
 MAX_SPEECH = 600
@@ -50,29 +50,25 @@ def origin_of(access: Access, item: Item) -> Origin | None:
     words = max(map(_letters, edit.statement.value.split(MASK)), key=len)[:200]
     if len(words) < _MIN_LETTERS:
         return None
-    with suppress(Rebuilding):
-        for conversation, offset in _candidates(access, item.entry):
-            with suppress(PocketleafError):
-                if found := _search(access, conversation, offset, words, removed=edit.new is None):
-                    return found
+    for conversation, offset in _candidates(access, item.entry):
+        with suppress(PocketleafError):
+            if found := _search(access, conversation, offset, words, removed=edit.new is None):
+                return found
     return None
 
 
 def _candidates(access: Access, entry: Entry) -> Iterator[tuple[Entry, int | None]]:
     """Those that edited the file, each with where; then those that went on at the time."""
-    states = access.catalog.sources.states()
-    online = [name for name in access.source_names() if name in states and states[name].online]
+    online = access.within(SourceSet(each.name for each in access.catalog.progress.sources() if each.online))
     name = "/".join((*access.source(entry.location.source).root_parts, *entry.location.parts)[-2:])
-    among, knowledge = Among(online, [Kind.TRANSCRIPT]), access.catalog.knowledge
+    among, knowledge = Among([Kind.TRANSCRIPT]), online.catalog.knowledge
     wrote = knowledge.that_wrote(
         replace(among, project=entry.facts.project or None), name, 5 * MAX_CONVERSATIONS
     )
     wrote = sorted(wrote, key=lambda each: -each.changed)[:MAX_CONVERSATIONS]
     yield from ((each, each.facts.conversation.written_files[name]) for each in wrote)
-    then = Selection(
-        online, [Kind.TRANSCRIPT], oldest=entry.changed - 60, newest=entry.changed + SECONDS_AFTER
-    )
-    for each in access.catalog.timeline.entries(then, None, 5 * MAX_CONVERSATIONS)[
+    then = Selection([Kind.TRANSCRIPT], oldest=entry.changed - 60, newest=entry.changed + SECONDS_AFTER)
+    for each in online.catalog.timeline.entries(then, None, 5 * MAX_CONVERSATIONS)[
         : -MAX_CONVERSATIONS - 1 : -1
     ]:
         if not each.key:

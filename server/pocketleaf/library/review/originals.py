@@ -12,6 +12,7 @@ from pocketleaf.library.review.noticing import entries_in, file_holding
 from pocketleaf.library.writing import places, saving
 from pocketleaf.library.writing.texts import ATTEMPTS
 from pocketleaf.model import Entry, Location
+from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.review.tracked import Tracked
 
 # A store is parsed several times over for one decision, and kept twice for its undo.
@@ -23,7 +24,7 @@ def why_unwritten(access: Access, tracked: Tracked) -> str:
     location = tracked.entry.location
     if tracked.entry.facts.is_in_database:
         return f"{location.name} is another program's database"
-    if not access.can_write(location.source):
+    if location.source not in access.writable:
         return f"{location.source} is read-only"
     if tracked.review.is_amended:
         return "earlier decisions about it are not in the file either"
@@ -61,7 +62,7 @@ def rewriter_of(access: Access, location: Location, data: bytes) -> Rewriter:
 
 def earlier_contents(access: Access, location: Location) -> Iterator[bytes]:
     """Newest first."""
-    reviews = access.library.state.reviews
+    reviews = Reviews(access.grant)
     with reviews.reading() as books:
         followed = books.versions.file(location)
         versions = books.versions.of(followed.id) if followed else []

@@ -1,6 +1,7 @@
 """The changes that wait for the person, and what they last decided."""
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -10,7 +11,7 @@ from pocketleaf.errors import Conflict, NotFound
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Kind, Page
-from pocketleaf.state.review.books import Books
+from pocketleaf.state.review.books import Books, Reviews
 from pocketleaf.state.review.decisions import Decision
 from pocketleaf.state.review.ledger import change_id
 from pocketleaf.state.review.queue import Among
@@ -56,25 +57,25 @@ class Scope:
 
 
 def count(access: Access, scope: Scope | None = None) -> int:
-    with access.library.state.reviews.reading() as books:
-        return books.queue.count(_among(access, scope or Scope()))
+    with _tables(access, scope or Scope()) as books:
+        return books.queue.count(_among(scope or Scope()))
 
 
 def ids(access: Access, scope: Scope) -> list[str]:
-    with access.library.state.reviews.reading() as books:
-        return list(books.queue.ids(_among(access, scope)))
+    with _tables(access, scope) as books:
+        return list(books.queue.ids(_among(scope)))
 
 
 def page(access: Access, scope: Scope, cursor: str | None, limit: int) -> Page[Item]:
-    with access.library.state.reviews.reading() as books:
-        places = books.queue.ids(_among(access, scope), cursors.decode(cursor), limit + 1)
+    with _tables(access, scope) as books:
+        places = books.queue.ids(_among(scope), cursors.decode(cursor), limit + 1)
         listed = cursors.page(list(places), limit, places.__getitem__)
         return Page(items_of(books, listed.items), listed.next)
 
 
 def item(access: Access, wanted: str) -> Item:
     tracked = tracked_entry(access, entry_of(wanted))
-    with access.library.state.reviews.reading() as books:
+    with Reviews(access.grant).reading() as books:
         if found := items_of(books, [wanted]):
             return found[0]
     raise outdated(tracked)
@@ -82,9 +83,8 @@ def item(access: Access, wanted: str) -> Item:
 
 def decisions(access: Access, limit: int, up_to: int | None = None) -> list[Decision]:
     """This person's own that can be undone, newest first."""
-    with access.library.state.reviews.reading() as books:
-        found = books.decisions.latest(access.account, limit, up_to)
-    return [each for each in found if set(each.summary.sources) <= set(access.readable)]
+    with Reviews(access.grant).reading() as books:
+        return books.decisions.latest(access.account, limit, up_to)
 
 
 def decision(access: Access, number: int) -> Decision | None:
@@ -94,12 +94,12 @@ def decision(access: Access, number: int) -> Decision | None:
 
 def amended(access: Access, limit: int) -> list[Tracked]:
     """Entries with decisions that their source does not hold."""
-    with access.library.state.reviews.reading() as books:
-        return books.ledger.amended(sorted(access.may_write), limit)
+    with _tables(access, Scope(decidable=True)) as books:
+        return books.ledger.amended(limit)
 
 
 def tracked_entry(access: Access, wanted: str) -> Tracked:
-    with access.library.state.reviews.reading() as books:
+    with Reviews(access.grant).reading() as books:
         tracked = books.ledger.get([wanted]).get(wanted)
     if not tracked or not may_see(access, tracked.entry):
         raise NotFound("There is no memory, instruction, reflection or skill with this id.")
@@ -108,7 +108,7 @@ def tracked_entry(access: Access, wanted: str) -> Tracked:
 
 def may_see(access: Access, entry: Entry) -> bool:
     location = entry.location
-    return location.source in access.readable and access.source(location.source).may_hold(location.path)
+    return access.source(location.source).may_hold(location.path)
 
 
 def items_of(books: Books, wanted: Sequence[str]) -> list[Item]:
@@ -141,8 +141,10 @@ def outdated(tracked: Tracked) -> Conflict:
     )
 
 
-def _among(access: Access, scope: Scope) -> Among:
-    names = access.source_names(scope.sources)
-    return Among(
-        [name for name in names if name in access.may_write or not scope.decidable], scope.kinds, scope.entry
-    )
+def _among(scope: Scope) -> Among:
+    return Among(scope.kinds, scope.entry)
+
+
+def _tables(access: Access, scope: Scope) -> AbstractContextManager[Books]:
+    access = access.only(scope.sources)
+    return Reviews((access.within(access.may_write) if scope.decidable else access).grant).reading()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pocketleaf.library.access import Access
 from pocketleaf.model import Verdict
+from pocketleaf.state.review.books import Reviews
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,8 @@ class Standing:
 def standings(access: Access, ids: Sequence[str]) -> dict[str, Standing]:
     """One for every id. The catalog's entries already read as the decisions leave them."""
     found = dict.fromkeys(ids, Standing())
-    with access.library.state.reviews.reading() as books:
-        for entry, source, verdict, decided, amended, digest, waiting in books.ledger.verdicts(ids):
-            if source not in access.readable:
-                continue
+    with Reviews(access.grant).reading() as books:
+        for entry, _, verdict, decided, amended, digest, waiting in books.ledger.verdicts(ids):
             if verdict is Verdict.FORGOTTEN or not waiting:
                 found[entry] = Standing(verdict, waiting, decided, amended, digest)
             else:

@@ -16,6 +16,7 @@ from pocketleaf.library.files import version_tag
 from pocketleaf.library.review import noticing, originals, queue
 from pocketleaf.library.review.deed import ONE_AT_A_TIME, publish, require_right
 from pocketleaf.model import Entry, Location
+from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.review.decisions import UNDO_DAYS, ReviewChange, Write
 from pocketleaf.state.review.tracked import Tracked
 
@@ -23,12 +24,12 @@ from pocketleaf.state.review.tracked import Tracked
 def undo(access: Access, number: int) -> list[str]:
     """Gives the ids of the entries that it was about."""
     access.require_review()
-    reviews = access.library.state.reviews
+    reviews = Reviews(access.grant)
     with ONE_AT_A_TIME:
         if not (made := queue.decision(access, number)):
             raise NotFound(f"This decision has been undone already, or is more than {UNDO_DAYS} days old.")
         for source in made.summary.sources:
-            require_right(access, Location(source))
+            require_right(access, access.readable.stored(source, ""))
         with reviews.reading() as books:
             steps = books.decisions.steps(made)
         for location in {write.location for write in steps.writes}:
@@ -81,7 +82,7 @@ def _as_before(tracked: Tracked, standing: Tracked, change: ReviewChange) -> Tra
 def _reverse(access: Access, write: Write) -> None:
     """Does nothing where it is reversed already, so an undo that broke off can be tried again."""
     location = write.location
-    with access.library.state.reviews.reading() as books:
+    with Reviews(access.grant).reading() as books:
         before, after = (
             books.versions.content(side) if side else None for side in (write.before, write.after)
         )

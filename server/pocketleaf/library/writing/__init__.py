@@ -1,8 +1,8 @@
 """The one way to change a source. Every write states what it replaces, and happens whole or not at all."""
 
-from pocketleaf.library.writing.announcing import settle
-from pocketleaf.library.writing.saving import Content, Saved, write
+from pocketleaf.library.writing.saving import Saved, write
 from pocketleaf.library.writing.texts import change_text, read_text
 from pocketleaf.library.writing.trash import move_to_trash, restore
+from pocketleaf.storage.writer import Content
 
-__all__ = ["Content", "Saved", "change_text", "move_to_trash", "read_text", "restore", "settle", "write"]
+__all__ = ["Content", "Saved", "change_text", "move_to_trash", "read_text", "restore", "write"]

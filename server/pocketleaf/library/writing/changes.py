@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from pocketleaf.library.access import Access
 from pocketleaf.library.review import noticing
-from pocketleaf.library.writing.announcing import announce
 from pocketleaf.model import Location
 
 
@@ -34,7 +33,7 @@ def happening(access: Access, change: Change) -> Iterator[None]:
         # After a failure too: only the reply may have been lost.
         for location in {change.origin, change.target}:
             if location:
-                announce(access, location)
+                access.reindex(location)
 
 
 def _noticed(access: Access, change: Change) -> AbstractContextManager[None]:

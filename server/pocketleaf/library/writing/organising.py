@@ -8,7 +8,6 @@ from itertools import count
 from pocketleaf.errors import BadInput, Conflict, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.library.writing import places, relocating, saving, trash
-from pocketleaf.library.writing.announcing import announce
 from pocketleaf.library.writing.changes import Change, happening
 from pocketleaf.library.writing.places import Place
 from pocketleaf.library.writing.relocating import Original
@@ -48,7 +47,7 @@ def make_folder(access: Access, location: Location) -> None:
     if place.node():
         raise writer.already_exists(location.path)
     place.keep_folder()
-    announce(access, place.location)
+    access.reindex(place.location)
 
 
 def move(access: Access, origin: Location, target: Location) -> Carried:
@@ -65,7 +64,7 @@ def move(access: Access, origin: Location, target: Location) -> Carried:
         trash.mark_if_emptied(access, start)
     start.parent.keep_folder()
     if not carried.left_out:
-        access.library.state.pins.follow(start.location, end.location)
+        access.pins.follow(start.location, end.location)
     return carried
 
 
@@ -73,7 +72,7 @@ def copy(access: Access, origin: Location, target: Location) -> Carried:
     """Where the name is taken, the copy gets a number."""
     source = access.source(origin.source)
     node = source.stat(origin.path)
-    start = Place(source, source.store.real_path(origin.path))
+    start = Place(source, source.store.real_path(origin.path), access.locks)
     return _carry(access, start, node, free_name(access, target, folder=node.is_folder), remove=False)
 
 
@@ -81,7 +80,7 @@ def _rename(access: Access, start: Place, end: Place) -> Carried:
     if start.path == end.path:
         return Carried(end.location)
     _require_outside(start, end)
-    with start.lock:
+    with start.locked(end):
         if not (node := start.itself()):
             raise failures.missing(start.path)
         # On a disk that ignores letter case, `Plan.md` is taken by `plan.md` itself.
@@ -118,10 +117,10 @@ def _carry(access: Access, start: Place, node: Node, target: Location, *, remove
                 _carry_file(access, place, member, to, remove)
             else:
                 places.to_write(access, to, folder=True).keep_folder()
-                announce(access, to)
+                access.reindex(to)
                 if remove:
                     place.remove_if_empty()
-                    announce(access, place.location)
+                    access.reindex(place.location)
         except (Conflict, Refused) as error:
             left_out.append(str(error))
     return Carried(target, left_out, joined)
@@ -152,7 +151,7 @@ def _carry_file(access: Access, start: Place, node: Node, target: Location, remo
     elif start.outside_name == end.outside_name or not original.matches(end):
         raise writer.already_exists(target.path)
     if remove:
-        with start.lock, happening(access, Change(start.location, None, start.small_content(node))):
+        with start.locked(), happening(access, Change(start.location, None, start.small_content(node))):
             original.remove()
 
 

@@ -2,14 +2,13 @@
 
 import os
 import posixpath
-import threading
-from collections import defaultdict
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
-from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, Rebuilding, Refused
+from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.library.access import Access
+from pocketleaf.locks import PathLocks
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.storage import names
 from pocketleaf.storage.source import Source
@@ -17,15 +16,13 @@ from pocketleaf.storage.writer import Writer
 
 MAX_NAME_BYTES = 255
 
-# One for each server, and one for this machine's disks: two sources may lead to the same file.
-_LOCKS: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
-
 
 @dataclass(frozen=True)
 class Place:
     source: Source
     # With links resolved.
     path: str
+    locks: PathLocks
 
     @property
     def location(self) -> Location:
@@ -35,11 +32,9 @@ class Place:
     def writer(self) -> Writer:
         return self.source.store.writer()
 
-    @property
-    def lock(self) -> threading.RLock:
-        """Held from the last check of a version until the change is made."""
-        settings = self.source.settings
-        return _LOCKS["/".join(settings.address.split("/")[:3]) if settings.scheme else ""]
+    def locked(self, *others: "Place") -> AbstractContextManager[None]:
+        """Keep other writers from these places, from the last check of a version until the change is made."""
+        return self.locks.hold(*(f"file/{place.outside_name}" for place in (self, *others)))
 
     @property
     def outside_name(self) -> str:
@@ -49,10 +44,10 @@ class Place:
 
     @property
     def parent(self) -> "Place":
-        return Place(self.source, posixpath.dirname(self.path))
+        return replace(self, path=posixpath.dirname(self.path))
 
     def child(self, name: str) -> "Place":
-        return Place(self.source, posixpath.join(self.path, name))
+        return replace(self, path=posixpath.join(self.path, name))
 
     def node(self) -> Node | None:
         """As it is now, hidden or not."""
@@ -99,9 +94,12 @@ class Place:
             return
         if not (node := self.node()):
             self.parent.make_folders()
-            with self.lock, suppress(Conflict):  # Another write may need the same folder.
+            try:
+                self.writer.make_folder(self.path)
+            except PocketleafError:
+                # Another write may have needed the same folder.
                 if not self.node():
-                    self.writer.make_folder(self.path)
+                    raise
         elif not node.is_folder:
             raise BadInput(f"{self.path} is a file, so nothing can be put in it.")
 
@@ -125,7 +123,7 @@ def to_write(
     access: Access, location: Location, *, folder: bool | None = False, follow: bool = True
 ) -> Place:
     """`folder` is None if it may be either. Without `follow`, the place of a link is the link's own."""
-    source = access.writable(location.source)
+    source = access.source_to_write(location.source)
     if not location.path:
         raise BadInput(f"{location} is a source. Name a file or a folder in it.")
     if any(len(names.to_bytes(part)) > MAX_NAME_BYTES for part in location.parts):
@@ -134,7 +132,7 @@ def to_write(
     _require_visible(source, location.path, folder)
     path = _real(source, location.path) if follow else _beneath_real(source, location.path)
     _require_visible(source, path, folder)
-    return Place(source, path)
+    return Place(source, path, access.locks)
 
 
 def _require_visible(source: Source, path: str, folder: bool | None) -> None:
@@ -144,11 +142,10 @@ def _require_visible(source: Source, path: str, folder: bool | None) -> None:
 
 def _require_mounted(access: Access, source: Source) -> None:
     """A file written to a bare mount point would vanish under the disk when that comes back."""
-    with suppress(Rebuilding):
-        state = access.catalog.sources.state(source.name)
-        root = source.store.local_root
-        if root and state.files and state.identity != source.store.identity() and not source.store.list(""):
-            raise Offline(f"{root} is suddenly empty, as a disk that is not mounted would be.")
+    state = access.catalog.progress.source(source.name)
+    root = source.store.local_root
+    if root and state.files and state.identity != source.store.identity() and not source.store.list(""):
+        raise Offline(f"{root} is suddenly empty, as a disk that is not mounted would be.")
 
 
 def _real(source: Source, path: str) -> str:

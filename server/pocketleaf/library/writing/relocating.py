@@ -50,7 +50,7 @@ def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
             origin.remove_if_empty()
         elif node.type is NodeType.FILE:
             original = Original(origin, node)
-            with unfinished.staged_file(access.library, target) as staged:
+            with unfinished.staged_file(access, target) as staged:
                 target.writer.stage(target.path, staged.name, original.content, None)()
             original.verify(target)
             original.remove()
@@ -84,7 +84,7 @@ class Original:
             )
 
     def remove(self) -> None:
-        with self._place.lock:
+        with self._place.locked():
             self._require_unchanged()
             self._place.writer.remove_file(self._place.path)
 

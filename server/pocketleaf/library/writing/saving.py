@@ -36,7 +36,7 @@ def write(
     Missing folders are made. `own` is false for a write on an agent's behalf, which is then reviewed.
     """
     place = places.to_write(access, location)
-    unfinished.sweep(access.library, location.source)
+    unfinished.sweep(access, location.source)
     old = place.node()
     if old and replacing is None:
         raise writer.already_exists(location.path)
@@ -67,13 +67,13 @@ def put(
     else:
         place.parent.make_folders()
     passing = _Passing(content)
-    with unfinished.staged_file(access.library, place) as staged:
+    with unfinished.staged_file(access, place) as staged:
         commit = place.writer.stage(place.path, staged.name, replace(content, chunks=passing), old)
         _require_shown(place, passing.size, passing.data)
         # Copying a memory is not writing it, so review is not told of words that the person would vouch for.
         after = None if copied else passing.data
         change = Change(place.location if old else None, place.location, before, after, own=own)
-        with place.lock:
+        with place.locked():
             _require_unchanged(place, old, before)
             if old:
                 staged.start_replacing()

@@ -8,9 +8,9 @@ from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import BadInput, Conflict, NotFound, Unreadable
 from pocketleaf.library.access import Access
 from pocketleaf.library.writing import places, saving, unfinished
-from pocketleaf.library.writing.saving import Content
 from pocketleaf.model import Location, Node
 from pocketleaf.storage import writer
+from pocketleaf.storage.writer import Content
 
 # How often a change is worked out again when another program gets in between.
 ATTEMPTS = 5
@@ -38,9 +38,9 @@ def change_text(
     counts as empty.
     """
     place = places.to_write(access, location)
-    unfinished.sweep(access.library, location.source)
+    unfinished.sweep(access, location.source)
     attempts_left = ATTEMPTS
-    with place.lock:
+    with place.locked():
         while True:
             try:
                 node, current = _read(access, location)

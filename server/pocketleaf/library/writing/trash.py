@@ -6,11 +6,10 @@ from pocketleaf.errors import Conflict, NoSpace, NotFound, Offline, PocketleafEr
 from pocketleaf.library.access import Access
 from pocketleaf.library.files import version_tag
 from pocketleaf.library.writing import places, relocating, unfinished
-from pocketleaf.library.writing.announcing import announce
 from pocketleaf.library.writing.changes import Change, happening
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
-from pocketleaf.state.trash import Trashed
+from pocketleaf.state.trash import Trash, Trashed
 from pocketleaf.storage import failures, writer
 from pocketleaf.storage.source import Source
 from pocketleaf.storage.visibility import TRASH
@@ -22,13 +21,13 @@ def move_to_trash(
 ) -> Trashed:
     """With `replacing`, a version tag, any other version is a `Conflict`."""
     place = places.to_write(access, location, folder=None, follow=False)
-    with place.lock:
+    with place.locked():
         if not (node := place.itself()):
             raise failures.missing(location.path)
         relocating.require_movable(place, node)
         _prepare(access, place.source)
         # Noted first: a note without a file is harmless, a file without a note would be hard to find.
-        item = access.library.state.trash.add(place.location, node)
+        item = Trash(access.grant).add(place.location, node)
         kept = _kept(access, item)
         try:
             kept.parent.make_folders()
@@ -50,7 +49,7 @@ def keep_copy(access: Access, location: Location, data: bytes) -> None:
     place = places.to_write(access, location)
     mode = place.writer.mode(place.path) if place.node() else None
     _prepare(access, place.source)
-    item = access.library.state.trash.add(place.location, Node(location.name, NodeType.FILE, len(data)))
+    item = Trash(access.grant).add(place.location, Node(location.name, NodeType.FILE, len(data)))
     try:
         _create(access, _kept(access, item), Content([data], len(data), mode=mode))
     except PocketleafError:
@@ -60,12 +59,12 @@ def keep_copy(access: Access, location: Location, data: bytes) -> None:
 
 def in_trash(access: Access) -> list[Trashed]:
     """Newest first, from the sources that this person may change."""
-    return access.library.state.trash.newest([name for name in access.readable if access.can_write(name)])
+    return Trash(access.within(access.writable).grant).newest()
 
 
 def find(access: Access, wanted: str) -> Trashed:
-    item = access.library.state.trash.get(wanted)
-    if not item or item.location.source not in access.readable:
+    item = Trash(access.grant).get(wanted)
+    if not item:
         raise NotFound("This is no longer in the trash.")
     return item
 
@@ -75,7 +74,7 @@ def restore(access: Access, wanted: str, to: Location | None = None) -> Location
     item = find(access, wanted)
     kept = _kept(access, item)
     place = places.to_write(access, to or item.location, folder=item.folder, follow=False)
-    with place.lock:
+    with place.locked(kept):
         if not (node := kept.itself()):
             kept.source.store.stat("")
             _forget(access, item)
@@ -95,7 +94,7 @@ def delete_for_good(access: Access, wanted: str) -> None:
     kept = _kept(access, item)
     if node := kept.itself():
         _erase(kept, node)
-    access.library.state.pins.drop(item.location, item.deleted)
+    access.pins.drop(item.location, item.deleted)
     _forget(access, item)
 
 
@@ -103,11 +102,11 @@ def mark_if_emptied(access: Access, place: Place) -> None:
     """A source with nothing at all in it would be taken for a disk that is not mounted."""
     if "/" not in place.path and not place.source.list(""):
         _prepare(access, place.source)
-        announce(access, place.location)
+        access.reindex(place.location)
 
 
 def _prepare(access: Access, source: Source) -> None:
-    ignore = _trash_of(source).child(".gitignore")
+    ignore = _trash_of(access, source).child(".gitignore")
     if not ignore.node():
         with suppress(Conflict, NoSpace):  # Deleting is how a person makes room.
             _create(access, ignore, Content([b"*\n"], 2))
@@ -115,19 +114,23 @@ def _prepare(access: Access, source: Source) -> None:
 
 def _create(access: Access, place: Place, content: Content) -> None:
     place.parent.make_folders()
-    with unfinished.staged_file(access.library, place) as staged:
+    with unfinished.staged_file(access, place) as staged:
         place.writer.stage(place.path, staged.name, content, None)()
 
 
-def _trash_of(source: Source) -> Place:
+def _trash_of(access: Access, source: Source) -> Place:
     with suppress(NotFound):
         if source.store.real_path(TRASH) != TRASH:
             raise Refused(f"{TRASH} in {source.name} is a link. Remove it, so that the trash can be made.")
-    return Place(source, TRASH)
+    return Place(source, TRASH, access.locks)
 
 
 def _kept(access: Access, item: Trashed) -> Place:
-    return _trash_of(access.writable(item.location.source)).child(item.id).child(item.location.name)
+    return (
+        _trash_of(access, access.source_to_write(item.location.source))
+        .child(item.id)
+        .child(item.location.name)
+    )
 
 
 def _erase(place: Place, node: Node) -> None:
@@ -142,4 +145,4 @@ def _erase(place: Place, node: Node) -> None:
 def _forget(access: Access, item: Trashed) -> None:
     with suppress(PocketleafError):
         _kept(access, item).parent.remove_if_empty()
-    access.library.state.trash.remove(item.id)
+    Trash(access.grant).remove(item)

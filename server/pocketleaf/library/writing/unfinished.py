@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pocketleaf.errors import Conflict, NotFound, Offline, PocketleafError
-from pocketleaf.library.core import Library
+from pocketleaf.library.access import Access
 from pocketleaf.library.writing.places import Place
 
 # A server may make the temporary file only after it was asked to remove it.
@@ -34,7 +34,7 @@ class StagedFile:
             self.note.parent.mkdir(exist_ok=True)
             with self.note.open("a") as note:
                 print(
-                    json.dumps([self.place.source.name, self.place.path, self.name, self.replacing]),
+                    json.dumps([self.place.source.name.id, self.place.path, self.name, self.replacing]),
                     file=note,
                 )
 
@@ -44,7 +44,7 @@ class StagedFile:
 
     def clear(self) -> None:
         try:
-            with self.place.lock:
+            with self.place.locked():
                 if self.replacing and not self.place.node():
                     self.place.writer.recover(self.place.path, self.name)
                 else:
@@ -56,8 +56,8 @@ class StagedFile:
 
 
 @contextmanager
-def staged_file(library: Library, place: Place) -> Iterator[StagedFile]:
-    staged = StagedFile(_folder(library) / secrets.token_hex(8), place, place.writer.begin(place.path))
+def staged_file(access: Access, place: Place) -> Iterator[StagedFile]:
+    staged = StagedFile(_folder(access) / secrets.token_hex(8), place, place.writer.begin(place.path))
     _under_way.add(staged.note)
     try:
         staged.record()
@@ -77,16 +77,16 @@ def staged_file(library: Library, place: Place) -> Iterator[StagedFile]:
         _under_way.discard(staged.note)
 
 
-def sweep(library: Library, name: str) -> None:
+def sweep(access: Access, name: str) -> None:
     """Clears up in one source. Only for the process that holds the data directory."""
-    source = library.sources[name]
-    for note in _folder(library).glob("*"):
+    source = access.source_to_write(name)
+    for note in _folder(access).glob("*"):
         if note in _under_way:
             continue
         try:
             noted, path, waiting, replacing = json.loads(note.read_text().splitlines()[-1])
-            if noted == name:
-                StagedFile(note, Place(source, path), waiting, replacing).clear()
+            if noted == source.name.id:
+                StagedFile(note, Place(source, path, access.locks), waiting, replacing).clear()
         except Offline:
             return
         except (OSError, ValueError, IndexError, PocketleafError):
@@ -99,5 +99,5 @@ def _drop_if_older(note: Path, seconds: float) -> None:
             note.unlink()
 
 
-def _folder(library: Library) -> Path:
-    return library.settings.data_dir / "unfinished"
+def _folder(access: Access) -> Path:
+    return access.settings.data_dir / "unfinished"

@@ -1,6 +1,6 @@
 """What agents did with entries: said them, were given them, tried them, replaced them."""
 
-from pocketleaf.database import Database
+from pocketleaf.state.grant import Grant
 from pocketleaf.state.recall.handovers import Handovers
 from pocketleaf.state.recall.outcomes import Outcomes
 from pocketleaf.state.recall.sayings import Sayings
@@ -8,8 +8,8 @@ from pocketleaf.state.recall.supersessions import Supersessions
 
 
 class RecallState:
-    def __init__(self, database: Database) -> None:
-        self.handovers = Handovers(database)
-        self.outcomes = Outcomes(database)
-        self.sayings = Sayings(database)
-        self.supersessions = Supersessions(database)
+    def __init__(self, grant: Grant) -> None:
+        self.handovers = Handovers(grant)
+        self.outcomes = Outcomes(grant)
+        self.sayings = Sayings(grant)
+        self.supersessions = Supersessions(grant)

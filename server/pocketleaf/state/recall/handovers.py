@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from pocketleaf.database import Database, marks
-from pocketleaf.state.accounts import Account
+from pocketleaf.database import marks
+from pocketleaf.state.grant import GrantedTable
 
 KEPT_DAYS = 90
 
@@ -16,13 +16,9 @@ class Handover(NamedTuple):
     time: float
 
 
-class Handovers:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Handovers(GrantedTable):
     def add(
         self,
-        account: Account,
         digests: Mapping[str, Iterable[str]],
         asker: str,
         hook_conversation: str | None,
@@ -34,38 +30,38 @@ class Handovers:
             connection.executemany(
                 "INSERT INTO recalls VALUES (?, ?, ?, ?, ?, ?, ?)",
                 [
-                    (account.id, entry, " ".join(said), conversation, asker, by_hook, now)
+                    (self._account.id, entry, " ".join(said), conversation, asker, by_hook, now)
                     for entry, said in digests.items()
                 ],
             )
 
-    def in_conversation(self, account: Account, conversation: str) -> frozenset[str]:
+    def in_conversation(self, conversation: str) -> frozenset[str]:
         """The digests of the statements that it was given."""
         found = self._database.query(
             "SELECT digests FROM recalls WHERE conversation = ? AND conversation != '' AND account = ?",
-            (conversation, account.id),
+            (conversation, self._account.id),
         )
         return frozenset(digest for row in found for digest in row[0].split())
 
-    def start_afresh(self, account: Account, conversation: str) -> None:
+    def start_afresh(self, conversation: str) -> None:
         self._database.execute(
             """UPDATE recalls SET conversation = ''
                WHERE conversation = ? AND conversation != '' AND account = ?""",
-            (conversation, account.id),
+            (conversation, self._account.id),
         )
 
-    def latest(self, account: Account, entry: str, limit: int) -> list[Handover]:
+    def latest(self, entry: str, limit: int) -> list[Handover]:
         found = self._database.query(
             """SELECT asker, by_hook, time FROM recalls WHERE entry = ? AND account = ?
                ORDER BY time DESC LIMIT ?""",
-            (entry, account.id, limit),
+            (entry, self._account.id, limit),
         )
         return [Handover(asker, bool(by_hook), when) for asker, by_hook, when in found]
 
-    def counts(self, account: Account, entries: Sequence[str]) -> dict[str, int]:
+    def counts(self, entries: Sequence[str]) -> dict[str, int]:
         found = self._database.query(
             f"""SELECT entry, count(*) FROM recalls WHERE entry IN ({marks(entries)}) AND account = ?
                 GROUP BY entry""",
-            (*entries, account.id),
+            (*entries, self._account.id),
         )
         return {row[0]: row[1] for row in found}

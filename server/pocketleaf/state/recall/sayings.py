@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pocketleaf.database import Database, marks
+from pocketleaf.database import marks
+from pocketleaf.model import Entry
+from pocketleaf.state.grant import GrantedTable
 
 
 class Said(NamedTuple):
@@ -13,13 +15,11 @@ class Said(NamedTuple):
     last: float = 0.0
 
 
-class Sayings:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def add(self, entry: str, digest: str, conversation: str) -> None:
+class Sayings(GrantedTable):
+    def add(self, entry: Entry, digest: str, conversation: str) -> None:
+        self._grant.require_right(entry.location.source)
         self._database.execute(
-            "REPLACE INTO sayings VALUES (?, ?, ?, ?)", (entry, digest, conversation, time.time())
+            "REPLACE INTO sayings VALUES (?, ?, ?, ?)", (entry.id, digest, conversation, time.time())
         )
 
     def of(self, entries: Sequence[str]) -> dict[str, dict[str, Said]]:

@@ -3,27 +3,31 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from pocketleaf.database import Database, marks
+from pocketleaf.database import marks
+from pocketleaf.model import Entry
+from pocketleaf.state.grant import GrantedTable
 
 
-class Supersessions:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Supersessions(GrantedTable):
+    def add(self, entry: Entry, successor: Entry) -> None:
+        self._grant.require_right(entry.location.source)
+        self._database.execute(
+            "REPLACE INTO supersessions VALUES (?, ?, ?)", (entry.id, successor.id, successor.location.source)
+        )
 
-    def add(self, entry: str, successor: str, source: str) -> None:
-        self._database.execute("REPLACE INTO supersessions VALUES (?, ?, ?)", (entry, successor, source))
-
-    def successors(self, entries: Sequence[str], sources: Sequence[str]) -> dict[str, list[str]]:
+    def successors(self, entries: Sequence[str]) -> dict[str, list[str]]:
         found = defaultdict(list)
         for entry, successor in self._database.query(
             f"""SELECT entry, successor FROM supersessions
-                WHERE entry IN ({marks(entries)}) AND source IN ({marks(sources)})""",
-            (*entries, *sources),
+                WHERE entry IN ({marks(entries)}) AND source IN ({marks(self._readable)})""",
+            (*entries, *self._readable),
         ):
             found[entry].append(successor)
         return found
 
-    def lift(self, entry: str, sources: Sequence[str]) -> None:
+    def lift(self, entry: Entry) -> None:
+        self._grant.require_right(entry.location.source)
         self._database.execute(
-            f"DELETE FROM supersessions WHERE entry = ? AND source IN ({marks(sources)})", (entry, *sources)
+            f"DELETE FROM supersessions WHERE entry = ? AND source IN ({marks(self._readable)})",
+            (entry.id, *self._readable),
         )

@@ -4,9 +4,9 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from pocketleaf.model import Location
+from pocketleaf.model import Location, SourceSet
 from pocketleaf.serialization import dumps, loads
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.review.tracked import Review
@@ -29,6 +29,7 @@ class Summary:
     # As a toast says it: "Kept", "3 forgotten".
     action: str
     title: str
+    # The ids of the sources that it touched.
     sources: Sequence[str]
     # Why the original is unchanged, if it is although the decision changes what it says.
     unwritten: str = ""
@@ -57,9 +58,10 @@ class Steps:
 
 
 class Decisions:
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, sources: SourceSet) -> None:
+        self._sources = sources
         self._run = connection.execute
-        self._versions = Versions(connection)
+        self._versions = Versions(connection, sources)
 
     def add(self, account: Account, summary: Summary, steps: Steps) -> Decision:
         """The contents that the steps name have to be stored already."""
@@ -80,11 +82,17 @@ class Decisions:
                AND id <= coalesce(?, id) ORDER BY id DESC LIMIT ?""",
             (account.id, _oldest(), up_to, limit),
         )
-        return [Decision(number, when, loads(Summary, summary)) for number, when, summary in found]
+        made = (Decision(number, when, loads(Summary, summary)) for number, when, summary in found)
+        return [each for each in made if all(map(self._sources.with_id, each.summary.sources))]
 
     def steps(self, decision: Decision) -> Steps:
         (stored,) = self._run("SELECT steps FROM decisions WHERE id = ?", (decision.id,)).fetchone()
-        return loads(Steps, zlib.decompress(stored))
+        steps = loads(Steps, zlib.decompress(stored))
+        writes = [
+            replace(each, location=self._sources.stored(each.location.source, each.location.path))
+            for each in steps.writes
+        ]
+        return replace(steps, writes=writes)
 
     def remove(self, number: int) -> None:
         held = self._run(

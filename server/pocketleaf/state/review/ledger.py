@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from pocketleaf.content.revisions.changes import Change
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.database import marks
-from pocketleaf.model import Location, Verdict, entry_id
+from pocketleaf.model import Location, SourceSet, Verdict, entry_id
 from pocketleaf.serialization import dumps, loads
 from pocketleaf.state.review.tracked import Tracked, loaded, stored_entry
 
@@ -20,7 +20,8 @@ _AMONG_IDS = "id IN (SELECT value FROM json_each(?))"
 
 
 class Ledger:
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, sources: SourceSet) -> None:
+        self._sources = sources
         self._connection = connection
 
     def get(self, ids: Sequence[str]) -> dict[str, Tracked]:
@@ -51,20 +52,24 @@ class Ledger:
                 FROM tracked WHERE {_AMONG_IDS}""",
             [json.dumps(ids)],
         )
-        return ((row[0], row[1], Verdict(row[2]), row[3], bool(row[4]), row[5], row[6]) for row in found)
+        return (
+            (row[0], row[1], Verdict(row[2]), row[3], bool(row[4]), row[5], row[6])
+            for row in found
+            if self._sources.with_id(row[1])
+        )
 
     def glimpses(self, ids: Sequence[str]) -> dict[str, DiffSummary | None]:
         sql = f"SELECT id, glimpse FROM tracked WHERE {_AMONG_IDS}"
         found = self._connection.execute(sql, [json.dumps(ids)])
         return {row[0]: loads(DiffSummary, row[1]) if row[1] else None for row in found}
 
-    def amended(self, sources: Sequence[str], limit: int) -> list[Tracked]:
+    def amended(self, limit: int) -> list[Tracked]:
         """The entries that read differently here than in their source, the last decided first."""
         return self._select(
-            f"""source IN ({marks(sources)}) AND present
+            f"""source IN ({marks(self._sources)}) AND present
                 AND (json_extract(review, '$.forgotten') OR json_array_length(review, '$.amendments'))
                 ORDER BY json_extract(review, '$.decided') DESC LIMIT ?""",
-            (*sources, limit),
+            (*self._sources, limit),
         )
 
     def waiting_whole(self, source: str, limit: int, *, present: bool) -> list[Tracked]:
@@ -79,8 +84,8 @@ class Ledger:
         self._connection.execute("DELETE FROM tracked WHERE id = ?", (tracked.id,))
         self._connection.execute(
             "INSERT INTO tracked VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (tracked.id, entry.location.source, entry.location.path, entry.kind, tracked.present,
-             entry.changed, stored_entry(entry), dumps(tracked.review),
+            (tracked.id, self._sources.named(entry.location.source), entry.location.path, entry.kind,
+             tracked.present, entry.changed, stored_entry(entry), dumps(tracked.review),
              tracked.glimpse and dumps(tracked.glimpse), tracked.digest),
         )  # fmt: skip
         self._connection.executemany(
@@ -122,7 +127,8 @@ class Ledger:
             self.put(replace(tracked, entry=replace(tracked.entry, location=location)))
 
     def _select(self, condition: str, values: Sequence[object]) -> list[Tracked]:
-        return list(map(loaded, self._connection.execute(f"SELECT * FROM tracked WHERE {condition}", values)))
+        rows = self._connection.execute(f"SELECT * FROM tracked WHERE {condition}", values)
+        return [loaded(row, source) for row in rows if (source := self._sources.with_id(row["source"]))]
 
 
 def within(place: Location) -> tuple[str, tuple[str, ...]]:

@@ -15,7 +15,7 @@ from pocketleaf.content.revisions.comparing import edits_between
 from pocketleaf.content.revisions.edits import Edit
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.revisions.summary import DiffSummary
-from pocketleaf.model import Entry, Kind, Location, Verdict
+from pocketleaf.model import Entry, Kind, SourceName, Verdict
 from pocketleaf.serialization import from_json, loads, to_json
 
 
@@ -162,8 +162,8 @@ def stored_entry(entry: Entry) -> str:
     return json.dumps({name: fields[name] for name in fields if name not in ("location", "kind", "changed")})
 
 
-def loaded(row: Mapping[str, Any]) -> Tracked:
-    location = to_json(Location(row["source"], row["path"]))
+def loaded(row: Mapping[str, Any], source: SourceName) -> Tracked:
+    location = {"source": source, "path": row["path"]}
     columns = {"location": location, "kind": row["kind"], "changed": row["changed"]}
     entry = from_json(Entry, json.loads(row["entry"]) | columns)
     glimpse = loads(DiffSummary, row["glimpse"]) if row["glimpse"] else None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 from pocketleaf.content.revisions.summary import DiffSummary
-from pocketleaf.model import Location
+from pocketleaf.model import Location, SourceName, SourceSet
 from pocketleaf.serialization import dumps, loads
 from pocketleaf.state.review.ledger import within
 
@@ -49,12 +49,13 @@ def digest_of(data: bytes) -> str:
 
 
 class Versions:
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, sources: SourceSet) -> None:
+        self._sources = sources
         self._run = connection.execute
 
     def file(self, location: Location) -> Followed | None:
         sql = "SELECT id, present, written, reviewed FROM followed_files WHERE source = ? AND path = ?"
-        row = self._run(sql, (location.source, location.path)).fetchone()
+        row = self._run(sql, (self._sources.named(location.source), location.path)).fetchone()
         return Followed(row[0], bool(row[1]), row[2], row[3]) if row else None
 
     def follow(self, location: Location, *, present: bool, by_person: bool = False) -> int:
@@ -62,7 +63,7 @@ class Versions:
             """INSERT INTO followed_files (source, path, present, written) VALUES (?, ?, ?, ?)
                ON CONFLICT DO UPDATE SET present = excluded.present, written = max(written, excluded.written)
                RETURNING id""",
-            (location.source, location.path, present, time.time() if by_person else 0),
+            (self._sources.named(location.source), location.path, present, time.time() if by_person else 0),
         ).fetchone()
         return int(row[0])
 
@@ -71,13 +72,13 @@ class Versions:
         sql = f"SELECT path FROM followed_files WHERE {condition} AND present"
         return {row[0] for row in self._run(sql, values)}
 
-    def deleted(self, source: str, limit: int) -> list[tuple[Location, float]]:
+    def deleted(self, source: SourceName, limit: int) -> list[tuple[Location, float]]:
         """Files that are gone and can be restored, with when that was noticed."""
         found = self._run(
             """SELECT path, max(time) FROM followed_files JOIN versions ON file = followed_files.id
                WHERE source = ? AND NOT present GROUP BY file
                HAVING count(content) ORDER BY 2 DESC LIMIT ?""",
-            (source, limit),
+            (self._sources.named(source), limit),
         )
         return [(Location(source, path), when) for path, when in found]
 

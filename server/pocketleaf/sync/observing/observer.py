@@ -4,7 +4,7 @@ import time
 from collections.abc import Set
 from hashlib import sha256
 
-from pocketleaf.catalog import Catalog
+from pocketleaf.catalog import CatalogView
 from pocketleaf.content.file import File
 from pocketleaf.content.revisions.comparing import edits_between
 from pocketleaf.content.revisions.statements import split
@@ -23,7 +23,7 @@ from pocketleaf.sync.observing import entries
 class Observer:
     """`budget` is the bytes that the versions of all sources may take."""
 
-    def __init__(self, source: Source, catalog: Catalog, reviews: Reviews, budget: int) -> None:
+    def __init__(self, source: Source, catalog: CatalogView, reviews: Reviews, budget: int) -> None:
         self.source = source
         self.reviews = reviews
         self._catalog = catalog
@@ -41,9 +41,9 @@ class Observer:
         if not (baseline := self._baseline):
             return True
         older = file.node.modified <= baseline.time
-        if baseline.generation != self._catalog.file.generation:
+        if baseline.generation != self._catalog.tree.generation():
             return older
-        listed = self._catalog.readings.state(file.location)
+        listed = self._catalog.tree.file(file.location)
         return listed is not None and listed.id <= baseline.last_node and (older or not listed.format)
 
     def original_of(self, link: Location) -> Location | None:
@@ -57,7 +57,7 @@ class Observer:
         """The whole source has been listed. Whatever comes after this is news."""
         if not self._baseline:
             catalog = self._catalog
-            baseline = Baseline(self._address, time.time(), catalog.file.generation, catalog.tree.last_id())
+            baseline = Baseline(self._address, time.time(), catalog.tree.generation(), catalog.tree.last_id())
             with self.reviews.writing() as books:
                 books.baselines.set(self.source.name, baseline)
             self._baseline = baseline

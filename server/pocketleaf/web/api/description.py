@@ -9,22 +9,22 @@ from starlette.responses import JSONResponse, Response
 
 from pocketleaf.agents.tools import CONVERSATION, INSTRUCTIONS, TOOLS, Json, Tool
 from pocketleaf.web import guards
-from pocketleaf.web.visit import Visit
+from pocketleaf.web.visit import PublicVisit
 
 
-def send_openapi(visit: Visit) -> Response:
+def send_openapi(visit: PublicVisit) -> Response:
     return JSONResponse(_openapi() | {"servers": [{"url": visit.urls.base or "/"}]})
 
 
-def send_agent_card(visit: Visit) -> Response:
-    address = guards.public_address(visit.request, visit.library)
+def send_agent_card(visit: PublicVisit) -> Response:
+    address = guards.public_address(visit.request, visit.site.settings)
     return JSONResponse(
         {
             "name": "Pocketleaf",
             "description": INSTRUCTIONS,
             "version": version("pocketleaf"),
             "url": address,
-            "authentication": {"schemes": [] if visit.library.settings.no_auth else ["bearer"]},
+            "authentication": {"schemes": [] if visit.site.settings.no_auth else ["bearer"]},
             "mcp": {"url": f"{address}/mcp", "transport": "streamable-http"},
             "openapi": f"{address}/api/v1/openapi.json",
             "tools": [

@@ -9,6 +9,7 @@ from pocketleaf.facts import Facts, Position
 from pocketleaf.library import feed, files, search
 from pocketleaf.library.recall.gathering import is_recalled
 from pocketleaf.library.recall.merit import Merits
+from pocketleaf.library.status import status
 from pocketleaf.model import Kind
 from pocketleaf.serialization import to_json
 from pocketleaf.web.api import items, review
@@ -22,7 +23,7 @@ def search_entries(visit: Visit) -> Response:
         visit.access, request, visit.cursor, items.checked_limit(visit.whole_number("limit"))
     )
     # The worker has yet to notice the damage, so the status would vouch for an empty answer.
-    if not found.index_ready and visit.status.idle:
+    if not found.index_ready and status(visit.access).idle:
         raise Rebuilding("The search index is being built again. Try again in a moment.")
     return JSONResponse(items.search_page(found, visit.urls, visit.now))
 

@@ -2,9 +2,10 @@
 
 from starlette.responses import JSONResponse, Response
 
+from pocketleaf.catalog.order import Order
 from pocketleaf.errors import BadInput
 from pocketleaf.library import files, folders
-from pocketleaf.library.folders import Child, Order
+from pocketleaf.library.folders import Child
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.web.api import items
 from pocketleaf.web.visit import Visit
@@ -13,7 +14,7 @@ from pocketleaf.web.visit import Visit
 def list_sources(visit: Visit) -> Response:
     roots = (
         Child(Location(source.name), Node(source.name, NodeType.FOLDER, modified=source.scanned or 0))
-        for source in visit.status.sources
+        for source in visit.access.catalog.progress.sources()
     )
     return JSONResponse(items.page((items.child_item(root, visit.urls, visit.now) for root in roots), None))
 

@@ -14,7 +14,7 @@ from pocketleaf.library.review.deciding import Subject
 from pocketleaf.library.review.queue import Item
 from pocketleaf.library.review.standing import standings
 from pocketleaf.library.review.wording import Wording
-from pocketleaf.library.writing import settle
+from pocketleaf.library.status import wait_until_idle
 from pocketleaf.model import Kind
 from pocketleaf.state.review.decisions import Decision
 from pocketleaf.web.api import items
@@ -63,7 +63,7 @@ def keep_all(visit: Visit) -> Response:
 
 def undo(visit: Visit) -> Response:
     entries = undoing.undo(visit.access, visit.request.path_params["number"])
-    settle(visit.access, SETTLE_SECONDS)
+    wait_until_idle(visit.access, SETTLE_SECONDS)
     return JSONResponse({"entries": entries})
 
 
@@ -110,7 +110,7 @@ def _text(statements: Iterable[Statement | None]) -> str:
 
 def _decided(visit: Visit, decision: Decision) -> Response:
     """Answers once search has followed, unless that takes long."""
-    settle(visit.access, SETTLE_SECONDS)
+    wait_until_idle(visit.access, SETTLE_SECONDS)
     summary = decision.summary
     note = f" The original is unchanged: {summary.unwritten}." if summary.unwritten else ""
     return JSONResponse(

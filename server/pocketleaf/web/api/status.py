@@ -2,16 +2,16 @@
 
 from starlette.responses import JSONResponse, Response
 
-from pocketleaf.library.status import scan_now
-from pocketleaf.web.visit import Visit
+from pocketleaf.library.status import status
+from pocketleaf.web.visit import PublicVisit, Visit
 
 
-def health(visit: Visit) -> Response:
+def health(visit: PublicVisit) -> Response:
     return JSONResponse({"ok": True})
 
 
 def get_status(visit: Visit) -> Response:
-    status = visit.status
+    now = status(visit.access)
     sources = [
         {
             "name": source.name,
@@ -19,14 +19,14 @@ def get_status(visit: Visit) -> Response:
             "files": source.files,
             "error": source.error,
         }
-        for source in status.sources
+        for source in now.sources
     ]
-    answer = {"idle": status.settled, "waiting": status.waiting, "sources": sources}
-    if visit.library.settings.semantic:
-        answer["semantic"] = {"waiting": status.meaning.waiting, "error": status.meaning.problem}
+    answer = {"idle": now.settled, "waiting": now.waiting, "sources": sources}
+    if visit.site.settings.semantic:
+        answer["semantic"] = {"waiting": now.meaning.waiting, "error": now.meaning.problem}
     return JSONResponse(answer)
 
 
 def sync(visit: Visit) -> Response:
-    scan_now(visit.access, visit.values("source"))
+    visit.access.only(visit.values("source")).scan()
     return get_status(visit)

@@ -43,7 +43,7 @@ def restore_file(visit: Visit) -> Response:
 
 def _put(visit: Visit) -> Response:
     access, location, headers = visit.access, visit.location, visit.request.headers
-    access.writable(location.source)
+    access.source_to_write(location.source)
     creating = headers.get("if-none-match", "").strip() == "*"
     if creating == ("if-match" in headers):
         return JSONResponse({"error": _STATE_THE_VERSION}, 428)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pocketleaf.errors import NotFound, Rebuilding, Unreadable
+from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.formats.transcripts import transcript_in
 from pocketleaf.library import files, stores, surroundings
 from pocketleaf.library.review.standing import standings
@@ -35,10 +35,7 @@ def view_of(visit: Visit, viewing: ViewRequest) -> View | None:
         entry, view = whole, note.view(whole, _as_decided(visit, whole, viewing))
     else:
         return None if location.suffix == ".md" else record.listing(visit, viewing)
-    try:
-        context = context_of(visit, entry)
-    except Rebuilding:
-        context = None
+    context = context_of(visit, entry)
     return replace(view, data={**view.data, "entry": entry, "context": context})
 
 
@@ -50,10 +47,7 @@ def _as_decided(visit: Visit, entry: Entry, viewing: ViewRequest) -> ViewRequest
 
 
 def backlinks(visit: Visit, entry: Entry | None) -> list[Entry]:
-    try:
-        return surroundings.linked_from(visit.access, entry) if entry else []
-    except Rebuilding:
-        return []
+    return surroundings.linked_from(visit.access, entry) if entry else []
 
 
 def why_missing(location: Location, error: NotFound) -> NotFound:

@@ -6,6 +6,8 @@ from datetime import datetime
 from pocketleaf.library import diary, surroundings
 from pocketleaf.library.diary import Occasion
 from pocketleaf.library.health.stale import why_stale
+from pocketleaf.library.recall import explaining
+from pocketleaf.library.recall.explaining import Explanation
 from pocketleaf.library.surroundings import Succession
 from pocketleaf.model import Entry, Kind
 from pocketleaf.web.visit import Visit
@@ -18,6 +20,7 @@ class Context:
     succession: Succession | None
     origins: list[Occasion]
     around: list[Occasion]
+    ranking: Explanation | None
 
 
 def context_of(visit: Visit, entry: Entry) -> Context:
@@ -32,4 +35,5 @@ def context_of(visit: Visit, entry: Entry) -> Context:
         surroundings.succession(access, entry) if entry.kind is Kind.DECISION else None,
         origins,
         [occasion for occasion in around if occasion.entry.id not in named],
+        explaining.explain(access, entry),
     )

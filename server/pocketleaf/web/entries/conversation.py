@@ -3,7 +3,6 @@
 import time
 from functools import partial
 
-from pocketleaf.errors import Rebuilding
 from pocketleaf.formats.transcripts import pages
 from pocketleaf.formats.transcripts.events import Event, shown
 from pocketleaf.formats.transcripts.outline import LONG_PAUSE
@@ -21,10 +20,7 @@ def view(visit: Visit, viewing: ViewRequest, transcript: Transcript) -> View:
     location = viewing.file.location
     whole = files.known(visit.access, location).entry
     passage, target = _passage(visit, viewing, transcript, _is_live(whole))
-    try:
-        related = surroundings.of_session(visit.access, whole) if whole else []
-    except Rebuilding:
-        related = []
+    related = surroundings.of_session(visit.access, whole) if whole else []
     url = partial(visit.urls.page, location)
     data = {
         "conversation": whole,

@@ -7,6 +7,7 @@ from pocketleaf.library import stores
 from pocketleaf.model import Entry
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import View, ViewRequest
+from pocketleaf.web.display.merit import badges_by_entry
 from pocketleaf.web.entries.speech import literal, spoken
 from pocketleaf.web.visit import Visit
 
@@ -37,7 +38,13 @@ def listing(visit: Visit, viewing: ViewRequest) -> View | None:
         return None
     later = viewing.url(**{"from": contents.later}) if contents.later else None
     return View(
-        "entries/listing.html", {"contents": contents, "later": later, "file": viewing.url(view="file")}
+        "entries/listing.html",
+        {
+            "contents": contents,
+            "merits": badges_by_entry(visit.access, contents.entries),
+            "later": later,
+            "file": viewing.url(view="file"),
+        },
     )
 
 

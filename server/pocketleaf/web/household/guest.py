@@ -1,14 +1,10 @@
 """A request that comes through a share link."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-from pocketleaf.errors import SignInNeeded
-from pocketleaf.library.access import Access
-from pocketleaf.library.household.shares import Shared
 from pocketleaf.model import Location
 from pocketleaf.web.urls import Urls
-from pocketleaf.web.visit import Visit
+from pocketleaf.web.visit import PublicVisit
 
 KEY_COOKIE = "pocketleaf_share"
 
@@ -39,30 +35,16 @@ class GuestUrls:
         return ""
 
 
-class Guest(Visit):
-    """A handler that reads the one file at `location`, and no other, can serve a guest as it is."""
+class GuestVisit(PublicVisit):
+    """A request under a share link. Raises if the link is gone, or needs a password that was not given."""
 
-    @cached_property
-    def shared(self) -> Shared:
-        return Shared.behind(self.library, self.request.path_params["secret"])
+    def __init__(self, visit: PublicVisit) -> None:
+        super().__init__(visit.request, visit.site)
+        asked = visit.request.path_params
+        self.shared = visit.site.share_links.open(asked["secret"], visit.request.cookies.get(KEY_COOKIE, ""))
+        self.location = self.shared.locate(asked.get("path"))
+        self.links = guest_urls(visit)
 
-    @cached_property
-    def links(self) -> GuestUrls:
-        return GuestUrls(Urls(self.urls.to(f"/s/{self.request.path_params['secret']}")))
 
-    @cached_property
-    def access(self) -> Access:
-        if not self.shared.admits(self.request.cookies.get(KEY_COOKIE, "")):
-            raise SignInNeeded("This link needs its password.")
-        return self.shared.access
-
-    @property
-    def inner(self) -> Location:
-        """As the guest knows it. The link itself leads to all that is shared."""
-        share = self.shared.share
-        whole = "" if share.is_folder else share.location.name
-        return Location(share.location.name, self.request.path_params.get("path", whole).removesuffix("/"))
-
-    @cached_property
-    def location(self) -> Location:
-        return self.shared.enclosure.outer(self.inner.path)
+def guest_urls(visit: PublicVisit) -> GuestUrls:
+    return GuestUrls(Urls(visit.urls.to(f"/s/{visit.request.path_params['secret']}")))

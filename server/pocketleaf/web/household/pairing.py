@@ -6,7 +6,7 @@ from pocketleaf.library.household.sign_in import PAIRING_SECONDS
 from pocketleaf.web import guards
 from pocketleaf.web.household.handover import Handover
 from pocketleaf.web.household.sign_in import enter
-from pocketleaf.web.visit import Visit
+from pocketleaf.web.visit import PublicVisit, Visit
 
 
 def show_offer(visit: Visit) -> Response:
@@ -14,15 +14,15 @@ def show_offer(visit: Visit) -> Response:
 
 
 def show_code(visit: Visit) -> Response:
-    link = Handover.of(visit, f"/pair/{visit.library.sign_in.start_pairing(visit.access.account)}")
+    link = Handover.of(visit, f"/pair/{visit.access.own_account().start_pairing()}")
     return visit.render("account/pair.html", link=link, seconds=PAIRING_SECONDS)
 
 
-def show_confirmation(visit: Visit) -> Response:
+def show_confirmation(visit: PublicVisit) -> Response:
     """A camera or a chat app may fetch the link for a preview, which must not use it up."""
     return visit.render("account/confirm_pairing.html")
 
 
-def finish(visit: Visit) -> Response:
+def finish(visit: PublicVisit) -> Response:
     secret = visit.request.path_params["secret"]
-    return enter(visit, visit.library.sign_in.finish_pairing(secret, guards.client_of(visit.request)))
+    return enter(visit, visit.site.sign_in.finish_pairing(secret, guards.client_of(visit.request)))

@@ -1,42 +1,39 @@
 """What a guest with a share link gets."""
 
 import inspect
+import time
 from collections.abc import Awaitable, Callable
-from functools import partial, wraps
+from functools import partial
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from pocketleaf import previews
-from pocketleaf.errors import BadInput, PocketleafError, SignInNeeded, TooManyAttempts
+from pocketleaf.errors import BadInput, NotFound, PocketleafError, SignInNeeded, TooManyAttempts
 from pocketleaf.library import zipping
 from pocketleaf.model import Location, NodeType
 from pocketleaf.rendering.view import ViewRequest
-from pocketleaf.storage.enclosure import discreetly
 from pocketleaf.web import guards, raw, renditions
 from pocketleaf.web.display.thumbnails import thumbnail
 from pocketleaf.web.errors import status_of
-from pocketleaf.web.household.guest import KEY_COOKIE, Guest
-from pocketleaf.web.visit import Visit
+from pocketleaf.web.household.guest import KEY_COOKIE, GuestVisit, guest_urls
+from pocketleaf.web.visit import PublicVisit
 
 
 def _for_guests(
-    handler: Callable[[Guest], Response | Awaitable[Response]],
-) -> Callable[[Visit], Awaitable[Response]]:
+    handler: Callable[[GuestVisit], Response | Awaitable[Response]],
+) -> Callable[[PublicVisit], Awaitable[Response]]:
     """Checks the link first. An error gets a page that leads nowhere into the app."""
 
-    @wraps(handler, assigned=("__name__",))
-    async def handle(visit: Visit) -> Response:
-        guest = Guest(visit.request)
+    async def handle(visit: PublicVisit) -> Response:
         try:
-            await run_in_threadpool(lambda: guest.access)
-            response = await run_in_threadpool(handler, guest)
+            response = await run_in_threadpool(lambda: handler(GuestVisit(visit)))
             response = await response if inspect.isawaitable(response) else response
         except SignInNeeded:
-            response = _locked(guest, 401)
+            response = _locked(visit, 401)
         except PocketleafError as error:
-            response = _failed(guest, error)
+            response = _failed(visit, error)
         response.headers["X-Robots-Tag"] = "noindex, nofollow"
         return response
 
@@ -44,10 +41,16 @@ def _for_guests(
 
 
 @_for_guests
-def show_shared(guest: Guest) -> Response:
-    shared, inner = guest.shared, guest.inner
-    node = shared.enclosure.stat(inner.path)
-    context: dict[str, Any] = {"location": inner, "node": node, "share": shared.share, "links": guest.links}
+def show_shared(guest: GuestVisit) -> Response:
+    shared, inner = guest.shared, guest.location
+    node = shared.files.stat(inner.path)
+    context: dict[str, Any] = {
+        "location": inner,
+        "node": node,
+        "expires": shared.expires,
+        "in_folder": shared.is_folder,
+        "links": guest.links,
+    }
     if node.is_folder:
         return guest.render(
             "shares/rows.html" if guest.wants_fragment else "shares/folder.html",
@@ -60,40 +63,45 @@ def show_shared(guest: Guest) -> Response:
 
 
 @_for_guests
-def send_shared_file(guest: Guest) -> Response:
-    return raw.send(guest, guest.shared.enclosure.open(guest.inner.path))
+def send_shared_file(guest: GuestVisit) -> Response:
+    return raw.send(guest, guest.shared.files.open(guest.location.path))
 
 
 @_for_guests
-def send_shared_folder(guest: Guest) -> Response:
-    return raw.send_zip(guest.inner, zipping.archive_of(guest.shared.enclosure, guest.inner))
+def send_shared_folder(guest: GuestVisit) -> Response:
+    return raw.send_zip(guest.location, zipping.archive_of(guest.shared.files, guest.location))
 
 
 @_for_guests
-async def send_shared_rendition(guest: Guest) -> Response:
+async def send_shared_rendition(guest: GuestVisit) -> Response:
     if "form" in guest.query:
         return await run_in_threadpool(lambda: renditions.converted(_viewing(guest)))
-    with discreetly(guest.inner.path):
-        await run_in_threadpool(lambda: guest.location)
-        return await renditions.send_rendition(guest)
+    if "beside" in guest.query:
+        raise NotFound("A link gives its pictures one at a time.")
+    files, path = guest.shared.files, guest.location.path
+    return await renditions.send_picture(
+        guest, renditions.ImageFile(guest.location, partial(files.stat, path), partial(files.open, path))
+    )
 
 
-def unlock_shared(visit: Visit) -> Response:
-    guest = Guest(visit.request)
+def unlock_shared(visit: PublicVisit) -> Response:
+    secret, password = visit.request.path_params["secret"], visit.form.get("password", "")
     try:
-        key = guest.shared.unlock(visit.form.get("password", ""), guards.client_of(visit.request))
+        key, expires = visit.site.share_links.unlock(secret, password, guards.client_of(visit.request))
     except (BadInput, TooManyAttempts) as error:
-        return _locked(guest, status_of(error), str(error))
+        return _locked(visit, status_of(error), str(error))
     except PocketleafError as error:
-        return _failed(guest, error)
-    response = guest.redirect(guest.links.home)
-    seconds = int(guest.shared.share.expires - guest.now.timestamp()) + 1
-    guards.set_cookie(visit.request, response, KEY_COOKIE, key, seconds=seconds, path=guest.links.home)
+        return _failed(visit, error)
+    home = guest_urls(visit).home
+    response = visit.redirect(home)
+    guards.set_cookie(
+        visit.request, response, KEY_COOKIE, key, seconds=int(expires - time.time()) + 1, path=home
+    )
     return response
 
 
-def _viewing(guest: Guest) -> ViewRequest:
-    file = guest.shared.enclosure.open(guest.inner.path)
+def _viewing(guest: GuestVisit) -> ViewRequest:
+    file = guest.shared.files.open(guest.location.path)
 
     def beside() -> list[Location]:
         nodes = sorted(file.list_folder(), key=lambda node: node.name)
@@ -104,10 +112,12 @@ def _viewing(guest: Guest) -> ViewRequest:
     )
 
 
-def _locked(guest: Guest, status_code: int, problem: str | None = None) -> Response:
-    return guest.render("shares/locked.html", status_code=status_code, problem=problem, links=guest.links)
+def _locked(visit: PublicVisit, status_code: int, problem: str | None = None) -> Response:
+    return visit.render(
+        "shares/locked.html", status_code=status_code, problem=problem, links=guest_urls(visit)
+    )
 
 
-def _failed(guest: Guest, error: PocketleafError) -> Response:
-    home = guest.links.home if "path" in guest.request.path_params else None
-    return guest.render("shares/failed.html", status_code=status_of(error), message=str(error), home=home)
+def _failed(visit: PublicVisit, error: PocketleafError) -> Response:
+    home = guest_urls(visit).home if "path" in visit.request.path_params else None
+    return visit.render("shares/failed.html", status_code=status_of(error), message=str(error), home=home)

@@ -37,7 +37,7 @@ def shows_grid(visit: Visit, children: Sequence[Child]) -> bool:
 
 def readme(visit: Visit, folder: Location, children: Sequence[Child]) -> Readme | None:
     """Its beginning. It never keeps the folder from showing."""
-    if not any(source.online for source in visit.status.sources if source.name == folder.source):
+    if not visit.access.catalog.progress.source(folder.source).online:
         return None
     source = visit.access.source(folder.source)
     named = partial(files.named, visit.access, folder.source)

@@ -12,7 +12,8 @@ from pocketleaf.library.health import startup
 from pocketleaf.library.health.stale import why_stale
 from pocketleaf.library.memory import Filters
 from pocketleaf.library.review import fixes
-from pocketleaf.model import Kind
+from pocketleaf.model import Entry, Kind
+from pocketleaf.web.display.merit import badges_by_entry
 from pocketleaf.web.visit import Visit
 
 KINDS = {
@@ -33,14 +34,14 @@ def show_memory(visit: Visit) -> Response:
     def url_of(shelf: Shelf) -> str:
         return visit.url(project=shelf.project or _NONE, agent=shelf.agent or _NONE, store=shelf.store)
 
-    shared: dict[str, Any] = {"filters": filters, "url_of": url_of, "why_stale": why_stale, "kinds": KINDS}
+    shared: dict[str, Any] = {"filters": filters, "url_of": url_of, "kinds": KINDS}
     if visit.cursor:
         page = memory.entries(visit.access, filters, visit.cursor, visit.rows)
         template = "memory/rows.html" if visit.wants_fragment else "memory/older.html"
-        return visit.render(template, page=page, paged=True, **shared)
-    return visit.render(
-        "memory/overview.html", overview=memory.overview(visit.access, filters, visit.rows), **shared
-    )
+        return visit.render(template, page=page, paged=True, **_row_notes(visit, page.items), **shared)
+    overview = memory.overview(visit.access, filters, visit.rows)
+    shown = [entry for group in overview.groups for entry in group.page.items]
+    return visit.render("memory/overview.html", overview=overview, **_row_notes(visit, shown), **shared)
 
 
 def show_health(visit: Visit) -> Response:
@@ -54,10 +55,15 @@ def show_health(visit: Visit) -> Response:
             (problem, list(found)) for problem, found in groupby(findings, lambda finding: finding.problem)
         ],
         most=FINDINGS_PER_PROBLEM,
-        fix_for=fixes.fix_for,
+        fixes={fixes.id_of(finding): fixes.fix_for(visit.access, finding) for finding in findings},
         finding_id=fixes.id_of,
         startups=startup.startups(visit.access, filters.project),
     )
+
+
+def _row_notes(visit: Visit, entries: list[Entry]) -> dict[str, Any]:
+    stale = {entry.id: why_stale(visit.access, entry, visit.now) for entry in entries}
+    return {"merits": badges_by_entry(visit.access, entries), "stale_reasons": stale}
 
 
 def _filters(visit: Visit) -> Filters:

@@ -6,7 +6,6 @@ from starlette.responses import Response
 
 from pocketleaf.backends.parsing import FORM_KEYS, FORMS, SECRET_KEYS
 from pocketleaf.errors import BadInput, NotFound, Offline
-from pocketleaf.library import sources
 from pocketleaf.web.visit import Visit
 
 # A space at either end of these may be meant.
@@ -20,20 +19,21 @@ def show_form(visit: Visit) -> Response:
 
 
 def submit(visit: Visit) -> Response:
+    manager = visit.access.source_manager()
     kind, action = _kind(visit), visit.form.get("action")
     name, fields = visit.form.get("name", "").strip(), _fields(visit, kind)
     try:
         if fingerprint := visit.form.get("fingerprint"):
-            sources.accept_key_of_new(visit.access, name, fields, fingerprint)
+            manager.accept_key_of_new(name, fields, fingerprint)
         if action != "add-anyway":
-            trial = sources.try_out(visit.access, name, fields)
+            trial = manager.try_out(name, fields)
         if action not in ("add", "add-anyway"):
             return _render(visit, kind, trial=trial)
-        sources.add(visit.access, name, fields)
+        manager.add(name, fields)
     except BadInput as error:
         return _render(visit, kind, problem=error)
     except Offline as error:
-        key_change = sources.key_change_of_new(visit.access, name, fields)
+        key_change = manager.key_change_of_new(name, fields)
         return _render(visit, kind, problem=error, unreachable=True, key_change=key_change)
     return visit.redirect(visit.urls.to("/sources"))
 

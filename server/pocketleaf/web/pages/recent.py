@@ -9,7 +9,7 @@ from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.library import cursors, feed
 from pocketleaf.library.feed import Burst, Scope
 from pocketleaf.library.review.glimpses import glimpses
-from pocketleaf.model import Entry, Kind, Location
+from pocketleaf.model import Entry, Kind
 from pocketleaf.web.display.times import day_name
 from pocketleaf.web.visit import Visit
 
@@ -52,7 +52,7 @@ def show_feed(visit: Visit) -> Response:
 def show_burst(visit: Visit) -> Response:
     """The changes that one row of the feed stands for."""
     shown = _scope(visit)
-    folder = Location.parse(visit.query.get("folder", ""))
+    folder = visit.access.readable.locate(visit.query.get("folder", ""))
     area = visit.query.get("area", "")
     scope = Scope([folder.source], shown.kinds, area, visit.number("oldest"), visit.number("newest"))
     page = feed.recent(visit.access, scope, visit.cursor, visit.rows)

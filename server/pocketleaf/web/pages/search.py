@@ -9,6 +9,7 @@ from pocketleaf.library import past_searches, search
 from pocketleaf.model import Kind
 from pocketleaf.search import Hit
 from pocketleaf.web.display import search_chips
+from pocketleaf.web.display.merit import badges_by_entry
 from pocketleaf.web.visit import Visit
 
 TAGS = 24
@@ -35,6 +36,7 @@ def show_search(visit: Visit) -> Response:
     shown: dict[str, Any] = {
         "asked": asked,
         "found": found,
+        "merits": badges_by_entry(access, [hit.entry for hit in found.results.hits]),
         "searched": searched,
         "find": search.finder(searched, visit.now),
         "url_of": partial(_url_of, visit, found.results.query.text),

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from pocketleaf.errors import BadInput, Conflict
 from pocketleaf.library.review import deciding, fixes, queue, undoing
 from pocketleaf.library.review.wording import MAX_LENGTH, Wording
-from pocketleaf.library.writing import settle
+from pocketleaf.library.status import wait_until_idle
 from pocketleaf.state.review.decisions import Decision
 from pocketleaf.web.review.screens import change_page
 from pocketleaf.web.visit import Visit
@@ -60,7 +60,7 @@ def back(visit: Visit, decision: Decision | None) -> Response:
     address = urlsplit(visit.urls.within_app(visit.form.get("back") or visit.urls.to("/review")))
     # The queue is up to date at once. Other pages read the catalog, which takes a moment to follow.
     if address.path != visit.urls.to("/review"):
-        settle(visit.access)
+        wait_until_idle(visit.access)
     options = [(name, value) for name, value in parse_qsl(address.query) if name not in ("done", "asked")]
     if decision:
         options += [

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from pocketleaf.content.revisions.changes import Sort
-from pocketleaf.errors import BadInput, Conflict, NotFound, Rebuilding
+from pocketleaf.errors import BadInput, Conflict, NotFound
 from pocketleaf.library.review import deciding, history, originals, queue
 from pocketleaf.library.review.deciding import Subject
 from pocketleaf.library.review.origin import Origin, origin_of
@@ -69,7 +69,7 @@ def card_of(visit: Visit, subject: Subject) -> Card:
 def panel_of(visit: Visit, location: Location) -> Panel:
     access, wanted = visit.access, entry_id(location, visit.query.get("entry", ""))
     versions = history.version_count(access, location)
-    with suppress(BadInput, Conflict, NotFound, Rebuilding):
+    with suppress(BadInput, Conflict, NotFound):
         tracked = queue.tracked_entry(access, wanted)
         if tracked.present and (is_reviewed(tracked.entry) or tracked.changes or tracked.review.is_amended):
             waiting = queue.ids(access, queue.Scope(entry=wanted))

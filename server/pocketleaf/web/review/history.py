@@ -22,8 +22,10 @@ def show_history(visit: Visit) -> Response:
     end = start + MOMENTS_PER_PAGE
     return visit.render(
         "history/rows.html" if visit.wants_fragment else "history/list.html",
-        history=past,
-        moments=past.moments[start:end],
+        location=past.location,
+        current=past.current,
+        newest=past.moments[0] if past.moments else None,
+        moments=[(each, past.glimpse(each), past.before(each)) for each in past.moments[start:end]],
         later=end if end < len(past.moments) else None,
     )
 
@@ -41,8 +43,12 @@ def _show_version(visit: Visit, past: History, wanted: str) -> Response:
     # What a deletion took away is the version before it.
     kept = moment if moment.content else before
     now = None if past.current == ABSENT else past.current
-    views = ["changes"] * bool(before) + ["text"] * bool(moment.content)
-    views += ["now"] * bool(now and moment.content and now != moment.content)
+    offered = {
+        "changes": before,
+        "text": moment.content,
+        "now": now and moment.content and now != moment.content,
+    }
+    views = [name for name, applies in offered.items() if applies]
     view = visit.query.get("view") if visit.query.get("view") in views else next(iter(views), "text")
     statements = past.statements(moment.content)
     if view == "text":
@@ -51,5 +57,13 @@ def _show_version(visit: Visit, past: History, wanted: str) -> Response:
         other = before.content if before and view == "changes" else now
         rows = diffs.folded_rows(aligned(past.statements(other), statements))
     return visit.render(
-        "history/version.html", history=past, moment=moment, kept=kept, views=views, view=view, rows=rows
+        "history/version.html",
+        location=past.location,
+        current=past.current,
+        before=before,
+        moment=moment,
+        kept=kept,
+        views=views,
+        view=view,
+        rows=rows,
     )

@@ -15,7 +15,7 @@ from pocketleaf.library import writing
 from pocketleaf.library.capture import destinations, saving
 from pocketleaf.library.capture.destinations import What
 from pocketleaf.library.capture.saving import Capture, Photo
-from pocketleaf.model import Location
+from pocketleaf.library.status import wait_until_idle
 from pocketleaf.storage.chunks import CHUNK_BYTES
 from pocketleaf.web.errors import status_of
 from pocketleaf.web.visit import Visit
@@ -64,14 +64,14 @@ def _save(visit: Visit, photos: list[Photo]) -> Response:
             text,
             _time(form.get("at"), visit.now),
             photos,
-            Location.parse(to) if to else None,
+            visit.access.readable.locate(to) if to else None,
         )
         location = saving.save(visit.access, wanted)
     except PocketleafError as error:
         if visit.wants_json:
             raise
         return _page(visit, what, text, status_of(error), str(error))
-    writing.settle(visit.access, 0.5)
+    wait_until_idle(visit.access, 0.5)
     url = visit.urls.page(location)
     if visit.wants_json:
         return JSONResponse({"url": url, "source": location.source, "path": location.path})

@@ -12,6 +12,7 @@ from pocketleaf.content.merging import changed_runs
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.errors import BadInput, NotFound, PocketleafError
 from pocketleaf.library import files, writing
+from pocketleaf.library.status import wait_until_idle
 from pocketleaf.library.writing import editing, organising, places
 from pocketleaf.library.writing.editing import Clash
 from pocketleaf.model import Node, NodeType
@@ -98,7 +99,7 @@ def _carry_out(visit: Visit, text: str, choice: str) -> Response:
 
 
 def _done(visit: Visit, url: str, version: str = "") -> Response:
-    writing.settle(visit.access, 0.5)
+    wait_until_idle(visit.access, 0.5)
     return JSONResponse({"url": url, "version": version}) if visit.wants_json else visit.redirect(url)
 
 

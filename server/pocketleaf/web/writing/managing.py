@@ -2,12 +2,14 @@
 
 from starlette.responses import JSONResponse, Response
 
+from pocketleaf.catalog.order import Order
 from pocketleaf.errors import NotFound, Refused
-from pocketleaf.library import files, folders, pins, writing
-from pocketleaf.library.folders import Order
+from pocketleaf.library import files, folders
+from pocketleaf.library.status import wait_until_idle
 from pocketleaf.library.writing import organising
 from pocketleaf.library.writing.organising import Carried
 from pocketleaf.model import Location, Node, NodeType
+from pocketleaf.state.pins import Pin
 from pocketleaf.web.sorting import order_of
 from pocketleaf.web.visit import Visit
 
@@ -33,10 +35,10 @@ def show_selection(visit: Visit) -> Response:
 
 def show_places(visit: Visit) -> Response:
     """One level of the folder picker. Above the sources' roots are the sources."""
-    access, folder = visit.access, visit.location
-    if not access.can_write(folder.source):
-        roots = [Location(name) for name in access.readable if access.can_write(name)]
-        return visit.render("writing/places.html", folder=None, inside=roots)
+    access = visit.access
+    if visit.request.path_params["location"].partition("/")[0] not in access.writable:
+        return visit.render("writing/places.html", folder=None, inside=list(map(Location, access.writable)))
+    folder = visit.location
     try:
         listed = folders.children(access, folder, Order.NAME, None, MAX_FOLDERS).items
     except NotFound:
@@ -70,16 +72,20 @@ def free_name(visit: Visit) -> Response:
 
 def settle(visit: Visit) -> Response:
     """Asked before a list is shown again."""
-    return JSONResponse({"idle": writing.settle(visit.access)})
+    return JSONResponse({"idle": wait_until_idle(visit.access)})
 
 
 def pin(visit: Visit) -> Response:
-    (pins.pin if visit.form.get("pinned") == "true" else pins.unpin)(visit.access, visit.location)
+    access, location = visit.access, visit.location
+    if visit.form.get("pinned") == "true":
+        access.pins.add(Pin(location, files.look_up(access, location).is_folder))
+    else:
+        access.pins.remove(location)
     return JSONResponse({})
 
 
 def _target(visit: Visit) -> Location:
-    return Location.parse(visit.form.get("to", "")).child(visit.location.name)
+    return visit.access.readable.locate(visit.form.get("to", "")).child(visit.location.name)
 
 
 def _answer(visit: Visit, carried: Carried) -> Response:

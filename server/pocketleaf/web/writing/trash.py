@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from starlette.responses import Response
 
 from pocketleaf.library import writing
+from pocketleaf.library.status import wait_until_idle
 from pocketleaf.library.writing import organising, trash
 from pocketleaf.web.visit import Visit
 
@@ -21,7 +22,7 @@ def restore(visit: Visit) -> Response:
     item = trash.find(visit.access, visit.request.path_params["id"])
     free = organising.free_name(visit.access, item.location, folder=item.folder)
     location = writing.restore(visit.access, item.id, free)
-    writing.settle(visit.access, 0.5)
+    wait_until_idle(visit.access, 0.5)
     return visit.redirect(visit.urls.page(location))
 
 

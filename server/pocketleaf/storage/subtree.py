@@ -1,32 +1,32 @@
-"""One folder or one file of a source, with no way to the rest: no `..`, no link, no embed."""
+"""A `Subtree` is one folder or one file of a source, with no way to the rest: no `..`, link or embed."""
 
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 
 from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Offline, Refused
-from pocketleaf.model import Location, Node, NodeType
+from pocketleaf.model import Location, Node, NodeType, SourceName
 from pocketleaf.storage.failures import missing
 from pocketleaf.storage.source import Source
 
 
-class Enclosure:
+class Subtree:
     """It reads like a source of its own. A single file is the only one in its root."""
 
     root_parts: tuple[str, ...] = ()
 
-    def __init__(self, source: Source, place: Location, *, is_folder: bool) -> None:
-        """`place` has its links resolved."""
-        self.name = place.name
+    def __init__(self, source: Source, place: Location, name: SourceName, *, is_folder: bool) -> None:
+        """`place` has to have its links resolved. `name` stands for the source in all locations."""
+        self.name = name
         self._source = source
         self._place = place
         self._is_folder = is_folder
         self._root = place if is_folder else place.parent
 
-    def outer(self, path: str) -> Location:
-        """Where a path in here is in the source."""
+    def _outer(self, path: str) -> Location:
+        """Return where a path in here lies in the source."""
         location = self._root.child(path) if path else self._root
-        with discreetly(path):
+        with _hiding_details(path):
             # By name first, so that a refusal takes no longer for what exists.
             if not self._holds(location.path) or not self._holds(self._source.store.real_path(location.path)):
                 raise missing(path)
@@ -38,8 +38,8 @@ class Enclosure:
         return Location(self.name, "/".join(location.parts[len(self._root.parts) :]))
 
     def stat(self, path: str) -> Node:
-        with discreetly(path):
-            node = self._source.stat(self.outer(path).path)
+        with _hiding_details(path):
+            node = self._source.stat(self._outer(path).path)
         if node.is_folder and not self._is_folder:
             raise missing(path)
         return node
@@ -47,16 +47,16 @@ class Enclosure:
     def list(self, path: str) -> list[Node]:
         if not self._is_folder:
             raise missing(path)
-        with discreetly(path):
-            nodes = self._source.list(self.outer(path).path)
+        with _hiding_details(path):
+            nodes = self._source.list(self._outer(path).path)
         return [node for node in nodes if self._shows(Location(self.name, path).child(node.name), node)]
 
     def open(self, path: str) -> File:
         return self.file(path, self.stat(path))
 
     def file(self, path: str, node: Node) -> File:
-        with discreetly(path):
-            whole = self._source.file(self.outer(path).path, node)
+        with _hiding_details(path):
+            whole = self._source.file(self._outer(path).path, node)
         return File(Location(self.name, path), node, _Opened(self, whole))
 
     def _holds(self, path: str) -> bool:
@@ -65,26 +65,26 @@ class Enclosure:
 
     def _shows(self, location: Location, node: Node) -> bool:
         try:
-            return node.type is not NodeType.OTHER and (not node.link or bool(self.outer(location.path)))
+            return node.type is not NodeType.OTHER and (not node.link or bool(self._outer(location.path)))
         except NotFound:
             return False
 
 
 class _Opened:
-    def __init__(self, enclosure: Enclosure, whole: File) -> None:
-        self.root_parts = enclosure.root_parts
-        self.open = enclosure.open
-        self.list = enclosure.list
+    def __init__(self, subtree: Subtree, whole: File) -> None:
+        self.root_parts = subtree.root_parts
+        self.open = subtree.open
+        self.list = subtree.list
         self._whole = whole
 
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
-        with discreetly(path):
+        with _hiding_details(path):
             yield from self._whole.stream(start, end)
 
 
 @contextmanager
-def discreetly(path: str) -> Iterator[None]:
-    """A source's own errors name its host and the folders above."""
+def _hiding_details(path: str) -> Iterator[None]:
+    """Reword the source's errors, which name its host and the folders above."""
     try:
         yield
     except (NotFound, Refused):

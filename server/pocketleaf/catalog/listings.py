@@ -1,0 +1,119 @@
+"""Brings the catalog's folders into line with what a scan has listed."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from pocketleaf.catalog import rows
+from pocketleaf.catalog.order import name_key
+from pocketleaf.database import Database
+from pocketleaf.model import Location, Node, NodeType, SourceName
+
+
+@dataclass
+class Differences:
+    # Subfolders to scan: all of them, and those that are new or look changed.
+    folders: list[str] = field(default_factory=list)
+    changed_folders: list[str] = field(default_factory=list)
+    # Names in the folder itself.
+    changed_files: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+
+
+class Listings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def compare(
+        self, folder: Location, listing: Sequence[Node], quiets: Callable[[str, Node], bool]
+    ) -> Differences:
+        """Makes the catalog agree with a whole listing. An unchanged folder costs no write."""
+        found = Differences()
+        where = (folder.source, folder.path)
+        prefix = f"{folder.path}/" if folder.path else ""
+        known = {
+            row[0]: row[1:]
+            for row in self._database.query(
+                "SELECT name, type, link, quiet, version FROM nodes WHERE source = ? AND folder = ?", where
+            )
+        }
+        added, changed = [], []
+        for node in listing:
+            quiet = quiets(prefix + node.name, node)
+            before = known.pop(node.name, None)
+            differs = before != (node.type, node.link, quiet, node.version)
+            if node.is_folder and not (quiet or node.link):
+                found.folders.append(prefix + node.name)
+                if differs:
+                    found.changed_folders.append(prefix + node.name)
+            if differs and node.type is NodeType.FILE:
+                found.changed_files.append(node.name)
+            if differs and before and before[:3] == (node.type, node.link, quiet):
+                changed.append(node)
+            elif differs:
+                added.append((node, quiet))
+                found.removed += [node.name] if before else []
+
+        found.removed += known
+        if added or changed or found.removed or not self._is_listed(folder):
+            with self._database.transaction() as connection:
+                connection.execute(
+                    "INSERT INTO folders VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET size = excluded.size",
+                    (*where, len(listing)),
+                )
+                for name in found.removed:
+                    _remove(connection, folder, name)
+                for node, quiet in added:
+                    _add(connection, folder, node, quiet)
+                connection.executemany(
+                    """UPDATE nodes SET size = ?, modified = ?, version = ?,
+                              unread = unread + (type = 'file' AND NOT quiet)
+                       WHERE source = ? AND folder = ? AND name = ?""",
+                    [(node.size, node.modified, node.version, *where, node.name) for node in changed],
+                )
+        return found
+
+    def folders(self, source: str) -> set[str]:
+        return {
+            path for (path,) in self._database.query("SELECT path FROM folders WHERE source = ?", (source,))
+        }
+
+    def random_files(self, source: SourceName, limit: int) -> list[tuple[str, Node]]:
+        """Return the paths and nodes of some files that are not empty."""
+        found = self._database.query(
+            f"""SELECT folder, {rows.NODE} FROM nodes
+                WHERE source = ? AND type = 'file' AND size AND NOT quiet ORDER BY random() LIMIT ?""",
+            (source, limit),
+        )
+        return [(Location(source, row["folder"]).child(row["name"]).path, rows.node(row)) for row in found]
+
+    def _is_listed(self, folder: Location) -> bool:
+        sql = "SELECT 1 FROM folders WHERE source = ? AND path = ?"
+        return bool(self._database.value(sql, (folder.source, folder.path)))
+
+
+def _add(connection: sqlite3.Connection, folder: Location, node: Node, quiet: bool) -> None:
+    readable = node.type is NodeType.FILE and not quiet
+    (node_id,) = connection.execute(
+        """INSERT INTO nodes
+               (source, folder, name, type, size, modified, version, link, quiet, by_name, unread)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+        (folder.source, folder.path, node.name, node.type, node.size, node.modified, node.version, node.link,
+         quiet, name_key(node.name), readable),
+    ).fetchone()  # fmt: skip
+    if readable:
+        rows.put_entry(connection, node_id, rows.name_only(folder.child(node.name), node), digest="")
+
+
+def _remove(connection: sqlite3.Connection, folder: Location, name: str) -> None:
+    gone = connection.execute(
+        "DELETE FROM nodes WHERE source = ? AND folder = ? AND name = ? RETURNING type",
+        (folder.source, folder.path, name),
+    ).fetchone()
+    if gone and gone["type"] == NodeType.FOLDER:
+        path = folder.child(name).path
+        # "0" is the character after "/", so this range is all that lies below the path.
+        connection.execute(
+            "DELETE FROM folders WHERE source = ? AND path >= ? AND path < ? AND (path = ? OR path >= ?)",
+            (folder.source, path, f"{path}0", path, f"{path}/"),
+        )

@@ -1,0 +1,63 @@
+"""The search index, confined to the sources that one asker may read."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import TYPE_CHECKING, TypeVar
+
+from pocketleaf.catalog import CatalogView
+from pocketleaf.errors import Rebuilding
+from pocketleaf.model import Kind, SourceSet
+from pocketleaf.search import Candidates, Facet, Query, Results
+
+if TYPE_CHECKING:
+    from pocketleaf.search import Searcher
+
+T = TypeVar("T")
+
+
+class IndexView:
+    """Each query returns None while the index is being rebuilt."""
+
+    def __init__(self, searcher: Callable[[], "Searcher"], sources: SourceSet, catalog: CatalogView) -> None:
+        self._searcher = searcher
+        self._sources = [str(name) for name in sources]
+        self._catalog = catalog
+
+    def search(
+        self,
+        query: Query,
+        kinds: Collection[Kind],
+        offset: int,
+        limit: int,
+        *,
+        newest: bool,
+        with_facets: bool,
+    ) -> Results | None:
+        return self._ask(
+            lambda index: index.search(
+                query,
+                sources=self._sources,
+                kinds=kinds,
+                offset=offset,
+                limit=limit,
+                load=self._catalog.entries.load,
+                newest=newest,
+                with_facets=with_facets,
+            )
+        )
+
+    def candidates(
+        self, weights: Mapping[str, float], kinds: Collection[Kind], limit: int
+    ) -> Candidates | None:
+        return self._ask(lambda index: index.candidates(weights, self._sources, kinds, limit))
+
+    def tags(self, limit: int) -> list[Facet] | None:
+        return self._ask(lambda index: index.tags(self._sources, limit))
+
+    def related(self, entry: str, limit: int) -> list[str] | None:
+        return self._ask(lambda index: index.related(entry, self._sources, limit))
+
+    def _ask(self, query: Callable[["Searcher"], T]) -> T | None:
+        try:
+            return query(self._searcher())
+        except Rebuilding:
+            return None

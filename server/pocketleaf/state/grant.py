@@ -1,0 +1,41 @@
+"""A `Grant` is what confines a table of `state.db` to the rows that one asker may see and change."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from pocketleaf.database import Database, Parameters
+from pocketleaf.errors import Refused
+from pocketleaf.model import Location, SourceSet
+from pocketleaf.state.accounts import Account
+
+
+@dataclass(frozen=True)
+class Grant:
+    account: Account
+    readable: SourceSet
+    # Where the asker has the right to write and to decide. The source's settings may still forbid writing.
+    may_write: SourceSet
+    _database: Database
+
+    def require_right(self, source: str) -> None:
+        """Raise unless the asker may change what holds for everyone who sees the source."""
+        if self.readable.named(source) not in self.may_write:
+            raise Refused(f"You may read {source}, but not change it. Ask the owner of this Pocketleaf.")
+
+
+class GrantedTable:
+    """The base of a table that is only ever opened for one asker."""
+
+    def __init__(self, grant: Grant) -> None:
+        self._database = grant._database
+        self._grant = grant
+        self._account = grant.account
+        self._readable = grant.readable
+
+    def _readable_rows(self, sql: str, parameters: Parameters = ()) -> list[tuple[Location, sqlite3.Row]]:
+        """Run a query that selects `source` and `path`, and drop the rows of sources that are hidden."""
+        return [
+            (Location(source, row["path"]), row)
+            for row in self._database.query(sql, parameters)
+            if (source := self._readable.with_id(row["source"]))
+        ]

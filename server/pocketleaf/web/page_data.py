@@ -1,0 +1,64 @@
+"""Every template gets these two objects. They are plain data, so a template can query nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from starlette.datastructures import QueryParams
+
+from pocketleaf.library.access import Access
+from pocketleaf.library.review import queue
+from pocketleaf.library.status import Status, status
+from pocketleaf.model import SourceSet
+from pocketleaf.state.accounts import Account
+from pocketleaf.state.pins import Pin
+from pocketleaf.state.review.decisions import Decision
+from pocketleaf.web.urls import Urls
+
+# Options that hold for one showing of a page, and are not handed on by its links.
+_PASSING = ("cursor", "rows", "at", "done", "asked")
+
+
+@dataclass(frozen=True)
+class PageRequest:
+    """What was asked for. Templates know it as `request`."""
+
+    urls: Urls
+    path: str
+    query: QueryParams
+    form: Mapping[str, str]
+
+    def url(self, **changes: object) -> str:
+        """Return the address of this page from its top, with other options. None removes one."""
+        kept = {name: self.query.getlist(name) for name in self.query if name not in _PASSING}
+        return self.urls.to(self.path, **kept | changes)
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """Who is looking, and what the app's frame shows them. Templates know it as `viewer`."""
+
+    account: Account
+    manages: bool
+    readable: SourceSet
+    may_write: SourceSet
+    writable: SourceSet
+    status: Status
+    pins: list[Pin]
+    # How many changes there are for them to review.
+    waiting: int
+    # The decision that led to this page, while it can be undone.
+    decided: Decision | None
+
+
+def viewer_of(access: Access, decision: int | None) -> Viewer:
+    return Viewer(
+        access.account,
+        access.manages,
+        access.readable,
+        access.may_write,
+        access.writable,
+        status(access),
+        access.pins.all(),
+        queue.count(access, queue.Scope(decidable=True)),
+        queue.decision(access, decision) if decision else None,
+    )
