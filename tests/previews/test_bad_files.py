@@ -105,7 +105,7 @@ def test_a_decoder_is_stopped_at_its_limit_and_the_next_file_is_read(root, limit
     heavy = opened(root, "heavy.json", "[" + "[[1]]," * 5_000_000 + "0]")
     with pytest.raises(Unreadable, match=cause):
         data_tree.read_branch(heavy, [], 0)
-    assert archive.list_paths(opened(root, "a.zip", documents.zipped({"a": "b"}))) == ["a"]
+    assert archive.search_text(opened(root, "a.zip", documents.zipped({"a": "b"}))) == "a"
     pool.processes.close()
 
 

@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pocketleaf.content.editable import Editable, NotEncodable
-from pocketleaf.content.merging import merge
+from pocketleaf.content.editable import Editable, NotEncodable, merge
 from pocketleaf.errors import Conflict, Unreadable
 from pocketleaf.library import writing
 from pocketleaf.library.writing import editing, trash

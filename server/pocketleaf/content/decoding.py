@@ -86,7 +86,8 @@ class DecoderPool:
                 elif kind == "open":
                     # A database's log is the only other file that a decoder has any business with.
                     log = file.sibling(f"/{value}") if value == f"{file.location.path}-wal" else None
-                    files |= {value: log} if log else {}
+                    if log:
+                        files[value] = log
                     message = log and (log.location, log.node)
                 else:
                     break

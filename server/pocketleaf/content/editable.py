@@ -1,4 +1,4 @@
-"""Changes the text of a file and keeps the rest: its encoding, byte order mark and line ends."""
+"""Changes a file's text but keeps its encoding, byte order mark and line ends, and merges two changes."""
 
 import codecs
 import re
@@ -84,3 +84,36 @@ class Editable:
                 if not lines[number] and (ends[number - 1], ends[number]) == ("\r", "\n"):
                     ends[number] = "\r"
         return ends
+
+
+def merge(start: str, theirs: str, mine: str) -> str | None:
+    """Return the text with both changes, or None if they touch the same lines.
+
+    Unlike in diff3, changes to adjacent lines don't conflict. Of two additions at one place, theirs is first.
+    """
+    lines = start.split("\n")
+    edits = dict.fromkeys([*_edits(lines, theirs.split("\n")), *_edits(lines, mine.split("\n"))])
+    merged: list[str] = []
+    position = 0
+    for first, last, replacement in sorted(edits, key=lambda edit: edit[:2]):
+        if first < position:
+            return None
+        merged += [*lines[position:first], *replacement]
+        position = last
+    return "\n".join([*merged, *lines[position:]])
+
+
+def changed_runs(text: str, other: str) -> list[tuple[bool, str]]:
+    """Split `text` into runs of lines, and say of each whether `other` lacks it."""
+    lines = text.split("\n")
+    return [
+        (kind != "equal", "\n".join(lines[first:last]))
+        for kind, first, last, _, _ in SequenceMatcher(None, lines, other.split("\n")).get_opcodes()
+        if first < last
+    ]
+
+
+def _edits(old: list[str], new: list[str]) -> list[tuple[int, int, tuple[str, ...]]]:
+    """Return each range of old lines that changed, and what stands in its place."""
+    steps = SequenceMatcher(None, old, new).get_opcodes()
+    return [(first, last, tuple(new[at:until])) for kind, first, last, at, until in steps if kind != "equal"]

@@ -19,7 +19,7 @@ from pocketleaf.content.decoding import ENCRYPTED, Decoder
 from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import code
-from pocketleaf.filetypes.filetype import FileType, Label, SearchText
+from pocketleaf.filetypes.filetype import FileType, Label
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.view import Choice, View, ViewRequest
 
@@ -101,10 +101,10 @@ def _only_member(file: File) -> str | None:
 
 
 @_decoder
-def list_paths(file: File) -> list[str]:
+def search_text(file: File) -> str:
     """Return the first paths. Of a tar, which has no index, more than a few would cost a full read."""
     members = _members(file)
-    return [found.path for found in islice(members, 5000 if file.head.startswith(b"PK") else 50)]
+    return "\n".join(found.path for found in islice(members, 5000 if file.head.startswith(b"PK") else 50))
 
 
 @_decoder
@@ -190,7 +190,7 @@ TYPES = (
         ".zip .cbz .tar .tgz .tbz2 .txz .gz .bz2 .xz",
         _LABEL,
         show,
-        lambda file: SearchText.truncated("\n".join(list_paths(file))),
+        search_text,
         read_member=read_member,
         only_member=_only_member,
         signature=b"PK\3\4",

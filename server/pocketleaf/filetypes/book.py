@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from functools import lru_cache
-from typing import TypedDict
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -25,17 +24,10 @@ _ANCHOR = re.compile(r"""<a\b[^<>]*href=["']([^"']*)["'][^<>]*>(.*?)</a>""", re.
 _decoder = Decoder("an EPUB book")
 
 
-class _Contents(TypedDict):
-    title: str
-    author: str
-    # Each chapter's title, which may be empty, by its path.
-    chapters: dict[str, str]
-
-
 def show(request: ViewRequest) -> View:
     from pocketleaf.rendering.prose import show_document
 
-    chapters = _read_contents(request.file)["chapters"]
+    *_, chapters = _read_contents(request.file)
     if not chapters:
         raise Unreadable("It has no chapters.")
     number = min(request.number("chapter") or 1, len(chapters))
@@ -57,15 +49,16 @@ def show(request: ViewRequest) -> View:
 
 
 def search_text(file: File) -> SearchText:
-    book = _read_contents(file)
-    chapters = enumerate(zip(book["chapters"].values(), _chapter_texts(file), strict=True), 1)
-    parts = [TextPart(f"chapter={n}", title or f"part {n}", text) for n, (title, text) in chapters]
-    return SearchText(f"{book['title']}\n{book['author']}", parts, title=book["title"])
+    title, author, chapters = _read_contents(file)
+    texts = enumerate(zip(chapters.values(), _chapter_texts(file), strict=True), 1)
+    parts = [TextPart(f"chapter={n}", name or f"part {n}", text) for n, (name, text) in texts]
+    return SearchText(f"{title}\n{author}", parts, title=title)
 
 
 @_decoder
 @lru_cache(maxsize=1)
-def _read_contents(file: File) -> _Contents:
+def _read_contents(file: File) -> tuple[str, str, dict[str, str]]:
+    """Return the title, the author, and each chapter's title, which may be empty, by its path."""
     container = archive.read_xml(file, "META-INF/container.xml")
     package_path = container.findall(".//{*}rootfile")[0].attrib["full-path"]
     package = archive.read_xml(file, package_path)
@@ -82,17 +75,14 @@ def _read_contents(file: File) -> _Contents:
     locks = unquote(_text(file, "META-INF/encryption.xml"))
     if any(f'"{path}"' in locks for path in spine):
         raise Unreadable("It is locked by its seller's copy protection.")
-    return {
-        "title": one_line(package.findtext(".//{*}title") or ""),
-        "author": one_line(package.findtext(".//{*}creator") or ""),
-        "chapters": {path: titles.get(path, "") for path in spine},
-    }
+    title, author = (one_line(package.findtext(f".//{{*}}{name}") or "") for name in ("title", "creator"))
+    return title, author, {path: titles.get(path, "") for path in spine}
 
 
 @_decoder
 def _chapter_html(file: File, path: str) -> str:
     """Return a chapter as HTML, to which XHTML's `<title/>` would be a title that never ends."""
-    numbers = {other: number for number, other in enumerate(_read_contents(file)["chapters"], 1)}
+    numbers = {other: number for number, other in enumerate(_read_contents(file)[2], 1)}
 
     def relink(found: re.Match[str]) -> str:
         target = _resolve(path, found[3])
@@ -105,7 +95,7 @@ def _chapter_html(file: File, path: str) -> str:
 
 @_decoder
 def _chapter_texts(file: File) -> list[str]:
-    return [html_to_text(_chapter_html(file, path)) for path in _read_contents(file)["chapters"]]
+    return [html_to_text(_chapter_html(file, path)) for path in _read_contents(file)[2]]
 
 
 def _navigation(file: File, path: str, item: ElementTree.Element) -> list[tuple[str, str]]:

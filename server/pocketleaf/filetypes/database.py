@@ -1,6 +1,6 @@
 """A SQLite database is shown as tables, read page by page. Nothing is copied, locked or written."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from pocketleaf.content.decoding import OUT_OF_MEMORY, Decoder
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     import apsw
 
 MAX_TABLES = 200
-MAX_ROWS_INDEXED = 500
 
 _decoder = Decoder("a SQLite database without a password")
 
@@ -99,13 +98,8 @@ class _ReadOnlyFile:
     xSectorSize = xSync = _nothing
 
 
-_reader = TableReader(_list_tables, _read_rows)
-SQLITE = FileType(
-    ".sqlite .sqlite3 .db .db3",
-    TABLE,
-    _reader.show,
-    partial(_reader.search_text, max_rows=MAX_ROWS_INDEXED),
-    signature=b"SQLite format 3\0",
-    needs_signature=True,
+_reader = TableReader(_list_tables, _read_rows, max_rows_indexed=500)
+_ENDINGS, _SIGNATURE = ".sqlite .sqlite3 .db .db3", b"SQLite format 3\0"
+TYPES = (
+    FileType(_ENDINGS, TABLE, _reader.show, _reader.search_text, signature=_SIGNATURE, needs_signature=True),
 )
-TYPES = (SQLITE,)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.content.file import File
 from pocketleaf.rendering.pictures import PictureOptions
 from pocketleaf.rendering.view import View, ViewRequest
 
@@ -49,10 +49,6 @@ class SearchText:
     # What the person should know, such as that not all of it is searched.
     notice: str = ""
 
-    @classmethod
-    def truncated(cls, text: str) -> Self:
-        return cls(text[:MAX_TEXT_BYTES], notice=TOO_LONG if len(text) > MAX_TEXT_BYTES else "")
-
 
 @dataclass(frozen=True)
 class FileType:
@@ -65,8 +61,8 @@ class FileType:
     endings: str
     label: Label | None
     show: Callable[[ViewRequest], View]
-    # Without it, search reads the file as text.
-    search_text: Callable[[File], SearchText] | None = None
+    # Of a plain `str`, search takes the beginning. Without this function, it reads the file as text.
+    search_text: Callable[[File], SearchText | str] | None = None
     # Raise it when `search_text` or the endings change, and only the files of this type are read again.
     version: int = 1
     # Makes a thumbnail or a larger picture.
@@ -77,14 +73,12 @@ class FileType:
     only_member: Callable[[File], str | None] | None = None
     # Returns the file as a page of its own, for a sandboxed frame.
     render_frame: Callable[[ViewRequest], str] | None = None
-    # For a type that also has a "Source" view: what its own view is called.
+    # What its view is called beside "Source". Such a file is shown and searched as text if it is damaged.
     view_name: str = ""
     # How such a file begins, by which it is shown under an unknown ending too.
     signature: bytes = b""
     # Other programs use these endings too, so search takes a file without the signature for text.
     needs_signature: bool = False
-    # If `search_text` fails, search reads the file as text.
-    stored_as_text: bool = False
     # It is not worth a read from a slow source to see whether it is text.
     never_text: bool = False
     # A list shows its first words, and not a summary as of code.

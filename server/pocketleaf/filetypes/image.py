@@ -4,13 +4,13 @@ import io
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
-from pocketleaf.filetypes.filetype import FileType, Label, SearchText
+from pocketleaf.filetypes.filetype import FileType, Label
 from pocketleaf.rendering.pictures import SMALL_SIDE, STRIP_CELLS, WIDTHS, PictureOptions, picture_url, srcset
 from pocketleaf.rendering.view import View, ViewRequest
 
@@ -33,23 +33,10 @@ _END_MARKERS = {"JPEG": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82"}
 _decoder = Decoder("a picture")
 
 
-class _ImageInfo(TypedDict):
-    size: tuple[int, int]
-    taken: str
-    camera: str
-    animated: bool
-
-
 def show(request: ViewRequest) -> View:
-    info = _read_info(request.file)
-    width, height = info["size"]
-    facts = {"Taken": "", "Camera": info["camera"], "Pixels": f"{width:,} × {height:,}"}
-    with suppress(ValueError):  # The camera's own clock names no zone.
-        facts["Taken"] = f"{datetime.strptime(info['taken'][:19], '%Y:%m:%d %H:%M:%S'):%-d %b %Y, %H:%M}"
-    scaled = (
-        {} if info["animated"] else {"source": picture_url(request, WIDTHS[1]), "srcset": srcset(request)}
-    )
-    return _view(request, size=info["size"], facts=facts, **scaled)
+    size, animated, facts = _read_info(request.file)
+    scaled = {} if animated else {"source": picture_url(request, WIDTHS[1]), "srcset": srcset(request)}
+    return _view(request, size=size, facts=facts, **scaled)
 
 
 def show_svg(request: ViewRequest) -> View:
@@ -72,15 +59,23 @@ def draw(file: File, options: PictureOptions) -> bytes:
     return _scale(file, options)
 
 
+def _svg_search_text(file: File) -> str:
+    try:
+        return _svg_labels(file)
+    except Unreadable:  # Its words are still there to be found.
+        return file.text or ""
+
+
 @Decoder("an SVG drawing")
-def _svg_text(file: File) -> str:
+def _svg_labels(file: File) -> str:
     drawing = ElementTree.fromstring(file.read_all(MAX_UNCONVERTED_BYTES))
     labels = (label for name in ("title", "desc", "text") for label in drawing.iterfind(f".//{{*}}{name}"))
     return "\n".join(" ".join(label.itertext()) for label in labels)
 
 
 @_decoder
-def _read_info(file: File) -> _ImageInfo:
+def _read_info(file: File) -> tuple[tuple[int, int], bool, dict[str, str]]:
+    """Return the upright size, whether the picture moves, and the facts to show below it."""
     from PIL import ExifTags, Image
 
     image = _open(file)
@@ -97,7 +92,10 @@ def _read_info(file: File) -> _ImageInfo:
         image.load()
     taken = str(details.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
     camera = model if model.lower().startswith(make.lower().split(" ")[0]) else f"{make} {model}".strip()
-    return {"size": size, "taken": taken, "camera": camera, "animated": animated}
+    facts = {"Taken": "", "Camera": camera, "Pixels": f"{size[0]:,} × {size[1]:,}"}
+    with suppress(ValueError):  # The camera's own clock names no zone.
+        facts["Taken"] = f"{datetime.strptime(taken[:19], '%Y:%m:%d %H:%M:%S'):%-d %b %Y, %H:%M}"
+    return size, animated, facts
 
 
 @_decoder
@@ -172,14 +170,6 @@ _bitmap = partial(FileType, show=show, draw=draw, never_text=True, is_picture=Tr
 TYPES = (
     _bitmap(".jpg .jpeg .jfif .heic .heif .hif", Label("Photo", "Photos", "picture")),
     _bitmap(".png .gif .webp .avif .bmp .ico .tif .tiff", _IMAGE),
-    FileType(
-        ".svg",
-        _IMAGE,
-        show_svg,
-        lambda file: SearchText.truncated(_svg_text(file)),
-        draw=draw,
-        stored_as_text=True,
-        is_picture=True,
-    ),
+    FileType(".svg", _IMAGE, show_svg, _svg_search_text, draw=draw, is_picture=True),
 )
 SUFFIXES = {suffix for file_type in TYPES for suffix in file_type.suffixes}

@@ -12,7 +12,7 @@ from typing import Any, TypedDict
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
-from pocketleaf.content.text import clean, decode, one_line
+from pocketleaf.content.text import byte_order_mark, clean, decode, one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText
 from pocketleaf.rendering.sanitise import html_to_text
@@ -98,9 +98,8 @@ def _read_attachment(file: File, path: str) -> bytes | None:
 
 @lru_cache(maxsize=1)
 def _parse(file: File) -> tuple[Any, Any, dict[str, Any]]:
-    message = message_from_bytes(
-        file.read_all(MAX_BYTES).removeprefix(b"\xef\xbb\xbf"), policy=policy.default
-    )
+    data = file.read_all(MAX_BYTES)
+    message = message_from_bytes(data.removeprefix(byte_order_mark(data)[0]), policy=policy.default)
     body = message.get_body(("html", "plain"))
     unnamed_text = (body, message.get_body(("plain",)))
     others = (part for part in _leaves(message) if all(part is not text for text in unnamed_text))
@@ -131,14 +130,4 @@ def _text(part: Any) -> str:
         return decode(_bytes(part)) or ""
 
 
-TYPES = (
-    FileType(
-        ".eml",
-        DOCUMENT,
-        show,
-        search_text,
-        read_member=_read_attachment,
-        view_name="Message",
-        stored_as_text=True,
-    ),
-)
+TYPES = (FileType(".eml", DOCUMENT, show, search_text, read_member=_read_attachment, view_name="Message"),)

@@ -13,7 +13,7 @@ from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
 from pocketleaf.content.text import clean
 from pocketleaf.errors import Unreadable
-from pocketleaf.filetypes.filetype import CODE, FileType, SearchText
+from pocketleaf.filetypes.filetype import CODE, FileType
 from pocketleaf.rendering.sanitise import html_to_text
 from pocketleaf.rendering.view import View, ViewRequest, member_address
 
@@ -123,14 +123,4 @@ def _keep_image(data: dict[str, Any], images: dict[str, str]) -> str:
     return ""
 
 
-TYPES = (
-    FileType(
-        ".ipynb",
-        CODE,
-        show,
-        lambda file: SearchText.truncated(_read_text(file)),
-        read_member=_read_picture,
-        view_name="Notebook",
-        stored_as_text=True,
-    ),
-)
+TYPES = (FileType(".ipynb", CODE, show, _read_text, read_member=_read_picture, view_name="Notebook"),)

@@ -11,7 +11,7 @@ from pocketleaf.content.decoding import ENCRYPTED, Decoder
 from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import archive, code
-from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText
+from pocketleaf.filetypes.filetype import DOCUMENT, FileType
 from pocketleaf.model import Location, SourceName
 from pocketleaf.rendering.sanitise import html_to_text
 from pocketleaf.rendering.view import View, ViewRequest, member_address
@@ -155,10 +155,9 @@ def _office_type(endings: str, read_html: Callable[[File], str]) -> FileType:
 
         return show_document(request, read_html(request.file))
 
-    def search_text(file: File) -> SearchText:
-        return SearchText.truncated(html_to_text(read_html(file)))
-
-    return FileType(endings, DOCUMENT, show, search_text, read_member=archive.read_member)
+    return FileType(
+        endings, DOCUMENT, show, lambda file: html_to_text(read_html(file)), read_member=archive.read_member
+    )
 
 
 TYPES = (

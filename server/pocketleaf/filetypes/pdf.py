@@ -2,7 +2,7 @@
 
 import time
 from functools import lru_cache
-from typing import Any, TypedDict
+from typing import Any
 from urllib.parse import parse_qsl
 
 from pocketleaf.content.decoding import ENCRYPTED, Decoder
@@ -29,29 +29,21 @@ _MARK_COLOUR = (253, 226, 110)
 _decoder = Decoder("a PDF")
 
 
-class _Layout(TypedDict):
-    count: int
-    # The width and height of the pages asked for, by their numbers.
-    sizes: dict[int, tuple[float, float]]
-    # The level, title and page of each heading.
-    outline: list[tuple[int, str, int]]
-
-
 def show(request: ViewRequest) -> View:
     before = request.number("before")
     wanted = max(before - PAGES_AT_ONCE, 1) if before else request.number("page") or _page_of_match(request)
-    layout = _read_layout(request.file, wanted, PAGES_AT_ONCE)
-    numbers = [number for number in layout["sizes"] if not before or number < max(before, 2)]
+    count, sizes, headings = _read_layout(request.file, wanted, PAGES_AT_ONCE)
+    numbers = [number for number in sizes if not before or number < max(before, 2)]
     if not numbers:
         raise Unreadable("It has no pages.")
-    first, last, count = numbers[0], numbers[-1], layout["count"]
+    first, last = numbers[0], numbers[-1]
     as_text = request.options.get("view") == "text"
     texts = read_texts(request.file, first, len(numbers))[1] if as_text or request.find else []
     marker = Marker(request.find)
     pages = [
         {"number": number, "text": marker.text(_paragraphs(text))}
         if as_text
-        else {"number": number, "size": layout["sizes"][number], **_picture_urls(request, number, text)}
+        else {"number": number, "size": sizes[number], **_picture_urls(request, number, text)}
         for number, text in zip(numbers, texts + [""] * len(numbers), strict=False)
     ]
 
@@ -69,7 +61,7 @@ def show(request: ViewRequest) -> View:
         "address": address,
         "kept": dict(parse_qsl(kept)),
     }
-    outline = [Heading(level, title, url(page=page)) for level, title, page in layout["outline"]]
+    outline = [Heading(level, title, url(page=page)) for level, title, page in headings]
     choices = [
         Choice("Pages", url(page=first, view=None), not as_text),
         Choice("Text", url(page=first, view="text"), as_text),
@@ -115,8 +107,10 @@ def _without_hyphen_marks(text: str) -> str:
 
 
 @_decoder
-def _read_layout(file: File, first: int, count: int) -> _Layout:
-    """Measure only the pages to be shown, so that a long document opens as fast as a short one."""
+def _read_layout(
+    file: File, first: int, count: int
+) -> tuple[int, dict[int, Any], list[tuple[int, str, int]]]:
+    """Return the page count, the sizes of the pages asked for, and each heading's level, text and page."""
     document = _open(file)
     near = range(1, len(document) + 1)[min(first, len(document)) - 1 :][:count]
     outline = []
@@ -125,8 +119,9 @@ def _read_layout(file: File, first: int, count: int) -> _Layout:
             outline.append((mark.level + 1, mark.get_title(), index + 1))
         if len(outline) == MAX_OUTLINE:
             break
+    # Only these are measured, so that a long document opens as fast as a short one.
     sizes = {page: document.get_page_size(page - 1) for page in near}
-    return {"count": len(document), "sizes": sizes, "outline": outline}
+    return len(document), sizes, outline
 
 
 @_decoder

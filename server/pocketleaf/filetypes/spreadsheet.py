@@ -2,7 +2,7 @@
 
 import io
 from datetime import datetime, time
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from pocketleaf.content.decoding import ENCRYPTED, Decoder
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 MAX_BYTES = 100 << 20
-MAX_ROWS_INDEXED = 10_000
 
 _decoder = Decoder("a spreadsheet")
 
@@ -62,5 +61,4 @@ def _text(cell: object) -> str:
 
 
 _reader = TableReader(_list_sheets, _read_rows)
-_search_text = partial(_reader.search_text, max_rows=MAX_ROWS_INDEXED)
-TYPES = (FileType(".xlsx .xlsm .xlsb .xls .ods", TABLE, _reader.show, _search_text),)
+TYPES = (FileType(".xlsx .xlsm .xlsb .xls .ods", TABLE, _reader.show, _reader.search_text),)

@@ -38,6 +38,7 @@ class TableReader:
     list_sheets: Callable[[File], list[str]]
     # Takes the file, a sheet, the number of rows to skip and the number to return.
     read_rows: Callable[[File, str, int, int], TablePage]
+    max_rows_indexed: int = 10_000
 
     def show(self, request: ViewRequest) -> View:
         sheets = self.list_sheets(request.file)
@@ -75,10 +76,10 @@ class TableReader:
         )
         return View("previews/table.html", data, choices=tabs, notices=notices, pager=pager)
 
-    def search_text(self, file: File, max_rows: int) -> SearchText:
+    def search_text(self, file: File) -> SearchText:
         parts, remaining, cut = [], MAX_TEXT_BYTES, False
         for name in self.list_sheets(file):
-            page = self.read_rows(file, name, 0, max_rows)
+            page = self.read_rows(file, name, 0, self.max_rows_indexed)
             text = "\n".join(map("\t".join, [[page["title"]], page["header"], *page["rows"]])).strip()
             # Programs keep their keys in databases.
             parts.append(TextPart(f"sheet={name}", name, mask(text[:remaining])))

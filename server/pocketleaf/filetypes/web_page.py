@@ -10,7 +10,7 @@ from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
 from pocketleaf.content.text import decode
 from pocketleaf.errors import Unreadable
-from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText
+from pocketleaf.filetypes.filetype import DOCUMENT, FileType
 from pocketleaf.rendering import link_targets
 from pocketleaf.rendering.sanitise import attributes_of, html_to_text, limit_depth, start_tag
 from pocketleaf.rendering.view import Choice, View, ViewRequest
@@ -125,13 +125,5 @@ def _read_text(file: File) -> str:
 
 
 TYPES = (
-    FileType(
-        ".html .htm .xhtml",
-        DOCUMENT,
-        show,
-        lambda file: SearchText.truncated(_read_text(file)),
-        render_frame=render_frame,
-        view_name="Page",
-        stored_as_text=True,
-    ),
+    FileType(".html .htm .xhtml", DOCUMENT, show, _read_text, render_frame=render_frame, view_name="Page"),
 )

@@ -2,11 +2,11 @@
 
 from functools import cache, partial
 
-from pocketleaf.content.file import File
+from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.facts import Facts
-from pocketleaf.filetypes.filetype import FileType
+from pocketleaf.filetypes.filetype import TOO_LONG, FileType, SearchText
 from pocketleaf.filetypes.registry import type_by_name, types_by_suffix
 from pocketleaf.formats import plain
 from pocketleaf.formats.format import Format, Notice, ReadResult
@@ -33,10 +33,12 @@ def _read(file_type: FileType, file: File) -> ReadResult:
     try:
         found = file_type.search_text(file)
     except Unreadable:
-        if not file_type.stored_as_text:
+        if not file_type.view_name:
             raise
         yield from plain.read(file)
         return
+    if isinstance(found, str):
+        found = SearchText(found[:MAX_TEXT_BYTES], notice=TOO_LONG if len(found) > MAX_TEXT_BYTES else "")
     facts = Facts(extent=found.extent)
     yield file.entry(
         text=found.text, snippet=one_line(found.text), title=found.title, time=found.time, facts=facts

@@ -6,11 +6,11 @@ from datetime import timedelta, tzinfo
 from functools import partial
 
 from pocketleaf.catalog.knowledge import Among
-from pocketleaf.content import wiki
 from pocketleaf.library import diary
 from pocketleaf.library.access import Access
 from pocketleaf.library.diary import Occasion
 from pocketleaf.model import Entry, Kind
+from pocketleaf.rendering.link_targets import resolve_wiki_link
 
 MAX_SHOWN = 5
 MAX_DECISIONS = 2000
@@ -33,7 +33,7 @@ def linked_from(access: Access, entry: Entry) -> list[Entry]:
     found = {
         other.id: other
         for other, link in access.catalog.links.to(entry.location)
-        if not link.wiki or wiki.resolve(link.target, other.location, named) == entry.location
+        if not link.wiki or resolve_wiki_link(link.target, other.location, named) == entry.location
     }
     return list(found.values())
 

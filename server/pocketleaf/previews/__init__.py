@@ -40,9 +40,8 @@ def _at_entry(request: ViewRequest) -> ViewRequest:
     """Turn the key of a search hit's entry, such as `page=3`, into the option that opens that part."""
     options = dict(request.options)
     name, _, value = options.pop("entry", "").partition("=")
-    return (
-        replace(request, options={name: value} | options) if name in ("page", "sheet", "chapter") else request
-    )
+    is_part = name in ("page", "sheet", "chapter")
+    return replace(request, options={name: value} | options) if is_part else request
 
 
 def _show(request: ViewRequest) -> View:

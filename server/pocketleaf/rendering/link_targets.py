@@ -1,14 +1,17 @@
-"""Works out where the links and images of a document lead."""
+"""Works out where a document's links, `[[wiki links]]` and images lead."""
 
 import re
+from collections.abc import Callable, Iterable
+from unicodedata import normalize
 from urllib.parse import parse_qsl, unquote
 
-from pocketleaf.content import wiki
 from pocketleaf.model import Location
+from pocketleaf.rendering.pictures import WIDTHS
 from pocketleaf.rendering.sanitise import ID_PREFIX, slug
 from pocketleaf.rendering.view import ViewRequest
 
-IMAGE_WIDTH = 1280
+# The mark of an embed, the target with its `#heading`, and the label. In a table the bar is escaped.
+WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]*))?\]\]")
 
 _REMOTE = re.compile(r"(https?:)?//", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z\d+.-]*:", re.IGNORECASE)
@@ -24,7 +27,7 @@ def locate(address: str, request: ViewRequest) -> Location | None:
     path = address.partition("#")[0]
     if path.startswith("wiki:"):
         target = unquote(path.removeprefix("wiki:"))
-        return wiki.resolve(
+        return resolve_wiki_link(
             target, here, request.files_named or (lambda name: _in_same_folder(name, request))
         )
     if not path or is_remote(path) or _SCHEME.match(path):
@@ -34,7 +37,7 @@ def locate(address: str, request: ViewRequest) -> Location | None:
     if location and request.files_named and "/" not in path and location.suffix:
         # Obsidian writes a bare name for a file in any folder.
         found = request.files_named(path)
-        return location if location in found else wiki.resolve(path, here, lambda _: found) or location
+        return location if location in found else resolve_wiki_link(path, here, lambda _: found) or location
     return location
 
 
@@ -64,9 +67,31 @@ def member_of(address: str) -> str:
 
 
 def image_url(location: Location, request: ViewRequest, **options: object) -> str:
-    return request.urls.rendition(location, **options, width=IMAGE_WIDTH)
+    return request.urls.rendition(location, **options, width=WIDTHS[1])
 
 
 def _in_same_folder(name: str, request: ViewRequest) -> list[Location]:
     file = request.file.sibling(name)
     return [file.location] if file else []
+
+
+def resolve_wiki_link(
+    target: str, origin: Location, named: Callable[[str], Iterable[Location]]
+) -> Location | None:
+    """Look in Obsidian's order: from the root, in the note's own folder, then for the shortest path."""
+    target = target.strip()
+    for path in (f"{target}.md", target):
+        candidates = sorted(named(path.rpartition("/")[2]), key=lambda found: (len(found.parts), found.path))
+        from_root = None if path.startswith(("./", "../")) else origin.resolve(f"/{path}")
+        for wanted in filter(None, (from_root, origin.resolve(path))):
+            if wanted in candidates:
+                return wanted
+            if same := [found for found in candidates if _fold(found.path) == _fold(wanted.path)]:
+                return same[0]
+        if ending := [found for found in candidates if _fold(found.path).endswith(_fold(f"/{path}"))]:
+            return ending[0]
+    return None
+
+
+def _fold(path: str) -> str:
+    return normalize("NFC", path).casefold()

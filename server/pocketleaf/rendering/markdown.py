@@ -18,7 +18,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from pocketleaf.content.wiki import WIKI_LINK
+from pocketleaf.rendering.link_targets import WIKI_LINK
 from pocketleaf.rendering.sanitise import slug
 
 _TAG = re.compile(r"#(?![0-9a-fA-F]{6}\b|[\d/-]+(?![\w/-]))\w[\w/-]*")

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 
 from pocketleaf.content import front_matter
-from pocketleaf.content.editable import Editable
+from pocketleaf.content.editable import Editable, merge
 from pocketleaf.content.file import File
-from pocketleaf.content.merging import merge
 from pocketleaf.errors import Conflict, NotFound
 from pocketleaf.filetypes.registry import type_by_name
 from pocketleaf.library.access import Access

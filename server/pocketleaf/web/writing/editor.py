@@ -6,9 +6,8 @@ from typing import Any
 from starlette.responses import JSONResponse, Response
 
 from pocketleaf import previews
-from pocketleaf.content.editable import Editable, NotEncodable
+from pocketleaf.content.editable import Editable, NotEncodable, changed_runs
 from pocketleaf.content.file import MAX_TEXT_BYTES
-from pocketleaf.content.merging import changed_runs
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.errors import BadInput, NotFound, PocketleafError
 from pocketleaf.library import files, writing
