@@ -216,7 +216,7 @@ class Entry:
     links: tuple[Link, ...] = ()
     # Words from elsewhere that should find this entry.
     keywords: tuple[str, ...] = ()
-    # A stretch of a long file, such as some messages or a page. It is in no list, and search shows
+    # A piece of a long file, such as some messages or a page. It is in no list, and search shows
     # only the best of a file's parts, which opens at that place.
     part: bool = False
     # Multiplies the search score: below 1 for tool output.

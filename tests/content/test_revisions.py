@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pocketleaf.content.revisions.changes import changes_between
 from pocketleaf.content.revisions.comparing import steps_between
-from pocketleaf.content.revisions.edits import applied
+from pocketleaf.content.revisions.edits import apply_edits
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.formats.rewriting import json_text
 from pocketleaf.formats.rewriting.text import revise_text
@@ -64,7 +64,7 @@ def test_keeping_the_changes_in_any_order_accepts_the_new_text(old, new, chance)
     accepted, seen = split(old), split(new)
     for _ in range(len(accepted) + len(seen)):
         if changes := changes_between(accepted, seen):
-            accepted = applied(accepted, chance.choice(changes).edits)
+            accepted = apply_edits(accepted, chance.choice(changes).edits)
 
     assert said(accepted) == said(seen)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pocketleaf.errors import Unreadable
-from pocketleaf.formats.stores.exchange import turns_in
+from pocketleaf.formats.stores.record import turns_in
 from pocketleaf.web.api.entries import facts_json
 from tests.support.formats import API_KEY, claude, jsonl, read
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pocketleaf.formats import transcripts
 from pocketleaf.formats.transcripts import gemini, pages
-from pocketleaf.formats.transcripts.events import Edit
+from pocketleaf.formats.transcripts.events import FileEdit
 from pocketleaf.storage.source import Source
 from tests.support.files import local_source, opened, write
 from tests.support.formats import API_KEY, PRIVATE_KEY, Read, claude, jsonl, long_talk, read, tool
@@ -157,11 +157,11 @@ def test_a_rewritten_file_is_read_anew(root):
 
 def test_pages_show_each_message_once_in_both_directions(root):
     transcript = transcripts.transcript_in(opened(root, PATH, long_talk(300)))
-    forward, page = [], pages.Passage([], None, 0)
+    forward, page = [], pages.TranscriptPage([], None, 0)
     while page.later is not None:
         page = pages.page_from(transcript, page.later)
         forward += page.events
-    backward, page = [], pages.Passage([], transcript.lines.size, None)
+    backward, page = [], pages.TranscriptPage([], transcript.lines.size, None)
     while page.earlier is not None:
         page = pages.page_before(transcript, page.earlier)
         backward[:0] = page.events
@@ -202,7 +202,7 @@ def test_a_codex_patch_is_an_edit(root):
         ),
     )
     call, result = events_of(root, content, "any.jsonl")
-    assert call.edits == (Edit("a.txt", "keep\nold", "keep\nnew"),)
+    assert call.edits == (FileEdit("a.txt", "keep\nold", "keep\nnew"),)
     assert (result.text, result.failed) == ("No", True)
 
 
@@ -241,7 +241,7 @@ def test_a_long_gemini_log_is_read_by_the_line(root, monkeypatch):
 
 
 @pytest.mark.parametrize("path", ["chat.json", "chat.jsonl"])
-def test_a_home_made_conversation(root, path):
+def test_a_custom_conversation(root, path):
     messages = [{"role": "user", "content": "Dry?"}, {"role": "assistant", "content": "Yes."}]
     content = jsonl(*messages) if path.endswith("l") else json.dumps(messages)
     assert said(root, content, path) == [("person", "Dry?"), ("agent", "Yes.")]

@@ -1,4 +1,4 @@
-"""Which files are read again when the formats change."""
+"""A change to the formats has only the files read again that it affects."""
 
 from dataclasses import replace
 

@@ -57,7 +57,7 @@ def test_a_renamed_file_is_no_news_but_a_deleted_one_is(project):
     assert project.waiting() == []
 
     project.write({"memory/releases.md": None})
-    assert [(item.change.sort, item.change.whole) for item in project.items()] == [("removed", True)]
+    assert [(item.change.type, item.change.whole) for item in project.items()] == [("removed", True)]
 
 
 def test_a_rewritten_record_without_an_id_is_a_rewrite(project):
@@ -97,7 +97,7 @@ def test_own_moves_deletions_and_restores_do_not_queue(project):
     organising.move(project.access, project.at("a"), project.at("b"))
     trashed = writing.move_to_trash(project.access, project.at("c"))
     project.running.rescan()
-    assert [(item.entry.location, item.change.sort) for item in project.items()] == [
+    assert [(item.entry.location, item.change.type) for item in project.items()] == [
         (project.at("b/CLAUDE.md"), "added")
     ]
 

@@ -58,7 +58,7 @@ class Project:
 
     def waiting(self):
         """Each change as its sort and its words."""
-        return [(item.change.sort, item.change.edits[-1].statement.words) for item in self.items()]
+        return [(item.change.type, item.change.edits[-1].statement.words) for item in self.items()]
 
     def standing(self, path, key=""):
         return standings(self.access, [self.id(path, key)])[self.id(path, key)]

@@ -1,4 +1,4 @@
-"""Formats read files into entries. A format is one file and one line in `FORMATS`."""
+"""Formats read files into entries. A format is one module and one line in `FORMATS`."""
 
 from collections.abc import Collection
 
@@ -7,7 +7,7 @@ from pocketleaf.formats import decision, document, instructions, markdown_note, 
 from pocketleaf.formats.diaries import claude_diary, daily_note, dated_headings, day_one, jrnl
 from pocketleaf.formats.format import Format
 from pocketleaf.formats.memory import basic_memory, claude_code, memory_bank, openclaw, remembered, serena
-from pocketleaf.formats.stores import chroma, claude_mem, home_made, knowledge_graph, mem0
+from pocketleaf.formats.stores import chroma, claude_mem, custom_json, knowledge_graph, mem0
 
 # The first that recognises a file reads it.
 FORMATS = (
@@ -31,7 +31,7 @@ FORMATS = (
     transcripts.FORMAT,
     day_one.FORMAT,
     knowledge_graph.FORMAT,
-    home_made.FORMAT,
+    custom_json.FORMAT,
 )
 
 
@@ -54,5 +54,5 @@ def any_recognises(names: Collection[str], file: File) -> bool:
 
 
 def file_to_read_with(name: str) -> str | None:
-    """The name of the file that has to be read again when this one changes."""
+    """Return the name of the file that has to be read again when this one changes."""
     return name.removesuffix("-wal") if name.endswith("-wal") else None

@@ -1,4 +1,4 @@
-"""Decision records, in Nygard's form and in MADR's."""
+"""Reads decision records, in Nygard's form and in MADR's."""
 
 import re
 from typing import Any
@@ -74,7 +74,7 @@ def _status_text(note: Note) -> str:
 
 
 def _status(text: str, *, superseded: bool) -> str:
-    """One of a few lower-case words where the record uses one, else its own first words."""
+    """Return one of a few lower-case words where the record uses one, else its own first words."""
     words = plain_words(text)
     found = [
         word.lower().replace("ceded", "seded").replace("partially", "partly")
@@ -88,7 +88,7 @@ def _status(text: str, *, superseded: bool) -> str:
 
 
 def _relations(note: Note, status: str) -> dict[str, Any]:
-    """Each names other records: by a path where there is a link, else by a number."""
+    """Return the records that it supersedes and that supersede it, by path if linked, else by number."""
     lines = [
         status,
         *(f"{name} {value}" for name, value in (note.labels | note.header).items() if name != "status"),

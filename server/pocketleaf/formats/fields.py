@@ -80,8 +80,8 @@ def common_name(name: str) -> str:
     return _NAMES.get(name, name)
 
 
-def flattened(record: Mapping[str, Any]) -> dict[str, Any]:
-    """A record's fields under snake-case names, with those in its `metadata` beside them."""
+def flatten(record: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a record's fields under snake-case names, with those in its `metadata` beside them."""
     fields = {snake_case(name): value for name, value in record.items() if value not in (None, "")}
     for holder in METADATA_FIELDS:
         if isinstance(fields.get(holder), dict):
@@ -97,7 +97,7 @@ def with_common_names(fields: Mapping[str, Any], *without: str) -> dict[str, Any
             continue
         common = common_name(name)
         name = name if common in fields or common in facts else common
-        value = pruned(value)
+        value = prune(value)
         facts[name] = one_line(as_text(value)) if name in _TEXT_FIELDS else value
     return facts
 
@@ -148,21 +148,21 @@ def _references(value: Any) -> tuple[int | str, ...]:
     return tuple(each if isinstance(each, int) else str(each) for each in listed)
 
 
-def pruned(value: Any, depth: int = MAX_DEPTH) -> Any:
-    """A JSON value of bounded depth and width."""
+def prune(value: Any, depth: int = MAX_DEPTH) -> Any:
+    """Return the JSON value cut to a bounded depth and width."""
     if isinstance(value, dict | list) and not depth:
         return "…"
     if isinstance(value, dict):
-        return {str(name): pruned(item, depth - 1) for name, item in list(value.items())[:MAX_FIELDS]}
+        return {str(name): prune(item, depth - 1) for name, item in list(value.items())[:MAX_FIELDS]}
     if isinstance(value, list):
-        return [pruned(item, depth - 1) for item in value[:MAX_FIELDS]]
+        return [prune(item, depth - 1) for item in value[:MAX_FIELDS]]
     if isinstance(value, bytes) or (isinstance(value, float) and not math.isfinite(value)):
         return None
     return value
 
 
 def as_text(value: Any) -> str:
-    """A pruned value in words, without the punctuation of JSON."""
+    """Return a pruned value in words, without the punctuation of JSON."""
     if isinstance(value, dict):
         return ", ".join(f"{name}: {as_text(item)}" for name, item in value.items())
     if isinstance(value, list):

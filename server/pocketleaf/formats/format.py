@@ -11,7 +11,7 @@ from pocketleaf.model import Entry
 
 @dataclass(frozen=True)
 class Notice:
-    """A Notice is shown on the file's page, such as "2 records could not be read."."""
+    """A Notice is shown on the file's page, to say for example that some records could not be read."""
 
     text: str
 

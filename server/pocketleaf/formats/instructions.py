@@ -1,4 +1,4 @@
-"""What people tell their agents: CLAUDE.md, AGENTS.md, GEMINI.md and rules."""
+"""Reads what people tell their agents: CLAUDE.md, AGENTS.md, GEMINI.md and rules."""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +8,10 @@ from pocketleaf.content.file import File
 from pocketleaf.content.note import Note, without_code_blocks
 from pocketleaf.facts import Facts, IndexLink
 from pocketleaf.formats.format import Format, ReadResult
-from pocketleaf.formats.reading.keys import Keys
-from pocketleaf.formats.reading.lines import Lines
 from pocketleaf.formats.reading.links import links_in, numbered_links
+from pocketleaf.formats.reading.locators import Keys, Lines
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, title_and_rest, whole_note
-from pocketleaf.formats.reading.masking import masked
+from pocketleaf.formats.reading.masking import mask_entry
 from pocketleaf.formats.reading.projects import project_above, project_at
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Entry, Kind, Link
@@ -42,7 +41,7 @@ _AGENT_BY_FOLDER = {
 _RULES = re.compile(r"/(?:\.(?:claude|cursor|roo|windsurf)/rules[\w-]*|\.clinerules|\.github/instructions)/")
 _IMPORT = re.compile(r"`[^`\n]*`|(?<!\S)@((?:[\w.-]+/)*[\w.-]+\.(?:md|txt|json))\b")
 _BULLET = re.compile(r"^[-*] +(\S.*(?:\n(?![-*] ).*)*)", re.MULTILINE)
-_MAX_CLIMB = 3
+_MAX_FOLDERS_UP = 3
 _MEMORIES = "gemini added memories"
 
 
@@ -65,7 +64,7 @@ def read(file: File) -> ReadResult:
         index_links=tuple(IndexLink(line, path) for line, path in sorted(imports + indexed)),
     )
     links = [
-        replace(link, target=located(file, link.target)) if link.keywords and not link.wiki else link
+        replace(link, target=locate(file, link.target)) if link.keywords and not link.wiki else link
         for link in links_in(text)
     ]
     memories = note.section(_MEMORIES)
@@ -73,16 +72,16 @@ def read(file: File) -> ReadResult:
         file,
         Kind.INSTRUCTIONS,
         title=note.heading or file.location.name,
-        text=text.replace(memories, "") if memories else text,
+        without=memories,
         links=(*links, *(Link(path) for _, path in imports)),
         facts=facts,
     )
-    yield from _added_memories(file, memories, owner)
+    yield from _gemini_memories(file, memories, owner)
 
 
-def located(file: File, path: str) -> str:
-    """An index table may give its paths from the project's top, which is above `.claude/rules/`."""
-    ways = ["../" * up + path for up in range(min(len(file.location.parts), _MAX_CLIMB))]
+def locate(file: File, path: str) -> str:
+    """Return an index table's path relative to its file. It may be given from the project's top instead."""
+    ways = ["../" * up + path for up in range(min(len(file.location.parts), _MAX_FOLDERS_UP))]
     return next(filter(file.sibling, ways), path) if len(ways) > 1 else path
 
 
@@ -103,7 +102,7 @@ def _project(file: File) -> str:
 
 
 def _depth_in_project(file: File) -> int:
-    """The nearest folder with a `.gitignore` is taken for the project's top."""
+    """Return how many folders up the project's top is, taken to be the nearest with a `.gitignore`."""
     return next((up for up in range(len(file.location.parts)) if file.sibling("../" * up + ".gitignore")), 0)
 
 
@@ -120,7 +119,7 @@ def _imports(text: str) -> Iterator[tuple[int, str]]:
         yield from ((number, path) for path in _IMPORT.findall(line) if path)
 
 
-def _added_memories(file: File, section: str, owner: Facts) -> Iterator[Entry]:
+def _gemini_memories(file: File, section: str, owner: Facts) -> Iterator[Entry]:
     whole = file.text or ""
     keys, lines, start = Keys(), Lines(whole), whole.find(section)
     for bullet in _BULLET.finditer(section):
@@ -128,7 +127,7 @@ def _added_memories(file: File, section: str, owner: Facts) -> Iterator[Entry]:
         title, snippet = title_and_rest(text)
         facts = replace(owner, position=lines.position(start + bullet.start(), start + bullet.end()))
         key = keys.from_content(text)
-        yield masked(
+        yield mask_entry(
             file.entry(key=key, kind=Kind.MEMORY, title=title, snippet=snippet, text=text, facts=facts)
         )
 

@@ -1,4 +1,4 @@
-"""A Markdown file that no other format claims."""
+"""Reads a Markdown file that no other format claims."""
 
 from pocketleaf.content.dates import leading_date
 from pocketleaf.content.file import File

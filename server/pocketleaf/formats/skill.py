@@ -1,4 +1,4 @@
-"""An agent's skill: `SKILL.md`, in a folder of its own."""
+"""Reads an agent's skill, which is a `SKILL.md` in a folder of its own."""
 
 from pocketleaf.content.file import File
 from pocketleaf.facts import Facts

@@ -1,1 +1,1 @@
-"""Texts as statements, and what differs between two of them."""
+"""This package splits texts into statements, and works out and makes the changes between them."""

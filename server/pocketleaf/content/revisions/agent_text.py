@@ -1,7 +1,7 @@
 """`agent_text` defines the words that agents are given of an entry, and thereby those that are reviewed.
 
-Recall, the hook and the tools take an entry's words from here and from nowhere else. Review asks about
-their statements, and a person's confirmation holds for their digest.
+Whatever recall, the hook or a tool quotes of an entry has to be these words, or be derived from them. Review
+asks about their statements, and a person's confirmation holds for their digest.
 """
 
 from collections.abc import Mapping, Sequence

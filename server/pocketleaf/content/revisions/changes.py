@@ -1,4 +1,4 @@
-"""What a person is asked about: a change of one statement, or an entry that came or went as a whole."""
+"""A change is what a person is asked about: one statement, or an entry that came or went as a whole."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import blake2b
 
-from pocketleaf.content.revisions.comparing import Pair, aligned, is_same, placed_edits
+from pocketleaf.content.revisions.comparing import Pair, align, indexed_edits, is_same
 from pocketleaf.content.revisions.edits import Edit
 from pocketleaf.content.revisions.statements import Shape, Statement
 
 
-class Sort(StrEnum):
+class ChangeType(StrEnum):
     ADDED = "added"
     REWRITTEN = "rewritten"
     REMOVED = "removed"
 
 
 @dataclass(frozen=True)
-class Change:
+class TextChange:
     # Of its words, so that a decision can only ever meet the text that was shown.
     digest: str
     # A heading that came or went with a statement goes before it.
@@ -31,38 +31,40 @@ class Change:
     alone: bool = True
 
     @property
-    def sort(self) -> Sort:
+    def type(self) -> ChangeType:
         main = self.edits[-1]
-        return Sort.ADDED if not main.old else Sort.REWRITTEN if main.new else Sort.REMOVED
+        if not main.old:
+            return ChangeType.ADDED
+        return ChangeType.REWRITTEN if main.new else ChangeType.REMOVED
 
     @property
     def rejection(self) -> list[Edit]:
-        """What takes it back."""
-        edits = self.edits if self.alone or self.sort is Sort.REMOVED else self.edits[-1:]
-        return [edit.reversed() for edit in edits]
+        """Return the edits that take the change back."""
+        edits = self.edits if self.alone or self.type is ChangeType.REMOVED else self.edits[-1:]
+        return [edit.invert() for edit in edits]
 
 
-def whole_change(old: Sequence[Statement], new: Sequence[Statement]) -> list[Change]:
-    """One of the two is empty."""
-    edits = tuple(edit for _, edit in placed_edits(aligned(old, new)))
-    return [Change(_digest(edits, -1), edits, whole=True)] if edits else []
+def whole_change(old: Sequence[Statement], new: Sequence[Statement]) -> list[TextChange]:
+    """Return the one change of an entry that came or went. One of the two sequences is empty."""
+    edits = tuple(edit for _, edit in indexed_edits(align(old, new)))
+    return [TextChange(_digest(edits, -1), edits, whole=True)] if edits else []
 
 
-def changes_between(old: Sequence[Statement], new: Sequence[Statement]) -> list[Change]:
-    pairs = aligned(old, new)
-    placed = dict(placed_edits(pairs))
-    changes: list[Change] = []
+def changes_between(old: Sequence[Statement], new: Sequence[Statement]) -> list[TextChange]:
+    pairs = align(old, new)
+    placed = dict(indexed_edits(pairs))
+    changes: list[TextChange] = []
     repeats: Counter[str] = Counter()
     edits: list[Edit] = []
     for index, edit in placed.items():
         edits.append(edit)
-        if _leads(edit, placed.get(index + 1)):
+        if _introduces(edit, placed.get(index + 1)):
             continue
         repeats[plain := _digest([edit], 0)] += 1
         above, below = _pair_at(pairs, index - len(edits)), _pair_at(pairs, index + 1)
         following = below[1] or below[0]
         changes.append(
-            Change(
+            TextChange(
                 _digest([edit], repeats[plain]),
                 tuple(edits),
                 above=above[1] if is_same(above) else None,
@@ -74,7 +76,7 @@ def changes_between(old: Sequence[Statement], new: Sequence[Statement]) -> list[
     return changes
 
 
-def _leads(edit: Edit, following: Edit | None) -> bool:
+def _introduces(edit: Edit, following: Edit | None) -> bool:
     if edit.statement.shape is not Shape.HEADING or not following or (edit.old and edit.new):
         return False
     return (edit.old is None, edit.new is None) == (following.old is None, following.new is None)

@@ -1,4 +1,4 @@
-"""One statement added, rewritten or removed. An edit finds its place by content, not by position."""
+"""An edit adds, rewrites or removes one statement. It finds its place by content, not by position."""
 
 import zlib
 from collections import defaultdict
@@ -26,7 +26,7 @@ class Edit:
         assert either
         return either
 
-    def reversed(self) -> "Edit":
+    def invert(self) -> "Edit":
         return replace(self, old=self.new, new=self.old)
 
 
@@ -35,25 +35,25 @@ def anchor(statement: Statement) -> int:
 
 
 def find(statements: Sequence[Statement], edit: Edit) -> int | None:
-    """The index of the statement that the edit rewrites or removes."""
+    """Return the index of the statement that the edit rewrites or removes."""
     key = edit.old.key if edit.old else None
     same = [index for index, statement in enumerate(statements) if statement.key == key]
-    return _likeliest(statements, same, edit.anchors) if same else None
+    return _best_match(statements, same, edit.anchors) if same else None
 
 
 def insertion_index(statements: Sequence[Statement], edit: Edit) -> int:
-    """The index at which the edit's new statement goes."""
+    """Return the index at which the edit's new statement goes."""
     present = [anchor(statement) for statement in statements]
     for number, wanted in enumerate(edit.anchors):
         if wanted == START:
             return 0
         if same := [index for index, each in enumerate(present) if each == wanted]:
-            return _likeliest(statements, same, edit.anchors[number + 1 :]) + 1
+            return _best_match(statements, same, edit.anchors[number + 1 :]) + 1
     return len(statements)
 
 
-def applied(statements: Iterable[Statement], edits: Iterable[Edit]) -> list[Statement]:
-    """A rewrite whose statement is not there adds the new one."""
+def apply_edits(statements: Iterable[Statement], edits: Iterable[Edit]) -> list[Statement]:
+    """Return the statements after the edits. A rewrite whose statement is not there adds the new one."""
     result = list(statements)
     for edit in edits:
         new = [edit.new] if edit.new else []
@@ -65,41 +65,41 @@ def applied(statements: Iterable[Statement], edits: Iterable[Edit]) -> list[Stat
 
 
 def apply_to_text(text: str, edit: Edit, statements: Sequence[Statement] | None = None) -> str | None:
-    """The text with only that statement changed; None if it is not there. `statements` are the text's."""
+    """Return the text with the edit made, or None if its statement is not among the text's `statements`."""
     statements = split(text) if statements is None else statements
     if edit.old is None:
-        return _with(text, statements, insertion_index(statements, edit), edit.statement)
+        return _insert(text, statements, insertion_index(statements, edit), edit.statement)
     if (index := find(statements, edit)) is None:
         return None
     before, after = text[: statements[index].start], text[statements[index].end :]
-    return before + edit.new.text + after if edit.new else joined(before, after)
+    return before + edit.new.text + after if edit.new else join_across_gap(before, after)
 
 
 def remove_statements(text: str, removals: Iterable[Edit]) -> str:
-    """As `apply_to_text` for each would give, in one pass. Those that are not there are passed over."""
+    """Make all the removals in one pass, skipping those whose statement is not there."""
     statements = split(text)
     places = defaultdict(list)
     for index, statement in enumerate(statements):
         places[statement.key].append(index)
-    gone = []
+    removed = []
     for edit in removals:
         if candidates := places[edit.statement.key]:
-            gone.append(_likeliest(statements, candidates[:_MAX_CANDIDATES], edit.anchors))
-            candidates.remove(gone[-1])
-    for index in sorted(gone, reverse=True):
-        text = joined(text[: statements[index].start], text[statements[index].end :])
+            removed.append(_best_match(statements, candidates[:_MAX_CANDIDATES], edit.anchors))
+            candidates.remove(removed[-1])
+    for index in sorted(removed, reverse=True):
+        text = join_across_gap(text[: statements[index].start], text[statements[index].end :])
     return text
 
 
-def _likeliest(statements: Sequence[Statement], candidates: list[int], anchors: Sequence[int]) -> int:
-    def likeness(index: int) -> list[bool]:
+def _best_match(statements: Sequence[Statement], candidates: list[int], anchors: Sequence[int]) -> int:
+    def similarity(index: int) -> list[bool]:
         before = [anchor(each) for each in reversed(statements[max(index - len(anchors), 0) : index])]
         return [each in anchors for each in [*before, START][: len(anchors)]]
 
-    return candidates[0] if len(candidates) == 1 else max(candidates, key=likeness)
+    return candidates[0] if len(candidates) == 1 else max(candidates, key=similarity)
 
 
-def _with(text: str, statements: Sequence[Statement], index: int, new: Statement) -> str:
+def _insert(text: str, statements: Sequence[Statement], index: int, new: Statement) -> str:
     body = body_start(text)
     fields = sum(statement.shape is Shape.FIELD for statement in statements)
     if new.shape is Shape.FIELD:
@@ -127,8 +127,8 @@ def _in_one_list(first: Statement, second: Statement) -> bool:
     return first.shape is second.shape and first.shape in (Shape.ITEM, Shape.ROW)
 
 
-def joined(before: str, after: str) -> str:
-    """Of the gaps on either side of a removed statement, the wider one stays."""
+def join_across_gap(before: str, after: str) -> str:
+    """Join the texts on either side of a removed statement, keeping the wider of their gaps."""
     head, tail = before.rstrip("\n"), after.lstrip("\n")
     if not head:
         return before + tail

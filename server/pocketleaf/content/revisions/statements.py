@@ -1,4 +1,4 @@
-"""Splits a text into the pieces that are decided on one by one: items, lines, fields, code blocks."""
+"""A statement is a piece of text that is decided on by itself: an item, a line, a field, a code block."""
 
 import re
 from collections.abc import Iterator
@@ -66,7 +66,7 @@ class Statement:
 
     @property
     def mark(self) -> str:
-        """What stands before the words: a bullet, a heading's signs, a field's name."""
+        """Return what stands before the words: a bullet, a heading's signs, a field's name."""
         pattern = _FIELD if self.is_field else {Shape.ITEM: _BULLET, Shape.HEADING: _HEADING}.get(self.shape)
         found = pattern.match(self.text) if pattern else None
         return found[0] if found else ""
@@ -77,12 +77,12 @@ class Statement:
 
     @property
     def name(self) -> str:
-        """Of a field, in lower case."""
+        """Return a field's name in lower case, and nothing for other statements."""
         return self.mark.strip().removesuffix(":").lower() if self.is_field else ""
 
     @property
     def value(self) -> str:
-        """Its words, and those of a field without the quotes of YAML."""
+        """Return the words, and those of a header field without the quotes of YAML."""
         if self.shape is Shape.FIELD:
             value = front_matter.split(f"---\nvalue: {self.words}\n---\n")[0].get("value")
             # An agent reads a comment too, and whatever else YAML drops.
@@ -93,12 +93,12 @@ class Statement:
 
     @property
     def is_label(self) -> bool:
-        """A field that names or files the entry, and claims nothing."""
+        """Return whether it is a field other than the description or summary."""
         return self.is_field and self.name not in ("description", "summary")
 
     @cached_property
     def key(self) -> str:
-        """The same when a statement is only wrapped anew, renumbered or indented."""
+        """Return a form that stays the same when the statement is wrapped anew, renumbered or indented."""
         return " ".join((self.words if self.shape is Shape.ITEM else self.text).split())
 
 

@@ -1,4 +1,4 @@
-"""A change in brief, for a row of a list: "+2 −1" and its first lines."""
+"""A DiffSummary is a change in brief, for a row of a list: "+2 −1" and its first lines."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,16 +27,16 @@ class DiffSummary:
     def of(cls, edits: Sequence[Edit]) -> Self | None:
         if not edits:
             return None
-        telling = sorted(edits, key=lambda edit: (edit.statement.shape is Shape.HEADING, not edit.new))
-        shown, room = [], MAX_LINES
-        for edit in telling:
-            if (room := room - bool(edit.old) - bool(edit.new)) < 0:
+        ranked = sorted(edits, key=lambda edit: (edit.statement.shape is Shape.HEADING, not edit.new))
+        shown, lines_left = [], MAX_LINES
+        for edit in ranked:
+            if (lines_left := lines_left - bool(edit.old) - bool(edit.new)) < 0:
                 break
-            shown.append(Edit(_short(edit.old), _short(edit.new)))
+            shown.append(Edit(_shorten(edit.old), _shorten(edit.new)))
         return cls(sum(bool(edit.new) for edit in edits), sum(bool(edit.old) for edit in edits), shown)
 
 
-def _short(statement: Statement | None) -> Statement | None:
+def _shorten(statement: Statement | None) -> Statement | None:
     if statement is None:
         return None
     text = mask(statement.text[: MAX_LENGTH * 40])

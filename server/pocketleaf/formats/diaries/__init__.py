@@ -1,1 +1,1 @@
-"""Diaries and reflections, by people and by agents."""
+"""These formats read diaries and reflections, by people and by agents."""

@@ -1,4 +1,4 @@
-"""Claude Diary: an entry for each session, and reflections on many."""
+"""Reads Claude Diary, which has an entry for each session, and reflections on many."""
 
 import re
 

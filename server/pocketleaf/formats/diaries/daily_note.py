@@ -1,4 +1,4 @@
-"""A note that is named after its day, as in Obsidian and Logseq."""
+"""Reads a note that is named after its day, as in Obsidian and Logseq."""
 
 import re
 from datetime import datetime
@@ -64,21 +64,21 @@ def long_date(day: datetime) -> str:
 
 
 def _day(file: File) -> tuple[datetime, str] | None:
-    """The day in the file's name, or in its folders and name, and the name's other words."""
+    """Return the day in the file's name, or in its folders and name, and the name's other words."""
     stem = file.location.stem
     if dated := leading_date(re.sub(r"^(?:diary|journal|daily)[ _-]+", "", stem, flags=re.IGNORECASE)):
         return dated
     if match := _IN_FOLDERS.search("/".join(("", *file.full_parts[-3:-1], stem))):
         day = parse_date("-".join(match.groups()[:3]))
         return (day, match[4] or "") if day else None
-    if (match := _EITHER_WAY.fullmatch(stem)) and (first := _first_in_vault(file)):
+    if (match := _EITHER_WAY.fullmatch(stem)) and (first := _date_order_in_vault(file)):
         month, day_number = (match[2], match[1]) if first == "D" else (match[1], match[2])
         return leading_date(f"{match[3]}-{month}-{day_number}")
     return None
 
 
-def _first_in_vault(file: File) -> str:
-    """`D` or `M`: which comes first in the names that Obsidian gives daily notes here."""
+def _date_order_in_vault(file: File) -> str:
+    """Return `D` or `M`, whichever comes first in the names that Obsidian gives daily notes here."""
     for up in range(len(file.location.parts)):
         if settings := file.sibling("../" * up + ".obsidian/daily-notes.json"):
             order = re.search(r'"format"\s*:\s*"(?:[^"]*/)?([DM])', settings.text or "")

@@ -1,4 +1,4 @@
-"""One Markdown file with a heading for each day."""
+"""Reads a Markdown file that has a heading for each day."""
 
 import re
 
@@ -10,11 +10,10 @@ from pocketleaf.facts import Facts
 from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.plain import PARTIAL
-from pocketleaf.formats.reading.keys import Keys
-from pocketleaf.formats.reading.lines import Lines
 from pocketleaf.formats.reading.links import links_in
+from pocketleaf.formats.reading.locators import Keys, Lines
 from pocketleaf.formats.reading.markdown import in_agents_folder, is_markdown, note_of, whole_note
-from pocketleaf.formats.reading.masking import masked
+from pocketleaf.formats.reading.masking import mask_entry
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
@@ -54,7 +53,7 @@ def read(file: File) -> ReadResult:
             links=links_in(text),
             facts=Facts(position=lines.position(header + section.start, header + section.end)),
         )
-        yield entry if by_person else masked(entry)
+        yield entry if by_person else mask_entry(entry)
     rest = "".join([*undated, note.body[position:]])
     if snippet := Note({}, rest).snippet:
         yield from whole_note(file, Kind.NOTE, text=rest, snippet=snippet)
@@ -63,7 +62,7 @@ def read(file: File) -> ReadResult:
 
 
 def _days(note: Note) -> list[Section]:
-    """The dated sections of the first level at which most headings are dated."""
+    """Return the dated sections of the first level at which most headings are dated."""
     for level in range(1, 5):
         sections = [section for section in note.sections if section.level == level]
         dated = [section for section in sections if leading_date(section.heading)]

@@ -1,4 +1,4 @@
-"""Day One's export: a JSON file for each journal, on its own or in the zip that it came in."""
+"""Reads Day One's export: a JSON file for each journal, on its own or in the zip that it came in."""
 
 import re
 import zipfile
@@ -21,10 +21,10 @@ from pocketleaf.formats.reading.json_values import (
     head_text,
     list_in,
     map_in,
-    placed_values,
     text_in,
+    values_with_places,
 )
-from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.locators import Keys
 from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.formats.rewriting.records import RECORD_REWRITER
 from pocketleaf.model import Entry, Kind
@@ -51,7 +51,7 @@ def recognises(file: File) -> bool:
 def read(file: File) -> ReadResult:
     keys, skipped = Keys(), SkipCounts()
     for journal, text in _texts(file):
-        for value, place in placed_values(text, skipped):
+        for value, place in values_with_places(text, skipped):
             # Of a damaged file, the entries come one by one.
             for number, record in enumerate(list_in(map_in(value).get("entries")) or [value]):
                 if time := _time(map_in(record)):
@@ -94,7 +94,7 @@ def _texts(file: File) -> Iterator[tuple[str, str]]:
 
 
 def _time(record: dict[str, Any]) -> datetime | None:
-    """As the writer's clock showed it: an entry stays on its day wherever it is read."""
+    """Return the time on the writer's clock, so that an entry stays on its day wherever it is read."""
     time = in_utc(parse_moment(record.get("creationDate")))
     try:
         return time and time.astimezone(ZoneInfo(text_in(record.get("timeZone"))))

@@ -1,4 +1,4 @@
-"""jrnl: plain text in which `[2026-03-01 09:05] Title` starts an entry."""
+"""Reads jrnl's plain text, in which `[2026-03-01 09:05] Title` starts an entry."""
 
 import re
 from itertools import pairwise
@@ -9,8 +9,7 @@ from pocketleaf.content.text import one_line
 from pocketleaf.facts import Facts
 from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
 from pocketleaf.formats.format import Format, ReadResult
-from pocketleaf.formats.reading.keys import Keys
-from pocketleaf.formats.reading.lines import Lines
+from pocketleaf.formats.reading.locators import Keys, Lines
 from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind

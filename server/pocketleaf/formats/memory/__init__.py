@@ -1,1 +1,1 @@
-"""Memory that agents keep as Markdown files."""
+"""These formats read the memory that agents keep as Markdown files."""

@@ -1,4 +1,4 @@
-"""Basic Memory: notes with `- [category] observation` and `- relation [[Target]]` lines."""
+"""Reads Basic Memory's notes, with their `- [category] observation` and `- relation [[Target]]` lines."""
 
 import re
 
@@ -26,7 +26,7 @@ def recognises(file: File) -> bool:
     named = bool(permalink) and not permalink.startswith("/") and not note.field("layout")
     if named and note.field("type"):
         return True
-    return named + bool(_OBSERVATION.search(note.prose)) + bool(_RELATION.search(note.prose)) >= 2
+    return sum(map(bool, (named, _OBSERVATION.search(note.prose), _RELATION.search(note.prose)))) >= 2
 
 
 def read(file: File) -> ReadResult:

@@ -1,4 +1,4 @@
-"""Claude Code's auto memory: `MEMORY.md`, which is an index, and a file for each topic."""
+"""Reads Claude Code's auto memory: `MEMORY.md`, which is an index, and a file for each topic."""
 
 from dataclasses import replace
 

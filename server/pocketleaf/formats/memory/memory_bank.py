@@ -1,4 +1,4 @@
-"""The memory bank of Cline and Roo: a few Markdown files that describe a project."""
+"""Reads the memory bank of Cline and Roo, a few Markdown files that describe a project."""
 
 import re
 

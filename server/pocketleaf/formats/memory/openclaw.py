@@ -1,4 +1,4 @@
-"""An OpenClaw workspace: who the agent is, what it knows, and a log for each day."""
+"""Reads an OpenClaw workspace: who the agent is, what it knows, and a log for each day."""
 
 from pocketleaf.content.dates import leading_date
 from pocketleaf.content.file import File

@@ -1,4 +1,4 @@
-"""What an agent saved with Pocketleaf's `remember`: one Markdown file for each thing."""
+"""Reads what an agent saved with Pocketleaf's `remember`, one Markdown file for each thing."""
 
 from dataclasses import replace
 

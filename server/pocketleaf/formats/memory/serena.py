@@ -1,4 +1,4 @@
-"""Serena's memories: plain Markdown, named by its path below `.serena/memories/`."""
+"""Reads Serena's memories, which are plain Markdown files below `.serena/memories/`."""
 
 from itertools import pairwise
 
@@ -16,7 +16,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> ReadResult:
-    """A copy of the folder has lost the name of its agent, but its files are still memories."""
+    """Read the file as a memory, without an agent if its folder was copied out of `.serena/`."""
     folder = file.full_parts[-2]
     facts = Facts(
         agent="Serena" if _is_serena(file) else "",

@@ -1,1 +1,1 @@
-"""What several formats need in order to read: links, projects, JSON, SQLite, masking."""
+"""Several formats share these modules to read links, projects, JSON and SQLite, and to mask secrets."""

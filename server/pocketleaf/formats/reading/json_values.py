@@ -1,4 +1,4 @@
-"""JSON as programs leave it: one document or a value on each line, perhaps torn, of any shape."""
+"""Reads JSON as programs leave it: one document or a value on each line, perhaps torn, of any shape."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from pocketleaf.content.file import File
 from pocketleaf.content.text import clean, decode_damaged
 from pocketleaf.facts import Position
 from pocketleaf.formats.format import Notice
-from pocketleaf.formats.reading.keys import RepairedText
+from pocketleaf.formats.reading.locators import RepairedText
 from pocketleaf.model import Entry
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -33,7 +33,7 @@ DECODER = _CleaningDecoder(strict=False)
 
 @dataclass
 class SkipCounts:
-    """Counts what a reader had to leave out."""
+    """SkipCounts count the records that a format had to leave out."""
 
     unreadable: int = 0
     unknown: int = 0
@@ -48,7 +48,7 @@ class SkipCounts:
 
 @dataclass(frozen=True)
 class JsonPlace:
-    """Where a value stands: on which line of JSONL, and at which JSON Pointer. None where that is unknown."""
+    """A JsonPlace is a value's line in JSONL and its JSON Pointer. Each is None if it is unknown."""
 
     line: int | None
     pointer: str | None
@@ -72,11 +72,11 @@ def head_text(file: File) -> str:
 
 
 def values_in(text: str, skipped: SkipCounts) -> Iterator[Any]:
-    """The document, or each line's value. Of a damaged one, the objects that are whole."""
-    return (value for value, _ in placed_values(text, skipped))
+    """Yield the document, or each line's value, or the whole objects of a damaged text."""
+    return (value for value, _ in values_with_places(text, skipped))
 
 
-def placed_values(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, JsonPlace]]:
+def values_with_places(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, JsonPlace]]:
     try:
         yield DECODER.decode(text), JsonPlace(None, "")
         return
@@ -87,13 +87,14 @@ def placed_values(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, JsonPla
     by_line = lines[0].strip() not in ("{", "[") and sum(line.startswith("{") for line in lines) > 1
     for number, piece in enumerate(lines if by_line else [text], start=1):
         values, whole = line_values(piece)
-        skipped.unreadable += not whole
+        if not whole:
+            skipped.unreadable += 1
         place = JsonPlace(number if by_line else None, "" if whole and len(values) == 1 else None)
         yield from ((value, place) for value in values)
 
 
 def line_values(line: str) -> tuple[list[Any], bool]:
-    """The values on a line, and whether that was all of it. Two writers can leave `}{` or half a record."""
+    """Return a line's values and whether they were all of it. Two writers can leave `}{` or half a record."""
     try:
         return [DECODER.decode(line)], True
     except (ValueError, RecursionError):
@@ -122,7 +123,7 @@ def list_in(value: Any) -> list[Any]:
 
 
 def words_in(content: Any) -> str:
-    """A message's content: text, or a list of blocks of which some hold text."""
+    """Return the text of a message's content, which is a string or a list of blocks."""
     blocks = content if isinstance(content, list) else [content]
     return "\n\n".join(
         filter(None, (text_in(block) or text_in(map_in(block).get("text")) for block in blocks))

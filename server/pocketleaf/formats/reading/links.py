@@ -1,4 +1,4 @@
-"""The files that Markdown points at: links, wiki links, index lines and index tables."""
+"""Finds the files that Markdown points at, in links, wiki links, index lines and index tables."""
 
 import re
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ def links_in(text: str) -> tuple[Link, ...]:
 
 
 def numbered_links(text: str) -> list[tuple[int, Link]]:
-    """Each with the number of its line."""
+    """Return each link with the number of its line."""
     lines = without_code_blocks(text).split("\n")
     rows = dict(index_rows(lines))
     found: list[tuple[int, Link]] = []
@@ -50,7 +50,7 @@ def numbered_links(text: str) -> list[tuple[int, Link]]:
 
 
 def index_rows(lines: list[str]) -> Iterator[tuple[int, tuple[list[str], int]]]:
-    """The rows of tables that have a column of keywords: line index, cells, and which cell holds them."""
+    """Yield each row of a table with keywords: its line's index, its cells, and the keywords' column."""
     column = None
     for index, line in enumerate(lines):
         if "|" not in line:

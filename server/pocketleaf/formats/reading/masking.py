@@ -11,8 +11,8 @@ from pocketleaf.serialization import from_json, to_json
 _MAX_REPORTED = 20
 
 
-def masked(entry: Entry) -> Entry:
-    """The entry without its secrets. Its facts list them, for the health report."""
+def mask_entry(entry: Entry) -> Entry:
+    """Return the entry without its secrets. Its facts list them, for the health report."""
     text = entry.full_text
     secrets = tuple(
         MaskedSecret(text.count("\n", 0, secret.start) + 1, secret.what)

@@ -1,4 +1,4 @@
-"""Which project a file belongs to."""
+"""Works out which project a file belongs to."""
 
 import re
 from collections.abc import Sequence
@@ -15,14 +15,14 @@ _TRANSCRIPTS_TRIED = 3
 
 
 def project_at(folders: Sequence[str]) -> str:
-    """The name of the last of these folders. What lies in a home folder belongs to no one project."""
+    """Return the name of the last of these folders, or nothing if that is a home folder."""
     path = tuple(folders)
     is_home = path in (Path.home().parts[1:], ("root",)) or path[-2:-1] in (("home",), ("Users",))
     return "" if is_home or not path else path[-1]
 
 
 def project_above(file: File, *markers: str) -> str:
-    """The project that holds the innermost folder with one of these names."""
+    """Return the project that holds the innermost folder with one of these names."""
     depths = [depth for depth, name in enumerate(file.full_parts[:-1]) if name in markers]
     if not depths:
         return ""
@@ -35,7 +35,7 @@ def project_above(file: File, *markers: str) -> str:
 
 
 def project_of_path(path: str, slug: str = "") -> str:
-    """From a working folder. If that lies below the folder that Claude Code's slug stands for, from that."""
+    """Return a working folder's name, or that of the folder above which Claude Code's slug stands for."""
     parts = re.split(r"[/\\]", path.rstrip("/\\"))
     for length in range(len(parts), 0, -1) if slug else ():
         if re.sub(r"[^A-Za-z0-9]", "-", "/".join(parts[:length])) == slug:
@@ -44,7 +44,7 @@ def project_of_path(path: str, slug: str = "") -> str:
 
 
 def claude_slug(file: File) -> tuple[str, int]:
-    """The name of the folder in `projects/` that holds the file, and how many folders up that is."""
+    """Return the name of the folder in `projects/` that holds the file, and how many folders up it is."""
     folders = file.full_parts[:-1]
     for up, name in enumerate(reversed(folders)):
         if re.match(r"(?:[A-Za-z]-)?-", name) and (up <= 2 or "projects" in folders):
@@ -53,7 +53,7 @@ def claude_slug(file: File) -> tuple[str, int]:
 
 
 def claude_project(file: File) -> str:
-    """A slug's dashes can't be decoded, so the real name comes from a transcript beside the memory."""
+    """Return the project's name from a transcript beside the file, as a slug's dashes can't be decoded."""
     slug, up = claude_slug(file)
     if not slug:
         return project_above(file, ".claude")

@@ -23,15 +23,15 @@ def is_database(file: File) -> bool:
     return file.location.suffix in _SUFFIXES and file.head.startswith(b"SQLite format 3\0")
 
 
-def mentions(file: File, *names: bytes) -> bool:
-    """Whether the start of the schema has these names. A young database has all of it in its `-wal`."""
+def schema_mentions(file: File, *names: bytes) -> bool:
+    """Return whether the schema's start has these names. A young database has all of it in its `-wal`."""
     log = file.sibling(f"{file.location.name}-wal")
     start = file.head + (log.head if log else b"")
     return all(name in start for name in names)
 
 
 @contextmanager
-def opened_copy(file: File) -> Iterator[sqlite3.Connection]:
+def open_copy(file: File) -> Iterator[sqlite3.Connection]:
     with tempfile.TemporaryDirectory(prefix="pocketleaf-") as folder:
         try:
             with closing(sqlite3.connect(_copy(file, Path(folder)))) as database:
@@ -50,7 +50,7 @@ def tables(database: sqlite3.Connection) -> set[str]:
 
 
 def _copy(file: File, folder: Path) -> Path:
-    """Copies again if the owner wrote meanwhile. A `-wal` may grow: its frames have checksums."""
+    """Copy the database, again if its owner wrote meanwhile. A `-wal` may grow, as it has checksums."""
     for attempt in range(_ATTEMPTS):
         parts = {ending: part for ending in _ENDINGS if (part := file.sibling(file.location.name + ending))}
         refuse_above(MAX_DATABASE_BYTES, sum(part.size for part in parts.values()), file.location.name)

@@ -24,7 +24,7 @@ def value_at(text: str, position: int) -> Any:
 
 
 def members(text: str, container: int) -> list[JsonMember]:
-    """Of the object or array that opens at this position."""
+    """Return the members of the object or array that opens at this position."""
     found: list[JsonMember] = []
     position = _skip(text, container + 1)
     while text[position] not in "]}":
@@ -39,7 +39,7 @@ def members(text: str, container: int) -> list[JsonMember]:
 
 
 def follow(text: str, start: int, pointer: str) -> int:
-    """Where the value starts that a JSON Pointer names, within the one at `start`. Raises `KeyError`."""
+    """Return where the value starts that a JSON Pointer names in the one at `start`, or raise `KeyError`."""
     position = _skip(text, start)
     for step in pointer.split("/")[1:]:
         if text[position : position + 1] not in ("{", "["):
@@ -78,7 +78,7 @@ def remove_member(text: str, container: int, index: int) -> str:
 
 
 def insert_member(text: str, container: int, index: int, written: str) -> str:
-    """`written` is JSON, in an object with its key."""
+    """Insert JSON text at the index. In an object, `written` includes the key."""
     found = members(text, container)
     if not found:
         return text[: container + 1] + written + text[container + 1 :]

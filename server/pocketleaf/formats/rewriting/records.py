@@ -9,7 +9,7 @@ from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.formats.fields import METADATA_FIELDS, snake_case
 from pocketleaf.formats.format import EarlierTexts, NotRewritable
-from pocketleaf.formats.reading.json_values import JsonPlace, SkipCounts, list_in, map_in, placed_values
+from pocketleaf.formats.reading.json_values import JsonPlace, SkipCounts, list_in, map_in, values_with_places
 from pocketleaf.formats.rewriting import json_text
 from pocketleaf.formats.rewriting.json_text import JsonMember
 from pocketleaf.formats.rewriting.text import restore_secrets, revise_text
@@ -52,9 +52,9 @@ def earlier_strings(earlier: EarlierTexts) -> Iterator[str]:
 
 
 def _revise_field(text: str, record: int, edit: Edit, earlier: EarlierTexts) -> str:
-    """A field that returns gets the name, the type and the secrets that it had."""
+    """Make an edit to a field. One that is put back gets the name, type and secrets that it had."""
     former = edit.new and next(
-        (each for each in _earlier_values(earlier) if _states(*each[1:], edit.new)), None
+        (each for each in _earlier_values(earlier) if _field_says(*each[1:], edit.new)), None
     )
     if not edit.old:
         parent, name, value = former or ("", snake_case(edit.statement.name), edit.statement.words)
@@ -62,7 +62,7 @@ def _revise_field(text: str, record: int, edit: Edit, earlier: EarlierTexts) -> 
         container = next(holders, record) if snake_case(parent) in METADATA_FIELDS else record
         return json_text.add_field(text, container if text[container] == "{" else record, name, value)
     for container, member, value in _members(text, record):
-        if not _states(member.name, value, edit.old):
+        if not _field_says(member.name, value, edit.old):
             continue
         if not edit.new:
             return json_text.remove_member(text, container, json_text.members(text, container).index(member))
@@ -75,7 +75,7 @@ def _revise_field(text: str, record: int, edit: Edit, earlier: EarlierTexts) -> 
     raise NotRewritable
 
 
-def _states(name: str, value: Any, statement: Statement) -> bool:
+def _field_says(name: str, value: Any, statement: Statement) -> bool:
     found = field_statement(name, value, statement.name)
     return found is not None and found.key == statement.key
 
@@ -94,7 +94,7 @@ def _members(text: str, record: int) -> Iterator[tuple[int, JsonMember, Any]]:
 def _earlier_values(earlier: EarlierTexts) -> Iterator[tuple[str, str, Any]]:
     """Yield every value of the file's earlier versions, after its container's name and its own."""
     for text in earlier():
-        waiting = [("", "", value) for value, _ in placed_values(text, SkipCounts())]
+        waiting = [("", "", value) for value, _ in values_with_places(text, SkipCounts())]
         while waiting:
             yield (found := waiting.pop())
             _, name, value = found

@@ -1,10 +1,10 @@
-"""Edits to Markdown and plain text. The edits were worked out on masked text; the file keeps its secrets."""
+"""Rewrites Markdown and plain text. The edits were worked out on masked text; the file keeps its secrets."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from pocketleaf.content.revisions.comparing import edits_between
-from pocketleaf.content.revisions.edits import Edit, apply_to_text, find, joined
+from pocketleaf.content.revisions.edits import Edit, apply_to_text, find, join_across_gap
 from pocketleaf.content.revisions.statements import Shape, Statement, split
 from pocketleaf.content.secrets import MASK, find_secrets, mask
 from pocketleaf.errors import BadInput
@@ -29,7 +29,7 @@ class TextRewriter:
 
     def remove(self, text: str, entry: Entry) -> str:
         start, end = _span(text, entry)
-        return joined(text[:start], text[end:])
+        return join_across_gap(text[:start], text[end:])
 
     def restore(self, text: str, entry: Entry, origin: str) -> str:
         return revise_text(text, edits_between(split(self.remove(origin, entry)), split(origin)), tuple)
@@ -41,7 +41,7 @@ TEXT_REWRITER = TextRewriter()
 def revise_text(text: str, edits: Sequence[Edit], earlier: EarlierTexts) -> str:
     for edit in edits:
         statements = split(text)
-        old = edit.old and _as_written(statements, edit)
+        old = edit.old and _find_unmasked(statements, edit)
         new = edit.new and restore_secrets(edit.new, old, earlier)
         if (result := apply_to_text(text, Edit(old, new, edit.anchors), statements)) is None:
             raise NotRewritable
@@ -57,7 +57,7 @@ def _span(text: str, entry: Entry) -> tuple[int, int]:
     return sum(len(line) + 1 for line in lines[: first - 1]), len("\n".join(lines[:last]))
 
 
-def _as_written(statements: Sequence[Statement], edit: Edit) -> Statement:
+def _find_unmasked(statements: Sequence[Statement], edit: Edit) -> Statement:
     index = find(statements, edit)
     if index is None:
         index = find(list(map(_masked, statements)), edit)

@@ -1,1 +1,1 @@
-"""Memory that agents keep as records, in JSON or in a database."""
+"""These formats read the memory that agents keep as records, in JSON or in a database."""

@@ -1,4 +1,4 @@
-"""Chroma's `chroma.sqlite3`. Its queue of past writes keeps deleted text, and is never read."""
+"""Reads Chroma's `chroma.sqlite3`, except its queue of past writes, which keeps deleted text."""
 
 import sqlite3
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 from pocketleaf.content.dates import in_utc, parse_moment
 from pocketleaf.content.file import File
 from pocketleaf.facts import Position
-from pocketleaf.formats.fields import flattened
+from pocketleaf.formats.fields import flatten
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading import sqlite
 from pocketleaf.formats.reading.json_values import text_in
-from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.locators import Keys
 from pocketleaf.formats.stores.record import record_entry
 
 _RECORDS = """
@@ -23,14 +23,14 @@ _RECORDS = """
 def recognises(file: File) -> bool:
     return sqlite.is_database(file) and (
         file.location.stem == "chroma"
-        or sqlite.mentions(file, b"embedding_metadata", b"segment_id")
-        or sqlite.mentions(file, b"embeddings_queue")
+        or sqlite.schema_mentions(file, b"embedding_metadata", b"segment_id")
+        or sqlite.schema_mentions(file, b"embeddings_queue")
     )
 
 
 def read(file: File) -> ReadResult:
     keys = Keys()
-    with sqlite.opened_copy(file) as database:
+    with sqlite.open_copy(file) as database:
         has_lists = "embedding_metadata_array" in sqlite.tables(database)
         for row, collection, name, created in database.execute(_RECORDS):
             metadata = dict(_values(database, "embedding_metadata", row))
@@ -39,7 +39,7 @@ def read(file: File) -> ReadResult:
                     listed.append(value)
             # mem0 keeps its text under `data`.
             text = text_in(metadata.pop("chroma:document", None) or metadata.pop("data", None))
-            fields = {"collection": collection} | flattened(metadata)
+            fields = {"collection": collection} | flatten(metadata)
             key = keys.from_name(f"{collection}/{name}")
             yield record_entry(
                 file,

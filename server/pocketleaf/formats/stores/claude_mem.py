@@ -1,11 +1,11 @@
-"""claude-mem's database: observations, and a summary of each session."""
+"""Reads claude-mem's database, which has observations and a summary of each session."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from pocketleaf.content.file import File
 from pocketleaf.facts import Position
-from pocketleaf.formats.fields import as_text, pruned
+from pocketleaf.formats.fields import as_text, prune
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading import sqlite
 from pocketleaf.formats.reading.json_values import line_values, list_in, text_in
@@ -18,13 +18,13 @@ _SUMMARY_PARTS = ("completed", "learned", "investigated", "next_steps", "notes")
 
 def recognises(file: File) -> bool:
     return sqlite.is_database(file) and (
-        file.location.stem == "claude-mem" or sqlite.mentions(file, b"sdk_sessions", b"observations")
+        file.location.stem == "claude-mem" or sqlite.schema_mentions(file, b"sdk_sessions", b"observations")
     )
 
 
 def read(file: File) -> ReadResult:
-    """Columns come and go between versions, so each is optional."""
-    with sqlite.opened_copy(file) as database:
+    """Read both tables. Columns come and go between versions, so each is optional."""
+    with sqlite.open_copy(file) as database:
         tables = sqlite.tables(database)
 
         def rows(table: str) -> Iterator[dict[str, Any]]:
@@ -34,13 +34,13 @@ def read(file: File) -> ReadResult:
             row.get("memory_session_id"): row.get("content_session_id") for row in rows("sdk_sessions")
         }
         for row in rows("observations"):
-            bullets = "\n".join(f"- {fact}" for fact in _listed(row.get("facts")))
+            bullets = "\n".join(f"- {fact}" for fact in _parse_list(row.get("facts")))
             parts = [text_in(row.get(name)) for name in ("subtitle", "narrative", "text")]
             fields = _fields(row, sessions) | {
                 "title": row.get("title"),
                 "type": row.get("type"),
-                "tags": _listed(row.get("concepts")),
-                "files_modified": _listed(row.get("files_modified")),
+                "tags": _parse_list(row.get("concepts")),
+                "files_modified": _parse_list(row.get("files_modified")),
             }
             text = "\n\n".join(filter(None, [*parts, bullets]))
             yield record_entry(
@@ -48,7 +48,7 @@ def read(file: File) -> ReadResult:
                 f"observation-{row.get('id')}",
                 text,
                 fields,
-                position=Position(table="observations", row=pruned(row.get("id"))),
+                position=Position(table="observations", row=prune(row.get("id"))),
                 kind=Kind.MEMORY,
                 supplied=_SUPPLIED,
             )
@@ -61,7 +61,7 @@ def read(file: File) -> ReadResult:
                 f"summary-{row.get('id')}",
                 text,
                 fields,
-                position=Position(table="session_summaries", row=pruned(row.get("id"))),
+                position=Position(table="session_summaries", row=prune(row.get("id"))),
                 kind=Kind.DIARY,
                 supplied=_SUPPLIED,
             )
@@ -75,9 +75,9 @@ def _fields(row: dict[str, Any], sessions: dict[Any, Any]) -> dict[str, Any]:
     }
 
 
-def _listed(column: Any) -> list[str]:
+def _parse_list(column: Any) -> list[str]:
     values, _ = line_values(text_in(column))
-    return [as_text(item) for value in values for item in list_in(pruned(value))]
+    return [as_text(item) for value in values for item in list_in(prune(value))]
 
 
 FORMAT = Format("claude-mem", recognises, read)

@@ -1,4 +1,4 @@
-"""The MCP memory server's graph: entities with their observations, and relations between them."""
+"""Reads and rewrites the MCP memory server's graph of entities, observations and relations."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from pocketleaf.content.revisions.edits import Edit, find, insertion_index
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import MASK, mask
 from pocketleaf.content.text import one_line
-from pocketleaf.formats.fields import MAX_FIELDS, flattened
+from pocketleaf.formats.fields import MAX_FIELDS, flatten
 from pocketleaf.formats.format import EarlierTexts, Format, NotRewritable, ReadResult
 from pocketleaf.formats.reading.json_values import (
     JsonPlace,
@@ -19,11 +19,11 @@ from pocketleaf.formats.reading.json_values import (
     head_text,
     list_in,
     map_in,
-    placed_values,
     text_in,
+    values_with_places,
     words_in,
 )
-from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.locators import Keys
 from pocketleaf.formats.rewriting import json_text
 from pocketleaf.formats.rewriting.records import RecordRewriter, earlier_strings
 from pocketleaf.formats.rewriting.text import revise_text
@@ -62,7 +62,7 @@ def read(file: File) -> ReadResult:
         observations = [words_in(said) for said in list_in(entity.pop("observations", None))]
         listed = f"\n\n## Relations\n\n{_bullets(relations[name])}" if relations[name] else ""
         del entity["type"]
-        fields = flattened(entity) | {"title": name.replace("_", " "), "agent": "MCP memory"}
+        fields = flatten(entity) | {"title": name.replace("_", " "), "agent": "MCP memory"}
         text = _bullets(observations) + listed
         entry = record_entry(
             file,
@@ -83,8 +83,8 @@ def read(file: File) -> ReadResult:
 
 
 def _records(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, JsonPlace]]:
-    """Lines, or the `{"entities": …, "relations": …}` document that the server's `read_graph` gives."""
-    for value, place in placed_values(text, skipped):
+    """Yield the lines, or the items of the `{"entities": …, "relations": …}` that `read_graph` gives."""
+    for value, place in values_with_places(text, skipped):
         if "entities" in map_in(value):
             for name, record_type in (("entities", "entity"), ("relations", "relation")):
                 for number, record in enumerate(list_in(value.get(name))):

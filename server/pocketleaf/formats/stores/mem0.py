@@ -1,11 +1,11 @@
-"""mem0's `history.db`. It is a log: a memory is its last row, unless that deletes it."""
+"""Reads mem0's `history.db`. It is a log, so a memory is its last row, unless that deletes it."""
 
 from pocketleaf.content.file import File
 from pocketleaf.facts import Position
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading import sqlite
 from pocketleaf.formats.reading.json_values import text_in
-from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.locators import Keys
 from pocketleaf.formats.stores.record import record_entry
 from pocketleaf.model import Kind
 
@@ -17,12 +17,14 @@ _LATEST = """
 
 
 def recognises(file: File) -> bool:
-    return sqlite.is_database(file) and sqlite.mentions(file, b"memory_id", b"old_memory", b"new_memory")
+    return sqlite.is_database(file) and sqlite.schema_mentions(
+        file, b"memory_id", b"old_memory", b"new_memory"
+    )
 
 
 def read(file: File) -> ReadResult:
     keys = Keys()
-    with sqlite.opened_copy(file) as database:
+    with sqlite.open_copy(file) as database:
         for row in map(dict, database.execute(_LATEST)):
             fields = {
                 "agent": "mem0",

@@ -1,8 +1,8 @@
-"""A record of any store as an entry."""
+"""Turns a record of any store into an entry."""
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -18,20 +18,25 @@ from pocketleaf.formats.fields import (
     LABELS,
     as_text,
     common_name,
-    pruned,
+    prune,
     snake_case,
     with_common_names,
     with_fields,
 )
 from pocketleaf.formats.reading.json_values import list_in, text_in
 from pocketleaf.formats.reading.markdown import title_and_rest
-from pocketleaf.formats.reading.masking import masked
-from pocketleaf.formats.stores.exchange import turns_in
+from pocketleaf.formats.reading.masking import mask_entry
 from pocketleaf.model import Entry, Kind
 
 TIME_FIELDS = ("created_at", "timestamp", "created", "date", "time", "ts", "datetime", "updated_at")
 MEMORY_TYPES = ("semantic", "episodic", "procedural", "preference", "fact")
+PERSON_ROLES = ("human", "user")
+AGENT_ROLES = ("assistant", "ai", "agent", "model", "bot")
 
+_SPEAKER = re.compile(
+    rf"^[ \t]*({'|'.join(PERSON_ROLES + AGENT_ROLES)}):|(?<= )((?-i:Human|User|Assistant|AI)):",
+    re.IGNORECASE | re.MULTILINE,
+)
 _TITLE_FIELDS = ("title", "name", "skill_name")
 _KIND_BY_WORD = {
     "diary": Kind.DIARY,
@@ -41,8 +46,8 @@ _KIND_BY_WORD = {
     "skill": Kind.SKILL,
 }
 _KIND_BY_FIELD = {"success_rate": Kind.SKILL, "lesson_type": Kind.REFLECTION, "entry_reasoning": Kind.DIARY}
-# Facts that read as prose, so search has to find them.
-_SEARCHED = (
+# These are searched and recalled with the text.
+_PROSE_FIELDS = (
     "topic",
     "pattern",
     "entry_reasoning",
@@ -52,6 +57,12 @@ _SEARCHED = (
     "description",
     "summary",
 )
+
+
+@dataclass(frozen=True)
+class Turn:
+    by_person: bool
+    text: str
 
 
 def record_entry(
@@ -78,7 +89,9 @@ def record_entry(
     named = with_common_names(fields, "id", "tags", title_field, time_field)
     title, snippet = _title_and_snippet(text, text_in(fields.get(title_field)))
     prose = {
-        LABELS.get(name, name): as_text(named[name]) for name in _SEARCHED if named.get(name, text) != text
+        LABELS.get(name, name): as_text(named[name])
+        for name in _PROSE_FIELDS
+        if named.get(name, text) != text
     }
     tags, facts = parse_tags(fields.get("tags")), with_fields(Facts(position=position), named)
     own_title = title_field and title != _title_and_snippet(text, "")[0]
@@ -96,7 +109,7 @@ def record_entry(
         facts=replace(facts, stated_labels=stated),
         prose_fields=prose,
     )
-    return masked(entry)
+    return mask_entry(entry)
 
 
 def field_statement(name: str, value: Any, label: str) -> Statement | None:
@@ -110,8 +123,20 @@ def field_statement(name: str, value: Any, label: str) -> Statement | None:
         words = ", ".join(parse_tags(value))
     else:
         words = as_text(with_common_names({name: value}).get(wanted))
-    shown = LABELS.get(wanted, wanted) if wanted in _SEARCHED else wanted
+    shown = LABELS.get(wanted, wanted) if wanted in _PROSE_FIELDS else wanted
     return Statement(Shape.RECORD_FIELD, mask(f"{shown}: {words}"))
+
+
+def turns_in(text: str) -> list[Turn]:
+    """Split "Human: … Assistant: …" into turns, if the text starts with a speaker and both sides speak."""
+    if not _SPEAKER.match(text):
+        return []
+    _, *pieces = _SPEAKER.split(text)
+    turns = [
+        Turn((leading or inline).lower() in PERSON_ROLES, said.strip())
+        for leading, inline, said in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
+    ]
+    return turns if len({turn.by_person for turn in turns}) == 2 else []
 
 
 def _title_and_snippet(text: str, title: str) -> tuple[str, str]:
@@ -131,6 +156,6 @@ def _kind(file: File, facts: Mapping[str, Any]) -> Kind:
 
 
 def parse_tags(value: Any) -> tuple[str, ...]:
-    """Stores that take no lists get their tags as `a, b` or as JSON in a string."""
-    listed = re.split(r"[,\[\]]", value) if isinstance(value, str) else list_in(pruned(value))
+    """Return the tags in a list, or in `a, b` or a string of JSON, as stores without lists have them."""
+    listed = re.split(r"[,\[\]]", value) if isinstance(value, str) else list_in(prune(value))
     return tuple(dict.fromkeys(filter(None, (as_text(tag).strip(" #\"'") for tag in listed))))

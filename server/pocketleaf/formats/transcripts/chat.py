@@ -1,4 +1,4 @@
-"""One conversation that a home-made program saved: `role` and `content`, on each line or in one list."""
+"""Parses a conversation that a custom program saved: `role` and `content`, on each line or in one list."""
 
 from pocketleaf.content.file import File
 from pocketleaf.formats.reading.json_values import (
@@ -8,13 +8,13 @@ from pocketleaf.formats.reading.json_values import (
     text_in,
     words_in,
 )
-from pocketleaf.formats.stores.exchange import AGENT_ROLES, PERSON_ROLES
+from pocketleaf.formats.stores.record import AGENT_ROLES, PERSON_ROLES
 from pocketleaf.formats.transcripts import tools
-from pocketleaf.formats.transcripts.dialect import Dialect, Record
 from pocketleaf.formats.transcripts.events import Event, Role
+from pocketleaf.formats.transcripts.parser import Record, TranscriptParser
 
 
-class Chat(Dialect):
+class Chat(TranscriptParser):
     agent = ""
 
     @staticmethod
@@ -27,7 +27,7 @@ class Chat(Dialect):
 
     def events(self, record: Record) -> list[Event] | None:
         role, text = _role(record), words_in(record.get("content"))
-        self.note(
+        self.set_once(
             session=record.get("session_id"), summary=text if role == "summary" else record.get("summary")
         )
         if role in PERSON_ROLES:

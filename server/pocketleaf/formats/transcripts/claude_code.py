@@ -1,4 +1,4 @@
-"""Claude Code: `projects/<slug>/<session>.jsonl`."""
+"""Parses Claude Code's `projects/<slug>/<session>.jsonl`."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,8 @@ from pocketleaf.content.file import File
 from pocketleaf.formats.reading.json_values import map_in, text_in, words_in
 from pocketleaf.formats.reading.projects import claude_slug
 from pocketleaf.formats.transcripts import tools
-from pocketleaf.formats.transcripts.dialect import Dialect, Record
 from pocketleaf.formats.transcripts.events import Event, Role
+from pocketleaf.formats.transcripts.parser import Record, TranscriptParser
 
 _TITLES = {
     "custom-title": ("own_title", "customTitle"),
@@ -29,7 +29,7 @@ _INJECTED = re.compile(
 _TYPED = re.compile(r"<(command-name|command-args|bash-input)>([^<]*)</\1>")
 
 
-class ClaudeCode(Dialect):
+class ClaudeCode(TranscriptParser):
     agent = "Claude Code"
 
     @staticmethod
@@ -42,9 +42,11 @@ class ClaudeCode(Dialect):
 
     def events(self, record: Record) -> list[Event] | None:
         record_type = text_in(record.get("type"))
-        self.note(folder=record.get("cwd"), branch=record.get("gitBranch"), session=record.get("sessionId"))
+        self.set_once(
+            folder=record.get("cwd"), branch=record.get("gitBranch"), session=record.get("sessionId")
+        )
         if record_type in ("user", "assistant"):
-            self.note(subagent=record.get("agentId") if record.get("isSidechain") else "")
+            self.set_once(subagent=record.get("agentId") if record.get("isSidechain") else "")
             return list(_message(record, map_in(record.get("message")).get("content")))
         if record_type == "attachment":
             # What the person types while the agent is at work.
@@ -53,7 +55,7 @@ class ClaudeCode(Dialect):
             return list(_message(queued, queued.get("prompt"))) if typed else []
         if record_type in _TITLES:
             name, field = _TITLES[record_type]
-            self.revise(name, record.get(field))
+            self.set_latest(name, record.get(field))
             return []
         return [] if _BOOKKEEPING.fullmatch(record_type) else None
 
@@ -79,10 +81,10 @@ def _message(record: Record, content: Any) -> Iterator[Event]:
             case "image" | "document":
                 yield Event(Role.ASIDE, name=f"Attached: {fields['type']}")
             case _:
-                yield _said(record, words_in(block))
+                yield _speech_event(record, words_in(block))
 
 
-def _said(record: Record, text: str) -> Event:
+def _speech_event(record: Record, text: str) -> Event:
     if record.get("isApiErrorMessage"):
         return Event(Role.ASIDE, text, name="Error")
     if record.get("type") == "assistant":

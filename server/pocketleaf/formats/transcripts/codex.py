@@ -1,4 +1,4 @@
-"""Codex CLI: `sessions/YYYY/MM/DD/rollout-*.jsonl`. Most things are in it twice, as event and as item."""
+"""Parses Codex CLI's `sessions/YYYY/MM/DD/rollout-*.jsonl`, which has most things as event and as item."""
 
 import re
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from pocketleaf.content.file import File
 from pocketleaf.formats.reading.json_values import line_values, map_in, text_in, words_in
 from pocketleaf.formats.transcripts import tools
-from pocketleaf.formats.transcripts.dialect import Dialect, Record
-from pocketleaf.formats.transcripts.events import Action, Edit, Event, Role
+from pocketleaf.formats.transcripts.events import Action, Event, FileEdit, Role
+from pocketleaf.formats.transcripts.parser import Record, TranscriptParser
 
 _TYPES = ("session_meta", "event_msg", "response_item", "turn_context")
 _BOOKKEEPING = ("turn_context", "world_state", "ghost_snapshot", "compaction", "token_usage_record")
@@ -16,7 +16,7 @@ _EXIT_CODE = re.compile(r"(?:exited with code|Exit code:) [1-9]")
 _REQUEST = "## My request for Codex:"
 
 
-class Codex(Dialect):
+class Codex(TranscriptParser):
     agent = "Codex"
 
     def __init__(self) -> None:
@@ -37,9 +37,9 @@ class Codex(Dialect):
         match record.get("type"):
             case "session_meta" | None:
                 # Early files have no `payload`, and no type on their first line.
-                about = payload or record
-                branch = map_in(about.get("git")).get("branch")
-                self.note(session=about.get("id"), folder=about.get("cwd"), branch=branch)
+                metadata = payload or record
+                branch = map_in(metadata.get("git")).get("branch")
+                self.set_once(session=metadata.get("id"), folder=metadata.get("cwd"), branch=branch)
                 return [] if payload or "id" in record or "record_type" in record else None
             case "event_msg":
                 return self._event(payload)
@@ -47,7 +47,7 @@ class Codex(Dialect):
                 return [
                     Event(Role.ASIDE, text_in(payload.get("message")), "Summary of the conversation so far")
                 ]
-        self.note(folder=payload.get("cwd"))
+        self.set_once(folder=payload.get("cwd"))
         return self._item(payload if record.get("type") == "response_item" else record)
 
     def _event(self, event: Record) -> list[Event]:
@@ -55,31 +55,37 @@ class Codex(Dialect):
         match item.get("type"):
             case "user_message" | "UserMessage":
                 self._person_has_events = True
-                return self._said(Role.PERSON, item.get("message") or item.get("content"), as_event=True)
+                return self._speech_events(
+                    Role.PERSON, item.get("message") or item.get("content"), as_event=True
+                )
             case "agent_message" | "AgentMessage" | "Plan":
                 content = item.get("message") or item.get("content") or item.get("text")
-                return self._said(Role.AGENT, content, as_event=True)
+                return self._speech_events(Role.AGENT, content, as_event=True)
             case "agent_reasoning" | "Reasoning":
-                return self._said(Role.THINKING, item.get("text") or item.get("summary_text"), as_event=True)
+                return self._speech_events(
+                    Role.THINKING, item.get("text") or item.get("summary_text"), as_event=True
+                )
             case "turn_aborted":
                 return [Event(Role.ASIDE, name="Interrupted")]
             case "thread_name_updated":
-                self.revise("own_title", item.get("thread_name"))
+                self.set_latest("own_title", item.get("thread_name"))
         return [] if text_in(item.get("id")) in self._calls else _completed_tool(item)
 
     def _item(self, item: Record) -> list[Event] | None:
         match item.get("type"), item.get("role"):
             case "message", "assistant":
-                return self._said(Role.AGENT, item.get("content"), as_event=False)
+                return self._speech_events(Role.AGENT, item.get("content"), as_event=False)
             case "message", role:
                 injected = self._person_has_events or _INJECTED.match(words_in(item.get("content")))
                 by_person = role == "user" and not injected
-                return self._said(Role.PERSON, item.get("content"), as_event=False) if by_person else []
+                return (
+                    self._speech_events(Role.PERSON, item.get("content"), as_event=False) if by_person else []
+                )
             case "reasoning", _:
-                return self._said(Role.THINKING, item.get("summary"), as_event=False)
+                return self._speech_events(Role.THINKING, item.get("summary"), as_event=False)
             case str(name), _ if name.endswith("_call"):
                 self._calls.add(text_in(item.get("call_id")))
-                arguments = _decoded(item.get("arguments")) or item.get("input") or item.get("action")
+                arguments = _decode(item.get("arguments")) or item.get("input") or item.get("action")
                 return [
                     tools.call(item.get("name") or name.removesuffix("_call"), arguments, item.get("call_id"))
                 ]
@@ -87,7 +93,7 @@ class Codex(Dialect):
                 return [_output(item)]
         return [] if item.get("type") in _BOOKKEEPING else None
 
-    def _said(self, role: Role, content: Any, *, as_event: bool) -> list[Event]:
+    def _speech_events(self, role: Role, content: Any, *, as_event: bool) -> list[Event]:
         text = words_in(content).strip()
         if role is Role.PERSON:
             text = text.rpartition(_REQUEST)[2].strip()
@@ -97,14 +103,14 @@ class Codex(Dialect):
         return [Event(role, text)]
 
 
-def _decoded(value: Any) -> Any:
-    """Arguments and outputs are JSON inside a string."""
+def _decode(value: Any) -> Any:
+    """Return the JSON value inside a string, where arguments and outputs are kept, or else the value."""
     values, whole = line_values(value) if text_in(value).startswith("{") else ([], False)
     return values[0] if whole and values else value
 
 
 def _output(item: Record) -> Event:
-    wrapper = map_in(_decoded(item.get("output")))
+    wrapper = map_in(_decode(item.get("output")))
     text = words_in(wrapper.get("output") or wrapper.get("content") or item.get("output"))
     failed = bool(map_in(wrapper.get("metadata")).get("exit_code") or _EXIT_CODE.search(text, 0, 300))
     return tools.result(text, item.get("call_id"), failed=failed)
@@ -130,7 +136,9 @@ def _completed_tool(item: Record) -> list[Event]:
     return [call, tools.result(words_in(output), "", failed=item.get("status") == "failed")]
 
 
-def _edits(path: str, change: Any) -> list[Edit]:
+def _edits(path: str, change: Any) -> list[FileEdit]:
     content = text_in(map_in(change).get("content"))
-    whole = Edit(path, content, "") if map_in(change).get("type") == "delete" else Edit(path, "", content)
+    whole = (
+        FileEdit(path, content, "") if map_in(change).get("type") == "delete" else FileEdit(path, "", content)
+    )
     return list(tools.hunks(path, text_in(map_in(change).get("unified_diff")))) or [whole]

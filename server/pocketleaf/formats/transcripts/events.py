@@ -1,4 +1,4 @@
-"""What happens in a conversation, whichever agent wrote it down."""
+"""Events are what happens in a conversation, whichever agent wrote it down."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -29,7 +29,7 @@ class Action(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class FileEdit:
     path: str
     before: str
     after: str
@@ -37,7 +37,7 @@ class Edit:
 
 @dataclass(slots=True)
 class Event:
-    """Its texts are as they were written. Pass them through `shown` before anyone sees them."""
+    """An Event holds texts as they were written. Use `mask_and_shorten` before anyone sees them."""
 
     role: Role
     text: str = ""
@@ -46,7 +46,7 @@ class Event:
     # What a call is about: a path, a command, a query.
     subject: str = ""
     action: Action = Action.OTHER
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[FileEdit, ...] = ()
     # Pairs a result with its call.
     call: str = ""
     failed: bool = False
@@ -63,8 +63,8 @@ class Event:
         return "\n".join(filter(None, [self.text, *(f"{edit.path}\n{edit.after}" for edit in self.edits)]))
 
 
-def shown(text: str, limit: int) -> str:
-    """Masked, and without its middle if it is too long."""
+def mask_and_shorten(text: str, limit: int) -> str:
+    """Return the text with its secrets masked, and without its middle if it is too long."""
     if len(text) > limit + 2 * _MARGIN:
         text = f"{text[: limit * 3 // 4 + _MARGIN]}\n{text[-limit // 4 - _MARGIN :]}"
     text = mask(text)

@@ -1,4 +1,4 @@
-"""Gemini CLI: `chats/session-*.json`, or `.jsonl` in which later lines revise earlier ones."""
+"""Parses Gemini CLI's `chats/session-*.json`, or `.jsonl` in which later lines revise earlier ones."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,14 +14,14 @@ from pocketleaf.formats.reading.json_values import (
     words_in,
 )
 from pocketleaf.formats.transcripts import tools
-from pocketleaf.formats.transcripts.dialect import Dialect, Record
 from pocketleaf.formats.transcripts.events import Event, Role
+from pocketleaf.formats.transcripts.parser import Record, TranscriptParser
 
 # A longer log is read a line at a time. What was rewound in it then stays, above a mark.
 MAX_REPLAYED_BYTES = 4 * 1024 * 1024
 
 
-class Gemini(Dialect):
+class Gemini(TranscriptParser):
     agent = "Gemini CLI"
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class Gemini(Dialect):
         )
 
     @staticmethod
-    def replayed(file: File, skipped: SkipCounts) -> list[Any] | None:
+    def replay(file: File, skipped: SkipCounts) -> list[Any] | None:
         if file.location.suffix != ".json" and file.size > MAX_REPLAYED_BYTES:
             return None
         header: Record = {}
@@ -60,8 +60,8 @@ class Gemini(Dialect):
             return [Event(Role.ASIDE, name="Rewound to an earlier message")]
         if "$set" in record or "sessionId" in record:
             fields = map_in(record.get("$set", record))
-            self.note(session=fields.get("sessionId"), began=fields.get("startTime"))
-            self.revise("summary", fields.get("summary"))
+            self.set_once(session=fields.get("sessionId"), began=fields.get("startTime"))
+            self.set_latest("summary", fields.get("summary"))
             return []
         if record.get("type") not in ("user", "gemini"):
             return [] if record.get("type") in ("info", "warning", "error") else None

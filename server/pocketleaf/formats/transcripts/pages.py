@@ -1,9 +1,8 @@
-"""One page of a conversation. Its cost does not depend on how long the conversation is."""
+"""Reads one page of a conversation, at a cost that does not depend on the conversation's length."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from pocketleaf.formats.reading.json_values import SkipCounts
 from pocketleaf.formats.transcripts.events import Event, Role
 from pocketleaf.formats.transcripts.transcript import Transcript
 
@@ -13,27 +12,27 @@ PAGE_EVENTS = 240
 PAGE_SPEECH = 40_000
 PAGE_BYTES = 2 * 1024 * 1024
 
-_LOOKS_BACK = (256 * 1024, PAGE_BYTES, 20 * PAGE_BYTES)
+_LOOKBACK_BYTES = (256 * 1024, PAGE_BYTES, 20 * PAGE_BYTES)
 _CONTEXT = 4
 
 
 @dataclass(frozen=True)
-class Passage:
+class TranscriptPage:
     events: list[Event]
     # The offsets at which the page before ends and the page after starts; None at either end.
     earlier: int | None
     later: int | None
 
 
-def page_from(transcript: Transcript, start: int) -> Passage:
-    events, following = _fill(transcript.events(transcript.dialect(), SkipCounts(), start))
-    return Passage(events, start or None, following.offset if following else None)
+def page_from(transcript: Transcript, start: int) -> TranscriptPage:
+    events, following = _fill(transcript.events(start))
+    return TranscriptPage(events, start or None, following.offset if following else None)
 
 
-def page_before(transcript: Transcript, end: int) -> Passage:
-    for reach in _LOOKS_BACK:
+def page_before(transcript: Transcript, end: int) -> TranscriptPage:
+    for reach in _LOOKBACK_BYTES:
         start = max(end - reach, 0)
-        found = list(transcript.events(transcript.dialect(), SkipCounts(), start, end))
+        found = list(transcript.events(start, end))
         events, preceding = _fill(reversed(found), backwards=True)
         if preceding or not start or (reach >= PAGE_BYTES and len(events) > 1):
             break
@@ -42,21 +41,21 @@ def page_before(transcript: Transcript, end: int) -> Passage:
         # Its call or its twin may lie just before the part that was read.
         events = [event for event in events if event.offset != events[0].offset] or events
     earlier = (events[0].offset if events else start) if start or preceding else None
-    return Passage(events, earlier, end if end < transcript.lines.size else None)
+    return TranscriptPage(events, earlier, end if end < transcript.lines.size else None)
 
 
 def page_around(
     transcript: Transcript, span: range, score: Callable[[Event], float]
-) -> tuple[Passage, Event | None]:
-    """The page with the event that scores best in a span of offsets, and that event."""
+) -> tuple[TranscriptPage, Event | None]:
+    """Return the page with the event that scores best in a span of offsets, and that event."""
     end = min(span.stop, span.start + 4 * PAGE_BYTES)
-    found = list(transcript.events(transcript.dialect(), SkipCounts(), span.start, end))
+    found = list(transcript.events(span.start, end))
     if not found:
         return page_from(transcript, span.start), None
     scores = list(map(score, found))
     index = scores.index(max(scores))
     # The beginning of the conversation gives the most context, if its page reaches past the span.
-    near = span.start < _LOOKS_BACK[0] and found[-1] in page_from(transcript, 0).events
+    near = span.start < _LOOKBACK_BYTES[0] and found[-1] in page_from(transcript, 0).events
     for start in (0 if near else span.start, found[max(index - _CONTEXT, 0)].offset, found[index].offset):
         page = page_from(transcript, start)
         if found[index] in page.events:
@@ -65,7 +64,7 @@ def page_around(
 
 
 def _fill(events: Iterable[Event], *, backwards: bool = False) -> tuple[list[Event], Event | None]:
-    """As many as a page takes, and the next. A line is never split, nor a result parted from its call."""
+    """Return a page of events and the next one. A line is never split, nor a result parted from its call."""
     taken: list[Event] = []
     messages = speech = 0
     for event in events:

@@ -1,12 +1,12 @@
-"""A tool call as an event. The agents name their tools differently, but use them alike."""
+"""Turns a tool call into an event. The agents name their tools differently, but use them alike."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from pocketleaf.formats.fields import as_text, pruned
+from pocketleaf.formats.fields import as_text, prune
 from pocketleaf.formats.reading.json_values import list_in, map_in, text_in
-from pocketleaf.formats.transcripts.events import Action, Edit, Event, Role
+from pocketleaf.formats.transcripts.events import Action, Event, FileEdit, Role
 
 _NAMES = {
     Action.READ: "read read_file read_many_files view_image notebookread",
@@ -44,29 +44,29 @@ def result(text: str, call_id: Any, *, failed: bool) -> Event:
     return Event(Role.RESULT, text, call=text_in(call_id), failed=failed)
 
 
-def hunks(path: str, diff: str) -> Iterator[Edit]:
+def hunks(path: str, diff: str) -> Iterator[FileEdit]:
     for hunk in _HUNK.split(diff):
         lines = [line for line in hunk.rstrip("\n").split("\n") if not line.startswith(("*** ", "\\"))]
         before, after = ("\n".join(line[1:] for line in lines if line[:1] != mark) for mark in "+-")
         if before or after:
-            yield Edit(path, before, after)
+            yield FileEdit(path, before, after)
 
 
 def _words(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return " ".join(value[2:] if value[1:2] in (["-lc"], ["-c"]) else value)
-    return as_text(pruned(value))
+    return as_text(prune(value))
 
 
-def _edits(name: str, given: dict[str, Any]) -> Iterator[Edit]:
+def _edits(name: str, given: dict[str, Any]) -> Iterator[FileEdit]:
     path = next((text_in(given[field]) for field in _PATHS if field in given), "")
     if name in ("write", "write_file"):
-        yield Edit(path, "", text_in(given.get("content")))
+        yield FileEdit(path, "", text_in(given.get("content")))
     for change in map(map_in, list_in(given.get("edits")) or [given]):
         if "new_string" in change:
-            yield Edit(path, text_in(change.get("old_string")), text_in(change["new_string"]))
+            yield FileEdit(path, text_in(change.get("old_string")), text_in(change["new_string"]))
     patch = _words(given.get("input") or given.get("patch") or given.get("command"))
     if "*** Begin Patch" in patch[:200]:
         _, *pieces = _PATCHED_FILE.split(patch.partition("\n*** End Patch")[0])
         for patched, diff in zip(pieces[::2], pieces[1::2], strict=True):
-            yield from list(hunks(patched, diff)) or [Edit(patched, "", "")]
+            yield from list(hunks(patched, diff)) or [FileEdit(patched, "", "")]

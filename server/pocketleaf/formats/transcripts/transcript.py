@@ -1,4 +1,4 @@
-"""A conversation's file, read as events from any line on. It may be huge, torn and still growing."""
+"""A Transcript reads a conversation's file as events, from any line on. It may be huge, torn and growing."""
 
 import io
 import json
@@ -12,35 +12,33 @@ from pocketleaf.content.file import HEAD_BYTES, MAX_WHOLE_BYTES, File, refuse_ab
 from pocketleaf.content.text import decode_damaged
 from pocketleaf.errors import Unreadable
 from pocketleaf.formats.reading.json_values import SkipCounts, head_text, line_values, list_in, values_in
-from pocketleaf.formats.transcripts.dialect import Dialect, Record
 from pocketleaf.formats.transcripts.events import Event, Role
+from pocketleaf.formats.transcripts.parser import Record, TranscriptParser
 
 # A longer line is counted as unreadable. Pasted pictures make lines of a few megabytes.
 MAX_LINE_BYTES = 32 * 1024 * 1024
 
-_RECORDS_LOOKED_AT = 50
+_RECORDS_SAMPLED = 50
 # The start of one list of all the records, after a byte order mark if there is one.
 _LIST = re.compile(rb"[\xef\xbb\xbf\xfe\xff\0\s]*\[[\0\s]*\{")
 
 
 class Transcript:
-    def __init__(self, file: File, dialect: type[Dialect]) -> None:
+    def __init__(self, file: File, parser_type: type[TranscriptParser]) -> None:
         self.file = file
-        self.dialect = dialect
-        # What was lost in turning the file into `lines`.
+        self.parser_type = parser_type
+        # What was skipped in turning the file into `lines`.
         self.skipped = SkipCounts()
         # The file itself, wherever it is UTF-8 with a record on each line. Offsets count in this.
         self.lines = self._as_lines()
 
-    def events(
-        self, dialect: Dialect, skipped: SkipCounts, start: int = 0, end: int | None = None
-    ) -> Iterator[Event]:
-        """Of the lines that begin from `start` and before `end`. `start` may lie within a line."""
-        for _, events in self.by_line(dialect, skipped, start, end):
+    def events(self, start: int = 0, end: int | None = None) -> Iterator[Event]:
+        """Yield the events of the lines that begin from `start`, which may lie within a line, to `end`."""
+        for _, events in self.by_line(self.parser_type(), SkipCounts(), start, end):
             yield from events
 
     def by_line(
-        self, dialect: Dialect, skipped: SkipCounts, start: int = 0, end: int | None = None
+        self, parser: TranscriptParser, skipped: SkipCounts, start: int = 0, end: int | None = None
     ) -> Iterator[tuple[int, list[Event]]]:
         for offset, line in _lines(self.lines, start):
             if end is not None and offset >= end:
@@ -48,16 +46,18 @@ class Transcript:
             if line.isspace():
                 continue
             records, whole = line_values(line.decode(errors="replace").removeprefix("\ufeff"))
-            skipped.unreadable += not whole
+            if not whole:
+                skipped.unreadable += 1
             events = []
             # A last line that is not whole may yet become so.
             for record in records if whole or line.endswith(b"\n") else ():
-                found = dialect.events(record) if isinstance(record, dict) else None
-                skipped.unknown += whole and found is None
+                found = parser.events(record) if isinstance(record, dict) else None
+                if whole and found is None:
+                    skipped.unknown += 1
                 time = None if found is None else parse_moment(record.get("timestamp"))
-                if time and "began" not in dialect.about:
-                    dialect.note(began=time.isoformat())
-                for event in filter(_says_something, found or ()):
+                if time and "began" not in parser.metadata:
+                    parser.set_once(began=time.isoformat())
+                for event in filter(_has_content, found or ()):
                     event.offset, event.time = offset, time
                     events.append(event)
             yield offset, events
@@ -65,12 +65,12 @@ class Transcript:
     def _as_lines(self) -> File:
         file = self.file
         if file.location.suffix == ".zst":
-            return file.with_content(_unpacked(file, MAX_WHOLE_BYTES + 1))
+            return file.with_content(_decompress(file, MAX_WHOLE_BYTES + 1))
         if _LIST.match(file.head):
             values = values_in(file.whole_text(), self.skipped)
             records: list[Any] | None = [record for value in values for record in list_in(value) or [value]]
         else:
-            records = self.dialect.replayed(file, self.skipped)
+            records = self.parser_type.replay(file, self.skipped)
         if records is not None:
             return file.with_content("".join(f"{json.dumps(record)}\n" for record in records).encode())
         return file.with_content(file.whole_text().encode()) if b'"\0' in file.head[:16] else file
@@ -84,30 +84,30 @@ def opening_records(file: File) -> list[Record]:
             values = list(values_in(text, SkipCounts())) if '"role"' in text or '"gemini"' in text else []
         else:
             text = (
-                decode_damaged(_unpacked(file, HEAD_BYTES))
+                decode_damaged(_decompress(file, HEAD_BYTES))
                 if file.location.suffix == ".zst"
                 else head_text(file)
             )
-            lines = text.split("\n", _RECORDS_LOOKED_AT)[:_RECORDS_LOOKED_AT]
-            values = [value for line in lines for value in line_values(line)[0] or _cut_off(line)]
+            lines = text.split("\n", _RECORDS_SAMPLED)[:_RECORDS_SAMPLED]
+            values = [value for line in lines for value in line_values(line)[0] or _parse_truncated(line)]
     except Unreadable:
         return []
     found = (record for value in values for record in list_in(value) or [value])
-    return [record for record in found if isinstance(record, dict)][:_RECORDS_LOOKED_AT]
+    return [record for record in found if isinstance(record, dict)][:_RECORDS_SAMPLED]
 
 
-def _cut_off(line: str) -> list[Record]:
-    """The fields before the long text in which the start of the file ends."""
+def _parse_truncated(line: str) -> list[Record]:
+    """Return a record's fields up to the long text in which the file's head ends."""
     attempts = (line_values(line + ending) for ending in ('"}', '"}}', '"}]}}', '"}}]}}', '"}]}}}'))
     return next((values for values, whole in attempts if whole), [])
 
 
-def _says_something(event: Event) -> bool:
+def _has_content(event: Event) -> bool:
     return bool(event.text.strip() or event.name) or event.role is Role.RESULT
 
 
 def _lines(file: File, start: int) -> Iterator[tuple[int, bytes]]:
-    """Each with its offset. Of one that is too long, only the start."""
+    """Yield each line with its offset. One that is too long is replaced by an unreadable one."""
     offset = max(start - 1, 0)
     pieces: list[bytes] = []
     length = 0
@@ -124,7 +124,7 @@ def _lines(file: File, start: int) -> Iterator[tuple[int, bytes]]:
         yield offset, b"".join(pieces)
 
 
-def _unpacked(file: File, limit: int) -> bytes:
+def _decompress(file: File, limit: int) -> bytes:
     import zstandard
 
     try:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from pocketleaf.content.revisions.changes import Sort
+from pocketleaf.content.revisions.changes import ChangeType
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, Refused, Unreadable
@@ -130,7 +130,7 @@ def forget(access: Access, wanted: str, version: str | None = None) -> Decision:
     """A change is taken back: an addition goes, and what was rewritten or removed returns."""
     with _deciding(access, wanted, version, "Forgotten") as (deed, found):
         tracked, item = found.tracked, found.item
-        if item and item.change.sort is Sort.REMOVED:
+        if item and item.change.type is ChangeType.REMOVED:
             deed.describe("Put back", [tracked.entry])
         if item and not item.change.whole:
             deed.edit(tracked, item.change.rejection)
@@ -138,7 +138,7 @@ def forget(access: Access, wanted: str, version: str | None = None) -> Decision:
         elif item and not tracked.present:
             deed.put_back(tracked)
             for line in item.followers:
-                if line.change.sort is Sort.REMOVED:
+                if line.change.type is ChangeType.REMOVED:
                     deed.edit(deed.current(line.tracked), line.change.rejection)
         elif not tracked.present:
             keep_entry(deed, tracked)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from pocketleaf.content.editable import Editable
 from pocketleaf.content.revisions.agent_text import agent_text
-from pocketleaf.content.revisions.changes import Change
+from pocketleaf.content.revisions.changes import TextChange
 from pocketleaf.content.revisions.edits import Edit
 from pocketleaf.content.revisions.statements import Shape
 from pocketleaf.errors import Refused, Unreadable
@@ -72,8 +72,8 @@ class Deed:
             [tracked], lambda now: replace(now.reviewed(verdict=verdict, decided=time.time()), glimpse=None)
         )
 
-    def keep(self, changes: Sequence[tuple[Tracked, Change]]) -> None:
-        by_entry: dict[str, list[Change]] = {}
+    def keep(self, changes: Sequence[tuple[Tracked, TextChange]]) -> None:
+        by_entry: dict[str, list[TextChange]] = {}
         for tracked, change in changes:
             by_entry.setdefault(tracked.id, []).append(change)
         self.update((tracked for tracked, _ in changes), lambda now: now.keeping(by_entry[now.id]))

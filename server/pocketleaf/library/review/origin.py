@@ -10,9 +10,8 @@ from pocketleaf.catalog.knowledge import Among
 from pocketleaf.catalog.timeline import Selection
 from pocketleaf.content.secrets import MASK
 from pocketleaf.errors import PocketleafError
-from pocketleaf.formats.reading.json_values import SkipCounts
 from pocketleaf.formats.transcripts import transcript_in
-from pocketleaf.formats.transcripts.events import Action, Event, Role, shown
+from pocketleaf.formats.transcripts.events import Action, Event, Role, mask_and_shorten
 from pocketleaf.library import files
 from pocketleaf.library.access import Access
 from pocketleaf.library.review.queue import Item
@@ -81,11 +80,7 @@ def _search(
     if not (transcript := transcript_in(files.open_file(access, conversation.location))):
         return None
     around = transcript.lines.size if offset is None else offset
-    events = list(
-        transcript.events(
-            transcript.dialect(), SkipCounts(), max(around - BYTES_BEFORE, 0), around + BYTES_AFTER
-        )
-    )
+    events = list(transcript.events(max(around - BYTES_BEFORE, 0), around + BYTES_AFTER))
     failed = {event.call for event in events if event.failed and event.call}
     writes = (
         n for n, event in enumerate(events) if event.call not in failed and _writes(event, words, removed)
@@ -100,8 +95,8 @@ def _search(
         conversation,
         events[index].offset,
         events[index].time or conversation.time,
-        "" if asked is None else shown(events[asked].text.strip(), MAX_SPEECH),
-        shown(answer.text.strip(), MAX_SPEECH) if answer else "",
+        "" if asked is None else mask_and_shorten(events[asked].text.strip(), MAX_SPEECH),
+        mask_and_shorten(answer.text.strip(), MAX_SPEECH) if answer else "",
     )
 
 

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from pocketleaf.content.revisions.changes import Change
+from pocketleaf.content.revisions.changes import TextChange
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.errors import Conflict, NotFound
 from pocketleaf.library import cursors
@@ -21,7 +21,7 @@ from pocketleaf.state.review.tracked import Tracked
 @dataclass(frozen=True)
 class Item:
     tracked: Tracked
-    change: Change
+    change: TextChange
     # The lines that an index got or lost with it. They are decided together with it.
     followers: Sequence["Item"] = ()
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pocketleaf.content.editable import Editable
 from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.comparing import edits_between, steps_between
-from pocketleaf.content.revisions.edits import applied
+from pocketleaf.content.revisions.edits import apply_edits
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.errors import Conflict, NotFound
 from pocketleaf.formats.format import NotRewritable, Rewriter
@@ -60,7 +60,7 @@ def _as_before(tracked: Tracked, standing: Tracked, change: ReviewChange) -> Tra
     before, after = change.before, change.after
     if standing.pinned().review == after:
         return replace(tracked, review=before)
-    accepted = applied(standing.accepted, edits_between(after.accepted or (), before.accepted or ()))
+    accepted = apply_edits(standing.accepted, edits_between(after.accepted or (), before.accepted or ()))
     later = [edit for edit in standing.review.amendments if edit not in after.amendments]
     forgotten = standing.review.forgotten if before.forgotten == after.forgotten else before.forgotten
     return replace(tracked, review=standing.review).reviewed(

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, replace
 
-from pocketleaf.content.revisions.changes import Change
+from pocketleaf.content.revisions.changes import TextChange
 from pocketleaf.content.revisions.comparing import steps_between
 from pocketleaf.content.revisions.edits import Edit
 from pocketleaf.content.revisions.statements import Shape, Statement, body_start, split
@@ -35,7 +35,7 @@ class Wording:
         return self.text.replace("\r\n", "\n").replace("\r", "\n").rstrip().lstrip("\n")
 
 
-def of_change(change: Change) -> Wording:
+def of_change(change: TextChange) -> Wording:
     return Wording(change.edits[-1].statement.value)
 
 
@@ -44,7 +44,7 @@ def of_entry(text: str) -> Wording:
     return Wording(text[body_start(text) :].strip("\n"), summary.value if summary else None)
 
 
-def edits_to_change(change: Change, wording: Wording) -> list[Edit]:
+def edits_to_change(change: TextChange, wording: Wording) -> list[Edit]:
     """From the text as the agent left it."""
     main = change.edits[-1]
     new = _reworded(main.statement, wording.clean)

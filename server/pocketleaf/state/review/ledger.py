@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
-from pocketleaf.content.revisions.changes import Change
+from pocketleaf.content.revisions.changes import TextChange
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.database import marks
 from pocketleaf.model import Location, SourceSet, Verdict, entry_id
@@ -140,11 +140,11 @@ def within(place: Location) -> tuple[str, tuple[str, ...]]:
     return condition, (place.source, place.path, f"{place.path}0", place.path, f"{place.path}/")
 
 
-def change_id(tracked: Tracked, change: Change) -> str:
+def change_id(tracked: Tracked, change: TextChange) -> str:
     return f"{tracked.id}-{change.digest}"
 
 
-def topic_of(tracked: Tracked, change: Change) -> str | None:
+def topic_of(tracked: Tracked, change: TextChange) -> str | None:
     """The entry that a changed line of an index stands for."""
     if change.whole or tracked.entry.facts.type != "index":
         return None

@@ -10,7 +10,7 @@ from typing import Any
 
 from pocketleaf.content.revisions import edits
 from pocketleaf.content.revisions.agent_text import AgentText, agent_text
-from pocketleaf.content.revisions.changes import Change, changes_between, whole_change
+from pocketleaf.content.revisions.changes import TextChange, changes_between, whole_change
 from pocketleaf.content.revisions.comparing import edits_between
 from pocketleaf.content.revisions.edits import Edit
 from pocketleaf.content.revisions.statements import Shape, Statement
@@ -79,7 +79,7 @@ class Tracked:
         return self.statements if self.review.accepted is None else self.review.accepted
 
     @cached_property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[TextChange]:
         """What waits for the person."""
         review = self.review
         if (review.known and review.accepted is None) or (review.forgotten and not self.present):
@@ -100,7 +100,7 @@ class Tracked:
         return self.reviewed(known=self.present, accepted=None)
 
     def accepting(self, made: Iterable[Edit]) -> "Tracked":
-        return self.reviewed(known=True, accepted=edits.applied(self.accepted, made))
+        return self.reviewed(known=True, accepted=edits.apply_edits(self.accepted, made))
 
     def as_person_left_it(self, after: "Tracked") -> "Tracked":
         """`after` is this entry once the person has edited it. What they did not touch still waits."""
@@ -111,7 +111,7 @@ class Tracked:
             known=True, accepted=self.accepting([*self._overtaken_by(made), *made]).accepted
         )
 
-    def keeping(self, changes: Sequence[Change]) -> "Tracked":
+    def keeping(self, changes: Sequence[TextChange]) -> "Tracked":
         """Those that no longer wait are passed over. What is kept outweighs earlier decisions against it."""
         digests = {change.digest for change in changes}
         kept = [change for change in self.changes if change.digest in digests]

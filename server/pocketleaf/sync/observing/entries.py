@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from pocketleaf.content.revisions.comparing import edits_between, likeness
+from pocketleaf.content.revisions.comparing import edits_between, similarity
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.model import Entry, Kind, Verdict
 from pocketleaf.state.review.ledger import Ledger
@@ -85,7 +85,7 @@ def _kinship(old: Tracked, new: Tracked) -> float:
         retitled = first.title != second.title and old.review.verdict is not Verdict.UNREVIEWED
         return float(old.text == new.text and not retitled)
     # A record that has an id of its own is not another one, however alike they are.
-    return 0 if _has_id(first) else likeness(old.text, new.text)
+    return 0 if _has_id(first) else similarity(old.text, new.text)
 
 
 def _has_id(entry: Entry) -> bool:

@@ -73,7 +73,7 @@ def change_item(visit: Visit, item: Item) -> Json:
     return items.item(item.entry, visit.urls, visit.now) | {
         "id": item.id,
         "entry": item.entry.id,
-        "change": item.change.sort,
+        "change": item.change.type,
         "whole": item.change.whole,
         "snippet": one_line(
             " ".join(plain(each) for each in (said[:20] if item.change.whole else said[-1:]))

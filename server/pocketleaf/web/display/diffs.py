@@ -8,8 +8,8 @@ from itertools import groupby
 
 from markupsafe import Markup, escape
 
-from pocketleaf.content.revisions.changes import Change
-from pocketleaf.content.revisions.comparing import Pair, is_same, likeness
+from pocketleaf.content.revisions.changes import TextChange
+from pocketleaf.content.revisions.comparing import Pair, is_same, similarity
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
@@ -50,7 +50,7 @@ def rows_of(pairs: Iterable[Pair]) -> list[Row]:
     return rows
 
 
-def change_rows(change: Change, title: str) -> list[Row]:
+def change_rows(change: TextChange, title: str) -> list[Row]:
     """Of a whole entry, the fields are left out that only name it as its title does, or give its type."""
 
     def only_names(statement: Statement) -> bool:
@@ -112,7 +112,7 @@ def _rewrite(old: Statement, new: Statement) -> Iterator[Row]:
     if before == after:  # Then it is the marks that changed, or where a link leads.
         before, after = mask(old.text), mask(new.text)
     stretches = _stretches(before, after)
-    if len(after) > INLINE_LENGTH and likeness(before, after) >= 0.6:
+    if len(after) > INLINE_LENGTH and similarity(before, after) >= 0.6:
         marked = (
             _visible(was) if was == now else _marked("del", was) + _marked("ins", now)
             for was, now in stretches

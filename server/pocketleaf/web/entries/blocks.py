@@ -11,9 +11,9 @@ from itertools import islice
 from markupsafe import Markup
 
 from pocketleaf.content.text import one_line
-from pocketleaf.formats.transcripts.events import Action, Edit, Event, Role, shown
-from pocketleaf.formats.transcripts.outline import LONG_PAUSE
-from pocketleaf.formats.transcripts.stretches import MAX_SPEECH_LENGTH
+from pocketleaf.formats.transcripts.chunks import MAX_SPEECH_LENGTH
+from pocketleaf.formats.transcripts.events import Action, Event, FileEdit, Role, mask_and_shorten
+from pocketleaf.formats.transcripts.summary import LONG_PAUSE
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import MatchFinder
@@ -53,11 +53,13 @@ class Piece:
 
     @property
     def name(self) -> str:
-        return shown(self.event.name, 80) or ("Thinking" if self.event.role is Role.THINKING else "Result")
+        return mask_and_shorten(self.event.name, 80) or (
+            "Thinking" if self.event.role is Role.THINKING else "Result"
+        )
 
     @property
     def subject(self) -> str:
-        subject = shown(self.event.subject or self.event.text, TOOL_LENGTH)
+        subject = mask_and_shorten(self.event.subject or self.event.text, TOOL_LENGTH)
         return one_line(
             _file_name(subject) if self.event.action in (Action.READ, Action.EDIT) else subject, 100
         )
@@ -134,7 +136,7 @@ class Layout:
         # A marker gives the id `match` to its first mark.
         marker.found = 0 if target else 1
         limit = MAX_SPEECH_LENGTH if target else SPEECH_LENGTH if event.is_speech else TOOL_LENGTH
-        text = shown(_COLOURS.sub("", event.text), limit).strip("\n")
+        text = mask_and_shorten(_COLOURS.sub("", event.text), limit).strip("\n")
         html = spoken(self._prose, text, by_person=event.role is not Role.AGENT)
         cut, diffs = len(event.text) > limit, []
         most = 2 * _COMPARED_LINES if target else DIFF_LINES
@@ -144,7 +146,7 @@ class Layout:
             marked = [
                 (line[0], marker.text(line[1:] if target else line[1:TOOL_LENGTH])) for line in lines[:most]
             ]
-            diffs.append((_file_name(shown(edit.path, TOOL_LENGTH)), marked))
+            diffs.append((_file_name(mask_and_shorten(edit.path, TOOL_LENGTH)), marked))
         return Piece(event, html, diffs, cut and not target, target, target and not marker.found)
 
 
@@ -165,9 +167,10 @@ def _call_of(result: Event, waiting: list[Piece]) -> Piece | None:
     return None
 
 
-def _diff(edit: Edit) -> Iterator[str]:
+def _diff(edit: FileEdit) -> Iterator[str]:
     before, after = (
-        shown(text, MAX_SPEECH_LENGTH).splitlines()[:_COMPARED_LINES] for text in (edit.before, edit.after)
+        mask_and_shorten(text, MAX_SPEECH_LENGTH).splitlines()[:_COMPARED_LINES]
+        for text in (edit.before, edit.after)
     )
     # The first three lines name the files and the first hunk.
     return ("@" if line[0] == "@" else line for line in islice(unified_diff(before, after, n=2), 3, None))

@@ -4,10 +4,10 @@ import time
 from functools import partial
 
 from pocketleaf.formats.transcripts import pages
-from pocketleaf.formats.transcripts.events import Event, shown
-from pocketleaf.formats.transcripts.outline import LONG_PAUSE
-from pocketleaf.formats.transcripts.pages import Passage
-from pocketleaf.formats.transcripts.stretches import MAX_SPEECH_LENGTH, MAX_TOOL_LENGTH
+from pocketleaf.formats.transcripts.chunks import MAX_SPEECH_LENGTH, MAX_TOOL_LENGTH
+from pocketleaf.formats.transcripts.events import Event, mask_and_shorten
+from pocketleaf.formats.transcripts.pages import TranscriptPage
+from pocketleaf.formats.transcripts.summary import LONG_PAUSE
 from pocketleaf.formats.transcripts.transcript import Transcript
 from pocketleaf.library import files, surroundings
 from pocketleaf.model import Entry
@@ -37,7 +37,7 @@ def view(visit: Visit, viewing: ViewRequest, transcript: Transcript) -> View:
 
 def _passage(
     visit: Visit, viewing: ViewRequest, transcript: Transcript, live: bool
-) -> tuple[Passage, Event | None]:
+) -> tuple[TranscriptPage, Event | None]:
     """The page that was asked for, and the event that it should open at."""
     size = transcript.lines.size
     if (offset := visit.whole_number("show")) is not None:
@@ -59,7 +59,7 @@ def _score(hit: Entry, find: MatchFinder | None, event: Event) -> float:
         return -1
     if not find:
         return 0
-    text = shown(event.words, MAX_SPEECH_LENGTH if event.is_speech else MAX_TOOL_LENGTH)
+    text = mask_and_shorten(event.words, MAX_SPEECH_LENGTH if event.is_speech else MAX_TOOL_LENGTH)
     return sum(map(len, {text[start:end].casefold() for start, end in find(text)}))
 
 

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from pocketleaf import previews
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note, without_code_blocks
 from pocketleaf.content.secrets import mask
-from pocketleaf.formats.instructions import located
+from pocketleaf.formats.instructions import locate
 from pocketleaf.formats.reading.links import PATH_CELL, index_rows
 from pocketleaf.formats.reading.markdown import in_agents_folder
 from pocketleaf.library.health.indexes import unread_part
@@ -57,7 +57,7 @@ def _with_links(text: str, entry: Entry, viewing: ViewRequest) -> list[str]:
     for index, (cells, column) in index_rows(prose):
         for number, cell in enumerate(cells):
             if number != column and (path := PATH_CELL.fullmatch(cell)):
-                cells[number] = f"[{cell}]({quote(located(viewing.file, path[1]))})"
+                cells[number] = f"[{cell}]({quote(locate(viewing.file, path[1]))})"
         lines[index] = f"| {' | '.join(cells)} |"
     imports = "|".join(map(re.escape, entry.facts.imports))
     for index in (index for index, line in enumerate(prose) if "`mem:" in line or (imports and "@" in line)):

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from pocketleaf.formats.stores.exchange import turns_in
+from pocketleaf.formats.stores.record import turns_in
 from pocketleaf.library import stores
 from pocketleaf.model import Entry
 from pocketleaf.rendering.prose import Prose

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pocketleaf.content.revisions.changes import Sort
+from pocketleaf.content.revisions.changes import ChangeType
 from pocketleaf.errors import BadInput, Conflict, NotFound
 from pocketleaf.library.review import deciding, history, originals, queue
 from pocketleaf.library.review.deciding import Subject
@@ -34,8 +34,8 @@ class Card:
         return not tracked.changes and tracked.review.verdict is not Verdict.UNREVIEWED
 
     @property
-    def sort(self) -> Sort | None:
-        return self.subject.item.change.sort if self.subject.item else None
+    def change_type(self) -> ChangeType | None:
+        return self.subject.item.change.type if self.subject.item else None
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from pocketleaf.content.revisions.comparing import aligned
+from pocketleaf.content.revisions.comparing import align
 from pocketleaf.library.review import history
 from pocketleaf.library.review.history import ABSENT, History
 from pocketleaf.web.display import diffs
@@ -55,7 +55,7 @@ def _show_version(visit: Visit, past: History, wanted: str) -> Response:
         rows = diffs.rows_of(zip(statements, statements, strict=True))
     else:
         other = before.content if before and view == "changes" else now
-        rows = diffs.folded_rows(aligned(past.statements(other), statements))
+        rows = diffs.folded_rows(align(past.statements(other), statements))
     return visit.render(
         "history/version.html",
         location=past.location,

@@ -1,7 +1,11 @@
-"""Names for the entries of one file, which stay the same when their neighbours change."""
+"""An entry in a file of many has a key, which its neighbours can't change, and a position."""
 
+import re
+from bisect import bisect_left
 from collections import Counter
 from hashlib import blake2b
+
+from pocketleaf.facts import Position
 
 _MAX_KEY_LENGTH = 120
 
@@ -11,7 +15,7 @@ class RepairedText(str):
 
 
 class Keys:
-    """Only entries that would share a key are told apart by their order."""
+    """Keys makes the keys of one file. Only entries that would share one are told apart by their order."""
 
     def __init__(self) -> None:
         self._seen: Counter[str] = Counter()
@@ -25,3 +29,14 @@ class Keys:
 
     def from_content(self, text: str) -> str:
         return self.from_name(blake2b(text.encode(), digest_size=6).hexdigest())
+
+
+class Lines:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._ends = [match.start() for match in re.finditer("\n", text)]
+
+    def position(self, start: int, end: int) -> Position:
+        """Return the lines of the text between two offsets, without the empty ones at its end."""
+        last = start + max(len(self._text[start:end].rstrip()) - 1, 0)
+        return Position(lines=(bisect_left(self._ends, start) + 1, bisect_left(self._ends, last) + 1))

@@ -1,4 +1,4 @@
-"""A store that someone wrote themselves: JSON or JSONL records with a text and some metadata."""
+"""Reads a store that someone wrote themselves: JSON or JSONL records with a text and some metadata."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from pocketleaf.content.file import File
-from pocketleaf.formats.fields import as_text, flattened, pruned, with_common_names
+from pocketleaf.formats.fields import as_text, flatten, prune, with_common_names
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.json_values import (
     JsonPlace,
@@ -14,26 +14,31 @@ from pocketleaf.formats.reading.json_values import (
     head_text,
     list_in,
     map_in,
-    placed_values,
     text_in,
+    values_with_places,
     words_in,
 )
-from pocketleaf.formats.reading.keys import Keys
+from pocketleaf.formats.reading.locators import Keys
 from pocketleaf.formats.rewriting.records import RECORD_REWRITER
-from pocketleaf.formats.stores.exchange import AGENT_ROLES, PERSON_ROLES
-from pocketleaf.formats.stores.record import MEMORY_TYPES, TIME_FIELDS, record_entry
+from pocketleaf.formats.stores.record import (
+    AGENT_ROLES,
+    MEMORY_TYPES,
+    PERSON_ROLES,
+    TIME_FIELDS,
+    record_entry,
+)
 from pocketleaf.model import Entry, Kind
 
 _TEXT_FIELDS = ("text", "content", "memory", "lesson", "reflection", "entry_reasoning", "pattern", "summary")
 _ANY_TEXT_FIELD = re.compile(
     r'"(?:text|content|memory|lesson|reflection|entry_?reasoning|pattern|summary)"', re.I
 )
-_TELLING_NAME = re.compile(
+_MEMORY_NAME = re.compile(
     r"memor(?:y|ies)|lesson|learning|reflection|diary|journal|decision|skill|facts|episod"
 )
-_TELLING_FACTS = frozenset({"importance", "session", "lesson_type", "entry_reasoning", "success_rate"})
+_MEMORY_FIELDS = frozenset({"importance", "session", "lesson_type", "entry_reasoning", "success_rate"})
 _METADATA = frozenset(
-    {*TIME_FIELDS, *_TELLING_FACTS, "tags", "type", "topic", "origin", "confidence", "user_id"}
+    {*TIME_FIELDS, *_MEMORY_FIELDS, "tags", "type", "topic", "origin", "confidence", "user_id"}
 )
 _VECTOR = re.compile(r'"(?:embeddings?|vector)"\s*:\s*\[')
 _AMOUNT = re.compile(r"[\d.,]+ ?[A-Za-z%]{0,3}")
@@ -41,7 +46,7 @@ _MAX_DEPTH = 3
 _MESSAGE_LISTS = ("messages", "history", "turns", "conversation")
 
 
-class Found(NamedTuple):
+class FoundRecord(NamedTuple):
     # The key that it lies under, if any.
     name: str
     record: dict[str, Any]
@@ -58,7 +63,7 @@ def recognises(file: File) -> bool:
     found = list(islice(_records(start, SkipCounts()), 50))
     # The name of the list that holds the records counts, as the file's and its folder's do.
     names = " ".join([*file.full_parts[-2:], *re.findall(r'"(\w+)"\s*:\s*\[\s*\{', head_text(file)[:500])])
-    named = _TELLING_NAME.search(names.lower()) is not None
+    named = _MEMORY_NAME.search(names.lower()) is not None
     return sum(_is_memory(each.record, named) for each in found) * 2 >= max(len(found), 1)
 
 
@@ -72,33 +77,37 @@ def read(file: File) -> ReadResult:
     yield from skipped.notices()
 
 
-def _records(text: str, skipped: SkipCounts) -> Iterator[Found]:
-    for value, place in placed_values(text, skipped):
-        found = list(_within(value, "", place, _MAX_DEPTH))
-        yield from found or ([Found("", value, place)] if map_in(value) else [])
+def _records(text: str, skipped: SkipCounts) -> Iterator[FoundRecord]:
+    for value, place in values_with_places(text, skipped):
+        found = list(_records_within(value, "", place, _MAX_DEPTH))
+        yield from found or ([FoundRecord("", value, place)] if map_in(value) else [])
 
 
-def _within(value: Any, name: str, place: JsonPlace, depth: int) -> Iterator[Found]:
-    """Records in a list, under their ids, or in named lists."""
+def _records_within(value: Any, name: str, place: JsonPlace, depth: int) -> Iterator[FoundRecord]:
+    """Yield the records that lie in a list, under their ids, or in named lists."""
     if isinstance(value, list):
         items = enumerate(value if depth else ())
-        found = [each for index, item in items for each in _within(item, "", place.within(index), depth - 1)]
+        found = [
+            each
+            for index, item in items
+            for each in _records_within(item, "", place.within(index), depth - 1)
+        ]
         for each in found:
             if name in MEMORY_TYPES:
                 each.record.setdefault("type", name)
         yield from found
         # Those without a text are counted, if their neighbours are records.
-        yield from (Found("", {}, place) for _ in range(len(value) - len(found) if found else 0))
+        yield from (FoundRecord("", {}, place) for _ in range(len(value) - len(found) if found else 0))
     elif isinstance(value, dict):
-        fields = flattened(value)
+        fields = flatten(value)
         holds_records = any(
             map_in(item) for held in ("memories", "entries") for item in list_in(fields.get(held))
         )
         if (_text_field(fields) or _exchange(fields)) and not holds_records:
-            yield Found(name, value, place)
+            yield FoundRecord(name, value, place)
         elif depth:
             for key, item in value.items():
-                yield from _within(item, key, place.within(key), depth - 1)
+                yield from _records_within(item, key, place.within(key), depth - 1)
 
 
 def _text_field(fields: dict[str, Any]) -> str:
@@ -119,8 +128,8 @@ def _exchange(fields: dict[str, Any]) -> str:
 
 
 def _is_memory(record: dict[str, Any], named: bool) -> bool:
-    """Comments, posts and translations have a text too. It takes a name or fields that speak of memory."""
-    fields = flattened(record)
+    """Return whether a name or a field marks the record as a memory, unlike a comment or a translation."""
+    fields = flatten(record)
     facts = with_common_names(fields)
     if _exchange(fields):
         return True
@@ -134,17 +143,17 @@ def _is_memory(record: dict[str, Any], named: bool) -> bool:
         return not _METADATA.isdisjoint(facts) or (" " in fields[text_field].strip() and "id" in fields)
     if text_field == "memory":
         return " " in fields["memory"].strip() and (dated or "id" in fields)
-    telling = _TELLING_FACTS.intersection(facts) - (
+    memory_fields = _MEMORY_FIELDS.intersection(facts) - (
         {"importance"} if "priority" in fields and not dated else set()
     )
-    if telling or facts.get("type") in MEMORY_TYPES:
+    if memory_fields or facts.get("type") in MEMORY_TYPES:
         return True
     described = "metadata" in record or not {"tags", "topic", "namespace", "confidence"}.isdisjoint(facts)
     return dated and described and {"slug", "url", "author"}.isdisjoint(fields)
 
 
-def _entry(file: File, found: Found, keys: Keys) -> Entry | None:
-    fields = flattened(found.record)
+def _entry(file: File, found: FoundRecord, keys: Keys) -> Entry | None:
+    fields = flatten(found.record)
     kind = None
     if text := _exchange(fields):
         kind = Kind.TRANSCRIPT
@@ -162,9 +171,9 @@ def _entry(file: File, found: Found, keys: Keys) -> Entry | None:
     else:
         return None
     given_id = fields.get("id") or fields.get("uuid") or fields.get("memory_id") or found.name
-    own_id = given_id if isinstance(given_id, str) else as_text(pruned(given_id))
-    born = next((as_text(pruned(fields[field])) for field in TIME_FIELDS[:-1] if field in fields), "")
-    key = keys.from_name(own_id) if own_id else keys.from_content(born + text)
+    own_id = given_id if isinstance(given_id, str) else as_text(prune(given_id))
+    created = next((as_text(prune(fields[field])) for field in TIME_FIELDS[:-1] if field in fields), "")
+    key = keys.from_name(own_id) if own_id else keys.from_content(created + text)
     return record_entry(file, key, text, fields, position=found.place.position, kind=kind)
 
 

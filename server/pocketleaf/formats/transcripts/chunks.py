@@ -1,0 +1,127 @@
+"""A conversation becomes one entry for the whole, and parts for search that each cover a chunk of lines.
+
+Where a chunk ends depends only on the lines before, so reading on from the start of the last one
+gives what reading the whole file would.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from hashlib import blake2b
+
+from pocketleaf.content.file import File
+from pocketleaf.content.secrets import mask
+from pocketleaf.content.text import one_line
+from pocketleaf.facts import Facts
+from pocketleaf.formats.format import Bookmark, ReadResult
+from pocketleaf.formats.reading.json_values import SkipCounts
+from pocketleaf.formats.transcripts.events import Event, Role, mask_and_shorten
+from pocketleaf.formats.transcripts.pages import PAGE_EVENTS, PAGE_MESSAGES
+from pocketleaf.formats.transcripts.summary import TranscriptSummary
+from pocketleaf.formats.transcripts.transcript import Transcript
+from pocketleaf.model import Entry, Kind
+from pocketleaf.serialization import from_json, to_json
+
+# Of one message, and of one tool call or result, search sees this many characters.
+MAX_SPEECH_LENGTH = 200_000
+MAX_TOOL_LENGTH = 8_000
+TOOL_WEIGHT = 0.25
+
+# A chunk ends at the person's next turn once it has the least, and anywhere once it has the most.
+_MIN_SPEECH, _MAX_SPEECH = 2_000, 8_000
+_MAX_TOOL_TEXT = 48_000
+_MAX_BYTES = 256 * 1024
+_CHECKED_BYTES = 1024
+
+
+@dataclass
+class _Chunk:
+    start: int
+    first: Event | None = None
+    speech: list[str] = field(default_factory=list)
+    tool_texts: list[str] = field(default_factory=list)
+
+    def ends_before(self, event: Event) -> bool:
+        enough = _MIN_SPEECH if event.role is Role.PERSON else _MAX_SPEECH
+        if sum(map(len, self.speech)) >= enough or event.offset - self.start >= _MAX_BYTES:
+            return True
+        # It has to fit on one page.
+        too_many = len(self.speech) >= PAGE_MESSAGES // 2 or len(self.tool_texts) >= PAGE_EVENTS // 2
+        return too_many or sum(map(len, self.tool_texts)) >= _MAX_TOOL_TEXT
+
+    def add(self, event: Event) -> None:
+        self.first = self.first or event
+        texts, limit = (
+            (self.speech, MAX_SPEECH_LENGTH) if event.is_speech else (self.tool_texts, MAX_TOOL_LENGTH)
+        )
+        if words := event.words:
+            texts.append(words if len(words) <= limit else mask_and_shorten(words, limit))
+
+    def entries(self, file: File, title: str, end: int) -> Iterator[Entry]:
+        time = self.first and self.first.time
+        for name, texts, weight in (("said", self.speech, 1.0), ("done", self.tool_texts, TOOL_WEIGHT)):
+            if texts:
+                text = mask("\n\n".join(texts))
+                yield file.entry(
+                    key=f"{name}-{self.start}",
+                    kind=Kind.TRANSCRIPT,
+                    title=title,
+                    time=time,
+                    changed=min(time.timestamp(), file.node.modified) if time else None,
+                    text=text,
+                    snippet=one_line(text),
+                    facts=Facts(span=(self.start, end)),
+                    part=True,
+                    weight=weight,
+                )
+
+
+def read(transcript: Transcript) -> ReadResult:
+    return _read(transcript, 0, TranscriptSummary(), transcript.skipped)
+
+
+def resume(transcript: Transcript, bookmark: Bookmark) -> ReadResult | None:
+    state, file = bookmark.state, transcript.file
+    grew = transcript.lines is file and file.size > state["size"]
+    if not grew or _fingerprint(file, state["size"]) != state["fingerprint"]:
+        return None
+    return _read(
+        transcript,
+        state["offset"],
+        from_json(TranscriptSummary, state["summary"]),
+        SkipCounts(**state["skipped"]),
+    )
+
+
+def _read(transcript: Transcript, start: int, summary: TranscriptSummary, skipped: SkipCounts) -> ReadResult:
+    file, parser = transcript.file, transcript.parser_type()
+    parser.metadata = summary.metadata
+    chunk = _Chunk(start)
+    before, skipped_before, skipped_so_far = _copy(summary), replace(skipped), replace(skipped)
+    for offset, events in transcript.by_line(parser, skipped, start):
+        if events and chunk.first and (chunk.ends_before(events[0]) or summary.follows_pause(events[0])):
+            if not start and not chunk.start:
+                # A long file shows under its title while the rest is read.
+                yield summary.entry(file, parser.agent)
+            yield from chunk.entries(file, summary.title, offset)
+            chunk, before, skipped_before = _Chunk(offset), _copy(summary), skipped_so_far
+        for event in events:
+            chunk.add(event)
+            summary.add(event)
+        if skipped != skipped_so_far:
+            skipped_so_far = replace(skipped)
+    yield from chunk.entries(file, summary.title, transcript.lines.size)
+    yield summary.entry(file, parser.agent)
+    yield from skipped.notices()
+    if transcript.lines is file:
+        place = {"offset": chunk.start, "size": file.size, "fingerprint": _fingerprint(file, file.size)}
+        yield Bookmark(place | {"summary": to_json(before), "skipped": asdict(skipped_before)})
+
+
+def _copy(summary: TranscriptSummary) -> TranscriptSummary:
+    return replace(summary, metadata=dict(summary.metadata), written_files=dict(summary.written_files))
+
+
+def _fingerprint(file: File, size: int) -> str:
+    """Return a digest of both ends, which tells a file that has grown from one that was written anew."""
+    ends = file.head[: min(size, _CHECKED_BYTES)] + file.read(max(size - _CHECKED_BYTES, 0), size)
+    return blake2b(ends, digest_size=12).hexdigest()

@@ -1,0 +1,46 @@
+"""A parser knows how one agent writes a conversation down."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from pocketleaf.content.file import File
+from pocketleaf.formats.reading.json_values import SkipCounts, text_in
+from pocketleaf.formats.transcripts.events import Event, mask_and_shorten
+
+Record = dict[str, Any]
+
+_MAX_METADATA_LENGTH = 1000
+
+
+class TranscriptParser(ABC):
+    """A TranscriptParser turns records into events, for one pass that may begin at any line."""
+
+    agent: ClassVar[str]
+
+    def __init__(self) -> None:
+        # `began`, `folder`, `branch`, `session`, `subagent`; as titles `own_title`, `given_title`, `summary`.
+        self.metadata: dict[str, str] = {}
+
+    @staticmethod
+    @abstractmethod
+    def recognises(file: File, records: list[Record]) -> bool:
+        """Return whether the file is this agent's, given the objects at its start."""
+
+    @abstractmethod
+    def events(self, record: Record) -> list[Event] | None:
+        """Return the record's events, or None if its type is unknown."""
+
+    @staticmethod
+    def replay(file: File, skipped: SkipCounts) -> list[Any] | None:
+        """Return all the records of a file that can't be read a line at a time, else None."""
+        return None
+
+    def set_once(self, **values: Any) -> None:
+        """Set what is not set yet. An agent moves about, but a conversation belongs where it began."""
+        for name, value in values.items():
+            if name not in self.metadata:
+                self.set_latest(name, value)
+
+    def set_latest(self, name: str, value: Any) -> None:
+        if text := text_in(value):
+            self.metadata[name] = mask_and_shorten(text, _MAX_METADATA_LENGTH)
