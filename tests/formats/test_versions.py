@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from pocketleaf import formats
+from pocketleaf.backends import open_source
 from pocketleaf.catalog import Catalog
 from pocketleaf.database import Database
 from pocketleaf.filetypes.registry import types_by_suffix
@@ -13,10 +14,12 @@ from pocketleaf.formats.format import Format
 from pocketleaf.formats.memory import serena
 from pocketleaf.formats.reading.markdown import whole_note
 from pocketleaf.model import Kind, Location, entry_id
+from pocketleaf.state.accounts import OWNER
+from pocketleaf.state.grant import Grant
 from pocketleaf.state.review.books import Reviews
 from pocketleaf.sync.observing.observer import Observer
 from pocketleaf.sync.reading import LANES, Reader
-from tests.support.files import local_source, write
+from tests.support.files import write
 from tests.support.formats import claude, jsonl
 from tests.support.servers.following import following
 
@@ -43,9 +46,13 @@ class Upgrades:
             write(root, path, text)
         with following(data_dir, notes={"url": str(root)}) as running:
             running.settle()
-        self.catalog = Catalog(data_dir / "cache")
+            settings = running.library.settings
+            self.names = running.access.readable
+        self.name = self.names.named("notes")
+        self.catalog = Catalog(data_dir / "cache", self.names)
         self.state = Database(data_dir / "state.db", durable=False)
-        self._source, self._monkeypatch = local_source(root), monkeypatch
+        self._source = open_source(settings.sources[0], settings)
+        self._monkeypatch = monkeypatch
 
     def start_with(self, *lists):
         """Return the paths that are read. Of several starts, only the last gets to read."""
@@ -57,15 +64,17 @@ class Upgrades:
         for listed in lists:
             self._monkeypatch.setattr(formats, "FORMATS", tuple(map(counting, listed)))
             self.catalog.readings.use_formats(formats.versions())
-        observer = Observer(self._source, self.catalog, Reviews(self.state), 10**6)
+        observer = Observer(
+            self._source, self.catalog, Reviews(Grant(OWNER, self.names, self.names, self.state)), 10**6
+        )
         reader = Reader(observer, self.catalog, None, LANES[0], lambda: None)
-        for file in self.catalog.readings.unread("notes", LANES[0], 100):
+        for file in self.catalog.readings.unread(self.name, LANES[0], 100):
             reader._try(file)
-        assert self.catalog.readings.unread("notes", LANES[0], 100) == []
+        assert self.catalog.readings.unread(self.name, LANES[0], 100) == []
         return sorted(read)
 
     def kind(self, path):
-        (entry,) = self.catalog.entries.heads([entry_id(Location("notes", path))]).values()
+        (entry,) = self.catalog.entries.heads([entry_id(Location(self.name, path))]).values()
         return entry.kind
 
 
@@ -93,7 +102,9 @@ def test_a_new_version_reads_only_its_own_files(upgrades):
     read = upgrades.start_with(replacing(serena.FORMAT, replace(serena.FORMAT, version=99)))
 
     assert read == ["memories/jam.recipe.md", "memories/tea.md"]
-    assert upgrades.catalog.readings.state(Location("notes", "talk.jsonl")).bookmark
+    assert upgrades.catalog.file.value(
+        "SELECT json_extract(bookmark, '$.size') FROM nodes WHERE name = 'talk.jsonl'"
+    )
 
 
 def test_a_new_version_of_a_file_type_queues_only_its_own_files(upgrades, monkeypatch):
@@ -103,7 +114,7 @@ def test_a_new_version_of_a_file_type_queues_only_its_own_files(upgrades, monkey
 
     upgrades.catalog.readings.use_formats(formats.versions())
 
-    waiting = upgrades.catalog.readings.unread("notes", LANES[0], 100)
+    waiting = upgrades.catalog.readings.unread(upgrades.name, LANES[0], 100)
     assert [file.location.path for file in waiting if not file.formats_to_ask] == ["drawing.svg"]
 
 
@@ -142,6 +153,6 @@ def test_two_upgrades_in_a_row_both_count(upgrades):
 
 def test_a_file_that_also_changed_is_read(upgrades):
     upgrades.catalog.readings.use_formats({"recipe": 1} | formats.versions())
-    upgrades.catalog.readings.read_again(Location("notes", "plans.md"))
+    upgrades.catalog.readings.read_again(Location(upgrades.name, "plans.md"))
 
     assert "plans.md" in upgrades.start_with([RECIPE, *formats.FORMATS])

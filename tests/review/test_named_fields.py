@@ -10,10 +10,14 @@ import pytest
 
 from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.database import Database
-from pocketleaf.model import Location, entry_id
+from pocketleaf.model import SourceName, SourceSet, entry_id
 from pocketleaf.state import State
+from pocketleaf.state.accounts import OWNER
+from pocketleaf.state.grant import Grant
 from pocketleaf.state.migrate import migrate, migrations
+from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.review.decisions import Decision
+from tests.support.files import at
 from tests.support.formats import read
 
 HEADER = "---\n# Note\nname: Gate\ntimezone: Oslo\nmetadata:\n  modified: 2026-01-01\n  type: user\n---\n"
@@ -63,7 +67,7 @@ def test_only_what_waited_before_waits_and_old_decisions_fit(
     root, tmp_path, monkeypatch, file, head, facts, text, fields
 ):
     (key, title, tags), path = head, file[0]
-    wanted = entry_id(Location("notes", path), key)
+    wanted = entry_id(at(f"notes/{path}"), key)
     red, blue = (["prose", f"The gate is {colour}.", ""] for colour in ("red", "blue"))
     entry = [key, title, "2026-01-01T00:00:00", "The gate is blue.", tags, [], facts, [], text, 17]
     steps = [[[f"notes/{path}", "a", "b", None]], {wanted: [review([*fields, red]), review([*fields, blue])]}]
@@ -89,8 +93,8 @@ def test_only_what_waited_before_waits_and_old_decisions_fit(
             "INSERT INTO decisions VALUES (1, 1, 0, '{}', ?)", [zlib.compress(json.dumps(steps).encode())]
         )
 
-    state = State(tmp_path)
-    with closing(state.database), state.reviews.reading() as books:
+    state, names = State(tmp_path), SourceSet([SourceName("notes")])
+    with closing(state.database), Reviews(Grant(OWNER, names, names, state.database)).reading() as books:
         tracked = books.ledger.get([wanted])[wanted]
         undo = books.decisions.steps(Decision(1, 0, None))
         ((change_id,),) = state.database.query("SELECT id FROM changes")
