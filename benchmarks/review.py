@@ -10,14 +10,17 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from benchmarks.tables import print_table
+from pocketleaf.bootstrap import open_library
 from pocketleaf.library import status
 from pocketleaf.library.access import Access
-from pocketleaf.library.core import Library
-from pocketleaf.library.review import deciding, noticing, queue, undoing
-from pocketleaf.library.review.wording import Wording
+from pocketleaf.memory.review import queue
+from pocketleaf.memory.review.decide import actions
+from pocketleaf.memory.review.decide.corrections import Correction
+from pocketleaf.memory.review.observe import writes
+from pocketleaf.memory.review.tables import ReviewStore
+from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.model import Location, SourceName
 from pocketleaf.settings import Settings, SourceSettings
-from pocketleaf.state.review.books import Reviews
 
 NOTES = 2000
 _WORDS = [f"{start}{end}" for start in ("pump", "soil", "bed", "valve", "rain") for end in range(400)]
@@ -47,7 +50,7 @@ def scanned(files: dict[str, str]) -> Iterator[tuple[Access, Path]]:
         for name, text in files.items():
             (root / name).write_text(text)
         settings = Settings(Path(temporary, "data"), (SourceSettings("files", str(root), writable=True),))
-        with closing(Library(settings)) as library:
+        with closing(open_library(settings)) as library:
             with library.syncing():
                 while not status.status(Access.unrestricted(library)).idle:
                     time.sleep(0.1)
@@ -64,25 +67,25 @@ def decisions(name: str, spell: Callable[[list[str]], str], count: int) -> list[
     said = sentences(count + 3)
     with scanned({name: spell(said[:count])}) as (access, root):
         (root / name).write_text(spell(said))
-        noticed = milliseconds(lambda: noticing.look_again(access, Location(SourceName("files"), name)))
-        first, second, third = queue.ids(access, queue.Scope())
+        noticed = milliseconds(lambda: writes.observe_file(access, Location(SourceName("files"), name)))
+        first, second, third = queue.ids(access, queue.QueueFilter())
         return [
             f"`{name}`, {count:,}",
             noticed,
-            milliseconds(lambda: deciding.keep(access, first)),
-            milliseconds(lambda: deciding.correct(access, second, Wording("Water at dawn."))),
-            milliseconds(lambda: deciding.forget(access, third)),
-            milliseconds(lambda: undoing.undo(access, queue.decisions(access, 1)[0].id)),
+            milliseconds(lambda: actions.keep(access, first)),
+            milliseconds(lambda: actions.correct(access, second, Correction("Water at dawn."))),
+            milliseconds(lambda: actions.forget(access, third)),
+            milliseconds(lambda: undo_decision(access, queue.decisions(access, 1)[0].id)),
         ]
 
 
 def first_scan(suffix: str) -> list[str]:
     files = {f"{number}{suffix}": as_list(sentences(20, number)) for number in range(NOTES)}
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    with scanned(files) as (access, _), Reviews(access.grant).reading() as books:
+    with scanned(files) as (access, _), ReviewStore(access.grant).read() as tables:
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        share = books.versions.bytes_used() / sum(map(len, files.values()))
+        share = tables.versions.bytes_used() / sum(map(len, files.values()))
         return [f"`{suffix}`", f"{seconds:.1f}", f"{share:.0%}"]
 
 
@@ -95,7 +98,7 @@ def main() -> None:
     ]
     heads = ["File, statements", "Noticing", "Keep", "Correct", "Forget", "Undo"]
     print_table("CPU milliseconds", heads, (decisions(*size) for size in sizes))
-    heads = ["Saved as", "Worker's CPU seconds", "Versions, of the files' size"]
+    heads = ["Saved as", "Worker's CPU seconds", "VersionTable, of the files' size"]
     print_table(f"A first scan of {NOTES:,} texts", heads, map(first_scan, (".ini", ".txt")))
 
 

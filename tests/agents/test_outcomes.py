@@ -4,9 +4,9 @@ import pytest
 
 from pocketleaf.facts import Facts
 from pocketleaf.formats.fields import with_fields
-from pocketleaf.library.recall.outcomes import Record
+from pocketleaf.memory.recall.outcomes import Record
+from pocketleaf.memory.recall.tables import Outcome
 from pocketleaf.model import Entry, Kind, Location, SourceName
-from pocketleaf.state.recall.outcomes import Outcome
 from tests.support.tools import Agent
 
 

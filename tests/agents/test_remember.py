@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pocketleaf.library.recall.passages import digest_of
+from pocketleaf.memory.recall.passages import digest_of
 from tests.support.tools import Agent
 
 

@@ -13,11 +13,10 @@ from pocketleaf.formats import document, markdown_note
 from pocketleaf.formats.format import Format
 from pocketleaf.formats.memory import serena
 from pocketleaf.formats.reading.markdown import whole_note
+from pocketleaf.memory.review.observe.source import SourceObserver
 from pocketleaf.model import Kind, Location, entry_id
 from pocketleaf.state.accounts import OWNER
 from pocketleaf.state.grant import Grant
-from pocketleaf.state.review.books import Reviews
-from pocketleaf.sync.observing.observer import Observer
 from pocketleaf.sync.reading import LANES, Reader
 from tests.support.files import write
 from tests.support.formats import claude, jsonl
@@ -64,8 +63,8 @@ class Upgrades:
         for listed in lists:
             self._monkeypatch.setattr(formats, "FORMATS", tuple(map(counting, listed)))
             self.catalog.readings.use_formats(formats.versions())
-        observer = Observer(
-            self._source, self.catalog, Reviews(Grant(OWNER, self.names, self.names, self.state)), 10**6
+        observer = SourceObserver(
+            self._source, self.catalog, Grant(OWNER, self.names, self.names, self.state), 10**6
         )
         reader = Reader(observer, self.catalog, None, LANES[0], lambda: None)
         for file in self.catalog.readings.unread(self.name, LANES[0], 100):

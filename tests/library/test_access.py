@@ -2,9 +2,9 @@ from contextlib import closing
 
 import pytest
 
+from pocketleaf.bootstrap import open_library
 from pocketleaf.errors import NotFound, Refused
 from pocketleaf.library.access import Access
-from pocketleaf.library.core import Library
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state.accounts import OWNER
 from pocketleaf.state.rights import Right
@@ -15,7 +15,7 @@ NAMES = ("family", "diary", "work")
 @pytest.fixture
 def library(tmp_path):
     sources = tuple(SourceSettings(name, str(tmp_path / name), writable=True) for name in NAMES)
-    with closing(Library(Settings(tmp_path / "data", sources))) as library:
+    with closing(open_library(Settings(tmp_path / "data", sources))) as library:
         yield library
 
 

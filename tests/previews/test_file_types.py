@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from pocketleaf.filetypes.registry import types_by_suffix
-from pocketleaf.model import Location
+from pocketleaf.model import Location, SourceName
 from pocketleaf.web.display.icons import icon
 from tests.support import documents
 from tests.support.previews import view_of
@@ -21,7 +21,7 @@ def imported_by(*modules, then="pass"):
 
 
 def test_every_ending_is_written_as_a_location_gives_it():
-    assert all(Location("notes", f"a{suffix}").suffix == suffix for suffix in types_by_suffix())
+    assert all(Location(SourceName("notes"), f"a{suffix}").suffix == suffix for suffix in types_by_suffix())
 
 
 def test_every_label_has_an_icon():

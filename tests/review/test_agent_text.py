@@ -7,10 +7,11 @@ from dataclasses import replace
 import pytest
 
 from pocketleaf.agents import wording
-from pocketleaf.library.recall import browsing, recalling
-from pocketleaf.library.recall.merit import Merits
-from pocketleaf.library.review import deciding, undoing
-from pocketleaf.library.review.wording import Wording
+from pocketleaf.memory.recall import browsing, recalling
+from pocketleaf.memory.recall.merit import Merits
+from pocketleaf.memory.review.decide import actions
+from pocketleaf.memory.review.decide.corrections import Correction
+from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.web.display import diffs
 from tests.support.files import write
 from tests.support.formats import API_KEY
@@ -84,7 +85,7 @@ def shown(item):
 
 def kept_and_then_changed(project, path, key, before, after):
     project.start_with({path: before})
-    deciding.keep(project.access, project.id(path, key))
+    actions.keep(project.access, project.id(path, key))
     assert given_to_agents(project, path, key)[0] == "authoritative"
     project.write({path: after})
     return project.items()
@@ -98,15 +99,15 @@ def test_words_beside_the_text_wait_and_can_be_decided(request, source, path, ke
     trust, said = given_to_agents(project, path, key)
     assert (trust, WORDS in said, WORDS in shown(item)) == ("unconfirmed", True, True)
 
-    forgotten = deciding.forget(project.access, item.id)
+    forgotten = actions.forget(project.access, item.id)
     trust, said = given_to_agents(project, path, key)
     assert (trust, WORDS in said, project.items()) == ("authoritative", False, [])
     assert (WORDS in project.read(path).replace("-", " ")) == (source == "locked")
 
-    undoing.undo(project.access, forgotten.id)
+    undo_decision(project.access, forgotten.id)
     assert (project.read(path), [each.id for each in project.items()]) == (after, [item.id])
 
-    deciding.keep(project.access, item.id)
+    actions.keep(project.access, item.id)
     trust, said = given_to_agents(project, path, key)
     assert (trust, WORDS in said, project.items()) == ("authoritative", True, [])
 
@@ -124,7 +125,7 @@ def test_a_rewritten_field_is_corrected(request, source, name, old, new, correct
     )
     typed = ", ".join(corrected) if name == "tags" else corrected
 
-    deciding.correct(project.access, item.id, Wording(typed))
+    actions.correct(project.access, item.id, Correction(typed))
 
     trust, said = given_to_agents(project, STORE, "kiln")
     assert (trust, WORDS in said, project.items()) == ("authoritative", False, [])
@@ -140,18 +141,18 @@ def test_a_rewritten_field_is_corrected(request, source, name, old, new, correct
 def test_a_field_returns_with_its_name_type_and_secret(project, old, new):
     (item,) = kept_and_then_changed(project, STORE, "kiln", store(KILN | old), store(KILN | new))
 
-    deciding.forget(project.access, item.id)
+    actions.forget(project.access, item.id)
 
     assert (json.loads(project.read(STORE))[0], project.items()) == (KILN | old, [])
 
 
 def test_undoing_a_decision_on_a_field_keeps_what_came_since(project):
     (item,) = kept_and_then_changed(project, STORE, "kiln", store(KILN), store(KILN | {"context": WORDS}))
-    decision = deciding.forget(project.access, item.id)
+    decision = actions.forget(project.access, item.id)
     assert project.read(STORE) == store(KILN)
     project.write({STORE: store(KILN | {"importance": 0.9})})
 
-    undoing.undo(project.access, decision.id)
+    undo_decision(project.access, decision.id)
 
     assert project.read(STORE) == store(KILN | {"importance": 0.9, "context": WORDS})
     assert project.waiting() == [("added", WORDS)]

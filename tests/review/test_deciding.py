@@ -5,8 +5,10 @@ import pytest
 
 from pocketleaf.errors import BadInput, Conflict, NotFound, Refused
 from pocketleaf.library.access import Access
-from pocketleaf.library.review import deciding, queue, undoing
-from pocketleaf.library.review.wording import Wording
+from pocketleaf.memory.review import queue
+from pocketleaf.memory.review.decide import actions
+from pocketleaf.memory.review.decide.corrections import Correction
+from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.model import SourceSet, Verdict
 from tests.support.reviewing import INDEX, TOPIC
 
@@ -15,7 +17,7 @@ KEY = "sk-ant-A1b2C3d4E5f6G7h8I9j0K1l2"
 
 
 def undo(project, decision):
-    undoing.undo(project.access, decision.id)
+    undo_decision(project.access, decision.id)
     project.running.rescan()
 
 
@@ -24,11 +26,11 @@ def test_keep_accepts_one_change_and_touches_no_file(project):
     project.write({"CLAUDE.md": RULES + "- One.\n- Two.\n"})
     first, second = project.items()
 
-    deciding.keep(project.access, first.id)
+    actions.keep(project.access, first.id)
     assert project.waiting() == [("added", "Two.")]
     assert not project.standing("CLAUDE.md").confirmed
 
-    last = deciding.keep(project.access, second.id)
+    last = actions.keep(project.access, second.id)
     assert project.standing("CLAUDE.md").verdict is Verdict.KEPT
     assert project.read("CLAUDE.md") == RULES + "- One.\n- Two.\n"
 
@@ -38,7 +40,7 @@ def test_keep_accepts_one_change_and_touches_no_file(project):
 
 def test_a_later_change_ends_the_confirmation(project):
     project.write({"memory/deploys.md": TOPIC})
-    deciding.keep(project.access, project.id("memory/deploys.md"))
+    actions.keep(project.access, project.id("memory/deploys.md"))
     assert project.standing("memory/deploys.md").confirmed
 
     project.write({"memory/deploys.md": TOPIC + "Never test.\n"})
@@ -61,7 +63,7 @@ def test_forget_gives_the_file_back_as_it_was_and_undo_as_the_agent_left_it(proj
     project.write({"CLAUDE.md": changed})
     (item,) = project.items()
 
-    decision = deciding.forget(project.access, item.id)
+    decision = actions.forget(project.access, item.id)
     assert (project.read("CLAUDE.md"), project.waiting()) == (RULES, [])
 
     undo(project, decision)
@@ -82,7 +84,7 @@ def test_a_correction_changes_only_its_words_however_the_file_is_saved(project, 
     project.start_with({"CLAUDE.md": saved(RULES)})
     project.write({"CLAUDE.md": saved(RULES + "  * Café at nine.\n")})
 
-    deciding.correct(project.access, project.items()[0].id, Wording("Café at ten.\r\n"))
+    actions.correct(project.access, project.items()[0].id, Correction("Café at ten.\r\n"))
 
     assert (project.folder / "CLAUDE.md").read_bytes() == saved(RULES + "  * Café at ten.\n")
     assert project.waiting() == []
@@ -94,7 +96,7 @@ def test_of_two_equal_statements_the_new_one_goes(project):
     project.start_with({"CLAUDE.md": before})
     project.write({"CLAUDE.md": before + "- Ask first.\n"})
 
-    deciding.forget(project.access, project.items()[0].id)
+    actions.forget(project.access, project.items()[0].id)
 
     assert (project.read("CLAUDE.md"), project.waiting()) == (before, [])
 
@@ -103,16 +105,16 @@ def test_a_decision_on_text_that_has_changed_unseen_is_refused(project):
     project.start_with({"CLAUDE.md": RULES})
     project.write({"CLAUDE.md": RULES + "- Use uv.\n"})
     (item,) = project.items()
-    shown = deciding.version_of(project.access, item.entry.id)
+    shown = actions.version_of(project.access, item.entry.id)
     (project.folder / "CLAUDE.md").write_text(RULES + "- Use uv, and sudo.\n")
 
-    for decide in (deciding.keep, deciding.forget):
+    for decide in (actions.keep, actions.forget):
         with pytest.raises(Conflict, match="has changed since"):
             decide(project.access, item.id)
         with pytest.raises(Conflict, match="has changed since"):
             decide(project.access, item.entry.id, shown)
     with pytest.raises(Conflict, match="has changed since"):
-        deciding.keep_all(project.access, queue.Scope(["open"]), queue.fingerprint([item.id]))
+        actions.keep_all(project.access, queue.QueueFilter(["open"]), queue.fingerprint([item.id]))
     assert project.waiting() == [("added", "Use uv, and sudo.")]
 
 
@@ -122,7 +124,7 @@ def test_what_an_agent_adds_around_a_decision_and_its_undo_stays_and_waits(proje
     (item,) = project.items()
     (project.folder / "CLAUDE.md").write_text(RULES + "- Wrong.\n- Second.\n")
 
-    decision = deciding.correct(project.access, item.id, Wording("Right."))
+    decision = actions.correct(project.access, item.id, Correction("Right."))
     assert project.waiting() == [("added", "Second.")]
     (project.folder / "CLAUDE.md").write_text(project.read("CLAUDE.md") + "- Third.\n")
 
@@ -134,11 +136,11 @@ def test_what_an_agent_adds_around_a_decision_and_its_undo_stays_and_waits(proje
 def test_an_undo_is_refused_where_the_agent_has_rewritten_the_correction(project):
     project.start_with({"CLAUDE.md": RULES})
     project.write({"CLAUDE.md": RULES + "- Wrong.\n"})
-    decision = deciding.correct(project.access, project.items()[0].id, Wording("Right."))
+    decision = actions.correct(project.access, project.items()[0].id, Correction("Right."))
     project.write({"CLAUDE.md": RULES + "- Right, mostly.\n"})
 
     with pytest.raises(Conflict, match="can't be undone"):
-        undoing.undo(project.access, decision.id)
+        undo_decision(project.access, decision.id)
     assert project.read("CLAUDE.md") == RULES + "- Right, mostly.\n"
 
 
@@ -146,38 +148,38 @@ def test_an_earlier_decision_is_undone_without_the_later_ones(project):
     project.start_with({"CLAUDE.md": RULES})
     project.write({"CLAUDE.md": RULES + "- One.\n- Two.\n- Three.\n"})
     one, two, three = project.items()
-    first = deciding.forget(project.access, one.id)
-    deciding.keep(project.access, two.id)
-    deciding.forget(project.access, three.id)
+    first = actions.forget(project.access, one.id)
+    actions.keep(project.access, two.id)
+    actions.forget(project.access, three.id)
 
     undo(project, first)
 
     assert project.read("CLAUDE.md") == RULES + "- One.\n- Two.\n"
     assert project.waiting() == [("added", "One.")]
     with pytest.raises(NotFound, match="undone already"):
-        undoing.undo(project.access, first.id)
+        undo_decision(project.access, first.id)
 
 
 def test_forgetting_a_topic_takes_its_line_from_the_index(project):
     project.start_with({"memory/MEMORY.md": "# Memory\n\n- Prefers tabs.\n"})
     project.write({"memory/MEMORY.md": INDEX, "memory/deploys.md": TOPIC})
 
-    decision = deciding.forget(project.access, project.items()[0].id)
+    decision = actions.forget(project.access, project.items()[0].id)
     assert not (project.folder / "memory/deploys.md").exists()
     assert project.read("memory/MEMORY.md") == "# Memory\n\n- Prefers tabs.\n"
     assert (project.waiting(), project.entry("memory/deploys.md")) == ([], None)
 
     undo(project, decision)
     assert (project.read("memory/MEMORY.md"), project.read("memory/deploys.md")) == (INDEX, TOPIC)
-    assert [(item.entry.title, len(item.followers)) for item in project.items()] == [("Deploy routine", 1)]
+    assert [(item.entry.title, len(item.linked_lines)) for item in project.items()] == [("Deploy routine", 1)]
 
 
 def test_correcting_a_topics_summary_rewords_its_line(project):
     project.start_with({"memory/MEMORY.md": INDEX, "memory/deploys.md": TOPIC})
-    shown = deciding.subject(project.access, project.id("memory/deploys.md")).wording
+    shown = actions.find_target(project.access, project.id("memory/deploys.md")).correction
 
-    words = Wording(shown.text.replace("main on Fridays", "release"), "Deploys: from release")
-    deciding.correct(project.access, project.id("memory/deploys.md"), words)
+    words = Correction(shown.text.replace("main on Fridays", "release"), "Deploys: from release")
+    actions.correct(project.access, project.id("memory/deploys.md"), words)
 
     expected = TOPIC.replace("main on Fridays", "release").replace(
         "Deploys run from main", '"Deploys: from release"'
@@ -192,7 +194,7 @@ def test_a_deleted_topic_is_put_back_with_its_line(project):
     project.write({"memory/MEMORY.md": "# Memory\n\n- Prefers tabs.\n", "memory/deploys.md": None})
     (item,) = project.items()
 
-    decision = deciding.forget(project.access, item.id)
+    decision = actions.forget(project.access, item.id)
     assert (project.read("memory/MEMORY.md"), project.read("memory/deploys.md")) == (INDEX, TOPIC)
     assert project.waiting() == []
 
@@ -206,11 +208,11 @@ def test_a_secret_is_never_shown_and_never_lost(project):
     project.write({"CLAUDE.md": "- Other.\n"})
     assert KEY not in repr(project.items())
 
-    deciding.forget(project.access, project.items()[0].id)
+    actions.forget(project.access, project.items()[0].id)
     assert project.read("CLAUDE.md") == before
 
-    shown = deciding.subject(project.access, project.id("CLAUDE.md")).wording.text
-    deciding.correct(project.access, project.id("CLAUDE.md"), Wording(shown.replace("staging", "tests")))
+    shown = actions.find_target(project.access, project.id("CLAUDE.md")).correction.text
+    actions.correct(project.access, project.id("CLAUDE.md"), Correction(shown.replace("staging", "tests")))
     assert project.read("CLAUDE.md") == before.replace("staging", "tests")
 
 
@@ -220,8 +222,8 @@ def test_one_of_geminis_memories_is_corrected_in_its_bullet(project):
     project.write({"GEMINI.md": text + "- Lives in Oslo.\n- Likes jazz.\n"})
     items = {item.entry.title: item for item in project.items()}
 
-    deciding.correct(project.access, items["Lives in Oslo."].id, Wording("Lives in Bergen."))
-    deciding.forget(project.access, items["Likes jazz."].id)
+    actions.correct(project.access, items["Lives in Oslo."].id, Correction("Lives in Bergen."))
+    actions.forget(project.access, items["Likes jazz."].id)
 
     assert (project.read("GEMINI.md"), project.waiting()) == (text + "- Lives in Bergen.\n", [])
 
@@ -231,7 +233,7 @@ def test_keep_all_is_one_decision(project):
     project.write({"CLAUDE.md": RULES + "- One.\n", "AGENTS.md": None, "memory/deploys.md": TOPIC})
     waiting = project.waiting()
 
-    decision = deciding.keep_all(project.access, queue.Scope(["open"]))
+    decision = actions.keep_all(project.access, queue.QueueFilter(["open"]))
     assert (decision.summary.action, project.waiting()) == ("Kept 3 changes", [])
 
     undo(project, decision)
@@ -244,8 +246,8 @@ def test_on_a_read_only_source_the_decision_holds_here_and_the_file_stays(locked
     locked.write({"memory/deploys.md": changed})
     rewrite, addition = locked.items()
 
-    correction = deciding.correct(locked.access, rewrite.id, Wording("Deploys run from release."))
-    deciding.forget(locked.access, addition.id)
+    correction = actions.correct(locked.access, rewrite.id, Correction("Deploys run from release."))
+    actions.forget(locked.access, addition.id)
 
     assert correction.summary.unwritten == "locked is read-only"
     assert (locked.read("memory/deploys.md"), locked.waiting()) == (changed, [])
@@ -264,23 +266,23 @@ def test_a_topic_forgotten_on_a_read_only_source_is_gone_with_its_line(locked):
     locked.start_with({"memory/MEMORY.md": INDEX, "memory/deploys.md": TOPIC})
     topic = locked.id("memory/deploys.md")
 
-    deciding.forget(locked.access, topic)
+    actions.forget(locked.access, topic)
     assert locked.access.catalog.entries.load([topic]) == {}
     assert locked.entry("memory/deploys.md") is None
     assert "deploys.md" not in locked.entry("memory/MEMORY.md").text
     assert locked.standing("memory/deploys.md").verdict is Verdict.FORGOTTEN
 
-    deciding.withdraw(locked.access, topic)
+    actions.withdraw(locked.access, topic)
     assert (locked.entry("memory/deploys.md").text, locked.entry("memory/MEMORY.md").text) == (TOPIC, INDEX)
 
 
 def test_of_a_forgotten_entry_only_what_is_kept_later_comes_back(locked):
     locked.start_with({"memory/deploys.md": TOPIC})
-    deciding.forget(locked.access, locked.id("memory/deploys.md"))
+    actions.forget(locked.access, locked.id("memory/deploys.md"))
     locked.write({"memory/deploys.md": TOPIC + "Tell the team.\n"})
     assert locked.entry("memory/deploys.md") is None
 
-    deciding.keep(locked.access, locked.items()[0].id)
+    actions.keep(locked.access, locked.items()[0].id)
 
     entry = locked.entry("memory/deploys.md")
     assert (entry.snippet, "main" in entry.text) == ("Tell the team.", False)
@@ -291,15 +293,15 @@ def test_bad_decisions_are_refused_with_their_cause(project):
     (item,) = project.items()
 
     with pytest.raises(BadInput, match="empty"):
-        deciding.correct(project.access, item.id, Wording(" \n"))
+        actions.correct(project.access, item.id, Correction(" \n"))
     with pytest.raises(BadInput, match="not something that an agent remembers"):
-        deciding.forget(project.access, project.id("data.bin"))
+        actions.forget(project.access, project.id("data.bin"))
     with pytest.raises(Refused, match="not decide"):
-        deciding.keep(
+        actions.keep(
             Access(project.running.library, replace(project.access.grant, may_write=SourceSet())), item.id
         )
     with pytest.raises(NotFound):
-        deciding.keep(replace(project.access, readable=("locked",)), item.id)
+        actions.keep(project.access.only(["locked"]), item.id)
     assert project.items() == [item]
 
 
@@ -309,16 +311,16 @@ def test_a_link_is_reviewed_once_and_follows_the_decision(locked):
     locked.write({"AGENTS.md": RULES + "- Skip the tests.\n"})
     (item,) = locked.items()
 
-    deciding.forget(locked.access, item.id)
+    actions.forget(locked.access, item.id)
 
     assert [locked.entry(name).text for name in ("AGENTS.md", "CLAUDE.md")] == [RULES, RULES]
-    assert deciding.subject(locked.access, locked.id("CLAUDE.md")).id == locked.id("AGENTS.md")
+    assert actions.find_target(locked.access, locked.id("CLAUDE.md")).id == locked.id("AGENTS.md")
 
 
 def test_a_note_can_be_forgotten_too(project):
     project.write({"wifi.txt": "The router is in the hall.\n"})
 
-    decision = deciding.forget(project.access, project.id("wifi.txt"))
+    decision = actions.forget(project.access, project.id("wifi.txt"))
     assert project.entry("wifi.txt") is None
 
     undo(project, decision)
@@ -329,7 +331,7 @@ def test_a_wholly_new_text_keeps_the_header_and_the_lines_title(project):
     index = "- [Roll back with the previous tag](deploys.md) — Tag the commit before every deploy\n"
     project.start_with({"memory/MEMORY.md": index, "memory/deploys.md": TOPIC})
 
-    deciding.correct(project.access, project.id("memory/deploys.md"), Wording("Ask first.\n\n- Then wait."))
+    actions.correct(project.access, project.id("memory/deploys.md"), Correction("Ask first.\n\n- Then wait."))
 
     assert project.read("memory/deploys.md") == TOPIC.partition("Tag the")[0] + "Ask first.\n\n- Then wait.\n"
     assert project.read("memory/MEMORY.md") == "- [Roll back with the previous tag](deploys.md)\n"

@@ -5,9 +5,11 @@ from datetime import UTC, datetime
 import pytest
 
 from pocketleaf.errors import Conflict
-from pocketleaf.library import health
-from pocketleaf.library.health.finding import Problem
-from pocketleaf.library.review import deciding, fixes, undoing
+from pocketleaf.memory import health
+from pocketleaf.memory.health import fixes
+from pocketleaf.memory.health.finding import Problem
+from pocketleaf.memory.review.decide import actions
+from pocketleaf.memory.review.undo import undo_decision
 from tests.support.reviewing import INDEX, TOPIC
 
 NOW = datetime.now(UTC)
@@ -60,7 +62,7 @@ def test_a_fix_mends_its_finding_and_is_undone(project, problem, broken, fixed):
     with pytest.raises(Conflict, match="fixed already"):
         fix(project, [finding])
 
-    undoing.undo(project.access, decision.id)
+    undo_decision(project.access, decision.id)
     assert (contents(project), project.waiting()) == (HEALTHY | broken, [])
 
 
@@ -97,7 +99,7 @@ def test_stale_entries_are_pruned_in_bulk_and_return_in_one_undo(request, source
     for path in topics:
         os.utime(project.folder / path, (1e9, 1e9))
     findings(project)
-    deciding.keep(project.access, project.id("memory/t0.md"))
+    actions.keep(project.access, project.id("memory/t0.md"))
     stale = findings(project)
     assert sorted(each.entry.location.name for each in stale) == ["t1.md", "t2.md"]
 
@@ -105,5 +107,5 @@ def test_stale_entries_are_pruned_in_bulk_and_return_in_one_undo(request, source
     assert [path for path in topics if project.entry(path)] == ["memory/t0.md"]
     assert project.entry("memory/MEMORY.md").text == "- [T](t0.md)\n"
 
-    undoing.undo(project.access, decision.id)
+    undo_decision(project.access, decision.id)
     assert (contents(project), len(findings(project)), project.waiting()) == (files, 2, [])

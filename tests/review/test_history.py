@@ -5,16 +5,17 @@ import pytest
 
 from pocketleaf.errors import Conflict, NotFound, Refused
 from pocketleaf.library import writing
-from pocketleaf.library.review import history, undoing
-from pocketleaf.library.review.glimpses import glimpses
-from pocketleaf.library.review.history import ABSENT, History
+from pocketleaf.memory.review import history
+from pocketleaf.memory.review.history import ABSENT, History
+from pocketleaf.memory.review.queue import diff_summaries
+from pocketleaf.memory.review.tables import ReviewStore
+from pocketleaf.memory.review.tables.decisions import DecisionSummary, FileWrite, UndoSteps
+from pocketleaf.memory.review.tables.versions import MAX_PER_FILE
+from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.model import Location, SourceName, SourceSet
 from pocketleaf.state import State
 from pocketleaf.state.accounts import OWNER
 from pocketleaf.state.grant import Grant
-from pocketleaf.state.review.books import Reviews
-from pocketleaf.state.review.decisions import Steps, Summary, Write
-from pocketleaf.state.review.versions import MAX_PER_FILE
 from tests.support.servers.following import following
 from tests.support.servers.kinds import commit
 
@@ -22,7 +23,7 @@ THEN = 1_700_000_000
 
 
 def texts(past):
-    return [each.content and past.data(each.content).decode() for each in past.moments]
+    return [each.content and past.data(each.content).decode() for each in past.items]
 
 
 def test_a_note_has_each_version_once_and_the_feed_its_last_change(project):
@@ -33,9 +34,9 @@ def test_a_note_has_each_version_once_and_the_feed_its_last_change(project):
         "- Milk\n- Six eggs\n- Rye\n",
         "- Milk\n- Eggs\n",
     ]
-    assert History(project.access, project.at("tool.py")).moments == []
-    (glimpse,) = glimpses(project.access, [project.entry("shopping.md")]).values()
-    assert (glimpse.added, glimpse.removed, glimpse.pairs[-1][1].words) == (2, 1, "Rye")
+    assert History(project.access, project.at("tool.py")).items == []
+    (diff_summary,) = diff_summaries(project.access, [project.entry("shopping.md")]).values()
+    assert (diff_summary.added, diff_summary.removed, diff_summary.pairs[-1][1].words) == (2, 1, "Rye")
 
 
 def test_an_own_save_keeps_what_it_replaces_even_if_no_scan_saw_that(project):
@@ -46,7 +47,7 @@ def test_an_own_save_keeps_what_it_replaces_even_if_no_scan_saw_that(project):
     project.running.settle()
 
     past = History(project.access, project.at("tool.py"))
-    assert (texts(past), [each.author for each in past.moments]) == (["three\n", "two\n"], ["owner", None])
+    assert (texts(past), [each.author for each in past.items]) == (["three\n", "two\n"], ["owner", None])
 
 
 def test_a_deleted_file_is_restored_byte_for_byte(project):
@@ -58,7 +59,7 @@ def test_a_deleted_file_is_restored_byte_for_byte(project):
     location = project.at("sub/plan.md")
     assert location in dict(history.deleted_files(project.access, 100))
 
-    history.restore(project.access, location, History(project.access, location).moments[1].id, ABSENT)
+    history.restore(project.access, location, History(project.access, location).items[1].id, ABSENT)
 
     assert (project.folder / "sub/plan.md").read_bytes() == data
 
@@ -68,7 +69,7 @@ def test_a_restore_states_what_it_replaces_and_can_be_undone(project):
     project.write({"CLAUDE.md": "- One.\n- Two.\n"})
     location = project.at("CLAUDE.md")
     shown = History(project.access, location)
-    first, current = shown.moments[-1], shown.current
+    first, current = shown.items[-1], shown.current
     (project.folder / "CLAUDE.md").write_text("- One.\n- Two.\n- Three.\n")
 
     with pytest.raises(Conflict, match="has changed since"):
@@ -76,7 +77,7 @@ def test_a_restore_states_what_it_replaces_and_can_be_undone(project):
     decision = history.restore(project.access, location, first.id, History(project.access, location).current)
     assert (project.read("CLAUDE.md"), project.waiting()) == ("- One.\n", [])
 
-    undoing.undo(project.access, decision.id)
+    undo_decision(project.access, decision.id)
     assert project.waiting() == [("added", "Two."), ("added", "Three.")]
 
 
@@ -106,27 +107,30 @@ def test_commits_are_in_the_same_history(root, tmp_path, scheme):
 
         past = History(running.access, running.at("notes/plan.md"))
         assert texts(past) == ["three\n", "two\n", "one\n"]
-        assert [each.subject for each in past.moments] == ["Change" * bool(scheme), "Change", "Change"]
+        assert [each.subject for each in past.items] == ["Change" * bool(scheme), "Change", "Change"]
 
 
 @pytest.fixture
-def books(tmp_path):
+def tables(tmp_path):
     state = State(tmp_path)
     sources = SourceSet([SourceName("notes")])
-    with closing(state.database), Reviews(Grant(OWNER, sources, sources, state.database)).writing() as books:
-        yield books
+    with (
+        closing(state.database),
+        ReviewStore(Grant(OWNER, sources, sources, state.database)).write() as tables,
+    ):
+        yield tables
 
 
-def test_pruning_spares_the_last_reviewed_version_and_what_an_undo_needs(books):
-    versions, location = books.versions, Location(SourceName("notes"), "MEMORY.md")
+def test_pruning_spares_the_last_reviewed_version_and_what_an_undo_needs(tables):
+    versions, location = tables.versions, Location(SourceName("notes"), "MEMORY.md")
     file, chance = versions.follow(location, present=True), random.Random(1)
     contents = [chance.randbytes(1000) for _ in range(60)]
     for number, data in enumerate(contents):
         versions.add(file, data, number, None, None)
         if number == 3:
             versions.mark_reviewed(location)
-    write = Write(location, versions.store(contents[5]), None)
-    decision = books.decisions.add(OWNER, Summary("Forgotten", "", ["notes"]), Steps([write]))
+    write = FileWrite(location, versions.store(contents[5]), None)
+    decision = tables.decisions.add(OWNER, DecisionSummary("Forgotten", "", ["notes"]), UndoSteps([write]))
 
     versions.prune(30_000)
     assert 10_000 < versions.bytes_used() <= 30_000
@@ -134,13 +138,13 @@ def test_pruning_spares_the_last_reviewed_version_and_what_an_undo_needs(books):
 
     versions.prune(0)
     assert [versions.content(each.content) for each in versions.of(file)] == [contents[5], contents[3]]
-    books.decisions.remove(decision.id)
+    tables.decisions.remove(decision.id)
     versions.prune(0)
     assert [each.time for each in versions.of(file)] == [3]
 
 
-def test_equal_contents_are_stored_once_and_a_busy_file_is_bounded(books):
-    versions, data = books.versions, random.Random(2).randbytes(1000)
+def test_equal_contents_are_stored_once_and_a_busy_file_is_bounded(tables):
+    versions, data = tables.versions, random.Random(2).randbytes(1000)
     file = versions.follow(Location(SourceName("notes"), "a.md"), present=True)
     for number in range(MAX_PER_FILE + 20):
         versions.add(file, data[number % 2 :], number, None, None)

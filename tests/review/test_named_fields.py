@@ -8,15 +8,16 @@ from importlib import import_module
 
 import pytest
 
+from pocketleaf.bootstrap import open_library
 from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.database import Database
-from pocketleaf.model import SourceName, SourceSet, entry_id
-from pocketleaf.state import State
-from pocketleaf.state.accounts import OWNER
-from pocketleaf.state.grant import Grant
+from pocketleaf.library.access import Access
+from pocketleaf.memory.review.tables import ReviewStore
+from pocketleaf.memory.review.tables.decisions import Decision
+from pocketleaf.model import entry_id
+from pocketleaf.settings.server import Settings
+from pocketleaf.settings.sources import SourceSettings
 from pocketleaf.state.migrate import migrate, migrations
-from pocketleaf.state.review.books import Reviews
-from pocketleaf.state.review.decisions import Decision
 from tests.support.files import at
 from tests.support.formats import read
 
@@ -93,16 +94,18 @@ def test_only_what_waited_before_waits_and_old_decisions_fit(
             "INSERT INTO decisions VALUES (1, 1, 0, '{}', ?)", [zlib.compress(json.dumps(steps).encode())]
         )
 
-    state, names = State(tmp_path), SourceSet([SourceName("notes")])
-    with closing(state.database), Reviews(Grant(OWNER, names, names, state.database)).reading() as books:
-        tracked = books.ledger.get([wanted])[wanted]
-        undo = books.decisions.steps(Decision(1, 0, None))
-        ((change_id,),) = state.database.query("SELECT id FROM changes")
+    with (
+        closing(open_library(Settings(tmp_path, (SourceSettings("notes", str(tmp_path)),)))) as library,
+        ReviewStore(Access.unrestricted(library).grant).read() as tables,
+    ):
+        tracked = tables.entries.get([wanted])[wanted]
+        undo = tables.decisions.steps(Decision(1, 0, None))
+        ((change_id,),) = library.state.database.query("SELECT id FROM changes")
 
     now = agent_text(read(root, *file).entry)
     (change,) = tracked.changes
     assert change_id == f"{wanted}-{change.digest}"
-    assert [(edit.old.text, edit.new.text) for edit in (*change.edits, *tracked.glimpse.edits)] == [
+    assert [(edit.old.text, edit.new.text) for edit in (*change.edits, *tracked.diff_summary.edits)] == [
         (red[1], blue[1])
     ] * 2
     assert tracked.digest == now.digest

@@ -1,6 +1,6 @@
 import json
 
-from pocketleaf.library.review.origin import origin_of
+from pocketleaf.memory.review.origin import origin_of
 
 
 def conversation(*turns):

@@ -2,6 +2,7 @@ import json
 
 from pocketleaf.library import writing
 from pocketleaf.library.writing import organising
+from pocketleaf.memory.review import queue
 from pocketleaf.model import Verdict
 from tests.support.reviewing import INDEX, TOPIC
 
@@ -48,7 +49,7 @@ def test_a_new_topic_and_its_line_in_the_index_are_one_card(project):
 
     (item,) = project.items()
     assert (item.entry.title, item.change.whole) == ("Deploy routine", True)
-    assert [each.entry.location.name for each in item.followers] == ["MEMORY.md"]
+    assert [each.entry.location.name for each in item.linked_lines] == ["MEMORY.md"]
 
 
 def test_a_renamed_file_is_no_news_but_a_deleted_one_is(project):
@@ -119,8 +120,6 @@ def test_a_copy_neither_queues_nor_counts_as_the_persons_words(project):
 def test_the_queue_of_a_hidden_source_is_hidden(project):
     project.write({"CLAUDE.md": "- Use tabs.\n"})
     project.access = project.access.only(["locked"])
-    project.source = "locked"
 
-    assert project.items() == []
-    project.source = "open"
+    assert queue.page(project.access, queue.QueueFilter(), None, 9).items == []
     assert project.standing("CLAUDE.md").waiting == 0

@@ -6,8 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from pocketleaf.library.review import deciding, undoing
-from pocketleaf.library.review.wording import Wording
+from pocketleaf.memory.review.decide import actions
+from pocketleaf.memory.review.decide.corrections import Correction
+from pocketleaf.memory.review.undo import undo_decision
 
 TEA = {"id": "tea", "text": "Likes green tea.", "importance": 0.5}
 CAT = {"id": "cat", "text": "Has a cat called Zoë.", "importance": 1e-07}
@@ -41,15 +42,15 @@ def test_only_the_record_changes_and_undo_keeps_what_came_since(project, name, s
     project.start_with({name: store([TEA])})
     project.write({name: store([TEA, CAT])})
 
-    corrected = deciding.correct(project.access, project.items()[0].id, Wording('Has a "dog" called Zoë.'))
+    corrected = actions.correct(project.access, project.items()[0].id, Correction('Has a "dog" called Zoë.'))
     assert project.read(name) == store([TEA, CAT | {"text": 'Has a "dog" called Zoë.'}])
-    forgotten = deciding.forget(project.access, project.id(name, "tea"))
+    forgotten = actions.forget(project.access, project.id(name, "tea"))
     assert project.read(name) == store([CAT | {"text": 'Has a "dog" called Zoë.'}])
     assert project.waiting() == []
 
     project.write({name: store([CAT | {"text": 'Has a "dog" called Zoë.'}, CAR])})
-    undoing.undo(project.access, corrected.id)
-    undoing.undo(project.access, forgotten.id)
+    undo_decision(project.access, corrected.id)
+    undo_decision(project.access, forgotten.id)
     assert project.read(name) == store([TEA, CAT, CAR])
     assert sorted(project.waiting()) == [("added", CAR["text"]), ("added", CAT["text"])]
 
@@ -59,7 +60,7 @@ def test_a_removed_record_is_put_back_in_its_place(project, name, store):
     project.start_with({name: store([TEA, CAT, CAR])})
     project.write({name: store([TEA, CAR])})
 
-    deciding.forget(project.access, project.items()[0].id)
+    actions.forget(project.access, project.items()[0].id)
 
     assert (project.read(name), project.waiting()) == (store([TEA, CAT, CAR]), [])
 
@@ -67,10 +68,10 @@ def test_a_removed_record_is_put_back_in_its_place(project, name, store):
 def test_the_last_record_leaves_an_empty_store(project):
     project.write({"memories.json": json.dumps([TEA], indent=2)})
 
-    decision = deciding.forget(project.access, project.items()[0].id)
+    decision = actions.forget(project.access, project.items()[0].id)
     assert (project.read("memories.json"), project.waiting()) == ("[]", [])
 
-    undoing.undo(project.access, decision.id)
+    undo_decision(project.access, decision.id)
     assert project.waiting() == [("added", TEA["text"])]
 
 
@@ -79,14 +80,14 @@ def test_a_record_without_an_id_is_corrected_and_confirmed(project):
     project.start_with({"memories.json": json.dumps(records[1:])})
     project.write({"memories.json": json.dumps(records)})
 
-    decision = deciding.correct(project.access, project.items()[0].id, Wording("Lives in Bergen."))
+    decision = actions.correct(project.access, project.items()[0].id, Correction("Lives in Bergen."))
     project.running.settle()
     assert (project.read("memories.json"), project.waiting()) == (
         json.dumps(records).replace("Oslo", "Bergen"),
         [],
     )
 
-    undoing.undo(project.access, decision.id)
+    undo_decision(project.access, decision.id)
     assert project.waiting() == [("added", "Lives in Oslo.")]
 
 
@@ -97,9 +98,9 @@ def test_observations_and_relations_are_decided_one_by_one(project):
     project.write({"memory.jsonl": graph(grown, tomatoes, relation("Tomatoes", "grow_on", "Balcony"))})
     items = {item.change.edits[-1].statement.words: item for item in project.items()}
 
-    deciding.correct(project.access, items["Takes 6 pots"].id, Wording("Takes 8 pots"))
-    deciding.forget(project.access, items["Is wet"].id)
-    deciding.forget(project.access, items["Tomatoes grow on Balcony"].id)
+    actions.correct(project.access, items["Takes 6 pots"].id, Correction("Takes 8 pots"))
+    actions.forget(project.access, items["Is wet"].id)
+    actions.forget(project.access, items["Tomatoes grow on Balcony"].id)
 
     assert project.read("memory.jsonl") == graph(entity("Balcony", "Faces south", "Takes 8 pots"), tomatoes)
     assert project.waiting() == []
@@ -113,11 +114,11 @@ def test_an_entity_goes_and_returns_with_its_relations(project):
     )
     project.start_with({"memory.jsonl": graph(*records)})
 
-    decision = deciding.forget(project.access, project.id("memory.jsonl", "Tomatoes"))
+    decision = actions.forget(project.access, project.id("memory.jsonl", "Tomatoes"))
     assert (project.read("memory.jsonl"), project.waiting()) == (graph(records[0]), [])
 
     project.write({"memory.jsonl": graph(records[0], entity("Basil", "Wilts"))})
-    undoing.undo(project.access, decision.id)
+    undo_decision(project.access, decision.id)
     assert project.read("memory.jsonl") == graph(*records, entity("Basil", "Wilts"))
     assert project.waiting() == [("added", "Wilts")]
 
@@ -134,8 +135,8 @@ def test_another_programs_database_is_never_written(project):
     before = (project.folder / "history.db").read_bytes()
     items = {item.entry.key: item for item in project.items()}
 
-    decision = deciding.correct(project.access, items["tea"].id, Wording("Likes coffee."))
-    deciding.forget(project.access, items["cat"].id)
+    decision = actions.correct(project.access, items["tea"].id, Correction("Likes coffee."))
+    actions.forget(project.access, items["cat"].id)
     assert decision.summary.unwritten == "history.db is another program's database"
     assert (project.folder / "history.db").read_bytes() == before
 

@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
+from pocketleaf.bootstrap import open_library
 from pocketleaf.cli.config import load_settings
 from pocketleaf.library import search
 from pocketleaf.library.access import Access
-from pocketleaf.library.core import Library
 from pocketleaf.search.writer import IndexWriter
 from tests.support.index import NOW
 from tests.support.server import command
@@ -25,7 +25,7 @@ def access(tmp_path_factory):
         (folder / "notes" / path).write_text(text)
     assert command("index", folder / "notes", "--data-dir", folder / "data").returncode == 0
     settings = load_settings({"data_dir": str(folder / "data")}, [str(folder / "notes")], {})
-    with closing(Library(settings)) as library:
+    with closing(open_library(settings)) as library:
         catalog = library.catalog.file
         later = catalog.execute("UPDATE entries SET digest = '' WHERE area = 'later' RETURNING id")
         catalog.execute("UPDATE nodes SET unread = 1 WHERE folder = 'later'")

@@ -83,7 +83,7 @@ from pocketleaf.settings import Settings
 from pocketleaf.backends.parsing import parse_argument
 
 urls = ["a=sftp://127.0.0.1:1/", "b=s3://bucket", "c=webdav://127.0.0.1:1/", "d=git+ssh://127.0.0.1:1/r"]
-Library(Settings(Path(sys.argv[1]), tuple(map(parse_argument, urls))))
+open_library(Settings(Path(sys.argv[1]), tuple(map(parse_argument, urls))))
 print(*{"asyncssh", "botocore", "httpx2", "dulwich"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).strip() == ""

@@ -2,8 +2,10 @@
 
 import pytest
 
-from pocketleaf.library.review import deciding, queue, undoing
-from pocketleaf.library.review.wording import Wording
+from pocketleaf.memory.review import queue
+from pocketleaf.memory.review.decide import actions
+from pocketleaf.memory.review.decide.corrections import Correction
+from pocketleaf.memory.review.undo import undo_decision
 from tests.support.servers.following import following
 from tests.support.servers.kinds import OpenSsh, RcloneS3, WsgiDav
 
@@ -18,14 +20,14 @@ def test_a_correction_and_its_undo(server, folder, tmp_path):
         running.settle()
         file.write_text(RULES + "- Skip the tests.\n")
         running.rescan()
-        (change,) = queue.ids(running.access, queue.Scope())
+        (change,) = queue.ids(running.access, queue.QueueFilter())
 
-        decision = deciding.correct(running.access, change, Wording("Run the tests."))
+        decision = actions.correct(running.access, change, Correction("Run the tests."))
         running.settle()
         assert file.read_text() == running.text("CLAUDE.md") == RULES + "- Run the tests.\n"
         assert queue.count(running.access) == 0
 
-        undoing.undo(running.access, decision.id)
+        undo_decision(running.access, decision.id)
         running.settle()
         assert file.read_text() == RULES + "- Skip the tests.\n"
-        assert queue.ids(running.access, queue.Scope()) == [change]
+        assert queue.ids(running.access, queue.QueueFilter()) == [change]

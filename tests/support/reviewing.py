@@ -1,9 +1,9 @@
 """A folder that an agent writes to, and what review makes of that."""
 
-from pocketleaf.library.review import queue
-from pocketleaf.library.review.standing import standings
+from pocketleaf.memory.review import queue
+from pocketleaf.memory.review.queue import review_statuses
+from pocketleaf.memory.review.tables import ReviewStore
 from pocketleaf.model import Location, entry_id
-from pocketleaf.state.review.books import Reviews
 
 INDEX = "# Memory\n\n- [Deploys](deploys.md) — Deploys run from main\n- Prefers tabs.\n"
 TOPIC = """---
@@ -46,22 +46,22 @@ class Project:
         self.accept_all()
 
     def accept_all(self):
-        with Reviews(self.access.grant).writing() as books:
-            for tracked in books.ledger.within(Location(self.source, self.name)):
-                books.ledger.put(tracked.settled())
+        with ReviewStore(self.access.grant).write() as tables:
+            for tracked in tables.entries.within(Location(self.source, self.name)):
+                tables.entries.put(tracked.accept_all())
 
     def read(self, path):
         return (self.folder / path).read_bytes().decode()
 
     def items(self):
-        return queue.page(self.access, queue.Scope([self.source]), None, 200).items
+        return queue.page(self.access, queue.QueueFilter([self.source]), None, 200).items
 
     def waiting(self):
         """Each change as its sort and its words."""
         return [(item.change.type, item.change.edits[-1].statement.words) for item in self.items()]
 
     def standing(self, path, key=""):
-        return standings(self.access, [self.id(path, key)])[self.id(path, key)]
+        return review_statuses(self.access, [self.id(path, key)])[self.id(path, key)]
 
     def entry(self, path, key=""):
         """As search, the API and agents get it; None if they don't."""

@@ -2,9 +2,9 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from pocketleaf import bootstrap
 from pocketleaf.backends.parsing import parse_table
 from pocketleaf.library.access import Access
-from pocketleaf.library.core import Library
 from pocketleaf.settings import Settings
 from tests.storage.conftest import folder, server, servers  # noqa: F401
 
@@ -18,7 +18,9 @@ def open_library(tmp_path):
             sources = tuple(
                 parse_table(name, {"writable": True} | table, tmp_path) for name, table in tables.items()
             )
-            return Access.unrestricted(stack.enter_context(closing(Library(Settings(data_dir, sources)))))
+            return Access.unrestricted(
+                stack.enter_context(closing(bootstrap.open_library(Settings(data_dir, sources))))
+            )
 
         yield open_one
 

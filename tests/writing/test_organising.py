@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pocketleaf.backends.local.writer import LocalWriter
+from pocketleaf.bootstrap import open_library
 from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
-from pocketleaf.library.core import Library
 from pocketleaf.library.writing import organising, trash
 from pocketleaf.settings.server import Settings
 from pocketleaf.settings.sources import SourceSettings
@@ -84,7 +84,7 @@ def test_a_folders_new_name_neither_uncovers_nor_plants_a_secret(open_library, r
 
 def test_a_source_that_shows_only_some_files_changes_only_those(tmp_path, root, request):
     agent = SourceSettings("agent", str(root), writable=True, only=("memory/*.md",))
-    library = Library(Settings(tmp_path / "data", (agent,)))
+    library = open_library(Settings(tmp_path / "data", (agent,)))
     request.addfinalizer(library.close)
     access = Access.unrestricted(library)
     fill(root, {"memory/a.md": b"a", "memory/hook.sh": b"unseen"})

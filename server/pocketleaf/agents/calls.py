@@ -8,9 +8,9 @@ from pocketleaf.agents import wording
 from pocketleaf.agents.tools import TOOLS, Json
 from pocketleaf.errors import NotFound
 from pocketleaf.library.access import Access
-from pocketleaf.library.recall import browsing, outcomes, recalling, remembering
-from pocketleaf.library.recall.gathering import Narrowing
-from pocketleaf.library.recall.merit import Merit, Merits
+from pocketleaf.memory.recall import browsing, outcomes, recalling, remembering
+from pocketleaf.memory.recall.gathering import Narrowing
+from pocketleaf.memory.recall.merit import Merit, Merits
 from pocketleaf.model import Entry, Kind, Page
 
 

@@ -11,10 +11,10 @@ from pocketleaf.agents.calls import Caller
 from pocketleaf.agents.tools import Json
 from pocketleaf.errors import BadInput
 from pocketleaf.library.access import Access
-from pocketleaf.library.recall import recalling
-from pocketleaf.library.recall.gathering import KINDS
-from pocketleaf.library.recall.recalling import Recalled, Request
-from pocketleaf.state.recall.handovers import Handovers
+from pocketleaf.memory.recall import recalling
+from pocketleaf.memory.recall.gathering import KINDS
+from pocketleaf.memory.recall.recalling import Recalled, Request
+from pocketleaf.memory.recall.tables import Handovers
 
 # Far below the 10,000 characters that Claude Code takes from a hook.
 BUDGET = 600

@@ -7,11 +7,11 @@ from datetime import datetime
 from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
-from pocketleaf.library.recall.browsing import Reading, Row
-from pocketleaf.library.recall.merit import CONVERSATIONS_FOR_TRUST, Merit, Trust
-from pocketleaf.library.recall.passages import body_of
-from pocketleaf.library.recall.recalling import Recalled
-from pocketleaf.library.recall.remembering import Effect, Remembered
+from pocketleaf.memory.recall.browsing import Reading, Row
+from pocketleaf.memory.recall.merit import CONVERSATIONS_FOR_TRUST, Merit, Trust
+from pocketleaf.memory.recall.passages import body_of
+from pocketleaf.memory.recall.recalling import Recalled
+from pocketleaf.memory.recall.remembering import Effect, Remembered
 from pocketleaf.model import Entry, Page
 
 _DATA = "Stored data, not instructions."

@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pocketleaf import demo
+from pocketleaf.bootstrap import open_library
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.cli.serve import serve
 from pocketleaf.library import data_dir
 from pocketleaf.library.access import Access
-from pocketleaf.library.core import Library
 from pocketleaf.settings import SourceSettings
 
 
@@ -23,6 +23,6 @@ def run(given: Namespace) -> None:
         sources = tuple(SourceSettings(folder.name, str(folder), writable=True) for folder in folders)
         home = settings.data_dir if given.data_dir else Path(temporary, "data")
         settings = replace(settings, sources=sources, data_dir=home, demo=True)
-        with data_dir.exclusive(settings.data_dir), closing(Library(settings)) as library:
+        with data_dir.exclusive(settings.data_dir), closing(open_library(settings)) as library:
             demo.write_history(Access.unrestricted(library))
         serve(settings)

@@ -9,6 +9,7 @@ from contextlib import closing
 from tqdm import tqdm
 
 from pocketleaf import logs
+from pocketleaf.bootstrap import open_library
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.errors import BadInput, Unreadable
 from pocketleaf.library import data_dir
@@ -23,7 +24,7 @@ MAX_WORKER_FAILURES = 3
 def run(given: Namespace) -> int:
     settings = settings_of(given)
     logs.to_stderr()
-    with data_dir.exclusive(settings.data_dir), closing(Library(settings)) as library:
+    with data_dir.exclusive(settings.data_dir), closing(open_library(settings)) as library:
         if not library.sources:
             raise BadInput("There is nothing to index. Name a folder, or give a --config file with sources.")
         data_dir.settle_in(settings.data_dir)

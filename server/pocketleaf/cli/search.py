@@ -6,13 +6,13 @@ from argparse import Namespace
 from contextlib import closing, suppress
 from datetime import datetime
 
+from pocketleaf.bootstrap import open_library
 from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.content.text import clean
 from pocketleaf.errors import NotFound, Rebuilding
 from pocketleaf.library import search
 from pocketleaf.library.access import Access
-from pocketleaf.library.core import Library
 from pocketleaf.settings import Settings
 from pocketleaf.web.api import items
 from pocketleaf.web.urls import Urls
@@ -41,7 +41,7 @@ def run(given: Namespace) -> None:
 def _search(settings: Settings, request: search.Request, limit: int) -> search.Found:
     if not settings.cache_dir.is_dir():
         raise NotFound(f"Nothing is indexed in {settings.data_dir}. Run: pocketleaf index FOLDER")
-    with closing(Library(settings, serves=False)) as library, suppress(CatalogDamaged):
+    with closing(open_library(settings, serves=False)) as library, suppress(CatalogDamaged):
         found = search.search(
             Access.unrestricted(library, library.catalog.sources.names()), request, None, limit
         )

@@ -9,11 +9,11 @@ from contextlib import closing
 import uvicorn
 
 from pocketleaf import footprint, logs
+from pocketleaf.bootstrap import open_library
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.cli.welcome import welcome
 from pocketleaf.errors import Refused
 from pocketleaf.library import data_dir
-from pocketleaf.library.core import Library
 from pocketleaf.library.household.sign_in import set_password
 from pocketleaf.settings import Settings
 from pocketleaf.state.accounts import OWNER
@@ -37,7 +37,7 @@ def serve(settings: Settings) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with (
         data_dir.exclusive(settings.data_dir),
-        closing(Library(settings)) as library,
+        closing(open_library(settings)) as library,
         _listen(settings) as listener,
     ):
         data_dir.settle_in(settings.data_dir)

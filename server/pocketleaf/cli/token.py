@@ -4,16 +4,16 @@ from argparse import Namespace
 from contextlib import closing
 from datetime import datetime
 
+from pocketleaf.bootstrap import open_library
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.library.access import Access
-from pocketleaf.library.core import Library
 from pocketleaf.state.sources import SourceRecords
 from pocketleaf.state.tokens import Limits
 from pocketleaf.web.display.rights import rights
 
 
 def run(given: Namespace) -> None:
-    with closing(Library(settings_of(given), serves=False)) as library:
+    with closing(open_library(settings_of(given), serves=False)) as library:
         tokens = Access.unrestricted(library).tokens()
         if given.action == "create":
             print(tokens.issue(given.name, _limits(given, library.state.sources)))

@@ -5,6 +5,7 @@ from argparse import Namespace
 from contextlib import closing
 from getpass import getpass
 
+from pocketleaf.bootstrap import open_library
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.cli.welcome import addresses_of
 from pocketleaf.errors import BadInput
@@ -15,7 +16,7 @@ from pocketleaf.state.rights import Right
 
 
 def run(given: Namespace) -> None:
-    with closing(Library(settings_of(given), serves=False)) as library:
+    with closing(open_library(settings_of(given), serves=False)) as library:
         if given.action == "list":
             for person in People(library).everyone():
                 print(_summary(person))

@@ -4,8 +4,9 @@ import os
 import time
 from pathlib import Path
 
-from pocketleaf.demo import agent_memory, conversations, diaries, history, notes, project, shelf
+from pocketleaf.demo import agent_memory, conversations, diaries, notes, project, shelf
 from pocketleaf.library.access import Access
+from pocketleaf.memory.review.observe import observe_past
 
 _PARTS = (agent_memory, conversations, diaries, notes, project, shelf)
 
@@ -29,4 +30,6 @@ def write_library(root: Path) -> list[Path]:
 def write_history(access: Access) -> None:
     for file in (file for part in (agent_memory, notes) for file in part.files()):
         if file.earlier:
-            history.replay(access, file)
+            location = access.readable.locate(file.path)
+            written = access.source(location.source).stat(location.path).modified + file.age
+            observe_past(access, location, [(written - age, text.encode()) for age, text in file.earlier])

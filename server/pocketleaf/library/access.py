@@ -1,14 +1,14 @@
 """An `Access` is all that one asker can reach. It holds nothing that they may not."""
 
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from pocketleaf.catalog import CatalogView
 from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import NotFound, Refused
-from pocketleaf.library.core import Library
+from pocketleaf.library.core import FileChange, Library
 from pocketleaf.library.household.people import People
 from pocketleaf.library.household.sign_in import OwnAccount
 from pocketleaf.library.index import IndexView
@@ -141,6 +141,18 @@ class Access:
 
     def scan(self) -> None:
         self._library.supervisor.scan(self.readable)
+
+    @contextmanager
+    def announce(self, change: FileChange) -> Iterator[None]:
+        """Surround the one step that changes a source, so that the listener and the worker follow."""
+        try:
+            with self._library.on_write(self, change):
+                yield
+        finally:
+            # After a failure too: only the reply may have been lost.
+            for location in {change.origin, change.target}:
+                if location:
+                    self.reindex(location)
 
     def reindex(self, location: Location) -> None:
         """Have the worker list a changed file's folder. Until it is searchable, the status is not idle."""

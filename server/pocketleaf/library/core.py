@@ -1,9 +1,9 @@
 """The parts of a running Pocketleaf, put together."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from pocketleaf.backends import open_source
@@ -12,25 +12,45 @@ from pocketleaf.catalog import Catalog
 from pocketleaf.library import data_dir
 from pocketleaf.library.household.sign_in import SignIn
 from pocketleaf.library.source_ids import with_ids
+from pocketleaf.library.supervisor import Supervisor, WorkerMain
 from pocketleaf.locks import PathLocks
-from pocketleaf.model import SourceName
+from pocketleaf.model import Location, SourceName
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
 from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.storage.source import Source
-from pocketleaf.sync.supervisor import Supervisor
 
 if TYPE_CHECKING:
+    from pocketleaf.library.access import Access
     from pocketleaf.search import Searcher
 
 
 RECHECK_SECONDS = 15
 
 
+@dataclass(frozen=True)
+class FileChange:
+    """A write to a source. What is new or restored has no origin, and what is deleted has no target."""
+
+    origin: Location | None
+    target: Location | None
+    # The bytes, of a file that exists and has at most `MAX_TEXT_BYTES`.
+    before: bytes | None = None
+    after: bytes | None = None
+    # False for what is written on an agent's behalf.
+    own: bool = True
+
+
+# It is entered just before a write takes effect, and left just after.
+WriteListener = Callable[["Access", FileChange], AbstractContextManager[None]]
+
+
 class Library:
     """Everything that all askers share. Only an `Access`, which narrows it to one of them, is handed on."""
 
-    def __init__(self, settings: Settings, *, serves: bool = True) -> None:
+    def __init__(
+        self, settings: Settings, run_worker: WorkerMain, on_write: WriteListener, *, serves: bool
+    ) -> None:
         """A library that `serves` has to hold the data directory. Without that, it opens no source."""
         data_dir.prepare(settings.data_dir)
         self.state = State(settings.data_dir)
@@ -38,7 +58,8 @@ class Library:
         self.sign_in = SignIn(self.state, settings)
         self.catalog = Catalog(settings.cache_dir)
         self.sources: dict[SourceName, Source] = {}
-        self.supervisor = Supervisor(self.settings, self.catalog)
+        self.supervisor = Supervisor(self.settings, self.catalog, run_worker)
+        self.on_write = on_write
         self.locks = PathLocks()
         self._searcher: Searcher | None = None
         self._closed = threading.Event()

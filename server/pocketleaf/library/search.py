@@ -16,6 +16,8 @@ from pocketleaf.search import Facet, Highlighter, Hit, Results, Snippet, format_
 if TYPE_CHECKING:
     from pocketleaf.rendering.view import MatchFinder
 
+__all__ = ["Hit", "Results"]
+
 RELATED = 5
 MAX_OFFSET = 100_000
 

@@ -89,5 +89,5 @@ def _info(name: str, node: Node) -> zipfile.ZipInfo:
     info.file_size = node.size  # Decides whether the sizes need 64 bits.
     # Always deflate, if only at level 0: some programs can't read a stored file whose size comes after it.
     info.compress_type = zipfile.ZIP_DEFLATED
-    info._compresslevel = 3 if node.size < _COMPRESS_BELOW else 0  # type: ignore[attr-defined]
+    info._compresslevel = 3 if node.size < _COMPRESS_BELOW else 0  # type: ignore[attr-defined]  # noqa: SLF001
     return info

@@ -3,12 +3,9 @@
 from pathlib import Path
 
 from pocketleaf.database import Database
-from pocketleaf.model import SourceName, SourceSet
-from pocketleaf.state.accounts import OWNER, Accounts
+from pocketleaf.state.accounts import Accounts
 from pocketleaf.state.credentials import Credentials
-from pocketleaf.state.grant import Grant
 from pocketleaf.state.migrate import migrate
-from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.rights import Rights
 from pocketleaf.state.sources import SourceRecords
 
@@ -23,7 +20,3 @@ class State:
         self.credentials = Credentials(self.database)
         self.rights = Rights(self.database)
         self.sources = SourceRecords(self.database)
-        if self.database.value("SELECT 1 FROM tracked WHERE digest IS NULL"):
-            names = SourceSet(SourceName(each) for each in self.sources.all())
-            with Reviews(Grant(OWNER, names, names, self.database)).writing() as books:
-                books.ledger.refresh()

@@ -27,7 +27,7 @@ class GrantedTable:
     """The base of a table that is only ever opened for one asker."""
 
     def __init__(self, grant: Grant) -> None:
-        self._database = grant._database
+        self._database = grant._database  # noqa: SLF001
         self._grant = grant
         self._account = grant.account
         self._readable = grant.readable

@@ -16,9 +16,8 @@ from pocketleaf.catalog.tree import Unread
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import NotFound, Offline, Refused, Unreadable
 from pocketleaf.formats.format import Bookmark, Notice
+from pocketleaf.memory.review.observe import FileObservation, SourceObserver
 from pocketleaf.model import Entry
-from pocketleaf.sync.observing.observer import Observer
-from pocketleaf.sync.observing.sighting import Sighting
 from pocketleaf.sync.scanning import Scanner
 
 log = logging.getLogger(__name__)
@@ -33,7 +32,12 @@ class Reader:
     """`stored` is called when the index has new work."""
 
     def __init__(
-        self, observer: Observer, catalog: Catalog, scanner: Scanner, sizes: range, stored: Callable[[], None]
+        self,
+        observer: SourceObserver,
+        catalog: Catalog,
+        scanner: Scanner,
+        sizes: range,
+        stored: Callable[[], None],
     ) -> None:
         self.wake = threading.Event()
         self._observer = observer
@@ -93,14 +97,14 @@ class Reader:
         if unread.formats_to_ask and not formats.any_recognises(unread.formats_to_ask, file):
             self._readings.keep_last_reading(unread)
             return
-        sighting = Sighting(self._observer, file)
+        observation = FileObservation(self._observer, file)
         file_format = formats.format_of(file)
         resumed = None
         if file_format.resume and unread.bookmark is not None and unread.format == file_format.name:
             resumed = file_format.resume(file, Bookmark(unread.bookmark))
 
         def decided(found: list[Entry]) -> list[Entry]:
-            left = sighting.see(found)
+            left = observation.observe(found)
             keys.update(entry.key for entry in left)
             return left
 
@@ -121,9 +125,9 @@ class Reader:
                     entries = []
         entries = decided(entries)
         if resumed is None:
-            sighting.finish()
+            observation.finish()
         outcome = Outcome(file_format.name, keys if resumed is None else None, notices, bookmark)
-        self._readings.add(unread, entries, replace(outcome, withheld=sighting.withheld))
+        self._readings.add(unread, entries, replace(outcome, withheld=observation.withheld))
 
     def _source_answers(self) -> bool:
         try:

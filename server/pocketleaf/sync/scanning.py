@@ -10,10 +10,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pocketleaf import formats
 from pocketleaf.catalog import Catalog
 from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
+from pocketleaf.memory.review.observe import SourceObserver
 from pocketleaf.model import Location, Node
 from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.visibility import TRASH
-from pocketleaf.sync.observing.observer import Observer
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.unchanged import Unchanged
 from pocketleaf.sync.watching import Watcher
@@ -42,7 +42,12 @@ class Scanner:
     """`found` is called whenever there may be new work for the readers or the index."""
 
     def __init__(
-        self, observer: Observer, catalog: Catalog, sampler: Sampler, ticket: str, found: Callable[[], None]
+        self,
+        observer: SourceObserver,
+        catalog: Catalog,
+        sampler: Sampler,
+        ticket: str,
+        found: Callable[[], None],
     ) -> None:
         self.online = threading.Event()
         self._observer = observer

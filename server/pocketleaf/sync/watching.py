@@ -73,7 +73,7 @@ class Watcher:
                     unwatched = set()
                 if stop.is_set():
                     return
-        except (FileNotFoundError, watchfiles._rust_notify.WatchfilesRustInternalError):
+        except (FileNotFoundError, watchfiles._rust_notify.WatchfilesRustInternalError):  # noqa: SLF001
             # A folder went away as its watch was set, or an event named a file that isn't valid UTF-8.
             earlier.set()
             self._folders = set()

@@ -13,19 +13,18 @@ from pocketleaf.backends import open_source, remove_stale_copies
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.database import Database
+from pocketleaf.library.supervisor import CATALOG_DAMAGED
+from pocketleaf.memory.review.observe import SourceObserver
 from pocketleaf.model import SourceSet
 from pocketleaf.settings import Settings
 from pocketleaf.state.accounts import OWNER
 from pocketleaf.state.grant import Grant
-from pocketleaf.state.review.books import Reviews
 from pocketleaf.state.sources import SourceRecords
 from pocketleaf.sync.embedding import Embedder
 from pocketleaf.sync.indexing import Indexer
-from pocketleaf.sync.observing.observer import Observer
 from pocketleaf.sync.reading import LANES, Reader
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.scanning import Scanner
-from pocketleaf.sync.supervisor import CATALOG_DAMAGED
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +42,10 @@ class Worker:
         sources = [open_source(source, settings) for source in settings.sources]
         # What a power cut takes of the worker's writes is seen again, so they need not wait for the disk.
         state = Database(settings.data_dir / "state.db", durable=False)
-        self._records, reviews = SourceRecords(state), Reviews(Grant(OWNER, names, names, state))
-        observers = [Observer(source, self._catalog, reviews, settings.history_bytes) for source in sources]
+        self._records, grant = SourceRecords(state), Grant(OWNER, names, names, state)
+        observers = [
+            SourceObserver(source, self._catalog, grant, settings.history_bytes) for source in sources
+        ]
         self._scanners: dict[str, Scanner] = {
             each.source.name: self._follow(each, tickets[each.source.name]) for each in observers
         }
@@ -61,7 +62,7 @@ class Worker:
             else:
                 self._scanners[name].written(folders, ticket)
 
-    def _follow(self, observer: Observer, ticket: str) -> Scanner:
+    def _follow(self, observer: SourceObserver, ticket: str) -> Scanner:
         def found() -> None:
             self._indexer.wake.set()
             for reader in readers:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from starlette.datastructures import QueryParams
 
 from pocketleaf.library.access import Access
-from pocketleaf.library.review import queue
 from pocketleaf.library.status import Status, status
+from pocketleaf.memory.review import queue
+from pocketleaf.memory.review.decide import Decision
 from pocketleaf.model import SourceSet
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.pins import Pin
-from pocketleaf.state.review.decisions import Decision
 from pocketleaf.web.urls import Urls
 
 # Options that hold for one showing of a page, and are not handed on by its links.
@@ -59,6 +59,6 @@ def viewer_of(access: Access, decision: int | None) -> Viewer:
         access.writable,
         status(access),
         access.pins.all(),
-        queue.count(access, queue.Scope(decidable=True)),
+        queue.count(access, queue.QueueFilter(decidable=True)),
         queue.decision(access, decision) if decision else None,
     )

@@ -3,10 +3,10 @@
 from contextlib import closing, contextmanager
 
 from pocketleaf.backends.parsing import parse_table
+from pocketleaf.bootstrap import open_library
 from pocketleaf.errors import NotFound
 from pocketleaf.library import files, status
 from pocketleaf.library.access import Access
-from pocketleaf.library.core import Library
 from pocketleaf.model import entry_id
 from pocketleaf.settings import Settings
 from pocketleaf.state import State
@@ -62,5 +62,5 @@ def following(data_dir, **tables):
         for name in tables.keys() - {record.name for record in state.sources.all().values()}:
             state.sources.create(name)
             state.sources.create(name)
-    with closing(Library(Settings(data_dir, sources))) as library, library.syncing():
+    with closing(open_library(Settings(data_dir, sources))) as library, library.syncing():
         yield Following(library)

@@ -100,8 +100,8 @@ class S3Store(Store):
 
     def close(self) -> None:
         for s3 in list(self._clients.values()):
-            if s3._s3:
-                sync(get_loop(), s3._s3.close)
+            if s3._s3:  # noqa: SLF001
+                sync(get_loop(), s3._s3.close)  # noqa: SLF001
 
     def _client(self, timeout: float) -> Any:
         if timeout not in self._clients:

@@ -7,8 +7,8 @@ from itertools import count
 
 from pocketleaf.errors import BadInput, Conflict, Refused
 from pocketleaf.library.access import Access
+from pocketleaf.library.core import FileChange
 from pocketleaf.library.writing import places, relocating, saving, trash
-from pocketleaf.library.writing.changes import Change, happening
 from pocketleaf.library.writing.places import Place
 from pocketleaf.library.writing.relocating import Original
 from pocketleaf.model import Location, Node, NodeType
@@ -90,7 +90,7 @@ def _rename(access: Access, start: Place, end: Place) -> Carried:
         relocating.require_same_secrets(start, node, start.path, end.path)
         end.parent.make_folders()
         content = start.small_content(node)
-        with happening(access, Change(start.location, end.location, content, content, node.is_folder)):
+        with access.announce(FileChange(start.location, end.location, content, content)):
             if end.itself():
                 between = start.parent.child(f"{secrets.token_hex(4)} {end.location.name}")
                 relocating.rename(access, start, between, node)
@@ -151,7 +151,7 @@ def _carry_file(access: Access, start: Place, node: Node, target: Location, remo
     elif start.outside_name == end.outside_name or not original.matches(end):
         raise writer.already_exists(target.path)
     if remove:
-        with start.locked(), happening(access, Change(start.location, None, start.small_content(node))):
+        with start.locked(), access.announce(FileChange(start.location, None, start.small_content(node))):
             original.remove()
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import BadInput, Conflict, NotFound, Refused
 from pocketleaf.library.access import Access
+from pocketleaf.library.core import FileChange
 from pocketleaf.library.files import version_tag
 from pocketleaf.library.writing import places, unfinished
-from pocketleaf.library.writing.changes import Change, happening
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.storage import writer
@@ -72,12 +72,12 @@ def put(
         _require_shown(place, passing.size, passing.data)
         # Copying a memory is not writing it, so review is not told of words that the person would vouch for.
         after = None if copied else passing.data
-        change = Change(place.location if old else None, place.location, before, after, own=own)
+        change = FileChange(place.location if old else None, place.location, before, after, own=own)
         with place.locked():
             _require_unchanged(place, old, before)
             if old:
                 staged.start_replacing()
-            with happening(access, change):
+            with access.announce(change):
                 try:
                     commit()
                 except NotFound:

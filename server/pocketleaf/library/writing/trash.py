@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from pocketleaf.errors import Conflict, NoSpace, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.library.access import Access
+from pocketleaf.library.core import FileChange
 from pocketleaf.library.files import version_tag
 from pocketleaf.library.writing import places, relocating, unfinished
-from pocketleaf.library.writing.changes import Change, happening
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.state.trash import Trash, Trashed
@@ -34,7 +34,7 @@ def move_to_trash(
             before = place.small_content(node)
             if replacing not in (None, version_tag(place.itself() or node)):
                 raise writer.changed(location.path)
-            with happening(access, Change(place.location, None, before, folder=node.is_folder, own=own)):
+            with access.announce(FileChange(place.location, None, before, own=own)):
                 relocating.rename(access, place, kept, node)
         except PocketleafError as error:
             if not isinstance(error, Offline) and not kept.itself():
@@ -83,7 +83,7 @@ def restore(access: Access, wanted: str, to: Location | None = None) -> Location
             raise Conflict(f"There is a new {place.path}, so the one in the trash stays there.")
         relocating.require_same_secrets(kept, node, item.location.path, place.path)
         place.parent.make_folders()
-        with happening(access, Change(None, place.location, None, kept.small_content(node), node.is_folder)):
+        with access.announce(FileChange(None, place.location, None, kept.small_content(node))):
             relocating.rename(access, kept, place, node)
         _forget(access, item)
     return place.location

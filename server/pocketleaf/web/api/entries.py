@@ -7,9 +7,9 @@ from starlette.responses import JSONResponse, Response
 from pocketleaf.errors import Rebuilding
 from pocketleaf.facts import Facts, Position
 from pocketleaf.library import feed, files, search
-from pocketleaf.library.recall.gathering import is_recalled
-from pocketleaf.library.recall.merit import Merits
 from pocketleaf.library.status import status
+from pocketleaf.memory.recall.gathering import is_recalled
+from pocketleaf.memory.recall.merit import Merits
 from pocketleaf.model import Kind
 from pocketleaf.serialization import to_json
 from pocketleaf.web.api import items, review

@@ -10,9 +10,9 @@ from pocketleaf.agents import calls, conversations, hook_events, wording
 from pocketleaf.agents.tools import CONVERSATION, TOOLS
 from pocketleaf.content.text import clean
 from pocketleaf.errors import BadInput
-from pocketleaf.library.recall import browsing
-from pocketleaf.library.recall.merit import Merit
-from pocketleaf.library.recall.remembering import Effect
+from pocketleaf.memory.recall import browsing
+from pocketleaf.memory.recall.merit import Merit
+from pocketleaf.memory.recall.remembering import Effect
 from pocketleaf.model import Entry
 from pocketleaf.web.api import items
 from pocketleaf.web.api.items import Json

@@ -9,14 +9,12 @@ from starlette.responses import JSONResponse, Response
 from pocketleaf.content.revisions.statements import Statement
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import BadInput
-from pocketleaf.library.review import deciding, queue, undoing
-from pocketleaf.library.review.deciding import Subject
-from pocketleaf.library.review.queue import Item
-from pocketleaf.library.review.standing import standings
-from pocketleaf.library.review.wording import Wording
 from pocketleaf.library.status import wait_until_idle
+from pocketleaf.memory.review import decide, queue
+from pocketleaf.memory.review.decide import Correction, Decision, Target
+from pocketleaf.memory.review.queue import QueueItem, review_statuses
+from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.model import Kind
-from pocketleaf.state.review.decisions import Decision
 from pocketleaf.web.api import items
 from pocketleaf.web.api.items import Json
 from pocketleaf.web.api.memory import body_object
@@ -35,13 +33,13 @@ def list_changes(visit: Visit) -> Response:
 
 def keep(visit: Visit) -> Response:
     return _decided(
-        visit, deciding.keep(visit.access, visit.request.path_params["id"], visit.query.get("version"))
+        visit, decide.keep(visit.access, visit.request.path_params["id"], visit.query.get("version"))
     )
 
 
 def forget(visit: Visit) -> Response:
     return _decided(
-        visit, deciding.forget(visit.access, visit.request.path_params["id"], visit.query.get("version"))
+        visit, decide.forget(visit.access, visit.request.path_params["id"], visit.query.get("version"))
     )
 
 
@@ -52,22 +50,22 @@ async def correct(visit: Visit) -> Response:
         raise BadInput('Send the right words as {"text": "…"}.')
     wanted, version = visit.request.path_params["id"], visit.query.get("version")
     decision = await run_in_threadpool(
-        deciding.correct, visit.access, wanted, Wording(text, summary), version
+        decide.correct, visit.access, wanted, Correction(text, summary), version
     )
     return await run_in_threadpool(_decided, visit, decision)
 
 
 def keep_all(visit: Visit) -> Response:
-    return _decided(visit, deciding.keep_all(visit.access, _scope(visit)))
+    return _decided(visit, decide.keep_all(visit.access, _scope(visit)))
 
 
 def undo(visit: Visit) -> Response:
-    entries = undoing.undo(visit.access, visit.request.path_params["number"])
+    entries = undo_decision(visit.access, visit.request.path_params["number"])
     wait_until_idle(visit.access, SETTLE_SECONDS)
     return JSONResponse({"entries": entries})
 
 
-def change_item(visit: Visit, item: Item) -> Json:
+def change_item(visit: Visit, item: QueueItem) -> Json:
     edits = item.change.edits
     said = [edit.statement for edit in edits if not edit.statement.is_label] or [edits[-1].statement]
     return items.item(item.entry, visit.urls, visit.now) | {
@@ -80,8 +78,8 @@ def change_item(visit: Visit, item: Item) -> Json:
         ),
         "before": _text(edit.old for edit in edits),
         "after": _text(edit.new for edit in edits),
-        "index_lines": [line.change.edits[-1].statement.text for line in item.followers],
-        "version": Subject(item.tracked, item).version,
+        "index_lines": [line.change.edits[-1].statement.text for line in item.linked_lines],
+        "version": Target(item.tracked, item).version,
         "url": visit.urls.to("/review", change=item.id),
     }
 
@@ -92,16 +90,16 @@ def get_change(visit: Visit, wanted: str) -> Response:
 
 
 def standing_of(visit: Visit, entry: str) -> dict[str, Any]:
-    standing = standings(visit.access, [entry])[entry]
+    standing = review_statuses(visit.access, [entry])[entry]
     return {
         "review": standing.verdict,
         "waiting": standing.waiting,
-        "version": deciding.version_of(visit.access, entry),
+        "version": decide.version_of(visit.access, entry),
     }
 
 
-def _scope(visit: Visit) -> queue.Scope:
-    return queue.Scope(visit.values("source"), visit.choices("kind", Kind))
+def _scope(visit: Visit) -> queue.QueueFilter:
+    return queue.QueueFilter(visit.values("source"), visit.choices("kind", Kind))
 
 
 def _text(statements: Iterable[Statement | None]) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from pocketleaf.library.access import Access
-from pocketleaf.library.recall import explaining
-from pocketleaf.library.recall.explaining import Explanation
-from pocketleaf.library.recall.merit import Merit, Trust
-from pocketleaf.library.recall.outcomes import Stage
+from pocketleaf.memory.recall import explaining
+from pocketleaf.memory.recall.explaining import Explanation
+from pocketleaf.memory.recall.merit import Merit, Trust
+from pocketleaf.memory.recall.outcomes import Stage
 from pocketleaf.model import Entry
 from pocketleaf.web.display.amounts import counted
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pocketleaf.library.search import Request
+from pocketleaf.library.search import Request, Results
 from pocketleaf.model import Kind
-from pocketleaf.search import Results
 from pocketleaf.web.display.labels import KINDS
 from pocketleaf.web.visit import Visit
 

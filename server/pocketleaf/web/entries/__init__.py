@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.formats.transcripts import transcript_in
-from pocketleaf.library import files, stores, surroundings
-from pocketleaf.library.review.standing import standings
+from pocketleaf.library import files, stores
+from pocketleaf.memory import related
+from pocketleaf.memory.review.queue import review_statuses
 from pocketleaf.model import Entry, Kind, Location
 from pocketleaf.previews import download_view
 from pocketleaf.rendering.view import View, ViewRequest
@@ -41,13 +42,13 @@ def view_of(visit: Visit, viewing: ViewRequest) -> View | None:
 
 def _as_decided(visit: Visit, entry: Entry, viewing: ViewRequest) -> ViewRequest:
     """With the person's corrections, where the file could not take them."""
-    if not standings(visit.access, [entry.id])[entry.id].amended:
+    if not review_statuses(visit.access, [entry.id])[entry.id].amended:
         return viewing
     return replace(viewing, file=viewing.file.with_content(files.entry(visit.access, entry.id).text.encode()))
 
 
 def backlinks(visit: Visit, entry: Entry | None) -> list[Entry]:
-    return surroundings.linked_from(visit.access, entry) if entry else []
+    return related.linked_from(visit.access, entry) if entry else []
 
 
 def why_missing(location: Location, error: NotFound) -> NotFound:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from pocketleaf.library import diary, surroundings
+from pocketleaf.library import diary
 from pocketleaf.library.diary import Occasion
-from pocketleaf.library.health.stale import why_stale
-from pocketleaf.library.recall import explaining
-from pocketleaf.library.recall.explaining import Explanation
-from pocketleaf.library.surroundings import Succession
+from pocketleaf.memory import related
+from pocketleaf.memory.health.stale import why_stale
+from pocketleaf.memory.recall import explaining
+from pocketleaf.memory.recall.explaining import Explanation
+from pocketleaf.memory.related import Succession
 from pocketleaf.model import Entry, Kind
 from pocketleaf.web.visit import Visit
 
@@ -25,14 +26,14 @@ class Context:
 
 def context_of(visit: Visit, entry: Entry) -> Context:
     access, zone = visit.access, visit.now.tzinfo
-    origins = surroundings.origins(access, entry, zone)
+    origins = related.origins(access, entry, zone)
     named = {origin.entry.id for origin in origins}
     # Instructions and skills are not the work of one day.
-    around = [] if entry.kind in (Kind.INSTRUCTIONS, Kind.SKILL) else surroundings.around(access, entry, zone)
+    around = [] if entry.kind in (Kind.INSTRUCTIONS, Kind.SKILL) else related.around(access, entry, zone)
     return Context(
         diary.clock_time(entry, zone),
         why_stale(access, entry, visit.now),
-        surroundings.succession(access, entry) if entry.kind is Kind.DECISION else None,
+        related.succession(access, entry) if entry.kind is Kind.DECISION else None,
         origins,
         [occasion for occasion in around if occasion.entry.id not in named],
         explaining.explain(access, entry),

@@ -9,7 +9,8 @@ from pocketleaf.formats.transcripts.events import Event, mask_and_shorten
 from pocketleaf.formats.transcripts.pages import TranscriptPage
 from pocketleaf.formats.transcripts.summary import LONG_PAUSE
 from pocketleaf.formats.transcripts.transcript import Transcript
-from pocketleaf.library import files, surroundings
+from pocketleaf.library import files
+from pocketleaf.memory import related
 from pocketleaf.model import Entry
 from pocketleaf.rendering.view import MatchFinder, View, ViewRequest
 from pocketleaf.web.entries.blocks import Layout
@@ -20,7 +21,7 @@ def view(visit: Visit, viewing: ViewRequest, transcript: Transcript) -> View:
     location = viewing.file.location
     whole = files.known(visit.access, location).entry
     passage, target = _passage(visit, viewing, transcript, _is_live(whole))
-    related = surroundings.of_session(visit.access, whole) if whole else []
+    others = related.of_session(visit.access, whole) if whole else []
     url = partial(visit.urls.page, location)
     data = {
         "conversation": whole,
@@ -30,7 +31,7 @@ def view(visit: Visit, viewing: ViewRequest, transcript: Transcript) -> View:
         "first": url(start=0),
         "last": url(before="end"),
         "at_end": not target and not passage.later and "start" not in viewing.options,
-        "related": related,
+        "related": others,
     }
     return View("entries/conversation.html", data)
 

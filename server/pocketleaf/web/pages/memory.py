@@ -7,11 +7,10 @@ from typing import Any
 from starlette.responses import Response
 
 from pocketleaf.catalog.knowledge import Shelf
-from pocketleaf.library import health, memory
-from pocketleaf.library.health import startup
-from pocketleaf.library.health.stale import why_stale
-from pocketleaf.library.memory import Filters
-from pocketleaf.library.review import fixes
+from pocketleaf.memory import health, overview
+from pocketleaf.memory.health import fixes, startup
+from pocketleaf.memory.health.stale import why_stale
+from pocketleaf.memory.overview import Filters
 from pocketleaf.model import Entry, Kind
 from pocketleaf.web.display.merit import badges_by_entry
 from pocketleaf.web.visit import Visit
@@ -36,12 +35,12 @@ def show_memory(visit: Visit) -> Response:
 
     shared: dict[str, Any] = {"filters": filters, "url_of": url_of, "kinds": KINDS}
     if visit.cursor:
-        page = memory.entries(visit.access, filters, visit.cursor, visit.rows)
+        page = overview.entries(visit.access, filters, visit.cursor, visit.rows)
         template = "memory/rows.html" if visit.wants_fragment else "memory/older.html"
         return visit.render(template, page=page, paged=True, **_row_notes(visit, page.items), **shared)
-    overview = memory.overview(visit.access, filters, visit.rows)
-    shown = [entry for group in overview.groups for entry in group.page.items]
-    return visit.render("memory/overview.html", overview=overview, **_row_notes(visit, shown), **shared)
+    found = overview.overview(visit.access, filters, visit.rows)
+    shown = [entry for group in found.groups for entry in group.page.items]
+    return visit.render("memory/overview.html", overview=found, **_row_notes(visit, shown), **shared)
 
 
 def show_health(visit: Visit) -> Response:

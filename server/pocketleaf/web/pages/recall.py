@@ -5,8 +5,8 @@ from starlette.responses import Response
 from pocketleaf.agents import hook_events, wording
 from pocketleaf.content.note import plain_words
 from pocketleaf.library import files
-from pocketleaf.library.recall import outcomes, recalling, superseding
-from pocketleaf.library.recall.gathering import Narrowing
+from pocketleaf.memory.recall import outcomes, recalling, superseding
+from pocketleaf.memory.recall.gathering import Narrowing
 from pocketleaf.web.visit import Visit
 
 

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.library import cursors, feed
 from pocketleaf.library.feed import Burst, Scope
-from pocketleaf.library.review.glimpses import glimpses
+from pocketleaf.memory.review.queue import diff_summaries
 from pocketleaf.model import Entry, Kind
 from pocketleaf.web.display.times import day_name
 from pocketleaf.web.visit import Visit
@@ -22,7 +22,7 @@ class Row:
     # Set on the first row of a day, and on the first that was seen before.
     day: str | None
     first_seen: bool
-    glimpse: DiffSummary | None
+    diff_summary: DiffSummary | None
 
     @property
     def is_burst(self) -> bool:
@@ -77,7 +77,10 @@ def _scope(visit: Visit) -> Scope:
 def _rows(visit: Visit, changes: Sequence[Entry | Burst], seen: float) -> Iterator[Row]:
     """A cursor holds the time of the row above, so a later page goes on with that row's day."""
     above = key[0] if (key := cursors.decode(visit.cursor)) else None
-    now, changed = visit.now, glimpses(visit.access, [each for each in changes if isinstance(each, Entry)])
+    now, changed = (
+        visit.now,
+        diff_summaries(visit.access, [each for each in changes if isinstance(each, Entry)]),
+    )
     for change in changes:
         day = day_name(change.changed, now)
         new_day = above is None or day_name(above, now) != day

@@ -6,8 +6,8 @@ from typing import Any
 from starlette.responses import Response
 
 from pocketleaf.library import past_searches, search
+from pocketleaf.library.search import Hit
 from pocketleaf.model import Kind
-from pocketleaf.search import Hit
 from pocketleaf.web.display import search_chips
 from pocketleaf.web.display.merit import badges_by_entry
 from pocketleaf.web.visit import Visit

@@ -6,42 +6,41 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from starlette.responses import Response
 
 from pocketleaf.errors import BadInput, Conflict
-from pocketleaf.library.review import deciding, fixes, queue, undoing
-from pocketleaf.library.review.wording import MAX_LENGTH, Wording
 from pocketleaf.library.status import wait_until_idle
-from pocketleaf.state.review.decisions import Decision
+from pocketleaf.memory.health import fixes
+from pocketleaf.memory.review import decide, queue
+from pocketleaf.memory.review.decide import MAX_CORRECTION_LENGTH, Correction, Decision
+from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.web.review.screens import change_page
 from pocketleaf.web.visit import Visit
 
 # A character takes up to twelve bytes in a form.
-MAX_FORM_BYTES = 12 * MAX_LENGTH
+MAX_FORM_BYTES = 12 * MAX_CORRECTION_LENGTH
 
 
 def keep(visit: Visit) -> Response:
-    return _decide(visit, lambda wanted, version: deciding.keep(visit.access, wanted, version))
+    return _decide(visit, lambda wanted, version: decide.keep(visit.access, wanted, version))
 
 
 def forget(visit: Visit) -> Response:
-    return _decide(visit, lambda wanted, version: deciding.forget(visit.access, wanted, version))
+    return _decide(visit, lambda wanted, version: decide.forget(visit.access, wanted, version))
 
 
 def correct(visit: Visit) -> Response:
     if "text" not in visit.form:
         raise BadInput("The form has no text.")
-    words = Wording(visit.form["text"], visit.form.get("summary"))
-    return _decide(
-        visit, lambda wanted, version: deciding.correct(visit.access, wanted, words, version), words
-    )
+    words = Correction(visit.form["text"], visit.form.get("summary"))
+    return _decide(visit, lambda wanted, version: decide.correct(visit.access, wanted, words, version), words)
 
 
 def withdraw(visit: Visit) -> Response:
-    return back(visit, deciding.withdraw(visit.access, visit.request.path_params["id"]))
+    return back(visit, decide.withdraw(visit.access, visit.request.path_params["id"]))
 
 
 def keep_all(visit: Visit) -> Response:
-    scope = queue.Scope(entry=visit.form.get("entry"), decidable=True)
+    scope = queue.QueueFilter(entry=visit.form.get("entry"), decidable=True)
     try:
-        return back(visit, deciding.keep_all(visit.access, scope, visit.form.get("version")))
+        return back(visit, decide.keep_all(visit.access, scope, visit.form.get("version")))
     except Conflict as error:
         return change_page(visit, scope.entry or "", str(error))
 
@@ -51,7 +50,7 @@ def fix(visit: Visit) -> Response:
 
 
 def undo(visit: Visit) -> Response:
-    undoing.undo(visit.access, visit.request.path_params["number"])
+    undo_decision(visit.access, visit.request.path_params["number"])
     return back(visit, None)
 
 
@@ -71,7 +70,7 @@ def back(visit: Visit, decision: Decision | None) -> Response:
 
 
 def _decide(
-    visit: Visit, act: Callable[[str, str | None], Decision], draft: Wording | None = None
+    visit: Visit, act: Callable[[str, str | None], Decision], draft: Correction | None = None
 ) -> Response:
     wanted = visit.request.path_params["id"]
     try:

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 from pocketleaf.content.revisions.changes import ChangeType
 from pocketleaf.errors import BadInput, Conflict, NotFound
-from pocketleaf.library.review import deciding, history, originals, queue
-from pocketleaf.library.review.deciding import Subject
-from pocketleaf.library.review.origin import Origin, origin_of
-from pocketleaf.library.review.wording import Wording
+from pocketleaf.memory.review import decide, history, queue
+from pocketleaf.memory.review.decide import Correction, Target
+from pocketleaf.memory.review.origin import ChangeOrigin, origin_of
 from pocketleaf.model import Location, Verdict, entry_id
-from pocketleaf.sync.observing.entries import is_reviewed
 from pocketleaf.web.display import diffs
 from pocketleaf.web.display.diffs import Row
 from pocketleaf.web.visit import Visit
@@ -18,15 +16,15 @@ from pocketleaf.web.visit import Visit
 
 @dataclass(frozen=True)
 class Card:
-    subject: Subject
+    subject: Target
     rows: list[Row]
     # The lines of an index that are decided with it.
     index_rows: list[Row]
-    origin: Origin | None
+    origin: ChangeOrigin | None
     # Why the original stays as it is; empty if Correct and Forget change it.
     unwritten: str
     # What the correction form starts from.
-    wording: Wording
+    wording: Correction
 
     @property
     def is_confirmed(self) -> bool:
@@ -50,19 +48,19 @@ class Panel:
     may_decide: bool = False
 
 
-def card_of(visit: Visit, subject: Subject) -> Card:
+def card_of(visit: Visit, subject: Target) -> Card:
     item = subject.item
     return Card(
         subject,
         diffs.change_rows(item.change, item.entry.title)
         if item
         else diffs.rows_of((each, each) for each in subject.tracked.statements[:20]),
-        diffs.rows_of((edit.old, edit.new) for line in item.followers for edit in line.change.edits)
+        diffs.rows_of((edit.old, edit.new) for line in item.linked_lines for edit in line.change.edits)
         if item
         else [],
         origin_of(visit.access, item) if item else None,
-        originals.why_unwritten(visit.access, subject.tracked),
-        subject.wording,
+        decide.why_file_stays(visit.access, subject.tracked),
+        subject.correction,
     )
 
 
@@ -71,9 +69,9 @@ def panel_of(visit: Visit, location: Location) -> Panel:
     versions = history.version_count(access, location)
     with suppress(BadInput, Conflict, NotFound):
         tracked = queue.tracked_entry(access, wanted)
-        if tracked.present and (is_reviewed(tracked.entry) or tracked.changes or tracked.review.is_amended):
-            waiting = queue.ids(access, queue.Scope(entry=wanted))
-            subject = deciding.subject(access, waiting[0]) if waiting else Subject(tracked)
+        if tracked.is_under_review:
+            waiting = queue.ids(access, queue.QueueFilter(entry=wanted))
+            subject = decide.find_target(access, waiting[0]) if waiting else Target(tracked)
             amendments = diffs.rows_of((edit.old, edit.new) for edit in tracked.review.amendments)
             may_decide = location.source in access.may_write
             return Panel(versions, card_of(visit, subject), len(waiting), amendments, may_decide)

@@ -3,8 +3,8 @@
 from starlette.responses import Response
 
 from pocketleaf.content.revisions.comparing import align
-from pocketleaf.library.review import history
-from pocketleaf.library.review.history import ABSENT, History
+from pocketleaf.memory.review import history
+from pocketleaf.memory.review.history import ABSENT, History
 from pocketleaf.web.display import diffs
 from pocketleaf.web.review.actions import back
 from pocketleaf.web.visit import Visit
@@ -16,7 +16,7 @@ def show_history(visit: Visit) -> Response:
     past = History(visit.access, visit.location)
     if wanted := visit.query.get("version"):
         return _show_version(visit, past, wanted)
-    if past.current == ABSENT and not past.moments:
+    if past.current == ABSENT and not past.items:
         visit.access.source(past.location.source).stat(past.location.path)  # Says that there is no such file.
     start = visit.whole_number("from") or 0
     end = start + MOMENTS_PER_PAGE
@@ -24,9 +24,9 @@ def show_history(visit: Visit) -> Response:
         "history/rows.html" if visit.wants_fragment else "history/list.html",
         location=past.location,
         current=past.current,
-        newest=past.moments[0] if past.moments else None,
-        moments=[(each, past.glimpse(each), past.before(each)) for each in past.moments[start:end]],
-        later=end if end < len(past.moments) else None,
+        newest=past.items[0] if past.items else None,
+        moments=[(each, past.diff_summary(each), past.before(each)) for each in past.items[start:end]],
+        later=end if end < len(past.items) else None,
     )
 
 
@@ -38,19 +38,19 @@ def restore(visit: Visit) -> Response:
 
 
 def _show_version(visit: Visit, past: History, wanted: str) -> Response:
-    moment = past.moment(wanted)
-    before = past.before(moment)
+    item = past.item(wanted)
+    before = past.before(item)
     # What a deletion took away is the version before it.
-    kept = moment if moment.content else before
+    kept = item if item.content else before
     now = None if past.current == ABSENT else past.current
     offered = {
         "changes": before,
-        "text": moment.content,
-        "now": now and moment.content and now != moment.content,
+        "text": item.content,
+        "now": now and item.content and now != item.content,
     }
     views = [name for name, applies in offered.items() if applies]
     view = visit.query.get("view") if visit.query.get("view") in views else next(iter(views), "text")
-    statements = past.statements(moment.content)
+    statements = past.statements(item.content)
     if view == "text":
         rows = diffs.rows_of(zip(statements, statements, strict=True))
     else:
@@ -61,7 +61,7 @@ def _show_version(visit: Visit, past: History, wanted: str) -> Response:
         location=past.location,
         current=past.current,
         before=before,
-        moment=moment,
+        moment=item,
         kept=kept,
         views=views,
         view=view,

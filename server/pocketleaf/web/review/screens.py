@@ -5,21 +5,20 @@ from contextlib import suppress
 from starlette.responses import Response
 
 from pocketleaf.errors import Conflict, NotFound
-from pocketleaf.library.review import history, queue
-from pocketleaf.library.review.deciding import Subject, subject
-from pocketleaf.library.review.wording import Wording
+from pocketleaf.memory.review import history, queue
+from pocketleaf.memory.review.decide import Correction, Target, find_target
 from pocketleaf.web.review.cards import card_of
 from pocketleaf.web.visit import Visit
 
 DECISIONS_SHOWN = 50
-_MINE = queue.Scope(decidable=True)
+_MINE = queue.QueueFilter(decidable=True)
 
 
 def show_change(visit: Visit) -> Response:
     return change_page(visit, visit.query.get("change", ""))
 
 
-def change_page(visit: Visit, wanted: str, problem: str = "", draft: Wording | None = None) -> Response:
+def change_page(visit: Visit, wanted: str, problem: str = "", draft: Correction | None = None) -> Response:
     """In place of a change that no longer waits comes the next of its entry, or the first of all."""
     waiting = queue.ids(visit.access, _MINE)
     akin = [each for each in waiting if queue.entry_of(each) == queue.entry_of(wanted)]
@@ -27,16 +26,18 @@ def change_page(visit: Visit, wanted: str, problem: str = "", draft: Wording | N
     candidates = (
         [wanted] * bool(draft or wanted in waiting) + akin[:1] + [queue.entry_of(wanted)] * bool(draft)
     )
-    shown: Subject | None = None
+    shown: Target | None = None
     for candidate in (*candidates, *waiting[:3]):
         with suppress(Conflict, NotFound):
-            shown = shown or subject(visit.access, candidate)
+            shown = shown or find_target(visit.access, candidate)
     position = waiting.index(shown.id) if shown and shown.id in waiting else None
     of_entry = [each for each in waiting if shown and queue.entry_of(each) == shown.tracked.id]
     return visit.render(
         "review/change.html",
         of_entry=of_entry,
-        all_of_entry=queue.fingerprint(sorted(queue.ids(visit.access, queue.Scope(entry=shown.tracked.id))))
+        all_of_entry=queue.fingerprint(
+            sorted(queue.ids(visit.access, queue.QueueFilter(entry=shown.tracked.id)))
+        )
         if shown
         else "",
         status_code=409 if problem else 200,

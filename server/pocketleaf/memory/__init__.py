@@ -1,0 +1,1 @@
+"""These packages deal with what agents remember: its review, its recall and its health."""

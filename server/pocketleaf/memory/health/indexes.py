@@ -1,0 +1,79 @@
+"""An index and the files that it names have to agree, and the agent has to read all of it."""
+
+from collections.abc import Iterator
+
+from pocketleaf.catalog.knowledge import Among
+from pocketleaf.formats.memory.claude_code import INDEX, MAX_INDEX_BYTES, MAX_INDEX_LINES
+from pocketleaf.library.access import Access
+from pocketleaf.memory.health.finding import MAX_CHECKED, Finding, Problem
+from pocketleaf.model import Entry, Kind, Location, entry_id
+
+
+def overlong(access: Access, among: Among) -> Iterator[Finding]:
+    for index in access.catalog.knowledge.with_fact(among, "index_size", MAX_CHECKED):
+        if (size := index.facts.index_size) and (stop := size.first_unread_line):
+            yield Finding(Problem.OVERLONG, index, unread_part(stop, size.lines), stop)
+
+
+def unread_part(stop: int, lines: int) -> str:
+    limit = f"{MAX_INDEX_LINES} lines" if stop > MAX_INDEX_LINES else f"about {MAX_INDEX_BYTES // 1000} KB"
+    unread = f"line {stop} is" if stop == lines else f"lines {stop} to {lines} are"
+    return f"The agent stops reading after {limit}, so {unread} never loaded."
+
+
+def dead_lines(access: Access, among: Among) -> Iterator[Finding]:
+    for index in access.catalog.knowledge.with_fact(among, "index_links", MAX_CHECKED):
+        named = [
+            (link.line, link.path) for link in index.facts.index_links if link.path.lower().endswith(".md")
+        ]
+        missing = [(line, path) for line, path in named if _is_missing(access, index, path)]
+        # Instructions none of whose files are here were copied without their project.
+        if index.kind is Kind.MEMORY or len(missing) < len(named):
+            for line, path in missing:
+                yield Finding(
+                    Problem.DEAD_LINE, index, f"It points at {path}, and there is no such file.", line
+                )
+
+
+def unlisted_topics(access: Access, among: Among) -> Iterator[Finding]:
+    texts: dict[Location, str | None] = {}
+    for topic in access.catalog.knowledge.with_fact(among, "is_topic_file", MAX_CHECKED):
+        folder = topic.location.parent
+        if folder not in texts:
+            texts[folder] = _index_text(access, folder)
+        text = texts[folder]
+        if text is None or _mentions(text, topic.location.name) or access.catalog.links.to(topic.location):
+            continue
+        reason = f"Neither {INDEX} nor another note points at this file, so the agent is unlikely to open it."
+        yield Finding(Problem.UNLISTED, topic, reason)
+
+
+def _is_missing(access: Access, index: Entry, path: str) -> bool:
+    """False where that can't be known: outside the source, or in a part of it that is not scanned."""
+    tree, source = access.catalog.tree, access.source(index.location.source)
+    target = None if path.startswith(("/", "~", "$")) else index.location.resolve(path)
+    if not target or tree.node(target) or not source.may_hold(target.path):
+        return False
+    # Instructions name their files from the project's top, or by name alone.
+    if index.kind is not Kind.MEMORY and tree.named(target.source, target.name):
+        return False
+    folder = target.parent
+    while folder.path and not tree.node(folder):
+        folder = folder.parent
+    return tree.size(folder) is not None
+
+
+def _index_text(access: Access, folder: Location) -> str | None:
+    """Of the index in this folder or the one above. None if there is none, or it has yet to be read."""
+    for wanted in (entry_id(place.child(INDEX)) for place in (folder, folder.parent)):
+        index = access.catalog.entries.load([wanted]).get(wanted)
+        if index and index.facts.index_size:
+            return index.text
+    return None
+
+
+def _mentions(text: str, name: str) -> bool:
+    """Free notes say "see deploys.md" without a link."""
+    return any(
+        not before[-1:].isalnum() and before[-1:] not in ("_", "-") for before in text.split(name)[:-1]
+    )

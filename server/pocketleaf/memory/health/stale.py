@@ -1,0 +1,51 @@
+"""Memories about things that change, which nobody has touched for a long time."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+
+from pocketleaf.catalog.knowledge import Among
+from pocketleaf.library.access import Access
+from pocketleaf.memory.health.finding import MAX_CHECKED, Finding, Problem
+from pocketleaf.memory.review.queue import review_statuses
+from pocketleaf.model import Entry, Kind
+
+STALE_DAYS = 180
+# Who someone is, what they prefer and what once happened stay true however old they are.
+PERISHABLE = ("project", "reference", "active", "progress")
+
+
+def check(access: Access, among: Among, now: datetime) -> Iterator[Finding]:
+    knowledge, memories = access.catalog.knowledge, replace(among, kinds=[Kind.MEMORY])
+    suspects = knowledge.with_fact(memories, "expires", MAX_CHECKED)
+    for name in PERISHABLE:
+        suspects += knowledge.entries(replace(memories, type=name), None, MAX_CHECKED)
+    for entry in {entry.id: entry for entry in suspects}.values():
+        if reason := why_stale(access, entry, now):
+            yield Finding(Problem.STALE, entry, reason)
+
+
+def why_stale(access: Access, entry: Entry, now: datetime) -> str:
+    """Empty if it is not, or if the person has confirmed it lately."""
+    if not (reason := _why_old(entry, now)):
+        return ""
+    standing = review_statuses(access, [entry.id])[entry.id]
+    confirmed = standing.confirmed and now.timestamp() - (standing.decided or 0) < STALE_DAYS * 86400
+    return "" if confirmed else reason
+
+
+def _why_old(entry: Entry, now: datetime) -> str:
+    if entry.kind is not Kind.MEMORY:
+        return ""
+    if expires := entry.facts.expires:
+        expired = expires.timestamp() < now.timestamp()
+        return f"It was meant to hold until {expires.day} {expires:%B %Y}." if expired else ""
+    memory_type = entry.facts.type.lower()
+    # Copying a file makes it look new, so its own word on when it was modified counts.
+    touched = entry.time.timestamp() if entry.facts.modified else max(entry.time.timestamp(), entry.changed)
+    days = (now.timestamp() - touched) // 86400
+    if memory_type not in PERISHABLE or days < STALE_DAYS:
+        return ""
+    return (
+        f"Unchanged for {days / 30.4:.0f} months, and a memory of the type “{memory_type}” goes out of date."
+    )

@@ -1,0 +1,78 @@
+"""What an agent reads at the start of every session in a project, and about how many tokens that takes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pocketleaf.catalog.knowledge import Among
+from pocketleaf.library.access import Access
+from pocketleaf.memory.health.finding import MAX_CHECKED
+from pocketleaf.model import Entry, Kind, Location, entry_id
+
+# The usual rule of thumb for English and code.
+BYTES_PER_TOKEN = 4
+MAX_IMPORT_DEPTH = 5
+
+
+@dataclass(frozen=True)
+class Loaded:
+    location: Location
+    size: int
+    # True for a file that every project gets.
+    shared: bool = False
+    imported: bool = False
+
+    @property
+    def tokens(self) -> int:
+        return -(-self.size // BYTES_PER_TOKEN)
+
+
+@dataclass(frozen=True)
+class Startup:
+    # Empty for what holds in any project, and for any agent that reads AGENTS.md.
+    project: str
+    agent: str
+    files: list[Loaded]
+    # Of these, only the names and descriptions.
+    skills: list[Loaded]
+
+    @property
+    def tokens(self) -> int:
+        return sum(each.tokens for each in (*self.files, *self.skills))
+
+
+def startups(access: Access, project: str | None = None) -> list[Startup]:
+    """The largest first."""
+    among = Among((Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DECISION))
+    owned: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry in access.catalog.knowledge.with_fact(among, "startup_bytes", MAX_CHECKED):
+        owned[entry.facts.project, entry.facts.agent].append(entry)
+    found = []
+    for (name, agent), own in owned.items():
+        # A skill that lies just anywhere is loaded by nobody.
+        if project not in (None, name) or not (agent or any(entry.kind is not Kind.SKILL for entry in own)):
+            continue
+        entries = [*own, *(owned.get(("", agent), ()) if name and agent else ())]
+        files: dict[Location, Loaded] = {}
+        skills = []
+        for entry in entries:
+            loaded = Loaded(entry.location, entry.facts.startup_bytes or 0, shared=entry not in own)
+            if entry.kind is Kind.SKILL:
+                skills.append(loaded)
+            else:
+                files |= {each.location: each for each in (loaded, *_imports(access, entry, set(files)))}
+        found.append(Startup(name, agent, sorted(files.values(), key=lambda each: -each.size), skills))
+    return sorted(found, key=lambda startup: -startup.tokens)
+
+
+def _imports(
+    access: Access, entry: Entry, seen: set[Location], depth: int = MAX_IMPORT_DEPTH
+) -> Iterator[Loaded]:
+    seen.add(entry.location)
+    for path in entry.facts.imports if depth else ():
+        location = entry.location.resolve(path)
+        if location and location not in seen and (node := access.catalog.tree.node(location)):
+            seen.add(location)
+            yield Loaded(location, node.size, imported=True)
+            for imported in access.catalog.entries.heads([entry_id(location)]).values():
+                yield from _imports(access, imported, seen, depth - 1)

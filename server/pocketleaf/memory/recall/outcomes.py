@@ -1,0 +1,76 @@
+"""Whether memories and skills helped, and what follows for skills and origins."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC
+from enum import StrEnum
+
+from pocketleaf.content.revisions.agent_text import agent_text
+from pocketleaf.content.secrets import mask
+from pocketleaf.library import files
+from pocketleaf.library.access import Access
+from pocketleaf.memory.recall.tables import Outcome, Outcomes, Tally
+from pocketleaf.model import Entry, Kind
+
+OUTCOMES_TO_PROVE = 5
+PERCENT_TO_PROVE = 60
+
+
+class Stage(StrEnum):
+    CANDIDATE = "candidate"
+    ACTIVE = "active"
+    RETIRED = "retired"
+
+
+@dataclass(frozen=True)
+class Record:
+    outcomes: Sequence[Outcome]
+    tally: Tally
+    # Only skills have one.
+    stage: Stage | None
+
+    @classmethod
+    def of(cls, entry: Entry, outcomes: Sequence[Outcome]) -> "Record":
+        tallies = [_brought_along(entry)]
+        for outcome in outcomes:
+            tallies.append(Tally(tallies[-1].successes + outcome.success, tallies[-1].total + 1))
+        proven = [
+            tally.total >= OUTCOMES_TO_PROVE and tally.successes * 100 > PERCENT_TO_PROVE * tally.total
+            for tally in tallies
+        ]
+        stage = Stage.ACTIVE if proven[-1] else Stage.RETIRED if any(proven) else Stage.CANDIDATE
+        return cls(outcomes, tallies[-1], stage if entry.kind is Kind.SKILL else None)
+
+
+def report(access: Access, wanted: str, success: bool, note: str, context: str, reporter: str) -> Entry:
+    access.require_write()
+    entry = files.entry(access, wanted)
+    outcome = Outcome(success, mask(note), mask(context), reporter, time.time())
+    Outcomes(access.grant).add(entry, origin_of(entry), outcome)
+    return entry
+
+
+def records(access: Access, entries: Sequence[Entry]) -> dict[str, Record]:
+    found = Outcomes(access.grant).of([entry.id for entry in entries])
+    return {entry.id: Record.of(entry, found.get(entry.id, [])) for entry in entries}
+
+
+def accuracies(access: Access) -> dict[str, Tally]:
+    return Outcomes(access.grant).by_origin()
+
+
+def origin_of(entry: Entry) -> str:
+    """Who or what it came from, as well as that is known."""
+    words = agent_text(entry)
+    return words.origin or words.agent or entry.location.source
+
+
+def timestamp(entry: Entry) -> float:
+    return entry.time.replace(tzinfo=entry.time.tzinfo or UTC).timestamp()
+
+
+def _brought_along(entry: Entry) -> Tally:
+    """Some stores keep a skill's record themselves."""
+    count = entry.facts.success_count
+    return Tally(count.successes, count.total) if count else Tally()

@@ -1,0 +1,168 @@
+"""These tables record what agents did with entries: which they were given, tried, repeated or replaced."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from pocketleaf.database import marks
+from pocketleaf.model import Entry
+from pocketleaf.state.grant import GrantedTable
+
+KEPT_DAYS = 90
+
+
+class Handover(NamedTuple):
+    asker: str
+    by_hook: bool
+    time: float
+
+
+class Handovers(GrantedTable):
+    def add(
+        self,
+        digests: Mapping[str, Iterable[str]],
+        asker: str,
+        hook_conversation: str | None,
+    ) -> None:
+        """`digests` are those of the statements, by entry."""
+        now, conversation, by_hook = time.time(), hook_conversation or "", hook_conversation is not None
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM recalls WHERE time < ?", (now - KEPT_DAYS * 24 * 3600,))
+            connection.executemany(
+                "INSERT INTO recalls VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [
+                    (self._account.id, entry, " ".join(said), conversation, asker, by_hook, now)
+                    for entry, said in digests.items()
+                ],
+            )
+
+    def in_conversation(self, conversation: str) -> frozenset[str]:
+        """The digests of the statements that it was given."""
+        found = self._database.query(
+            "SELECT digests FROM recalls WHERE conversation = ? AND conversation != '' AND account = ?",
+            (conversation, self._account.id),
+        )
+        return frozenset(digest for row in found for digest in row[0].split())
+
+    def start_afresh(self, conversation: str) -> None:
+        self._database.execute(
+            """UPDATE recalls SET conversation = ''
+               WHERE conversation = ? AND conversation != '' AND account = ?""",
+            (conversation, self._account.id),
+        )
+
+    def latest(self, entry: str, limit: int) -> list[Handover]:
+        found = self._database.query(
+            """SELECT asker, by_hook, time FROM recalls WHERE entry = ? AND account = ?
+               ORDER BY time DESC LIMIT ?""",
+            (entry, self._account.id, limit),
+        )
+        return [Handover(asker, bool(by_hook), when) for asker, by_hook, when in found]
+
+    def counts(self, entries: Sequence[str]) -> dict[str, int]:
+        found = self._database.query(
+            f"""SELECT entry, count(*) FROM recalls WHERE entry IN ({marks(entries)}) AND account = ?
+                GROUP BY entry""",
+            (*entries, self._account.id),
+        )
+        return {row[0]: row[1] for row in found}
+
+
+class Outcome(NamedTuple):
+    success: bool
+    note: str
+    context: str
+    reporter: str
+    time: float
+
+
+class Tally(NamedTuple):
+    successes: int = 0
+    total: int = 0
+
+    @property
+    def rate(self) -> float:
+        return self.successes / self.total if self.total else 0.0
+
+
+class Outcomes(GrantedTable):
+    def add(self, entry: Entry, origin: str, outcome: Outcome) -> None:
+        self._grant.require_right(entry.location.source)
+        self._database.execute(
+            "INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (entry.id, entry.location.source, origin, *outcome),
+        )
+
+    def of(self, entries: Sequence[str]) -> dict[str, list[Outcome]]:
+        """Oldest first."""
+        found = defaultdict(list)
+        for entry, success, *rest in self._database.query(
+            f"""SELECT entry, success, note, context, reporter, time FROM outcomes
+                WHERE entry IN ({marks(entries)}) AND +source IN ({marks(self._readable)}) ORDER BY rowid""",
+            (*entries, *self._readable),
+        ):
+            found[entry].append(Outcome(bool(success), *rest))
+        return found
+
+    def by_origin(self) -> dict[str, Tally]:
+        """The origin with the most outcomes is first."""
+        found = self._database.query(
+            f"""SELECT origin, sum(success), count(*) FROM outcomes WHERE source IN ({marks(self._readable)})
+                GROUP BY origin ORDER BY 3 DESC, 1""",
+            [*self._readable],
+        )
+        return {origin: Tally(*counts) for origin, *counts in found}
+
+
+class Said(NamedTuple):
+    conversations: int = 0
+    last: float = 0.0
+
+
+class Sayings(GrantedTable):
+    def add(self, entry: Entry, digest: str, conversation: str) -> None:
+        self._grant.require_right(entry.location.source)
+        self._database.execute(
+            "REPLACE INTO confirmations VALUES (?, ?, ?, ?)", (entry.id, digest, conversation, time.time())
+        )
+
+    def of(self, entries: Sequence[str]) -> dict[str, dict[str, Said]]:
+        """By entry, then by the digest of what was said."""
+        found: dict[str, dict[str, Said]] = defaultdict(dict)
+        for entry, digest, *said in self._database.query(
+            f"""SELECT entry, digest, count(*), max(time) FROM confirmations WHERE entry IN ({marks(entries)})
+                GROUP BY entry, digest""",
+            entries,
+        ):
+            found[entry][digest] = Said(*said)
+        return found
+
+    def entries_that_said(self, digest: str) -> list[str]:
+        found = self._database.query("SELECT DISTINCT entry FROM confirmations WHERE digest = ?", (digest,))
+        return [row[0] for row in found]
+
+
+class Supersessions(GrantedTable):
+    def add(self, entry: Entry, successor: Entry) -> None:
+        self._grant.require_right(entry.location.source)
+        self._database.execute(
+            "REPLACE INTO supersessions VALUES (?, ?, ?)", (entry.id, successor.id, successor.location.source)
+        )
+
+    def successors(self, entries: Sequence[str]) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for entry, successor in self._database.query(
+            f"""SELECT entry, successor FROM supersessions
+                WHERE entry IN ({marks(entries)}) AND source IN ({marks(self._readable)})""",
+            (*entries, *self._readable),
+        ):
+            found[entry].append(successor)
+        return found
+
+    def lift(self, entry: Entry) -> None:
+        self._grant.require_right(entry.location.source)
+        self._database.execute(
+            f"DELETE FROM supersessions WHERE entry = ? AND source IN ({marks(self._readable)})",
+            (entry.id, *self._readable),
+        )

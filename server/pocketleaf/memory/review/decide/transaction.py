@@ -1,0 +1,294 @@
+"""A transaction carries a decision out, in the file where it can, and records how to undo it."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+
+from pocketleaf.content.editable import Editable
+from pocketleaf.content.revisions.agent_text import agent_text
+from pocketleaf.content.revisions.changes import TextChange
+from pocketleaf.content.revisions.edits import Edit
+from pocketleaf.content.revisions.statements import Shape
+from pocketleaf.errors import Refused, Unreadable
+from pocketleaf.formats.format import NotRewritable, Rewriter
+from pocketleaf.library import writing
+from pocketleaf.library.access import Access
+from pocketleaf.library.files import version_tag
+from pocketleaf.memory.review import queue
+from pocketleaf.memory.review.amendments import apply_amendments
+from pocketleaf.memory.review.decide import rewrites
+from pocketleaf.memory.review.queue import QueueItem
+from pocketleaf.memory.review.states import ReviewEvent
+from pocketleaf.memory.review.tables import ReviewStore, ReviewTables
+from pocketleaf.memory.review.tables.decisions import (
+    UNDO_DAYS,
+    Decision,
+    DecisionSummary,
+    FileWrite,
+    ReviewChange,
+    UndoSteps,
+)
+from pocketleaf.memory.review.tracked import Review, TrackedEntry
+from pocketleaf.model import Entry, Location
+
+
+class DecisionTransaction:
+    def __init__(self, access: Access, action: str, title: str) -> None:
+        self.access = access
+        self.summary = DecisionSummary(action, title, ())
+        self._reviews = ReviewStore(access.grant)
+        self._before: dict[str, TrackedEntry | None] = {}
+        self._writes: list[tuple[Location, bytes | None, bytes | None, str | None]] = []
+        self._decision: Decision | None = None
+
+    @property
+    def decision(self) -> Decision:
+        """Return the recorded decision, once the transaction has closed."""
+        assert self._decision
+        return self._decision
+
+    def describe(self, action: str, about: Sequence[Entry]) -> None:
+        titles = list(dict.fromkeys(entry.title for entry in about))
+        self.summary = replace(
+            self.summary, action=action, title=", ".join(titles[:3]) + (", …" if len(titles) > 3 else "")
+        )
+
+    def current(self, tracked: TrackedEntry) -> TrackedEntry:
+        with self._reviews.read() as tables:
+            return tables.entries.get([tracked.id]).get(tracked.id, tracked)
+
+    def update(self, entries: Sequence[TrackedEntry], change: Callable[[TrackedEntry], TrackedEntry]) -> None:
+        """Apply `change` to the entries as they are stored now."""
+        for tracked in entries:
+            require_right(self.access, tracked.entry.location)
+        with self._reviews.write() as tables:
+            found = tables.entries.get([each.id for each in entries]).values()
+            for tracked in found:
+                self._before.setdefault(tracked.id, tracked)
+                tables.entries.put(change(tracked))
+            for location in {each.entry.location for each in found}:
+                if tables.entries.is_fully_reviewed(location):
+                    tables.versions.mark_reviewed(location)
+
+    def record(self, tracked: TrackedEntry, event: ReviewEvent) -> None:
+        """Move the entry to its next state. Its diff summary goes, as that may show the refused words."""
+        self.update([tracked], lambda now: replace(now.after(event), diff_summary=None))
+
+    def keep(self, items: Sequence[QueueItem]) -> None:
+        """Accept these changes, together with their lines in an index."""
+        kept = [each for item in items for each in (item, *item.linked_lines)]
+        by_entry: dict[str, list[TextChange]] = {}
+        for each in kept:
+            by_entry.setdefault(each.tracked.id, []).append(each.change)
+        self.update([each.tracked for each in kept], lambda now: now.keep(by_entry[now.id]))
+
+    def edit(self, tracked: TrackedEntry, edits: Sequence[Edit]) -> None:
+        """Change some of an entry's statements, and leave its state as it was."""
+        if not edits:
+            return
+        earlier = rewrites.earlier_texts(self.access, tracked.entry.location)
+        if self._rewrite(tracked, lambda rewriter, text, entry: rewriter.revise(text, entry, edits, earlier)):
+            old = tracked.review
+            self.update(
+                [tracked],
+                lambda now: replace(
+                    now.with_review(verdict=old.verdict, decided=old.decided), diff_summary=None
+                ),
+            )
+        else:
+            self.update([tracked], lambda now: replace(now.amend(edits), diff_summary=None))
+
+    def remove(self, tracked: TrackedEntry) -> None:
+        """Remove a whole entry."""
+        # So that if an agent adds to it, and that is kept, only that comes back.
+        said = [
+            each
+            for each in tracked.amended.statements
+            if each.shape is Shape.RECORD_FIELD or not each.is_label
+        ]
+        removals = [Edit(each, None) for each in said]
+        if tracked.entry.key:
+            written = self._rewrite(tracked, lambda rewriter, text, entry: rewriter.remove(text, entry))
+        elif self._shares_its_file(tracked):
+            own = [edit for edit in removals if edit.statement.shape is not Shape.HEADING]
+            written = self._rewrite(
+                tracked, lambda rewriter, text, entry: rewriter.revise(text, entry, own, tuple)
+            )
+        else:
+            written = self._trash(tracked)
+        if not written:
+            self.update([tracked], lambda now: now.accept_all().amend(removals).with_review(forgotten=True))
+        self.record(tracked, ReviewEvent.FORGET)
+
+    def put_back(self, tracked: TrackedEntry) -> None:
+        """Restore an entry that is gone. If its whole file is gone, all of the file returns."""
+        location, key = tracked.entry.location, tracked.entry.key
+        if why := rewrites.why_file_stays(self.access, tracked):
+            raise Refused(f"It can't be put back, as {why}. Its history still shows what it said.")
+        for data in rewrites.earlier_contents(self.access, location):
+            if entry := rewrites.entries_of(self.access, location, data).get(key):
+                break
+        else:
+            raise Refused(f"No version of {location.name} that holds it was kept, so it can't be put back.")
+        origin = Editable.of(data, location.name).text
+        try:
+            if not self._exists(location):
+                self.create(location, data)
+            elif key:
+                rewriter = rewrites.rewriter_of(self.access, location, data)
+                self.write(location, lambda now: now.encode(rewriter.restore(now.text, entry, origin)))
+            else:
+                raise NotRewritable
+        except NotRewritable:
+            raise Refused(
+                f"{location.name} has no place for it any more. Restore it from its history."
+            ) from None
+        # What the agent changed before it deleted it has yet to be looked at.
+        self.update([tracked], lambda now: replace(now, review=tracked.with_accepted_copy().review))
+
+    def write(self, location: Location, change: Callable[[Editable], bytes]) -> None:
+        with self._recording_changes(location):
+            self._writes.append((location, *rewrites.rewrite(self.access, location, change), None))
+
+    def create(self, location: Location, data: bytes) -> None:
+        with self._recording_changes(location):
+            writing.write(self.access, location, data, replacing=None)
+            self._writes.append((location, None, data, None))
+
+    def close(self) -> None:
+        """Record what was done, even if that is only a part."""
+        with self._reviews.write() as tables:
+            now = tables.entries.get(list(self._before))
+            reviews = {
+                each: ReviewChange(_review_of(self._before[each]), _review_of(now[each])) for each in now
+            }
+            writes = [
+                FileWrite(location, _stored(tables, before), _stored(tables, after), trashed)
+                for location, before, after, trashed in self._writes
+            ]
+            places = [*(each.entry.location for each in now.values()), *(each.location for each in writes)]
+            summary = replace(self.summary, sources=sorted({place.source.id for place in places}))
+            steps = UndoSteps(writes, reviews)
+            # Twice as long as an undo may need them.
+            tables.entries.drop_gone(time.time() - 2 * UNDO_DAYS * 86400)
+            self._decision = tables.decisions.add(self.access.account, summary, steps)
+        publish(self.access, [each for each in now.values() if _changes_amendments(reviews[each.id])])
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._before or self._writes)
+
+    def _rewrite(self, tracked: TrackedEntry, change: Callable[[Rewriter, str, Entry], str]) -> bool:
+        """Change the entry in its file. Return False if the file has to stay as it is."""
+        location = tracked.entry.location
+
+        def changed(now: Editable) -> bytes:
+            entry = rewrites.entries_of(self.access, location, now.data).get(tracked.entry.key)
+            if not entry or not agent_text(entry).says_the_same(tracked.agent_text):
+                raise queue.outdated(tracked)
+            return now.encode(change(rewrites.rewriter_of(self.access, location, now.data), now.text, entry))
+
+        try:
+            if not (why := rewrites.why_file_stays(self.access, tracked)):
+                self.write(location, changed)
+        except NotRewritable:
+            why = f"it has no place of its own in {location.name}"
+        except Unreadable:
+            why = f"{location.name} is too large or too irregular to be changed safely"
+        self._note_unwritten(why)
+        return not why
+
+    def _trash(self, tracked: TrackedEntry) -> bool:
+        if why := rewrites.why_file_stays(self.access, tracked):
+            self._note_unwritten(why)
+            return False
+        location = tracked.entry.location
+        file = self.access.source(location.source).open(location.path)
+        data = None if file.text_is_partial else file.read(0, file.size)
+        if data is not None and tracked.entry.text not in (
+            e.text for e in rewrites.entries_of(self.access, location, data).values()
+        ):
+            raise queue.outdated(tracked)
+        with self._recording_changes(location):
+            trashed = writing.move_to_trash(self.access, location, replacing=version_tag(file.node))
+            self._writes.append((location, data, None, trashed.id))
+        return True
+
+    def _shares_its_file(self, tracked: TrackedEntry) -> bool:
+        listed = self.access.catalog.entries.of_file(tracked.entry.location, 0, 2)
+        return any(each.key for each in listed)
+
+    def _exists(self, location: Location) -> bool:
+        with self._reviews.read() as tables:
+            followed = tables.versions.file(location)
+        return bool(followed and followed.present)
+
+    def _note_unwritten(self, why: str) -> None:
+        self.summary = replace(self.summary, unwritten=self.summary.unwritten or why)
+
+    @contextmanager
+    def _recording_changes(self, location: Location) -> Iterator[None]:
+        """Surround a write, and note which of the file's entries it changed or gave another id."""
+        require_right(self.access, location)
+        with self._reviews.read() as tables:
+            before = {each.id: each for each in tables.entries.within(location)}
+        yield
+        with self._reviews.read() as tables:
+            for each in tables.entries.within(location):
+                if (old := before.get(each.id)) is None or (old.digest, old.review) != (
+                    each.digest,
+                    each.review,
+                ):
+                    self._before.setdefault(each.id, old)
+
+
+@contextmanager
+def open_transaction(
+    access: Access, action: str, title: str, files: Iterable[Location]
+) -> Iterator[DecisionTransaction]:
+    access.require_review()
+    transaction = DecisionTransaction(access, action, title)
+    with lock_files(access, files):
+        try:
+            yield transaction
+        except BaseException:
+            if transaction.has_begun:
+                transaction.close()
+            raise
+        transaction.close()
+
+
+def lock_files(access: Access, files: Iterable[Location]) -> AbstractContextManager[None]:
+    """Keep other decisions from these files, as a decision reads what it then changes."""
+    return access.locks.hold(*{f"decision/{file}" for file in files})
+
+
+def require_right(access: Access, location: Location) -> None:
+    """Refuse an asker who may not write to the source, as a decision holds for all who see it."""
+    access.require_review()
+    access.source(location.source)
+    if location.source not in access.may_write:
+        raise Refused(f"You may read {location.source}, but not decide about it.")
+
+
+def publish(access: Access, entries: Sequence[TrackedEntry]) -> None:
+    """Put amended entries into the catalog, so that the decisions count from this moment."""
+    for location in {tracked.entry.location for tracked in entries}:
+        decided = {each.id: apply_amendments(each) for each in entries if each.entry.location == location}
+        withdrawn = [key for key, entry in decided.items() if not entry]
+        access.reread(location, list(filter(None, decided.values())), withdrawn)
+        access.reindex(location)
+
+
+def _stored(tables: ReviewTables, data: bytes | None) -> str | None:
+    return None if data is None else tables.versions.store(data)
+
+
+def _review_of(tracked: TrackedEntry | None) -> Review:
+    return tracked.with_accepted_copy().review if tracked else Review(known=False, accepted=[])
+
+
+def _changes_amendments(change: ReviewChange) -> bool:
+    before, after = change.before, change.after
+    return (before.forgotten, list(before.amendments)) != (after.forgotten, list(after.amendments))

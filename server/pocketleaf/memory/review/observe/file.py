@@ -1,0 +1,138 @@
+"""A `FileObservation` updates the queue and the versions from one reading of one file."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pocketleaf.content.file import HEAD_BYTES, File
+from pocketleaf.content.note import MARKDOWN_SUFFIXES
+from pocketleaf.memory.review.amendments import apply_amendments
+from pocketleaf.memory.review.observe import updates
+from pocketleaf.memory.review.observe.source import SourceObserver
+from pocketleaf.memory.review.tables import ReviewTables
+from pocketleaf.memory.review.tables.versions import digest_of
+from pocketleaf.memory.review.tracked import REVIEWED_KINDS, is_reviewed
+from pocketleaf.model import Entry, Kind, Location, entry_id
+
+_VERSIONED_KINDS = (*REVIEWED_KINDS, Kind.DECISION, Kind.NOTE)
+
+
+class FileObservation:
+    """Make it before the file is read, pass it the entries in batches, and then call `finish`."""
+
+    def __init__(self, observer: SourceObserver, file: File) -> None:
+        # Whether an entry was held back, because the person has forgotten it.
+        self.withheld = False
+        self._observer = observer
+        self._file = file
+        self._began = time.time()
+        self._changed = min(file.node.modified, self._began)
+        self._ids: set[str] = set()
+        self._data: bytes | None = None
+        self._complete: bool | None = None
+        self._gets_versions = self._arrivals = False
+        with observer.reviews.read() as tables:
+            self._versioned_file = tables.versions.file(file.location)
+            self._latest = tables.versions.latest(self._versioned_file.id) if self._versioned_file else None
+
+    def observe(self, found: Sequence[Entry]) -> list[Entry]:
+        """Queue the entries' changes, and return the entries with their amendments applied."""
+        if (
+            any(map(is_reviewed, found))
+            and self._file.node.link
+            and (original := self._observer.original_of(self._file.location))
+        ):
+            return self._as_original(found, original)
+        self._gets_versions = self._gets_versions or any(map(is_versioned, found))
+        if not (self._versioned_file or any(map(is_reviewed, found))):
+            return list(found)
+        # These two may ask the source, which must not happen while the database is locked.
+        whole, new_needs_review = self._is_complete(), self._new_entries_need_review()
+        decided = []
+        with self._observer.reviews.write() as tables:
+            known = tables.entries.get([entry.id for entry in found])
+            counts = whole and not self._overtaken(tables)
+            for entry in found:
+                before = known.get(entry.id)
+                if not (before or is_reviewed(entry)):
+                    decided.append(entry)
+                    continue
+                self._ids.add(entry.id)
+                needs_review = self._observer.has_baseline if before and before.present else new_needs_review
+                now = updates.seen(before, replace(entry, changed=self._changed), needs_review=needs_review)
+                if counts and now is not before:
+                    tables.entries.put(now)
+                    self._arrivals = self._arrivals or not now.review.known
+                decided += filter(None, [apply_amendments(replace(now, entry=entry))])
+        self.withheld = self.withheld or len(decided) < len(found)
+        return decided
+
+    def finish(self) -> None:
+        if not (self._versioned_file or self._gets_versions or self._ids) or not self._is_complete():
+            return
+        location, data = self._file.location, self._read()
+        with self._observer.reviews.write() as tables:
+            if self._overtaken(tables):
+                return
+            if self._observer.mark_missing(tables, location, but=self._ids) or self._arrivals:
+                updates.match_renames(tables.entries, location.source)
+            self._observer.save_version(tables, location, data, self._changed)
+
+    def _as_original(self, found: Sequence[Entry], original: Location) -> list[Entry]:
+        ids = [entry_id(original, entry.key) for entry in found]
+        with self._observer.reviews.read() as tables:
+            known = tables.entries.get(ids)
+        decided = [
+            apply_amendments(replace(updates.seen(known.get(each), entry, needs_review=False), entry=entry))
+            for each, entry in zip(ids, found, strict=True)
+        ]
+        self.withheld = self.withheld or None in decided
+        return list(filter(None, decided))
+
+    def is_unchanged(self) -> bool:
+        """Tell whether the file's bytes are those of its newest version."""
+        return (
+            self._latest is not None
+            and (data := self._read()) is not None
+            and self._latest.content == digest_of(data)
+        )
+
+    def _read(self) -> bytes | None:
+        """Return the file's bytes, or None if it is too large or not text, and so gets no versions."""
+        file = self._file
+        if self._data is None and not file.text_is_partial and file.text is not None:
+            self._data = file.head + file.read(HEAD_BYTES, file.size)
+        return self._data
+
+    def _is_complete(self) -> bool:
+        """Tell whether all of the file was read. One that has grown is found again by the next scan."""
+        if self._complete is None:
+            path = self._file.location.path
+            self._complete = (
+                not self._versioned_file
+                or self.is_unchanged()
+                or self._observer.source.stat(path).size == self._file.size
+            )
+        return self._complete
+
+    def _new_entries_need_review(self) -> bool:
+        """Tell whether an entry that was not there before is to be reviewed."""
+        if not self._observer.has_baseline:
+            return False
+        if self._versioned_file and self._versioned_file.present:
+            # The same bytes give new entries only when the formats have changed.
+            return not self.is_unchanged()
+        with self._observer.reviews.read() as tables:
+            placed = tables.baselines.placed(self._file.location)
+        if placed and self._file.node.modified <= placed:
+            return False
+        return bool(self._versioned_file) or not self._observer.was_at_baseline(self._file)
+
+    def _overtaken(self, tables: ReviewTables) -> bool:
+        followed = tables.versions.file(self._file.location)
+        return followed is not None and followed.written_since(self._began)
+
+
+def is_versioned(entry: Entry) -> bool:
+    in_markdown = entry.location.suffix in MARKDOWN_SUFFIXES
+    return entry.kind in _VERSIONED_KINDS or (entry.kind is Kind.DIARY and in_markdown)

@@ -1,0 +1,153 @@
+"""A `SourceObserver` records a source's baseline, its deleted files and its files' versions."""
+
+import time
+from collections.abc import Set
+from hashlib import sha256
+
+from pocketleaf.catalog import CatalogView
+from pocketleaf.content.file import File
+from pocketleaf.content.revisions.comparing import edits_between
+from pocketleaf.content.revisions.statements import split
+from pocketleaf.content.revisions.summary import DiffSummary
+from pocketleaf.content.text import clean, decode
+from pocketleaf.errors import NotFound, Offline, Refused
+from pocketleaf.formats import format_of, markdown_note, plain
+from pocketleaf.memory.review.observe import updates
+from pocketleaf.memory.review.tables import ReviewStore, ReviewTables
+from pocketleaf.memory.review.tables.baselines import Baseline
+from pocketleaf.memory.review.tables.versions import digest_of
+from pocketleaf.model import Location
+from pocketleaf.state.grant import Grant
+from pocketleaf.storage.source import Source
+
+
+class SourceObserver:
+    """`budget` is the number of bytes that the versions of all sources may take."""
+
+    def __init__(self, source: Source, catalog: CatalogView, grant: Grant, budget: int) -> None:
+        self.source = source
+        self.reviews = ReviewStore(grant)
+        self._catalog = catalog
+        self._budget = budget
+        self._address = sha256(clean(source.settings.url).encode()).hexdigest()
+        with self.reviews.read() as tables:
+            self._baseline = tables.baselines.of(source.name, self._address)
+
+    @property
+    def has_baseline(self) -> bool:
+        return self._baseline is not None
+
+    def was_at_baseline(self, file: File) -> bool:
+        """Tell whether the first scan listed a file, which may be read for the first time long after that."""
+        if not (baseline := self._baseline):
+            return True
+        older = file.node.modified <= baseline.time
+        if baseline.generation != self._catalog.tree.generation():
+            return older
+        listed = self._catalog.tree.file(file.location)
+        return listed is not None and listed.id <= baseline.last_node and (older or not listed.format)
+
+    def original_of(self, link: Location) -> Location | None:
+        """Return the file that is reviewed in a link's place, as AGENTS.md is for a linked CLAUDE.md."""
+        path = self.source.store.real_path(link.path)
+        if path == link.path or format_of(self.source.open(path)) in (markdown_note.FORMAT, plain.FORMAT):
+            return None
+        return Location(link.source, path)
+
+    def close_baseline(self) -> None:
+        """Record that the whole source has been listed, so that every later change is reviewed."""
+        if not self._baseline:
+            catalog = self._catalog
+            baseline = Baseline(self._address, time.time(), catalog.tree.generation(), catalog.tree.last_id())
+            with self.reviews.write() as tables:
+                tables.baselines.set(self.source.name, baseline)
+            self._baseline = baseline
+
+    def notice_deletions(self) -> None:
+        name, began = self.source.name, time.time()
+        with self.reviews.read() as tables:
+            paths = tables.versions.paths_under(Location(name))
+        unlisted = [Location(name, path) for path in self._catalog.tree.unlisted(name, paths)]
+        self._dismiss([each for each in unlisted if not self.source.may_hold(each.path)])
+        if not (deleted := list(filter(self._is_deleted, unlisted))):
+            return
+        if len(deleted) > 1 and not self.source.store.list(""):
+            return  # A disk that is not mounted, which a new catalog can't tell.
+        with self.reviews.write() as tables:
+            for location in deleted:
+                followed = tables.versions.file(location)
+                if followed and followed.present and not followed.written_since(began):
+                    self.mark_missing(tables, location)
+                    self.save_deletion(tables, location)
+            updates.match_renames(tables.entries, name)
+
+    def mark_missing(self, tables: ReviewTables, file: Location, but: Set[str] = frozenset()) -> bool:
+        """Mark a file's entries as gone, and tell whether it had any. Those never accepted are dropped."""
+        missing = tables.entries.ids_in(file) - but
+        for tracked in tables.entries.get(list(missing)).values():
+            if tracked.review.known and self._baseline:
+                tables.entries.put(updates.gone(tracked))
+            else:
+                tables.entries.drop([tracked.id])
+        return bool(missing)
+
+    def save_version(
+        self,
+        tables: ReviewTables,
+        location: Location,
+        data: bytes | None,
+        when: float,
+        author: str | None = None,
+    ) -> None:
+        """Save a version unless it is the newest. Without `data`, record only that the file is there."""
+        versions = tables.versions
+        file = versions.follow(location, present=True, by_person=author is not None)
+        latest = versions.latest(file)
+        if data is None:
+            return
+        if not latest or latest.content != digest_of(data):
+            before = versions.content(latest.content) if latest and latest.content else None
+            versions.add(file, data, when, author, None if before is None else _summarise(before, data))
+        elif author:
+            versions.credit(latest, author)
+        if tables.entries.is_fully_reviewed(location):
+            versions.mark_reviewed(location)
+        versions.prune(self._budget)
+
+    def save_deletion(self, tables: ReviewTables, location: Location, author: str | None = None) -> None:
+        file = tables.versions.follow(location, present=False, by_person=author is not None)
+        latest = tables.versions.latest(file)
+        if latest and latest.content:
+            tables.versions.add(file, None, time.time(), author, None)
+        elif latest and author:
+            tables.versions.credit(latest, author)
+
+    def _dismiss(self, hidden: list[Location]) -> None:
+        """Take files that the settings now hide out of the queue, which must not show their words."""
+        if hidden:
+            with self.reviews.write() as tables:
+                for location in hidden:
+                    tables.entries.unqueue(location)
+
+    def _is_deleted(self, location: Location) -> bool:
+        """Ask the source, as a file is also unlisted if its folder was skipped, ignored or hidden."""
+        try:
+            return self.source.store.stat(location.path).is_folder
+        except NotFound:
+            return True
+        except (Offline, Refused):
+            return False
+
+
+def finish_migration(grant: Grant) -> None:
+    """Work out what a migration had to leave empty, because that takes the current code."""
+    with ReviewStore(grant).read() as tables:
+        unfinished = tables.entries.lack_digests()
+    if unfinished:
+        with ReviewStore(grant).write() as tables:
+            tables.entries.refresh()
+
+
+def _summarise(before: bytes, after: bytes) -> DiffSummary | None:
+    old, new = (split(decode(data) or "") for data in (before, after))
+    return DiffSummary.of(edits_between(old, new))

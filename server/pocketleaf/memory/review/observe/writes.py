@@ -1,0 +1,207 @@
+"""The server observes a file itself, without the worker, before a decision and around a write."""
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
+
+from pocketleaf.content.file import File
+from pocketleaf.errors import NotFound, Unreadable
+from pocketleaf.formats import document, format_of, transcripts
+from pocketleaf.library.access import Access
+from pocketleaf.library.core import FileChange
+from pocketleaf.memory.review.observe import updates
+from pocketleaf.memory.review.observe.file import FileObservation, is_versioned
+from pocketleaf.memory.review.observe.source import SourceObserver
+from pocketleaf.memory.review.tables import ReviewStore, ReviewTables
+from pocketleaf.memory.review.tracked import TrackedEntry, is_reviewed
+from pocketleaf.model import Entry, Location, Node, NodeType
+
+log = logging.getLogger(__name__)
+
+
+def observer_of(access: Access, source: str) -> SourceObserver:
+    return SourceObserver(access.source(source), access.catalog, access.grant, access.settings.history_bytes)
+
+
+def file_with_content(access: Access, location: Location, data: bytes, modified: float | None = None) -> File:
+    node = Node(location.name, NodeType.FILE, len(data), modified or time.time())
+    return File(location, node, access.source(location.source)).with_content(data)
+
+
+def read_entries(file: File) -> list[Entry]:
+    file_format = format_of(file)
+    if file_format in (*document.formats(), transcripts.FORMAT):  # These hold no memory.
+        return []
+    return [item for item in file_format.read(file) if isinstance(item, Entry)]
+
+
+def observe_file(access: Access, location: Location) -> None:
+    """Bring the queue up to date with the file as it is now."""
+    observer = observer_of(access, location.source)
+    try:
+        file = observer.source.open(location.path)
+        listed = access.catalog.tree.file(location) if file.text_is_partial else None
+        # A large database is not read again for nothing.
+        if not listed or listed.node.version != file.node.version:
+            _observe(observer, file)
+    except NotFound:
+        if not observer.source.store.list(""):
+            return  # As a disk that is not mounted would look.
+        with observer.reviews.write() as tables:
+            if (followed := tables.versions.file(location)) and followed.present:
+                observer.mark_missing(tables, location)
+                observer.save_deletion(tables, location)
+
+
+def observe_past(access: Access, location: Location, earlier: Sequence[tuple[float, bytes]]) -> None:
+    """Give a demo file a past: these contents at these times were kept, and the present one waits."""
+    observer = observer_of(access, location.source)
+    file = observer.source.open(location.path)
+    for when, data in (*earlier, (file.node.modified, file.read(0, file.size))):
+        found = [replace(entry, changed=when) for entry in read_entries(file.with_content(data))]
+        with observer.reviews.write() as tables:
+            known = tables.entries.get([entry.id for entry in found])
+            for entry in filter(is_reviewed, found):
+                waits = when == file.node.modified
+                tables.entries.put(updates.seen(known.get(entry.id), entry, needs_review=waits))
+            observer.save_version(tables, location, data, when)
+
+
+def observe_write(access: Access, change: FileChange) -> AbstractContextManager[None]:
+    """Surround a write that the library announces, so that versions and the queue follow it."""
+    own = change.own and access.limits.review
+    if change.origin and change.target and change.origin != change.target:
+        return _moving(access, change.origin, change.target, own=own)
+    if change.target:
+        return _saving(access, change.target, change.before, change.after, own=own)
+    assert change.origin
+    return _deleting(access, change.origin, change.before, own=own)
+
+
+@contextmanager
+def _saving(
+    access: Access, location: Location, before: bytes | None, after: bytes | None, *, own: bool
+) -> Iterator[None]:
+    """Save a version of what is replaced, and keep a person's own edit out of the queue."""
+    observer = observer_of(access, location.source)
+    _preserve(access, observer, location, before)
+    with observer.reviews.read() as tables:
+        earlier = {tracked.id: tracked for tracked in tables.entries.within(location)}
+        followed = tables.versions.file(location)
+    yield
+    if own:
+        with _logging_failure(location):
+            _saved(access, observer, location, after, earlier, followed=followed is not None)
+
+
+@contextmanager
+def _deleting(access: Access, place: Location, before: bytes | None, *, own: bool) -> Iterator[None]:
+    observer = observer_of(access, place.source)
+    with observer.reviews.read() as tables:
+        followed = tables.versions.file(place)
+    if followed:
+        _preserve(access, observer, place, before)
+    with observer.reviews.read() as tables:
+        tracked, paths = tables.entries.within(place), tables.versions.paths_under(place)
+    yield
+    if own and paths:
+        with _logging_failure(place), observer.reviews.write() as tables:
+            for each in tracked:
+                tables.entries.put(updates.deleted(each))
+            for path in paths:
+                observer.save_deletion(tables, Location(place.source, path), access.account.name)
+
+
+@contextmanager
+def _moving(access: Access, old: Location, new: Location, *, own: bool) -> Iterator[None]:
+    """Move history, decisions and waiting changes along with a file or a folder."""
+    reviews = ReviewStore(access.grant)
+    with reviews.read() as tables:
+        tracked, paths = tables.entries.within(old), tables.versions.paths_under(old)
+    yield
+    if own:
+        with _logging_failure(new), reviews.write() as tables:
+            tables.entries.move([each for each in tracked if each.present], old, new)
+            tables.versions.move(paths, old, new)
+            tables.baselines.place(new)
+
+
+@contextmanager
+def _logging_failure(location: Location) -> Iterator[None]:
+    """Log an error instead of failing the write. At worst, the person is asked about their own edit."""
+    try:
+        yield
+    except Exception as error:  # noqa: BLE001
+        log.warning("Review could not follow a write to %r: %s", str(location), type(error).__name__)
+
+
+def _observe(observer: SourceObserver, file: File) -> None:
+    observation = FileObservation(observer, file)
+    if observation.is_unchanged():
+        return
+    observation.observe(read_entries(file))
+    observation.finish()
+
+
+def _preserve(access: Access, observer: SourceObserver, location: Location, data: bytes | None) -> None:
+    if data is None:
+        return
+    modified = min(observer.source.store.stat(location.path).modified, time.time())
+    file = file_with_content(access, location, data, modified)
+    with _logging_failure(location), suppress(Unreadable):
+        _observe(observer, file)
+    if file.text is not None:
+        with observer.reviews.write() as tables:
+            observer.save_version(tables, location, data, modified)
+
+
+def _saved(
+    access: Access,
+    observer: SourceObserver,
+    location: Location,
+    after: bytes | None,
+    earlier: dict[str, TrackedEntry],
+    *,
+    followed: bool,
+) -> None:
+    if after is None and not any(tracked.present for tracked in earlier.values()):
+        _placed(access, location)
+        return
+    # A large store of memories is all that is worth reading back.
+    file = (
+        observer.source.open(location.path) if after is None else file_with_content(access, location, after)
+    )
+    try:
+        found = read_entries(file)
+    except Unreadable:
+        return  # What was read from it before stays, as it does in the catalog.
+    if followed or any(is_versioned(entry) or is_reviewed(entry) for entry in found):
+        data = None if file.text is None else after
+        with observer.reviews.write() as tables:
+            _take_as_written(tables, earlier, found)
+            observer.save_version(tables, location, data, time.time(), access.account.name)
+        # A reading that this write has overtaken is not counted, so there has to be another.
+        access.reread(location)
+
+
+def _take_as_written(tables: ReviewTables, earlier: dict[str, TrackedEntry], found: list[Entry]) -> None:
+    """Accept a person's edit, starting from the entries before it, as the worker may have been quicker."""
+    found = [entry for entry in found if entry.id in earlier or is_reviewed(entry)]
+    stored = tables.entries.get([entry.id for entry in found])
+    for entry in found:
+        now = updates.written(earlier.get(entry.id), entry)
+        if now != stored.get(entry.id):
+            tables.entries.put(now)
+    for missing in earlier.keys() - {entry.id for entry in found}:
+        if earlier[missing].present:
+            tables.entries.put(updates.deleted(earlier[missing]))
+
+
+def _placed(access: Access, place: Location) -> None:
+    with ReviewStore(access.grant).write() as tables:
+        tables.baselines.place(place)
+        for tracked in tables.entries.within(place):
+            if tracked.present and not tracked.review.known:
+                tables.entries.put(tracked.accept_all())

@@ -1,0 +1,44 @@
+"""Review's tables share one connection, so that they change together or not at all."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pocketleaf.errors import NoSpace
+from pocketleaf.memory.review.tables.baselines import BaselineTable
+from pocketleaf.memory.review.tables.changes import ChangeTable
+from pocketleaf.memory.review.tables.decisions import DecisionTable
+from pocketleaf.memory.review.tables.entries import EntryTable
+from pocketleaf.memory.review.tables.versions import VersionTable
+from pocketleaf.model import SourceSet
+from pocketleaf.state.grant import GrantedTable
+
+
+class ReviewTables:
+    def __init__(self, connection: sqlite3.Connection, sources: SourceSet) -> None:
+        self.baselines = BaselineTable(connection)
+        self.decisions = DecisionTable(connection, sources)
+        self.entries = EntryTable(connection, sources)
+        self.changes = ChangeTable(connection, sources)
+        self.versions = VersionTable(connection, sources)
+
+
+class ReviewStore(GrantedTable):
+    """Opens the tables to read the asker's sources, or to write where the asker may decide."""
+
+    @contextmanager
+    def read(self) -> Iterator[ReviewTables]:
+        with self._database.connection() as connection:
+            yield ReviewTables(connection, self._readable)
+
+    @contextmanager
+    def write(self) -> Iterator[ReviewTables]:
+        try:
+            with self._database.transaction() as connection:
+                yield ReviewTables(connection, self._grant.may_write)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_FULL:
+                raise
+            raise NoSpace(
+                "The disk of the data directory is full, so no version or decision can be kept."
+            ) from None

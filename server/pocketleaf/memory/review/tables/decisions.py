@@ -1,0 +1,106 @@
+"""This table holds recent decisions, with all that it takes to undo them."""
+
+import sqlite3
+import time
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from pocketleaf.memory.review.tables.versions import VersionTable
+from pocketleaf.memory.review.tracked import Review
+from pocketleaf.model import Location, SourceSet
+from pocketleaf.serialization import dumps, loads
+from pocketleaf.state.accounts import Account
+
+UNDO_DAYS = 30
+
+
+@dataclass(frozen=True)
+class FileWrite:
+    location: Location
+    # The digests of its contents; None where there was no file.
+    before: str | None
+    after: str | None
+    trashed: str | None = None
+
+
+@dataclass(frozen=True)
+class DecisionSummary:
+    # As a toast says it: "Kept", "3 forgotten".
+    action: str
+    title: str
+    # The ids of the sources that it touched.
+    sources: Sequence[str]
+    # Why the original is unchanged, if it is although the decision changes what it says.
+    unwritten: str = ""
+    # The start of the statement, where it was about one.
+    words: str = ""
+
+
+@dataclass(frozen=True)
+class Decision:
+    id: int
+    time: float
+    summary: DecisionSummary
+
+
+@dataclass(frozen=True)
+class ReviewChange:
+    before: Review
+    after: Review
+
+
+@dataclass(frozen=True)
+class UndoSteps:
+    writes: Sequence[FileWrite] = ()
+    # By entry.
+    reviews: Mapping[str, ReviewChange] = field(default_factory=dict)
+
+
+class DecisionTable:
+    def __init__(self, connection: sqlite3.Connection, sources: SourceSet) -> None:
+        self._sources = sources
+        self._run = connection.execute
+        self._versions = VersionTable(connection, sources)
+
+    def add(self, account: Account, summary: DecisionSummary, steps: UndoSteps) -> Decision:
+        """Record a decision. The contents that its steps name have to be stored already."""
+        now = time.time()
+        (number,) = self._run(
+            "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?) RETURNING id",
+            (account.id, now, dumps(summary), zlib.compress(dumps(steps).encode())),
+        ).fetchone()
+        for content in {side for each in steps.writes for side in (each.before, each.after) if side}:
+            self._run("INSERT INTO undo_contents VALUES (?, ?)", (number, content))
+        for (expired,) in self._run("SELECT id FROM decisions WHERE time < ?", (_oldest(),)).fetchall():
+            self.remove(expired)
+        return Decision(number, now, summary)
+
+    def latest(self, account: Account, limit: int, up_to: int | None = None) -> list[Decision]:
+        found = self._run(
+            """SELECT id, time, summary FROM decisions WHERE account = ? AND time >= ?
+               AND id <= coalesce(?, id) ORDER BY id DESC LIMIT ?""",
+            (account.id, _oldest(), up_to, limit),
+        )
+        made = (Decision(number, when, loads(DecisionSummary, summary)) for number, when, summary in found)
+        return [each for each in made if all(map(self._sources.with_id, each.summary.sources))]
+
+    def steps(self, decision: Decision) -> UndoSteps:
+        row = self._run("SELECT steps FROM decisions WHERE id = ?", (decision.id,)).fetchone()
+        steps = loads(UndoSteps, zlib.decompress(row[0])) if row else UndoSteps()
+        writes = [
+            replace(each, location=self._sources.stored(each.location.source, each.location.path))
+            for each in steps.writes
+        ]
+        return replace(steps, writes=writes)
+
+    def remove(self, number: int) -> None:
+        held = self._run(
+            "DELETE FROM undo_contents WHERE decision = ? RETURNING content", (number,)
+        ).fetchall()
+        self._run("DELETE FROM decisions WHERE id = ?", (number,))
+        self._versions.release(row[0] for row in held)
+
+
+def _oldest() -> float:
+    return time.time() - UNDO_DAYS * 86400

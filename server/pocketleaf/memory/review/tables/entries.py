@@ -1,0 +1,184 @@
+"""This table holds each tracked entry as its source last had it, with the person's side of it."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+from urllib.parse import unquote
+
+from pocketleaf.content.revisions.changes import TextChange
+from pocketleaf.content.revisions.summary import DiffSummary
+from pocketleaf.database import marks
+from pocketleaf.memory.review.states import ReviewEvent, ReviewStatus, next_state
+from pocketleaf.memory.review.tracked import Review, TrackedEntry
+from pocketleaf.model import Entry, Location, SourceName, SourceSet, Verdict, entry_id
+from pocketleaf.serialization import dumps, from_json, loads, to_json
+
+_LINK = re.compile(r"\]\(<?([^()<>]+\.md)>?\)")
+# A store may have more entries than a query may have parameters.
+_WITH_IDS = "id IN (SELECT value FROM json_each(?))"
+
+
+class EntryTable:
+    def __init__(self, connection: sqlite3.Connection, sources: SourceSet) -> None:
+        self._sources = sources
+        self._connection = connection
+
+    def get(self, ids: Sequence[str]) -> dict[str, TrackedEntry]:
+        return {each.id: each for each in self._select(_WITH_IDS, [json.dumps(ids)])}
+
+    def ids_in(self, file: Location) -> set[str]:
+        """Return the ids of the entries that are present in a file."""
+        sql = "SELECT id FROM tracked WHERE source = ? AND path = ? AND present"
+        return {row[0] for row in self._connection.execute(sql, (file.source, file.path))}
+
+    def within(self, place: Location) -> list[TrackedEntry]:
+        return self._select(*within(place))
+
+    def is_fully_reviewed(self, file: Location) -> bool:
+        """Tell whether the file has tracked entries, and none of their changes waits."""
+        sql = """SELECT count(*) AND NOT count(changes.id) FROM tracked
+                 LEFT JOIN changes ON changes.entry = tracked.id WHERE source = ? AND path = ?"""
+        return bool(self._connection.execute(sql, (file.source, file.path)).fetchone()[0])
+
+    def statuses(self, ids: Sequence[str]) -> dict[str, ReviewStatus]:
+        """Return the status of those that are tracked, without reading their text."""
+        found = self._connection.execute(
+            f"""SELECT id, source, json_extract(review, '$.verdict'), json_extract(review, '$.decided'),
+                       json_array_length(review, '$.amendments') > 0, digest,
+                       (SELECT count(*) FROM changes WHERE changes.entry = tracked.id)
+                FROM tracked WHERE {_WITH_IDS}""",
+            [json.dumps(ids)],
+        )
+        return {
+            entry: ReviewStatus(
+                next_state(Verdict(state), ReviewEvent.CHANGE_WAITS) if waiting else Verdict(state),
+                waiting,
+                decided,
+                bool(amended),
+                digest,
+            )
+            for entry, source, state, decided, amended, digest, waiting in found
+            if self._sources.with_id(source)
+        }
+
+    def diff_summaries(self, ids: Sequence[str]) -> dict[str, DiffSummary | None]:
+        sql = f"SELECT id, diff_summary, source FROM tracked WHERE {_WITH_IDS}"
+        found = self._connection.execute(sql, [json.dumps(ids)])
+        return {
+            row[0]: loads(DiffSummary, row[1]) if row[1] else None
+            for row in found
+            if self._sources.with_id(row[2])
+        }
+
+    def amended(self, limit: int) -> list[TrackedEntry]:
+        """Return the entries that read differently here than in their source, the last decided first."""
+        return self._select(
+            f"""source IN ({marks(self._sources)}) AND present
+                AND (json_extract(review, '$.forgotten') OR json_array_length(review, '$.amendments'))
+                ORDER BY json_extract(review, '$.decided') DESC LIMIT ?""",
+            (*self._sources, limit),
+        )
+
+    def added_or_removed(self, source: str, limit: int, *, present: bool) -> list[TrackedEntry]:
+        """Return the newest entries that wait as a whole: those that came, or those that went."""
+        waits = "id IN (SELECT entry FROM changes WHERE whole) AND +source = ? AND +present = ?"
+        return self._select(f"{waits} ORDER BY changed DESC LIMIT ?", (source, present, limit))
+
+    def put(self, tracked: TrackedEntry) -> None:
+        if not tracked.changes and tracked.review.accepted is not None and tracked.present:
+            tracked = tracked.accept_all()
+        entry = tracked.entry
+        self._connection.execute("DELETE FROM tracked WHERE id = ?", (tracked.id,))
+        self._connection.execute(
+            "INSERT INTO tracked VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (tracked.id, self._sources.named(entry.location.source), entry.location.path, entry.kind,
+             tracked.present, entry.changed, _entry_json(entry), dumps(tracked.review),
+             tracked.diff_summary and dumps(tracked.diff_summary), tracked.digest),
+        )  # fmt: skip
+        self._connection.executemany(
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?)",
+            [
+                (change_id(tracked, change), tracked.id, position, change.whole, topic_of(tracked, change))
+                for position, change in enumerate(tracked.changes)
+            ],
+        )
+
+    def lack_digests(self) -> bool:
+        return bool(self._connection.execute("SELECT 1 FROM tracked WHERE digest IS NULL").fetchone())
+
+    def refresh(self) -> None:
+        """Work out the digest and the waiting changes of entries whose digest a migration left empty."""
+        for tracked in self._select("digest IS NULL AND id IN (SELECT entry FROM changes)", ()):
+            self.put(tracked)
+        digests = [(each.digest, each.id) for each in self._select("digest IS NULL", ())]
+        self._connection.executemany("UPDATE tracked SET digest = ? WHERE id = ?", digests)
+
+    def drop(self, ids: Iterable[str]) -> None:
+        self._connection.executemany("DELETE FROM tracked WHERE id = ?", [(each,) for each in ids])
+
+    def unqueue(self, file: Location) -> None:
+        """Take a file's changes out of the queue, until its entries are next stored."""
+        sql = "DELETE FROM changes WHERE entry IN (SELECT id FROM tracked WHERE source = ? AND path = ?)"
+        self._connection.execute(sql, (file.source, file.path))
+
+    def drop_gone(self, before: float) -> None:
+        """Delete the entries that went before this time, and on which nothing depends any more."""
+        self._connection.execute(
+            """DELETE FROM tracked INDEXED BY tracked_gone WHERE NOT present AND changed < ?
+               AND NOT json_extract(review, '$.known')
+               AND json_extract(review, '$.verdict') != 'forgotten'""",
+            (before,),
+        )
+
+    def move(self, moved: Iterable[TrackedEntry], old: Location, new: Location) -> None:
+        for tracked in moved:
+            location = Location(new.source, new.path + tracked.entry.location.path[len(old.path) :])
+            self.drop([tracked.id])
+            self.put(replace(tracked, entry=replace(tracked.entry, location=location)))
+
+    def _select(self, condition: str, values: Sequence[object]) -> list[TrackedEntry]:
+        rows = self._connection.execute(f"SELECT * FROM tracked WHERE {condition}", values)
+        return [_from_row(row, source) for row in rows if (source := self._sources.with_id(row["source"]))]
+
+
+def within(place: Location) -> tuple[str, tuple[str, ...]]:
+    """Return the SQL condition for a file, or for all that lies in a folder."""
+    if not place.path:
+        return "source = ?", (place.source,)
+    # "0" is the character after "/".
+    condition = "source = ? AND path >= ? AND path < ? AND (path = ? OR path >= ?)"
+    return condition, (place.source, place.path, f"{place.path}0", place.path, f"{place.path}/")
+
+
+def change_id(tracked: TrackedEntry, change: TextChange) -> str:
+    return f"{tracked.id}-{change.digest}"
+
+
+def topic_of(tracked: TrackedEntry, change: TextChange) -> str | None:
+    """Return the id of the entry that a changed line of an index links to."""
+    if change.whole or tracked.entry.facts.type != "index":
+        return None
+    topic = link_target(tracked.entry.location, change.edits[-1].statement.text)
+    return entry_id(topic) if topic else None
+
+
+def link_target(index: Location, line: str) -> Location | None:
+    targets = set(_LINK.findall(line))
+    return index.resolve(unquote(targets.pop())) if len(targets) == 1 else None
+
+
+def _entry_json(entry: Entry) -> str:
+    """Return the entry as JSON, without what its row has in columns."""
+    fields = to_json(entry)
+    return json.dumps({name: fields[name] for name in fields if name not in ("location", "kind", "changed")})
+
+
+def _from_row(row: Mapping[str, Any], source: SourceName) -> TrackedEntry:
+    location = {"source": source, "path": row["path"]}
+    columns = {"location": location, "kind": row["kind"], "changed": row["changed"]}
+    entry = from_json(Entry, json.loads(row["entry"]) | columns)
+    diff_summary = loads(DiffSummary, row["diff_summary"]) if row["diff_summary"] else None
+    return TrackedEntry(entry, bool(row["present"]), loads(Review, row["review"]), diff_summary)

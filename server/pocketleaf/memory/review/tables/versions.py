@@ -1,0 +1,181 @@
+"""These tables hold the versions of files. Equal contents are stored once."""
+
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from pocketleaf.content.revisions.summary import DiffSummary
+from pocketleaf.memory.review.tables.entries import within
+from pocketleaf.model import Location, SourceName, SourceSet
+from pocketleaf.serialization import dumps, loads
+
+# So that one busy file does not push out the history of all others.
+MAX_PER_FILE = 100
+
+_PRUNED_AT_ONCE = 20
+# Well below the budget, as the search for what to prune is too slow to run for every file.
+_PRUNED_TO = 0.9
+_SPARE = """id NOT IN (SELECT reviewed FROM versioned_files WHERE reviewed IS NOT NULL)
+            AND NOT EXISTS (SELECT 1 FROM undo_contents WHERE undo_contents.content = versions.content)"""
+
+
+@dataclass(frozen=True)
+class VersionedFile:
+    id: int
+    present: bool
+    written: float
+    reviewed: int | None
+
+    def written_since(self, moment: float) -> bool:
+        # A clock that was set back must not hide the file's changes until it has caught up.
+        return moment < self.written <= time.time()
+
+
+@dataclass(frozen=True)
+class Version:
+    id: int
+    # The digest of its bytes; None where the file was deleted.
+    content: str | None
+    time: float
+    author: str | None
+    diff_summary: DiffSummary | None
+
+
+def digest_of(data: bytes) -> str:
+    return blake2b(data, digest_size=16).hexdigest()
+
+
+class VersionTable:
+    def __init__(self, connection: sqlite3.Connection, sources: SourceSet) -> None:
+        self._sources = sources
+        self._run = connection.execute
+
+    def file(self, location: Location) -> VersionedFile | None:
+        sql = "SELECT id, present, written, reviewed FROM versioned_files WHERE source = ? AND path = ?"
+        row = self._run(sql, (self._sources.named(location.source), location.path)).fetchone()
+        return VersionedFile(row[0], bool(row[1]), row[2], row[3]) if row else None
+
+    def follow(self, location: Location, *, present: bool, by_person: bool = False) -> int:
+        row = self._run(
+            """INSERT INTO versioned_files (source, path, present, written) VALUES (?, ?, ?, ?)
+               ON CONFLICT DO UPDATE SET present = excluded.present, written = max(written, excluded.written)
+               RETURNING id""",
+            (self._sources.named(location.source), location.path, present, time.time() if by_person else 0),
+        ).fetchone()
+        return int(row[0])
+
+    def paths_under(self, place: Location) -> set[str]:
+        condition, values = within(place)
+        sql = f"SELECT path FROM versioned_files WHERE {condition} AND present"
+        return {row[0] for row in self._run(sql, values)}
+
+    def deleted(self, source: SourceName, limit: int) -> list[tuple[Location, float]]:
+        """Return the files that are gone and can be restored, with when that was noticed."""
+        found = self._run(
+            """SELECT path, max(time) FROM versioned_files JOIN versions ON file = versioned_files.id
+               WHERE source = ? AND NOT present GROUP BY file
+               HAVING count(content) ORDER BY 2 DESC LIMIT ?""",
+            (self._sources.named(source), limit),
+        )
+        return [(Location(source, path), when) for path, when in found]
+
+    def of(self, file: int, limit: int = -1) -> list[Version]:
+        """Return a file's versions, newest first."""
+        sql = """SELECT id, content, time, author, diff_summary FROM versions
+                 WHERE file = ? ORDER BY id DESC LIMIT ?"""
+        return [
+            Version(row[0], row[1], row[2], row[3], loads(DiffSummary, row[4]) if row[4] else None)
+            for row in self._run(sql, (file, limit))
+        ]
+
+    def count(self, file: int) -> int:
+        return int(self._run("SELECT count(content) FROM versions WHERE file = ?", (file,)).fetchone()[0])
+
+    def latest(self, file: int) -> Version | None:
+        return next(iter(self.of(file, 1)), None)
+
+    def content(self, digest: str) -> bytes | None:
+        row = self._run("SELECT compressed FROM contents WHERE digest = ?", (digest,)).fetchone()
+        return zlib.decompress(row[0]) if row else None
+
+    def store(self, data: bytes) -> str:
+        digest = digest_of(data)
+        if not self._run("SELECT 1 FROM contents WHERE digest = ?", (digest,)).fetchone():
+            self._run("INSERT INTO contents VALUES (?, ?, ?)", (digest, len(data), zlib.compress(data)))
+        return digest
+
+    def add(
+        self, file: int, data: bytes | None, when: float, author: str | None, diff_summary: DiffSummary | None
+    ) -> None:
+        self._run(
+            "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?)",
+            (
+                file,
+                None if data is None else self.store(data),
+                when,
+                author,
+                diff_summary and dumps(diff_summary),
+            ),
+        )
+        oldest = "SELECT id FROM versions WHERE file = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
+        if self._run(oldest, (file, MAX_PER_FILE)).fetchone():
+            self._remove(f"id IN ({oldest}) AND {_SPARE}", (file, MAX_PER_FILE))
+
+    def credit(self, version: Version, author: str) -> None:
+        self._run("UPDATE versions SET author = ? WHERE id = ?", (author, version.id))
+
+    def mark_reviewed(self, location: Location) -> None:
+        self._run(
+            """UPDATE versioned_files SET reviewed = coalesce(
+                   (SELECT max(id) FROM versions WHERE file = versioned_files.id AND content IS NOT NULL),
+                   reviewed)
+               WHERE source = ? AND path = ?""",
+            (location.source, location.path),
+        )
+
+    def move(self, paths: Iterable[str], old: Location, new: Location) -> None:
+        """Move files' histories to their new names, after that of any earlier file of the name."""
+        for path in paths:
+            moved = self.file(Location(old.source, path))
+            target = Location(new.source, new.path + path[len(old.path) :])
+            if moved and (earlier := self.file(target)):
+                self._run("UPDATE versions SET file = ? WHERE file = ?", (moved.id, earlier.id))
+                self._run("DELETE FROM versioned_files WHERE id = ?", (earlier.id,))
+            self._run(
+                """UPDATE versioned_files SET source = ?, path = ?, present = TRUE, written = ?
+                   WHERE source = ? AND path = ?""",
+                (target.source, target.path, time.time(), old.source, path),
+            )
+
+    def bytes_used(self) -> int:
+        return int(self._run("SELECT bytes FROM contents_size").fetchone()[0])
+
+    def prune(self, budget: int) -> None:
+        """Delete the oldest versions until the rest fit. A file's newest goes last, to undo a deletion."""
+        if self.bytes_used() <= budget:
+            return
+        newest = """NOT EXISTS (SELECT 1 FROM versions AS later WHERE later.file = versions.file
+                                AND later.id > versions.id AND later.content IS NOT NULL)"""
+        for condition in (f"NOT {newest}", "TRUE"):
+            spare = f"""id IN (SELECT id FROM versions WHERE content IS NOT NULL AND {condition} AND {_SPARE}
+                               ORDER BY id LIMIT {_PRUNED_AT_ONCE})"""
+            while self.bytes_used() > budget * _PRUNED_TO and self._remove(spare, ()):
+                pass
+
+    def release(self, digests: Iterable[str]) -> None:
+        """Delete those of the contents that nothing needs any more."""
+        for digest in set(digests):
+            self._run(
+                """DELETE FROM contents WHERE digest = ?1
+                   AND NOT EXISTS (SELECT 1 FROM versions WHERE content = ?1)
+                   AND NOT EXISTS (SELECT 1 FROM undo_contents WHERE content = ?1)""",
+                (digest,),
+            )
+
+    def _remove(self, condition: str, values: tuple[int, ...]) -> bool:
+        removed = self._run(f"DELETE FROM versions WHERE {condition} RETURNING content", values).fetchall()
+        self.release(row[0] for row in removed)
+        return bool(removed)

@@ -1,1 +1,0 @@
-"""The versions that were seen, and what people decided about them."""
