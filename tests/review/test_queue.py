@@ -119,7 +119,7 @@ def test_a_copy_neither_queues_nor_counts_as_the_persons_words(project):
 
 def test_the_queue_of_a_hidden_source_is_hidden(project):
     project.write({"CLAUDE.md": "- Use tabs.\n"})
-    project.access = project.access.only(["locked"])
+    other = project.access.only(["locked"])
 
-    assert queue.page(project.access, queue.QueueFilter(), None, 9).items == []
-    assert project.standing("CLAUDE.md").waiting == 0
+    assert queue.page(other, queue.QueueFilter(), None, 9).items == []
+    assert queue.review_statuses(other, [project.id("CLAUDE.md")])[project.id("CLAUDE.md")].waiting == 0
