@@ -4,7 +4,7 @@ import pytest
 
 from pocketleaf.facts import Facts
 from pocketleaf.formats.fields import with_fields
-from pocketleaf.memory.recall.outcomes import Record
+from pocketleaf.memory.recall.outcomes import OutcomeHistory
 from pocketleaf.memory.recall.tables import Outcome
 from pocketleaf.model import Entry, Kind, Location, SourceName
 from tests.support.tools import Agent
@@ -35,7 +35,7 @@ def test_a_skills_stage_follows_its_record(history, facts, stage):
         facts=with_fields(Facts(), facts),
     )
 
-    assert Record.of(skill, [Outcome(sign == "+", "", "", "", 0) for sign in history]).stage == stage
+    assert OutcomeHistory.of(skill, [Outcome(sign == "+", "", "", "", 0) for sign in history]).stage == stage
 
 
 def test_a_retired_skill_is_not_recalled(agent):

@@ -6,9 +6,9 @@ import pytest
 from starlette.requests import Request
 
 from pocketleaf.catalog import Catalog, CatalogView
-from pocketleaf.catalog.knowledge import Among
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.catalog.order import Order
-from pocketleaf.catalog.timeline import Selection
+from pocketleaf.catalog.timeline import ChangeFilter
 from pocketleaf.database import Database
 from pocketleaf.errors import NotFound
 from pocketleaf.library.access import Access
@@ -98,12 +98,12 @@ def test_a_guest_holds_no_source_at_all(running):
 
 def test_no_query_of_the_catalog_answers_for_a_hidden_source(running, member):
     """Every method is called, so that a new one is covered without anyone thinking of it."""
-    [entry] = running.access.only(["hidden"]).catalog.timeline.entries(Selection(), None, 9)
+    [entry] = running.access.only(["hidden"]).catalog.timeline.entries(ChangeFilter(), None, 9)
     place = entry.location
     arguments = {
         "location": place, "file": place, "folder": place.parent, "source": place.source, "entry": entry,
         "ids": [entry.id], "paths": [place.parent.path], "name": place.name, "words": [WORD], "folded": WORD,
-        "among": Among(list(Kind)), "selection": Selection(), "kinds": list(Kind),
+        "entry_filter": EntryFilter(list(Kind)), "selection": ChangeFilter(), "kinds": list(Kind),
         "limit": 9, "each_way": 9, "offset": 0, "past": None, "before": None, "newest": True,
         "start": 0, "end": 1e11, "time": 0, "project": "", "namespace": "", "order": Order.NAME,
         "session": "", "days": ["01-01"],

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from pocketleaf.agents import wording
-from pocketleaf.memory.recall import browsing, recalling
-from pocketleaf.memory.recall.merit import Merits
+from pocketleaf.memory.recall import listings, selection
+from pocketleaf.memory.recall.weights import WeightLookup
 from pocketleaf.memory.review.decide import actions
 from pocketleaf.memory.review.decide.corrections import Correction
 from pocketleaf.memory.review.undo import undo_decision
@@ -67,13 +67,15 @@ def _one_kiln(project, locked):
 def given_to_agents(project, path, key):
     """Return the entry's trust, and all that recall, a list and `read` say of it."""
     entry = project.entry(path, key)
-    merit = Merits(project.access, [entry]).of(entry)
-    found = recalling.recall(project.access, recalling.Request("kiln peaks noon", budget=20_000, limit=500))
+    merit = WeightLookup(project.access, [entry]).of(entry)
+    found = selection.recall(
+        project.access, selection.RecallRequest("kiln peaks noon", budget=20_000, limit=500)
+    )
     own = [memory for memory in found.memories if memory.entry.id == entry.id]
     assert own
     said = [
-        wording.recalled(recalling.Recalled(own)),
-        wording.read(browsing.read(project.access, entry.id, 1)),
+        wording.recalled(selection.Recalled(own)),
+        wording.read(listings.read(project.access, entry.id, 1)),
     ]
     return merit.trust, "\n".join([*said, entry.title, entry.snippet, *entry.tags]).replace("-", " ")
 
@@ -210,7 +212,7 @@ def test_trust_holds_only_for_the_words_that_were_confirmed(project):
     kept_and_then_changed(project, STORE, "kiln", store(KILN), store(KILN))
     ahead_of_review = replace(project.entry(STORE, "kiln"), prose_fields={"Context": WORDS})
 
-    assert Merits(project.access, [ahead_of_review]).of(ahead_of_review).trust == "unconfirmed"
+    assert WeightLookup(project.access, [ahead_of_review]).of(ahead_of_review).trust == "unconfirmed"
 
 
 def test_through_the_api_and_the_review_page(serve, root):

@@ -36,7 +36,7 @@ def access(tmp_path_factory):
 def names(access, text, limit=20):
     found, cursor = [], None
     while True:
-        page = search.search(access, search.Request(text, NOW), cursor, limit)
+        page = search.search(access, search.SearchRequest(text, NOW), cursor, limit)
         assert len(page.results.hits) <= limit
         found += [hit.entry.location.name for hit in page.results.hits]
         if not (cursor := page.next):

@@ -8,7 +8,7 @@ import pytest
 
 from pocketleaf.errors import BadInput, Conflict, Refused
 from pocketleaf.library import files, writing
-from pocketleaf.library.writing import organising, trash, unfinished
+from pocketleaf.library.writing import organising, temp_files, trash
 from tests.support.disk import fill, on_disk
 from tests.support.files import at
 from tests.support.server import eventually
@@ -81,7 +81,7 @@ def test_a_write_that_breaks_off_leaves_the_file_and_no_trace(both, folder):
             writing.write(both, location, writing.Content(breaking(), 600_000), replacing=replacing)
 
     # A server may hold on to the temporary file for a moment.
-    eventually(lambda: unfinished.sweep(both.library, "remote") or on_disk(folder) == {"plan.md": b"whole"})
+    eventually(lambda: temp_files.sweep(both.library, "remote") or on_disk(folder) == {"plan.md": b"whole"})
 
 
 @every_backend

@@ -5,7 +5,7 @@ import pytest
 from pocketleaf.errors import Offline
 from pocketleaf.library import writing
 from pocketleaf.library.capture import saving
-from pocketleaf.library.capture.destinations import What
+from pocketleaf.library.capture.destinations import CaptureKind
 from pocketleaf.library.capture.saving import Capture, Photo
 from tests.support.disk import fill, on_disk
 from tests.support.files import at
@@ -46,7 +46,11 @@ def test_a_diary_line_follows_the_diary_that_is_there(tmp_path, root):
         library.settle()
         for number, (model, (_, path, data)) in enumerate(DIARIES.items()):
             capture(
-                library.access, What.DIARY, "Home", f"sender-{number}", to=at(f"notes/{model.split('/')[0]}")
+                library.access,
+                CaptureKind.DIARY,
+                "Home",
+                f"sender-{number}",
+                to=at(f"notes/{model.split('/')[0]}"),
             )
             assert (root / path).read_bytes() == data
 
@@ -63,13 +67,13 @@ def test_a_diary_line_follows_the_diary_that_is_there(tmp_path, root):
     ids=["heading", "hidden", "dots", "link", "long"],
 )
 def test_a_note_is_named_after_its_first_line(local, root, text, name):
-    capture(local, What.NOTE, text)
+    capture(local, CaptureKind.NOTE, text)
     assert on_disk(root) == {f"Inbox/{name}": text.replace("\r", "").encode() + b"\n"}
 
 
 def test_a_memory_gets_a_topic_file_and_a_line_in_the_index(local, root):
     fill(root, {"memory/MEMORY.md": b"- [Old](old.md)"})
-    topic = capture(local, What.MEMORY, "Deploys: never on Friday")
+    topic = capture(local, CaptureKind.MEMORY, "Deploys: never on Friday")
 
     assert (root / topic.path).read_text().endswith("type: user\n---\n\nDeploys: never on Friday\n")
     assert (root / "memory/MEMORY.md").read_text() == (
@@ -77,11 +81,13 @@ def test_a_memory_gets_a_topic_file_and_a_line_in_the_index(local, root):
     )
 
 
-@pytest.mark.parametrize("what", What)
+@pytest.mark.parametrize("what", CaptureKind)
 @pytest.mark.parametrize("breaks", ["before", "after", "never"])
 def test_sent_again_it_is_written_once(local, root, monkeypatch, what, breaks):
     def send():
-        photos = [Photo("image.JPG", "image/jpeg", writing.Content([b"jpeg"], 4))] * (what is What.PHOTO)
+        photos = [Photo("image.JPG", "image/jpeg", writing.Content([b"jpeg"], 4))] * (
+            what is CaptureKind.PHOTO
+        )
         return capture(local, what, "Snow", photos=photos)
 
     def breaking(write):
@@ -100,11 +106,11 @@ def test_sent_again_it_is_written_once(local, root, monkeypatch, what, breaks):
                 send()
 
     assert send() == send()
-    assert len(on_disk(root)) == (2 if what in (What.MEMORY, What.PHOTO) else 1)
-    assert (root / send().path).read_text().count("Snow") == (3 if what is What.MEMORY else 1)
+    assert len(on_disk(root)) == (2 if what in (CaptureKind.MEMORY, CaptureKind.PHOTO) else 1)
+    assert (root / send().path).read_text().count("Snow") == (3 if what is CaptureKind.MEMORY else 1)
 
 
 def test_other_words_or_another_id_are_another_capture(local, root):
     for text, sender_id in (("Tea", "first-id"), ("Tea", "second-id"), ("Tea\n\nand cake", "second-id")):
-        capture(local, What.DIARY, text, sender_id)
+        capture(local, CaptureKind.DIARY, text, sender_id)
     assert on_disk(root) == {"Diary/2026-03-02.md": b"- 00:30 Tea\n" * 3 + b"\n  and cake\n"}

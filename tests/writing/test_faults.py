@@ -14,7 +14,7 @@ import pytest
 from pocketleaf.backends.webdav.writer import WritableWebdavStore
 from pocketleaf.errors import Conflict, Offline
 from pocketleaf.library import writing
-from pocketleaf.library.writing import organising, unfinished
+from pocketleaf.library.writing import organising, temp_files
 from tests.support.disk import fill, on_disk
 from tests.support.files import at
 from tests.support.server import eventually
@@ -160,7 +160,7 @@ def test_a_server_that_dies_between_removing_and_renaming_loses_nothing(both, fo
         with pytest.raises(Offline):
             writing.write(both, NOTE, b"new", replacing=saved.tag)
 
-    unfinished.sweep(both.library, "remote")
+    temp_files.sweep(both.library, "remote")
     assert on_disk(folder) == {"plan.md": b"new"}
 
 

@@ -8,9 +8,9 @@ from pocketleaf.agents import wording
 from pocketleaf.agents.tools import TOOLS, Json
 from pocketleaf.errors import NotFound
 from pocketleaf.library.access import Access
-from pocketleaf.memory.recall import browsing, outcomes, recalling, remembering
-from pocketleaf.memory.recall.gathering import Narrowing
-from pocketleaf.memory.recall.merit import Merit, Merits
+from pocketleaf.memory.recall import listings, outcomes, remembering, selection
+from pocketleaf.memory.recall.candidates import RecallFilter
+from pocketleaf.memory.recall.weights import Weight, WeightLookup
 from pocketleaf.model import Entry, Kind, Page
 
 
@@ -31,37 +31,37 @@ def call(caller: Caller, tool: str, given: Mapping[str, Any]) -> str:
     return _ANSWERS[tool](caller, TOOLS[tool].read(given))
 
 
-def recall(caller: Caller, given: Json) -> recalling.Recalled:
-    narrowing = Narrowing(_kinds(given), given["project"] or "", given["namespace"] or "")
-    found = recalling.recall(
-        caller.access, recalling.Request(given["query"], narrowing, given["budget"], given["limit"])
+def recall(caller: Caller, given: Json) -> selection.Recalled:
+    recall_filter = RecallFilter(_kinds(given), given["project"] or "", given["namespace"] or "")
+    found = selection.recall(
+        caller.access, selection.RecallRequest(given["query"], recall_filter, given["budget"], given["limit"])
     )
-    recalling.note_handover(caller.access, found, caller.name)
+    selection.log_recall(caller.access, found, caller.name)
     return found
 
 
 def remember(caller: Caller, given: Json) -> remembering.Remembered:
     fields: Json = given | {"kind": Kind(given["kind"])}
     optional = {name: value for name, value in fields.items() if value is not None}
-    saying = remembering.Saying(by=caller.name, conversation=caller.conversation, **optional)
+    saying = remembering.NewMemory(by=caller.name, conversation=caller.conversation, **optional)
     return remembering.remember(caller.access, saying)
 
 
-def report_outcome(caller: Caller, given: Json) -> tuple[Entry, Merit]:
+def report_outcome(caller: Caller, given: Json) -> tuple[Entry, Weight]:
     note, context = given["note"] or "", given["context"] or ""
     entry = outcomes.report(caller.access, given["id"], given["success"], note, context, caller.name)
-    return entry, Merits(caller.access, [entry]).of(entry)
+    return entry, WeightLookup(caller.access, [entry]).of(entry)
 
 
 def _search(caller: Caller, given: Json) -> str:
-    page, complete = browsing.found(caller.access, given["query"], *_listing(given))
+    page, complete = listings.found(caller.access, given["query"], *_listing(given))
     return wording.listed(page, complete=complete)
 
 
 def _read(caller: Caller, given: Json) -> str:
     if given["around"]:
-        return wording.listed(Page(browsing.around(caller.access, given["id"])))
-    return wording.read(browsing.read(caller.access, given["id"], given["page"]))
+        return wording.listed(Page(listings.around(caller.access, given["id"])))
+    return wording.read(listings.read(caller.access, given["id"], given["page"]))
 
 
 def _listing(given: Json) -> tuple[list[str], list[Kind], str | None, int]:
@@ -74,7 +74,7 @@ def _kinds(given: Json) -> list[Kind]:
 
 _ANSWERS: dict[str, Callable[[Caller, Json], str]] = {
     "search": _search,
-    "recent": lambda caller, given: wording.listed(browsing.recent(caller.access, *_listing(given))),
+    "recent": lambda caller, given: wording.listed(listings.recent(caller.access, *_listing(given))),
     "read": _read,
     "recall": lambda caller, given: wording.recalled(recall(caller, given)),
     "remember": lambda caller, given: wording.remembered(remember(caller, given)),

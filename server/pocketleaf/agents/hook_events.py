@@ -11,10 +11,10 @@ from pocketleaf.agents.calls import Caller
 from pocketleaf.agents.tools import Json
 from pocketleaf.errors import BadInput
 from pocketleaf.library.access import Access
-from pocketleaf.memory.recall import recalling
-from pocketleaf.memory.recall.gathering import KINDS
-from pocketleaf.memory.recall.recalling import Recalled, Request
-from pocketleaf.memory.recall.tables import Handovers
+from pocketleaf.memory.recall import selection
+from pocketleaf.memory.recall.candidates import KINDS
+from pocketleaf.memory.recall.selection import Recalled, RecallRequest
+from pocketleaf.memory.recall.tables import RecallLog
 
 # Far below the 10,000 characters that Claude Code takes from a hook.
 BUDGET = 600
@@ -33,7 +33,7 @@ class Addition:
         if not self.recalled.memories:
             return {}
         caller = self.caller
-        recalling.note_handover(caller.access, self.recalled, caller.name, caller.conversation)
+        selection.log_recall(caller.access, self.recalled, caller.name, caller.conversation)
         context = wording.recalled(self.recalled)
         return {"hookSpecificOutput": {"hookEventName": self.event, "additionalContext": context}}
 
@@ -43,23 +43,23 @@ def addition(access: Access, event: Mapping[str, Any]) -> Addition:
         _text(event, field) for field in ("hook_event_name", "session_id", "cwd", "prompt")
     )
     caller = Caller(access, conversations.named(access, session) if session else "")
-    handovers = Handovers(access.grant)
+    recalls = RecallLog(access.grant)
     starts = name == "SessionStart" and event.get("source", "startup") in _AFRESH
     if name == "SessionStart":
         # The first recall loads the index, which the first prompt should not have to wait for.
         threading.Thread(target=access.index.candidates, args=[{"memory": 1}, KINDS, 1], daemon=True).start()
     if starts:
-        handovers.start_afresh(caller.conversation)
-    request = for_prompt(prompt, folder, handovers.in_conversation(caller.conversation))
+        recalls.reset_conversation(caller.conversation)
+    request = for_prompt(prompt, folder, recalls.in_conversation(caller.conversation))
     if name in ("UserPromptSubmit", ""):
-        return Addition(caller, "UserPromptSubmit", recalling.recall(access, request))
-    return Addition(caller, name, recalling.briefing(access, request) if starts else Recalled([]))
+        return Addition(caller, "UserPromptSubmit", selection.recall(access, request))
+    return Addition(caller, name, selection.briefing(access, request) if starts else Recalled([]))
 
 
-def for_prompt(prompt: str, folder: str, known: frozenset[str] = frozenset()) -> Request:
+def for_prompt(prompt: str, folder: str, known: frozenset[str] = frozenset()) -> RecallRequest:
     # The agent may stand anywhere below its project's folder.
     here = [name for name in re.split(r"[/\\]", folder[:1000]) if name]
-    return Request(prompt, budget=BUDGET, limit=LIMIT, deliberate=False, here=here, known=known)
+    return RecallRequest(prompt, budget=BUDGET, limit=LIMIT, deliberate=False, here=here, known=known)
 
 
 def _text(event: Mapping[str, Any], field: str) -> str:

@@ -6,13 +6,12 @@ from pathlib import Path
 from pocketleaf.catalog.calendar import Calendar
 from pocketleaf.catalog.entries import Entries
 from pocketleaf.catalog.file import CatalogFile
-from pocketleaf.catalog.index_queue import IndexQueue
-from pocketleaf.catalog.knowledge import Knowledge
 from pocketleaf.catalog.links import Links
 from pocketleaf.catalog.listings import Listings
-from pocketleaf.catalog.meaning_queue import MeaningQueue
+from pocketleaf.catalog.memory_queries import MemoryQueries
+from pocketleaf.catalog.queues import IndexQueue, MeaningQueue
 from pocketleaf.catalog.readings import Readings
-from pocketleaf.catalog.recollection import Recollection
+from pocketleaf.catalog.recall_queries import RecallQueries
 from pocketleaf.catalog.sources import Progress, Sources
 from pocketleaf.catalog.timeline import Timeline
 from pocketleaf.catalog.tree import Tree
@@ -29,8 +28,8 @@ class CatalogView:
         self.entries = Entries(file, sources, strict=strict)
         self.links = Links(file, sources, strict=strict)
         self.timeline = Timeline(file, sources, strict=strict)
-        self.knowledge = Knowledge(file, sources, strict=strict)
-        self.recollection = Recollection(file, sources, strict=strict)
+        self.memory_queries = MemoryQueries(file, sources, strict=strict)
+        self.recall_queries = RecallQueries(file, sources, strict=strict)
         self.calendar = Calendar(file, sources, strict=strict)
         self.unindexed = Unindexed(file, sources, strict=strict)
 

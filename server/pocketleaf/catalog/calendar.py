@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pocketleaf.catalog import rows
-from pocketleaf.catalog.knowledge import Among
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.catalog.queries import Queries
 from pocketleaf.database import marks
 from pocketleaf.model import Entry
@@ -17,24 +17,26 @@ _DATED = """NOT (kind = 'decision' AND key = '' AND abs(moment - changed) < 0.00
 
 
 class Calendar(Queries):
-    def during(self, among: Among, start: float, end: float) -> list[Entry]:
-        return self._select(among, "until >= ? AND +moment < ?", (start, end), "until DESC", MAX_ENTRIES)
+    def during(self, entry_filter: EntryFilter, start: float, end: float) -> list[Entry]:
+        return self._select(
+            entry_filter, "until >= ? AND +moment < ?", (start, end), "until DESC", MAX_ENTRIES
+        )
 
-    def last_before(self, among: Among, time: float, limit: int) -> list[Entry]:
-        return self._select(among, "until < ?", (time,), "until DESC", limit)
+    def last_before(self, entry_filter: EntryFilter, time: float, limit: int) -> list[Entry]:
+        return self._select(entry_filter, "until < ?", (time,), "until DESC", limit)
 
-    def first_after(self, among: Among, time: float, limit: int) -> list[Entry]:
-        return self._select(among, "moment >= ?", (time,), "moment", limit)
+    def first_after(self, entry_filter: EntryFilter, time: float, limit: int) -> list[Entry]:
+        return self._select(entry_filter, "moment >= ?", (time,), "moment", limit)
 
-    def in_any_year(self, among: Among, days: Sequence[str], before: float) -> list[Entry]:
+    def in_any_year(self, entry_filter: EntryFilter, days: Sequence[str], before: float) -> list[Entry]:
         """`days` are written as `12-25`."""
         condition = f"moment < ? AND substr(time, 6, 5) IN ({marks(days)})"
-        return self._select(among, condition, (before, *days), "moment DESC", MAX_ENTRIES)
+        return self._select(entry_filter, condition, (before, *days), "moment DESC", MAX_ENTRIES)
 
     def _select(
-        self, among: Among, condition: str, values: Sequence[Any], order: str, limit: int
+        self, entry_filter: EntryFilter, condition: str, values: Sequence[Any], order: str, limit: int
     ) -> list[Entry]:
-        where, parameters = among.where(self._sources)
+        where, parameters = entry_filter.where(self._sources)
         return self._entries(
             f"""SELECT {rows.ENTRY} FROM entries WHERE {where} AND {condition} AND {_DATED}
                 ORDER BY {order} LIMIT ?""",

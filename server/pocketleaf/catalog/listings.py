@@ -11,7 +11,7 @@ from pocketleaf.model import Location, Node, NodeType, SourceName
 
 
 @dataclass
-class Differences:
+class ListingChanges:
     # Subfolders to scan: all of them, and those that are new or look changed.
     folders: list[str] = field(default_factory=list)
     changed_folders: list[str] = field(default_factory=list)
@@ -26,9 +26,9 @@ class Listings:
 
     def compare(
         self, folder: Location, listing: Sequence[Node], quiets: Callable[[str, Node], bool]
-    ) -> Differences:
+    ) -> ListingChanges:
         """Makes the catalog agree with a whole listing. An unchanged folder costs no write."""
-        found = Differences()
+        found = ListingChanges()
         where = (folder.source, folder.path)
         prefix = f"{folder.path}/" if folder.path else ""
         known = {

@@ -9,14 +9,14 @@ from itertools import takewhile
 from typing import Any
 
 from pocketleaf.catalog import links, rows
-from pocketleaf.catalog.tree import FILE_STATE, Unread, file_state
+from pocketleaf.catalog.tree import FILE_STATE, FileState, file_state
 from pocketleaf.database import Database, marks
 from pocketleaf.model import Entry, Location, SourceName
 from pocketleaf.serialization import dumps
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReadResult:
     format: str | None
     # The keys of all the file's entries; None if the earlier ones stay.
     keys: Collection[str] | None = None
@@ -32,7 +32,7 @@ class Readings:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def unread(self, source: SourceName, sizes: range, limit: int) -> list[Unread]:
+    def unread(self, source: SourceName, sizes: range, limit: int) -> list[FileState]:
         """Newest first."""
         found = self._database.query(
             f"""SELECT {FILE_STATE} FROM nodes INDEXED BY nodes_unread
@@ -41,12 +41,12 @@ class Readings:
         )
         return [file_state(source, row) for row in found]
 
-    def withdraw(self, file: Unread, ids: Sequence[str]) -> None:
+    def withdraw(self, file: FileState, ids: Sequence[str]) -> None:
         self._database.execute(
             f"DELETE FROM entries WHERE node = ? AND id IN ({marks(ids)})", (file.id, *ids)
         )
 
-    def add(self, file: Unread, entries: Sequence[Entry], outcome: Outcome | None = None) -> None:
+    def add(self, file: FileState, entries: Sequence[Entry], outcome: ReadResult | None = None) -> None:
         """Stores some of a file's entries; with an outcome, the last ones."""
         with self._database.transaction() as connection:
             if not connection.execute("SELECT 1 FROM nodes WHERE id = ?", (file.id,)).fetchone():
@@ -81,7 +81,7 @@ class Readings:
         self._mark("format IS NULL AND NOT unread", ())
         self._database.execute("UPDATE meta SET formats = ?", (json.dumps(versions),))
 
-    def keep_last_reading(self, file: Unread) -> None:
+    def keep_last_reading(self, file: FileState) -> None:
         """Take a file off the queue that none of its `formats_to_ask` recognised, unless it has changed."""
         self._database.execute(
             "UPDATE nodes SET unread = iif(unread = ?, 0, unread), formats_to_ask = '' WHERE id = ?",
@@ -99,7 +99,7 @@ def _ahead_of(name: str, versions: Mapping[str, int]) -> set[tuple[str, int]]:
     return set(takewhile(lambda each: each[0] != name, versions.items()))
 
 
-def _store(connection: sqlite3.Connection, file: Unread, entry: Entry) -> None:
+def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> None:
     # A record without a date of its own has the file's, which moves with every edit to a neighbour.
     own_time = None if entry.key and entry.time == file.node.time else entry.time.isoformat()
     content = (
@@ -130,7 +130,7 @@ def _store(connection: sqlite3.Connection, file: Unread, entry: Entry) -> None:
     connection.execute("REPLACE INTO index_queue (entry, priority) VALUES (?, ?)", (entry.id, entry.changed))
 
 
-def _finish(connection: sqlite3.Connection, file: Unread, outcome: Outcome) -> None:
+def _finish(connection: sqlite3.Connection, file: FileState, outcome: ReadResult) -> None:
     if outcome.keys is not None:
         stored = connection.execute("SELECT id, key FROM entries WHERE node = ?", (file.id,)).fetchall()
         gone = [(entry_id,) for entry_id, key in stored if key not in outcome.keys]

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 
-from pocketleaf.catalog.meaning_queue import MeaningState
 from pocketleaf.catalog.queries import Queries
+from pocketleaf.catalog.queues import MeaningState
 from pocketleaf.content.text import clean
 from pocketleaf.database import Database, marks
 from pocketleaf.model import SourceName, SourceSet

@@ -14,7 +14,7 @@ Position = tuple[float, str]
 
 
 @dataclass(frozen=True)
-class Selection:
+class ChangeFilter:
     kinds: Sequence[Kind] = ()
     # A top folder; the empty one is the source's root.
     area: str | None = None
@@ -42,7 +42,7 @@ class Selection:
 
 
 @dataclass(frozen=True)
-class Tally:
+class AreaChanges:
     """The changes in one area of one source."""
 
     source: SourceName
@@ -56,7 +56,7 @@ class Tally:
 
 
 class Timeline(Queries):
-    def entries(self, selection: Selection, before: Position | None, limit: int) -> list[Entry]:
+    def entries(self, selection: ChangeFilter, before: Position | None, limit: int) -> list[Entry]:
         where, parameters = selection.where(self._sources)
         return self._entries(
             f"""SELECT {rows.ENTRY} FROM entries WHERE {where}
@@ -65,7 +65,7 @@ class Timeline(Queries):
             (*parameters, *(before or ()), limit),
         )
 
-    def edge(self, selection: Selection, *, newest: bool) -> float | None:
+    def edge(self, selection: ChangeFilter, *, newest: bool) -> float | None:
         """The time of the first or the last change."""
         where, parameters = selection.where(self._sources)
         direction = "DESC" if newest else "ASC"
@@ -73,7 +73,7 @@ class Timeline(Queries):
         changed: float | None = self._value(sql, parameters)
         return changed
 
-    def count(self, selection: Selection, limit: int) -> int:
+    def count(self, selection: ChangeFilter, limit: int) -> int:
         where, parameters = selection.where(self._sources)
         sql = f"SELECT count(*) FROM (SELECT 1 FROM entries WHERE {where} LIMIT ?)"
         return int(self._value(sql, (*parameters, limit)) or 0)
@@ -83,11 +83,11 @@ class Timeline(Queries):
                   AND kind IN ({marks(kinds)}) AND +source IN ({marks(self._sources)}) LIMIT 1"""
         return bool(self._value(sql, (*kinds, *self._sources)))
 
-    def tallies(self, selection: Selection) -> list[Tally]:
+    def tallies(self, selection: ChangeFilter) -> list[AreaChanges]:
         where, parameters = selection.where(self._sources)
         found = self._query(
             f"""SELECT source, area, count(*), min(changed), max(changed), min(path), max(path)
                 FROM entries WHERE {where} GROUP BY +source, area""",
             parameters,
         )
-        return [Tally(self._sources.stored(row[0], "").source, *row[1:]) for row in found]
+        return [AreaChanges(self._sources.stored(row[0], "").source, *row[1:]) for row in found]

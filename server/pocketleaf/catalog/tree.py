@@ -16,7 +16,7 @@ FILE_STATE = f"id, folder, unread, format, bookmark, formats_to_ask, {rows.NODE}
 
 
 @dataclass(frozen=True)
-class Unread:
+class FileState:
     id: int
     location: Location
     node: Node
@@ -93,7 +93,7 @@ class Tree(Queries):
         )
         return [Location(source, folder).child(name) for folder, name in found]
 
-    def file(self, location: Location) -> Unread | None:
+    def file(self, location: Location) -> FileState | None:
         """Return how far a listed file has been read, whether or not it waits to be read again."""
         sql = f"SELECT {FILE_STATE} FROM nodes WHERE source = ? AND folder = ? AND name = ?"
         return next(
@@ -113,9 +113,9 @@ class Tree(Queries):
         return rows.place(location)
 
 
-def file_state(source: SourceName, row: sqlite3.Row) -> Unread:
+def file_state(source: SourceName, row: sqlite3.Row) -> FileState:
     location = Location(source, row["folder"]).child(row["name"])
     bookmark = json.loads(row["bookmark"] or "null")
     # A higher count means that there is another reason to read it.
     to_ask = row["formats_to_ask"].split() if row["unread"] == 1 else []
-    return Unread(row["id"], location, rows.node(row), row["unread"], row["format"], bookmark, to_ask)
+    return FileState(row["id"], location, rows.node(row), row["unread"], row["format"], bookmark, to_ask)

@@ -27,7 +27,7 @@ def run(given: Namespace) -> int:
     with data_dir.exclusive(settings.data_dir), closing(open_library(settings)) as library:
         if not library.sources:
             raise BadInput("There is nothing to index. Name a folder, or give a --config file with sources.")
-        data_dir.settle_in(settings.data_dir)
+        data_dir.use_for_temp_files(settings.data_dir)
         if given.rebuild:
             for cache in (library.catalog.file.path.parent, settings.index_dir, settings.vectors_dir):
                 shutil.rmtree(cache, ignore_errors=True)

@@ -20,7 +20,7 @@ from pocketleaf.web.urls import Urls
 
 def run(given: Namespace) -> None:
     settings, now = settings_of(given), datetime.now().astimezone()
-    request = search.Request(clean(" ".join(given.query)), now)
+    request = search.SearchRequest(clean(" ".join(given.query)), now)
     found = _search(settings, request, items.checked_limit(given.limit))
     if not found.complete:
         print("Indexing is not finished, so some results may be missing.", file=sys.stderr)
@@ -38,7 +38,7 @@ def run(given: Namespace) -> None:
             print(f"    {_printable(hit.snippet.text)}")
 
 
-def _search(settings: Settings, request: search.Request, limit: int) -> search.Found:
+def _search(settings: Settings, request: search.SearchRequest, limit: int) -> search.SearchPage:
     if not settings.cache_dir.is_dir():
         raise NotFound(f"Nothing is indexed in {settings.data_dir}. Run: pocketleaf index FOLDER")
     with closing(open_library(settings, serves=False)) as library, suppress(CatalogDamaged):

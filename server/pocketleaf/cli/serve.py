@@ -40,7 +40,7 @@ def serve(settings: Settings) -> None:
         closing(open_library(settings)) as library,
         _listen(settings) as listener,
     ):
-        data_dir.settle_in(settings.data_dir)
+        data_dir.use_for_temp_files(settings.data_dir)
         # A password that differs from the last start's signs every device out.
         if settings.password and not library.state.accounts.password_matches(OWNER, settings.password):
             set_password(library.state, OWNER, settings.password)

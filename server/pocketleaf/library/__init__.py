@@ -1,5 +1,5 @@
-"""What a person may see and do. Pages, the API and the command line all come through here.
+"""The library holds what a person may see and do with their files.
 
-`Library` holds the parts. Every other module is functions that take an `Access`, which is the library
-as one account may see it.
+`Library` holds the shared parts. Everything else takes an `Access`, which is the library narrowed to one
+asker.
 """

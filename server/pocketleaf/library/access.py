@@ -24,7 +24,7 @@ from pocketleaf.storage.source import Source
 
 
 class Access:
-    """The sources, queries and tables of an account, or of a token, each narrowed to its rights."""
+    """It holds the sources, queries and tables of an account or a token, each narrowed to its rights."""
 
     def __init__(self, library: Library, grant: Grant, token: Token | None = None) -> None:
         self._library = library

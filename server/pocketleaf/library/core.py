@@ -1,4 +1,4 @@
-"""The parts of a running Pocketleaf, put together."""
+"""A `Library` holds the parts of a running Pocketleaf that all askers share."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -30,7 +30,7 @@ RECHECK_SECONDS = 15
 
 @dataclass(frozen=True)
 class FileChange:
-    """A write to a source. What is new or restored has no origin, and what is deleted has no target."""
+    """This describes a write. What is new or restored has no origin, and what is deleted has no target."""
 
     origin: Location | None
     target: Location | None
@@ -46,7 +46,7 @@ WriteListener = Callable[["Access", FileChange], AbstractContextManager[None]]
 
 
 class Library:
-    """Everything that all askers share. Only an `Access`, which narrows it to one of them, is handed on."""
+    """Handlers never get this, only an `Access` that narrows it to one asker."""
 
     def __init__(
         self, settings: Settings, run_worker: WorkerMain, on_write: WriteListener, *, serves: bool

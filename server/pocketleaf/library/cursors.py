@@ -1,4 +1,4 @@
-"""Opaque bookmarks into a list. One names the last row seen, so changes above it shift nothing."""
+"""A cursor is an opaque place in a list. It names the last row seen, so changes above it shift nothing."""
 
 import base64
 import json
@@ -28,5 +28,5 @@ def decode(cursor: str | None) -> Key | None:
 
 
 def page(rows: Sequence[T], limit: int, key: Callable[[T], Key]) -> Page[T]:
-    """`rows` holds one more than `limit` if there is a next page."""
+    """Cut a page from `rows`, which holds one more than `limit` if there is a next page."""
     return Page(list(rows[:limit]), encode(key(rows[limit - 1])) if len(rows) > limit else None)

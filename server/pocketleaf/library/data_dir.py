@@ -1,4 +1,4 @@
-"""The data directory: the only place that Pocketleaf keeps anything of its own."""
+"""The data directory is the only place where Pocketleaf keeps anything of its own."""
 
 import os
 import shutil
@@ -32,7 +32,7 @@ def prepare(data_dir: Path) -> None:
 
 @contextmanager
 def exclusive(data_dir: Path) -> Iterator[None]:
-    """Only one process may keep a data directory's caches."""
+    """Hold the data directory, whose caches only one process may keep."""
     prepare(data_dir)
     try:
         lock = FileLock(data_dir / "server.lock").acquire(blocking=False)
@@ -44,8 +44,8 @@ def exclusive(data_dir: Path) -> Iterator[None]:
         yield
 
 
-def settle_in(data_dir: Path) -> None:
-    """For this process and its children. Call it while the directory is held.
+def use_for_temp_files(data_dir: Path) -> None:
+    """Put temporary files into the held data directory, for this process and its children.
 
     A container may have neither a /tmp nor a home, and copies of private files don't belong in a shared one.
     """

@@ -1,11 +1,11 @@
-"""Days: what was written, decided and talked about on each."""
+"""These queries tell what was written, decided and talked about on each day."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
-from pocketleaf.catalog.knowledge import Among
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Kind
 
@@ -18,8 +18,8 @@ _NEAREST = 20
 
 
 @dataclass(frozen=True)
-class Occasion:
-    """An entry on one day. A conversation has one for each day on which it went on."""
+class DayEntry:
+    """This is an entry on one day. A conversation has one for each day on which it went on."""
 
     entry: Entry
     # As the clock showed it: the reader's, or the diarist's own.
@@ -39,18 +39,21 @@ class Occasion:
 @dataclass(frozen=True)
 class Day:
     on: date
-    occasions: list[Occasion]
+    day_entries: list[DayEntry]
     # The nearest days on which something happened.
     before: date | None
     after: date | None
-    anniversaries: list[Occasion]
+    anniversaries: list[DayEntry]
 
 
 def day(access: Access, wanted: date, zone: tzinfo | None) -> Day:
-    calendar, among = access.catalog.calendar, _among(access)
+    calendar, entry_filter = access.catalog.calendar, _entry_filter(access)
     start, end = _seconds(wanted - _DAY), _seconds(wanted + 2 * _DAY)
-    nearest = [*calendar.last_before(among, start, _NEAREST), *calendar.first_after(among, end, _NEAREST)]
-    found = list(_occasions([*calendar.during(among, start, end), *nearest], zone))
+    nearest = [
+        *calendar.last_before(entry_filter, start, _NEAREST),
+        *calendar.first_after(entry_filter, end, _NEAREST),
+    ]
+    found = list(_day_entries([*calendar.during(entry_filter, start, end), *nearest], zone))
     return Day(
         wanted,
         _newest_first(each for each in found if each.day == wanted),
@@ -61,67 +64,69 @@ def day(access: Access, wanted: date, zone: tzinfo | None) -> Day:
 
 
 def latest_day(access: Access, today: date, zone: tzinfo | None) -> Day:
-    """Today, unless nothing has happened yet: then the last day on which something did."""
+    """Return today, or the last day on which something happened if nothing has today."""
     found = day(access, today, zone)
-    return found if found.occasions or not found.before else day(access, found.before, zone)
+    return found if found.day_entries or not found.before else day(access, found.before, zone)
 
 
-def between(access: Access, first: date, last: date, zone: tzinfo | None) -> list[Occasion]:
-    near = access.catalog.calendar.during(_among(access), _seconds(first - _DAY), _seconds(last + 2 * _DAY))
-    return _newest_first(each for each in _occasions(near, zone) if first <= each.day <= last)
+def between(access: Access, first: date, last: date, zone: tzinfo | None) -> list[DayEntry]:
+    near = access.catalog.calendar.during(
+        _entry_filter(access), _seconds(first - _DAY), _seconds(last + 2 * _DAY)
+    )
+    return _newest_first(each for each in _day_entries(near, zone) if first <= each.day <= last)
 
 
 def activity(access: Access, first: date, last: date, zone: tzinfo | None) -> dict[date, Counter[Kind]]:
     days: dict[date, Counter[Kind]] = {}
-    for occasion in between(access, first, last, zone):
-        days.setdefault(occasion.day, Counter())[occasion.entry.kind] += 1
+    for day_entry in between(access, first, last, zone):
+        days.setdefault(day_entry.day, Counter())[day_entry.entry.kind] += 1
     return days
 
 
 def clock_time(entry: Entry, zone: tzinfo | None) -> datetime:
-    """Without a zone. What someone wrote on a journey stays on the day on which they wrote it."""
+    """Return an entry's time without a zone. What was written on a journey stays on its own day."""
     own_zone = entry.kind is Kind.DIARY and (entry.time.utcoffset() or entry.facts.journal)
     return (entry.time if own_zone or not entry.time.tzinfo else entry.time.astimezone(zone)).replace(
         tzinfo=None
     )
 
 
-def _anniversaries(access: Access, wanted: date, zone: tzinfo | None) -> list[Occasion]:
+def _anniversaries(access: Access, wanted: date, zone: tzinfo | None) -> list[DayEntry]:
     near = [f"{wanted + step * _DAY:%m-%d}" for step in (-1, 0, 1)]
-    among = Among(WRITTEN)
-    earlier = access.catalog.calendar.in_any_year(among, near, _seconds(wanted - 2 * _DAY))
-    same = (each for each in _occasions(earlier, zone) if f"{each.day:%m-%d}" == near[1])
+    entry_filter = EntryFilter(WRITTEN)
+    earlier = access.catalog.calendar.in_any_year(entry_filter, near, _seconds(wanted - 2 * _DAY))
+    same = (each for each in _day_entries(earlier, zone) if f"{each.day:%m-%d}" == near[1])
     return _newest_first(same)[:MAX_ANNIVERSARIES]
 
 
-def _occasions(entries: Iterable[Entry], zone: tzinfo | None) -> Iterator[Occasion]:
+def _day_entries(entries: Iterable[Entry], zone: tzinfo | None) -> Iterator[DayEntry]:
     for entry in entries:
         if not (periods := entry.facts.conversation.periods):
-            yield Occasion(entry, clock_time(entry, zone))
+            yield DayEntry(entry, clock_time(entry, zone))
             continue
-        by_day: dict[date, Occasion] = {}
+        by_day: dict[date, DayEntry] = {}
         for number, period in enumerate(periods):
             start, end = (
                 datetime.fromtimestamp(seconds, zone).replace(tzinfo=None)
                 for seconds in (period.start, period.end)
             )
             offset = period.offset if number else 0
-            by_day.setdefault(start.date(), Occasion(entry, start, offset))
-            by_day.setdefault(end.date(), Occasion(entry, datetime.combine(end, time()), offset))
+            by_day.setdefault(start.date(), DayEntry(entry, start, offset))
+            by_day.setdefault(end.date(), DayEntry(entry, datetime.combine(end, time()), offset))
         yield from by_day.values()
 
 
-def _newest_first(occasions: Iterable[Occasion]) -> list[Occasion]:
-    """What was written about a day says more than the talk on it, so it comes first."""
+def _newest_first(day_entries: Iterable[DayEntry]) -> list[DayEntry]:
+    """Sort by day, with what was written before conversations, as it says more about the day."""
     return sorted(
-        occasions,
+        day_entries,
         key=lambda each: (each.day, each.entry.kind in WRITTEN, each.time, each.entry.id),
         reverse=True,
     )
 
 
-def _among(access: Access) -> Among:
-    return Among((*WRITTEN, Kind.TRANSCRIPT))
+def _entry_filter(access: Access) -> EntryFilter:
+    return EntryFilter((*WRITTEN, Kind.TRANSCRIPT))
 
 
 def _seconds(day: date) -> float:

@@ -1,4 +1,4 @@
-"""What changed last."""
+"""The feed lists what changed last, and folds bursts of changes into one row."""
 
 import math
 import posixpath
@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from pocketleaf.catalog.timeline import Position, Selection, Tally, Timeline
+from pocketleaf.catalog.timeline import AreaChanges, ChangeFilter, Position, Timeline
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Kind, Location, Page
@@ -22,8 +22,8 @@ VISIT_GAP = 30 * 60
 
 
 @dataclass(frozen=True)
-class Scope:
-    """Which changes to show. With `area` and the two times, those of one burst."""
+class FeedFilter:
+    """This chooses the changes to show. With `area` and the two times, they are those of one burst."""
 
     sources: Collection[str] = ()
     kinds: Sequence[Kind] = ()
@@ -34,7 +34,7 @@ class Scope:
 
 @dataclass(frozen=True)
 class Burst:
-    tally: Tally
+    tally: AreaChanges
     sample: list[Entry]
 
     @property
@@ -47,23 +47,23 @@ class Burst:
 
     @property
     def location(self) -> Location:
-        """The deepest folder that holds all of it, or the one file that does."""
+        """Return the deepest folder that holds all of the burst, or the one file that does."""
         return Location(
             self.tally.source, posixpath.commonpath([self.tally.first_path, self.tally.last_path])
         )
 
 
-def recent(access: Access, scope: Scope, cursor: str | None, limit: int) -> Page[Entry]:
+def recent(access: Access, scope: FeedFilter, cursor: str | None, limit: int) -> Page[Entry]:
     entries = _timeline(access, scope).entries(_selection(scope), cursors.decode(cursor), limit + 1)
     return cursors.page(entries, limit, _position)
 
 
-def folded(access: Access, scope: Scope, cursor: str | None, limit: int) -> Page[Entry | Burst]:
+def folded(access: Access, scope: FeedFilter, cursor: str | None, limit: int) -> Page[Entry | Burst]:
     rows = _fold(_timeline(access, scope), _selection(scope), cursors.decode(cursor))
     return cursors.page(list(islice(rows, limit + 1)), limit, _position)
 
 
-def count_since(access: Access, scope: Scope, since: float) -> int:
+def count_since(access: Access, scope: FeedFilter, since: float) -> int:
     newer = _selection(replace(scope, oldest=math.nextafter(since, math.inf)))
     return _timeline(access, scope).count(newer, MAX_NEWS + 1)
 
@@ -73,9 +73,9 @@ def has_kinds(access: Access, kinds: Sequence[Kind]) -> bool:
 
 
 def seen_before(access: Access, newest: float | None) -> float:
-    """Up to which change the person had seen the feed. `newest`, if given, is what they see now.
+    """Return the time up to which the person had seen the feed. `newest` is what they see now, if given.
 
-    The line stays put while they open things and come back, and moves when there is something new.
+    The time stays put while they open things and come back, and moves when there is something new.
     """
     preferences, now = access.preferences, time.time()
     line, shown, visited = preferences.get("feed", (0.0, 0.0, 0.0))
@@ -87,19 +87,19 @@ def seen_before(access: Access, newest: float | None) -> float:
     return float(line)
 
 
-def _timeline(access: Access, scope: Scope) -> Timeline:
+def _timeline(access: Access, scope: FeedFilter) -> Timeline:
     return access.only(scope.sources).catalog.timeline
 
 
-def _selection(scope: Scope) -> Selection:
-    return Selection(scope.kinds, scope.area, scope.oldest, scope.newest)
+def _selection(scope: FeedFilter) -> ChangeFilter:
+    return ChangeFilter(scope.kinds, scope.area, scope.oldest, scope.newest)
 
 
 def _position(row: Entry | Burst) -> Position:
     return row.changed, row.id
 
 
-def _fold(timeline: Timeline, selection: Selection, before: Position | None) -> Iterator[Entry | Burst]:
+def _fold(timeline: Timeline, selection: ChangeFilter, before: Position | None) -> Iterator[Entry | Burst]:
     while following := timeline.entries(selection, before, 1):
         changed = following[0].changed
         oldest = _wave_end(timeline, selection, changed, newest=False)
@@ -118,7 +118,7 @@ def _fold(timeline: Timeline, selection: Selection, before: Position | None) -> 
         before = (oldest, "")
 
 
-def _rows(timeline: Timeline, wave: Selection, tally: Tally) -> Sequence[Entry | Burst]:
+def _rows(timeline: Timeline, wave: ChangeFilter, tally: AreaChanges) -> Sequence[Entry | Burst]:
     area = replace(wave, source=tally.source, area=tally.area, oldest=tally.oldest, newest=tally.newest)
     if tally.count < BURST_SIZE:
         return timeline.entries(area, None, BURST_SIZE)
@@ -126,8 +126,8 @@ def _rows(timeline: Timeline, wave: Selection, tally: Tally) -> Sequence[Entry |
     return [Burst(tally, sample)] if sample else []
 
 
-def _wave_end(timeline: Timeline, selection: Selection, changed: float, *, newest: bool) -> float:
-    """Hops from change to change until the next is more than a gap away."""
+def _wave_end(timeline: Timeline, selection: ChangeFilter, changed: float, *, newest: bool) -> float:
+    """Follow the changes forwards or backwards in time, until the next is more than a gap away."""
     while True:
         near = replace(selection, oldest=changed - WAVE_GAP, newest=changed + WAVE_GAP)
         edge = timeline.edge(near, newest=newest)

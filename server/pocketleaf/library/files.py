@@ -1,4 +1,4 @@
-"""Opening one file."""
+"""These functions find and open one file, or one of its entries."""
 
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -14,17 +14,17 @@ STEADY_ATTEMPTS = 20
 
 
 @dataclass(frozen=True)
-class Known:
-    """What the catalog has on a file. A quiet file, or one not yet read, has no entry."""
+class FileSummary:
+    """This is what the catalog has on a file. An ignored file, or one not yet read, has no entry."""
 
     entry: Entry | None = None
     notices: list[str] = field(default_factory=list)
 
 
 def look_up(access: Access, location: Location, *, patient: bool = True) -> Node:
-    """Asks the source, unless it is known to be offline: then what was last seen there counts.
+    """Ask the source about a path. If it is known to be offline, return what was last seen there.
 
-    If not `patient`, it raises for a file whose source is slow or away, so that a saved copy can stand in.
+    If not `patient`, raise for a file whose source is slow or away, so that a saved copy can stand in.
     """
     source = access.source(location.source)
     if not location.path:
@@ -36,7 +36,7 @@ def look_up(access: Access, location: Location, *, patient: bool = True) -> Node
     try:
         if patient or not last_seen:
             return source.stat(location.path)
-        return outages.promptly(source, lambda: source.stat(location.path))
+        return outages.call_with_deadline(source, lambda: source.stat(location.path))
     except Offline:
         if last_seen is None or not (patient or last_seen.is_folder):
             raise
@@ -44,7 +44,7 @@ def look_up(access: Access, location: Location, *, patient: bool = True) -> Node
 
 
 def open_file(access: Access, location: Location, node: Node | None = None) -> File:
-    """`node` saves asking the source again, where `look_up` has just given it."""
+    """Open a file. Passing the `node` that `look_up` has just given saves asking the source again."""
     source = access.source(location.source)
     error = access.catalog.progress.source(location.source).error
     if node and not error:
@@ -60,12 +60,12 @@ def open_file(access: Access, location: Location, node: Node | None = None) -> F
 
 
 def last_seen(access: Access, location: Location) -> Node | None:
-    """What the last scan found, without asking the source."""
+    """Return what the last scan found, without asking the source."""
     return access.catalog.tree.node(location)
 
 
-def open_steady(access: Access, location: Location) -> File:
-    """For a text that may be replaced as it is read: its size, its version and its bytes belong together."""
+def open_consistent(access: Access, location: Location) -> File:
+    """Open a small file so that its size, version and bytes agree, even while it is being replaced."""
     file = open_file(access, location)
     if not access.source(location.source).settings.writable:
         return file
@@ -80,23 +80,46 @@ def open_steady(access: Access, location: Location) -> File:
 
 
 def version_tag(node: Node) -> str:
-    """Differs whenever the content does, and is safe in a header."""
+    """Return a tag that differs whenever the content does, and is safe in a header."""
     return blake2b(node.version.encode(), digest_size=12).hexdigest()
 
 
-def known(access: Access, location: Location, key: str = "") -> Known:
+def known(access: Access, location: Location, key: str = "") -> FileSummary:
     entries = access.catalog.entries.heads([entry_id(location, key)])
-    return Known(next(iter(entries.values()), None), access.catalog.tree.notices(location))
+    return FileSummary(next(iter(entries.values()), None), access.catalog.tree.notices(location))
 
 
 def named(access: Access, source: SourceName, name: str) -> list[Location]:
-    """The files of this name, in any folder and letter case."""
+    """Return the files of this name, in any folder and letter case."""
     return access.catalog.tree.named(source, name)
 
 
 def entry(access: Access, wanted: str) -> Entry:
-    """By id, with its text."""
+    """Return the entry with this id, with its text."""
     found = access.catalog.entries.load([wanted]).get(wanted)
     if not found:
         raise NotFound("There is no entry with this id. Its file may have been moved or deleted.")
     return found
+
+
+@dataclass(frozen=True)
+class EntryPage:
+    entries: list[Entry]
+    count: int
+    # The number of the first entry of the next page.
+    later: int | None
+
+
+def entries_of(access: Access, location: Location, start: int, limit: int) -> EntryPage | None:
+    """Return a page of a file's entries, newest first, or None if it is one entry or has yet to be read."""
+    if not (count := access.catalog.entries.count_within(location)):
+        return None
+    entries = access.catalog.entries.of_file(location, start, limit)
+    return EntryPage(entries, count, start + limit if start + limit < count else None)
+
+
+def entry_by_key(access: Access, location: Location, key: str) -> Entry:
+    """Return one of a file's entries, with its text."""
+    for found in access.catalog.entries.load([entry_id(location, key)]).values():
+        return found
+    raise NotFound(f"This entry is gone from {location.name}. It was changed or deleted.")

@@ -1,4 +1,4 @@
-"""Browsing folders."""
+"""These functions list a folder, from its source or from the catalog."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -41,7 +41,7 @@ def children(access: Access, folder: Location, order: Order, cursor: str | None,
 
 
 def position(access: Access, location: Location, order: Order, limit: int) -> int:
-    """How many rows come before this one in its folder; 0 if it is not among the first `limit`."""
+    """Count the rows before this one in its folder. Return 0 if it is not among the first `limit`."""
     names = [node.name for node in _nodes(access, location.parent, order, None, limit)]
     return names.index(location.name) if location.name in names else 0
 
@@ -49,7 +49,7 @@ def position(access: Access, location: Location, order: Order, limit: int) -> in
 def neighbours(
     access: Access, location: Location, node: Node, order: Order
 ) -> tuple[Location | None, Location | None]:
-    """The files before and after this one."""
+    """Return the files before and after this one."""
     folder, key = location.parent, order.key(node)
     try:
         if access.catalog.tree.size(folder) is None:
@@ -73,7 +73,7 @@ def neighbours(
 
 
 def files_beside(access: Access, location: Location) -> list[Location]:
-    """The files of its folder, by name."""
+    """Return the files in this file's folder, by name."""
     nodes = _nodes(access, location.parent, Order.NAME, None, MAX_FILES_BESIDE)
     return [location.parent.child(node.name) for node in nodes if node.type is NodeType.FILE]
 
@@ -83,7 +83,7 @@ def _nodes(access: Access, folder: Location, order: Order, past: Key | None, lim
     if size is None or (size <= LIVE_LISTING_LIMIT and access.catalog.progress.source(folder.source).online):
         try:
             ask = partial(_listed, access, folder, order)
-            listed = ask() if size is None else outages.promptly(access.source(folder.source), ask)
+            listed = ask() if size is None else outages.call_with_deadline(access.source(folder.source), ask)
             # An empty root is for the scanner to judge: the disk may have been unmounted just now.
             if listed or folder.path or not size:
                 return [node for node in listed if not past or order.key(node) > past][:limit]

@@ -1,4 +1,4 @@
-"""The search index, confined to the sources that one asker may read."""
+"""An `IndexView` is the search index, confined to the sources that one asker may read."""
 
 from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, TypeVar

@@ -1,4 +1,4 @@
-"""What a person's devices keep for reading without a connection. Only the catalog is asked."""
+"""This module lists, from the catalog alone, what a person's devices keep for reading offline."""
 
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -12,7 +12,7 @@ FILES_OF_A_FOLDER = 30
 
 
 @dataclass(frozen=True)
-class Wanted:
+class OfflinePage:
     location: Location
     folder: bool
     # Differs when the device should fetch it again.
@@ -20,18 +20,18 @@ class Wanted:
 
 
 def reader(access: Access) -> str:
-    """The account, then a tag of its rights. A device drops its copies when this changes."""
+    """Return the account with a tag of its rights. A device drops its copies when this changes."""
     return f"{access.account.id}.{_tag(sorted((str(name), name.id) for name in access.readable))}"
 
 
-def pinned(access: Access) -> list[Wanted]:
-    """The pins, and after them the newest files of the pinned folders."""
+def pinned(access: Access) -> list[OfflinePage]:
+    """Return the pins, and after them the newest files of the pinned folders."""
     own, inside = [], []
     for pin in access.pins.all():
         held = _newest_in(access, pin.location) if pin.folder else []
         node = files.last_seen(access, pin.location)
         own.append(
-            Wanted(
+            OfflinePage(
                 pin.location, pin.folder, _tag(held) if pin.folder or not node else files.version_tag(node)
             )
         )
@@ -39,9 +39,9 @@ def pinned(access: Access) -> list[Wanted]:
     return list(dict.fromkeys(own + inside))
 
 
-def _newest_in(access: Access, folder: Location) -> list[Wanted]:
+def _newest_in(access: Access, folder: Location) -> list[OfflinePage]:
     nodes = access.catalog.tree.nodes(folder, Order.TIME, None, FILES_OF_A_FOLDER, only_files=True)
-    return [Wanted(folder.child(node.name), False, files.version_tag(node)) for node in nodes]
+    return [OfflinePage(folder.child(node.name), False, files.version_tag(node)) for node in nodes]
 
 
 def _tag(value: object) -> str:

@@ -1,4 +1,4 @@
-"""What a person gets while a source is slow or away."""
+"""These functions keep pages answering while a source is slow or offline."""
 
 from collections.abc import Callable
 from concurrent.futures import wait
@@ -22,7 +22,7 @@ MAX_SAVED_ENTRIES = 200
 
 @dataclass(frozen=True)
 class SavedCopy:
-    """A file's text as it was indexed: one entry, or those of a journal or a long document."""
+    """This is a file's text as it was indexed: one entry, or those of a journal or a long document."""
 
     entries: list[Entry]
     partial: bool
@@ -30,8 +30,8 @@ class SavedCopy:
     slow: bool
 
 
-def promptly(source: Source, call: Callable[[], T]) -> T:
-    """For a question that the catalog can answer too. Raises `Slow` rather than keep a person waiting."""
+def call_with_deadline(source: Source, call: Callable[[], T]) -> T:
+    """Make a call that the catalog could answer too, and raise `Slow` rather than keep a person waiting."""
     if source.store.local_root:
         return call()
     answer = None
@@ -43,7 +43,7 @@ def promptly(source: Source, call: Callable[[], T]) -> T:
 
 
 def report(access: Access, name: str, error: Offline) -> None:
-    """Has the source scanned, so that every screen learns of the outage and its end is watched for."""
+    """Have the source scanned, so that every screen learns of the outage and its end is watched for."""
     if not isinstance(error, Slow) and access.catalog.progress.source(name).online:
         access.only([name]).scan()
 

@@ -1,4 +1,4 @@
-"""A person's recent and saved searches, kept for all their devices."""
+"""A person's recent and saved searches are kept for all their devices."""
 
 from pocketleaf.errors import BadInput
 from pocketleaf.library.access import Access
@@ -16,8 +16,8 @@ def saved(access: Access) -> list[str]:
 
 
 def note(access: Access, text: str) -> None:
-    """It takes the place of its own beginnings, which were searched for on the way to it."""
-    text = tidied(text)
+    """Add a recent search in place of its own beginnings, which were searched for on the way to it."""
+    text = normalise(text)
     if 0 < len(text) <= MAX_LENGTH:
         others = [one for one in recent(access) if not text.casefold().startswith(one.casefold())]
         _set(access, _RECENT, [text, *others][:MAX_RECENT])
@@ -28,7 +28,7 @@ def clear_recent(access: Access) -> None:
 
 
 def save(access: Access, text: str) -> None:
-    text = tidied(text)
+    text = normalise(text)
     others = [one for one in saved(access) if one != text]
     if not 0 < len(text) <= MAX_LENGTH:
         raise BadInput(f"A saved search has 1 to {MAX_LENGTH} characters.")
@@ -38,10 +38,10 @@ def save(access: Access, text: str) -> None:
 
 
 def unsave(access: Access, text: str) -> None:
-    _set(access, _SAVED, [one for one in saved(access) if one != tidied(text)])
+    _set(access, _SAVED, [one for one in saved(access) if one != normalise(text)])
 
 
-def tidied(text: str) -> str:
+def normalise(text: str) -> str:
     return " ".join(text.split())
 
 

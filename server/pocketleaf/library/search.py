@@ -1,11 +1,11 @@
-"""Searching what an account may see."""
+"""These functions search the sources that an asker may read."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from pocketleaf.catalog.meaning_queue import MeaningState
+from pocketleaf.catalog.queues import MeaningState
 from pocketleaf.errors import BadInput
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
@@ -23,7 +23,7 @@ MAX_OFFSET = 100_000
 
 
 @dataclass(frozen=True)
-class Request:
+class SearchRequest:
     text: str
     # In the reader's zone, which decides what "yesterday" means.
     now: datetime
@@ -43,7 +43,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchPage:
     results: Results
     next: str | None
     # False while files wait to be indexed: finding nothing then proves nothing.
@@ -54,8 +54,8 @@ class Found:
 
 
 def search(
-    access: Access, request: Request, cursor: str | None, limit: int, *, with_facets: bool = False
-) -> Found:
+    access: Access, request: SearchRequest, cursor: str | None, limit: int, *, with_facets: bool = False
+) -> SearchPage:
 
     offset, query = _offset(cursor), parse_query(request.with_filters, request.now)
     state, access = status(access), access.only(request.sources)
@@ -63,7 +63,7 @@ def search(
         query, request.kinds, offset, limit, newest=request.newest, with_facets=with_facets
     )
     ready = found is not None
-    results = replace(found, hits=_titled_as_wholes(access, found.hits)) if found else Results(query)
+    results = replace(found, hits=_hits_with_file_titles(access, found.hits)) if found else Results(query)
     used, total = min(limit, results.total - offset), results.total
     if not state.idle and not offset and not request.kinds:
         indexed = results.hits
@@ -71,11 +71,11 @@ def search(
         # Those that were pushed off this page start the next one.
         used -= sum(hit not in results.hits for hit in indexed)
     following = cursors.encode((offset + used, "")) if offset + used < total else None
-    return Found(results, following, state.idle and ready, ready, state.meaning)
+    return SearchPage(results, following, state.idle and ready, ready, state.meaning)
 
 
-def spelled_out(request: Request) -> str:
-    """One text that asks for the same."""
+def as_query_text(request: SearchRequest) -> str:
+    """Return one query text that asks for the same as the request."""
 
     named = [*(("source", source) for source in request.sources), *(("kind", kind) for kind in request.kinds)]
     return " ".join([*(format_filter(field, value) for field, value in named), request.with_filters])
@@ -86,16 +86,16 @@ def tags(access: Access, limit: int) -> list[Facet]:
 
 
 def related(access: Access, location: Location, key: str = "") -> list[Entry]:
-    """The closest in meaning first; none while search by meaning is off."""
+    """Return the entries closest in meaning, or none while search by meaning is off."""
     if not access.settings.semantic:
         return []
     ids = access.index.related(entry_id(location, key), RELATED) or []
     found = access.catalog.entries.heads(ids)
-    return _as_wholes(access, [found[one] for one in ids if one in found])
+    return _with_file_titles(access, [found[one] for one in ids if one in found])
 
 
 def finder(text: str, now: datetime) -> "MatchFinder":
-    """Marks a query's words in a file that the search led to."""
+    """Return the function that marks a query's words in a file that the search led to."""
 
     return Highlighter(parse_query(text, now))
 
@@ -107,15 +107,15 @@ def _offset(cursor: str | None) -> int:
     return int(offset)
 
 
-def _titled_as_wholes(access: Access, hits: list[Hit]) -> list[Hit]:
+def _hits_with_file_titles(access: Access, hits: list[Hit]) -> list[Hit]:
     if not any(hit.entry.part for hit in hits):
         return hits
-    entries = _as_wholes(access, [hit.entry for hit in hits])
+    entries = _with_file_titles(access, [hit.entry for hit in hits])
     return [replace(hit, entry=entry) for hit, entry in zip(hits, entries, strict=True)]
 
 
-def _as_wholes(access: Access, entries: list[Entry]) -> list[Entry]:
-    """A part goes by its file's title and facts, which may have arrived after it."""
+def _with_file_titles(access: Access, entries: list[Entry]) -> list[Entry]:
+    """Give each part its file's title and facts, which may have arrived after it."""
     wholes = access.catalog.entries.heads([entry_id(entry.location) for entry in entries if entry.part])
     return [
         replace(
@@ -130,7 +130,7 @@ def _as_wholes(access: Access, entries: list[Entry]) -> list[Entry]:
 
 
 def _with_unindexed(access: Access, typed: str, results: Results, limit: int) -> Results:
-    """Names are known long before contents are indexed. They are looked for as `typed`, uncorrected."""
+    """Add the files that match by name and are not indexed yet. Typos are not corrected for these."""
 
     query, unindexed = results.query, access.catalog.unindexed
     if not query.clauses or query.filters or query.excluded:

@@ -1,4 +1,4 @@
-"""Decides which known source each configured one is, so that rights follow the folder and not its name."""
+"""This module decides which known source each configured one is, so that rights follow the folder."""
 
 import logging
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""Looking after the sources: how each stands, and adding, trying and removing servers."""
+"""The owner sees how each source stands, and adds, tries and removes servers."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -22,7 +22,7 @@ class KeyChange:
 
 
 @dataclass(frozen=True)
-class Overview:
+class SourceOverview:
     state: SourceState
     address: str
     writable: bool
@@ -33,8 +33,8 @@ class Overview:
 
 
 @dataclass(frozen=True)
-class Trial:
-    """What a server said to a login that worked."""
+class ConnectionTest:
+    """This is what a server said to a login that worked."""
 
     name: str
     # Some of what its root holds; None where that is known only after a fetch.
@@ -49,10 +49,10 @@ class SourceManager:
         self._library = library
         self._records = library.state.sources
 
-    def overview(self, states: Sequence[SourceState]) -> list[Overview]:
+    def overview(self, states: Sequence[SourceState]) -> list[SourceOverview]:
         sources, records = self._library.sources, self._records.all()
         return [
-            Overview(
+            SourceOverview(
                 state,
                 source.settings.address,
                 source.settings.writable,
@@ -88,18 +88,18 @@ class SourceManager:
         source.store.forget_failure()
         self._library.supervisor.scan([source.name])
 
-    def try_out(self, name: str, fields: Mapping[str, str]) -> Trial:
-        """Raises `Offline`, saying why, unless the server lets this login list the folder."""
+    def try_out(self, name: str, fields: Mapping[str, str]) -> ConnectionTest:
+        """Raise `Offline`, saying why, unless the server lets this login list the folder."""
         settings = self._new(name, fields)
         source = open_source(settings, self._library.settings)
         with closing(source.store):
             source.store.check()
             names = None if source.store.copy_dir else sorted(node.name for node in source.list(""))
         key = pin.key if (pin := source.store.host_key_pin) else None
-        return Trial(settings.name, names, key.fingerprint if key else None)
+        return ConnectionTest(settings.name, names, key.fingerprint if key else None)
 
     def add(self, name: str, fields: Mapping[str, str]) -> str:
-        """Gives the name that the source got. It need not be reachable now."""
+        """Add a source, which need not be reachable now, and return the name that it got."""
         library = self._library
         with library.locks.hold("sources"):
             settings = self._new(name, fields)
@@ -120,7 +120,7 @@ class SourceManager:
         return settings
 
     def _has_predecessor(self, record: SourceRecord) -> bool:
-        """A predecessor that is served again, under any name, is clearly another source."""
+        """Tell whether the source may be an earlier one. One that is served again clearly is not."""
         return bool(record.predecessor) and all(
             name.id != record.predecessor for name in self._library.sources
         )

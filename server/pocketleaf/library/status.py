@@ -1,9 +1,9 @@
-"""How the sources stand, and how far indexing has come."""
+"""The status tells how the sources stand, and how far indexing has come."""
 
 import time
 from dataclasses import dataclass
 
-from pocketleaf.catalog.meaning_queue import MeaningState
+from pocketleaf.catalog.queues import MeaningState
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.library.access import Access
 
@@ -23,7 +23,7 @@ class Status:
 
     @property
     def settled(self) -> bool:
-        """Idle, and searchable by meaning too where that is on."""
+        """Tell whether all is idle, and searchable by meaning too where that is on."""
         return self.idle and not self.meaning.busy
 
     @property

@@ -1,4 +1,4 @@
-"""Keeps one worker process running, and makes the catalog again when it is lost or damaged."""
+"""The supervisor keeps one worker process running, and remakes the catalog when it is lost or damaged."""
 
 import logging
 import sqlite3

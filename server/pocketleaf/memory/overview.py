@@ -1,14 +1,14 @@
-"""What agents remember and were told, by project and agent."""
+"""These queries list what agents remember and were told, grouped by project and agent."""
 
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC
 
-from pocketleaf.catalog.knowledge import Among, Shelf
+from pocketleaf.catalog.memory_queries import EntryFilter, GroupKey
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Kind, Page
 
-SHELVES_PER_PAGE = 8
+GROUPS_PER_PAGE = 8
 SAMPLE_SIZE = 4
 MAX_INDEXES = 3
 
@@ -25,47 +25,52 @@ class Filters:
 
 @dataclass(frozen=True)
 class Group:
-    shelf: Shelf
+    group_key: GroupKey
     count: int
     indexes: list[Entry]
     page: Page[Entry]
 
 
 @dataclass(frozen=True)
-class Overview:
+class MemoryOverview:
     groups: list[Group]
     # Every shelf that the filters leave, with its number of entries.
-    shelves: list[tuple[Shelf, int]]
+    group_counts: list[tuple[GroupKey, int]]
     types: list[tuple[str, int]]
     tags: list[tuple[str, int]]
 
 
-def overview(access: Access, filters: Filters, rows: int) -> Overview:
-    """The newest few entries of the busiest shelves; of a lone shelf, a page of them."""
-    knowledge, among = access.catalog.knowledge, _among(access, filters)
-    shelves = knowledge.shelves(among)
+def overview(access: Access, filters: Filters, rows: int) -> MemoryOverview:
+    """Return the newest few entries of the busiest groups, or a whole page of a lone group."""
+    memory_queries, entry_filter = access.catalog.memory_queries, _entry_filter(access, filters)
+    group_counts = memory_queries.group_counts(entry_filter)
     groups = []
-    for shelf, count in shelves[:SHELVES_PER_PAGE]:
-        on_shelf = replace(filters, **asdict(shelf))
+    for group_key, count in group_counts[:GROUPS_PER_PAGE]:
+        in_group = replace(filters, **asdict(group_key))
         narrowed = filters.type or filters.tag
         indexes = (
-            [] if narrowed else entries(access, replace(on_shelf, type="index"), None, MAX_INDEXES).items
+            [] if narrowed else entries(access, replace(in_group, type="index"), None, MAX_INDEXES).items
         )
         # A link to a single further entry would take as much room as that entry.
-        limit = rows if len(shelves) == 1 else SAMPLE_SIZE + (count == SAMPLE_SIZE + 1)
-        groups.append(Group(shelf, count, indexes, entries(access, on_shelf, None, limit)))
-    types, tags = knowledge.types(replace(among, type=None)), knowledge.tags(replace(among, tag=None))
-    return Overview(groups, shelves, types, tags)
+        limit = rows if len(group_counts) == 1 else count if count == SAMPLE_SIZE + 1 else SAMPLE_SIZE
+        groups.append(Group(group_key, count, indexes, entries(access, in_group, None, limit)))
+    types, tags = (
+        memory_queries.types(replace(entry_filter, type=None)),
+        memory_queries.tags(replace(entry_filter, tag=None)),
+    )
+    return MemoryOverview(groups, group_counts, types, tags)
 
 
 def entries(access: Access, filters: Filters, cursor: str | None, limit: int) -> Page[Entry]:
-    found = access.catalog.knowledge.entries(_among(access, filters), cursors.decode(cursor), limit + 1)
+    found = access.catalog.memory_queries.entries(
+        _entry_filter(access, filters), cursors.decode(cursor), limit + 1
+    )
     return cursors.page(found, limit, _position)
 
 
-def _among(access: Access, filters: Filters) -> Among:
+def _entry_filter(access: Access, filters: Filters) -> EntryFilter:
     fields = asdict(filters)
-    return Among([fields.pop("kind")], **fields)
+    return EntryFilter([fields.pop("kind")], **fields)
 
 
 def _position(entry: Entry) -> cursors.Key:

@@ -1,14 +1,14 @@
-"""What belongs with an entry: what links to it, where it came from, and the days around it."""
+"""These queries find what links to an entry, where it came from, and what happened around it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta, tzinfo
 from functools import partial
 
-from pocketleaf.catalog.knowledge import Among
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.library import diary
 from pocketleaf.library.access import Access
-from pocketleaf.library.diary import Occasion
+from pocketleaf.library.diary import DayEntry
 from pocketleaf.model import Entry, Kind
 from pocketleaf.rendering.link_targets import resolve_wiki_link
 
@@ -20,7 +20,7 @@ _References = Callable[[Entry], Sequence[int | str]]
 
 @dataclass(frozen=True)
 class Succession:
-    """Each names a record, or only says how this one refers to a record that is not there."""
+    """Each item is a record, or only the name by which this one refers to a record that is not there."""
 
     supersedes: list[Entry | str]
     superseded_by: list[Entry | str]
@@ -38,31 +38,33 @@ def linked_from(access: Access, entry: Entry) -> list[Entry]:
     return list(found.values())
 
 
-def origins(access: Access, entry: Entry, zone: tzinfo | None) -> list[Occasion]:
-    """The conversations in which it was written, each with the place where that happened, if known."""
-    knowledge, among = access.catalog.knowledge, Among([Kind.TRANSCRIPT])
+def origins(access: Access, entry: Entry, zone: tzinfo | None) -> list[DayEntry]:
+    """Return the conversations in which an entry was written, each with where that happened, if known."""
+    memory_queries, entry_filter = access.catalog.memory_queries, EntryFilter([Kind.TRANSCRIPT])
     name = "/".join(entry.location.parts[-2:])
-    found = knowledge.of_session(among, entry.facts.session, MAX_SHOWN * 10)
+    found = memory_queries.of_session(entry_filter, entry.facts.session, MAX_SHOWN * 10)
     found = [
         other
         for other in found
         if name in other.facts.conversation.written_files or not other.facts.conversation.subagent
     ]
     if entry.facts.project and not entry.key:
-        found += knowledge.that_wrote(replace(among, project=entry.facts.project), name, MAX_SHOWN)
+        found += memory_queries.that_wrote(
+            replace(entry_filter, project=entry.facts.project), name, MAX_SHOWN
+        )
     return [
-        Occasion(other, diary.clock_time(other, zone), other.facts.conversation.written_files.get(name, 0))
+        DayEntry(other, diary.clock_time(other, zone), other.facts.conversation.written_files.get(name, 0))
         for other in {other.id: other for other in found if other.id != entry.id}.values()
     ][:MAX_SHOWN]
 
 
-def around(access: Access, entry: Entry, zone: tzinfo | None) -> list[Occasion]:
-    """Diary entries and conversations from the day before to the day after, unless of another project."""
+def around(access: Access, entry: Entry, zone: tzinfo | None) -> list[DayEntry]:
+    """Return the diary entries and conversations within a day of an entry, unless of another project."""
     time, project = diary.clock_time(entry, zone), entry.facts.project
     if not 1900 <= time.year < 2200:
         return []
     near = diary.between(access, (time - timedelta(days=1)).date(), (time + timedelta(days=1)).date(), zone)
-    nearest: dict[str, Occasion] = {}
+    nearest: dict[str, DayEntry] = {}
     for each in sorted(near, key=lambda each: abs(each.time - time)):
         same_project = not project or each.entry.facts.project in ("", project)
         if same_project and each.entry.location != entry.location:
@@ -71,16 +73,16 @@ def around(access: Access, entry: Entry, zone: tzinfo | None) -> list[Occasion]:
 
 
 def of_session(access: Access, conversation: Entry) -> list[Entry]:
-    """What a conversation left behind, and the conversations with its subagents or its parent."""
-    among = Among([kind for kind in Kind if kind not in (Kind.FILE, Kind.NOTE)])
-    found = access.catalog.knowledge.of_session(among, conversation.facts.session, MAX_SHOWN * 10)
+    """Return what a conversation left behind, and the conversations with its subagents or its parent."""
+    entry_filter = EntryFilter([kind for kind in Kind if kind not in (Kind.FILE, Kind.NOTE)])
+    found = access.catalog.memory_queries.of_session(entry_filter, conversation.facts.session, MAX_SHOWN * 10)
     return sorted((each for each in found if each.id != conversation.id), key=lambda each: each.kind)
 
 
 def succession(access: Access, decision: Entry) -> Succession:
-    """Often only one of two records names the other, so both are asked."""
-    among = Among([Kind.DECISION])
-    others = access.catalog.knowledge.below(among, decision.location.parent, MAX_DECISIONS)
+    """Return what a decision supersedes and is superseded by. Often only one record names the other."""
+    entry_filter = EntryFilter([Kind.DECISION])
+    others = access.catalog.memory_queries.below(entry_filter, decision.location.parent, MAX_DECISIONS)
     others = [other for other in others if other.id != decision.id]
 
     def related(relation: _References, reverse: _References) -> list[Entry | str]:
@@ -115,6 +117,6 @@ def _means(origin: Entry, reference: int | str, other: Entry) -> bool:
 
 
 def _related_entities(access: Access, entry: Entry) -> list[Entry]:
-    """In a graph, entries of one file point at each other."""
+    """Return the entities that one is related to, which in a graph lie in the same file."""
     ids = [replace(entry, key=key).id for key in entry.facts.related or ()]
     return list(access.catalog.entries.heads(ids).values())

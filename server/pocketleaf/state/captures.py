@@ -10,19 +10,19 @@ KEPT_SECONDS = 90 * 24 * 3600
 
 
 @dataclass(frozen=True)
-class Begun:
+class CaptureProgress:
     location: Location
     # How often the file held the captured text beforehand. None once the write is known to be done.
     held_before: int | None
 
 
 class Captures(GrantedTable):
-    def get(self, key: str) -> Begun | None:
+    def get(self, key: str) -> CaptureProgress | None:
         sql = "SELECT source, path, held_before FROM captures WHERE account = ? AND id = ?"
         rows = self._readable_rows(sql, (self._account.id, key))
-        return next((Begun(location, row["held_before"]) for location, row in rows), None)
+        return next((CaptureProgress(location, row["held_before"]) for location, row in rows), None)
 
-    def set(self, key: str, begun: Begun) -> None:
+    def set(self, key: str, begun: CaptureProgress) -> None:
         now, location = time.time(), begun.location
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM captures WHERE created < ?", (now - KEPT_SECONDS,))

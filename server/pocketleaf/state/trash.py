@@ -9,7 +9,7 @@ from pocketleaf.state.grant import GrantedTable
 
 
 @dataclass(frozen=True)
-class Trashed:
+class TrashItem:
     # Also the name of its folder in the trash.
     id: str
     location: Location
@@ -19,26 +19,26 @@ class Trashed:
 
 
 class Trash(GrantedTable):
-    def add(self, location: Location, node: Node) -> Trashed:
+    def add(self, location: Location, node: Node) -> TrashItem:
         self._grant.require_right(location.source)
         name = f"{time.strftime('%Y-%m-%d-%H%M%S', time.gmtime())}-{secrets.token_hex(4)}"
-        item = Trashed(name, location, node.is_folder, node.size, time.time())
+        item = TrashItem(name, location, node.is_folder, node.size, time.time())
         values = (name, location.source, location.path, item.folder, item.size, item.deleted)
         self._database.execute("INSERT INTO trash VALUES (?, ?, ?, ?, ?, ?)", values)
         return item
 
-    def get(self, wanted: str) -> Trashed | None:
+    def get(self, wanted: str) -> TrashItem | None:
         return next(iter(self._select("WHERE id = ?", wanted)), None)
 
-    def newest(self) -> list[Trashed]:
+    def newest(self) -> list[TrashItem]:
         return self._select("ORDER BY deleted DESC")
 
-    def remove(self, item: Trashed) -> None:
+    def remove(self, item: TrashItem) -> None:
         self._grant.require_right(item.location.source)
         self._database.execute("DELETE FROM trash WHERE id = ?", (item.id,))
 
-    def _select(self, clause: str, *values: str) -> list[Trashed]:
+    def _select(self, clause: str, *values: str) -> list[TrashItem]:
         return [
-            Trashed(row["id"], location, bool(row["folder"]), row["size"], row["deleted"])
+            TrashItem(row["id"], location, bool(row["folder"]), row["size"], row["deleted"])
             for location, row in self._readable_rows(f"SELECT * FROM trash {clause}", values)
         ]

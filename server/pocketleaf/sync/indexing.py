@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pocketleaf import footprint
 from pocketleaf.catalog import Catalog
-from pocketleaf.catalog.index_queue import Queued
+from pocketleaf.catalog.queues import Queued
 from pocketleaf.model import Entry
 from pocketleaf.search import ArraySegment, Builders, IndexDamaged, IndexWriter
 

@@ -11,8 +11,8 @@ from dataclasses import replace
 from pocketleaf import formats
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.file import CatalogDamaged
-from pocketleaf.catalog.readings import Outcome
-from pocketleaf.catalog.tree import Unread
+from pocketleaf.catalog.readings import ReadResult
+from pocketleaf.catalog.tree import FileState
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import NotFound, Offline, Refused, Unreadable
 from pocketleaf.formats.format import Bookmark, Notice
@@ -63,7 +63,7 @@ class Reader:
             elif not files:
                 self.wake.wait()
 
-    def _try(self, file: Unread, again: bool = True) -> None:
+    def _try(self, file: FileState, again: bool = True) -> None:
         """One bad file never stops the rest."""
         if self._source_lost:
             return
@@ -76,22 +76,22 @@ class Reader:
                 self._try(file, again=False)
             else:
                 self._readings.add(
-                    file, [], Outcome(file.format, None, [str(error)], file.bookmark, retry=True)
+                    file, [], ReadResult(file.format, None, [str(error)], file.bookmark, retry=True)
                 )
         except Refused as error:
-            self._readings.add(file, [], Outcome(None, (), [str(error)], retry=True))
+            self._readings.add(file, [], ReadResult(None, (), [str(error)], retry=True))
         except Unreadable as error:
             # It may be half written, so what was read from it before stays.
-            self._readings.add(file, [], Outcome(file.format, None, [str(error)]))
+            self._readings.add(file, [], ReadResult(file.format, None, [str(error)]))
         except CatalogDamaged:
             raise
         except Exception as error:  # noqa: BLE001
             log.warning("%r could not be read: %s", str(file.location), type(error).__name__)
             notice = f"This file could not be read for search ({type(error).__name__})."
-            self._readings.add(file, [], Outcome(file.format, None, [notice]))
+            self._readings.add(file, [], ReadResult(file.format, None, [notice]))
         self._stored()
 
-    def _read(self, unread: Unread) -> None:
+    def _read(self, unread: FileState) -> None:
         _let_second_pass(unread.node.modified)
         file = self._source.file(unread.location.path, unread.node)
         if unread.formats_to_ask and not formats.any_recognises(unread.formats_to_ask, file):
@@ -126,7 +126,7 @@ class Reader:
         entries = decided(entries)
         if resumed is None:
             observation.finish()
-        outcome = Outcome(file_format.name, keys if resumed is None else None, notices, bookmark)
+        outcome = ReadResult(file_format.name, keys if resumed is None else None, notices, bookmark)
         self._readings.add(unread, entries, replace(outcome, withheld=observation.withheld))
 
     def _source_answers(self) -> bool:

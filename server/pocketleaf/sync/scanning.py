@@ -15,7 +15,7 @@ from pocketleaf.model import Location, Node
 from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.visibility import TRASH
 from pocketleaf.sync.sampling import Sampler
-from pocketleaf.sync.unchanged import Unchanged
+from pocketleaf.sync.unchanged import FolderFingerprints
 from pocketleaf.sync.watching import Watcher
 
 log = logging.getLogger(__name__)
@@ -67,7 +67,7 @@ class Scanner:
         self._partial_scans = 0
         self._failed_halfway = False
         self._identity = ""
-        self._unchanged = Unchanged(source.store)
+        self._unchanged = FolderFingerprints(source.store)
         self._pool = ThreadPoolExecutor(source.store.concurrency)
         root = source.store.local_root
         self._watcher = Watcher(source.name, root, self.touch, self.scan_soon) if root else None

@@ -3,7 +3,7 @@
 from pocketleaf.storage.store import Store
 
 
-class Unchanged:
+class FolderFingerprints:
     """For the scanner's thread only. It starts empty, so a new worker compares everything once."""
 
     def __init__(self, store: Store) -> None:

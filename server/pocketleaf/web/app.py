@@ -13,7 +13,7 @@ from pocketleaf.errors import PocketleafError
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.library.household.guests import ShareLinks
-from pocketleaf.library.writing import unfinished
+from pocketleaf.library.writing import temp_files
 from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.web import errors
 from pocketleaf.web.routes import ROUTES
@@ -50,5 +50,5 @@ async def _lifespan(library: Library, app: Starlette) -> AsyncIterator[None]:
     to_thread.current_default_thread_limiter().total_tokens = THREADS
     access = Access.unrestricted(library)
     for name in access.writable:
-        run_in_background(partial(unfinished.sweep, access, name))
+        run_in_background(partial(temp_files.sweep, access, name))
     yield

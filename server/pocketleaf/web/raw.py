@@ -8,7 +8,7 @@ from urllib.parse import quote
 from starlette.responses import JSONResponse, Response
 
 from pocketleaf.content.file import File
-from pocketleaf.library import files, zipping
+from pocketleaf.library import archives, files
 from pocketleaf.model import Location
 from pocketleaf.previews.members import open_member
 from pocketleaf.web.transport.ranges import wanted_bytes
@@ -22,7 +22,7 @@ _SENT_AS_TEXT = ("javascript", "ecmascript", "/css")
 
 
 def send_file(visit: Visit) -> Response:
-    return send(visit, files.open_steady(visit.access, visit.location))
+    return send(visit, files.open_consistent(visit.access, visit.location))
 
 
 def send(visit: PublicVisit, file: File) -> Response:
@@ -54,7 +54,7 @@ def send(visit: PublicVisit, file: File) -> Response:
 
 
 def send_folder(visit: Visit) -> Response:
-    return send_zip(visit.location, zipping.zipped(visit.access, visit.location))
+    return send_zip(visit.location, archives.zipped(visit.access, visit.location))
 
 
 def send_zip(folder: Location, archive: Generator[bytes, None, None]) -> Response:

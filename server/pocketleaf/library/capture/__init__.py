@@ -1,1 +1,1 @@
-"""Quick capture: a note, a line in the diary, a memory or photos, each to its usual place."""
+"""A capture is a quick note, diary line, memory or photo, which goes to its usual place."""

@@ -1,10 +1,10 @@
-"""Where a capture goes: the place chosen last time, or else the one that the person already uses."""
+"""A capture goes to the place chosen last time, or else to the one that the person already uses."""
 
 import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pocketleaf.catalog.knowledge import Among
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.errors import Refused
 from pocketleaf.library.access import Access
@@ -17,14 +17,19 @@ _FOR_NOTES = re.compile(r"note|vault|obsidian|wiki|doc", re.IGNORECASE)
 DATED_FOLDERS = re.compile(r"(?:^|/)(?P<year>(?:19|20)\d\d)(?:/(?P<again>(?P=year)-)?(?P<month>[01]\d))?$")
 
 
-class What(StrEnum):
+class CaptureKind(StrEnum):
     NOTE = "note"
     DIARY = "diary"
     MEMORY = "memory"
     PHOTO = "photo"
 
 
-_FOLDERS = {What.NOTE: "Inbox", What.DIARY: "Diary", What.MEMORY: "memory", What.PHOTO: "Photos"}
+_FOLDERS = {
+    CaptureKind.NOTE: "Inbox",
+    CaptureKind.DIARY: "Diary",
+    CaptureKind.MEMORY: "memory",
+    CaptureKind.PHOTO: "Photos",
+}
 
 
 @dataclass(frozen=True)
@@ -34,15 +39,15 @@ class Destination:
     project: str = ""
 
 
-def suggestions(access: Access, what: What) -> list[Destination]:
-    """The first is the default. Empty if nothing can be written to."""
+def suggestions(access: Access, what: CaptureKind) -> list[Destination]:
+    """Return the places to offer, with the default first. There are none if nothing is writable."""
     found: dict[Location, Destination] = {}
     source_id, _, path = access.preferences.get(f"capture-{what}", "").partition("/")
     if source := access.writable.with_id(source_id):
         found[Location(source, path)] = Destination(Location(source, path))
-    if what is What.DIARY:
+    if what is CaptureKind.DIARY:
         found |= {(home := diary_home(entry)): Destination(home) for entry in own_diary(access)}
-    elif what is What.MEMORY:
+    elif what is CaptureKind.MEMORY:
         for entry in _newest(access, Kind.MEMORY, "index") + _newest(access, Kind.MEMORY):
             if entry.facts.agent == "Claude Code":
                 found[entry.location.parent] = Destination(entry.location.parent, entry.facts.project)
@@ -52,18 +57,18 @@ def suggestions(access: Access, what: What) -> list[Destination]:
     return list(found.values())[:MAX_SUGGESTIONS]
 
 
-def usual(access: Access, what: What) -> Location:
+def usual(access: Access, what: CaptureKind) -> Location:
     if not (found := suggestions(access, what)):
         raise Refused("No source is writable, so there is nowhere to put this. Start with --writable.")
     return found[0].location
 
 
-def remember_choice(access: Access, what: What, location: Location) -> None:
+def remember_choice(access: Access, what: CaptureKind, location: Location) -> None:
     access.preferences.set(f"capture-{what}", f"{location.source.id}/{location.path}")
 
 
 def own_diary(access: Access) -> list[Entry]:
-    """Newest first: the entries that a person wrote, in files that a line can be added to."""
+    """Return the diary entries that a person wrote in files that a line can be added to, newest first."""
     return [
         entry
         for entry in _newest(access, Kind.DIARY)
@@ -73,19 +78,19 @@ def own_diary(access: Access) -> list[Entry]:
 
 
 def diary_home(entry: Entry) -> Location:
-    """What stays the same from day to day."""
+    """Return the file or the folder that a diary keeps from day to day."""
     if entry.key:
         return entry.location
     return Location(entry.location.source, DATED_FOLDERS.sub("", entry.location.parent.path))
 
 
 def _newest(access: Access, kind: Kind, of_type: str | None = None) -> list[Entry]:
-    among = Among([kind], type=of_type)
-    return access.within(access.writable).catalog.knowledge.entries(among, None, _LOOKED_AT)
+    entry_filter = EntryFilter([kind], type=of_type)
+    return access.within(access.writable).catalog.memory_queries.entries(entry_filter, None, _LOOKED_AT)
 
 
 def _general_sources(access: Access) -> list[SourceName]:
-    """Not agents' own folders. One that is named for notes comes first."""
+    """Return the writable sources that are not agents' folders, with any named for notes first."""
     names = [name for name in access.writable if not access.source(name).settings.only]
     return sorted(names, key=lambda name: not _FOR_NOTES.search(name))
 

@@ -1,4 +1,4 @@
-"""Writes a capture, once, however often it is sent."""
+"""This module writes a capture exactly once, however often it is sent."""
 
 import mimetypes
 import re
@@ -13,12 +13,12 @@ from pocketleaf.errors import BadInput, NotFound
 from pocketleaf.formats.memory.claude_code import INDEX
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
-from pocketleaf.library.capture import destinations, wording
-from pocketleaf.library.capture.destinations import What
-from pocketleaf.library.capture.wording import Addition
+from pocketleaf.library.capture import destinations, layouts
+from pocketleaf.library.capture.destinations import CaptureKind
+from pocketleaf.library.capture.layouts import CapturedText
 from pocketleaf.library.writing import organising, places
 from pocketleaf.model import Location
-from pocketleaf.state.captures import Begun, Captures
+from pocketleaf.state.captures import CaptureProgress, Captures
 
 _ID = re.compile(r"[A-Za-z0-9_-]{8,64}")
 
@@ -34,7 +34,7 @@ class Photo:
 class Capture:
     # Made by the sender.
     id: str
-    what: What
+    what: CaptureKind
     text: str
     at: datetime
     photos: Sequence[Photo] = ()
@@ -42,14 +42,14 @@ class Capture:
 
 
 def save(access: Access, capture: Capture) -> Location:
-    """Gives the file to show."""
+    """Write the capture, and return the file to show."""
     text = capture.text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
     if not _ID.fullmatch(capture.id):
         raise BadInput("id has to be 8 to 64 letters, digits, dashes or underscores.")
     if not text and not capture.photos:
         raise BadInput("There is nothing to save yet.")
-    if capture.photos or capture.what is What.PHOTO:
-        capture = replace(capture, what=What.PHOTO)
+    if capture.photos or capture.what is CaptureKind.PHOTO:
+        capture = replace(capture, what=CaptureKind.PHOTO)
     home = capture.to or destinations.usual(access, capture.what)
     # Two captures for one place must not choose the same free name, and one sent twice must see itself.
     with access.locks.hold(f"capture/{home}", f"capture-id/{capture.id}"):
@@ -64,54 +64,58 @@ def save(access: Access, capture: Capture) -> Location:
 def _save_photo(access: Access, capture: Capture, folder: Location, number: int) -> Location:
     photo, captures = capture.photos[number], Captures(access.grant)
     key = _key(capture, number, photo.name, photo.content.size)
-    begun = captures.get(key)
-    if begun and (begun.held_before is None or places.to_write(access, begun.location).node()):
-        return begun.location
+    progress = captures.get(key)
+    if progress and (progress.held_before is None or places.to_write(access, progress.location).node()):
+        return progress.location
     # A phone calls every photo image.jpg.
     ending = re.search(r"\.[A-Za-z0-9]{2,5}$", photo.name)
     suffix = ending[0].lower() if ending else mimetypes.guess_extension(photo.media_type) or ""
     location = organising.free_name(access, folder.child(f"Photo {capture.at:%Y-%m-%d %H%M%S}{suffix}"))
-    captures.set(key, Begun(location, 0))
+    captures.set(key, CaptureProgress(location, 0))
     writing.write(access, location, photo.content, replacing=None)
-    captures.set(key, Begun(location, None))
+    captures.set(key, CaptureProgress(location, None))
     return location
 
 
 def _save_text(access: Access, capture: Capture, home: Location, text: str) -> Location:
     key, captures = _key(capture, text), Captures(access.grant)
-    begun = captures.get(key)
-    if begun and begun.held_before is None:
-        return begun.location
+    progress = captures.get(key)
+    if progress and progress.held_before is None:
+        return progress.location
     addition = _addition(access, capture, home, text)
     # Tells whether an attempt that broke off had written it.
     sign = text.partition("\n")[0]
-    if not (begun and _count(access, begun.location, sign) > (begun.held_before or 0)):
+    if not (progress and _count(access, progress.location, sign) > (progress.held_before or 0)):
         location = addition.location if addition.added_to else organising.free_name(access, addition.location)
-        begun = Begun(location, _count(access, location, sign))
-        captures.set(key, begun)
+        progress = CaptureProgress(location, _count(access, location, sign))
+        captures.set(key, progress)
         if addition.added_to:
             writing.change_text(access, location, addition.added_to, create=True)
         else:
             writing.write(access, location, addition.text.encode(), replacing=None)
-    if capture.what is What.MEMORY:
-        _list_in_index(access, begun.location, text)
-    captures.set(key, Begun(begun.location, None))
-    return begun.location
+    if capture.what is CaptureKind.MEMORY:
+        _list_in_index(access, progress.location, text)
+    captures.set(key, CaptureProgress(progress.location, None))
+    return progress.location
 
 
-def _addition(access: Access, capture: Capture, home: Location, text: str) -> Addition:
-    if capture.what is What.DIARY:
-        return wording.diary_line(home, text, capture.at, destinations.own_diary(access))
-    return wording.memory(home, text) if capture.what is What.MEMORY else wording.note(home, text, capture.at)
+def _addition(access: Access, capture: Capture, home: Location, text: str) -> CapturedText:
+    if capture.what is CaptureKind.DIARY:
+        return layouts.diary_line(home, text, capture.at, destinations.own_diary(access))
+    return (
+        layouts.memory(home, text)
+        if capture.what is CaptureKind.MEMORY
+        else layouts.note(home, text, capture.at)
+    )
 
 
 def _list_in_index(access: Access, topic: Location, text: str) -> None:
-    """The agent reads only the index at its start."""
-    line = wording.index_line(topic, text)
+    """Add a memory's line to the index, which is all that the agent reads at its start."""
+    line = layouts.index_line(topic, text)
     writing.change_text(
         access,
         topic.parent.child(INDEX),
-        lambda held: held if line in held else wording.appended(held, line),
+        lambda held: held if line in held else layouts.appended(held, line),
         create=True,
     )
 
@@ -123,5 +127,5 @@ def _count(access: Access, location: Location, sign: str) -> int:
 
 
 def _key(capture: Capture, *content: object) -> str:
-    """The same id with other words is another capture: the sender went on typing."""
+    """Identify a capture by its id and its words, as the sender may have gone on typing."""
     return blake2b(ascii((capture.id, capture.what.value, *content)).encode(), digest_size=16).hexdigest()

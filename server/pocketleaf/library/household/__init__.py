@@ -1,1 +1,1 @@
-"""Who may come in: sign-in, people, devices, tokens and share links."""
+"""These modules decide who may come in: by sign-in as one of the people, or by a share link."""

@@ -1,4 +1,4 @@
-"""Slows down the guessing of passwords."""
+"""This module slows down the guessing of passwords."""
 
 import ipaddress
 import math
@@ -45,14 +45,14 @@ class Attempts:
             self._recent.append(_Attempt(now, client, target))
 
     def forgive(self, address: str, target: Hashable) -> None:
-        """Only for this target: knowing one password must not buy guesses at another."""
+        """Clear the attempts at this target only, so that knowing one password buys no guesses at another."""
         forgiven = (_client(address), target)
         with self._lock:
             self._recent = deque(attempt for attempt in self._recent if attempt[1:] != forgiven)
 
 
 def _client(address: str) -> str:
-    """With IPv6, one home has a whole /64 to pick from."""
+    """Return the address, or with IPv6 its /64, as one home can pick any address in that."""
     try:
         return str(ipaddress.IPv6Network((address, 64), strict=False))
     except ValueError:

@@ -1,4 +1,4 @@
-"""What a guest with a share link can reach, which is the shared file or folder and nothing else."""
+"""A guest with a share link can reach the shared file or folder, and nothing else."""
 
 import hmac
 import logging
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class GuestAccess:
-    """The files behind a link, as a source of their own."""
+    """It holds the files behind a link as a source of their own."""
 
     def __init__(self, share: Share, source: Source, catalog: CatalogView) -> None:
         self.is_folder = share.is_folder

@@ -1,4 +1,4 @@
-"""Signing in at an OpenID Connect provider: the authorization code flow, with PKCE and a nonce."""
+"""This module signs in at an OpenID Connect provider by the code flow, with PKCE and a nonce."""
 
 import logging
 import secrets

@@ -1,4 +1,4 @@
-"""The household: who has an account, and what each may do. All of it is the owner's to change."""
+"""The owner decides who has an account, and what each may do."""
 
 import logging
 from collections.abc import Mapping
@@ -52,7 +52,7 @@ class People:
         raise NotFound(f"There is no account {name_or_id}. The accounts are: {names}.")
 
     def add(self, name: str) -> Account:
-        """They can see nothing yet."""
+        """Add an account, which can see nothing yet."""
         account = self._state.accounts.add(_checked(name))
         log.info("The account %s was added", account.name)
         return account
@@ -73,18 +73,18 @@ class People:
             log.info("The right of %s on %s is now: %s", account.name, source, right)
 
     def invite(self, account: Account) -> str:
-        """The secret of a one-time link to choose a password. The old password works until it is used."""
+        """Return the secret of a one-time link to choose a password. The old one works until it is used."""
         log.info("A password link was made for %s", account.name)
         return self._state.credentials.reissue(Purpose.SETUP, account)
 
     def sign_out(self, account: Account) -> None:
-        """An OpenID provider's next sign-in is matched by name again."""
+        """Sign every device out. An OpenID provider's next sign-in is matched by name again."""
         self._state.credentials.revoke_all(account)
         self._state.accounts.unlink(account)
         log.info("%s was signed out everywhere", account.name)
 
     def remove(self, account: Account) -> None:
-        """With their devices, tokens and share links. No file is touched."""
+        """Remove an account with its devices, tokens and share links. No file is touched."""
         if account.is_owner:
             raise Refused("The owner's account can't be removed.")
         self._state.accounts.remove(account)

@@ -1,4 +1,4 @@
-"""Makes, lists and revokes share links."""
+"""These functions make, list and revoke share links."""
 
 import logging
 from datetime import timedelta
@@ -15,7 +15,7 @@ LONGEST = timedelta(days=365)
 
 
 def create(access: Access, location: Location, hours: int, password: str) -> str:
-    """The secret, which can't be had again."""
+    """Make a link and return its secret, which can't be had again."""
     source = access.source(location.source)
     if not 0 < hours <= LONGEST / timedelta(hours=1):
         raise BadInput(f"A link lasts from one hour to {LONGEST.days} days.")

@@ -1,4 +1,4 @@
-"""Passwords, sessions and one-time links."""
+"""This module turns passwords and one-time links into sessions."""
 
 import logging
 from collections.abc import Mapping
@@ -63,7 +63,7 @@ class SignIn:
         return self._open_session(account, client, "a one-time link")
 
     def with_password(self, name: str, password: str, client: Client) -> str:
-        """The owner needs no name, and answers to `owner` whatever they are called."""
+        """Sign in by password. The owner needs no name, and answers to `owner` whatever they are called."""
         asks_name = self.asks_name
         is_owner = not asks_name or name.strip().casefold() in ("", OWNER.name)
         account = self._accounts.with_id(OWNER.id) if is_owner else self._accounts.named(name)
@@ -74,7 +74,7 @@ class SignIn:
         return self._open_session(account, client, "a password")
 
     def known_as(self, name: str) -> Account | None:
-        """Whom a proxy or a provider means. A stranger there who is called `owner` is not ours."""
+        """Return the account that a proxy or a provider means. A stranger there called `owner` has none."""
         account = self._accounts.named(name)
         return account if account and account.name != OWNER.name else None
 
@@ -147,7 +147,7 @@ def _refuse_setup_link() -> NoReturn:
 
 
 class OwnAccount:
-    """What a signed-in person may do to their own account."""
+    """This is what a signed-in person may do to their own account."""
 
     def __init__(self, state: State, sign_in: SignIn, account: Account) -> None:
         self._state = state

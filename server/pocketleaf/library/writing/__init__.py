@@ -1,4 +1,4 @@
-"""The one way to change a source. Every write states what it replaces, and happens whole or not at all."""
+"""This is the one way to change a source. A write states what it replaces, and is never half done."""
 
 from pocketleaf.library.writing.saving import Saved, write
 from pocketleaf.library.writing.texts import change_text, read_text

@@ -1,4 +1,4 @@
-"""What the editor and the reading view do to a text."""
+"""These functions save what the editor and the reading view change in a text."""
 
 import re
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ def save(
     overruling: bool = False,
     as_utf8: bool = False,
 ) -> Editable | Clash:
-    """`start` is the text of `version`, for a merge. An empty `version` makes a new file.
+    """Save a text over `version`, whose text `start` allows a merge. An empty `version` makes a new file.
 
     With `overruling`, the text that is replaced is someone else's, and goes to the trash first.
     """
@@ -78,12 +78,12 @@ def save_beside(access: Access, location: Location, text: str) -> Location:
 
 
 def set_aside(access: Access, location: Location, text: str) -> None:
-    """Puts a draft that the person gives up into the trash."""
+    """Put a draft that the person gives up into the trash."""
     trash.keep_copy(access, location, _with_plain_ends(text).encode())
 
 
 def tick(access: Access, location: Location, name: str, position: int, among: int, *, done: bool) -> None:
-    """Of the `among` tasks that were shown with this name, the one at `position`."""
+    """Tick or clear a task. Of the `among` that were shown with this name, it is the one at `position`."""
 
     def change(text: str) -> str:
         body = front_matter.split(text)[1]
@@ -100,5 +100,5 @@ def tick(access: Access, location: Location, name: str, position: int, among: in
 
 
 def _with_plain_ends(text: str) -> str:
-    """A form sends every line break as CRLF."""
+    """Undo the CRLF that a form sends for every line break."""
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,4 +1,4 @@
-"""New folders, renaming, moving and copying. None of them ever replaces a file."""
+"""These functions make folders, and rename, move and copy. None of them ever replaces a file."""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -8,15 +8,15 @@ from itertools import count
 from pocketleaf.errors import BadInput, Conflict, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import FileChange
-from pocketleaf.library.writing import places, relocating, saving, trash
+from pocketleaf.library.writing import places, renames, saving, trash
 from pocketleaf.library.writing.places import Place
-from pocketleaf.library.writing.relocating import Original
+from pocketleaf.library.writing.renames import Original
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.storage import failures, writer
 
 
 @dataclass(frozen=True)
-class Carried:
+class Transfer:
     location: Location
     # For each thing in a folder that was not taken along, why.
     left_out: Sequence[str] = ()
@@ -25,7 +25,7 @@ class Carried:
 
 
 def named(folder: Location, name: str) -> Location:
-    """For a name that a person typed."""
+    """Check a name that a person typed, and return its location in the folder."""
     name = name.strip()
     if name in ("", ".", "..") or any(character in "/\x7f" or character < " " for character in name):
         raise BadInput("A name needs some letters, and can't hold a slash or a line break.")
@@ -33,7 +33,7 @@ def named(folder: Location, name: str) -> Location:
 
 
 def free_name(access: Access, location: Location, *, folder: bool = False) -> Location:
-    """`plan.md`, or else `plan (2).md` and so on."""
+    """Return `plan.md` if that is free, or else `plan (2).md` and so on."""
     stem = location.name if folder else location.stem
     ending = location.name[len(stem) :]
     others = (location.parent.child(f"{stem} ({number}){ending}") for number in count(2))
@@ -50,35 +50,35 @@ def make_folder(access: Access, location: Location) -> None:
     access.reindex(place.location)
 
 
-def move(access: Access, origin: Location, target: Location) -> Carried:
-    """Between sources, each file is deleted only once its copy has been read back."""
+def move(access: Access, origin: Location, target: Location) -> Transfer:
+    """Move a file or a folder. Between sources, a file is deleted only once its copy has been read back."""
     start = places.to_write(access, origin, folder=None, follow=False)
     if not (node := start.itself()):
         raise failures.missing(origin.path)
-    relocating.require_movable(start, node)
+    renames.require_movable(start, node)
     end = places.to_write(access, target, folder=node.is_folder, follow=False)
     if origin.source == target.source:
-        carried = _rename(access, start, end)
+        transfer = _rename(access, start, end)
     else:
-        carried = _carry(access, start, node, end.location, remove=True)
+        transfer = _transfer(access, start, node, end.location, remove=True)
         trash.mark_if_emptied(access, start)
     start.parent.keep_folder()
-    if not carried.left_out:
+    if not transfer.left_out:
         access.pins.follow(start.location, end.location)
-    return carried
+    return transfer
 
 
-def copy(access: Access, origin: Location, target: Location) -> Carried:
-    """Where the name is taken, the copy gets a number."""
+def copy(access: Access, origin: Location, target: Location) -> Transfer:
+    """Copy a file or a folder. Where the name is taken, the copy gets a number."""
     source = access.source(origin.source)
     node = source.stat(origin.path)
     start = Place(source, source.store.real_path(origin.path), access.locks)
-    return _carry(access, start, node, free_name(access, target, folder=node.is_folder), remove=False)
+    return _transfer(access, start, node, free_name(access, target, folder=node.is_folder), remove=False)
 
 
-def _rename(access: Access, start: Place, end: Place) -> Carried:
+def _rename(access: Access, start: Place, end: Place) -> Transfer:
     if start.path == end.path:
-        return Carried(end.location)
+        return Transfer(end.location)
     _require_outside(start, end)
     with start.locked(end):
         if not (node := start.itself()):
@@ -87,23 +87,23 @@ def _rename(access: Access, start: Place, end: Place) -> Carried:
         respelled = start.path.casefold() == end.path.casefold() and not end.listed()
         if end.itself() and not respelled:
             raise writer.already_exists(end.path)
-        relocating.require_same_secrets(start, node, start.path, end.path)
+        renames.require_same_secrets(start, node, start.path, end.path)
         end.parent.make_folders()
         content = start.small_content(node)
         with access.announce(FileChange(start.location, end.location, content, content)):
             if end.itself():
                 between = start.parent.child(f"{secrets.token_hex(4)} {end.location.name}")
-                relocating.rename(access, start, between, node)
+                renames.rename(access, start, between, node)
                 start = between
-            relocating.rename(access, start, end, node)
-    return Carried(end.location)
+            renames.rename(access, start, end, node)
+    return Transfer(end.location)
 
 
-def _carry(access: Access, start: Place, node: Node, target: Location, *, remove: bool) -> Carried:
-    """A folder joins one of the same name, so a move that broke off can be started again."""
+def _transfer(access: Access, start: Place, node: Node, target: Location, *, remove: bool) -> Transfer:
+    """Copy or move file by file. A folder joins one of its name, so a move that broke off can be repeated."""
     if not node.is_folder:
-        _carry_file(access, start, node, target, remove)
-        return Carried(target)
+        _transfer_file(access, start, node, target, remove)
+        return Transfer(target)
     end = places.to_write(access, target, folder=True)
     _require_outside(start, end)
     joined = end.node() is not None
@@ -114,7 +114,7 @@ def _carry(access: Access, start: Place, node: Node, target: Location, *, remove
             if not to:
                 left_out.append("Hidden files, such as keys and .git, are not taken along.")
             elif not member.is_folder:
-                _carry_file(access, place, member, to, remove)
+                _transfer_file(access, place, member, to, remove)
             else:
                 places.to_write(access, to, folder=True).keep_folder()
                 access.reindex(to)
@@ -123,11 +123,11 @@ def _carry(access: Access, start: Place, node: Node, target: Location, *, remove
                     access.reindex(place.location)
         except (Conflict, Refused) as error:
             left_out.append(str(error))
-    return Carried(target, left_out, joined)
+    return Transfer(target, left_out, joined)
 
 
 def _contents(place: Place, node: Node, target: Location) -> Iterator[tuple[Place, Node, Location | None]]:
-    """A folder comes after what is in it. What may not be seen has no target."""
+    """Yield each folder after what is in it. What may not be seen has no target."""
     if node.is_folder:
         shown = {member.name for member in place.source.list(place.path)}
         for member in place.members():
@@ -138,7 +138,7 @@ def _contents(place: Place, node: Node, target: Location) -> Iterator[tuple[Plac
     yield place, node, target
 
 
-def _carry_file(access: Access, start: Place, node: Node, target: Location, remove: bool) -> None:
+def _transfer_file(access: Access, start: Place, node: Node, target: Location, remove: bool) -> None:
     if node.type is not NodeType.FILE:
         raise Refused(f"{start.path} is a link or a device, so it is not copied.")
     start.source.file(start.path, node).read(0, 1)  # Refuses a private key.
@@ -148,7 +148,7 @@ def _carry_file(access: Access, start: Place, node: Node, target: Location, remo
         saving.put(access, end, original.content, None, None, copied=True)
         if remove:
             original.verify(end)
-    elif start.outside_name == end.outside_name or not original.matches(end):
+    elif start.full_address == end.full_address or not original.matches(end):
         raise writer.already_exists(target.path)
     if remove:
         with start.locked(), access.announce(FileChange(start.location, None, start.small_content(node))):
@@ -156,5 +156,5 @@ def _carry_file(access: Access, start: Place, node: Node, target: Location, remo
 
 
 def _require_outside(start: Place, end: Place) -> None:
-    if f"{end.outside_name}/".startswith(f"{start.outside_name}/"):
+    if f"{end.full_address}/".startswith(f"{start.full_address}/"):
         raise BadInput(f"{start.location.name} can't be put inside itself.")

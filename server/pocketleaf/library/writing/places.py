@@ -1,4 +1,4 @@
-"""Where a write really lands, and whether it may."""
+"""A `Place` is where a write really lands, once links are resolved and the right is checked."""
 
 import os
 import posixpath
@@ -34,11 +34,11 @@ class Place:
 
     def locked(self, *others: "Place") -> AbstractContextManager[None]:
         """Keep other writers from these places, from the last check of a version until the change is made."""
-        return self.locks.hold(*(f"file/{place.outside_name}" for place in (self, *others)))
+        return self.locks.hold(*(f"file/{place.full_address}" for place in (self, *others)))
 
     @property
-    def outside_name(self) -> str:
-        """The same through any source that leads here."""
+    def full_address(self) -> str:
+        """Return a name for the place that is the same through any source that leads here."""
         root = self.source.store.local_root
         return f"{os.path.realpath(root) if root else self.source.settings.address}/{self.path}".rstrip("/")
 
@@ -50,28 +50,28 @@ class Place:
         return replace(self, path=posixpath.join(self.path, name))
 
     def node(self) -> Node | None:
-        """As it is now, hidden or not."""
+        """Return what is there now, hidden or not."""
         try:
             return self.source.store.stat(self.path)
         except NotFound:
             return None
 
     def itself(self) -> Node | None:
-        """Like `node`, but a link counts as a thing of its own, whatever it leads to."""
+        """Return what is there now, taking a link as a thing of its own, whatever it leads to."""
         with suppress(NotFound, Refused):
             if self.source.store.real_path(self.path) == self.path:
                 return self.node()
         return self.listed()
 
     def listed(self) -> Node | None:
-        """As its folder tells of it, in exactly this spelling."""
+        """Return what its folder lists under exactly this spelling."""
         try:
             return next((node for node in self.parent.members() if node.name == self.location.name), None)
         except NotFound:
             return None
 
     def members(self) -> list[Node]:
-        """All that is in this folder. No link is followed."""
+        """List all that is in this folder, following no link."""
         nodes = self.source.store.list(self.path)
         return [replace(node, type=NodeType.OTHER) if node.link else node for node in nodes]
 
@@ -89,7 +89,7 @@ class Place:
         return self.file(node).read(0, node.size)
 
     def make_folders(self) -> None:
-        """This one, and any that are missing above it."""
+        """Make this folder, and any that are missing above it."""
         if not self.path:
             return
         if not (node := self.node()):
@@ -104,14 +104,14 @@ class Place:
             raise BadInput(f"{self.path} is a file, so nothing can be put in it.")
 
     def keep_folder(self) -> None:
-        """Makes it exist, though nothing may be in it."""
+        """Make the folder exist even if it is empty, which on an object store takes a marker."""
         self.make_folders()
         if not self.node():
             self.writer.keep_folder(self.path)
 
 
 class _Unfiltered:
-    """Reads the trash too."""
+    """It reads from a source without hiding anything, so that the trash can be read too."""
 
     def __init__(self, source: Source) -> None:
         self.root_parts = source.root_parts
@@ -122,7 +122,10 @@ class _Unfiltered:
 def to_write(
     access: Access, location: Location, *, folder: bool | None = False, follow: bool = True
 ) -> Place:
-    """`folder` is None if it may be either. Without `follow`, the place of a link is the link's own."""
+    """Check that a location may be written, and return its place.
+
+    `folder` is None if it may be either. Without `follow`, the place of a link is the link's own.
+    """
     source = access.source_to_write(location.source)
     if not location.path:
         raise BadInput(f"{location} is a source. Name a file or a folder in it.")
@@ -141,7 +144,7 @@ def _require_visible(source: Source, path: str, folder: bool | None) -> None:
 
 
 def _require_mounted(access: Access, source: Source) -> None:
-    """A file written to a bare mount point would vanish under the disk when that comes back."""
+    """Refuse a bare mount point, where a file would vanish under the disk when that comes back."""
     state = access.catalog.progress.source(source.name)
     root = source.store.local_root
     if root and state.files and state.identity != source.store.identity() and not source.store.list(""):

@@ -1,4 +1,4 @@
-"""Writes one file."""
+"""These functions write one file."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from pocketleaf.errors import BadInput, Conflict, NotFound, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import FileChange
 from pocketleaf.library.files import version_tag
-from pocketleaf.library.writing import places, unfinished
+from pocketleaf.library.writing import places, temp_files
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.storage import writer
@@ -31,12 +31,12 @@ class Saved:
 def write(
     access: Access, location: Location, content: bytes | Content, *, replacing: str | None, own: bool = True
 ) -> Saved:
-    """Replaces the version with the tag `replacing`; None only creates. Raises `Conflict` if that is not so.
+    """Replace the version with the tag `replacing`, or with None only create. Otherwise raise `Conflict`.
 
     Missing folders are made. `own` is false for a write on an agent's behalf, which is then reviewed.
     """
     place = places.to_write(access, location)
-    unfinished.sweep(access, location.source)
+    temp_files.sweep(access, location.source)
     old = place.node()
     if old and replacing is None:
         raise writer.already_exists(location.path)
@@ -61,17 +61,17 @@ def put(
     own: bool = True,
     copied: bool = False,
 ) -> Node:
-    """`old` and `before` are what the caller saw there. Both have to hold when the new bytes are ready."""
+    """Stage the bytes, and commit them if `old` and `before`, which the caller saw there, still hold."""
     if old:
         _require_shown(place, old.size, before)
     else:
         place.parent.make_folders()
-    passing = _Passing(content)
-    with unfinished.staged_file(access, place) as staged:
-        commit = place.writer.stage(place.path, staged.name, replace(content, chunks=passing), old)
-        _require_shown(place, passing.size, passing.data)
+    counted = _CountedChunks(content)
+    with temp_files.staged_file(access, place) as staged:
+        commit = place.writer.stage(place.path, staged.name, replace(content, chunks=counted), old)
+        _require_shown(place, counted.size, counted.data)
         # Copying a memory is not writing it, so review is not told of words that the person would vouch for.
-        after = None if copied else passing.data
+        after = None if copied else counted.data
         change = FileChange(place.location if old else None, place.location, before, after, own=own)
         with place.locked():
             _require_unchanged(place, old, before)
@@ -84,7 +84,7 @@ def put(
                     raise writer.changed(place.path) from None
             node = place.source.store.stat(place.path)
     # If another program has added to it already, the caller must not get a tag for bytes that it never saw.
-    return node if node.size == passing.size else replace(node, version="")
+    return node if node.size == counted.size else replace(node, version="")
 
 
 def _require_unchanged(place: Place, old: Node | None, before: bytes | None) -> None:
@@ -97,7 +97,7 @@ def _require_unchanged(place: Place, old: Node | None, before: bytes | None) -> 
 
 
 def _require_shown(place: Place, size: int, data: bytes | None) -> None:
-    """Some files are hidden by their size or their content, not by their name alone."""
+    """Refuse a file that would be hidden by its size or its content, as a private key is."""
     node = Node(place.location.name, NodeType.FILE, size)
     if place.source.visibility.hides_node(place.path, node) or (
         size <= SMALL_FILE_BYTES and is_private_key(data or b"")
@@ -105,8 +105,8 @@ def _require_shown(place: Place, size: int, data: bytes | None) -> None:
         raise Refused(f"{place.path} looks like a private key. Pocketleaf neither shows nor writes those.")
 
 
-class _Passing:
-    """Counts the bytes on their way, and keeps them if they are few."""
+class _CountedChunks:
+    """It counts the bytes on their way, and keeps them if they are few."""
 
     def __init__(self, content: Content) -> None:
         self.size = 0

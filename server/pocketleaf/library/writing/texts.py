@@ -1,4 +1,4 @@
-"""Changes a text file, keeping its encoding, BOM and line ends."""
+"""These functions change a text file, keeping its encoding, BOM and line ends."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,7 +7,7 @@ from pocketleaf.content.editable import Editable
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import BadInput, Conflict, NotFound, Unreadable
 from pocketleaf.library.access import Access
-from pocketleaf.library.writing import places, saving, unfinished
+from pocketleaf.library.writing import places, saving, temp_files
 from pocketleaf.model import Location, Node
 from pocketleaf.storage import writer
 from pocketleaf.storage.writer import Content
@@ -18,7 +18,7 @@ _LIMIT = f"{MAX_TEXT_BYTES // 2**20} MB"
 
 
 def read_text(access: Access, location: Location) -> Editable:
-    """Straight from the source. Raises `Unreadable`, with the reason, if it can't be edited safely."""
+    """Read a text from its source. Raise `Unreadable`, with the reason, if it can't be edited safely."""
     return _read(access, location)[1]
 
 
@@ -32,13 +32,13 @@ def change_text(
     own: bool = True,
     as_utf8: bool = False,
 ) -> Editable:
-    """Gives the file as it then is. `change` gets its current text, and may be called more than once.
+    """Apply `change` to the file's current text, perhaps more than once, and return the result.
 
     With `version`, an `Editable.version`, any other content is a `Conflict`. With `create`, a missing file
     counts as empty.
     """
     place = places.to_write(access, location)
-    unfinished.sweep(access, location.source)
+    temp_files.sweep(access, location.source)
     attempts_left = ATTEMPTS
     with place.locked():
         while True:

@@ -6,10 +6,10 @@ from pocketleaf.errors import Conflict, NoSpace, NotFound, Offline, PocketleafEr
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import FileChange
 from pocketleaf.library.files import version_tag
-from pocketleaf.library.writing import places, relocating, unfinished
+from pocketleaf.library.writing import places, renames, temp_files
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
-from pocketleaf.state.trash import Trash, Trashed
+from pocketleaf.state.trash import Trash, TrashItem
 from pocketleaf.storage import failures, writer
 from pocketleaf.storage.source import Source
 from pocketleaf.storage.visibility import TRASH
@@ -18,13 +18,13 @@ from pocketleaf.storage.writer import Content
 
 def move_to_trash(
     access: Access, location: Location, *, replacing: str | None = None, own: bool = True
-) -> Trashed:
-    """With `replacing`, a version tag, any other version is a `Conflict`."""
+) -> TrashItem:
+    """Trash a file or a folder. With `replacing`, a version tag, any other version is a `Conflict`."""
     place = places.to_write(access, location, folder=None, follow=False)
     with place.locked():
         if not (node := place.itself()):
             raise failures.missing(location.path)
-        relocating.require_movable(place, node)
+        renames.require_movable(place, node)
         _prepare(access, place.source)
         # Noted first: a note without a file is harmless, a file without a note would be hard to find.
         item = Trash(access.grant).add(place.location, node)
@@ -35,7 +35,7 @@ def move_to_trash(
             if replacing not in (None, version_tag(place.itself() or node)):
                 raise writer.changed(location.path)
             with access.announce(FileChange(place.location, None, before, own=own)):
-                relocating.rename(access, place, kept, node)
+                renames.rename(access, place, kept, node)
         except PocketleafError as error:
             if not isinstance(error, Offline) and not kept.itself():
                 _forget(access, item)
@@ -45,7 +45,7 @@ def move_to_trash(
 
 
 def keep_copy(access: Access, location: Location, data: bytes) -> None:
-    """Puts a text that is about to be given up into the trash, as if it had been the file."""
+    """Put a text that is about to be given up into the trash, as if it had been the file."""
     place = places.to_write(access, location)
     mode = place.writer.mode(place.path) if place.node() else None
     _prepare(access, place.source)
@@ -57,12 +57,12 @@ def keep_copy(access: Access, location: Location, data: bytes) -> None:
         raise
 
 
-def in_trash(access: Access) -> list[Trashed]:
-    """Newest first, from the sources that this person may change."""
+def in_trash(access: Access) -> list[TrashItem]:
+    """List the trash of the sources that this person may change, newest first."""
     return Trash(access.within(access.writable).grant).newest()
 
 
-def find(access: Access, wanted: str) -> Trashed:
+def find(access: Access, wanted: str) -> TrashItem:
     item = Trash(access.grant).get(wanted)
     if not item:
         raise NotFound("This is no longer in the trash.")
@@ -70,7 +70,7 @@ def find(access: Access, wanted: str) -> Trashed:
 
 
 def restore(access: Access, wanted: str, to: Location | None = None) -> Location:
-    """Puts it back where it was, or at `to` in the same source. A name that is taken is a `Conflict`."""
+    """Put an item back where it was, or at `to` in the same source. A name that is taken is a `Conflict`."""
     item = find(access, wanted)
     kept = _kept(access, item)
     place = places.to_write(access, to or item.location, folder=item.folder, follow=False)
@@ -81,10 +81,10 @@ def restore(access: Access, wanted: str, to: Location | None = None) -> Location
             raise NotFound(f"{item.location.name} is no longer in the trash.")
         if place.itself():
             raise Conflict(f"There is a new {place.path}, so the one in the trash stays there.")
-        relocating.require_same_secrets(kept, node, item.location.path, place.path)
+        renames.require_same_secrets(kept, node, item.location.path, place.path)
         place.parent.make_folders()
         with access.announce(FileChange(None, place.location, None, kept.small_content(node))):
-            relocating.rename(access, kept, place, node)
+            renames.rename(access, kept, place, node)
         _forget(access, item)
     return place.location
 
@@ -99,7 +99,7 @@ def delete_for_good(access: Access, wanted: str) -> None:
 
 
 def mark_if_emptied(access: Access, place: Place) -> None:
-    """A source with nothing at all in it would be taken for a disk that is not mounted."""
+    """Make the trash folder in a source that is now empty, lest it be taken for an unmounted disk."""
     if "/" not in place.path and not place.source.list(""):
         _prepare(access, place.source)
         access.reindex(place.location)
@@ -114,7 +114,7 @@ def _prepare(access: Access, source: Source) -> None:
 
 def _create(access: Access, place: Place, content: Content) -> None:
     place.parent.make_folders()
-    with unfinished.staged_file(access, place) as staged:
+    with temp_files.staged_file(access, place) as staged:
         place.writer.stage(place.path, staged.name, content, None)()
 
 
@@ -125,7 +125,7 @@ def _trash_of(access: Access, source: Source) -> Place:
     return Place(source, TRASH, access.locks)
 
 
-def _kept(access: Access, item: Trashed) -> Place:
+def _kept(access: Access, item: TrashItem) -> Place:
     return (
         _trash_of(access, access.source_to_write(item.location.source))
         .child(item.id)
@@ -142,7 +142,7 @@ def _erase(place: Place, node: Node) -> None:
         place.writer.remove_file(place.path)
 
 
-def _forget(access: Access, item: Trashed) -> None:
+def _forget(access: Access, item: TrashItem) -> None:
     with suppress(PocketleafError):
         _kept(access, item).parent.remove_if_empty()
     Trash(access.grant).remove(item)

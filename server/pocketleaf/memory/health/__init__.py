@@ -1,10 +1,10 @@
-"""What is wrong with agents' memory. A check reports only what it is sure of."""
+"""Health checks find what is wrong with agents' memory. A check reports only what it is sure of."""
 
 from datetime import datetime
 
-from pocketleaf.catalog.knowledge import Among
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.library.access import Access
-from pocketleaf.memory.health import duplicates, indexes, secrets, stale
+from pocketleaf.memory.health import contents, duplicates, stale
 from pocketleaf.memory.health.finding import Finding
 from pocketleaf.model import Kind
 
@@ -12,13 +12,13 @@ KINDS = (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DIARY, Kind.REFLECTION
 
 
 def findings(access: Access, now: datetime, project: str | None = None) -> list[Finding]:
-    """The most urgent sort first."""
-    among = Among(KINDS, project=project)
+    """Run every check, with the most urgent first."""
+    entry_filter = EntryFilter(KINDS, project=project)
     return [
-        *secrets.check(access, among),
-        *indexes.overlong(access, among),
-        *indexes.dead_lines(access, among),
-        *indexes.unlisted_topics(access, among),
-        *duplicates.check(access, among),
-        *stale.check(access, among, now),
+        *contents.secrets(access, entry_filter),
+        *contents.overlong(access, entry_filter),
+        *contents.dead_lines(access, entry_filter),
+        *contents.unlisted_topics(access, entry_filter),
+        *duplicates.check(access, entry_filter),
+        *stale.check(access, entry_filter, now),
     ]

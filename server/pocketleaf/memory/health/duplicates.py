@@ -1,11 +1,11 @@
-"""Memories of one agent and project that say nearly the same."""
+"""This check finds memories of one agent and project that say nearly the same."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pocketleaf.catalog.knowledge import Among
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.content import front_matter
 from pocketleaf.library.access import Access
 from pocketleaf.memory.health.finding import MAX_CHECKED, Finding, Problem
@@ -22,26 +22,28 @@ _FILLER = re.compile(r"an?|the|and|or|of|to|in|on|at|for|with|is|are|was|be|it|i
 _ENDING = re.compile(r"(?:(?<=\w{2}([^\Wls]))\1(?=ing|ed)|(?<=\w{3}))(?:ing|ed|es|e|s)$")
 
 
-def check(access: Access, among: Among) -> Iterator[Finding]:
-    heads = access.catalog.knowledge.entries(replace(among, kinds=[Kind.MEMORY]), None, MAX_CHECKED)
+def check(access: Access, entry_filter: EntryFilter) -> Iterator[Finding]:
+    heads = access.catalog.memory_queries.entries(
+        replace(entry_filter, kinds=[Kind.MEMORY]), None, MAX_CHECKED
+    )
     loaded = access.catalog.entries.load([head.id for head in heads])
-    shelves = defaultdict(list)
+    group_counts = defaultdict(list)
     for entry in (loaded[head.id] for head in heads if head.id in loaded):
         # Two events may well be alike.
         if entry.facts.type.lower() != "episodic":
             place = entry.location if entry.key else entry.location.parent
             # The same words about another person, or in another collection, are another memory.
             facts = entry.facts
-            shelves[place, facts.project, facts.agent, facts.namespace, facts.user_id].append(entry)
-    for shelf in shelves.values():
-        for first, *others in _alike(shelf):
+            group_counts[place, facts.project, facts.agent, facts.namespace, facts.user_id].append(entry)
+    for group_key in group_counts.values():
+        for first, *others in _alike(group_key):
             count = f"“{others[0].title}”" if len(others) == 1 else f"{len(others)} other memories"
             reason = f"It says nearly the same as {count}. A correction would reach only one of them."
             yield Finding(Problem.DUPLICATE, first, reason, others=tuple(others))
 
 
 def _alike(entries: list[Entry]) -> list[list[Entry]]:
-    """Two that are alike share one of their rarest words, so only those pairs are compared."""
+    """Group the alike. Two such share one of their rarest words, so only those pairs are compared."""
     words = list(map(_words, entries))
     frequency = Counter(word for found in words for word in found)
     holders: dict[str, list[int]] = defaultdict(list)

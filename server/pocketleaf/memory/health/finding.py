@@ -1,4 +1,4 @@
-"""Something about a memory that deserves a look."""
+"""A finding is something about a memory that deserves a look."""
 
 from dataclasses import dataclass
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""One tap for each finding of Memory health. Each fix is a decision, and is undone like one."""
+"""Each finding has a fix that takes one tap. A fix is a decision, and is undone like one."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ class Fix:
 
 
 def id_of(finding: Finding) -> str:
-    """Differs once the entry has changed, so that a fix meets only what was shown."""
+    """Return an id that differs once the entry has changed, so that a fix meets only what was shown."""
     entries = (f"{each.id} {each.changed}" for each in (finding.entry, *finding.others))
     return queue.fingerprint([finding.problem, str(finding.line), *entries])
 
@@ -50,7 +50,7 @@ def fix_for(access: Access, finding: Finding) -> Fix | None:
 
 
 def apply(access: Access, now: datetime, ids: Sequence[str]) -> Decision:
-    """Several findings of one problem make one decision, with one undo."""
+    """Fix findings of one problem in one decision, with one undo."""
     known = {id_of(finding): finding for finding in health.findings(access, now)}
     if not ids or not all(each in known for each in ids):
         raise Conflict("This has changed since it was shown, or is fixed already. Nothing was done.")
@@ -90,7 +90,7 @@ def _remove_secrets(transaction: DecisionTransaction, finding: Finding, tracked:
 
 
 def _shorten(transaction: DecisionTransaction, finding: Finding, tracked: TrackedEntry) -> None:
-    """The end of the index moves to a file of its own, which its new last line points at."""
+    """Move the end of the index to a file of its own, which its new last line points at."""
     index = tracked.entry.location
     source = transaction.access.source(index.source)
     file = source.open(index.path)
@@ -111,7 +111,7 @@ def _shorten(transaction: DecisionTransaction, finding: Finding, tracked: Tracke
 
 
 def _cut(text: str) -> int:
-    """Where the first statement starts that the index has no room for, or the heading over it."""
+    """Return where the first statement starts that the index has no room for, or the heading over it."""
     cut, previous = 0, None
     for statement in split(text):
         head = text[: statement.start]

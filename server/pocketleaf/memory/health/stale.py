@@ -1,10 +1,10 @@
-"""Memories about things that change, which nobody has touched for a long time."""
+"""This check finds memories about things that change, which nobody has touched for a long time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from pocketleaf.catalog.knowledge import Among
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.library.access import Access
 from pocketleaf.memory.health.finding import MAX_CHECKED, Finding, Problem
 from pocketleaf.memory.review.queue import review_statuses
@@ -15,18 +15,18 @@ STALE_DAYS = 180
 PERISHABLE = ("project", "reference", "active", "progress")
 
 
-def check(access: Access, among: Among, now: datetime) -> Iterator[Finding]:
-    knowledge, memories = access.catalog.knowledge, replace(among, kinds=[Kind.MEMORY])
-    suspects = knowledge.with_fact(memories, "expires", MAX_CHECKED)
+def check(access: Access, entry_filter: EntryFilter, now: datetime) -> Iterator[Finding]:
+    memory_queries, memories = access.catalog.memory_queries, replace(entry_filter, kinds=[Kind.MEMORY])
+    suspects = memory_queries.with_fact(memories, "expires", MAX_CHECKED)
     for name in PERISHABLE:
-        suspects += knowledge.entries(replace(memories, type=name), None, MAX_CHECKED)
+        suspects += memory_queries.entries(replace(memories, type=name), None, MAX_CHECKED)
     for entry in {entry.id: entry for entry in suspects}.values():
         if reason := why_stale(access, entry, now):
             yield Finding(Problem.STALE, entry, reason)
 
 
 def why_stale(access: Access, entry: Entry, now: datetime) -> str:
-    """Empty if it is not, or if the person has confirmed it lately."""
+    """Say why an entry is stale. Return nothing if it is not, or if the person has confirmed it lately."""
     if not (reason := _why_old(entry, now)):
         return ""
     standing = review_statuses(access, [entry.id])[entry.id]

@@ -1,10 +1,10 @@
-"""What an agent reads at the start of every session in a project, and about how many tokens that takes."""
+"""This module estimates the tokens that an agent reads at the start of every session in a project."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pocketleaf.catalog.knowledge import Among
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.library.access import Access
 from pocketleaf.memory.health.finding import MAX_CHECKED
 from pocketleaf.model import Entry, Kind, Location, entry_id
@@ -42,10 +42,10 @@ class Startup:
 
 
 def startups(access: Access, project: str | None = None) -> list[Startup]:
-    """The largest first."""
-    among = Among((Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DECISION))
+    """Return what each agent loads in each project, the largest first."""
+    entry_filter = EntryFilter((Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DECISION))
     owned: dict[tuple[str, str], list[Entry]] = defaultdict(list)
-    for entry in access.catalog.knowledge.with_fact(among, "startup_bytes", MAX_CHECKED):
+    for entry in access.catalog.memory_queries.with_fact(entry_filter, "startup_bytes", MAX_CHECKED):
         owned[entry.facts.project, entry.facts.agent].append(entry)
     found = []
     for (name, agent), own in owned.items():

@@ -1,1 +1,1 @@
-"""Giving memory back to agents: what fits a prompt, what it is worth, and what they add to it."""
+"""Recall gives memory back to agents. It finds what fits a prompt, weighs it, and saves what they add."""

@@ -1,4 +1,4 @@
-"""Whether memories and skills helped, and what follows for skills and origins."""
+"""Agents report whether memories and skills helped, which promotes or retires skills."""
 
 import time
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.secrets import mask
 from pocketleaf.library import files
 from pocketleaf.library.access import Access
-from pocketleaf.memory.recall.tables import Outcome, Outcomes, Tally
+from pocketleaf.memory.recall.tables import Outcome, Outcomes, SuccessCount
 from pocketleaf.model import Entry, Kind
 
 OUTCOMES_TO_PROVE = 5
@@ -24,17 +24,17 @@ class Stage(StrEnum):
 
 
 @dataclass(frozen=True)
-class Record:
+class OutcomeHistory:
     outcomes: Sequence[Outcome]
-    tally: Tally
+    tally: SuccessCount
     # Only skills have one.
     stage: Stage | None
 
     @classmethod
-    def of(cls, entry: Entry, outcomes: Sequence[Outcome]) -> "Record":
-        tallies = [_brought_along(entry)]
+    def of(cls, entry: Entry, outcomes: Sequence[Outcome]) -> "OutcomeHistory":
+        tallies = [_stored_outcomes(entry)]
         for outcome in outcomes:
-            tallies.append(Tally(tallies[-1].successes + outcome.success, tallies[-1].total + 1))
+            tallies.append(SuccessCount(tallies[-1].successes + outcome.success, tallies[-1].total + 1))
         proven = [
             tally.total >= OUTCOMES_TO_PROVE and tally.successes * 100 > PERCENT_TO_PROVE * tally.total
             for tally in tallies
@@ -51,17 +51,17 @@ def report(access: Access, wanted: str, success: bool, note: str, context: str, 
     return entry
 
 
-def records(access: Access, entries: Sequence[Entry]) -> dict[str, Record]:
+def records(access: Access, entries: Sequence[Entry]) -> dict[str, OutcomeHistory]:
     found = Outcomes(access.grant).of([entry.id for entry in entries])
-    return {entry.id: Record.of(entry, found.get(entry.id, [])) for entry in entries}
+    return {entry.id: OutcomeHistory.of(entry, found.get(entry.id, [])) for entry in entries}
 
 
-def accuracies(access: Access) -> dict[str, Tally]:
+def accuracies(access: Access) -> dict[str, SuccessCount]:
     return Outcomes(access.grant).by_origin()
 
 
 def origin_of(entry: Entry) -> str:
-    """Who or what it came from, as well as that is known."""
+    """Return who or what an entry came from, as well as that is known."""
     words = agent_text(entry)
     return words.origin or words.agent or entry.location.source
 
@@ -70,7 +70,7 @@ def timestamp(entry: Entry) -> float:
     return entry.time.replace(tzinfo=entry.time.tzinfo or UTC).timestamp()
 
 
-def _brought_along(entry: Entry) -> Tally:
-    """Some stores keep a skill's record themselves."""
+def _stored_outcomes(entry: Entry) -> SuccessCount:
+    """Return the outcomes that a skill's own store has counted."""
     count = entry.facts.success_count
-    return Tally(count.successes, count.total) if count else Tally()
+    return SuccessCount(count.successes, count.total) if count else SuccessCount()

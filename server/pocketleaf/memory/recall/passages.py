@@ -1,4 +1,4 @@
-"""An entry's text, cut into the pieces that can be handed over on their own."""
+"""A passage is a piece of an entry's text that can be given to an agent on its own."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from pocketleaf.content.revisions import statements
 from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
-from pocketleaf.memory.recall.words import prominent, telling
+from pocketleaf.memory.recall.words import key_terms, leading_terms
 from pocketleaf.model import Entry, Kind, labelled_lines
 from pocketleaf.search import fold
 
@@ -40,15 +40,15 @@ class Passage:
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return frozenset(telling(self.text))
+        return frozenset(key_terms(self.text))
 
     @cached_property
     def subject(self) -> frozenset[str]:
-        return prominent(self.text).union(telling(self.heading))
+        return leading_terms(self.text).union(key_terms(self.heading))
 
 
 def digest_of(text: str) -> str:
-    """The same whatever the letter case, spacing, articles and punctuation around words."""
+    """Return a digest that ignores letter case, spacing, articles and the punctuation around words."""
     start = item.end() if (item := _ITEM.match(text)) else 0
     words = (word.lstrip("*_`\"'“‘(").rstrip("*_`\"'”’).,;:!。") for word in text[start:].casefold().split())
     said = " ".join(word for word in words if word not in ("", "an", "the"))
@@ -57,7 +57,7 @@ def digest_of(text: str) -> str:
 
 def body_of(entry: Entry) -> str:
     words = agent_text(entry)
-    description, body = _parted(words.text[:MAX_LENGTH])
+    description, body = _split_header(words.text[:MAX_LENGTH])
     body = f"{body}\n\n{labelled_lines(words.prose_fields)}".strip()[:MAX_LENGTH]
     # What agents wrote was masked on its way into the catalog.
     by_person = entry.kind in (Kind.FILE, Kind.NOTE, Kind.DIARY) and not entry.facts.agent
@@ -65,18 +65,18 @@ def body_of(entry: Entry) -> str:
 
 
 def description_of(entry: Entry) -> str:
-    return _parted(entry.text[:MAX_LENGTH])[0]
+    return _split_header(entry.text[:MAX_LENGTH])[0]
 
 
 def passages_of(entry: Entry) -> tuple[Passage, ...]:
     body = body_of(entry)
-    if len(body) <= WHOLE_LENGTH and not holds_many(entry):
+    if len(body) <= WHOLE_LENGTH and not has_many_statements(entry):
         return (Passage(body),) if body else ()
     return _passages(body, is_index(entry))
 
 
 def statements_of(entry: Entry) -> list[Passage]:
-    """The whole, then each paragraph and list item: whatever an agent might say again."""
+    """Return whatever an agent might say again: the whole, then each paragraph and list item."""
     body = body_of(entry)
     return [Passage(body), *_passages(body, is_index(entry))]
 
@@ -85,16 +85,16 @@ def is_index(entry: Entry) -> bool:
     return entry.facts.type == "index"
 
 
-def holds_many(entry: Entry) -> bool:
-    """A file of unrelated statements, such as MEMORY.md or CLAUDE.md."""
+def has_many_statements(entry: Entry) -> bool:
+    """Tell whether this is a file of unrelated statements, such as MEMORY.md or CLAUDE.md."""
     return entry.kind is not Kind.SKILL and (
         entry.facts.startup_bytes is not None or entry.kind is Kind.INSTRUCTIONS
     )
 
 
 @lru_cache(maxsize=128)
-def _parted(text: str) -> tuple[str, str]:
-    """The description in its header, and its body."""
+def _split_header(text: str) -> tuple[str, str]:
+    """Split a text into the description in its header, and its body."""
     note = Note.parse(text)
     return note.field("description"), note.body.strip()
 
@@ -107,7 +107,7 @@ def _passages(body: str, index: bool) -> tuple[Passage, ...]:
 
 
 def _blocks(body: str) -> Iterator[Passage]:
-    """Statements, each with what would mean nothing apart from it."""
+    """Group statements, each with those that would mean nothing apart from it."""
     heading, groups = "", list[tuple[str, list[Statement]]]()
     for statement in statements.split(body):
         if statement.shape is Shape.HEADING:

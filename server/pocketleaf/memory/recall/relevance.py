@@ -1,8 +1,8 @@
-"""Whether an entry is about what was asked.
+"""Relevance measures whether an entry is about what was asked.
 
-Search can always show its best results, and let a person judge them. Recall has to say "nothing", so
-it needs a measure that means the same for every question: the weight of the words that the two share,
-over the square root of the weight of all the question's words. One rare word asked and found gives 1.
+Search can always show its best results, and let a person judge them. Recall has to say "nothing", so it needs
+a measure that means the same for every question: the weight of the words that the two share, over the square
+root of the weight of all the question's words. One rare word asked and found gives 1.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,8 +10,14 @@ from dataclasses import dataclass
 from math import log, sqrt
 
 from pocketleaf.content.revisions.agent_text import agent_text
-from pocketleaf.memory.recall.passages import WHOLE_LENGTH, Passage, description_of, holds_many, passages_of
-from pocketleaf.memory.recall.words import EVERYDAY_WEIGHT, Term, any_form, telling
+from pocketleaf.memory.recall.passages import (
+    WHOLE_LENGTH,
+    Passage,
+    description_of,
+    has_many_statements,
+    passages_of,
+)
+from pocketleaf.memory.recall.words import EVERYDAY_WEIGHT, Term, any_form, key_terms
 from pocketleaf.model import Entry
 
 # A name, an opening word, or one in a title, a tag or a heading says what the text is about.
@@ -33,7 +39,7 @@ _LETTERS_PER_WORD = 12
 
 
 @dataclass(frozen=True)
-class Fit:
+class Relevance:
     value: float
     passages: Sequence[Passage]
     # As the question spelled them.
@@ -41,18 +47,19 @@ class Fit:
 
 
 class Question:
-    def __init__(self, terms: Mapping[str, Term], frequencies: Mapping[str, int], among: int) -> None:
+    def __init__(self, terms: Mapping[str, Term], frequencies: Mapping[str, int], entry_count: int) -> None:
         self._terms = terms
         self._weights = {
-            root: term.weight * _rarity(frequencies.get(term.typed, 0), among) for root, term in terms.items()
+            root: term.weight * _idf(frequencies.get(term.typed, 0), entry_count)
+            for root, term in terms.items()
         }
         self._everyday = {root for root, term in terms.items() if term.weight <= EVERYDAY_WEIGHT}
         self._any_word = any_form(terms.values())
         self._any_rare_word = any_form(term for root, term in terms.items() if root not in self._everyday)
 
-    def fit(self, entry: Entry, *, deliberate: bool) -> Fit | None:
-        """A prompt, which is not a `deliberate` question, needs more in common with the entry."""
-        project, passages = telling(entry.facts.project), passages_of(entry)
+    def fit(self, entry: Entry, *, deliberate: bool) -> Relevance | None:
+        """Measure an entry's relevance. A prompt has to share more with it than a `deliberate` question."""
+        project, passages = key_terms(entry.facts.project), passages_of(entry)
         weights = {
             root: weight * (PROJECT_WEIGHT if root in project else 1)
             for root, weight in self._weights.items()
@@ -75,7 +82,9 @@ class Question:
             return None
         chosen = _best(passages, values)
         shared = subject.union(*(passage.stems | passage.subject for passage in chosen))
-        return Fit(max(values), chosen, [term.typed for root, term in self._terms.items() if root in shared])
+        return Relevance(
+            max(values), chosen, [term.typed for root, term in self._terms.items() if root in shared]
+        )
 
     def _value(
         self,
@@ -105,7 +114,7 @@ class Question:
 
 
 def _best(passages: Sequence[Passage], values: Sequence[float]) -> list[Passage]:
-    """As many as make one handover, in the text's order."""
+    """Return the best passages that fit the length limit together, in the text's order."""
     chosen, room, least = list[int](), WHOLE_LENGTH, NEAR_BEST * max(values)
     for number in sorted(range(len(passages)), key=lambda number: -values[number]):
         room -= len(passages[number].text)
@@ -116,7 +125,7 @@ def _best(passages: Sequence[Passage], values: Sequence[float]) -> list[Passage]
 
 
 def opening(entry: Entry) -> list[Passage]:
-    """For an entry that was not chosen by its words."""
+    """Return the first passages, for an entry that was not chosen by its words."""
     chosen, room = [], WHOLE_LENGTH
     for passage in passages_of(entry):
         if (room := room - len(passage.text)) < 0:
@@ -126,28 +135,32 @@ def opening(entry: Entry) -> list[Passage]:
 
 
 def own_title(entry: Entry) -> str:
-    """Empty if it only repeats the first words, or names a file of many subjects."""
+    """Return the title, unless it only repeats the first words or names a file of many subjects."""
     first = next(iter(passages_of(entry)), Passage(""))
-    title = list(telling(entry.title))[:-1] if entry.title.endswith("…") else list(telling(entry.title))
-    repeats = list(telling(first.text[: len(entry.title) + 40]))[: len(title)] == title
+    title = list(key_terms(entry.title))[:-1] if entry.title.endswith("…") else list(key_terms(entry.title))
+    repeats = list(key_terms(first.text[: len(entry.title) + 40]))[: len(title)] == title
     return (
-        "" if holds_many(entry) or (repeats and not first.text.startswith("#")) else agent_text(entry).title
+        ""
+        if has_many_statements(entry) or (repeats and not first.text.startswith("#"))
+        else agent_text(entry).title
     )
 
 
 def _subject(entry: Entry) -> dict[str, Term]:
     # A file of many subjects has the words of all of them in the index's line.
     described = (
-        [] if holds_many(entry) else [own_title(entry), description_of(entry), *entry.tags, *entry.keywords]
+        []
+        if has_many_statements(entry)
+        else [own_title(entry), description_of(entry), *entry.tags, *entry.keywords]
     )
-    return telling("\n".join(described))
+    return key_terms("\n".join(described))
 
 
 def _dilution(words: int) -> float:
     return float(min(1.0, USUAL_WORDS / max(words, 1)) ** 0.2)
 
 
-def _rarity(frequency: int, among: int) -> float:
-    """1 for a word that at most one entry has; towards 0.3 for one that they all have."""
-    size = among + _UNSEEN
+def _idf(frequency: int, entry_count: int) -> float:
+    """Return 1 for a word that at most one entry has, and towards 0.3 for one that they all have."""
+    size = entry_count + _UNSEEN
     return 0.3 + 0.7 * log(size / max(frequency, 1)) / log(size)

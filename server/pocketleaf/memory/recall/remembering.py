@@ -1,4 +1,4 @@
-"""Saves what an agent wants to remember, or confirms it if it is known."""
+"""This module saves what an agent wants to remember, or confirms it if it is known."""
 
 import re
 import secrets
@@ -14,12 +14,12 @@ from pocketleaf.content.secrets import mask
 from pocketleaf.errors import BadInput, Rebuilding, Refused
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
-from pocketleaf.memory.recall import superseding
-from pocketleaf.memory.recall.gathering import KINDS, Narrowing, gather
-from pocketleaf.memory.recall.merit import Merit, Merits, Trust
+from pocketleaf.memory.recall import obsolete
+from pocketleaf.memory.recall.candidates import KINDS, RecallFilter, gather
 from pocketleaf.memory.recall.passages import Passage, digest_of, statements_of
-from pocketleaf.memory.recall.tables import Sayings, Supersessions
-from pocketleaf.memory.recall.words import telling
+from pocketleaf.memory.recall.tables import Confirmations, Supersessions
+from pocketleaf.memory.recall.weights import Trust, Weight, WeightLookup
+from pocketleaf.memory.recall.words import key_terms
 from pocketleaf.model import Entry, Kind, Location, SourceName, entry_id
 
 FOLDER = "remembered"
@@ -28,7 +28,7 @@ _READ_SECONDS = 20
 
 
 @dataclass(frozen=True)
-class Saying:
+class NewMemory:
     text: str
     by: str
     conversation: str
@@ -51,39 +51,39 @@ class Effect(StrEnum):
 class Remembered:
     effect: Effect
     entry: Entry
-    merit: Merit
+    weight: Weight
     masked: bool = False
     # What it supersedes stays in force until the person keeps the new entry.
     waits_for_person: bool = False
 
 
-def remember(access: Access, saying: Saying) -> Remembered:
+def remember(access: Access, memory: NewMemory) -> Remembered:
     access.require_write()
-    text = mask(saying.text.replace("\r\n", "\n").strip())
+    text = mask(memory.text.replace("\r\n", "\n").strip())
     if not any(map(str.isalnum, text)):
         raise BadInput("text has no words. Give the thing to remember.")
     source = _destination(access)
-    older = superseding.replaceable(access, saying.supersedes) if saying.supersedes else None
+    older = obsolete.replaceable(access, memory.supersedes) if memory.supersedes else None
     # Two that say the same at once must not both find it unknown.
     with access.locks.hold(f"remember/{digest_of(text)}"):
-        entry = _already_said(access, text, saying)
-        if not entry and not older and (corrected := _corrected_from(access, text, saying)):
+        entry = _already_said(access, text, memory)
+        if not entry and not older and (corrected := _corrected_from(access, text, memory)):
             return corrected
         effect = Effect.CONFIRMED if entry else Effect.SAVED
-        entry = entry or _save(access, source, text, saying)
+        entry = entry or _save(access, source, text, memory)
         # Saying again what only others may change lends it no trust.
         if entry.location.source in access.may_write:
-            Sayings(access.grant).add(entry, digest_of(text), saying.conversation)
+            Confirmations(access.grant).add(entry, digest_of(text), memory.conversation)
     waits = False
     if older and older.id != entry.id:
         Supersessions(access.grant).add(older, entry)
-        waits = not superseding.lapses(access, [older])
-    merit = Merits(access, [entry]).of(entry, [Passage(text)])
-    return Remembered(effect, entry, merit, mask(saying.text) != saying.text, waits)
+        waits = not obsolete.find_obsolete(access, [older])
+    weight = WeightLookup(access, [entry]).of(entry, [Passage(text)])
+    return Remembered(effect, entry, weight, mask(memory.text) != memory.text, waits)
 
 
 def destination(access: Access) -> SourceName | None:
-    """Where `remember` would write. Someone who may not write where the setting says gets their own first."""
+    """Return where `remember` would write: where the setting says, or else the first writable source."""
     if not access.remember_in_is_usable:
         return None
     return min(access.writable, key=lambda name: name != access.settings.remember_in, default=None)
@@ -102,60 +102,60 @@ def _destination(access: Access) -> SourceName:
     )
 
 
-def _already_said(access: Access, text: str, saying: Saying) -> Entry | None:
+def _already_said(access: Access, text: str, memory: NewMemory) -> Entry | None:
     digest = digest_of(text)
-    _, entries = gather(access, text, Narrowing(KINDS), _that_said(access, digest), needs_index=False)
+    _, entries = gather(access, text, RecallFilter(KINDS), _entries_with(access, digest), needs_index=False)
     same = [
         entry
         for entry in entries
-        if _same_place(entry, saying) and any(one.digest == digest for one in statements_of(entry))
+        if _same_place(entry, memory) and any(one.digest == digest for one in statements_of(entry))
     ]
-    lapsed = superseding.lapses(access, same)
-    return next((entry for entry in same if entry.id not in lapsed), None)
+    outdated = obsolete.find_obsolete(access, same)
+    return next((entry for entry in same if entry.id not in outdated), None)
 
 
-def _corrected_from(access: Access, text: str, saying: Saying) -> Remembered | None:
-    loaded = access.catalog.entries.load(_that_said(access, digest_of(text)))
-    entries = [entry for entry in loaded.values() if _same_place(entry, saying) and entry.facts.remembered_by]
-    lapsed, merits = superseding.lapses(access, entries), Merits(access, entries)
+def _corrected_from(access: Access, text: str, memory: NewMemory) -> Remembered | None:
+    loaded = access.catalog.entries.load(_entries_with(access, digest_of(text)))
+    entries = [entry for entry in loaded.values() if _same_place(entry, memory) and entry.facts.remembered_by]
+    outdated, lookup = obsolete.find_obsolete(access, entries), WeightLookup(access, entries)
     for entry in entries:
-        if entry.id not in lapsed and (merit := merits.of(entry)).trust is Trust.AUTHORITATIVE:
-            return Remembered(Effect.OVERRULED, entry, merit)
+        if entry.id not in outdated and (weight := lookup.of(entry)).trust is Trust.AUTHORITATIVE:
+            return Remembered(Effect.OVERRULED, entry, weight)
     return None
 
 
-def _that_said(access: Access, digest: str) -> list[str]:
-    heads = access.catalog.entries.heads(Sayings(access.grant).entries_that_said(digest))
+def _entries_with(access: Access, digest: str) -> list[str]:
+    heads = access.catalog.entries.heads(Confirmations(access.grant).entries_with(digest))
     return list(heads)
 
 
-def _same_place(entry: Entry, saying: Saying) -> bool:
-    """The same words about another project, or in another day's diary, are another thing."""
+def _same_place(entry: Entry, memory: NewMemory) -> bool:
+    """Tell whether kind, project and day agree. The same words about another are another memory."""
     kind = Kind.MEMORY if entry.kind is Kind.INSTRUCTIONS else entry.kind
-    if kind is not saying.kind or (kind is Kind.DIARY and entry.time.astimezone().date() != date.today()):
+    if kind is not memory.kind or (kind is Kind.DIARY and entry.time.astimezone().date() != date.today()):
         return False
     project, namespace = entry.facts.project.casefold(), entry.facts.namespace.casefold()
-    return project in ("", saying.project.casefold() or project) and saying.namespace.casefold() in (
+    return project in ("", memory.project.casefold() or project) and memory.namespace.casefold() in (
         "",
         namespace,
     )
 
 
-def _save(access: Access, source: SourceName, text: str, saying: Saying) -> Entry:
+def _save(access: Access, source: SourceName, text: str, memory: NewMemory) -> Entry:
     fields = {
-        "kind": saying.kind.value,
-        "project": saying.project,
-        "namespace": saying.namespace,
-        "tags": list(saying.tags),
-        "importance": saying.importance,
-        "supersedes": saying.supersedes,
+        "kind": memory.kind.value,
+        "project": memory.project,
+        "namespace": memory.namespace,
+        "tags": list(memory.tags),
+        "importance": memory.importance,
+        "supersedes": memory.supersedes,
         "created": datetime.now().astimezone().isoformat(timespec="seconds"),
-        "remembered_by": saying.by,
+        "remembered_by": memory.by,
     }
     given = {name: value for name, value in fields.items() if value not in (None, "", [])}
     header = mask(yaml.safe_dump(given, allow_unicode=True, sort_keys=False, width=10_000))
     words = [
-        term.typed[:20] for term in telling(text[:500]).values() if re.fullmatch(r"[^\W\d_]+", term.typed)
+        term.typed[:20] for term in key_terms(text[:500]).values() if re.fullmatch(r"[^\W\d_]+", term.typed)
     ]
     name = "-".join([*words[:_WORDS_IN_NAME], secrets.token_hex(3)])
     location = Location(source, f"{FOLDER}/{name}.md")
@@ -164,7 +164,7 @@ def _save(access: Access, source: SourceName, text: str, saying: Saying) -> Entr
 
 
 def _once_read(access: Access, location: Location) -> Entry:
-    """Recall needs it in the catalog, but not in the index."""
+    """Wait until the file is in the catalog, which is all that recall needs, and return its entry."""
     wanted, deadline = entry_id(location), time.monotonic() + _READ_SECONDS
     while time.monotonic() < deadline:
         if (entry := access.catalog.entries.load([wanted]).get(wanted)) and entry.text:

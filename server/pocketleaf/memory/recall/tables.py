@@ -12,20 +12,20 @@ from pocketleaf.state.grant import GrantedTable
 KEPT_DAYS = 90
 
 
-class Handover(NamedTuple):
+class RecallEvent(NamedTuple):
     asker: str
     by_hook: bool
     time: float
 
 
-class Handovers(GrantedTable):
+class RecallLog(GrantedTable):
     def add(
         self,
         digests: Mapping[str, Iterable[str]],
         asker: str,
         hook_conversation: str | None,
     ) -> None:
-        """`digests` are those of the statements, by entry."""
+        """Record the digests of the statements that an agent was given, by entry."""
         now, conversation, by_hook = time.time(), hook_conversation or "", hook_conversation is not None
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM recalls WHERE time < ?", (now - KEPT_DAYS * 24 * 3600,))
@@ -38,27 +38,27 @@ class Handovers(GrantedTable):
             )
 
     def in_conversation(self, conversation: str) -> frozenset[str]:
-        """The digests of the statements that it was given."""
+        """Return the digests of the statements that a conversation was given."""
         found = self._database.query(
             "SELECT digests FROM recalls WHERE conversation = ? AND conversation != '' AND account = ?",
             (conversation, self._account.id),
         )
         return frozenset(digest for row in found for digest in row[0].split())
 
-    def start_afresh(self, conversation: str) -> None:
+    def reset_conversation(self, conversation: str) -> None:
         self._database.execute(
             """UPDATE recalls SET conversation = ''
                WHERE conversation = ? AND conversation != '' AND account = ?""",
             (conversation, self._account.id),
         )
 
-    def latest(self, entry: str, limit: int) -> list[Handover]:
+    def latest(self, entry: str, limit: int) -> list[RecallEvent]:
         found = self._database.query(
             """SELECT asker, by_hook, time FROM recalls WHERE entry = ? AND account = ?
                ORDER BY time DESC LIMIT ?""",
             (entry, self._account.id, limit),
         )
-        return [Handover(asker, bool(by_hook), when) for asker, by_hook, when in found]
+        return [RecallEvent(asker, bool(by_hook), when) for asker, by_hook, when in found]
 
     def counts(self, entries: Sequence[str]) -> dict[str, int]:
         found = self._database.query(
@@ -77,7 +77,7 @@ class Outcome(NamedTuple):
     time: float
 
 
-class Tally(NamedTuple):
+class SuccessCount(NamedTuple):
     successes: int = 0
     total: int = 0
 
@@ -95,7 +95,7 @@ class Outcomes(GrantedTable):
         )
 
     def of(self, entries: Sequence[str]) -> dict[str, list[Outcome]]:
-        """Oldest first."""
+        """Return each entry's outcomes, oldest first."""
         found = defaultdict(list)
         for entry, success, *rest in self._database.query(
             f"""SELECT entry, success, note, context, reporter, time FROM outcomes
@@ -105,40 +105,40 @@ class Outcomes(GrantedTable):
             found[entry].append(Outcome(bool(success), *rest))
         return found
 
-    def by_origin(self) -> dict[str, Tally]:
-        """The origin with the most outcomes is first."""
+    def by_origin(self) -> dict[str, SuccessCount]:
+        """Count the outcomes of each origin, with the one that has the most first."""
         found = self._database.query(
             f"""SELECT origin, sum(success), count(*) FROM outcomes WHERE source IN ({marks(self._readable)})
                 GROUP BY origin ORDER BY 3 DESC, 1""",
             [*self._readable],
         )
-        return {origin: Tally(*counts) for origin, *counts in found}
+        return {origin: SuccessCount(*counts) for origin, *counts in found}
 
 
-class Said(NamedTuple):
+class Repetitions(NamedTuple):
     conversations: int = 0
     last: float = 0.0
 
 
-class Sayings(GrantedTable):
+class Confirmations(GrantedTable):
     def add(self, entry: Entry, digest: str, conversation: str) -> None:
         self._grant.require_right(entry.location.source)
         self._database.execute(
             "REPLACE INTO confirmations VALUES (?, ?, ?, ?)", (entry.id, digest, conversation, time.time())
         )
 
-    def of(self, entries: Sequence[str]) -> dict[str, dict[str, Said]]:
-        """By entry, then by the digest of what was said."""
-        found: dict[str, dict[str, Said]] = defaultdict(dict)
+    def of(self, entries: Sequence[str]) -> dict[str, dict[str, Repetitions]]:
+        """Count the conversations that repeated something, by entry and then by the digest of the words."""
+        found: dict[str, dict[str, Repetitions]] = defaultdict(dict)
         for entry, digest, *said in self._database.query(
             f"""SELECT entry, digest, count(*), max(time) FROM confirmations WHERE entry IN ({marks(entries)})
                 GROUP BY entry, digest""",
             entries,
         ):
-            found[entry][digest] = Said(*said)
+            found[entry][digest] = Repetitions(*said)
         return found
 
-    def entries_that_said(self, digest: str) -> list[str]:
+    def entries_with(self, digest: str) -> list[str]:
         found = self._database.query("SELECT DISTINCT entry FROM confirmations WHERE digest = ?", (digest,))
         return [row[0] for row in found]
 

@@ -1,4 +1,4 @@
-"""How much a word says about the subject of a text."""
+"""These functions weigh how much a word says about the subject of a text."""
 
 import re
 from collections.abc import Iterable
@@ -46,24 +46,24 @@ class Term(NamedTuple):
     weight: float
 
 
-def telling(text: str) -> dict[str, Term]:
-    """By stem, in the text's order."""
+def key_terms(text: str) -> dict[str, Term]:
+    """Return a text's meaningful words by stem, in the text's order."""
     return {root: term for chunk in TOKEN.findall(text) for root, term in _terms(chunk)}
 
 
-def prominent(text: str) -> frozenset[str]:
-    """The stems that a statement is about, as far as its form tells: its first words, and names."""
-    first = [root for root in telling(text[:100]) if not root.isdigit()]
-    return frozenset([*first[:_FIRST_WORDS], *telling(" ".join(_NAME.findall(text)))])
+def leading_terms(text: str) -> frozenset[str]:
+    """Return the stems that a statement is about, as far as its form tells: its first words, and names."""
+    first = [root for root in key_terms(text[:100]) if not root.isdigit()]
+    return frozenset([*first[:_FIRST_WORDS], *key_terms(" ".join(_NAME.findall(text)))])
 
 
 def any_form(terms: Iterable[Term]) -> re.Pattern[str]:
-    """Finds at least every form of these words in a folded text."""
+    """Return a pattern that finds at least every form of these words in a folded text."""
     return re.compile("|".join(re.escape(root) for term in terms for root in roots(term.typed)) or "(?!)")
 
 
-def sequence(text: str) -> str:
-    """Every word's stem, so that one phrase can be looked for in another with `in`."""
+def stem_sequence(text: str) -> str:
+    """Join every word's stem, so that one phrase can be looked for in another with `in`."""
     return f" {' '.join(stem(word.text) for chunk in TOKEN.findall(text) for word in analyze(chunk).words)} "
 
 

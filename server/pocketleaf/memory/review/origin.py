@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from pocketleaf.catalog.knowledge import Among
-from pocketleaf.catalog.timeline import Selection
+from pocketleaf.catalog.memory_queries import EntryFilter
+from pocketleaf.catalog.timeline import ChangeFilter
 from pocketleaf.content.secrets import MASK
 from pocketleaf.errors import PocketleafError
 from pocketleaf.formats.transcripts import transcript_in
@@ -40,9 +40,9 @@ class ChangeOrigin:
 
 def origin_of(access: Access, item: QueueItem) -> ChangeOrigin | None:
     """Return the exchange in which a tool was given the change's very words, if there is one."""
-    telling = [edit for edit in item.change.edits if not edit.statement.is_field] or item.change.edits
+    key_terms = [edit for edit in item.change.edits if not edit.statement.is_field] or item.change.edits
     edit = (
-        max(telling, key=lambda each: len(each.statement.words))
+        max(key_terms, key=lambda each: len(each.statement.words))
         if item.change.whole
         else item.change.edits[-1]
     )
@@ -60,13 +60,13 @@ def _candidates(access: Access, entry: Entry) -> Iterator[tuple[Entry, int | Non
     """Yield the conversations that edited the file, each with where, then those that went on at the time."""
     online = access.within(SourceSet(each.name for each in access.catalog.progress.sources() if each.online))
     name = "/".join((*access.source(entry.location.source).root_parts, *entry.location.parts)[-2:])
-    among, knowledge = Among([Kind.TRANSCRIPT]), online.catalog.knowledge
-    wrote = knowledge.that_wrote(
-        replace(among, project=entry.facts.project or None), name, 5 * MAX_CONVERSATIONS
+    entry_filter, memory_queries = EntryFilter([Kind.TRANSCRIPT]), online.catalog.memory_queries
+    wrote = memory_queries.that_wrote(
+        replace(entry_filter, project=entry.facts.project or None), name, 5 * MAX_CONVERSATIONS
     )
     wrote = sorted(wrote, key=lambda each: -each.changed)[:MAX_CONVERSATIONS]
     yield from ((each, each.facts.conversation.written_files[name]) for each in wrote)
-    then = Selection([Kind.TRANSCRIPT], oldest=entry.changed - 60, newest=entry.changed + SECONDS_AFTER)
+    then = ChangeFilter([Kind.TRANSCRIPT], oldest=entry.changed - 60, newest=entry.changed + SECONDS_AFTER)
     for each in online.catalog.timeline.entries(then, None, 5 * MAX_CONVERSATIONS)[
         : -MAX_CONVERSATIONS - 1 : -1
     ]:

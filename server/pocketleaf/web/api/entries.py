@@ -8,8 +8,8 @@ from pocketleaf.errors import Rebuilding
 from pocketleaf.facts import Facts, Position
 from pocketleaf.library import feed, files, search
 from pocketleaf.library.status import status
-from pocketleaf.memory.recall.gathering import is_recalled
-from pocketleaf.memory.recall.merit import Merits
+from pocketleaf.memory.recall.candidates import is_recalled
+from pocketleaf.memory.recall.weights import WeightLookup
 from pocketleaf.model import Kind
 from pocketleaf.serialization import to_json
 from pocketleaf.web.api import items, review
@@ -29,7 +29,7 @@ def search_entries(visit: Visit) -> Response:
 
 
 def recent_entries(visit: Visit) -> Response:
-    scope = feed.Scope(visit.values("source"), visit.choices("kind", Kind))
+    scope = feed.FeedFilter(visit.values("source"), visit.choices("kind", Kind))
     page = feed.recent(visit.access, scope, visit.cursor, items.checked_limit(visit.whole_number("limit")))
     return JSONResponse(items.page((items.item(one, visit.urls, visit.now) for one in page.items), page.next))
 
@@ -44,7 +44,7 @@ def get_entry(visit: Visit) -> Response:
         "facts": facts_json(entry.facts),
     }
     if is_recalled(entry):
-        item["trust"] = Merits(visit.access, [entry]).of(entry).trust
+        item["trust"] = WeightLookup(visit.access, [entry]).of(entry).trust
     return JSONResponse(item | review.standing_of(visit, entry.id))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pocketleaf.errors import BadInput
 from pocketleaf.library.folders import Child
-from pocketleaf.library.search import Found
+from pocketleaf.library.search import SearchPage
 from pocketleaf.model import Entry, Kind
 from pocketleaf.web.display.times import local
 from pocketleaf.web.urls import Urls
@@ -48,7 +48,7 @@ def child_item(child: Child, urls: Urls, now: datetime) -> Json:
     return item(entry, urls, now) | {"name": node.name, "size": node.size} | folder
 
 
-def search_page(found: Found, urls: Urls, now: datetime) -> Json:
+def search_page(found: SearchPage, urls: Urls, now: datetime) -> Json:
     hits = (item(hit.entry, urls, now) | {"snippet": hit.snippet.text} for hit in found.results.hits)
     return page(hits, found.next) | {
         "total": found.results.total,

@@ -10,9 +10,9 @@ from pocketleaf.agents import calls, conversations, hook_events, wording
 from pocketleaf.agents.tools import CONVERSATION, TOOLS
 from pocketleaf.content.text import clean
 from pocketleaf.errors import BadInput
-from pocketleaf.memory.recall import browsing
-from pocketleaf.memory.recall.merit import Merit
+from pocketleaf.memory.recall import listings
 from pocketleaf.memory.recall.remembering import Effect
+from pocketleaf.memory.recall.weights import Weight
 from pocketleaf.model import Entry
 from pocketleaf.web.api import items
 from pocketleaf.web.api.items import Json
@@ -35,7 +35,7 @@ async def remember(visit: Visit) -> Response:
     given = await body_object(visit)
     result = await run_in_threadpool(calls.remember, _caller(visit, given), TOOLS["remember"].read(given))
     return JSONResponse(
-        _item(visit, result.entry, result.merit)
+        _item(visit, result.entry, result.weight)
         | {"effect": result.effect, "message": wording.remembered(result)},
         201 if result.effect is Effect.SAVED else 200,
     )
@@ -49,7 +49,7 @@ async def report_outcome(visit: Visit) -> Response:
 
 
 def list_around(visit: Visit) -> Response:
-    rows = browsing.around(visit.access, visit.request.path_params["id"])
+    rows = listings.around(visit.access, visit.request.path_params["id"])
     shown = (items.item(row.entry, visit.urls, visit.now) | {"snippet": row.snippet} for row in rows)
     return JSONResponse(items.page(shown, None))
 
@@ -65,24 +65,24 @@ async def answer_hook(visit: Visit) -> Response:
 def _recall(visit: Visit, given: Json) -> Response:
     found = calls.recall(_caller(visit, {}), TOOLS["recall"].read(given))
     memories = (
-        _item(visit, memory.entry, memory.merit) | {"text": memory.text, "score": round(memory.score, 4)}
+        _item(visit, memory.entry, memory.weight) | {"text": memory.text, "score": round(memory.score, 4)}
         for memory in found.memories
     )
     context = wording.recalled(found) if found.memories else ""
     return JSONResponse(items.page(memories, None) | {"left_out": found.left_out, "context": context})
 
 
-def _item(visit: Visit, entry: Entry, merit: Merit) -> Json:
-    shown = browsing.masked_head(entry)
+def _item(visit: Visit, entry: Entry, weight: Weight) -> Json:
+    shown = listings.with_masked_snippet(entry)
     return items.item(shown, visit.urls, visit.now) | {
-        "trust": merit.trust,
-        "origin": merit.origin,
+        "trust": weight.trust,
+        "origin": weight.origin,
         "project": entry.facts.project or None,
-        "confirmed": local(merit.confirmed, visit.now).isoformat(),
-        "conversations": merit.conversations,
-        "outcomes": merit.record.tally.total,
-        "successes": merit.record.tally.successes,
-        "status": merit.record.stage,
+        "confirmed": local(weight.confirmed, visit.now).isoformat(),
+        "conversations": weight.conversations,
+        "outcomes": weight.record.tally.total,
+        "successes": weight.record.tally.successes,
+        "status": weight.record.stage,
     }
 
 

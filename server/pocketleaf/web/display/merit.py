@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from pocketleaf.library.access import Access
-from pocketleaf.memory.recall import explaining
-from pocketleaf.memory.recall.explaining import Explanation
-from pocketleaf.memory.recall.merit import Merit, Trust
+from pocketleaf.memory.recall import explanations
+from pocketleaf.memory.recall.explanations import Explanation
 from pocketleaf.memory.recall.outcomes import Stage
+from pocketleaf.memory.recall.weights import Trust, Weight
 from pocketleaf.model import Entry
 from pocketleaf.web.display.amounts import counted
 
@@ -22,20 +22,22 @@ _STAGE_TONES = {Stage.CANDIDATE: "", Stage.ACTIVE: "ok", Stage.RETIRED: "warn"}
 
 
 def badges_by_entry(access: Access, entries: Iterable[Entry]) -> dict[str, list[Badge]]:
-    return {entry: badges_of(found) for entry, found in explaining.explain_all(access, list(entries)).items()}
+    return {
+        entry: badges_of(found) for entry, found in explanations.explain_all(access, list(entries)).items()
+    }
 
 
 def badges_of(explanation: Explanation) -> list[Badge]:
-    badges = merit_badges(explanation.merit)
+    badges = merit_badges(explanation.weight)
     # An entry's own status has a badge already.
-    if explanation.lapse and not explanation.lapse.own_status:
-        badges.append((explanation.lapse.reason.capitalize(), "warn"))
+    if explanation.obsolescence and not explanation.obsolescence.own_status:
+        badges.append((explanation.obsolescence.reason.capitalize(), "warn"))
     if explanation.times_recalled:
         badges.append((f"Recalled {counted(explanation.times_recalled, 'time')}", ""))
     return badges
 
 
-def merit_badges(merit: Merit) -> list[Badge]:
+def merit_badges(merit: Weight) -> list[Badge]:
     (trust, tone), record = _TRUST[merit.trust], merit.record
     badges = [(f"{trust}, not reviewed", "warn") if merit.awaits_review else (trust, tone)]
     if record.stage:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pocketleaf.library.search import Request, Results
+from pocketleaf.library.search import Results, SearchRequest
 from pocketleaf.model import Kind
 from pocketleaf.web.display.labels import KINDS
 from pocketleaf.web.visit import Visit
@@ -32,7 +32,7 @@ class Chip:
     count: int = 0
 
 
-def chosen(visit: Visit, asked: Request, results: Results) -> Iterator[Chip]:
+def chosen(visit: Visit, asked: SearchRequest, results: Results) -> Iterator[Chip]:
     """What narrows the search now, whether it was tapped or typed. A tap takes it away."""
     if asked.newest:
         yield Chip("Newest first", visit.url(sort=None))
@@ -46,7 +46,7 @@ def chosen(visit: Visit, asked: Request, results: Results) -> Iterator[Chip]:
         yield Chip("Not " * one.negated + _wording(one.field, one.value), url)
 
 
-def offered(visit: Visit, asked: Request, results: Results) -> dict[str, list[Chip]]:
+def offered(visit: Visit, asked: SearchRequest, results: Results) -> dict[str, list[Chip]]:
     """What would narrow it further, under headings."""
     groups: dict[str, list[Chip]] = {}
     for facet in results.facets:

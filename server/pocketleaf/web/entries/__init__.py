@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.formats.transcripts import transcript_in
-from pocketleaf.library import files, stores
+from pocketleaf.library import files
 from pocketleaf.memory import related
 from pocketleaf.memory.review.queue import review_statuses
 from pocketleaf.model import Entry, Kind, Location
@@ -30,7 +30,7 @@ def view_of(visit: Visit, viewing: ViewRequest) -> View | None:
         return download_view(viewing, str(error))
     location, key = viewing.file.location, viewing.options.get("entry", "")
     if key and not key.startswith(_PLACE_IN_DOCUMENT):
-        entry = stores.entry(visit.access, location, key)
+        entry = files.entry_by_key(visit.access, location, key)
         view = record.view(entry, viewing)
     elif (whole := files.known(visit.access, location).entry) and whole.kind not in (Kind.FILE, Kind.NOTE):
         entry, view = whole, note.view(whole, _as_decided(visit, whole, viewing))

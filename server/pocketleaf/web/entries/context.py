@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pocketleaf.library import diary
-from pocketleaf.library.diary import Occasion
+from pocketleaf.library.diary import DayEntry
 from pocketleaf.memory import related
 from pocketleaf.memory.health.stale import why_stale
-from pocketleaf.memory.recall import explaining
-from pocketleaf.memory.recall.explaining import Explanation
+from pocketleaf.memory.recall import explanations
+from pocketleaf.memory.recall.explanations import Explanation
 from pocketleaf.memory.related import Succession
 from pocketleaf.model import Entry, Kind
 from pocketleaf.web.visit import Visit
@@ -19,8 +19,8 @@ class Context:
     time: datetime
     stale: str
     succession: Succession | None
-    origins: list[Occasion]
-    around: list[Occasion]
+    origins: list[DayEntry]
+    around: list[DayEntry]
     ranking: Explanation | None
 
 
@@ -35,6 +35,6 @@ def context_of(visit: Visit, entry: Entry) -> Context:
         why_stale(access, entry, visit.now),
         related.succession(access, entry) if entry.kind is Kind.DECISION else None,
         origins,
-        [occasion for occasion in around if occasion.entry.id not in named],
-        explaining.explain(access, entry),
+        [day_entry for day_entry in around if day_entry.entry.id not in named],
+        explanations.explain(access, entry),
     )

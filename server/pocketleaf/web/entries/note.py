@@ -12,7 +12,7 @@ from pocketleaf.content.secrets import mask
 from pocketleaf.formats.instructions import locate
 from pocketleaf.formats.reading.links import PATH_CELL, index_rows
 from pocketleaf.formats.reading.markdown import in_agents_folder
-from pocketleaf.memory.health.indexes import unread_part
+from pocketleaf.memory.health.contents import unread_part
 from pocketleaf.model import Entry, Kind
 from pocketleaf.rendering.view import View, ViewRequest
 

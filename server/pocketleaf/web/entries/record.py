@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from pocketleaf.formats.stores.record import turns_in
-from pocketleaf.library import stores
+from pocketleaf.library import files
 from pocketleaf.model import Entry
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import View, ViewRequest
@@ -31,7 +31,7 @@ def view(entry: Entry, viewing: ViewRequest) -> View:
 
 def listing(visit: Visit, viewing: ViewRequest) -> View | None:
     """None for a file that holds no entries of its own."""
-    contents = stores.contents(
+    contents = files.entries_of(
         visit.access, viewing.file.location, visit.whole_number("from") or 0, visit.rows
     )
     if not contents:

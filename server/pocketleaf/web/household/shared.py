@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from pocketleaf import previews
 from pocketleaf.errors import BadInput, NotFound, PocketleafError, SignInNeeded, TooManyAttempts
-from pocketleaf.library import zipping
+from pocketleaf.library import archives
 from pocketleaf.model import Location, NodeType
 from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web import guards, raw, renditions
@@ -69,7 +69,7 @@ def send_shared_file(guest: GuestVisit) -> Response:
 
 @_for_guests
 def send_shared_folder(guest: GuestVisit) -> Response:
-    return raw.send_zip(guest.location, zipping.archive_of(guest.shared.files, guest.location))
+    return raw.send_zip(guest.location, archives.archive_of(guest.shared.files, guest.location))
 
 
 @_for_guests

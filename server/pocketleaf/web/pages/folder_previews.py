@@ -45,7 +45,7 @@ def readme(visit: Visit, folder: Location, children: Sequence[Child]) -> Readme 
     for name in README_NAMES:
         found = listed.get(name) or next((other for other in named(name) if other.parent == folder), None)
         with suppress(NotFound, Offline, Refused):
-            file = found and outages.promptly(source, partial(files.open_file, visit.access, found))
+            file = found and outages.call_with_deadline(source, partial(files.open_file, visit.access, found))
             if found and file and (text := file.text):
                 prose = Prose(ViewRequest(file, visit.urls, files_named=named))
                 if found.suffix in ("", ".txt"):

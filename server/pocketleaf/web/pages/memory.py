@@ -6,7 +6,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from pocketleaf.catalog.knowledge import Shelf
+from pocketleaf.catalog.memory_queries import GroupKey
 from pocketleaf.memory import health, overview
 from pocketleaf.memory.health import fixes, startup
 from pocketleaf.memory.health.stale import why_stale
@@ -30,8 +30,10 @@ _NONE = "-"
 def show_memory(visit: Visit) -> Response:
     filters = _filters(visit)
 
-    def url_of(shelf: Shelf) -> str:
-        return visit.url(project=shelf.project or _NONE, agent=shelf.agent or _NONE, store=shelf.store)
+    def url_of(group_key: GroupKey) -> str:
+        return visit.url(
+            project=group_key.project or _NONE, agent=group_key.agent or _NONE, store=group_key.store
+        )
 
     shared: dict[str, Any] = {"filters": filters, "url_of": url_of, "kinds": KINDS}
     if visit.cursor:

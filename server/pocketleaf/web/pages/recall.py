@@ -5,8 +5,8 @@ from starlette.responses import Response
 from pocketleaf.agents import hook_events, wording
 from pocketleaf.content.note import plain_words
 from pocketleaf.library import files
-from pocketleaf.memory.recall import outcomes, recalling, superseding
-from pocketleaf.memory.recall.gathering import Narrowing
+from pocketleaf.memory.recall import obsolete, outcomes, selection
+from pocketleaf.memory.recall.candidates import RecallFilter
 from pocketleaf.web.visit import Visit
 
 
@@ -15,8 +15,8 @@ def try_recall(visit: Visit) -> Response:
     prompt, project = visit.query.get("q", "").strip(), visit.query.get("project", "").strip()
     request = hook_events.for_prompt(prompt, project)
     if visit.query.get("as") == "tool":
-        request = recalling.Request(prompt, Narrowing(project=project))
-    found = recalling.recall(visit.access, request) if prompt else None
+        request = selection.RecallRequest(prompt, RecallFilter(project=project))
+    found = selection.recall(visit.access, request) if prompt else None
     return visit.render(
         "recall/trial_results.html" if visit.wants_fragment else "recall/trial.html",
         found=found,
@@ -28,5 +28,5 @@ def try_recall(visit: Visit) -> Response:
 
 def recall_again(visit: Visit) -> Response:
     entry = files.entry(visit.access, visit.request.path_params["id"])
-    superseding.lift(visit.access, entry)
+    obsolete.lift(visit.access, entry)
     return visit.redirect(visit.urls.entry(entry))

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.library import cursors, feed
-from pocketleaf.library.feed import Burst, Scope
+from pocketleaf.library.feed import Burst, FeedFilter
 from pocketleaf.memory.review.queue import diff_summaries
 from pocketleaf.model import Entry, Kind
 from pocketleaf.web.display.times import day_name
@@ -54,7 +54,7 @@ def show_burst(visit: Visit) -> Response:
     shown = _scope(visit)
     folder = visit.access.readable.locate(visit.query.get("folder", ""))
     area = visit.query.get("area", "")
-    scope = Scope([folder.source], shown.kinds, area, visit.number("oldest"), visit.number("newest"))
+    scope = FeedFilter([folder.source], shown.kinds, area, visit.number("oldest"), visit.number("newest"))
     page = feed.recent(visit.access, scope, visit.cursor, visit.rows)
     rows = list(_rows(visit, page.items, 0))
     template = "recent/rows.html" if visit.wants_fragment else "recent/burst.html"
@@ -68,8 +68,8 @@ def show_news(visit: Visit) -> Response:
     return visit.render("recent/news.html", count=count, most=feed.MAX_NEWS, newest=since)
 
 
-def _scope(visit: Visit) -> Scope:
-    return Scope(
+def _scope(visit: Visit) -> FeedFilter:
+    return FeedFilter(
         visit.values("source"), AGENT_KINDS if "agents" in visit.query else visit.choices("kind", Kind)
     )
 

@@ -17,8 +17,8 @@ TAGS = 24
 NEAR_CHARACTERS, NEAR_WORDS = 32, 5
 
 
-def request_of(visit: Visit) -> search.Request:
-    return search.Request(
+def request_of(visit: Visit) -> search.SearchRequest:
+    return search.SearchRequest(
         visit.query.get("q", ""),
         visit.now,
         visit.values("source"),
@@ -48,7 +48,7 @@ def show_search(visit: Visit) -> Response:
     return visit.render(
         "search/results.html" if visit.wants_fragment else "search/screen.html",
         saved=past_searches.saved(access),
-        in_full=past_searches.tidied(search.spelled_out(asked)),
+        in_full=past_searches.normalise(search.as_query_text(asked)),
         chosen=list(search_chips.chosen(visit, asked, found.results)),
         offered=search_chips.offered(visit, asked, found.results),
         **shown,

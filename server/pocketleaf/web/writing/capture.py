@@ -13,7 +13,7 @@ from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import BadInput, PocketleafError
 from pocketleaf.library import writing
 from pocketleaf.library.capture import destinations, saving
-from pocketleaf.library.capture.destinations import What
+from pocketleaf.library.capture.destinations import CaptureKind
 from pocketleaf.library.capture.saving import Capture, Photo
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.storage.chunks import CHUNK_BYTES
@@ -25,7 +25,7 @@ MAX_PHOTOS = 100
 
 
 def show_capture(visit: Visit) -> Response:
-    return _page(visit, next(iter(visit.choices("kind", What)), None), _shared_text(visit.query))
+    return _page(visit, next(iter(visit.choices("kind", CaptureKind)), None), _shared_text(visit.query))
 
 
 async def capture(visit: Visit) -> Response:
@@ -47,15 +47,15 @@ def _receive(visit: Visit, photos: list[Photo]) -> Response:
     text = _shared_text(visit.form)
     if not photos:
         return _page(visit, None, text)
-    shared = Capture(secrets.token_urlsafe(12), What.PHOTO, text, visit.now, photos)
+    shared = Capture(secrets.token_urlsafe(12), CaptureKind.PHOTO, text, visit.now, photos)
     return visit.redirect(visit.urls.page(saving.save(visit.access, shared)))
 
 
 def _save(visit: Visit, photos: list[Photo]) -> Response:
     form, text = visit.form, visit.form.get("text", "")
-    if form.get("kind", "note") not in list(What):
-        raise BadInput(f"kind has to be one of: {', '.join(What)}.")
-    what = What(form.get("kind", "note"))
+    if form.get("kind", "note") not in list(CaptureKind):
+        raise BadInput(f"kind has to be one of: {', '.join(CaptureKind)}.")
+    what = CaptureKind(form.get("kind", "note"))
     try:
         to = form.get("to") or form.get(f"to-{what}")
         wanted = Capture(
@@ -78,7 +78,9 @@ def _save(visit: Visit, photos: list[Photo]) -> Response:
     return visit.redirect(url)
 
 
-def _page(visit: Visit, what: What | None, text: str, status_code: int = 200, error: str = "") -> Response:
+def _page(
+    visit: Visit, what: CaptureKind | None, text: str, status_code: int = 200, error: str = ""
+) -> Response:
     return visit.render(
         "writing/capture.html",
         status_code=status_code,
@@ -86,7 +88,7 @@ def _page(visit: Visit, what: What | None, text: str, status_code: int = 200, er
         text=text,
         error=error,
         id=secrets.token_urlsafe(12),
-        places={each: destinations.suggestions(visit.access, each) for each in What},
+        places={each: destinations.suggestions(visit.access, each) for each in CaptureKind},
     )
 
 

@@ -7,7 +7,7 @@ from pocketleaf.errors import NotFound, Refused
 from pocketleaf.library import files, folders
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.library.writing import organising
-from pocketleaf.library.writing.organising import Carried
+from pocketleaf.library.writing.organising import Transfer
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.state.pins import Pin
 from pocketleaf.web.sorting import order_of
@@ -50,7 +50,7 @@ def show_places(visit: Visit) -> Response:
 def make_folder(visit: Visit) -> Response:
     location = organising.named(visit.location, visit.form.get("name", ""))
     organising.make_folder(visit.access, location)
-    return _answer(visit, Carried(location))
+    return _answer(visit, Transfer(location))
 
 
 def rename(visit: Visit) -> Response:
@@ -88,7 +88,7 @@ def _target(visit: Visit) -> Location:
     return visit.access.readable.locate(visit.form.get("to", "")).child(visit.location.name)
 
 
-def _answer(visit: Visit, carried: Carried) -> Response:
+def _answer(visit: Visit, carried: Transfer) -> Response:
     location = carried.location
     return JSONResponse(
         {

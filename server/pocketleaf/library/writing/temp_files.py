@@ -1,4 +1,4 @@
-"""Notes each temporary file, so that one left by a crash or an outage is dealt with later."""
+"""Each temporary file is noted, so that one left by a crash or an outage is dealt with later."""
 
 import json
 import secrets
@@ -21,7 +21,7 @@ _under_way: set[Path] = set()
 
 @dataclass
 class StagedFile:
-    """Where the bytes for a place wait."""
+    """This is the temporary file in which the bytes for a place wait."""
 
     note: Path
     place: Place
@@ -78,7 +78,7 @@ def staged_file(access: Access, place: Place) -> Iterator[StagedFile]:
 
 
 def sweep(access: Access, name: str) -> None:
-    """Clears up in one source. Only for the process that holds the data directory."""
+    """Clear up in one source. Only the process that holds the data directory may call this."""
     source = access.source_to_write(name)
     for note in _folder(access).glob("*"):
         if note in _under_way:

@@ -18,7 +18,7 @@ FactName = Literal[
 
 
 @dataclass(frozen=True)
-class Shelf:
+class GroupKey:
     """The entries of one agent in one project. Those that name neither go by their `store`."""
 
     project: str
@@ -27,7 +27,7 @@ class Shelf:
 
 
 @dataclass(frozen=True)
-class Among:
+class EntryFilter:
     """None leaves a field open; the empty text asks for entries that lack it."""
 
     kinds: Sequence[Kind]
@@ -53,62 +53,66 @@ class Among:
         return " AND ".join(conditions), parameters
 
 
-class Knowledge(Queries):
-    def shelves(self, among: Among) -> list[tuple[Shelf, int]]:
+class MemoryQueries(Queries):
+    def group_counts(self, entry_filter: EntryFilter) -> list[tuple[GroupKey, int]]:
         """Each with its number of entries, indexes aside. The one with the newest entry is first."""
-        where, parameters = among.where(self._sources)
+        where, parameters = entry_filter.where(self._sources)
         found = self._query(
             f"""SELECT project, agent, store, sum(sort != 'index') FROM entries WHERE {where}
                 GROUP BY project, agent, store ORDER BY max(moment) DESC, project, agent, store""",
             parameters,
         )
         return [
-            (Shelf(project, agent, store and str(self._sources.stored(*store.partition("/")[::2]))), count)
+            (GroupKey(project, agent, store and str(self._sources.stored(*store.partition("/")[::2]))), count)
             for project, agent, store, count in found
         ]
 
-    def entries(self, among: Among, before: tuple[float, str] | None, limit: int) -> list[Entry]:
+    def entries(self, entry_filter: EntryFilter, before: tuple[float, str] | None, limit: int) -> list[Entry]:
         """Newest first. Indexes come only when that type is asked for."""
-        condition = "TRUE" if among.type else "sort != 'index'"
+        condition = "TRUE" if entry_filter.type else "sort != 'index'"
         if before:
             condition += " AND (moment, id) < (?, ?)"
-        return self._select(among, condition, before or (), limit)
+        return self._select(entry_filter, condition, before or (), limit)
 
-    def types(self, among: Among) -> list[tuple[str, int]]:
+    def types(self, entry_filter: EntryFilter) -> list[tuple[str, int]]:
         tables = "entries INDEXED BY entries_typed"
-        return self._commonest(among, "sort", tables, "sort NOT IN ('', 'index')")
+        return self._commonest(entry_filter, "sort", tables, "sort NOT IN ('', 'index')")
 
-    def tags(self, among: Among) -> list[tuple[str, int]]:
+    def tags(self, entry_filter: EntryFilter) -> list[tuple[str, int]]:
         tables = "entries INDEXED BY entries_tagged, json_each(tags)"
-        return self._commonest(among, "lower(value)", tables, "tags != '[]'")
+        return self._commonest(entry_filter, "lower(value)", tables, "tags != '[]'")
 
-    def with_fact(self, among: Among, name: FactName, limit: int) -> list[Entry]:
-        return self._select(among, "json_type(facts, ?) IS NOT NULL", [f"$.{name}"], limit)
+    def with_fact(self, entry_filter: EntryFilter, name: FactName, limit: int) -> list[Entry]:
+        return self._select(entry_filter, "json_type(facts, ?) IS NOT NULL", [f"$.{name}"], limit)
 
-    def of_session(self, among: Among, session: str, limit: int) -> list[Entry]:
-        return self._select(among, "session = ? AND session != ''", [session], limit)
+    def of_session(self, entry_filter: EntryFilter, session: str, limit: int) -> list[Entry]:
+        return self._select(entry_filter, "session = ? AND session != ''", [session], limit)
 
-    def that_wrote(self, among: Among, name: str, limit: int) -> list[Entry]:
+    def that_wrote(self, entry_filter: EntryFilter, name: str, limit: int) -> list[Entry]:
         """Conversations in which a file was changed, given as `folder/name`."""
         condition = """EXISTS (SELECT 1 FROM json_each(facts, '$.conversation.written_files') AS written
                                WHERE written.key = ?)"""
-        return self._select(among, condition, [name], limit)
+        return self._select(entry_filter, condition, [name], limit)
 
-    def below(self, among: Among, folder: Location, limit: int) -> list[Entry]:
+    def below(self, entry_filter: EntryFilter, folder: Location, limit: int) -> list[Entry]:
         prefix = f"{folder.path}/" if folder.path else ""
         condition = "source = ? AND substr(path, 1, ?) = ?"
-        return self._select(among, condition, [folder.source, len(prefix), prefix], limit)
+        return self._select(entry_filter, condition, [folder.source, len(prefix), prefix], limit)
 
-    def _select(self, among: Among, condition: str, values: Sequence[Any], limit: int) -> list[Entry]:
-        where, parameters = among.where(self._sources)
+    def _select(
+        self, entry_filter: EntryFilter, condition: str, values: Sequence[Any], limit: int
+    ) -> list[Entry]:
+        where, parameters = entry_filter.where(self._sources)
         return self._entries(
             f"""SELECT {rows.ENTRY} FROM entries WHERE {where} AND {condition}
                 ORDER BY moment DESC, id DESC LIMIT ?""",
             (*parameters, *values, limit),
         )
 
-    def _commonest(self, among: Among, value: str, tables: str, condition: str) -> list[tuple[str, int]]:
-        where, parameters = among.where(self._sources)
+    def _commonest(
+        self, entry_filter: EntryFilter, value: str, tables: str, condition: str
+    ) -> list[tuple[str, int]]:
+        where, parameters = entry_filter.where(self._sources)
         found = self._query(
             f"""SELECT {value}, count(*) FROM {tables} WHERE {where} AND {condition}
                 GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?""",

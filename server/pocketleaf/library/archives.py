@@ -1,4 +1,4 @@
-"""A folder as a zip archive that is sent while it is made. Memory does not grow with the files' size."""
+"""A folder is sent as a zip archive while that is made, so memory does not grow with the files' size."""
 
 import io
 import time
@@ -39,7 +39,7 @@ def zipped(access: Access, folder: Location) -> Generator[bytes, None, None]:
 
 
 def archive_of(source: Source | Subtree, folder: Location) -> Generator[bytes, None, None]:
-    """A source that fails breaks the download off, so that a part is never taken for the whole."""
+    """Yield the archive. A source that fails breaks it off, so that a part is never taken for the whole."""
     outgoing = _Outgoing()
     top, left_out = source.list(folder.path), list[str]()
     with zipfile.ZipFile(outgoing, "w") as archive:

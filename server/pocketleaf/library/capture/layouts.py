@@ -1,4 +1,4 @@
-"""The file that each kind of capture goes into, and the text that is added to it."""
+"""These functions choose the file that each kind of capture goes into, and the text that is added."""
 
 import re
 from collections.abc import Callable
@@ -20,48 +20,48 @@ _DAY_IN_NAME = re.compile(r"^((?:diary|journal|daily)[ _-]+)?\d{4}([-_.]?)\d\d\2
 
 
 @dataclass(frozen=True)
-class Addition:
+class CapturedText:
     location: Location
     text: str
     # For a file that holds something already: what it becomes. None is for a new file.
     added_to: Callable[[str], str] | None = None
 
 
-def note(folder: Location, text: str, at: datetime) -> Addition:
-    """Named after its first line."""
+def note(folder: Location, text: str, at: datetime) -> CapturedText:
+    """Make a note that is named after its first line."""
     name = one_line(_UNFIT_FOR_NAMES.sub(" ", _title(text)), _NAME_LENGTH).strip("… .~$")
-    return Addition(folder.child(f"{name or f'Note {at:%Y-%m-%d %H%M}'}.md"), f"{text}\n")
+    return CapturedText(folder.child(f"{name or f'Note {at:%Y-%m-%d %H%M}'}.md"), f"{text}\n")
 
 
-def memory(folder: Location, text: str) -> Addition:
-    """A topic file, as Claude Code writes them."""
+def memory(folder: Location, text: str) -> CapturedText:
+    """Make a topic file, as Claude Code writes them."""
     words = re.findall(r"[^\W_]+", _title(text).lower())[:5]
     fields = {"name": one_line(_title(text), _NAME_LENGTH), "description": one_line(text), "type": "user"}
     header = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=10_000)
     name = "_".join(words)[:_NAME_LENGTH] or "topic"
-    return Addition(folder.child(f"user_{name}.md"), f"---\n{header}---\n\n{text}\n")
+    return CapturedText(folder.child(f"user_{name}.md"), f"---\n{header}---\n\n{text}\n")
 
 
 def index_line(topic: Location, text: str) -> str:
     title = one_line(_title(text), _NAME_LENGTH).replace("[", "(").replace("]", ")")
     hook = one_line(text, 120)
-    return f"- [{title}]({topic.name.replace(' ', '%20')}){f' — {hook}' * (hook != title)}\n"
+    return f"- [{title}]({topic.name.replace(' ', '%20')}){'' if hook == title else f' — {hook}'}\n"
 
 
-def diary_line(home: Location, text: str, at: datetime, earlier: list[Entry]) -> Addition:
-    """In the manner of the newest of the `earlier` entries that has this home."""
+def diary_line(home: Location, text: str, at: datetime, earlier: list[Entry]) -> CapturedText:
+    """Make a diary line in the style of the newest of the `earlier` entries that has this home."""
     model = next((entry for entry in earlier if diary_home(entry) == home), None)
     line = f"- {at:%H:%M} " + re.sub(r"\n(?=.)", "\n  ", text) + "\n"
     if not model or not model.key:
-        return Addition(_daily_note(home, at, model), line, lambda held: appended(held, line))
+        return CapturedText(_daily_note(home, at, model), line, lambda held: appended(held, line))
     if home.suffix in (".txt", ".jrnl"):
         entry = f"[{at:%Y-%m-%d %H:%M}] {text}\n"
-        return Addition(home, entry, lambda held: appended(held, entry, gap=True))
-    return Addition(home, line, lambda held: _under_its_day(held, line, at))
+        return CapturedText(home, entry, lambda held: appended(held, entry, gap=True))
+    return CapturedText(home, line, lambda held: _under_its_day(held, line, at))
 
 
 def appended(held: str, addition: str, *, gap: bool = False) -> str:
-    """A list goes on without an empty line; after anything else, one is left."""
+    """Append a line. A list goes on without an empty line, and after anything else one is left."""
     in_list = not gap and re.match(r"\s*[-*+] |  ", held.rstrip("\n").rpartition("\n")[2])
     breaks = len(held) - len(held.rstrip("\n"))
     return held + "\n" * ((1 if in_list else 2) - breaks if held else 0) + addition
@@ -90,7 +90,7 @@ def _daily_note(home: Location, at: datetime, model: Entry | None) -> Location:
 
 
 def _under_its_day(held: str, line: str, at: datetime) -> str:
-    """A new day goes at the end where the days are, or at their start if the newest is first."""
+    """Put the line under its day's heading. A new day goes at the end where the newest is."""
     days = [
         (each, dated[0].date()) for each in Note({}, held).sections if (dated := leading_date(each.heading))
     ]

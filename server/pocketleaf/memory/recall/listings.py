@@ -1,4 +1,4 @@
-"""Search, the feed and single entries, as an agent may have them: short, and without secrets."""
+"""These functions give an agent search results, the feed and single entries, shortened and masked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,9 +9,9 @@ from pocketleaf.content.text import one_line
 from pocketleaf.errors import BadInput, Rebuilding
 from pocketleaf.library import feed, files, search
 from pocketleaf.library.access import Access
-from pocketleaf.memory.recall.gathering import KINDS, is_recalled
-from pocketleaf.memory.recall.merit import Merit, Merits, Trust, merits_of
-from pocketleaf.memory.recall.superseding import Lapse, lapses
+from pocketleaf.memory.recall.candidates import KINDS, is_recalled
+from pocketleaf.memory.recall.obsolete import Obsolescence, find_obsolete
+from pocketleaf.memory.recall.weights import Trust, Weight, WeightLookup, weights_of
 from pocketleaf.model import Entry, Kind, Page
 
 PAGE_LENGTH = 6000
@@ -20,7 +20,7 @@ _SNIPPET_LENGTH = 160
 
 
 @dataclass(frozen=True)
-class Row:
+class ListedEntry:
     entry: Entry
     snippet: str
     # Only for what can be recalled.
@@ -28,21 +28,21 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Reading:
+class EntryText:
     entry: Entry
     text: str
     page: int
     pages: int
-    merit: Merit | None
-    lapse: Lapse | None
+    weight: Weight | None
+    obsolescence: Obsolescence | None
 
 
 def found(
     access: Access, text: str, sources: Sequence[str], kinds: Sequence[Kind], cursor: str | None, limit: int
-) -> tuple[Page[Row], bool]:
-    """And whether everything is indexed."""
+) -> tuple[Page[ListedEntry], bool]:
+    """Return a page of search results, and whether everything is indexed."""
     result = search.search(
-        access, search.Request(text, datetime.now().astimezone(), sources, kinds), cursor, limit
+        access, search.SearchRequest(text, datetime.now().astimezone(), sources, kinds), cursor, limit
     )
     if not result.index_ready:
         raise Rebuilding("The search index is being built. Try again in a moment.")
@@ -54,35 +54,37 @@ def found(
 
 def recent(
     access: Access, sources: Sequence[str], kinds: Sequence[Kind], cursor: str | None, limit: int
-) -> Page[Row]:
-    page = feed.recent(access, feed.Scope(sources, kinds), cursor, limit)
+) -> Page[ListedEntry]:
+    page = feed.recent(access, feed.FeedFilter(sources, kinds), cursor, limit)
     return Page(_rows(access, page.items, {}), page.next)
 
 
-def around(access: Access, wanted: str) -> list[Row]:
-    """For a stretch of a conversation or a page, its neighbours in that file."""
-    entry, recollection = files.entry(access, wanted), access.catalog.recollection
-    if entry.part and entry.id in (ids := [part.id for part in recollection.parts(entry)]):
+def around(access: Access, wanted: str) -> list[ListedEntry]:
+    """List the entries nearest in time, or for a part of a long file its neighbours in that file."""
+    entry, recall_queries = files.entry(access, wanted), access.catalog.recall_queries
+    if entry.part and entry.id in (ids := [part.id for part in recall_queries.parts(entry)]):
         place = ids.index(entry.id)
         near = ids[max(place - EACH_WAY, 0) : place + EACH_WAY + 1]
         heads = access.catalog.entries.heads(near)
         return _rows(access, [heads[one] for one in near if one in heads], {})
     kinds = {entry.kind, Kind.NOTE, Kind.TRANSCRIPT, *KINDS}
-    return _rows(access, recollection.around(entry, list(kinds), EACH_WAY), {})
+    return _rows(access, recall_queries.around(entry, list(kinds), EACH_WAY), {})
 
 
-def read(access: Access, wanted: str, page: int) -> Reading:
+def read(access: Access, wanted: str, page: int) -> EntryText:
     entry = files.entry(access, wanted)
     # Masked as a whole, as a page's end could cut a secret in two.
     pages = _paged(mask(_whole_text(access, entry)))
     if page > len(pages):
         raise BadInput(f"page: this entry ends on page {len(pages)}.")
-    merit = Merits(access, [entry]).of(entry) if is_recalled(entry) else None
-    return Reading(entry, pages[page - 1], page, len(pages), merit, lapses(access, [entry]).get(entry.id))
+    weight = WeightLookup(access, [entry]).of(entry) if is_recalled(entry) else None
+    return EntryText(
+        entry, pages[page - 1], page, len(pages), weight, find_obsolete(access, [entry]).get(entry.id)
+    )
 
 
-def masked_head(entry: Entry, found: str = "") -> Entry:
-    """A person's own files are indexed as they are, so a snippet may hold a part of a secret."""
+def with_masked_snippet(entry: Entry, found: str = "") -> Entry:
+    """Mask an entry's title and snippet, as a person's own files are indexed with their secrets."""
     looked_at = entry.full_text if found else entry.full_text[: PAGE_LENGTH * 2]
     if (masked := mask(looked_at)) == looked_at:
         return replace(entry, snippet=found or entry.snippet)
@@ -90,7 +92,7 @@ def masked_head(entry: Entry, found: str = "") -> Entry:
 
 
 def _whole_text(access: Access, entry: Entry) -> str:
-    ids = [] if entry.key else [part.id for part in access.catalog.recollection.parts(entry)]
+    ids = [] if entry.key else [part.id for part in access.catalog.recall_queries.parts(entry)]
     parts = access.catalog.entries.load(ids)
     return "\n\n".join(parts[one].text for one in ids if one in parts) or entry.full_text
 
@@ -104,10 +106,14 @@ def _paged(text: str) -> list[str]:
     return [*pages, text[start:]]
 
 
-def _rows(access: Access, entries: Sequence[Entry], snippets: dict[str, str]) -> list[Row]:
-    lapsed = lapses(access, entries)
-    loaded = access.catalog.entries.load([entry.id for entry in entries if entry.id not in lapsed])
-    merits = merits_of(access, list(filter(is_recalled, loaded.values())))
-    trust = {entry: merit.trust for entry, merit in merits.items()}
-    heads = (masked_head(loaded[head.id], snippets.get(head.id, "")) for head in entries if head.id in loaded)
-    return [Row(head, one_line(head.snippet, _SNIPPET_LENGTH), trust.get(head.id)) for head in heads]
+def _rows(access: Access, entries: Sequence[Entry], snippets: dict[str, str]) -> list[ListedEntry]:
+    outdated = find_obsolete(access, entries)
+    loaded = access.catalog.entries.load([entry.id for entry in entries if entry.id not in outdated])
+    lookup = weights_of(access, list(filter(is_recalled, loaded.values())))
+    trust = {entry: weight.trust for entry, weight in lookup.items()}
+    heads = (
+        with_masked_snippet(loaded[head.id], snippets.get(head.id, ""))
+        for head in entries
+        if head.id in loaded
+    )
+    return [ListedEntry(head, one_line(head.snippet, _SNIPPET_LENGTH), trust.get(head.id)) for head in heads]

@@ -9,7 +9,7 @@ from pocketleaf.database import marks
 from pocketleaf.model import Entry, Kind, Location
 
 
-class Recollection(Queries):
+class RecallQueries(Queries):
     def unindexed(self, kinds: Sequence[Kind], limit: int) -> list[str]:
         """The ids of what changed so lately that the index may not have it yet."""
         found = self._query(

@@ -1,16 +1,16 @@
-"""An index and the files that it names have to agree, and the agent has to read all of it."""
+"""These checks find secrets, and indexes that are too long or disagree with the files that they name."""
 
 from collections.abc import Iterator
 
-from pocketleaf.catalog.knowledge import Among
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.formats.memory.claude_code import INDEX, MAX_INDEX_BYTES, MAX_INDEX_LINES
 from pocketleaf.library.access import Access
 from pocketleaf.memory.health.finding import MAX_CHECKED, Finding, Problem
 from pocketleaf.model import Entry, Kind, Location, entry_id
 
 
-def overlong(access: Access, among: Among) -> Iterator[Finding]:
-    for index in access.catalog.knowledge.with_fact(among, "index_size", MAX_CHECKED):
+def overlong(access: Access, entry_filter: EntryFilter) -> Iterator[Finding]:
+    for index in access.catalog.memory_queries.with_fact(entry_filter, "index_size", MAX_CHECKED):
         if (size := index.facts.index_size) and (stop := size.first_unread_line):
             yield Finding(Problem.OVERLONG, index, unread_part(stop, size.lines), stop)
 
@@ -21,8 +21,8 @@ def unread_part(stop: int, lines: int) -> str:
     return f"The agent stops reading after {limit}, so {unread} never loaded."
 
 
-def dead_lines(access: Access, among: Among) -> Iterator[Finding]:
-    for index in access.catalog.knowledge.with_fact(among, "index_links", MAX_CHECKED):
+def dead_lines(access: Access, entry_filter: EntryFilter) -> Iterator[Finding]:
+    for index in access.catalog.memory_queries.with_fact(entry_filter, "index_links", MAX_CHECKED):
         named = [
             (link.line, link.path) for link in index.facts.index_links if link.path.lower().endswith(".md")
         ]
@@ -35,9 +35,9 @@ def dead_lines(access: Access, among: Among) -> Iterator[Finding]:
                 )
 
 
-def unlisted_topics(access: Access, among: Among) -> Iterator[Finding]:
+def unlisted_topics(access: Access, entry_filter: EntryFilter) -> Iterator[Finding]:
     texts: dict[Location, str | None] = {}
-    for topic in access.catalog.knowledge.with_fact(among, "is_topic_file", MAX_CHECKED):
+    for topic in access.catalog.memory_queries.with_fact(entry_filter, "is_topic_file", MAX_CHECKED):
         folder = topic.location.parent
         if folder not in texts:
             texts[folder] = _index_text(access, folder)
@@ -49,7 +49,7 @@ def unlisted_topics(access: Access, among: Among) -> Iterator[Finding]:
 
 
 def _is_missing(access: Access, index: Entry, path: str) -> bool:
-    """False where that can't be known: outside the source, or in a part of it that is not scanned."""
+    """Tell whether a named file is surely missing. Outside what is scanned, that can't be known."""
     tree, source = access.catalog.tree, access.source(index.location.source)
     target = None if path.startswith(("/", "~", "$")) else index.location.resolve(path)
     if not target or tree.node(target) or not source.may_hold(target.path):
@@ -64,7 +64,7 @@ def _is_missing(access: Access, index: Entry, path: str) -> bool:
 
 
 def _index_text(access: Access, folder: Location) -> str | None:
-    """Of the index in this folder or the one above. None if there is none, or it has yet to be read."""
+    """Return the text of the index in this folder or the one above, if one has been read."""
     for wanted in (entry_id(place.child(INDEX)) for place in (folder, folder.parent)):
         index = access.catalog.entries.load([wanted]).get(wanted)
         if index and index.facts.index_size:
@@ -73,7 +73,14 @@ def _index_text(access: Access, folder: Location) -> str | None:
 
 
 def _mentions(text: str, name: str) -> bool:
-    """Free notes say "see deploys.md" without a link."""
+    """Tell whether a text names the file, as in "see deploys.md", even without a link."""
     return any(
         not before[-1:].isalnum() and before[-1:] not in ("_", "-") for before in text.split(name)[:-1]
     )
+
+
+def secrets(access: Access, entry_filter: EntryFilter) -> Iterator[Finding]:
+    for entry in access.catalog.memory_queries.with_fact(entry_filter, "secrets", MAX_CHECKED):
+        for secret in dict.fromkeys(entry.facts.secrets):
+            reason = f"It holds what looks like {secret.what}, which goes to the model whenever this is read."
+            yield Finding(Problem.SECRET, entry, reason, None if entry.key else secret.line)

@@ -1,11 +1,11 @@
-"""Takes a file or a folder from one place to another within a source, with all that is in it."""
+"""These functions take a file or a folder to another place in its source, with all that is in it."""
 
 from collections.abc import Iterator
 from hashlib import sha256
 
 from pocketleaf.errors import Offline, Refused
 from pocketleaf.library.access import Access
-from pocketleaf.library.writing import unfinished
+from pocketleaf.library.writing import temp_files
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Node, NodeType
 from pocketleaf.storage import failures, writer
@@ -26,7 +26,7 @@ def require_movable(place: Place, node: Node) -> None:
 
 
 def require_same_secrets(held: Place, node: Node, was: str, will_be: str, depth: int = 0) -> None:
-    """Some files are hidden by their folder's name. A new name must neither uncover one nor plant one."""
+    """Refuse a new name that would uncover or plant a file that is hidden by its folder's name."""
     visibility = held.source.visibility
     if visibility.hides_node(was, node) != visibility.hides_node(will_be, node):
         raise Refused("This would change which files Pocketleaf keeps hidden, so nothing was moved.")
@@ -37,7 +37,7 @@ def require_same_secrets(held: Place, node: Node, was: str, will_be: str, depth:
 
 
 def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
-    """In one step where the backend can; else file by file, each copied and read back before it goes."""
+    """Rename in one step where the backend can, else file by file, each read back before it goes."""
     try:
         origin.writer.rename(origin.path, target.path, node)
     except NoRename:
@@ -50,7 +50,7 @@ def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
             origin.remove_if_empty()
         elif node.type is NodeType.FILE:
             original = Original(origin, node)
-            with unfinished.staged_file(access, target) as staged:
+            with temp_files.staged_file(access, target) as staged:
                 target.writer.stage(target.path, staged.name, original.content, None)()
             original.verify(target)
             original.remove()
@@ -59,7 +59,7 @@ def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
 
 
 class Original:
-    """A file that is being copied."""
+    """This is a file that is being copied. It is removed only if it is unchanged."""
 
     def __init__(self, place: Place, node: Node) -> None:
         self._place = place
