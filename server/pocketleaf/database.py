@@ -1,4 +1,4 @@
-"""A SQLite file shared by threads and processes."""
+"""A `Database` is a SQLite file that threads and processes share."""
 
 import sqlite3
 import threading
@@ -13,7 +13,7 @@ SPARE_CONNECTIONS = 4
 
 
 class Database:
-    """Opens a file that exists: one that was deleted is an error, not a new empty database."""
+    """It opens only a file that exists, so that a deleted one is an error and not a new empty database."""
 
     def __init__(self, path: Path, *, durable: bool) -> None:
         self.path = path
@@ -33,7 +33,7 @@ class Database:
             return connection.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         rows = self.query(sql, parameters)
         return rows[0][0] if rows else None
 
@@ -62,7 +62,7 @@ class Database:
                     connection.close()
 
     def close(self) -> None:
-        """Connections in use close as they come back. Later calls open the file anew."""
+        """Close the connections, those in use as they come back. Later calls open the file anew."""
         with self._pool_lock:
             self._epoch += 1
             while self._spare:
@@ -85,6 +85,11 @@ class Database:
         return connection
 
 
+class Table:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+
 def marks(values: Collection[object]) -> str:
-    """The placeholders for `IN (...)`."""
+    """Return the placeholders for `IN (...)`."""
     return ", ".join("?" * len(values))

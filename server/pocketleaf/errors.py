@@ -1,4 +1,4 @@
-"""Errors meant for people. Each message names the cause and, where there is one, the fix."""
+"""These errors are meant for people. Each message names the cause and, where there is one, the fix."""
 
 
 class PocketleafError(Exception):

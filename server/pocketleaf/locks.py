@@ -1,4 +1,4 @@
-"""Locks on paths, for the threads of one process."""
+"""The threads of one process lock paths with this."""
 
 import threading
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The words that every layer shares."""
+"""Every layer shares these types."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class Kind(StrEnum):
 
 
 class Verdict(StrEnum):
-    """What a person has said of an entry as it now reads."""
+    """This is what a person has said of an entry as it now reads."""
 
     UNREVIEWED = "unreviewed"
     KEPT = "kept"
@@ -39,7 +39,7 @@ class Verdict(StrEnum):
 
 
 class SourceName(str):
-    """A source's name as people see it, together with the id that stays the same when it is renamed."""
+    """This is a source's name as people see it, with the id that stays the same when it is renamed."""
 
     id: str
 
@@ -55,7 +55,7 @@ class SourceName(str):
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """A source's name and a path that cannot leave it. The empty path is the source's root."""
+    """A location is a source and a path that cannot leave it. The empty path is the source's root."""
 
     source: SourceName
     path: str = ""
@@ -79,7 +79,7 @@ class Location:
 
     @property
     def suffix(self) -> str:
-        """In lower case, with its dot; empty for `Makefile` and `.bashrc`."""
+        """Return the ending in lower case, with its dot. `Makefile` and `.bashrc` have none."""
         stem, dot, ending = self.name.rpartition(".")
         return dot + ending.lower() if stem else ""
 
@@ -93,14 +93,14 @@ class Location:
 
     @property
     def lineage(self) -> list["Location"]:
-        """From the source's root down to this one."""
+        """Return the locations from the source's root down to this one."""
         return [Location(self.source, "/".join(self.parts[:depth])) for depth in range(len(self.parts) + 1)]
 
     def child(self, name: str) -> "Location":
         return Location(self.source, f"{self.path}/{name}" if self.path else name)
 
     def resolve(self, reference: str) -> "Location | None":
-        """Where a path written in this file leads; None if that is outside the source."""
+        """Return where a path written in this file leads, or None if that is outside the source."""
         parts = [] if reference.startswith("/") else self.parts[:-1]
         for part in reference.split("/"):
             if part == "..":
@@ -116,7 +116,7 @@ class Location:
 
 
 class SourceSet(Collection[SourceName]):
-    """The sources that a caller may use. It is the only way from a typed name or a stored id to a source."""
+    """These are the sources that a caller may use. Typed names and stored ids are looked up in it."""
 
     def __init__(self, names: Iterable[SourceName] = ()) -> None:
         self._by_id = {name.id: name for name in names}
@@ -162,7 +162,7 @@ class NodeType(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """What a listing says about one name in a folder."""
+    """A node is what a listing says about one name in a folder."""
 
     name: str
     type: NodeType
@@ -185,7 +185,7 @@ class Node:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """A reference from an entry to another file."""
+    """A link leads from an entry to another file."""
 
     # A path relative to the entry's file or, for a wiki link, a note's name.
     target: str
@@ -196,7 +196,7 @@ class Link:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One thing a person reads. A plain file is one entry; a journal or a database is many."""
+    """An entry is one thing that a person reads. A plain file is one; a journal or a database is many."""
 
     location: Location
     title: str

@@ -18,7 +18,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.writing import organising, trash
 from pocketleaf.settings.server import Settings
 from pocketleaf.settings.sources import SourceSettings
-from pocketleaf.state import pins
+from pocketleaf.state import personal
 from tests.support.disk import fill, on_disk
 from tests.support.files import at
 
@@ -199,14 +199,14 @@ def test_restoring_replaces_nothing_and_is_for_those_who_see_the_source(local, r
 def test_a_pin_follows_its_file_and_outlives_the_cache(two, open_library, root, other):
     fill(root, {"p/a.md": b"a", "p2/b.md": b"b"})
     for path in ("notes/p/a.md", "notes/p2"):
-        pins.pin(two, at(path))
+        personal.pin(two, at(path))
     organising.move(two, at("notes/p"), at("other/q"))
     trashed = writing.move_to_trash(two, at("other/q"))
-    assert [str(pin.location) for pin in pins.pinned(two)] == ["notes/p2"]
+    assert [str(pin.location) for pin in personal.pinned(two)] == ["notes/p2"]
 
     shutil.rmtree(two.library.settings.cache_dir, ignore_errors=True)
     restarted = open_library(notes={"url": str(root)}, other={"url": str(other)})
     writing.restore(restarted, trashed.id)
 
-    assert [str(pin.location) for pin in pins.pinned(restarted)] == ["other/q/a.md", "notes/p2"]
-    assert pins.pinned(replace(restarted, readable=())) == []
+    assert [str(pin.location) for pin in personal.pinned(restarted)] == ["other/q/a.md", "notes/p2"]
+    assert personal.pinned(replace(restarted, readable=())) == []

@@ -1,4 +1,4 @@
-"""What is known about files and their entries. Disposable: it is made again from the sources."""
+"""The catalog holds what is known about files and their entries. It can be made again from the sources."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,12 +15,11 @@ from pocketleaf.catalog.recall_queries import RecallQueries
 from pocketleaf.catalog.sources import Progress, Sources
 from pocketleaf.catalog.timeline import Timeline
 from pocketleaf.catalog.tree import Tree
-from pocketleaf.catalog.unindexed import Unindexed
 from pocketleaf.model import SourceName, SourceSet
 
 
 class CatalogView:
-    """Every query of the catalog, confined to some sources. Nothing can be changed through it."""
+    """It holds every query of the catalog, confined to some sources, and can change nothing."""
 
     def __init__(self, file: CatalogFile, sources: SourceSet, *, strict: bool = False) -> None:
         self.progress = Progress(file, sources, strict=strict)
@@ -31,11 +30,10 @@ class CatalogView:
         self.memory_queries = MemoryQueries(file, sources, strict=strict)
         self.recall_queries = RecallQueries(file, sources, strict=strict)
         self.calendar = Calendar(file, sources, strict=strict)
-        self.unindexed = Unindexed(file, sources, strict=strict)
 
 
 class Catalog(CatalogView):
-    """The whole catalog, with the means to change it."""
+    """This is the whole catalog, with the means to change it."""
 
     def __init__(self, cache_dir: Path, sources: Iterable[SourceName] = ()) -> None:
         self.file = CatalogFile(cache_dir / "catalog" / "catalog.db")

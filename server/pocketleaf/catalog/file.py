@@ -1,4 +1,4 @@
-"""The catalog's SQLite file: making it, and noticing that it is damaged."""
+"""This module makes the catalog's SQLite file, and notices when it is damaged."""
 
 import shutil
 import sqlite3
@@ -32,7 +32,7 @@ class CatalogFile(Database):
         return str(self.value("SELECT generation FROM meta"))
 
     def trouble(self) -> str | None:
-        """Why the catalog has to be made again, if it does. Cheap enough to ask every second."""
+        """Say why the catalog has to be made again, if it does. This is cheap enough to ask every second."""
         try:
             inode = self.path.stat().st_ino
             if self._inode not in (None, inode):
@@ -47,7 +47,7 @@ class CatalogFile(Database):
         return self._damage
 
     def verify(self) -> None:
-        """Reads every page, to find damage that no query has met yet."""
+        """Read every page, to find damage that no query has met yet."""
         if self.value("PRAGMA quick_check(1)") != "ok":
             raise CatalogDamaged("The catalog is damaged.")
 

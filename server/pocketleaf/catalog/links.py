@@ -1,4 +1,4 @@
-"""References between files."""
+"""This table holds the links between files."""
 
 import json
 import sqlite3
@@ -12,7 +12,7 @@ MAX_BACKLINKS = 200
 
 class Links(Queries):
     def to(self, location: Location) -> list[tuple[Entry, Link]]:
-        """What may point at a file. A wiki link matches by name alone, so it may mean a namesake."""
+        """Return what may point at a file. A wiki link matches by name alone, so it may mean a namesake."""
         found = self._query(
             f"""SELECT {rows.ENTRY}, written, wiki FROM links JOIN entries ON entries.id = links.entry
                 WHERE links.source = ? AND target IN (?, ?) AND path != ? ORDER BY changed DESC LIMIT ?""",
@@ -39,5 +39,5 @@ def _target(origin: Location, link: Link) -> str | None:
 
 
 def _wiki_target(name: str) -> str:
-    """Starts with a slash, which no path does."""
+    """Return the key of a wiki link, which starts with a slash so that no path equals it."""
     return "/" + name.rpartition("/")[2].casefold().removesuffix(".md")

@@ -1,4 +1,4 @@
-"""Brings the catalog's folders into line with what a scan has listed."""
+"""This module brings the catalog's folders into line with what a scan has listed."""
 
 import sqlite3
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from pocketleaf.catalog import rows
 from pocketleaf.catalog.order import name_key
-from pocketleaf.database import Database
+from pocketleaf.database import Table
 from pocketleaf.model import Location, Node, NodeType, SourceName
 
 
@@ -20,14 +20,11 @@ class ListingChanges:
     removed: list[str] = field(default_factory=list)
 
 
-class Listings:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Listings(Table):
     def compare(
         self, folder: Location, listing: Sequence[Node], quiets: Callable[[str, Node], bool]
     ) -> ListingChanges:
-        """Makes the catalog agree with a whole listing. An unchanged folder costs no write."""
+        """Make the catalog agree with a whole listing. An unchanged folder costs no write."""
         found = ListingChanges()
         where = (folder.source, folder.path)
         prefix = f"{folder.path}/" if folder.path else ""

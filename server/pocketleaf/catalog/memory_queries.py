@@ -1,4 +1,4 @@
-"""What agents know and were told: entries by project, agent, type and tag."""
+"""These queries find what agents know and were told, by project, agent, type and tag."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ FactName = Literal[
 
 @dataclass(frozen=True)
 class GroupKey:
-    """The entries of one agent in one project. Those that name neither go by their `store`."""
+    """A group is the entries of one agent in one project. Those that name neither go by their `store`."""
 
     project: str
     agent: str
@@ -28,7 +28,7 @@ class GroupKey:
 
 @dataclass(frozen=True)
 class EntryFilter:
-    """None leaves a field open; the empty text asks for entries that lack it."""
+    """None leaves a field open, and the empty text asks for entries that lack it."""
 
     kinds: Sequence[Kind]
     project: str | None = None
@@ -53,9 +53,26 @@ class EntryFilter:
         return " AND ".join(conditions), parameters
 
 
-class MemoryQueries(Queries):
+class FilteredQueries(Queries):
+    def _select(
+        self,
+        entry_filter: EntryFilter,
+        condition: str,
+        values: Sequence[Any],
+        limit: int,
+        order: str = "moment DESC, id DESC",
+    ) -> list[Entry]:
+        where, parameters = entry_filter.where(self._sources)
+        return self._entries(
+            f"""SELECT {rows.ENTRY} FROM entries WHERE {where} AND {condition}
+                ORDER BY {order} LIMIT ?""",
+            (*parameters, *values, limit),
+        )
+
+
+class MemoryQueries(FilteredQueries):
     def group_counts(self, entry_filter: EntryFilter) -> list[tuple[GroupKey, int]]:
-        """Each with its number of entries, indexes aside. The one with the newest entry is first."""
+        """Count each group's entries, indexes aside. The group with the newest entry is first."""
         where, parameters = entry_filter.where(self._sources)
         found = self._query(
             f"""SELECT project, agent, store, sum(sort != 'index') FROM entries WHERE {where}
@@ -68,7 +85,7 @@ class MemoryQueries(Queries):
         ]
 
     def entries(self, entry_filter: EntryFilter, before: tuple[float, str] | None, limit: int) -> list[Entry]:
-        """Newest first. Indexes come only when that type is asked for."""
+        """Return entries, newest first. Indexes come only when that type is asked for."""
         condition = "TRUE" if entry_filter.type else "sort != 'index'"
         if before:
             condition += " AND (moment, id) < (?, ?)"
@@ -89,7 +106,7 @@ class MemoryQueries(Queries):
         return self._select(entry_filter, "session = ? AND session != ''", [session], limit)
 
     def that_wrote(self, entry_filter: EntryFilter, name: str, limit: int) -> list[Entry]:
-        """Conversations in which a file was changed, given as `folder/name`."""
+        """Return the conversations that changed a file, which is given as `folder/name`."""
         condition = """EXISTS (SELECT 1 FROM json_each(facts, '$.conversation.written_files') AS written
                                WHERE written.key = ?)"""
         return self._select(entry_filter, condition, [name], limit)
@@ -98,16 +115,6 @@ class MemoryQueries(Queries):
         prefix = f"{folder.path}/" if folder.path else ""
         condition = "source = ? AND substr(path, 1, ?) = ?"
         return self._select(entry_filter, condition, [folder.source, len(prefix), prefix], limit)
-
-    def _select(
-        self, entry_filter: EntryFilter, condition: str, values: Sequence[Any], limit: int
-    ) -> list[Entry]:
-        where, parameters = entry_filter.where(self._sources)
-        return self._entries(
-            f"""SELECT {rows.ENTRY} FROM entries WHERE {where} AND {condition}
-                ORDER BY moment DESC, id DESC LIMIT ?""",
-            (*parameters, *values, limit),
-        )
 
     def _commonest(
         self, entry_filter: EntryFilter, value: str, tables: str, condition: str

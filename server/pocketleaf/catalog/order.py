@@ -1,4 +1,4 @@
-"""The orders in which a folder is listed. The `by_*` columns of `nodes` hold the same keys."""
+"""A folder is listed in one of these orders. The `by_*` columns of `nodes` hold the same keys."""
 
 import re
 import unicodedata
@@ -22,13 +22,13 @@ class Order(StrEnum):
         return {Order.TIME: "by_time", Order.NAME: "by_type", Order.SIZE: "by_size"}[self]
 
     def key(self, node: Node) -> Key:
-        """Newest first, folders first, or largest first; then by name."""
+        """Return a key that puts the newest, the folders or the largest first, and then sorts by name."""
         first = {Order.TIME: -node.modified, Order.NAME: int(not node.is_folder), Order.SIZE: -node.size}
         return first[self], name_key(node.name)
 
 
 def name_key(name: str) -> str:
-    """Sorts `a2` before `A10` and `é` beside `e`. No two names share one."""
+    """Return a key that sorts `a2` before `A10` and `é` beside `e`. No two names share one."""
     return natural(name) + "\x01" + name
 
 

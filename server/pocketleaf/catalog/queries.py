@@ -1,4 +1,4 @@
-"""The base of the catalog's queries, which confines each to the sources that its caller may read."""
+"""This base class confines each of the catalog's queries to the sources that its caller may read."""
 
 import sqlite3
 from typing import Any
@@ -10,7 +10,7 @@ from pocketleaf.model import Entry, Location, SourceName, SourceSet
 
 
 class Queries:
-    """A group of queries over some sources. Rows of other sources are never returned.
+    """No row of a source outside `sources` is ever returned.
 
     A damaged catalog reads as empty, as it will be a moment later while it is rebuilt. With `strict`, as in
     the worker, it raises `CatalogDamaged`.

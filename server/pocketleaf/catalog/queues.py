@@ -1,9 +1,9 @@
-"""What the index still has to learn. An item leaves only after the index has committed it."""
+"""These queues hold the entries that wait for the index or for vectors. One leaves once that is committed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pocketleaf.database import Database
+from pocketleaf.database import Table
 
 
 @dataclass(frozen=True)
@@ -13,21 +13,24 @@ class Queued:
     entry_id: str
 
 
-class IndexQueue:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class _Queue(Table):
+    _table: str
+
+    def done(self, items: Sequence[Queued]) -> None:
+        with self._database.transaction() as connection:
+            connection.executemany(
+                f"DELETE FROM {self._table} WHERE ticket = ?", [(item.ticket,) for item in items]
+            )
+
+
+class IndexQueue(_Queue):
+    _table = "index_queue"
 
     def newest(self, limit: int) -> list[Queued]:
         found = self._database.query(
             "SELECT ticket, entry FROM index_queue ORDER BY priority DESC LIMIT ?", (limit,)
         )
         return [Queued(*row) for row in found]
-
-    def done(self, items: Sequence[Queued]) -> None:
-        with self._database.transaction() as connection:
-            connection.executemany(
-                "DELETE FROM index_queue WHERE ticket = ?", [(item.ticket,) for item in items]
-            )
 
     def add_everything(self) -> None:
         self._database.execute(
@@ -48,11 +51,10 @@ class MeaningState:
         return self.starting or bool(self.waiting)
 
 
-class MeaningQueue:
+class MeaningQueue(_Queue):
     """It fills even while search by meaning is off, so that nothing is missed when that is turned on."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    _table = "meaning_queue"
 
     def set_model(self, *, ready: bool, problem: str | None = None) -> None:
         self._database.execute("UPDATE meta SET model_ready = ?, model_problem = ?", (ready, problem))
@@ -62,12 +64,6 @@ class MeaningQueue:
             "SELECT ticket, entry FROM meaning_queue ORDER BY urgency DESC, changed DESC LIMIT ?", (limit,)
         )
         return [Queued(*row) for row in found]
-
-    def done(self, items: Sequence[Queued]) -> None:
-        with self._database.transaction() as connection:
-            connection.executemany(
-                "DELETE FROM meaning_queue WHERE ticket = ?", [(one.ticket,) for one in items]
-            )
 
     def add_everything(self) -> None:
         self._database.execute(

@@ -1,4 +1,4 @@
-"""Which files wait to be read, and what reading them gave."""
+"""This module tracks which files wait to be read, and stores what reading them gave."""
 
 import json
 import sqlite3
@@ -10,7 +10,7 @@ from typing import Any
 
 from pocketleaf.catalog import links, rows
 from pocketleaf.catalog.tree import FILE_STATE, FileState, file_state
-from pocketleaf.database import Database, marks
+from pocketleaf.database import Table, marks
 from pocketleaf.model import Entry, Location, SourceName
 from pocketleaf.serialization import dumps
 
@@ -28,12 +28,9 @@ class ReadResult:
     withheld: bool = False
 
 
-class Readings:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Readings(Table):
     def unread(self, source: SourceName, sizes: range, limit: int) -> list[FileState]:
-        """Newest first."""
+        """Return the files that wait to be read, newest first."""
         found = self._database.query(
             f"""SELECT {FILE_STATE} FROM nodes INDEXED BY nodes_unread
                 WHERE source = ? AND unread AND size >= ? AND size < ? ORDER BY modified DESC LIMIT ?""",
@@ -47,7 +44,7 @@ class Readings:
         )
 
     def add(self, file: FileState, entries: Sequence[Entry], outcome: ReadResult | None = None) -> None:
-        """Stores some of a file's entries; with an outcome, the last ones."""
+        """Store some of a file's entries. With an outcome, they are the last ones."""
         with self._database.transaction() as connection:
             if not connection.execute("SELECT 1 FROM nodes WHERE id = ?", (file.id,)).fetchone():
                 return  # Deleted while it was read.

@@ -1,4 +1,4 @@
-"""What recall and the agents' tools ask of the catalog."""
+"""Recall and the agents' tools ask these queries of the catalog."""
 
 import json
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from pocketleaf.model import Entry, Kind, Location
 
 class RecallQueries(Queries):
     def unindexed(self, kinds: Sequence[Kind], limit: int) -> list[str]:
-        """The ids of what changed so lately that the index may not have it yet."""
+        """Return the ids of what changed so lately that the index may not have it yet."""
         found = self._query(
             f"""SELECT id FROM entries WHERE id IN (
                     SELECT entry FROM (SELECT entry FROM index_queue ORDER BY priority DESC LIMIT ?)
@@ -23,7 +23,7 @@ class RecallQueries(Queries):
         return [row[0] for row in found]
 
     def within(self, ids: Sequence[str], project: str, namespace: str) -> list[str]:
-        """Those of this namespace, and of this project or of none. An empty name leaves all."""
+        """Keep the ids of this namespace, and of this project or of none. An empty name keeps all."""
         found = self._allowed(
             """SELECT entries.id, source
                FROM json_each(:ids) AS wanted CROSS JOIN entries ON entries.id = value
@@ -35,7 +35,7 @@ class RecallQueries(Queries):
         return [row[0] for row in found]
 
     def keywords(self, folded: str) -> list[tuple[str, Location, str]]:
-        """Links' keywords that may be in a text: each with the id of the link's entry, and its target."""
+        """Return links' keywords that may be in a text, each with its entry's id and its target."""
         found = self._query(
             f"""SELECT entry, source, target, value
                 FROM links INDEXED BY links_with_keywords, json_each(keywords)
@@ -48,7 +48,7 @@ class RecallQueries(Queries):
         ]
 
     def superseding(self, source: str) -> list[Entry]:
-        """The entries that say themselves what they replace. What `remember` replaced is in the state."""
+        """Return the entries that name what they replace. What `remember` replaced is in state.db."""
         return self._entries(
             f"""SELECT {rows.ENTRY} FROM entries INDEXED BY entries_superseding
                 WHERE source = ? AND json_type(facts, '$.supersedes') IS NOT NULL
@@ -57,7 +57,7 @@ class RecallQueries(Queries):
         )
 
     def parts(self, entry: Entry) -> list[Entry]:
-        """The stretches or pages of its file, in order. Tools' output is left out."""
+        """Return the parts of an entry's file in order, without tools' output."""
         return self._entries(
             f"""SELECT {rows.ENTRY} FROM entries WHERE part AND weight >= 1
                 AND node = (SELECT node FROM entries WHERE id = ?) ORDER BY rowid""",
@@ -65,7 +65,7 @@ class RecallQueries(Queries):
         )
 
     def around(self, entry: Entry, kinds: Sequence[Kind], each_way: int) -> list[Entry]:
-        """The nearest in time before and after it, oldest first."""
+        """Return the entry with those nearest in time before and after it, oldest first."""
         found = [
             row
             for kind in kinds

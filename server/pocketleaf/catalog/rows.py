@@ -1,4 +1,4 @@
-"""Between the model's objects and the rows of the tables."""
+"""These functions convert between the model's objects and the rows of the tables."""
 
 import json
 import sqlite3
@@ -18,7 +18,7 @@ _NO_FACTS = Facts()
 
 
 def place(location: Location) -> tuple[str, str, str]:
-    """The `source`, `folder` and `name` of a node."""
+    """Return the `source`, `folder` and `name` of a node."""
     folder, _, name = location.path.rpartition("/")
     return location.source, folder, name
 
@@ -52,7 +52,7 @@ def entry(row: sqlite3.Row, sources: SourceSet, **more: Any) -> Entry:
 
 
 def name_only(location: Location, file: Node) -> Entry:
-    """Stands for a file that has not been read, or can't be."""
+    """Return the entry that stands for a file that has not been read, or can't be."""
     return Entry(location, file.name, Kind.FILE, file.time, file.modified)
 
 

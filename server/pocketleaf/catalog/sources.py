@@ -1,4 +1,4 @@
-"""How each source stood when it was last tried."""
+"""This table holds how each source stood when it was last tried."""
 
 import time
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from hashlib import sha256
 from pocketleaf.catalog.queries import Queries
 from pocketleaf.catalog.queues import MeaningState
 from pocketleaf.content.text import clean
-from pocketleaf.database import Database, marks
+from pocketleaf.database import Table, marks
 from pocketleaf.model import SourceName, SourceSet
 
 
@@ -29,7 +29,7 @@ class SourceState:
 
 
 class Progress(Queries):
-    """Tells how far scanning and indexing have come."""
+    """These queries tell how far scanning and indexing have come."""
 
     def sources(self) -> list[SourceState]:
         sql = "SELECT id, identity, error, scanned, ticket, files, unread, warning FROM sources"
@@ -61,10 +61,7 @@ class Progress(Queries):
         return int(self._value(f"SELECT count(*) FROM {queue}") or 0)
 
 
-class Sources:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Sources(Table):
     def keep_only(self, urls: Mapping[SourceName, str]) -> None:
         """Forget the sources that are no longer configured, were renamed, or lie at another address."""
         wanted = {(name.id, str(name), sha256(clean(url).encode()).hexdigest()) for name, url in urls.items()}

@@ -1,4 +1,4 @@
-"""Entries in the order of their last change."""
+"""These queries list entries in the order of their last change."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class ChangeFilter:
 
 @dataclass(frozen=True)
 class AreaChanges:
-    """The changes in one area of one source."""
+    """This sums up the changes in one top folder of one source."""
 
     source: SourceName
     area: str
@@ -66,7 +66,7 @@ class Timeline(Queries):
         )
 
     def edge(self, selection: ChangeFilter, *, newest: bool) -> float | None:
-        """The time of the first or the last change."""
+        """Return the time of the first or the last change."""
         where, parameters = selection.where(self._sources)
         direction = "DESC" if newest else "ASC"
         sql = f"SELECT changed FROM entries WHERE {where} ORDER BY changed {direction} LIMIT 1"

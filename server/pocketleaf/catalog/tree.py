@@ -1,4 +1,4 @@
-"""Folders and the names in them, as last listed."""
+"""These queries give folders and the names in them, as they were last listed."""
 
 import json
 import sqlite3
@@ -30,7 +30,7 @@ class FileState:
 
 class Tree(Queries):
     def size(self, folder: Location) -> int | None:
-        """How many names the folder holds, or None if it has not been listed."""
+        """Count the names in a folder, or return None if it has not been listed."""
         return self.sizes(folder.source, [folder.path]).get(folder.path)
 
     def sizes(self, source: str, paths: Sequence[str]) -> dict[str, int]:
@@ -38,7 +38,7 @@ class Tree(Queries):
         return dict(map(tuple, self._query(sql, (self._source(source), *paths))))
 
     def last_id(self) -> int:
-        """Names that are listed later get higher ones."""
+        """Return the highest id of any name. Names that are listed later get higher ones."""
         return int(self._value("SELECT max(id) FROM nodes") or 0)
 
     def links_beside(self, file: Location) -> list[Location]:
@@ -46,7 +46,7 @@ class Tree(Queries):
         return [file.parent.child(name) for (name,) in self._query(sql, self._place(file.parent))]
 
     def unlisted(self, source: str, paths: Iterable[str]) -> list[str]:
-        """Those of the paths at which no file is listed."""
+        """Return those of the paths at which no file is listed."""
         found = self._query(
             """SELECT json_extract(value, '$[0]') FROM json_each(?) WHERE NOT EXISTS (
                    SELECT 1 FROM nodes WHERE source = ? AND folder = json_extract(value, '$[1]')
@@ -72,7 +72,7 @@ class Tree(Queries):
         backwards: bool = False,
         only_files: bool = False,
     ) -> list[Node]:
-        """The names that follow the key `past`, or that come before it, nearest first."""
+        """Return the names that follow the key `past`, or that come before it, nearest first."""
         compare, direction = ("<", "DESC") if backwards else (">", "ASC")
         found = self._query(
             f"""SELECT {rows.NODE} FROM nodes WHERE source = ? AND folder = ?
@@ -84,7 +84,7 @@ class Tree(Queries):
         return [rows.node(row) for row in found]
 
     def named(self, source: SourceName, name: str) -> list[Location]:
-        """The files of this name anywhere in a source, in any letter case."""
+        """Return the files of this name anywhere in a source, in any letter case."""
         key = natural(name)
         found = self._query(
             """SELECT folder, name FROM nodes

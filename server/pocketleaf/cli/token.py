@@ -7,8 +7,8 @@ from datetime import datetime
 from pocketleaf.bootstrap import open_library
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.library.access import Access
+from pocketleaf.state.grant import Limits
 from pocketleaf.state.sources import SourceRecords
-from pocketleaf.state.tokens import Limits
 from pocketleaf.web.display.rights import rights
 
 

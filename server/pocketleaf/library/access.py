@@ -15,11 +15,10 @@ from pocketleaf.library.index import IndexView
 from pocketleaf.library.sources import SourceManager
 from pocketleaf.model import Entry, Location, SourceSet
 from pocketleaf.state.accounts import OWNER, Account
-from pocketleaf.state.grant import Grant
-from pocketleaf.state.pins import Pins
-from pocketleaf.state.preferences import Preferences
+from pocketleaf.state.grant import Grant, Limits
+from pocketleaf.state.personal import Pins, Preferences
 from pocketleaf.state.rights import Right
-from pocketleaf.state.tokens import Limits, Token, Tokens
+from pocketleaf.state.tokens import Token, Tokens
 from pocketleaf.storage.source import Source
 
 
@@ -33,7 +32,7 @@ class Access:
         self.account = grant.account
         # Set when a program is asking.
         self.token = token
-        self.limits = token.limits if token else Limits()
+        self.limits = grant.limits
         self.readable = grant.readable
         self.may_write = grant.may_write
         # Where the asker has the right to write, and the source's settings allow it too.
@@ -57,7 +56,7 @@ class Access:
         rights = library.state.rights.on(account, names)
         readable = names.where(lambda name: rights[name] is not Right.NONE)
         may_write = names.where(lambda name: limits.write and rights[name] is Right.WRITE)
-        return cls(library, Grant(account, readable, may_write, library.state.database), token)
+        return cls(library, Grant(account, readable, may_write, library.state.database, limits), token)
 
     @classmethod
     def unrestricted(cls, library: Library, sources: SourceSet | None = None) -> "Access":
@@ -97,11 +96,6 @@ class Access:
         if not self.limits.review:
             raise Refused("This token may not review: only a person keeps, corrects or forgets a memory.")
 
-    def require_unlimited(self) -> None:
-        """Refuse a limited token whatever could widen its own rights."""
-        if self.limits != Limits():
-            raise Refused("A limited token works only at /api/v1, /raw and /mcp. Sign in to use this.")
-
     @property
     def manages(self) -> bool:
         """Tell whether the asker looks after the server's sources and people."""
@@ -112,11 +106,10 @@ class Access:
             raise Refused("Only the owner of this Pocketleaf can do this.")
 
     def own_account(self) -> OwnAccount:
-        self.require_unlimited()
+        self.grant.require_unlimited()
         return OwnAccount(self._library.state, self._library.sign_in, self.account)
 
     def tokens(self) -> Tokens:
-        self.require_unlimited()
         return Tokens(self.grant)
 
     def people(self) -> People:

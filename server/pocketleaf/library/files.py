@@ -7,7 +7,7 @@ from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Offline
 from pocketleaf.library import outages
 from pocketleaf.library.access import Access
-from pocketleaf.model import Entry, Location, Node, NodeType, SourceName, entry_id
+from pocketleaf.model import Entry, Location, Node, NodeType, entry_id
 
 STEADY_BYTES = 1024 * 1024
 STEADY_ATTEMPTS = 20
@@ -59,11 +59,6 @@ def open_file(access: Access, location: Location, node: Node | None = None) -> F
         raise
 
 
-def last_seen(access: Access, location: Location) -> Node | None:
-    """Return what the last scan found, without asking the source."""
-    return access.catalog.tree.node(location)
-
-
 def open_consistent(access: Access, location: Location) -> File:
     """Open a small file so that its size, version and bytes agree, even while it is being replaced."""
     file = open_file(access, location)
@@ -87,11 +82,6 @@ def version_tag(node: Node) -> str:
 def known(access: Access, location: Location, key: str = "") -> FileSummary:
     entries = access.catalog.entries.heads([entry_id(location, key)])
     return FileSummary(next(iter(entries.values()), None), access.catalog.tree.notices(location))
-
-
-def named(access: Access, source: SourceName, name: str) -> list[Location]:
-    """Return the files of this name, in any folder and letter case."""
-    return access.catalog.tree.named(source, name)
 
 
 def entry(access: Access, wanted: str) -> Entry:

@@ -29,7 +29,7 @@ def pinned(access: Access) -> list[OfflinePage]:
     own, inside = [], []
     for pin in access.pins.all():
         held = _newest_in(access, pin.location) if pin.folder else []
-        node = files.last_seen(access, pin.location)
+        node = access.catalog.tree.node(pin.location)
         own.append(
             OfflinePage(
                 pin.location, pin.folder, _tag(held) if pin.folder or not node else files.version_tag(node)

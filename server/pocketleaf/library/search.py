@@ -132,12 +132,12 @@ def _with_file_titles(access: Access, entries: list[Entry]) -> list[Entry]:
 def _with_unindexed(access: Access, typed: str, results: Results, limit: int) -> Results:
     """Add the files that match by name and are not indexed yet. Typos are not corrected for these."""
 
-    query, unindexed = results.query, access.catalog.unindexed
+    query, catalog = results.query, access.catalog.entries
     if not query.clauses or query.filters or query.excluded:
         return results
     room = limit - len(results.hits)
-    called = unindexed.called(typed, max(limit // 2, 1))
-    others = unindexed.with_words(typed.split()[:8], room) if room > 0 else []
+    called = catalog.unindexed_named(typed, max(limit // 2, 1))
+    others = catalog.unindexed_with_words(typed.split()[:8], room) if room > 0 else []
     shown = {hit.entry.location for hit in results.hits}
     first, last = (
         [Hit(entry, Snippet(entry.snippet)) for entry in entries if entry.location not in shown]

@@ -1,4 +1,4 @@
-"""`state.db`: what can't be made again from the sources."""
+"""`state.db` holds all that can't be made again from the sources."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from pocketleaf.state.sources import SourceRecords
 
 
 class State:
-    """The tables that decide who may do what. All others are opened with a `Grant`."""
+    """It holds the tables that decide who may do what. All others are opened with a `Grant`."""
 
     def __init__(self, data_dir: Path) -> None:
         self.database = Database(data_dir / "state.db", durable=True)

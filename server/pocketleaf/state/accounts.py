@@ -1,4 +1,4 @@
-"""People who can sign in."""
+"""This table holds the people who can sign in."""
 
 import sqlite3
 import unicodedata
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from pocketleaf.database import Database
+from pocketleaf.database import Table
 from pocketleaf.errors import BadInput
 from pocketleaf.state import passwords
 
@@ -25,10 +25,7 @@ class Account:
 OWNER = Account(1, "owner")
 
 
-class Accounts:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Accounts(Table):
     def all(self) -> list[Account]:
         return [Account(*row) for row in self._database.query("SELECT id, name FROM accounts ORDER BY id")]
 
@@ -36,7 +33,7 @@ class Accounts:
         return next((account for account in self.all() if account.id == account_id), None)
 
     def named(self, name: str) -> Account | None:
-        """In any letter case, as a phone's keyboard may put a capital first."""
+        """Find an account in any letter case, as a phone's keyboard may put a capital first."""
         return next((account for account in self.all() if _folded(account.name) == _folded(name)), None)
 
     def add(self, name: str) -> Account:
@@ -66,7 +63,7 @@ class Accounts:
         return Account(*rows[0]) if rows else None
 
     def link(self, account: Account, subject: str) -> bool:
-        """False if the account is linked already."""
+        """Link an account to someone at an OpenID provider. Return False if it is linked already."""
         return bool(
             self._database.execute(
                 "UPDATE accounts SET subject = ? WHERE id = ? AND subject IS NULL RETURNING 1",

@@ -16,7 +16,7 @@ _TABLE = "backup_host_keys"
 
 
 def write(data_dir: Path, target: Path) -> None:
-    """One moment's state, even while a server writes. `target` is replaced whole or not at all."""
+    """Copy one moment's state, even while a server writes. `target` is replaced whole or not at all."""
     state = data_dir / "state.db"
     if not os.path.exists(state):
         raise NotFound(f"There is nothing to back up in {data_dir}. Name the server's --data-dir.")
@@ -35,7 +35,7 @@ def write(data_dir: Path, target: Path) -> None:
 
 
 def restore(backup: Path, data_dir: Path) -> Path | None:
-    """Gives where the former state was put, if there was one. No server may be running."""
+    """Restore a backup while no server runs. Return where the former state was put, if there was one."""
     state = data_dir / "state.db"
     with _failing(f"{backup} can't be restored"):
         backup.open("rb").close()
@@ -55,7 +55,7 @@ def restore(backup: Path, data_dir: Path) -> Path | None:
 
 
 def _set_aside(state: Path) -> Path | None:
-    """With its log, which would otherwise be played into the restored file."""
+    """Rename the database with its log, which would otherwise be played into the restored file."""
     aside = state.with_name(f"before-{datetime.now():%Y%m%d-%H%M%S-%f}.db")
     for ending in ("", "-wal", "-shm"):
         if (part := state.with_name(state.name + ending)).exists():

@@ -1,4 +1,4 @@
-"""Captures by their sender's id, so that one that is sent twice is written once."""
+"""Captures are recorded by their sender's id, so that one that is sent twice is written once."""
 
 import time
 from dataclasses import dataclass

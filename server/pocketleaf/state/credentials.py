@@ -1,4 +1,4 @@
-"""Secrets that stand for an account. Only their digests are stored."""
+"""Sessions and one-time links are secrets that stand for an account. Only their digests are stored."""
 
 import secrets
 import time
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import sha256
 
-from pocketleaf.database import Database
+from pocketleaf.database import Table
 from pocketleaf.state.accounts import Account
 
 DAY = 24 * 3600
@@ -33,10 +33,7 @@ class Session:
     used: float
 
 
-class Credentials:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Credentials(Table):
     def issue(self, purpose: Purpose, account: Account, label: str = "") -> str:
         secret = secrets.token_urlsafe(24)
         now = time.time()
@@ -66,7 +63,7 @@ class Credentials:
         return Account(found[0]["id"], found[0]["name"])
 
     def spend(self, purpose: Purpose, secret: str) -> Account | None:
-        """The holder, for one caller only."""
+        """Use a secret up. Only one caller gets its holder."""
         account = self.holder(purpose, secret)
         spent = account and self._database.execute(
             "DELETE FROM credentials WHERE digest = ? RETURNING 1", (digest(secret),)

@@ -1,12 +1,21 @@
 """A `Grant` is what confines a table of `state.db` to the rows that one asker may see and change."""
 
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pocketleaf.database import Database, Parameters
 from pocketleaf.errors import Refused
-from pocketleaf.model import Location, SourceSet
+from pocketleaf.model import Location, SourceName, SourceSet
 from pocketleaf.state.accounts import Account
+
+
+@dataclass(frozen=True)
+class Limits:
+    """These limits narrow a token's rights. By default it has all of its account's."""
+
+    sources: tuple[SourceName, ...] | None = None
+    write: bool = True
+    review: bool = True
 
 
 @dataclass(frozen=True)
@@ -16,6 +25,12 @@ class Grant:
     # Where the asker has the right to write and to decide. The source's settings may still forbid writing.
     may_write: SourceSet
     _database: Database
+    limits: Limits = field(default_factory=Limits)
+
+    def require_unlimited(self) -> None:
+        """Refuse a limited token whatever could widen its own rights."""
+        if self.limits != Limits():
+            raise Refused("A limited token works only at /api/v1, /raw and /mcp. Sign in to use this.")
 
     def require_right(self, source: str) -> None:
         """Raise unless the asker may change what holds for everyone who sees the source."""
@@ -24,7 +39,7 @@ class Grant:
 
 
 class GrantedTable:
-    """The base of a table that is only ever opened for one asker."""
+    """A table of this class is only ever opened for one asker."""
 
     def __init__(self, grant: Grant) -> None:
         self._database = grant._database  # noqa: SLF001

@@ -1,4 +1,4 @@
-"""Brings `state.db` up to date. A released migration is never edited; a change is a new file."""
+"""Migrations bring `state.db` up to date. A released one is never edited, so a change is a new file."""
 
 import sqlite3
 from importlib import import_module, resources

@@ -1,9 +1,9 @@
-"""What each person may do with each source."""
+"""This table holds what each person may do with each source."""
 
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
-from pocketleaf.database import Database
+from pocketleaf.database import Table
 from pocketleaf.model import SourceName
 from pocketleaf.state.accounts import Account
 
@@ -14,10 +14,7 @@ class Right(StrEnum):
     WRITE = "write"
 
 
-class Rights:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Rights(Table):
     def given(self, account: Account) -> dict[SourceName, Right]:
         rows = self._database.query(
             """SELECT name, id, level FROM rights JOIN sources ON id = source

@@ -1,4 +1,4 @@
-"""Share links. Only their digests are stored."""
+"""This table holds share links, of which only the digests are stored."""
 
 import secrets
 import sqlite3

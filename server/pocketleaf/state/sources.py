@@ -1,4 +1,4 @@
-"""The identity of each source, and the sources that were added on the Sources screen."""
+"""These tables hold the identity of each source, and the sources that were added on the Sources screen."""
 
 import json
 import secrets
@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pocketleaf.database import Database
+from pocketleaf.database import Table
 from pocketleaf.model import SourceName
 
 # Tables whose rows say nothing of a source's entries, and so hold for whichever id it ends up with.
@@ -15,7 +15,7 @@ _TRANSFERRED = ("rights", "shares", "pins", "trash", "captures")
 
 @dataclass(frozen=True)
 class SourceRecord:
-    """A row of the table `sources`, whose migration describes the fields."""
+    """This is a row of the table `sources`, whose migration describes the fields."""
 
     name: SourceName
     retired: bool
@@ -25,10 +25,7 @@ class SourceRecord:
     unchecked: bool
 
 
-class SourceRecords:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class SourceRecords(Table):
     def all(self) -> dict[str, SourceRecord]:
         """Return every source that was ever known, by id."""
         return {

@@ -1,4 +1,4 @@
-"""What programs sign in with. Only digests are stored."""
+"""Programs sign in with tokens, of which only the digests are stored."""
 
 import json
 import secrets
@@ -11,7 +11,7 @@ from pocketleaf.errors import BadInput, NotFound
 from pocketleaf.model import SourceName
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.credentials import digest
-from pocketleaf.state.grant import GrantedTable
+from pocketleaf.state.grant import Grant, GrantedTable, Limits
 
 # Noting every use would cost a disk write per request.
 _NOTE_USE_AFTER = 60
@@ -25,15 +25,6 @@ _SELECT = """
 
 
 @dataclass(frozen=True)
-class Limits:
-    """How much of its account's rights a token has. The default is all of them."""
-
-    sources: tuple[SourceName, ...] | None = None
-    write: bool = True
-    review: bool = True
-
-
-@dataclass(frozen=True)
 class Token:
     id: int
     account: Account
@@ -44,6 +35,10 @@ class Token:
 
 
 class Tokens(GrantedTable):
+    def __init__(self, grant: Grant) -> None:
+        grant.require_unlimited()
+        super().__init__(grant)
+
     def issue(self, name: str, limits: Limits) -> str:
         """Make a token and return its secret, which can't be had again."""
         name = name.strip()

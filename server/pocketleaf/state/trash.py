@@ -1,4 +1,4 @@
-"""What is in the sources' trash folders, and where it came from."""
+"""This table holds what is in the sources' trash folders, and where it came from."""
 
 import secrets
 import time

@@ -1,4 +1,4 @@
-"""Reads the changed files of one source, newest first, through their formats into the catalog."""
+"""A `Reader` reads a source's changed files, newest first, through their formats into the catalog."""
 
 import logging
 import sys
@@ -64,7 +64,7 @@ class Reader:
                 self.wake.wait()
 
     def _try(self, file: FileState, again: bool = True) -> None:
-        """One bad file never stops the rest."""
+        """Read a file, and record a failure so that one bad file never stops the rest."""
         if self._source_lost:
             return
         try:
@@ -137,6 +137,6 @@ class Reader:
 
 
 def _let_second_pass(modified: float) -> None:
-    """Where times are whole seconds, an edit later in the same second would never be noticed."""
+    """Wait out a file's second where times are whole seconds, or a later edit in it would be missed."""
     if modified % 1 == 0 and 0 < (rest := modified + 1 - time.time()) <= 1:
         time.sleep(rest)

@@ -1,4 +1,4 @@
-"""Keeps a source's sample up to date, so that the folder is recognised after it has moved."""
+"""A `Sampler` keeps a source's sample up to date, so that the folder is recognised after it has moved."""
 
 from contextlib import suppress
 

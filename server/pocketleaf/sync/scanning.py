@@ -1,4 +1,4 @@
-"""Lists one source and compares it with the catalog."""
+"""A `Scanner` lists one source and compares it with the catalog."""
 
 import logging
 import threading
@@ -78,19 +78,19 @@ class Scanner:
         self._wake.set()
 
     def touch(self, folders: Iterable[str]) -> None:
-        """These folders may have changed."""
+        """Have these folders listed, as they may have changed."""
         self._touched.extend(folders)
         self._wake.set()
 
     def written(self, folders: Iterable[str], ticket: str) -> None:
-        """Pocketleaf itself has changed these folders."""
+        """Have these folders listed, as Pocketleaf itself has changed them."""
         self._touched.extend(folders)
         self._scan_asked = self._scan_asked or not self.online.is_set()
         self._ticket = ticket
         self._wake.set()
 
     def await_turn(self) -> None:
-        """Returns when files may be read."""
+        """Wait until files may be read."""
         self.online.wait()
         self._walked.wait(self._head_start_ends - time.monotonic())
         self.online.wait()
@@ -150,7 +150,7 @@ class Scanner:
             self._found()
 
     def _give_up(self, error: Offline, ticket: str) -> float:
-        """The seconds until the next attempt."""
+        """Mark the source as offline, and return the seconds until the next attempt."""
         if not self._failures:
             log.warning("%s is offline and keeps its entries: %s", self._source.name, error)
         self._failures += 1
@@ -161,7 +161,7 @@ class Scanner:
         return min(delay, self._source.settings.poll or delay)
 
     def _walk(self, full: bool) -> Skipped:
-        """A full walk enters every folder; otherwise only those that were touched or look changed."""
+        """List every folder if `full`, and otherwise only those that were touched or look changed."""
         waiting = deque([""] if full else [])
         listing: dict[Future[list[Node]], str] = {}
         skipped: Skipped = {}
@@ -199,7 +199,7 @@ class Scanner:
         return self._catalog.tree.size(Location(self._source.name, path)) is not None
 
     def _compare(self, path: str, nodes: list[Node], full: bool) -> list[str]:
-        """The folders to list next. Only a whole listing of its folder can make a name deleted."""
+        """Store a folder's whole listing, and return the folders to list next."""
         folder = Location(self._source.name, path)
         if not path:
             self._accept_root(nodes)
@@ -231,7 +231,7 @@ class Scanner:
         self.online.set()
 
     def _root_changed(self) -> bool:
-        """No watcher tells of a disk being mounted or unmounted over the root."""
+        """Tell whether a disk was mounted or unmounted over the root, which no watcher reports."""
         if not self._watcher:
             return False
         try:
@@ -257,7 +257,7 @@ class Scanner:
 
 
 def _failed(skipped: Skipped) -> int:
-    """How many were skipped for a reason that may pass."""
+    """Count the folders that were skipped for a reason that may pass."""
     return sum(isinstance(error, Offline) for error in skipped.values())
 
 

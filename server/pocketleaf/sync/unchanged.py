@@ -1,10 +1,10 @@
-"""Lets a scan pass over a folder that is as it was, for the cost of the bare system calls."""
+"""Fingerprints let a scan pass over an unchanged folder, for the cost of the bare system calls."""
 
 from pocketleaf.storage.store import Store
 
 
 class FolderFingerprints:
-    """For the scanner's thread only. It starts empty, so a new worker compares everything once."""
+    """Only the scanner's thread uses it. It starts empty, so a new worker compares everything once."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -12,7 +12,7 @@ class FolderFingerprints:
         self._being_listed: dict[str, int] = {}
 
     def subfolders(self, path: str) -> list[str] | None:
-        """None if the folder has to be listed and compared."""
+        """Return an unchanged folder's subfolders, or None if it has to be listed and compared."""
         fingerprint = self._store.fingerprint(path)
         if fingerprint is None:
             return None
@@ -24,7 +24,7 @@ class FolderFingerprints:
         return None
 
     def compared(self, path: str, subfolders: list[str], removed: list[str]) -> None:
-        """The catalog now agrees with the folder, and has dropped all that lay under the removed names."""
+        """Note that the catalog agrees with the folder, and has dropped the removed names."""
         self._compared.pop(path, None)
         if (fingerprint := self._being_listed.pop(path, None)) is not None:
             self._compared[path] = (fingerprint, subfolders)

@@ -1,4 +1,4 @@
-"""Tells the scanner at once which local folders changed. Polling stays the truth."""
+"""A `Watcher` tells the scanner at once which local folders changed. Polling catches what it misses."""
 
 import logging
 import os
@@ -35,7 +35,7 @@ class Watcher:
         self._stop = threading.Event()
 
     def follow(self, folders: set[str], identity: str) -> None:
-        """Watches these folders from now on. Called after every scan."""
+        """Watch these folders from now on. This is called after every scan."""
         if not _FOLDER_BY_FOLDER:
             folders = {""}
         # Folders that were just listed may have changed before their watch began.

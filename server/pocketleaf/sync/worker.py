@@ -100,7 +100,7 @@ def _start(job: Callable[[], None]) -> None:
 
 
 def _die(error: BaseException | None) -> None:
-    """A worker with a dead thread would look alive and do nothing, so it ends and is started again."""
+    """End the worker so that it is started again. With a dead thread it would look alive and do nothing."""
     if isinstance(error, CatalogDamaged):
         os._exit(CATALOG_DAMAGED)
     log.error("The worker failed", exc_info=error)

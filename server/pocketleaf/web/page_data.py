@@ -11,7 +11,7 @@ from pocketleaf.memory.review import queue
 from pocketleaf.memory.review.decide import Decision
 from pocketleaf.model import SourceSet
 from pocketleaf.state.accounts import Account
-from pocketleaf.state.pins import Pin
+from pocketleaf.state.personal import Pin
 from pocketleaf.web.urls import Urls
 
 # Options that hold for one showing of a page, and are not handed on by its links.

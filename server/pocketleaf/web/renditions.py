@@ -93,7 +93,7 @@ def _sent(picture: bytes, *, lasting: bool) -> Response:
 def _image_file(visit: Visit, location: Location, *, square: bool) -> ImageFile:
     def look_up() -> Node:
         # A list's thumbnails come without a word to the source, so a slow or absent one does not matter.
-        node = files.last_seen(visit.access, location) if square and "v" in visit.query else None
+        node = visit.access.catalog.tree.node(location) if square and "v" in visit.query else None
         return node or files.look_up(visit.access, location)
 
     return ImageFile(location, look_up, partial(files.open_file, visit.access, location))

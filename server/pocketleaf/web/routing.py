@@ -97,7 +97,7 @@ def route(
                 "Sign in, or send Authorization: Bearer TOKEN. `pocketleaf token create NAME` makes a token."
             )
         if not path.startswith(_FOR_LIMITED_TOKENS):
-            access.require_unlimited()
+            access.grant.require_unlimited()
         if (in_person or owner) and guards.bearer_token(visit.request):
             raise Refused("A token can't do this. Sign in with a browser.")
         if owner:

@@ -7,7 +7,7 @@ from pocketleaf.errors import BadInput, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.library.household.sign_in import checked_password
 from pocketleaf.model import Location, NodeType
-from pocketleaf.state.shares import Share, Shares
+from pocketleaf.state.shares import Shares
 
 log = logging.getLogger(__name__)
 
@@ -29,10 +29,6 @@ def create(access: Access, location: Location, hours: int, password: str) -> str
     )
     log.info("%s shared %s for %d h", access.account.name, real, hours)
     return secret
-
-
-def listed(access: Access) -> list[Share]:
-    return Shares(access.grant).all()
 
 
 def revoke(access: Access, share_id: int) -> None:

@@ -15,8 +15,6 @@ from pocketleaf.storage import writer
 from pocketleaf.storage.visibility import SMALL_FILE_BYTES, is_private_key
 from pocketleaf.storage.writer import Content
 
-__all__ = ["Content", "Saved", "put", "write"]
-
 
 @dataclass(frozen=True)
 class Saved:

@@ -1,6 +1,6 @@
 """A token's limits, in words."""
 
-from pocketleaf.state.tokens import Limits
+from pocketleaf.state.grant import Limits
 
 
 def rights(limits: Limits) -> str:

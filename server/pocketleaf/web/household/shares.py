@@ -6,12 +6,13 @@ from pocketleaf.errors import BadInput
 from pocketleaf.library import files
 from pocketleaf.library.household import shares
 from pocketleaf.rendering.view import whole_number
+from pocketleaf.state.shares import Shares
 from pocketleaf.web.household.handover import Handover
 from pocketleaf.web.visit import Visit
 
 
 def show_shares(visit: Visit) -> Response:
-    return visit.render("shares/list.html", shares=shares.listed(visit.access))
+    return visit.render("shares/list.html", shares=Shares(visit.access.grant).all())
 
 
 def show_form(visit: Visit, problem: str | None = None, link: Handover | None = None) -> Response:

@@ -5,7 +5,7 @@ from starlette.responses import Response
 from pocketleaf.agents.recipes import recipes
 from pocketleaf.errors import BadInput
 from pocketleaf.memory.recall.remembering import destination
-from pocketleaf.state.tokens import Limits
+from pocketleaf.state.grant import Limits
 from pocketleaf.web import guards
 from pocketleaf.web.display.rights import rights
 from pocketleaf.web.visit import Visit

@@ -40,7 +40,7 @@ def readme(visit: Visit, folder: Location, children: Sequence[Child]) -> Readme 
     if not visit.access.catalog.progress.source(folder.source).online:
         return None
     source = visit.access.source(folder.source)
-    named = partial(files.named, visit.access, folder.source)
+    named = partial(visit.access.catalog.tree.named, folder.source)
     listed = {child.node.name.lower(): child.location for child in children}
     for name in README_NAMES:
         found = listed.get(name) or next((other for other in named(name) if other.parent == folder), None)

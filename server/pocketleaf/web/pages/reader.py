@@ -23,7 +23,7 @@ def show_file(visit: Visit, location: Location, node: Node) -> Response:
         visit.urls,
         dict(visit.query),
         find=search.finder(searched, visit.now) if searched else None,
-        files_named=partial(files.named, visit.access, location.source),
+        files_named=partial(visit.access.catalog.tree.named, location.source),
         files_in_folder=partial(folders.files_beside, visit.access, location),
     )
     as_entries = entries.view_of(visit, viewing)

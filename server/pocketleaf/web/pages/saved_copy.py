@@ -8,7 +8,7 @@ from starlette.responses import Response
 from pocketleaf.content.file import File, MemoryOrigin
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
 from pocketleaf.errors import Offline
-from pocketleaf.library import files, outages, search
+from pocketleaf.library import outages, search
 from pocketleaf.model import Entry, Location
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import ViewRequest
@@ -17,7 +17,7 @@ from pocketleaf.web.visit import Visit
 
 def show_saved_copy(visit: Visit, location: Location, error: Offline) -> Response:
     outages.report(visit.access, location.source, error)
-    node = files.last_seen(visit.access, location)
+    node = visit.access.catalog.tree.node(location)
     if not node or node.is_folder:
         raise error
     copy = outages.saved_copy(visit.access, location, visit.query.get("entry", ""), error)
@@ -28,7 +28,7 @@ def show_saved_copy(visit: Visit, location: Location, error: Offline) -> Respons
             File(location, node, MemoryOrigin()),
             visit.urls,
             find=search.finder(searched, visit.now) if searched else None,
-            files_named=partial(files.named, visit.access, location.source),
+            files_named=partial(visit.access.catalog.tree.named, location.source),
         )
     )
     return visit.render(

@@ -10,7 +10,7 @@ from pocketleaf.content.editable import Editable, NotEncodable, changed_runs
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.errors import BadInput, NotFound, PocketleafError
-from pocketleaf.library import files, writing
+from pocketleaf.library import writing
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.library.writing import editing, organising, places
 from pocketleaf.library.writing.editing import Clash
@@ -61,7 +61,7 @@ def preview(visit: Visit) -> Response:
     node = Node(location.name, NodeType.FILE, modified=visit.now.timestamp())
     source = places.to_write(visit.access, location).source
     draft = source.file(location.path, node).with_content(visit.form.get("text", "").encode())
-    named = partial(files.named, visit.access, location.source)
+    named = partial(visit.access.catalog.tree.named, location.source)
     view = previews.render(ViewRequest(draft, visit.urls, {}, files_named=named))
     return visit.render(view.template, view=view, location=location, node=draft.node)
 

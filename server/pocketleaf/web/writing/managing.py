@@ -9,7 +9,7 @@ from pocketleaf.library.status import wait_until_idle
 from pocketleaf.library.writing import organising
 from pocketleaf.library.writing.organising import Transfer
 from pocketleaf.model import Location, Node, NodeType
-from pocketleaf.state.pins import Pin
+from pocketleaf.state.personal import Pin
 from pocketleaf.web.sorting import order_of
 from pocketleaf.web.visit import Visit
 

@@ -14,6 +14,7 @@ from pocketleaf.memory.review.observe.writes import file_with_content, read_entr
 from pocketleaf.memory.review.tables import ReviewStore
 from pocketleaf.memory.review.tracked import TrackedEntry
 from pocketleaf.model import Entry, Location
+from pocketleaf.storage.writer import Content
 
 # A store is parsed several times over for one decision, and kept twice for its undo.
 MAX_REWRITTEN_BYTES = 16 * 1024 * 1024
@@ -43,7 +44,7 @@ def rewrite(access: Access, location: Location, change: Callable[[Editable], byt
         try:
             if data != current.data:
                 before = None if file.text_is_partial else current.data
-                saving.put(access, place, saving.Content([data], len(data)), file.node, before)
+                saving.put(access, place, Content([data], len(data)), file.node, before)
         except Conflict:
             continue
         return current.data, data

@@ -1,7 +1,9 @@
-"""Files and folders that a person keeps at hand."""
+"""These tables hold what a person keeps across their devices: pins and small preferences."""
 
+import json
 import time
 from dataclasses import dataclass
+from typing import Any
 
 from pocketleaf.model import Location
 from pocketleaf.state.grant import GrantedTable
@@ -17,7 +19,7 @@ class Pin:
 
 class Pins(GrantedTable):
     def all(self) -> list[Pin]:
-        """Without those that are in the trash. They come back when they are restored."""
+        """Return the pins, without those that are in the trash until they are restored."""
         rows = self._readable_rows(
             """SELECT source, path, folder FROM pins WHERE account = ? AND NOT EXISTS (
                    SELECT 1 FROM trash WHERE trash.source = pins.source AND deleted > pinned
@@ -47,9 +49,22 @@ class Pins(GrantedTable):
         )
 
     def drop(self, location: Location, deleted: float) -> None:
-        """Everyone's pins on something that is gone for good."""
+        """Remove everyone's pins on something that is gone for good."""
         self._grant.require_right(location.source)
         self._database.execute(
             f"DELETE FROM pins WHERE {_AT_OR_BELOW} AND pinned < :deleted",
             {"source": location.source, "path": location.path, "deleted": deleted},
+        )
+
+
+class Preferences(GrantedTable):
+    def get(self, name: str, default: Any = None) -> Any:
+        stored = self._database.value(
+            "SELECT value FROM preferences WHERE account = ? AND name = ?", (self._account.id, name)
+        )
+        return default if stored is None else json.loads(stored)
+
+    def set(self, name: str, value: Any) -> None:
+        self._database.execute(
+            "REPLACE INTO preferences VALUES (?, ?, ?)", (self._account.id, name, json.dumps(value))
         )
