@@ -296,7 +296,7 @@ def test_bad_decisions_are_refused_with_their_cause(project):
         actions.correct(project.access, item.id, Correction(" \n"))
     with pytest.raises(BadInput, match="not something that an agent remembers"):
         actions.forget(project.access, project.id("data.bin"))
-    with pytest.raises(Refused, match="not decide"):
+    with pytest.raises(Refused, match="not change it"):
         actions.keep(
             Access(project.running.library, replace(project.access.grant, may_write=SourceSet())), item.id
         )

@@ -84,17 +84,8 @@ class Access:
                 f"{name} is read-only. To change that, start with --writable, or set writable = true for it "
                 "in the config file."
             )
-        self.require_write()
         self.grant.require_right(name)
         return source
-
-    def require_write(self) -> None:
-        if not self.limits.write:
-            raise Refused("This token is read-only. Make one that may write under Connect an agent.")
-
-    def require_review(self) -> None:
-        if not self.limits.review:
-            raise Refused("This token may not review: only a person keeps, corrects or forgets a memory.")
 
     @property
     def manages(self) -> bool:

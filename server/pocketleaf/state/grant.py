@@ -32,9 +32,19 @@ class Grant:
         if self.limits != Limits():
             raise Refused("A limited token works only at /api/v1, /raw and /mcp. Sign in to use this.")
 
+    def require_write(self) -> None:
+        if not self.limits.write:
+            raise Refused("This token is read-only. Make one that may write under Connect an agent.")
+
+    def require_review(self) -> None:
+        if not self.limits.review:
+            raise Refused("This token may not review: only a person keeps, corrects or forgets a memory.")
+
     def require_right(self, source: str) -> None:
         """Raise unless the asker may change what holds for everyone who sees the source."""
-        if self.readable.named(source) not in self.may_write:
+        self.readable.named(source)
+        self.require_write()
+        if source not in self.may_write:
             raise Refused(f"You may read {source}, but not change it. Ask the owner of this Pocketleaf.")
 
 

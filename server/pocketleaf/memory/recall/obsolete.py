@@ -54,7 +54,6 @@ def replaceable(access: Access, wanted: str) -> Entry:
 
 
 def lift(access: Access, entry: Entry) -> None:
-    access.require_review()
     Supersessions(access.grant).lift(entry)
 
 

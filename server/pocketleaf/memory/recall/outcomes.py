@@ -44,7 +44,6 @@ class OutcomeHistory:
 
 
 def report(access: Access, wanted: str, success: bool, note: str, context: str, reporter: str) -> Entry:
-    access.require_write()
     entry = files.entry(access, wanted)
     outcome = Outcome(success, mask(note), mask(context), reporter, time.time())
     Outcomes(access.grant).add(entry, origin_of(entry), outcome)

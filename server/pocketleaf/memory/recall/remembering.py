@@ -58,7 +58,7 @@ class Remembered:
 
 
 def remember(access: Access, memory: NewMemory) -> Remembered:
-    access.require_write()
+    access.grant.require_write()
     text = mask(memory.text.replace("\r\n", "\n").strip())
     if not any(map(str.isalnum, text)):
         raise BadInput("text has no words. Give the thing to remember.")

@@ -161,6 +161,7 @@ class Supersessions(GrantedTable):
         return found
 
     def lift(self, entry: Entry) -> None:
+        self._grant.require_review()
         self._grant.require_right(entry.location.source)
         self._database.execute(
             f"DELETE FROM supersessions WHERE entry = ? AND source IN ({marks(self._readable)})",

@@ -25,7 +25,7 @@ from pocketleaf.model import Entry, Location
 
 def undo_decision(access: Access, number: int) -> list[str]:
     """Undo a decision, and return the ids of the entries that it was about."""
-    access.require_review()
+    access.grant.require_review()
     reviews = ReviewStore(access.grant)
     made = _find(access, number)
     for source in made.summary.sources:

@@ -95,7 +95,7 @@ def keep(access: Access, wanted: str, version: str | None = None) -> Decision:
 
 def keep_all(access: Access, scope: queue.QueueFilter, version: str | None = None) -> Decision:
     """Keep all that waits. `version` is the fingerprint of the queue's ids as they were shown."""
-    access.require_review()
+    access.grant.require_review()
     waiting = queue.ids(access, scope)
     if version not in (None, queue.fingerprint(sorted(waiting))) and waiting:
         raise Conflict("The queue has changed since it was shown. Nothing was kept. Look at it again.")
@@ -201,7 +201,7 @@ def files_of(access: Access, entries: Iterable[Entry]) -> list[Location]:
 def _deciding(
     access: Access, wanted: str, version: str | None, action: str
 ) -> Iterator[tuple[DecisionTransaction, Target]]:
-    access.require_review()
+    access.grant.require_review()
     shown = find_target(access, wanted)
     if version not in (None, shown.version):
         raise queue.outdated(shown.tracked)

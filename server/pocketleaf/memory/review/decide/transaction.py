@@ -247,7 +247,7 @@ class DecisionTransaction:
 def open_transaction(
     access: Access, action: str, title: str, files: Iterable[Location]
 ) -> Iterator[DecisionTransaction]:
-    access.require_review()
+    access.grant.require_review()
     transaction = DecisionTransaction(access, action, title)
     with lock_files(access, files):
         try:
@@ -266,10 +266,8 @@ def lock_files(access: Access, files: Iterable[Location]) -> AbstractContextMana
 
 def require_right(access: Access, location: Location) -> None:
     """Refuse an asker who may not write to the source, as a decision holds for all who see it."""
-    access.require_review()
-    access.source(location.source)
-    if location.source not in access.may_write:
-        raise Refused(f"You may read {location.source}, but not decide about it.")
+    access.grant.require_review()
+    access.grant.require_right(location.source)
 
 
 def publish(access: Access, entries: Sequence[TrackedEntry]) -> None:
