@@ -33,7 +33,8 @@ FIRST_SCREEN = """window.shown = new Promise((resolve) => {
     return bottom > 0 && top < innerHeight;
   };
   const look = () => {
-    const seen = [...document.querySelectorAll(".line:last-child, .sheets img, .tile img")].filter(onScreen);
+    const content = document.querySelectorAll(".line:last-child, .pdf-pages img, .tile img");
+    const seen = [...content].filter(onScreen);
     const ready = seen.length && seen.every((each) => each.naturalWidth !== 0);
     ready && document.readyState !== "loading" ? resolve(performance.now()) : requestAnimationFrame(look);
   };

@@ -1,7 +1,11 @@
-// Captures that wait for a connection. They outlast an update and an expired sign-in, and go only to the
-// account that wrote them. Each carries an id that the server takes once, so sending twice does no harm.
-const OUTBOX = `outbox ${SCOPE}`;
-const CAPTURE = `${SCOPE}capture`;
+// The outbox holds captures that wait for a connection. They outlast an update and an expired sign-in, and go only
+// to the account that wrote them. Each carries an id that the server takes once, so sending twice does no harm.
+import { fetchInBackground, notifyPages, responseOrNull } from "./network.js";
+import { readIndex } from "./saved-pages.js";
+import { SCOPE } from "./settings.js";
+
+export const OUTBOX = `outbox ${SCOPE}`;
+export const CAPTURE = `${SCOPE}capture`;
 
 const accountOf = (reader) => reader.split(".")[0];
 const outboxOf = async (reader) => {
@@ -18,26 +22,26 @@ const putInOutbox = async (key, form, problem = "") => {
   await (await caches.open(OUTBOX)).put(key, kept);
 };
 
-const captureOrKeep = async (request) => {
+export const sendOrQueueCapture = async (request) => {
   const copy = request.clone();
-  const response = await reach(fetch(request));
+  const response = await responseOrNull(fetch(request));
   if (response) return response;
   const { reader } = await readIndex();
   if (!reader) return Response.error();
   await putInOutbox(`${CAPTURE}/${accountOf(reader)}/${Date.now()}-${crypto.randomUUID()}`, await copy.formData());
   self.registration.sync?.register("outbox").catch(() => {});
-  await tellPages({ queued: true });
+  await notifyPages({ queued: true });
   return Response.json({ queued: true }, { status: 202 });
 };
 
-// Gives how many were sent. One that the server refuses is kept with the reason, until the person decides.
-const sendOutbox = async (reader) => {
+// Resolves to how many were sent. One that the server refuses is kept with the reason, until the person decides.
+export const sendOutbox = async (reader) => {
   let sent = 0;
   for (const key of await outboxOf(reader)) {
     const kept = await fromOutbox(key);
     if (!kept || kept.headers.has("Problem")) continue;
     const form = await kept.formData();
-    const response = await fetchQuietly(CAPTURE, { method: "POST", body: form, headers: { Accept: "application/json" } });
+    const response = await fetchInBackground(CAPTURE, { method: "POST", body: form, headers: { Accept: "application/json" } });
     if (!response || [0, 401].includes(response.status)) break;
     const answer = await response.json().catch(() => ({}));
     if (response.ok && answer.url) sent += await discardCapture(key);
@@ -48,14 +52,14 @@ const sendOutbox = async (reader) => {
   return sent;
 };
 
-const discardCapture = async (key) => (await caches.open(OUTBOX)).delete(key);
+export const discardCapture = async (key) => (await caches.open(OUTBOX)).delete(key);
 
-const retryCapture = async (key) => {
+export const retryCapture = async (key) => {
   const kept = await fromOutbox(key);
   if (kept) await putInOutbox(key, await kept.formData());
 };
 
-const describeOutbox = async (reader) =>
+export const describeOutbox = async (reader) =>
   Promise.all(
     (await outboxOf(reader)).map(async (key) => {
       const kept = await fromOutbox(key);

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP
+from tests.support.browser import DESKTOP, ask_worker
 from tests.support.server import PASSWORD, Server, eventually
 from tests.support.servers.proxies import caddy, in_front
 
@@ -53,7 +53,7 @@ def installed(device, site, *kind):
     eventually(lambda: page.evaluate("Boolean(navigator.serviceWorker.controller)"))
     page.get_by_role("link", name="The heron waits").click()
     expect(page.locator("#pane")).to_contain_text("The heron waits")
-    eventually(lambda: len((page.evaluate("leaf.ask('describe')") or {}).get("pages", ())) > 1)
+    eventually(lambda: len((ask_worker(page, "describe") or {}).get("pages", ())) > 1)
     return page
 
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, serious_findings, touch_problems
+from tests.support.browser import DESKTOP, ask_worker, serious_findings, touch_problems
 from tests.support.household import add_person, give, join
 from tests.support.server import Server, eventually
 
@@ -84,7 +84,7 @@ def sign_in_as(page, server, client):
 
 
 def kept(page):
-    return page.evaluate("leaf.ask('describe')") or {"pages": [], "outbox": []}
+    return ask_worker(page, "describe") or {"pages": [], "outbox": []}
 
 
 def saved(page):
@@ -117,7 +117,7 @@ def test_what_was_read_pinned_and_captured_is_there_without_the_server(server, i
     (notes / "trip/ferry.md").write_text("The ferry leaves at one.")
     server.sync()
     for one in (page, desktop):
-        assert one.evaluate("leaf.ask('refresh')")
+        assert ask_worker(one, "refresh")
     server.stop()
 
     for path, text in {
@@ -226,7 +226,7 @@ def test_copies_go_with_the_right_to_read_and_a_capture_stays_its_writers(server
         # Someone else signs in on the same device.
         sign_in_as(page, server, server.client)
         page.goto("saved")
-        page.evaluate("leaf.ask('refresh')")
+        ask_worker(page, "refresh")
         assert ("unread.md" in saved(page), kept(page)["outbox"]) == (False, [])
 
         give(server, screen, notes="read")
@@ -241,11 +241,11 @@ def test_copies_go_with_the_right_to_read_and_a_capture_stays_its_writers(server
         eventually(lambda: any("private thought" in file.read_text() for file in notes.rglob("*.md")))
 
         give(server, screen, notes="none")
-        page.evaluate("leaf.ask('refresh')")
+        ask_worker(page, "refresh")
         assert "unread.md" not in saved(page)
 
         server.client.post(f"{screen}/sign-out")
-        page.evaluate("leaf.ask('refresh')")
+        ask_worker(page, "refresh")
         assert not stored_bytes(page)
 
 

@@ -11,7 +11,7 @@ from tests.support.server import eventually
 # Where a file of the demo is, and something that its preview shows.
 DEMO = {
     "Camera/": ".tile .thumb",
-    "Home/lease-draft.pdf": ".sheets img",
+    "Home/lease-draft.pdf": ".pdf-pages img",
     "Home/balcony.heic": ".photo img",
     "Home/floor-plan.svg": ".photo img",
     "Home/notice.docx": ".prose img",

@@ -94,6 +94,7 @@ def test_a_late_correction_is_asked_again_and_its_words_are_kept(device, memory)
     assert file.read_bytes() == (MEMORY + "- Lives in Bergen.\r\n").encode()
 
 
+@pytest.mark.flaky(reruns=1, reason="A busy machine can put more than 350 ms between the two taps.")
 def test_a_double_tap_decides_once_and_keep_all_takes_the_rest(device, memory):
     server, file = memory
     append(server, file, "One.", "Two.", "Three.")

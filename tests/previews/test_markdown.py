@@ -39,7 +39,7 @@ def test_a_header_that_is_not_yaml_still_shows(root):
         ("- [ ] milk", 'aria-label="To do"></span> milk'),
         ("```python\nimport os\n```", '<span class="c-purple">import</span>'),
         ("```nonsense\na < b\n```", "<code>a &lt; b</code>"),
-        ("```mermaid\ngraph TD\n```", 'data-needs="diagram.js"'),
+        ("```mermaid\ngraph TD\n```", 'data-needs="previews/diagram.js"'),
         (
             "> [!warning] Hot\n> Wait",
             '<div class="callout callout-warning">\n<p class="callout-title">Hot</p>',

@@ -1,4 +1,4 @@
-"""Devices, and what every screen is held to."""
+"""Defines the devices that tests use, and the checks that every screen has to pass."""
 
 from axe_playwright_python.sync_playwright import Axe
 
@@ -23,9 +23,21 @@ _TOUCH_PROBLEMS = """() => {
   return problems;
 }"""
 
+_ASK_WORKER = """async (command) => {
+  const worker = (await navigator.serviceWorker.getRegistration())?.active;
+  const { port1, port2 } = new MessageChannel();
+  worker?.postMessage([command], [port2]);
+  return worker && new Promise((resolve) => (port1.onmessage = ({ data }) => resolve(data)));
+}"""
+
+
+def ask_worker(page, command):
+    """Return the service worker's answer to a command, or None if there is no worker yet."""
+    return page.evaluate(_ASK_WORKER, command)
+
 
 def touch_problems(page):
-    """Controls under 48 px, fields that make iOS zoom, and sideways overflow."""
+    """List controls under 48 px, fields that make iOS zoom, and sideways overflow."""
     return page.evaluate(_TOUCH_PROBLEMS)
 
 

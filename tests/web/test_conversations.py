@@ -89,13 +89,13 @@ def test_a_hit_opens_at_its_message(server, turn):
 @pytest.mark.parametrize("word", ["a11a", "a250a", "t0t", "t39t", "t45t", "t170t"])
 def test_the_address_of_a_hit_shows_its_message_without_the_query(server, word):
     (hit,) = server.api("search", q=word)["items"]
-    assert word in html_of(server, hit["url"]).partition("data-pieces")[2]
+    assert word in html_of(server, hit["url"]).partition("data-chunks")[2]
 
 
 def test_a_long_conversation_comes_in_pages_and_is_one_row_of_the_feed(server):
     first = html_of(server, f"/files/{FOLDER}/long.jsonl")
     assert ("q0q" in first, "q20q" in first) == (True, False)
-    assert "q20q" in html_of(server, link_in(first, 'data-more="later"'))
+    assert "q20q" in html_of(server, link_in(first, 'id="show-later"'))
     assert "a399a" in html_of(server, link_in(first, ">End<"))
     assert sum(path.endswith("long.jsonl") for path in server.paths("recent")) == 1
 

@@ -69,7 +69,7 @@ def test_stranger_is_sent_to_sign_in_and_back(served):
         assert browser.get("/api/v1/recent").status_code == 401
         assert browser.get("/raw/notes/plan.md").status_code == 401
         assert (
-            browser.get("/search", headers={"HX-Request": "true"})
+            browser.get("/search", headers={"HX-Request-Type": "partial"})
             .headers["hx-redirect"]
             .startswith("/sign-in")
         )

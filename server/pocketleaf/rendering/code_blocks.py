@@ -29,7 +29,7 @@ def code_block(code: str, language: str) -> str:
         return formula(code, display=True)
     lexer = lexer_for_language(language.lower())
     html = "\n".join(highlight_lines(code.removesuffix("\n"), lexer))
-    needs = ' data-diagram data-needs="diagram.js"' if language == "mermaid" else ""
+    needs = ' data-diagram data-needs="previews/diagram.js"' if language == "mermaid" else ""
     button = '<button type="button" class="copy-code" aria-label="Copy the code"></button>'
     return f'<div class="code-block"{needs}><pre tabindex="0"><code>{html}</code></pre>{button}</div>'
 

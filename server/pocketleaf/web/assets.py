@@ -1,7 +1,7 @@
-"""The stylesheet, the script and the other static files.
+"""Serves the files of `static`, with stylesheets and scripts minified.
 
-All of `static/css` is put inside every page, which spares a slow phone a round trip before it can draw.
-All of `static/js` becomes one script. Any other file under `static` is served as it is.
+`css/app.css` and `js/app.js` are joined with the files that they import. The stylesheet is put inside every
+page, which spares a slow phone a round trip before it can draw, and the script costs one request.
 """
 
 import gzip
@@ -11,26 +11,42 @@ from base64 import b64encode
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b, sha256
-from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
 
 from markupsafe import Markup
+from rcssmin import cssmin
+from rjsmin import jsmin
 
 import pocketleaf
+from pocketleaf.web.urls import Urls
 
-# Base styles and shared helpers come before the screens that build on them.
-_STYLE_ORDER = ("css/base", "css/shell", "css/parts")
-_SCRIPT_ORDER = ("vendor/htmx/htmx.min.js", "js/shell")
-_OF_PAGES = ("templates", "manifest")
-_STYLE_SLACK = re.compile(rb"/\*.*?\*/\s*|(?<=[{};])\s+|\s+(?=[{}])|\r", re.DOTALL)
-_SCRIPT_COMMENT = re.compile(rb"^[ \t]*//.*\n", re.MULTILINE)
+_IMPORT_LINE = re.compile(r'^(?:@import|import|export) (?:[^;"]* from )?"(.+)";$', re.MULTILINE)
 
 
 def folder(name: str) -> Path:
-    """A wheel holds `static`, `templates` and `manifest` in the package; a checkout, at its root."""
+    """Return `static`, `templates` or `manifest`, which are in a wheel's package and at a checkout's root."""
     package = Path(pocketleaf.__file__).parent
     return package / name if (package / name).is_dir() else package.parents[1] / name
+
+
+def join_imports(file: Path, joined: set[Path]) -> str:
+    """Return a file minified, after each file that it imports and that is not in `joined` yet.
+
+    Joined modules share one scope, so their top-level names must differ and an import can't rename.
+    """
+    if file in joined:
+        return ""
+    joined.add(file)
+    text = file.read_text(encoding="utf-8")
+    imported = [join_imports((file.parent / name).resolve(), joined) for name in _IMPORT_LINE.findall(text)]
+    return "".join(imported) + minify(file, _IMPORT_LINE.sub("", text))
+
+
+def minify(file: Path, text: str) -> str:
+    """Return the text minified, except for a `.min.js`. rjsmin damages nested template literals."""
+    minifier = {".css": cssmin, ".js": jsmin}.get("".join(file.suffixes))
+    return minifier(text) if minifier else text
 
 
 @dataclass(frozen=True)
@@ -44,40 +60,42 @@ class Asset:
 
 
 class Assets:
-    def __init__(self) -> None:
-        root = folder("static")
+    def __init__(self, urls: Urls) -> None:
+        root, joined = folder("static").resolve(), set[Path]()
+        self._urls = urls
+        self.style = Markup(join_imports(root / "css/app.css", joined))
+        # The content security policy allows the inline stylesheet by this hash.
+        self.style_hash = f"sha256-{b64encode(sha256(self.style.encode()).digest()).decode()}"
+        script = join_imports(root / "js/app.js", joined)
+        self._loaded = {"js/app.js": Asset("text/javascript", script.encode())}
+        # A joined module is not also served by itself, or it would run twice.
         self._files = {
-            file.relative_to(root).as_posix(): file for file in sorted(root.rglob("*")) if file.is_file()
+            file.relative_to(root).as_posix(): file
+            for file in root.rglob("*")
+            if file.suffix in (".css", ".js") and file not in joined
         }
-        self._loaded = {
-            "app.js": Asset("text/javascript", _SCRIPT_COMMENT.sub(b"", self._joined(*_SCRIPT_ORDER, "js/"))),
-        }
-        style = _STYLE_SLACK.sub(b"", self._joined(*_STYLE_ORDER, "css/"))
-        self.style = Markup(style.decode())
-        # What the content security policy knows it by.
-        self.style_hash = f"sha256-{b64encode(sha256(style).digest()).decode()}"
-        # Inside every page too, which spares a request.
+        # The icon is inside every page too, which spares a request.
         self.icon = "data:image/svg+xml," + quote((folder("manifest") / "icons/leaf.svg").read_text(), " =/:")
         digest = blake2b(digest_size=5)
-        # With the templates and the worker, so that a device's saved pages never outlast them.
-        for file in chain(self._files.values(), *(sorted(folder(name).rglob("*.*")) for name in _OF_PAGES)):
-            digest.update(file.read_bytes())
-        # Part of every asset's address, so that browsers may keep them for ever.
+        # The templates and the worker count too, so that a device's saved pages never outlast them.
+        for name in ("static", "templates", "manifest"):
+            for file in sorted(folder(name).rglob("*.*")):
+                digest.update(file.read_bytes())
+        # The version is part of every asset's address, so that browsers may keep them for ever.
         self.version = digest.hexdigest()
 
-    def path(self, name: str) -> str:
-        return f"/static/{self.version}/{name}"
+    def url(self, name: str) -> str:
+        return self._urls.to(f"/static/{self.version}/{name}")
 
-    def names_in(self, subfolder: str) -> list[str]:
-        return [name for name in self._files if name.startswith(f"{subfolder}/")]
+    def stylesheet(self, name: str) -> Markup:
+        return Markup('<link rel="stylesheet" href="{}">').format(self.url(f"css/{name}.css"))
+
+    def offline_names(self) -> list[str]:
+        """Return what the service worker keeps from the start: all but the large vendored libraries."""
+        return ["js/app.js", *sorted(name for name in self._files if not name.startswith("vendor/"))]
 
     def get(self, name: str) -> Asset | None:
         if name not in self._loaded and name in self._files:
-            media_type = mimetypes.guess_type(name)[0] or "text/plain"
-            self._loaded[name] = Asset(media_type, self._files[name].read_bytes())
+            content = minify(self._files[name], self._files[name].read_text(encoding="utf-8")).encode()
+            self._loaded[name] = Asset(mimetypes.guess_type(name)[0] or "text/plain", content)
         return self._loaded.get(name)
-
-    def _joined(self, *prefixes: str) -> bytes:
-        names = dict.fromkeys(name for prefix in prefixes for name in self._files if name.startswith(prefix))
-        separator = b"\n;" if prefixes[-1] == "js/" else b"\n"
-        return separator.join(self._files[name].read_bytes() for name in names)

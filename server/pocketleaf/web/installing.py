@@ -1,4 +1,4 @@
-"""What makes the site an app: its assets, manifest and icons."""
+"""Serves what makes the site an app: its assets, manifest and icons."""
 
 import json
 
@@ -24,7 +24,7 @@ def send_asset(visit: PublicVisit) -> Response:
 
 
 def send_manifest(visit: PublicVisit) -> Response:
-    """Its addresses are relative, so it is right under any base path. The `id` alone can't be."""
+    """Send the manifest. Its addresses are relative, to suit any base path; only `id` can't be."""
     manifest = json.loads((folder("manifest") / "manifest.webmanifest").read_bytes())
     return Response(json.dumps(manifest | {"id": visit.urls.to("/")}), media_type="application/manifest+json")
 

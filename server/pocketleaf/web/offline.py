@@ -1,33 +1,29 @@
-"""The service worker, what it is to save, and the pages that list what it has."""
+"""Serves the service worker, the list of pages that it is to save, and the screens that show what it has."""
 
 import json
 
 from starlette.responses import JSONResponse, Response
 
 from pocketleaf.library import offline
-from pocketleaf.web.assets import folder
+from pocketleaf.web.assets import folder, join_imports
 from pocketleaf.web.visit import PublicVisit, Visit
-
-# In the order that they build on each other.
-_WORKER_FILES = ("worker/network.js", "worker/copies.js", "worker/outbox.js", "sw.js")
 
 
 def send_service_worker(visit: PublicVisit) -> Response:
-    """The version makes its bytes differ with each release, which is what has a browser replace it."""
-    assets = visit.site.assets
-    facts = {
-        "VERSION": assets.version,
+    """Send the worker's modules as one classic script, which a browser replaces when its version changes."""
+    settings = {
+        "VERSION": visit.site.assets.version,
         "LIMIT_BYTES": visit.site.settings.offline_mb << 20,
-        "ASSETS": ["app.js", *assets.names_in("lazy")],
+        "ASSETS": visit.site.assets.offline_names(),
     }
-    lines = [f"const {name} = {json.dumps(value)};" for name, value in facts.items()]
-    lines += [(folder("manifest") / name).read_text(encoding="utf-8") for name in _WORKER_FILES]
+    script = join_imports(folder("manifest").resolve() / "worker/main.js", set())
+    script = script.replace("export const", "const").replace('"{{ settings }}"', json.dumps(settings))
     headers = {"Content-Security-Policy": "default-src 'self'"}
-    return Response("\n".join(lines), headers=headers, media_type="text/javascript")
+    return Response(script, headers=headers, media_type="text/javascript")
 
 
 def send_plan(visit: PublicVisit) -> Response:
-    """Signed out is an answer here, not an error: it is how a device learns to drop its copies."""
+    """List the pages to save. Being signed out is no error here: it tells a device to drop its copies."""
     if not (access := visit.find_access()) or access.token:
         return JSONResponse({"reader": None})
     urls, pages = visit.urls, list[dict[str, object]]()

@@ -34,7 +34,7 @@ class Site:
         self.sign_in = sign_in
         self.share_links = share_links
         self.urls = Urls(self.settings.base_path)
-        self.assets = Assets()
+        self.assets = Assets(self.urls)
         self.conversations = Conversations()
         self.pictures = PictureCache(self.settings.cache_dir / "pictures")
         # By source and squareness, so that an opened photo waits neither for thumbnails nor for a slow NAS.

@@ -112,7 +112,7 @@ class PublicVisit:
         return HTMLResponse(html, status_code, headers)
 
     def redirect(self, url: str) -> Response:
-        if self.request.headers.get("hx-request"):
+        if self.wants_fragment:
             # A plain redirect would be followed unseen, and the whole page swapped into a part.
             return Response(status_code=204, headers={"HX-Redirect": url})
         return RedirectResponse(url, 303)

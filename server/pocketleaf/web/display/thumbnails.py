@@ -14,7 +14,7 @@ def thumbnail(
     if not type_by_name(location).draw:
         return Markup()
     url = urls.rendition(location, small=None if large else 1, v=round(changed * 1000))
-    script = Markup(' data-needs="thumbnails.js"') if many else ""
+    script = Markup(' data-needs="previews/thumbnails.js"') if many else ""
     return Markup('<img class="thumb" src="{}" alt="" loading="lazy"{}>').format(url, script)
 
 

@@ -1,0 +1,66 @@
+// The page registers the service worker, tells it when to catch up with the server, and shows what it reports.
+import { createElement } from "./dom.js";
+import { basePath, staticPath } from "./page.js";
+import { offerReload, toast } from "./toast.js";
+
+const { serviceWorker } = navigator;
+const RETRY_MS = 15000;
+let retryTimer;
+
+// Calls one of the worker's `COMMANDS`. Resolves to undefined if there is no worker.
+export const askWorker = async (...command) => {
+  const worker = (await serviceWorker?.getRegistration())?.active;
+  const { port1, port2 } = new MessageChannel();
+  worker?.postMessage(command, [port2]);
+  return worker && new Promise((resolve) => Object.assign(port1, { onmessage: ({ data }) => resolve(data) }));
+};
+
+const refreshSavedPages = async (currentUrl) => {
+  clearTimeout(retryTimer);
+  const reached = await askWorker("refresh", currentUrl);
+  document.dispatchEvent(new Event("pocketleaf:refreshed"));
+  const notice = document.querySelector("[data-saved-copy]");
+  // No event tells that a server is back, as there is one for the network.
+  if (reached === false && !document.hidden) retryTimer = setTimeout(refreshSavedPages, RETRY_MS);
+  else if (reached && notice) {
+    const onclick = (event) => {
+      event.preventDefault();
+      location.reload();
+    };
+    notice.querySelector("b").textContent = "The connection is back.";
+    notice.querySelector("a").replaceWith(createElement("a", { href: "", onclick }, "Show the current page"));
+  }
+};
+
+// The very first page was opened before the worker was there, so the worker is told of it.
+const refreshWithThisPage = () => refreshSavedPages(document.querySelector("[data-may-be-saved]") && location.href);
+
+const showNewVersion = () => {
+  const inUse = document.querySelector("main :is(textarea, input:not([type=hidden], [type=search]), audio, video)");
+  if (inUse) offerReload("Pocketleaf was updated.");
+  else location.reload();
+};
+
+const showWorkerMessage = ({ data: { version, queued, sent, refused } }) => {
+  if (version && !staticPath.includes(version)) showNewVersion();
+  else if (version || queued) refreshWithThisPage();
+  else if (refused && !document.querySelector("[data-saved]")) {
+    toast("A capture could not be saved.", "Show", () => location.assign(`${basePath}/saved`));
+  } else if (sent) toast(sent > 1 ? `${sent} offline captures were saved.` : "Your offline capture was saved.");
+};
+
+const startWorker = async () => {
+  if (!(await serviceWorker.register(`${basePath}/sw.js`).catch(() => null))) return;
+  serviceWorker.onmessage = showWorkerMessage;
+  const registration = await serviceWorker.ready;
+  refreshWithThisPage();
+  addEventListener("online", () => refreshSavedPages());
+  // An installed app may be left open for weeks.
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden) return;
+    registration.update().catch(() => {});
+    refreshSavedPages();
+  });
+};
+
+if (serviceWorker && document.querySelector("[rel=manifest]")) startWorker();

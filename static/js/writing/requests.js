@@ -1,0 +1,47 @@
+// These requests change files and are answered in JSON. A location is "source/path".
+import { basePath } from "../app.js";
+
+export const urlFor = (route, path) => `${basePath}/${route}/${path.split("/").map(encodeURIComponent).join("/")}`;
+export const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1);
+export const folderOf = (path) => path.slice(0, path.lastIndexOf("/"));
+
+const STATUS_MESSAGES = {
+  0: "Pocketleaf can't be reached.",
+  401: "You are signed out.",
+  413: "This is too large for the server or its proxy.",
+};
+
+const parseJson = (text) => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+};
+
+// Returns an Error with a message for the person, the `status` (0 if nothing answered), and the answer's fields.
+export const requestError = (status, text) => {
+  const answer = status === 401 ? null : parseJson(text);
+  const message = answer?.error ?? STATUS_MESSAGES[status] ?? `The server answered with error ${status}.`;
+  return Object.assign(new Error(message), answer, { status });
+};
+
+export const send = async (method, url, fields) => {
+  const body = fields instanceof FormData ? fields : fields && new URLSearchParams(fields);
+  const unreachable = () => Promise.reject(requestError(0));
+  const options = { method, body, redirect: "manual", headers: { Accept: "application/json" } };
+  const response = await fetch(url, options).catch(unreachable);
+  const text = await response.text().catch(unreachable);
+  // A proxy's sign-in page must never count as success, whether it redirects there or sends it in place.
+  if (response.type === "opaqueredirect" || (response.ok && /^\s*<(!doctype|html)/i.test(text))) throw requestError(401);
+  if (!response.ok) throw requestError(response.status, text);
+  return parseJson(text);
+};
+
+// Shows an error in a form's `data-problem`, or hides that if there is none.
+export const showProblem = (form, error, advice = "") => {
+  const problem = form.querySelector("[data-problem]");
+  problem.hidden = !error;
+  problem.firstChild.textContent = error ? `Not saved. ${error.message} ${advice}` : "";
+  problem.querySelector("[data-sign-in]").hidden = error?.status !== 401;
+};

@@ -1,1 +1,0 @@
-leaf.on("click", "[data-copy-lines]", (button) => leaf.copy(button.previousElementSibling.textContent));
