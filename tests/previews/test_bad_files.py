@@ -3,7 +3,10 @@
 import logging
 import random
 import struct
+import threading
 import zlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -107,6 +110,28 @@ def test_a_decoder_is_stopped_at_its_limit_and_the_next_file_is_read(root, limit
         data_tree.read_branch(heavy, [], 0)
     assert archive.search_text(opened(root, "a.zip", documents.zipped({"a": "b"}))) == "a"
     pool.processes.close()
+
+
+def test_a_stalled_source_leaves_decoders_for_the_others(tmp_path):
+    content, reading, go_on = documents.zipped({"a": "b"}), threading.Semaphore(0), threading.Event()
+
+    def stall(start, end):
+        reading.release()
+        go_on.wait()
+        yield content[start:end]
+
+    slow = replace(opened(tmp_path / "slow", "a.zip", content), content=stall)
+    with ThreadPoolExecutor(decoding.MAX_PROCESSES + 1) as threads:
+        waiting = [threads.submit(archive.search_text, slow) for _ in range(decoding.MAX_PROCESSES)]
+        try:
+            assert all(reading.acquire(timeout=60) for _ in range(decoding.MAX_PROCESSES_PER_SOURCE))
+            assert (
+                threads.submit(archive.search_text, opened(tmp_path / "b", "a.zip", content)).result(60)
+                == "a"
+            )
+        finally:
+            go_on.set()
+        assert {each.result() for each in waiting} == {"a"}
 
 
 def test_a_source_that_fails_is_not_blamed_on_the_file(root):

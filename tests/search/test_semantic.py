@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -96,6 +98,31 @@ def test_nonsense_finds_nothing(index, query):
 
 def test_half_a_word_has_no_meaning_yet(index):
     assert index.texts("pets bedr") == []
+
+
+@pytest.mark.parametrize("step", ["__init__", "embed"])
+def test_no_search_waits_for_the_model_of_another(index, step, monkeypatch):
+    begun, go_on, work = threading.Event(), threading.Event(), getattr(EmbeddingModel, step)
+
+    def stall(model, given):
+        if given != "A test.":
+            begun.set()
+            go_on.wait()
+        return work(model, given)
+
+    monkeypatch.setattr(EmbeddingModel, step, stall)
+    with ThreadPoolExecutor() as threads:
+        stalled = threads.submit(index.texts, "pets")
+        try:
+            assert begun.wait(60)
+            assert threads.submit(index.texts, "kind:memory").result(60)
+            assert (
+                threads.submit(index.searcher.related, next(iter(index.entries)), ["notes"], 0).result(60)
+                == []
+            )
+        finally:
+            go_on.set()
+        assert "Biscuit" in stalled.result()[0]
 
 
 def test_exact_words_still_come_first(index):

@@ -18,7 +18,7 @@ from functools import lru_cache, partial, wraps
 from multiprocessing.connection import Connection
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from pocketleaf.content.file import File
+from pocketleaf.content.file import File, FileOrigin
 from pocketleaf.content.text import clean
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.model import Location, Node
@@ -27,7 +27,8 @@ from pocketleaf.processes import ChildProcess, ProcessPool
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MAX_PROCESSES = 4
+# A child waits for its source, so one that is slow must not get them all.
+MAX_PROCESSES, MAX_PROCESSES_PER_SOURCE = 6, 4
 MAX_CPU_SECONDS = 20
 MAX_MEMORY_BYTES = 2 << 30
 BLOCK_BYTES = 512 * 1024
@@ -64,6 +65,7 @@ class DecoderPool:
     def __init__(self, seconds: float = MAX_CPU_SECONDS, memory: int = MAX_MEMORY_BYTES) -> None:
         self._seconds = seconds
         self._free = threading.Semaphore(MAX_PROCESSES)
+        self._shares: dict[str, threading.Semaphore] = {}
         self.processes = ProcessPool(
             partial(ChildProcess, "decoder", partial(_serve, seconds, memory), untrusted=True)
         )
@@ -74,7 +76,10 @@ class DecoderPool:
         files = {file.location.path: file}
         message: object = (job, file.origin.root_parts, file.location, file.node)
         remaining = self._seconds * _WALL_TIME_FACTOR
-        with self._free, self.processes.borrow() as child:
+        share = self._shares.setdefault(
+            file.location.source.id, threading.Semaphore(MAX_PROCESSES_PER_SOURCE)
+        )
+        with share, self._free, self.processes.borrow() as child:
             while True:
                 began = time.monotonic()
                 kind, value = self._exchange(child, message, remaining)
@@ -145,10 +150,11 @@ def _call(
 @lru_cache(maxsize=1)
 def _file(root_parts: tuple[str, ...], location: Location, node: Node) -> File:
     """Return the same object for the same file, so that a decoder can cache what it parsed."""
-    return File(location, node, _ParentFiles(root_parts))
+    files = _ParentFiles(root_parts)
+    return File(location, node, partial(files.stream, location.path), files)
 
 
-class _ParentFiles:
+class _ParentFiles(FileOrigin):
     """Reads one version of a file through the parent. Decoders jump about, so the blocks are cached."""
 
     def __init__(self, root_parts: tuple[str, ...]) -> None:

@@ -3,7 +3,8 @@
 import io
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar, cast, runtime_checkable
+from functools import partial
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
 from pocketleaf.content.text import decode, decode_damaged
 from pocketleaf.errors import NotFound, Refused, Unreadable
@@ -20,20 +21,16 @@ MAX_TEXT_BYTES = 2 * 1024 * 1024
 MAX_WHOLE_BYTES = 64 * 1024 * 1024
 
 
-class FileOrigin(Protocol):
-    """A FileOrigin opens and reads files. It is a source, or an archive."""
+class FileOrigin:
+    """A FileOrigin opens the files around a file: those of its source or archive. This one has none."""
 
-    @property
-    def root_parts(self) -> tuple[str, ...]: ...
+    root_parts: tuple[str, ...] = ()
 
-    def open(self, path: str) -> "File": ...
+    def open(self, path: str) -> "File":
+        raise NotFound(path)
 
-    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]: ...
-
-
-@runtime_checkable
-class _ListsFolders(Protocol):
-    def list(self, path: str) -> list[Node]: ...
+    def list(self, path: str) -> list[Node]:
+        return []
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,9 @@ class File:
 
     location: Location
     node: Node
-    origin: FileOrigin
+    # Yields the bytes between two offsets.
+    content: Callable[[int, int], Generator[bytes, None, None]]
+    origin: FileOrigin = field(default_factory=FileOrigin)
     # Not `cached_property`: before Python 3.12 it has one lock for all files, which a slow source would hold.
     _cache: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
@@ -58,7 +57,7 @@ class File:
     def stream(self, start: int = 0, end: int | None = None) -> Generator[bytes, None, None]:
         end = self.size if end is None else min(end, self.size)
         if start < end:
-            yield from self.origin.stream(self.location.path, start, end)
+            yield from self.content(start, end)
 
     def read(self, start: int, end: int) -> bytes:
         return b"".join(self.stream(start, end))
@@ -114,19 +113,13 @@ class File:
         """List a folder, whose path is relative to this file."""
         location = self.location.resolve(folder)
         try:
-            return (
-                self.origin.list(location.path) if location and isinstance(self.origin, _ListsFolders) else []
-            )
+            return self.origin.list(location.path) if location else []
         except (NotFound, Refused):
             return []
 
     def with_content(self, data: bytes) -> "File":
         """Return a file at the same location, but with other content."""
-        return File(
-            self.location,
-            replace(self.node, size=len(data)),
-            MemoryOrigin(data, self.origin.open, self.origin.root_parts),
-        )
+        return replace(self, node=replace(self.node, size=len(data)), content=partial(stream_bytes, data))
 
     def entry(self, **known: Any) -> Entry:
         """Return an entry of this file. What the content does not say comes from the file's name and time."""
@@ -145,22 +138,9 @@ def refuse_above(limit: int, size: int, name: str) -> None:
         raise Unreadable(f"{name} is larger than {limit >> 20} MB, the limit for a file of its kind.")
 
 
-@dataclass(eq=False)
-class MemoryOrigin:
-    """A MemoryOrigin holds the bytes of one file. `open_other` opens the other files, if there are any."""
-
-    data: bytes = b""
-    open_other: Callable[[str], File] | None = None
-    root_parts: tuple[str, ...] = ()
-
-    def open(self, path: str) -> File:
-        if not self.open_other:
-            raise NotFound(path)
-        return self.open_other(path)
-
-    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
-        for position in range(start, end, HEAD_BYTES):
-            yield self.data[position : min(position + HEAD_BYTES, end)]
+def stream_bytes(data: bytes, start: int, end: int) -> Generator[bytes, None, None]:
+    for position in range(start, end, HEAD_BYTES):
+        yield data[position : min(position + HEAD_BYTES, end)]
 
 
 class _RangeReader(io.RawIOBase):

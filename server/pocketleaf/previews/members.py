@@ -6,7 +6,7 @@ The option `member` names one. `//` leads further in: `reports/may.docx//word/me
 from dataclasses import dataclass
 from functools import partial
 
-from pocketleaf.content.file import File, MemoryOrigin
+from pocketleaf.content.file import File, FileOrigin, stream_bytes
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.filetypes.registry import type_of
 from pocketleaf.model import Location, Node, NodeType
@@ -23,7 +23,7 @@ def open_member(file: File, member: str) -> File:
     if len(paths) > MAX_DEPTH:
         raise Unreadable(f"It is packed more than {MAX_DEPTH} levels deep.")
     for path in paths:
-        file = _unpack(file, path)
+        file = _Container(file).open(path)
     return file
 
 
@@ -47,15 +47,20 @@ def describe(request: ViewRequest) -> PackedFile | None:
     return PackedFile(name, back, request.urls.raw(location, member=member, download=1))
 
 
-def _unpack(container: File, path: str) -> File:
-    location = Location(container.location.source, path)
-    read_member = type_of(container).read_member
-    data = read_member(container, path) if read_member else None
-    if data is None:
-        raise NotFound(f"{container.location.name} holds no file called {path}.")
-    version = f"{container.node.version}-{container.location}"
-    node = Node(location.name, NodeType.FILE, len(data), container.node.modified, version)
-    return File(location, node, MemoryOrigin(data, partial(_unpack, container)))
+@dataclass(frozen=True)
+class _Container(FileOrigin):
+    file: File
+
+    def open(self, path: str) -> File:
+        outer = self.file
+        location = Location(outer.location.source, path)
+        read_member = type_of(outer).read_member
+        data = read_member(outer, path) if read_member else None
+        if data is None:
+            raise NotFound(f"{outer.location.name} holds no file called {path}.")
+        version = f"{outer.node.version}-{outer.location}"
+        node = Node(location.name, NodeType.FILE, len(data), outer.node.modified, version)
+        return File(location, node, partial(stream_bytes, data), self)
 
 
 @dataclass(frozen=True)

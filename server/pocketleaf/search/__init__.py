@@ -1,6 +1,6 @@
 """This package finds entries by word and by meaning. Other packages import only the names below.
 
-The names in `_HEAVY` load NumPy and Whoosh, so the server imports them only when it first needs them.
+Each is imported at first use: the server starts without NumPy and Whoosh, and the worker parses no queries.
 """
 # Every import here is an export.
 # mypy: implicit-reexport
@@ -10,16 +10,15 @@ import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from pocketleaf.search.analyzer import TOKEN, UNSPACED, analyze, fold
-from pocketleaf.search.english import STOP_WORDS, roots, stem
-from pocketleaf.search.highlighting import Highlighter
-from pocketleaf.search.query import Query, format_filter, parse_query
-from pocketleaf.search.results import Candidates, Facet, Hit, Results, Snippet
-
 # Whoosh predates these warnings, and raises them when an install has left it to be compiled on first use.
 warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*whoosh")
 
-_HEAVY = {
+_EXPORTS = {
+    "analyzer": ("TOKEN", "UNSPACED", "analyze", "fold"),
+    "english": ("STOP_WORDS", "roots", "stem"),
+    "highlighting": ("Highlighter",),
+    "query": ("Query", "format_filter", "parse_query"),
+    "results": ("Candidates", "Facet", "Hit", "Results", "Snippet"),
     "searcher": ("Searcher",),
     "writer": ("IndexWriter",),
     "builders": ("Builders", "ArraySegment"),
@@ -29,8 +28,13 @@ _HEAVY = {
 }
 
 if TYPE_CHECKING:
+    from pocketleaf.search.analyzer import TOKEN, UNSPACED, analyze, fold
     from pocketleaf.search.builders import Builders
     from pocketleaf.search.codec import ArraySegment
+    from pocketleaf.search.english import STOP_WORDS, roots, stem
+    from pocketleaf.search.highlighting import Highlighter
+    from pocketleaf.search.query import Query, format_filter, parse_query
+    from pocketleaf.search.results import Candidates, Facet, Hit, Results, Snippet
     from pocketleaf.search.searcher import Searcher
     from pocketleaf.search.semantic.download import load_model
     from pocketleaf.search.semantic.model import ModelUnavailable
@@ -40,7 +44,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        for module, names in _HEAVY.items():
+        for module, names in _EXPORTS.items():
             if name in names:
                 return getattr(import_module(f"{__name__}.{module}"), name)
         raise AttributeError(name)

@@ -21,7 +21,8 @@ from pocketleaf.search.proximity import best_passages
 from pocketleaf.search.query import Query
 from pocketleaf.search.results import Candidates, Facet, Hit, Results
 from pocketleaf.search.semantic import fusion
-from pocketleaf.search.semantic.reader import QueryModel, VectorReader
+from pocketleaf.search.semantic.model import Embedding
+from pocketleaf.search.semantic.reader import VectorReader
 from pocketleaf.search.snapshot import IndexSnapshot
 from pocketleaf.search.snippets import make_snippet
 
@@ -59,9 +60,13 @@ class Searcher:
                 return Results(query)
             better = spelling.correct_spelling(scorer, query, model.embedder.has_word if model else None)
             query = better or query
+            has_meaning = model and fusion.is_embeddable(scorer, query, model.embedder)
+        # The model is slow, so no other search waits for it.
+        embedding = model.embed(query.free_text) if model and has_meaning else None
+        with self._lock:
             allowed = filters.query_mask(scorer, query)
             found = ranking.score_matches(scorer, query, allowed)
-            fused = self._fuse(scorer, query, model, found, allowed, kinds) if model else None
+            fused = self._fuse(scorer, query, embedding, found, allowed, kinds) if embedding else None
             found = fused.matches if fused else found
             matches = ranking.collapse(scorer, found)
             counts = np.bincount(scorer.snapshot.column("kind")[matches.docs]).tolist()
@@ -117,19 +122,19 @@ class Searcher:
         self,
         scorer: Bm25Scorer,
         query: Query,
-        model: QueryModel,
+        embedding: Embedding,
         found: ranking.Matches,
         allowed: Array,
         kinds: Collection[Kind],
     ) -> fusion.FusedRanking | None:
-        if self._vectors and fusion.is_embeddable(scorer, query, model.embedder):
+        if self._vectors:
             wanted = ranking.keep_kinds(scorer, ranking.collapse(scorer, found), kinds)
             top, positions = ranking.top_by_relevance(scorer, query, wanted, ranking.RERANKED)
             offsets = _offsets(scorer, query, top.docs[: fusion.TOP_BY_WORDS], positions)
             masks = [allowed, allowed & scorer.snapshot.kind_mask(kinds)] if kinds else [allowed]
             with self._vectors.sketches(scorer.snapshot) as sketches:
                 words = fusion.WordRanking(found, top, offsets)
-                return fusion.fuse(scorer, query, model.embed(query.free_text), sketches, words, masks)
+                return fusion.fuse(scorer, query, embedding, sketches, words, masks)
         return None
 
     def _latest_snapshot(self) -> IndexSnapshot:

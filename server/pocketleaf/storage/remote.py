@@ -70,7 +70,7 @@ class RemoteStore(Store):
                 with self._limiter.slot(), self._explained(path):
                     chunk = next(chunks, None)
 
-    def writer(self) -> Writer:
+    def _writer(self) -> Writer:
         return cast(Writer, _RemoteWriter(self._backend, self._settings))
 
     def check(self) -> None:

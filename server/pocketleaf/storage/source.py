@@ -1,10 +1,10 @@
-"""A store with the rules of what may be seen. Everything above reads files through this."""
+"""A `Source` is a store with the rules of what may be seen. Everything above reads files through it."""
 
 from collections.abc import Generator, Iterable
-from contextlib import closing
+from functools import partial
 from pathlib import Path
 
-from pocketleaf.content.file import File
+from pocketleaf.content.file import File, FileOrigin
 from pocketleaf.errors import NotFound, Refused
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.settings import SourceSettings
@@ -13,17 +13,14 @@ from pocketleaf.storage.store import Store
 from pocketleaf.storage.visibility import SMALL_FILE_BYTES, AllowList, Visibility, is_private_key
 
 
-class Source:
-    def __init__(self, settings: SourceSettings, store: Store, private: Iterable[Path] = ()) -> None:
+class Source(FileOrigin):
+    def __init__(self, settings: SourceSettings, store: Store, private: Iterable[Path]) -> None:
         self.name = settings.source_name
         self.settings = settings
         self.store = store
+        self.root_parts = store.root_parts
         self.visibility = Visibility(store.root_parts, settings.ignore, _inside(store.local_root, private))
         self._allowed = AllowList(settings.only)
-
-    @property
-    def root_parts(self) -> tuple[str, ...]:
-        return self.store.root_parts
 
     def list(self, path: str) -> list[Node]:
         real = self._visible_path(path)
@@ -41,20 +38,28 @@ class Source:
         return self.file(path, self.stat(path))
 
     def file(self, path: str, node: Node) -> File:
-        """A file that `list` or `stat` has just told of."""
+        """Return a file that `list` or `stat` has just described."""
         if node.type is not NodeType.FILE:
             raise Refused(f"{path or self.name} is not a regular file, so it is not opened.")
-        return File(Location(self.name, path), node, self if node.size > SMALL_FILE_BYTES else _Small(self))
+        stream = self.stream if node.size > SMALL_FILE_BYTES else self._stream_small
+        return File(Location(self.name, path), node, partial(stream, path), self)
 
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         return self.store.stream(self._visible_path(path), start, end)
 
     def may_hold(self, path: str, *, folder: bool = False) -> bool:
-        """Whether a file at this path would be seen."""
+        """Tell whether a file at this path would be seen."""
         return not self.visibility.hides(path) and self._allowed.allows(path, folder=folder)
 
+    def _stream_small(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
+        """Read a small file whole, so that no range can step around the check for a private key."""
+        data = b"".join(self.stream(path, 0, SMALL_FILE_BYTES))
+        if is_private_key(data):
+            raise Refused(f"{path} is a private key, so it is not shown.")
+        yield data[start:end]
+
     def _visible_path(self, path: str) -> str:
-        """A harmless name may be a link to a secret, so both names have to be visible."""
+        """Resolve a path. A harmless name may be a link to a secret, so both names have to be visible."""
         if self.visibility.hides(path):
             raise missing(path)
         real = self.store.real_path(path)
@@ -72,27 +77,6 @@ class Source:
 
     def _hides_node(self, path: str, node: Node) -> bool:
         return self.visibility.hides_node(path, node) or not self._allowed.allows(path, folder=node.is_folder)
-
-
-class _Small:
-    """Reads a small file whole, so that no range can step around the check for a private key."""
-
-    def __init__(self, source: Source) -> None:
-        self.root_parts = source.root_parts
-        self._source = source
-
-    def list(self, path: str) -> list[Node]:
-        return self._source.list(path)
-
-    def open(self, path: str) -> File:
-        return self._source.open(path)
-
-    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
-        with closing(self._source.stream(path, 0, SMALL_FILE_BYTES)) as chunks:
-            data = b"".join(chunks)
-        if is_private_key(data):
-            raise Refused(f"{path} is a private key, so it is not shown.")
-        yield data[start:end]
 
 
 def _inside(root: Path | None, paths: Iterable[Path]) -> list[str]:

@@ -51,8 +51,8 @@ class Store(ABC):
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         """Yield the bytes from `start` up to `end`. Closing the generator frees the connection."""
 
-    def writer(self) -> Writer:
-        """Return the store's writer, without any I/O."""
+    def _writer(self) -> Writer:
+        """Return the store's writer, without any I/O. Only `library.writing` calls this, after its checks."""
         raise Refused("This kind of source can't be written to.")
 
     def real_path(self, path: str) -> str:

@@ -3,17 +3,15 @@
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 
-from pocketleaf.content.file import File
+from pocketleaf.content.file import File, FileOrigin
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Location, Node, NodeType, SourceName
 from pocketleaf.storage.failures import missing
 from pocketleaf.storage.source import Source
 
 
-class Subtree:
+class Subtree(FileOrigin):
     """It reads like a source of its own. A single file is the only one in its root."""
-
-    root_parts: tuple[str, ...] = ()
 
     def __init__(self, source: Source, place: Location, name: SourceName, *, is_folder: bool) -> None:
         """`place` has to have its links resolved. `name` stands for the source in all locations."""
@@ -57,7 +55,12 @@ class Subtree:
     def file(self, path: str, node: Node) -> File:
         with _hiding_details(path):
             whole = self._source.file(self._outer(path).path, node)
-        return File(Location(self.name, path), node, _Opened(self, whole))
+
+        def content(start: int, end: int) -> Generator[bytes, None, None]:
+            with _hiding_details(path):
+                yield from whole.stream(start, end)
+
+        return File(Location(self.name, path), node, content, self)
 
     def _holds(self, path: str) -> bool:
         shared = self._place.path
@@ -68,18 +71,6 @@ class Subtree:
             return node.type is not NodeType.OTHER and (not node.link or bool(self._outer(location.path)))
         except NotFound:
             return False
-
-
-class _Opened:
-    def __init__(self, subtree: Subtree, whole: File) -> None:
-        self.root_parts = subtree.root_parts
-        self.open = subtree.open
-        self.list = subtree.list
-        self._whole = whole
-
-    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
-        with _hiding_details(path):
-            yield from self._whole.stream(start, end)
 
 
 @contextmanager

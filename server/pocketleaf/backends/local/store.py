@@ -59,7 +59,7 @@ class LocalStore(Store):
             root = os.path.realpath(self.local_root)
             return names.from_disk(self._resolve(path).removeprefix(root).lstrip("/"))
 
-    def writer(self) -> LocalWriter:
+    def _writer(self) -> LocalWriter:
         return LocalWriter(self.local_root)
 
     def commits(self, path: str, max_bytes: int) -> Sequence[FileCommit]:

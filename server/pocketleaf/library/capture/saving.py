@@ -16,7 +16,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.capture import destinations, layouts
 from pocketleaf.library.capture.destinations import CaptureKind
 from pocketleaf.library.capture.layouts import CapturedText
-from pocketleaf.library.writing import organising, places
+from pocketleaf.library.writing import organising
 from pocketleaf.model import Location
 from pocketleaf.state.captures import CaptureProgress, Captures
 
@@ -65,7 +65,7 @@ def _save_photo(access: Access, capture: Capture, folder: Location, number: int)
     photo, captures = capture.photos[number], Captures(access.grant)
     key = _key(capture, number, photo.name, photo.content.size)
     progress = captures.get(key)
-    if progress and (progress.held_before is None or places.to_write(access, progress.location).node()):
+    if progress and (progress.held_before is None or writing.exists(access, progress.location)):
         return progress.location
     # A phone calls every photo image.jpg.
     ending = re.search(r"\.[A-Za-z0-9]{2,5}$", photo.name)

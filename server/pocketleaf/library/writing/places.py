@@ -4,6 +4,7 @@ import os
 import posixpath
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
@@ -30,7 +31,7 @@ class Place:
 
     @property
     def writer(self) -> Writer:
-        return self.source.store.writer()
+        return self.source.store._writer()  # noqa: SLF001 (the one way to a Writer)
 
     def locked(self, *others: "Place") -> AbstractContextManager[None]:
         """Keep other writers from these places, from the last check of a version until the change is made."""
@@ -81,7 +82,8 @@ class Place:
                 self.writer.remove_folder(self.path)
 
     def file(self, node: Node) -> File:
-        return File(self.location, node, _Unfiltered(self.source))
+        """Return the file, even a hidden one, so that the trash can be read too."""
+        return File(self.location, node, partial(self.source.store.stream, self.path), self.source)
 
     def small_content(self, node: Node | None) -> bytes | None:
         if not node or node.type is not NodeType.FILE or node.size > MAX_TEXT_BYTES:
@@ -110,15 +112,6 @@ class Place:
             self.writer.keep_folder(self.path)
 
 
-class _Unfiltered:
-    """It reads from a source without hiding anything, so that the trash can be read too."""
-
-    def __init__(self, source: Source) -> None:
-        self.root_parts = source.root_parts
-        self.open = source.open
-        self.stream = source.store.stream
-
-
 def to_write(
     access: Access, location: Location, *, folder: bool | None = False, follow: bool = True
 ) -> Place:
@@ -136,6 +129,16 @@ def to_write(
     path = _real(source, location.path) if follow else _beneath_real(source, location.path)
     _require_visible(source, path, folder)
     return Place(source, path, access.locks)
+
+
+def require_writable(access: Access, location: Location) -> Source:
+    """Check that a file may be written, and return its source, which can only be read."""
+    return to_write(access, location).source
+
+
+def exists(access: Access, location: Location) -> bool:
+    """Tell whether something is at a location that may be written."""
+    return to_write(access, location).node() is not None
 
 
 def _require_visible(source: Source, path: str, folder: bool | None) -> None:

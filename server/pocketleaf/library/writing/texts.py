@@ -14,6 +14,8 @@ from pocketleaf.storage.writer import Content
 
 # How often a change is worked out again when another program gets in between.
 ATTEMPTS = 5
+# A store is parsed several times over for one decision, and kept twice for its undo.
+MAX_REWRITTEN_BYTES = 16 * 1024 * 1024
 _LIMIT = f"{MAX_TEXT_BYTES // 2**20} MB"
 
 
@@ -66,6 +68,25 @@ def change_text(
                     raise
             else:
                 return spelling.with_content(data)
+
+
+def rewrite(access: Access, location: Location, change: Callable[[Editable], bytes]) -> tuple[bytes, bytes]:
+    """Change a file and return its bytes before and after. `change` is repeated if the file changes."""
+    place = places.to_write(access, location)
+    for _ in range(ATTEMPTS):
+        file = place.source.open(location.path)
+        if file.size > MAX_REWRITTEN_BYTES:
+            raise Unreadable(f"{location.name} has more than {MAX_REWRITTEN_BYTES >> 20} MB.")
+        current = Editable.of(file.read(0, file.size), location.name)
+        data = change(current)
+        try:
+            if data != current.data:
+                before = None if file.text_is_partial else current.data
+                saving.put(access, place, Content([data], len(data)), file.node, before)
+        except Conflict:
+            continue
+        return current.data, data
+    raise Conflict(f"{location.name} keeps changing, so nothing was done. Try again in a moment.")
 
 
 def _read(access: Access, location: Location) -> tuple[Node | None, Editable]:

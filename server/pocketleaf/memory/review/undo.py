@@ -100,7 +100,7 @@ def _reverse(access: Access, write: FileWrite) -> None:
     except NotFound:
         file = None
     if file and before is not None and after is not None:
-        rewrites.rewrite(access, location, lambda now: _reversed_in(access, location, now, before, after))
+        writing.rewrite(access, location, lambda now: _reversed_in(access, location, now, before, after))
     elif file and file.read(0, file.size) != (before if after is None else after):
         raise _overtaken(location)
     elif file and after is not None:

@@ -29,25 +29,29 @@ class VectorReader:
         self._store = VectorStore(folder)
         self._inode: int | None = None
         self._sketches: Sketches | None = None
-        self._stored_model: tuple[str, str] | None = None
-        self._loaded: QueryModel | None = None
+        # Only the latest, by its fingerprint and folder.
+        self._models: dict[tuple[str, str], QueryModel | None] = {}
         self._lock = threading.Lock()
 
     def model(self) -> QueryModel | None:
-        """Return the model that made the vectors, or None until the worker has it."""
+        """Return the model that made the vectors, or None until it is loaded. One caller loads it."""
         with self._lock:
             self._reopen_if_replaced()
             try:
                 stored = self._store.model()
-                if stored and stored != self._stored_model:
-                    self._stored_model, self._loaded = stored, None
-                    model = EmbeddingModel(Path(stored[1]))
-                    self._loaded = QueryModel(model, lru_cache(CACHED_QUERIES)(model.embed))
             except (VectorsDamaged, sqlite3.Error):
                 return None
-            except ModelUnavailable as error:
-                log.warning("Searching by words alone: %s", error)
-            return self._loaded if stored else None
+            if not stored:
+                return None
+            if stored in self._models:
+                return self._models[stored]
+            models = self._models = {stored: None}
+        try:
+            model = EmbeddingModel(Path(stored[1]))
+            models[stored] = QueryModel(model, lru_cache(CACHED_QUERIES)(model.embed))
+        except ModelUnavailable as error:
+            log.warning("Searching by words alone: %s", error)
+        return models[stored]
 
     @contextmanager
     def sketches(self, snapshot: IndexSnapshot) -> Iterator[Sketches]:

@@ -5,7 +5,7 @@ from functools import partial
 from markupsafe import Markup
 from starlette.responses import Response
 
-from pocketleaf.content.file import File, MemoryOrigin
+from pocketleaf.content.file import File, stream_bytes
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
 from pocketleaf.errors import Offline
 from pocketleaf.library import outages, search
@@ -25,7 +25,7 @@ def show_saved_copy(visit: Visit, location: Location, error: Offline) -> Respons
     prose = Prose(
         ViewRequest(
             # Without its source, so that nothing waits for what a note embeds.
-            File(location, node, MemoryOrigin()),
+            File(location, node, partial(stream_bytes, b"")),
             visit.urls,
             find=search.finder(searched, visit.now) if searched else None,
             files_named=partial(visit.access.catalog.tree.named, location.source),

@@ -12,7 +12,7 @@ from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.errors import BadInput, NotFound, PocketleafError
 from pocketleaf.library import writing
 from pocketleaf.library.status import wait_until_idle
-from pocketleaf.library.writing import editing, organising, places
+from pocketleaf.library.writing import editing, organising
 from pocketleaf.library.writing.editing import Clash
 from pocketleaf.model import Node, NodeType
 from pocketleaf.rendering.view import ViewRequest
@@ -24,7 +24,7 @@ MAX_BODY = 10 * MAX_TEXT_BYTES
 
 
 def show_editor(visit: Visit) -> Response:
-    places.to_write(visit.access, visit.location)
+    writing.require_writable(visit.access, visit.location)
     try:
         current = writing.read_text(visit.access, visit.location)
     except NotFound:
@@ -59,7 +59,7 @@ def save(visit: Visit) -> Response:
 def preview(visit: Visit) -> Response:
     location = visit.location
     node = Node(location.name, NodeType.FILE, modified=visit.now.timestamp())
-    source = places.to_write(visit.access, location).source
+    source = writing.require_writable(visit.access, location)
     draft = source.file(location.path, node).with_content(visit.form.get("text", "").encode())
     named = partial(visit.access.catalog.tree.named, location.source)
     view = previews.render(ViewRequest(draft, visit.urls, {}, files_named=named))

@@ -149,7 +149,7 @@ class DecisionTransaction:
 
     def write(self, location: Location, change: Callable[[Editable], bytes]) -> None:
         with self._recording_changes(location):
-            self._writes.append((location, *rewrites.rewrite(self.access, location, change), None))
+            self._writes.append((location, *writing.rewrite(self.access, location, change), None))
 
     def create(self, location: Location, data: bytes) -> None:
         with self._recording_changes(location):

@@ -1,22 +1,28 @@
 """The server observes a file itself, without the worker, before a decision and around a write."""
 
+from __future__ import annotations
+
 import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
-from pocketleaf.content.file import File
+from pocketleaf.content.file import File, stream_bytes
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.formats import document, format_of, transcripts
-from pocketleaf.library.access import Access
-from pocketleaf.library.core import FileChange
 from pocketleaf.memory.review.observe import updates
 from pocketleaf.memory.review.observe.file import FileObservation, is_versioned
 from pocketleaf.memory.review.observe.source import SourceObserver
 from pocketleaf.memory.review.tables import ReviewStore, ReviewTables
 from pocketleaf.memory.review.tracked import TrackedEntry, is_reviewed
 from pocketleaf.model import Entry, Location, Node, NodeType
+
+if TYPE_CHECKING:  # The worker imports this package, and has no use for the library.
+    from pocketleaf.library.access import Access
+    from pocketleaf.library.core import FileChange
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +33,7 @@ def observer_of(access: Access, source: str) -> SourceObserver:
 
 def file_with_content(access: Access, location: Location, data: bytes, modified: float | None = None) -> File:
     node = Node(location.name, NodeType.FILE, len(data), modified or time.time())
-    return File(location, node, access.source(location.source)).with_content(data)
+    return File(location, node, partial(stream_bytes, data), access.source(location.source))
 
 
 def read_entries(file: File) -> list[Entry]:
