@@ -2,7 +2,6 @@
 // The server joins these modules into one classic script, which every browser can register.
 import { fetchInBackground, notifyPages, responseOrNull } from "./network.js";
 import { CAPTURE, describeOutbox, discardCapture, OUTBOX, retryCapture, sendOrQueueCapture, sendOutbox } from "./outbox.js";
-import { createQueue } from "./queue.js";
 import { COPIES, clearCopies, dropCopy, followPlan, readIndex } from "./saved-pages.js";
 import { SAVED_PICTURES, saveCopy, savedPage, savedPicture } from "./saved-pages.js";
 import { ASSETS, LIMIT_BYTES, SCOPE, VERSION } from "./settings.js";
@@ -10,7 +9,6 @@ import { ASSETS, LIMIT_BYTES, SCOPE, VERSION } from "./settings.js";
 const SHELL = `shell ${SCOPE} ${VERSION}`;
 const STATIC = `${SCOPE}static/${VERSION}/`;
 const OFFLINE = `${SCOPE}offline`;
-const queueRefresh = createQueue();
 
 self.addEventListener("install", (event) => {
   // A proxy's sign-in page must not be kept as the offline page.
@@ -65,7 +63,7 @@ self.addEventListener("fetch", (event) => {
 
 // Sends the outbox and updates the saved pages. Resolves to false if the server could not be reached.
 const refresh = (shown) =>
-  queueRefresh(async () => {
+  navigator.locks.request(SHELL, async () => {
     // A page that was on its way while this worker took over, as after signing in, was missed then.
     await self.clients.claim();
     const response = await fetchInBackground(`${SCOPE}offline/plan`, { cache: "no-store" });

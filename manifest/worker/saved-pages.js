@@ -1,6 +1,5 @@
 // Saved copies of pages belong to one version of the app and to one reader, which is an account with its rights.
 import { fetchInBackground } from "./network.js";
-import { createQueue } from "./queue.js";
 import { LIMIT_BYTES, SCOPE, VERSION } from "./settings.js";
 
 export const COPIES = `copies ${SCOPE} ${VERSION}`;
@@ -9,7 +8,6 @@ const INDEX = `${SCOPE}offline/index`;
 export const SAVED_PICTURES = `${SCOPE}offline/rendition/`;
 const MAX_RECENT_PAGES = 200;
 const MAX_PICTURES_OF_A_PAGE = 40;
-const queueIndexChange = createQueue();
 
 // These options change where a page starts or what it marks, not what it is.
 const keyOf = (address) => {
@@ -20,11 +18,11 @@ const keyOf = (address) => {
 
 const fromCopies = (key) => caches.match(key, { cacheName: COPIES, ignoreVary: true });
 export const readIndex = async () => (await fromCopies(INDEX))?.json() ?? { reader: null, pages: {} };
-export const clearCopies = () => queueIndexChange(() => caches.delete(COPIES));
+export const clearCopies = () => navigator.locks.request(COPIES, () => caches.delete(COPIES));
 
 // `change` gets the pages by key, and the cache. What is then past the limit, which counts the index too, is dropped.
 const changeCopies = (reader, change) =>
-  queueIndexChange(async () => {
+  navigator.locks.request(COPIES, async () => {
     let index = await readIndex();
     if (index.reader !== reader) {
       await caches.delete(COPIES);

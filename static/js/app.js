@@ -1,6 +1,5 @@
 // The script of every page. The server replaces each line below with the file that it names, so that the
 // shell costs one request. Modules outside shell/ are loaded on demand, and import the shell from here.
-export * from "./shell/dom.js";
 export * from "./shell/page.js";
 export * from "./shell/toast.js";
 export * from "./shell/clipboard.js";
@@ -9,11 +8,7 @@ export * from "./shell/service-worker.js";
 export * from "./shell/list-position.js";
 export * from "./shell/columns.js";
 import "./shell/loader.js";
-import "./shell/time-zone.js";
 import "./shell/navigation.js";
 import "./shell/keyboard.js";
-import "./shell/sign-out.js";
-import "./shell/install-prompt.js";
-import "./shell/code-blocks.js";
-import "./shell/reading-options.js";
-import "./shell/preview-position.js";
+import "./shell/device.js";
+import "./shell/reader.js";

@@ -1,6 +1,5 @@
 // A long file is shown in chunks. More of them load in place, in both directions, and a log can be followed.
-import { on, onContent, swapFromPage } from "../app.js";
-import { scrollParent } from "./scroll-parent.js";
+import { on, onContent, scrollParent, swapFromPage } from "../app.js";
 
 const FOLLOW_MS = 2000;
 const chunksOf = (control) => control.closest(".preview").querySelector("[data-chunks]");

@@ -1,6 +1,6 @@
 // A player remembers its position, plays a folder in order, and says when the browser can't play a file.
 import { onContent } from "../app.js";
-import { readPositions, savePosition } from "./saved-positions.js";
+import { readPositions, savePosition } from "./bookmark.js";
 
 const KEY = "leaf:positions";
 // A position this near to the start or the end is not worth returning to.

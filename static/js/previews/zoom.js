@@ -1,6 +1,5 @@
 // Photos and the pages of a PDF can be zoomed, and then get sharper pictures.
-import { on, onContent } from "../app.js";
-import { scrollParent } from "./scroll-parent.js";
+import { on, onContent, scrollParent } from "../app.js";
 
 // The browser picks from `srcset` by `sizes`, and knows nothing of a zoom.
 const sharpen = () => {

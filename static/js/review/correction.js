@@ -15,7 +15,3 @@ on("focusin", "#corrected:not([data-entered])", (field) => {
   field.dataset.entered = "";
   if (!field.required) field.setSelectionRange(field.value.length, field.value.length);
 });
-
-on("keydown", ".correction", (form, event) => {
-  if ((event.ctrlKey || event.metaKey) && event.key === "Enter") form.requestSubmit();
-});

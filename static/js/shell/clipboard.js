@@ -1,5 +1,5 @@
 // A `data-copy` button copies the address that it holds; a `data-copy-lines` button, the text before it.
-import { on } from "./dom.js";
+import { on } from "./page.js";
 import { toast } from "./toast.js";
 
 // Returns whether the text was copied. Plain http has no clipboard API, so there the element from

@@ -1,7 +1,6 @@
 // A desktop shows a list and a pane side by side. Each has a real page's content, and the address is the pane's.
-import { onContent, onLinkClick } from "./dom.js";
+import { onContent, onLinkClick, updateHistory, wideScreen } from "./page.js";
 import { listUrl, restoreListPosition, setListUrl } from "./list-position.js";
-import { updateHistory, wideScreen } from "./page.js";
 import { htmx, swapFromPage } from "./swap.js";
 
 const list = document.getElementById("list");

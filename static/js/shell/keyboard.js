@@ -1,7 +1,6 @@
 // These are the keyboard shortcuts of every signed-in page. The sheet "Keys" lists them.
-import { isTyping } from "./dom.js";
+import { basePath, isTyping, on, wideScreen } from "./page.js";
 import { listRows } from "./list-position.js";
-import { basePath, wideScreen } from "./page.js";
 
 const focusRow = (step) => {
   const rows = listRows();
@@ -29,4 +28,7 @@ document.addEventListener("keydown", (event) => {
   if (!shortcut || isTyping(event) || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   shortcut();
+});
+on("keydown", "form:is(.correction, .capture)", (form, { key, ctrlKey, metaKey }) => {
+  if ((ctrlKey || metaKey) && key === "Enter") form.requestSubmit();
 });

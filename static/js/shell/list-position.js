@@ -1,6 +1,5 @@
 // Back returns to the same row: the address holds how many rows were loaded, the history where the row stood.
-import { on } from "./dom.js";
-import { navigationType, updateHistory } from "./page.js";
+import { navigationType, on, updateHistory } from "./page.js";
 
 export const listRows = () => [...document.querySelectorAll("#list [data-row]")];
 

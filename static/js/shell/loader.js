@@ -1,6 +1,5 @@
 // `data-needs` names modules under static/js, which then load only on pages that have such an element.
-import { createElement, on, onContent } from "./dom.js";
-import { staticPath } from "./page.js";
+import { createElement, on, onContent, staticPath } from "./page.js";
 
 const { nonce } = document.querySelector("script[nonce]");
 const requestedModules = new Set();

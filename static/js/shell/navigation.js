@@ -1,7 +1,6 @@
 // These links go back, reload, or leave no step in the history. An installed app has no buttons for that.
 import { reloadList } from "./columns.js";
-import { onContent, onLinkClick } from "./dom.js";
-import { navigationType } from "./page.js";
+import { navigationType, onContent, onLinkClick } from "./page.js";
 
 onLinkClick("[data-back]", (_, event) => {
   const cameFromHere = history.length > 1 && document.referrer.startsWith(location.origin);

@@ -1,7 +1,59 @@
-// These say where the app is served, how wide the window is, and how this page was reached.
+// These helpers tell where the page is served and how it was reached, listen to it, and build elements.
 export const { base: basePath, static: staticPath } = document.documentElement.dataset;
 export const wideScreen = matchMedia("(min-width: 1000px)");
 export const navigationType = performance.getEntriesByType("navigation")[0]?.type;
 
 // Adds to the state of the current history entry, and changes its address if one is given.
 export const updateHistory = (state, url) => history.replaceState({ ...history.state, ...state }, "", url);
+
+// Handles an event on whatever matches the selector, now or later, unless it was handled already.
+export const on = (type, selector, handle) =>
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element && !event.defaultPrevented) handle(element, event);
+  });
+
+// Handles a click on a link, but leaves one that asks for a new tab to the browser.
+export const onLinkClick = (selector, handle) =>
+  on("click", selector, (link, event) => {
+    if (!(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) handle(link, event);
+  });
+
+// Runs now, and again whenever htmx has swapped a part of the page.
+export const onContent = (handle) => {
+  handle();
+  document.addEventListener("htmx:after:swap", () => handle());
+};
+
+// Returns whether a key was pressed in a field, where it is text and not a shortcut.
+export const isTyping = ({ target }) => Boolean(target.closest("input, textarea, select, [contenteditable]"));
+
+// Returns what the action returns, or null if it throws, as storage does when it is full or switched off.
+export const tryOrNull = (action) => {
+  try {
+    return action();
+  } catch {
+    return null;
+  }
+};
+
+export const createElement = (tag, properties, ...children) => {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+};
+
+// Returns what scrolls an element up and down: the pane on a desktop, the document on a phone.
+export const scrollParent = (element) => {
+  if (!element) return document.scrollingElement;
+  const scrolls = /auto|scroll/.test(getComputedStyle(element).overflowY);
+  return scrolls && element.scrollHeight > element.clientHeight + 1 ? element : scrollParent(element.parentElement);
+};
+
+// Scrolls an element to the middle of the screen, and opens each closed <details> around it.
+export const reveal = (element, inline) => {
+  for (let outer = element.parentElement; outer; outer = outer.parentElement) {
+    if (outer.matches("details")) outer.open = true;
+  }
+  element.scrollIntoView({ block: "center", inline });
+};

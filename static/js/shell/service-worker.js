@@ -1,6 +1,5 @@
 // The page registers the service worker, tells it when to catch up with the server, and shows what it reports.
-import { createElement } from "./dom.js";
-import { basePath, staticPath } from "./page.js";
+import { basePath, createElement, staticPath } from "./page.js";
 import { offerReload, toast } from "./toast.js";
 
 const { serviceWorker } = navigator;

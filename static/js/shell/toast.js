@@ -1,5 +1,5 @@
 // A toast is a short message at the bottom of the screen. One with a button stays longer.
-import { createElement } from "./dom.js";
+import { createElement } from "./page.js";
 
 export const toast = (text, label, action) => {
   const box = createElement("div", {}, createElement("span", {}, text));

@@ -54,9 +54,6 @@ form.addEventListener("submit", async (event) => {
   }
 });
 form.addEventListener("input", update);
-form.addEventListener("keydown", (event) => {
-  if ((event.ctrlKey || event.metaKey) && event.key === "Enter") form.requestSubmit();
-});
 on("click", ".kinds input", (chosen, event) => event.detail && chosen.value !== "photo" && text.focus());
 
 for (const folders of form.querySelectorAll("select")) {

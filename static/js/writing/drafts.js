@@ -1,5 +1,5 @@
 // A draft keeps what is being typed on this device until the server has it.
-import { basePath } from "../app.js";
+import { basePath, tryOrNull } from "../app.js";
 
 export class Draft {
   #key;
@@ -12,11 +12,7 @@ export class Draft {
   }
 
   read() {
-    try {
-      return JSON.parse(localStorage.getItem(this.#key));
-    } catch {
-      return null;
-    }
+    return tryOrNull(() => JSON.parse(localStorage.getItem(this.#key)));
   }
 
   // Null removes the draft. Returns false if the browser has no room for it.

@@ -1,5 +1,5 @@
-// These requests change files and are answered in JSON. A location is "source/path".
-import { basePath } from "../app.js";
+// These requests change files and are answered in JSON. A path starts with the name of its source.
+import { basePath, tryOrNull } from "../app.js";
 
 export const urlFor = (route, path) => `${basePath}/${route}/${path.split("/").map(encodeURIComponent).join("/")}`;
 export const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1);
@@ -11,17 +11,9 @@ const STATUS_MESSAGES = {
   413: "This is too large for the server or its proxy.",
 };
 
-const parseJson = (text) => {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
-};
-
 // Returns an Error with a message for the person, the `status` (0 if nothing answered), and the answer's fields.
 export const requestError = (status, text) => {
-  const answer = status === 401 ? null : parseJson(text);
+  const answer = status === 401 ? null : tryOrNull(() => JSON.parse(text));
   const message = answer?.error ?? STATUS_MESSAGES[status] ?? `The server answered with error ${status}.`;
   return Object.assign(new Error(message), answer, { status });
 };
@@ -35,7 +27,7 @@ export const send = async (method, url, fields) => {
   // A proxy's sign-in page must never count as success, whether it redirects there or sends it in place.
   if (response.type === "opaqueredirect" || (response.ok && /^\s*<(!doctype|html)/i.test(text))) throw requestError(401);
   if (!response.ok) throw requestError(response.status, text);
-  return parseJson(text);
+  return tryOrNull(() => JSON.parse(text));
 };
 
 // Shows an error in a form's `data-problem`, or hides that if there is none.

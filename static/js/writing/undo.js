@@ -15,7 +15,7 @@ export const reloadWithMessage = (message, undo = [], url = null) => {
   else location.reload();
 };
 
-export const finishChange = (...outcome) => waitForCatalog().then(() => reloadWithMessage(...outcome));
+export const finishChange = (...given) => waitForCatalog().then(() => reloadWithMessage(...given));
 
 const undoChange = async (requests) => {
   let renamedTo;

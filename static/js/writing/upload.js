@@ -14,7 +14,7 @@ let jobs = [];
 const summary = createElement("b", { role: "status" });
 const bar = createElement("progress", { ariaLabel: "Upload" });
 const list = createElement("ul");
-const buttons = createElement("div", { className: "pair" });
+const buttons = createElement("div", { className: "button-row" });
 const panel = createElement("section", { className: "uploads", ariaLabel: "Uploads" }, summary, bar, list, buttons);
 
 const jobsIn = (...states) => jobs.filter((job) => states.includes(job.state));
