@@ -1,4 +1,4 @@
-"""Keeps a long-running process small."""
+"""This module keeps the memory use of a long-running process small."""
 
 import ctypes
 import os
@@ -7,16 +7,19 @@ import sys
 _MAX_ARENAS = -8  # glibc's M_ARENA_MAX
 
 
-def start_small() -> None:
-    """Call it before any thread starts. Processes started later inherit the limit on NumPy."""
+def limit_memory() -> None:
+    """Limit NumPy's threads and glibc's heaps. Call it before any thread starts.
+
+    Processes that start later inherit the limit on NumPy.
+    """
     # No array here is large enough to gain from NumPy's pool of threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Each thread would keep a heap of its own, though the interpreter runs one at a time.
     _call_glibc("mallopt", _MAX_ARENAS, 1)
 
 
-def give_back() -> None:
-    """Returns freed memory to the system, which glibc rarely does by itself."""
+def release_memory() -> None:
+    """Return freed memory to the system, which glibc rarely does by itself."""
     _call_glibc("malloc_trim", 0)
 
 

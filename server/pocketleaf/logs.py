@@ -1,17 +1,17 @@
-"""One line per event, on standard error."""
+"""This module logs one line for each event, to standard error."""
 
 import logging
 
 
-class OneLine(logging.Formatter):
+class OneLineFormatter(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
-        """A file's name may hold a line break or a terminal's commands, and must not pass for an event."""
+        """Escape control characters, as a file's name may hold some and must not pass for an event."""
         line = super().formatMessage(record).rstrip()
         return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
 
 
 def to_stderr() -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(OneLine("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    handler.setFormatter(OneLineFormatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     logging.getLogger("pocketleaf").setLevel(logging.INFO)

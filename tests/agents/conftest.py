@@ -1,4 +1,4 @@
-"""One server for all these tests, so each speaks of things that no other does."""
+"""These tests share one server, so each uses words that no other does."""
 
 import json
 from datetime import UTC, datetime, timedelta
@@ -97,5 +97,5 @@ def memory_server(tmp_path_factory):
 
 @pytest.fixture
 def agent(memory_server, request):
-    """With a name of its own, as outcomes count for an origin."""
+    """Return an agent with a name of its own, as outcomes count for an origin."""
     return Agent(memory_server, request.node.name[:80])

@@ -21,7 +21,7 @@ def operations(description):
     return {(method.upper(), path) for path in paths for method in paths[path] if method != "parameters"}
 
 
-def test_it_is_valid_and_has_exactly_the_routes(description):
+def test_openapi_is_valid_and_has_exactly_the_routes(description):
     routed = {
         (method, re.sub(r":\w+}", "}", route.path).rstrip("/"))
         for route in ROUTES
@@ -34,7 +34,7 @@ def test_it_is_valid_and_has_exactly_the_routes(description):
     assert description["components"]["schemas"]["Kind"]["enum"] == list(Kind)
 
 
-def test_every_operation_answers_as_it_says(description, memory_server):
+def test_every_reply_matches_its_schema(description, memory_server):
     registry, called = Registry().with_resource("api", DRAFT202012.create_resource(description)), set()
 
     def call(method, template, target="", **options):

@@ -1,4 +1,4 @@
-"""The example in the docs, with Ollama's real client and a scripted model."""
+"""This runs the example in the docs, with Ollama's real client and a scripted model."""
 
 import json
 import os
@@ -15,7 +15,7 @@ EXAMPLE = re.search(
 
 
 class Model(BaseHTTPRequestHandler):
-    """Remembers one thing, then answers with all that it was told."""
+    """This model remembers one thing, then answers with all that it was told."""
 
     def do_POST(self):
         messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]

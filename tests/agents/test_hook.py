@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 import trustme
 
+from tests.support.files import write
 from tests.support.server import command, eventually
 
 
@@ -21,7 +22,7 @@ def hook(url, event, token="", **env):
 
 @pytest.fixture
 def tell(agent):
-    """Sends events of one conversation, and gives what is added."""
+    """Return a function that sends one conversation's events and returns what is added."""
     session = str(uuid.uuid4())
 
     def send(prompt=None, **fields):
@@ -53,7 +54,7 @@ def test_the_command_prints_what_claude_code_expects(agent, memory_server):
 @pytest.mark.parametrize(
     ("source", "again"), [("startup", True), ("clear", True), ("resume", False), ("compact", False)]
 )
-def test_it_repeats_itself_only_after_a_fresh_start(tell, source, again):
+def test_a_memory_is_added_again_only_after_a_fresh_start(tell, source, again):
     assert "February" in tell("prune the quinces")
     assert tell("prune the quinces") == ""
     assert "February" in tell("prune the quinces", session_id=f"another {source}")
@@ -98,7 +99,7 @@ def test_a_conversation_starts_with_what_is_important_and_confirmed(agent, memor
     assert ("Never spray" in added, "Always spray" in added) == (True, False)
 
 
-def test_the_question_after_a_pasted_file_is_heard(tell):
+def test_the_question_after_a_pasted_file_is_matched(tell):
     assert "February" in tell(
         "INFO worker ready\n" * 50_000 + "Should I prune the quinces with these shears?"
     )
@@ -163,7 +164,7 @@ def test_https_is_verified_and_a_base_path_kept(tmp_path):
     assert "/leaf/api/v1/hook" in trusted
 
 
-def test_it_loads_nothing_heavy():
+def test_the_command_loads_nothing_heavy():
     arguments = [
         sys.executable,
         "-X",
@@ -179,3 +180,13 @@ def test_it_loads_nothing_heavy():
 
     assert "pocketleaf.cli.hook" in loaded
     assert loaded.isdisjoint({"argparse", "dataclasses", "http.client", "ssl", "json", "pocketleaf.settings"})
+
+
+def test_the_server_answers_the_hook_without_loading_pydantic(serve, root):
+    write(root, "CLAUDE.md", "- Oil the secateurs.\n")
+    server = serve(root, env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    assert "secateurs" in server.client.post("/api/v1/hook", json={"prompt": "oil secateurs"}).text
+    assert "pydantic" not in server.output
+    assert server.api("recall", q="secateurs")["items"]
+    assert "pydantic" in server.output

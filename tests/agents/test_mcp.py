@@ -9,7 +9,7 @@ import pytest
 from tests.support.tools import converse, ids_in, over_http, over_stdio
 
 
-def test_the_tools_are_listed_with_what_they_need(agent, memory_server):
+def test_the_tools_are_listed_with_their_required_parameters(agent, memory_server):
     async def listed():
         async with over_http(memory_server.url, agent.token) as client:
             return {tool.name: tool.input_schema["required"] for tool in (await client.list_tools()).tools}
@@ -59,7 +59,7 @@ def test_read_around_gives_the_neighbours_in_time(agent):
     assert text.index("Quarrelled") < text.index("Made up again")
 
 
-def test_a_conversation_is_read_whole_or_from_the_stretch_that_was_found(agent):
+def test_a_conversation_is_read_whole_or_from_the_part_that_was_found(agent):
     [whole] = ids_in(agent.call("recent", kind="transcript"))
     [stretch] = ids_in(agent.call("search", query="Turn5"))
     text = agent.call("read", id=whole) + agent.call("read", id=whole, page=2)
@@ -68,7 +68,7 @@ def test_a_conversation_is_read_whole_or_from_the_stretch_that_was_found(agent):
     assert ids_in(agent.call("read", id=stretch, around=True)).index(stretch) == 2
 
 
-def test_strangers_and_other_sites_are_turned_away(memory_server):
+def test_requests_without_a_token_or_from_other_sites_are_refused(memory_server):
     message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     with memory_server.stranger() as stranger:
         assert stranger.post("/mcp", json=message).status_code == 401

@@ -25,7 +25,7 @@ from tests.support.tools import Agent
         ("", {"success_rate": "often", "sample_size": 8}, "candidate"),
     ],
 )
-def test_a_skills_stage_follows_its_record(history, facts, stage):
+def test_a_skills_stage_follows_its_outcomes(history, facts, stage):
     skill = Entry(
         Location(SourceName("notes"), "SKILL.md"),
         "Skill",

@@ -23,11 +23,11 @@ def test_recall_gives_date_origin_and_trust(agent):
         '"(*',
     ],
 )
-def test_nothing_comes_back_when_nothing_fits(agent, query):
+def test_nothing_comes_back_when_nothing_matches(agent, query):
     assert agent.call("recall", query=query) == "No memory fits."
 
 
-def test_only_the_statement_that_fits_comes_out_of_a_file_of_many(agent):
+def test_only_the_matching_statement_comes_out_of_a_file_of_many(agent):
     assert agent.texts("where is the hosepipe?") == ["- The hosepipe hangs behind the potting shed."]
     assert agent.texts("sterilise the demijohns") == ["## Cider\n- Sterilise demijohns with boiling water."]
 
@@ -48,7 +48,7 @@ def test_instructions_do_not_decay(agent):
     assert old_rule["score"] == pytest.approx(new_memory["score"], abs=0.01)
 
 
-def test_importance_orders_equals(agent):
+def test_importance_breaks_ties(agent):
     for text, importance in (
         ("Canoes need varnish.", 0.1),
         ("Canoes need paddles.", 0.9),
@@ -59,7 +59,7 @@ def test_importance_orders_equals(agent):
     assert agent.texts("canoes") == ["Canoes need paddles.", "Canoes need racks.", "Canoes need varnish."]
 
 
-def test_project_and_namespace_narrow_it(agent):
+def test_project_and_namespace_filter_the_recall(agent):
     agent.remember("Trombones are tuned weekly.", project="Band")
     agent.remember("Trombones are tuned weekly.", project="school")
     agent.remember("Trombones are heavy.")
@@ -150,7 +150,7 @@ def test_a_skill_is_found_by_its_description(agent):
     assert agent.texts("juice the windfalls") == ["Tighten the screw slowly."]
 
 
-def test_one_word_in_a_long_text_is_chance_and_two_are_not(agent):
+def test_a_long_text_needs_two_matching_words(agent):
     assert agent.texts("camera shutters") == []
     assert agent.texts("bolt the shutters tonight") == [
         "Before closing up:\n- bolt the shutters\n- empty the trough"

@@ -9,7 +9,7 @@ from pocketleaf.memory.recall.passages import digest_of
 from tests.support.tools import Agent
 
 
-def test_it_writes_markdown_with_a_header_where_the_setting_says(agent, memory_server):
+def test_remember_writes_markdown_with_a_header_where_the_setting_says(agent, memory_server):
     saved = agent.remember(
         "Oboe reeds soak for two minutes.",
         kind="Reflection",
@@ -33,7 +33,7 @@ def test_every_kind_is_recallable_at_once_and_waits_for_review(agent, memory_ser
     assert saved["path"] in memory_server.paths("review", limit=200)
 
 
-def test_three_separate_conversations_make_it_trusted(agent):
+def test_three_separate_conversations_make_a_memory_trusted(agent):
     spellings = [
         ("The tuba is stored upright.", "a"),
         ("tuba is stored **upright**", "a"),
@@ -87,7 +87,7 @@ def test_case_spacing_and_a_bullet_make_no_difference(words):
     assert digest_of("- " + "  ".join(words).upper() + ".") == digest_of("\n".join(words))
 
 
-def test_saying_it_ten_times_at_once_saves_it_once(agent):
+def test_ten_concurrent_calls_save_one_memory(agent):
     with ThreadPoolExecutor(10) as pool:
         said = list(pool.map(agent.remember, ["Timpani heads slacken in damp air."] * 10))
 
@@ -118,7 +118,7 @@ def test_a_superseded_memory_stays_out_until_a_person_says_otherwise(agent, memo
     assert agent.texts("choir") == ["The choir meets on Mondays."]
 
 
-def test_what_the_person_kept_yields_only_to_what_they_keep(agent, memory_server):
+def test_a_kept_memory_is_superseded_only_once_its_successor_is_kept(agent, memory_server):
     old = agent.remember("The harp has 46 strings.")
     memory_server.client.post(f"/api/v1/entries/{old['id']}/keep").raise_for_status()
     new = agent.remember("The harp has 47 strings.", supersedes=old["id"])

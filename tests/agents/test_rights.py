@@ -1,4 +1,4 @@
-"""What holds for everyone who sees a source takes the right to write there."""
+"""A change that affects everyone who sees a source takes the right to write there."""
 
 import pytest
 
@@ -26,7 +26,7 @@ def household(serve, tmp_path):
         )
 
 
-def test_a_reader_supersedes_nothing(household, tmp_path):
+def test_a_reader_cannot_supersede(household, tmp_path):
     owner, member = household
     [memory] = owner.recall("hedge trimmer")
 
@@ -39,7 +39,7 @@ def test_a_reader_supersedes_nothing(household, tmp_path):
     assert not (tmp_path / "members/remembered").exists()
 
 
-def test_a_reader_lifts_no_supersession(household):
+def test_a_reader_cannot_lift_a_supersession(household):
     owner, member = household
     [memory] = owner.recall("hedge trimmer")
     owner.remember("The hedge trimmer was sold.", supersedes=memory["id"])
@@ -48,7 +48,7 @@ def test_a_reader_lifts_no_supersession(household):
     assert owner.texts("hedge trimmer") == ["The hedge trimmer was sold."]
 
 
-def test_a_reader_retires_no_skill(household):
+def test_a_reader_cannot_report_outcomes(household):
     owner, member = household
     [skill] = owner.recall("prune quince")
     owner.report(skill["id"], *[True] * 5)
@@ -61,7 +61,7 @@ def test_a_reader_retires_no_skill(household):
     assert [(item["status"], item["outcomes"]) for item in owner.recall("prune quince")] == [("active", 5)]
 
 
-def test_a_reader_lends_no_trust_by_repeating(household):
+def test_a_reader_adds_no_trust_by_repeating(household):
     owner, member = household
 
     for conversation in "abc":

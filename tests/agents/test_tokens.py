@@ -3,7 +3,7 @@ import re
 import shlex
 import tomllib
 
-from pocketleaf.agents.recipes import recipes
+from pocketleaf.agents.client_setup import setup_steps
 from tests.support.server import command
 from tests.support.tools import make_token
 
@@ -38,7 +38,7 @@ def test_the_owners_token_has_full_rights_until_it_is_revoked(memory_server):
         assert client.get("/api/v1/status").status_code == 401
 
 
-def test_a_token_from_the_screen_is_stored_hashed_and_cannot_vouch_by_writing(memory_server):
+def test_a_token_from_the_screen_is_stored_hashed_and_its_writes_are_not_authoritative(memory_server):
     secret = make_token(memory_server, "Scribe")
     with holder(memory_server, secret) as client:
         path, create = "/api/v1/files/notes/CLAUDE.md", {"If-None-Match": "*"}
@@ -56,9 +56,9 @@ def test_a_bad_form_keeps_what_was_typed(memory_server):
     assert re.search(r"Choose at least one source.*value=\"&lt;Cursor&gt;\"", reply.text, re.DOTALL)
 
 
-def test_the_lines_to_paste_are_what_their_programs_parse():
+def test_the_setup_steps_are_valid_json_toml_and_shell():
     address = "http://[::1]:8484/leaf"
-    lines = {agent: [step.lines for step in steps] for agent, steps in recipes(address, "leaf_x").items()}
+    lines = {agent: [step.lines for step in steps] for agent, steps in setup_steps(address, "leaf_x").items()}
     add, settings = lines["Claude Code"]
     hook = json.loads(settings)["hooks"]["SessionStart"][0]["hooks"][0]["command"]
     server = {"url": f"{address}/mcp", "headers": {"Authorization": "Bearer leaf_x"}}

@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from pocketleaf.cli import main
-from pocketleaf.web.transport.addresses import reachable_origins
+from pocketleaf.web.addresses import reachable_origins
 from tests.support.files import write
 from tests.support.server import command
 

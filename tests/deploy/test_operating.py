@@ -158,7 +158,7 @@ def test_data_from_a_newer_version_is_refused_untouched(root, tmp_path):
 def test_a_name_can_not_break_a_line_of_the_log():
     record = logging.makeLogRecord({"msg": "Can't read %s", "args": ("é\nWrong password\x1b[2J",)})
 
-    assert logs.OneLine().format(record) == r"Can't read é\nWrong password\x1b[2J"
+    assert logs.OneLineFormatter().format(record) == r"Can't read é\nWrong password\x1b[2J"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from urllib.parse import quote, urljoin
 import pytest
 
 from pocketleaf.settings.network import networks
-from pocketleaf.web.transport import proxy as forwarding
+from pocketleaf.web.middleware import PROXY_USER, Forwarded
 from tests.support.household import add_person
 from tests.support.server import PASSWORD, Server
 from tests.support.servers.proxies import caddy, in_front, nginx
@@ -112,8 +112,8 @@ def seen_as(peer, *headers):
 
     raw = [(name.encode(), value.encode()) for name, value in (("host", "inner"), *headers)]
     scope = {"type": "http", "scheme": "http", "client": (peer, 1), "headers": raw}
-    asyncio.run(forwarding.Forwarded(nothing, networks("10.0.0.0/8"), "Remote-User")(scope, None, None))
-    return scope["client"][0], scope["scheme"], dict(scope["headers"])[b"host"], scope.get(forwarding.USER)
+    asyncio.run(Forwarded(nothing, networks("10.0.0.0/8"), "Remote-User")(scope, None, None))
+    return scope["client"][0], scope["scheme"], dict(scope["headers"])[b"host"], scope.get(PROXY_USER)
 
 
 @pytest.mark.parametrize(

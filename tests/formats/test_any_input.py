@@ -7,16 +7,16 @@ import sys
 
 import pytest
 
-from pocketleaf.demo import agent_memory, conversations, diaries, notes, project
+from pocketleaf.demo.conversations import conversation_files
+from pocketleaf.demo.files import generated_files, listed_files
 from pocketleaf.errors import Unreadable
 from tests.support.files import write
 from tests.support.formats import read
 
 SAMPLES = {
     file.path: file.content
-    for part in (agent_memory, conversations, diaries, notes, project)
-    for file in part.files()
-    if isinstance(file.content, str)
+    for file in (*listed_files(), *generated_files(), *conversation_files())
+    if not file.path.startswith("nas/")
 }
 VALUE = re.compile(r'(?<=: )(?:"(?:[^"\\]|\\.)*"|[^\s,{\[][^,\n}]*)|\d{4}-\d\d-\d\d')
 ODD_VALUES = ["null", "[]", "{}", '[[1], {"a": null}]', "true", "-1", "1e999", "9" * 30, '""', '"\\ud800"']

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from pocketleaf.errors import Unreadable
-from pocketleaf.web.api.entries import facts_json
+from pocketleaf.facts import Position
 from tests.support.formats import read
 
 CHROMA = """
@@ -56,11 +56,8 @@ def test_chroma(root, name):
     with database(root / name, CHROMA):
         exchange, boiler = read(root, name).entries
     assert (exchange.key, exchange.title, exchange.snippet) == ("garden/m1", "When to sow?", "In May.")
-    assert facts_json(exchange.facts) == {
-        "namespace": "garden",
-        "importance": 0.5,
-        "_at": {"table": "embeddings", "row": 1},
-    }
+    assert exchange.facts.by_name == {"namespace": "garden", "importance": 0.5}
+    assert exchange.facts.position == Position(table="embeddings", row=1)
     assert (boiler.key, boiler.time.isoformat()) == ("house/m1", "2026-03-02T09:30:00+00:00")
 
 
@@ -87,7 +84,7 @@ def test_claude_mem_with_its_rows_still_in_the_log(root):
 def test_in_mem0s_history_a_memory_is_its_last_row(root):
     with database(root / "history.db", MEM0):
         entry = read(root, "history.db").entry
-    assert (entry.text, facts_json(entry.facts)["before"]) == ("Likes tea", "Likes coffee")
+    assert (entry.text, entry.facts.by_name["before"]) == ("Likes tea", "Likes coffee")
 
 
 def test_a_damaged_database_is_named_as_such(root):

@@ -5,7 +5,6 @@ from datetime import date, datetime
 
 import pytest
 
-from pocketleaf.web.api.entries import facts_json
 from tests.support.files import write
 from tests.support.formats import API_KEY, read
 
@@ -61,7 +60,7 @@ def test_logseqs_bookkeeping_is_no_snippet(root):
 def test_one_file_with_dated_headings(root):
     text = "---\ntags: a\n---\n# Log\n\n## 2026-03-01 Beans\n\nSowed.\n\n## 2 March 2026\n\nFrost.\n"
     beans, frost = read(root, "log.md", text).entries
-    assert (beans.title, beans.text, facts_json(beans.facts)["_at"]) == ("Beans", "Sowed.", {"lines": [6, 8]})
+    assert (beans.title, beans.text, beans.facts.position.lines) == ("Beans", "Sowed.", (6, 8))
     assert (frost.kind, frost.time) == ("diary", datetime(2026, 3, 2))
 
     longer = text.replace("# Log\n", "# Log\n\n## 2026-02-28\n\nDug.\n")
@@ -78,7 +77,7 @@ def test_a_key_is_masked_in_an_agents_diary_but_not_in_a_persons(root, name):
 def test_jrnl(root):
     beans, frost = read(root, "journal.txt", JRNL).entries
     assert (beans.title, beans.time, beans.tags) == ("Sowed beans.", datetime(2026, 3, 1, 21, 5), ("fence",))
-    assert facts_json(beans.facts) == {"starred": True, "_at": {"lines": [1, 3]}}
+    assert (beans.facts.by_name, beans.facts.position.lines) == ({"starred": True}, (1, 3))
     assert frost.title == "Frost."
 
 

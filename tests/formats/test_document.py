@@ -3,7 +3,6 @@ from datetime import UTC, datetime
 import pytest
 
 from pocketleaf.formats import format_of
-from pocketleaf.web.api.entries import facts_json
 from tests.support import documents
 from tests.support.files import opened
 
@@ -43,7 +42,7 @@ def test_the_words_inside_are_searchable(root, name, make, key):
 
 
 def test_a_pdf_says_its_length_and_its_pages_their_place(root):
-    facts = [facts_json(entry.facts) for entry in read(root, "a.pdf", documents.pdf("One", "Two"))]
+    facts = [entry.facts.by_name for entry in read(root, "a.pdf", documents.pdf("One", "Two"))]
     assert facts == [{"extent": "2 pages"}, {"place": "page 1"}, {"place": "page 2"}]
 
 

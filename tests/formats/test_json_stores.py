@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pocketleaf.errors import Unreadable
+from pocketleaf.facts import Position
 from pocketleaf.formats.stores.record import turns_in
-from pocketleaf.web.api.entries import facts_json
+from pocketleaf.serialization import to_json
 from tests.support.formats import API_KEY, claude, jsonl, read
 
 TEA = {"id": "m1", "text": "Likes green tea.", "metadata": {"type": "semantic", "timestamp": 1772357400}}
@@ -22,25 +23,25 @@ GRAPH = jsonl(
 @pytest.mark.parametrize(
     ("path", "content", "at"),
     [
-        ("memories.json", [TEA, SHED], {"pointer": "/1"}),
-        ("store.json", {"version": 2, "memories": [TEA, SHED]}, {"pointer": "/memories/1"}),
-        ("data.json", {"m1": TEA, "m2": SHED}, {"pointer": "/m2"}),
-        ("data.jsonl", jsonl(TEA, SHED), {"lines": [2, 2], "pointer": ""}),
-        ("memories.json", json.dumps([TEA, SHED]).encode("utf-16"), {"pointer": "/1"}),
+        ("memories.json", [TEA, SHED], Position(pointer="/1")),
+        ("store.json", {"version": 2, "memories": [TEA, SHED]}, Position(pointer="/memories/1")),
+        ("data.json", {"m1": TEA, "m2": SHED}, Position(pointer="/m2")),
+        ("data.jsonl", jsonl(TEA, SHED), Position((2, 2), pointer="")),
+        ("memories.json", json.dumps([TEA, SHED]).encode("utf-16"), Position(pointer="/1")),
     ],
 )
 def test_records_in_any_wrapping(root, path, content, at):
     tea, shed = read(root, path, content).entries
     assert (tea.kind, tea.key, tea.title) == ("memory", "m1", "Likes green tea.")
     assert tea.time.isoformat() == "2026-03-01T09:30:00+00:00"
-    assert facts_json(shed.facts) == {"type": "semantic", "_at": at}
+    assert (shed.facts.by_name, shed.facts.position) == ({"type": "semantic"}, at)
 
 
 def test_long_vectors_neither_hide_a_store_nor_become_facts(root):
     entries = read(
         root, "data.json", [record | {"embedding": [1 / 3] * 3072} for record in (TEA, SHED)]
     ).entries
-    assert [list(facts_json(entry.facts)) for entry in entries] == [["type", "_at"]] * 2
+    assert [list(entry.facts.by_name) for entry in entries] == [["type"]] * 2
 
 
 def test_a_record_without_an_id_keeps_its_own_when_others_come_and_go(root):
@@ -73,7 +74,7 @@ def test_a_record_without_an_id_keeps_its_own_when_others_come_and_go(root):
 def test_known_fields_get_one_name(root, record, kind, facts):
     entry = read(root, "memories.json", [record]).entry
     assert entry.kind == kind
-    assert facts.items() <= facts_json(entry.facts).items()
+    assert facts.items() <= to_json(entry.facts.by_name).items()
 
 
 def test_a_conversation_with_its_summary(root):
@@ -129,12 +130,8 @@ def test_secrets_are_masked_in_text_and_fields(root):
 def test_the_memory_servers_graph(root, name):
     result = read(root, name, GRAPH + jsonl({"type": "hologram"}))
     bed, kale = result.entries
-    assert (bed.title, bed.facts.type, facts_json(bed.facts)["_at"]["lines"]) == (
-        "North Bed",
-        "place",
-        [2, 2],
-    )
-    assert (kale.snippet, facts_json(kale.facts)["_related"]) == ("Kale grows in North Bed", ["North_Bed"])
+    assert (bed.title, bed.facts.type, bed.facts.position.lines) == ("North Bed", "place", (2, 2))
+    assert (kale.snippet, kale.facts.related) == ("Kale grows in North Bed", ("North_Bed",))
     assert result.notices == ["1 record of an unknown type is not shown."]
 
 
@@ -186,4 +183,4 @@ def test_records_of_any_shape_never_cost_the_others(root, opening, values):
     result = read(root, "memories.jsonl", opening + jsonl(*values))
     assert result.format != "plain"
     for entry in result.entries:
-        json.dumps(facts_json(entry.facts), allow_nan=False, ensure_ascii=False).encode()
+        json.dumps(to_json(entry.facts), allow_nan=False, ensure_ascii=False).encode()

@@ -2,8 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from pocketleaf.facts import MaskedSecret
 from pocketleaf.model import Link
-from pocketleaf.web.api.entries import facts_json
+from pocketleaf.serialization import to_json
 from tests.support.files import write
 from tests.support.formats import API_KEY, claude, jsonl, read, topic
 
@@ -97,10 +98,7 @@ def test_geminis_added_memories_are_entries_that_know_their_lines(root):
     )
     whole, tea, shed = read(root, "GEMINI.md", text).entries
     assert (whole.kind, tea.kind, tea.title) == ("instructions", "memory", "Likes tea.")
-    assert (facts_json(tea.facts)["_at"], facts_json(shed.facts)["_at"]) == (
-        {"lines": [6, 6]},
-        {"lines": [7, 8]},
-    )
+    assert (tea.facts.position.lines, shed.facts.position.lines) == ((6, 6), (7, 8))
     assert read(root, "GEMINI.md", text.replace("- Likes tea.\n", "")).entries[1].id == shed.id
 
 
@@ -118,7 +116,7 @@ def test_geminis_added_memories_are_entries_that_know_their_lines(root):
 )
 def test_a_decisions_status(root, status, facts):
     entry = read(root, "adr/0004-queue.md", NYGARD.format(status)).entry
-    assert facts.items() <= facts_json(entry.facts).items()
+    assert facts.items() <= to_json(entry.facts.by_name).items()
     assert entry.time == datetime(2025, 6, 1)
 
 
@@ -130,4 +128,4 @@ def test_a_status_in_a_code_block_is_an_example(root):
 def test_a_secret_in_a_memory_is_masked_and_noted(root):
     entry = read(root, f"{MEMORY}/api.md", f"# API\n\nThe key is {API_KEY}\n").entry
     assert API_KEY not in repr(entry)
-    assert facts_json(entry.facts)["_secrets"] == [[3, "an API key"]]
+    assert entry.facts.secrets == (MaskedSecret(3, "an API key"),)

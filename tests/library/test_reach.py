@@ -19,7 +19,7 @@ from pocketleaf.model import Kind, SourceSet
 from pocketleaf.state import State
 from pocketleaf.state.rights import Right
 from pocketleaf.storage.source import Source
-from pocketleaf.web.household.guest import GuestVisit
+from pocketleaf.web.pages.guests import GuestVisit
 from pocketleaf.web.site import Site
 from pocketleaf.web.visit import PublicVisit, Visit
 from tests.support.files import write

@@ -7,7 +7,7 @@ import pytest
 
 from pocketleaf.filetypes.registry import types_by_suffix
 from pocketleaf.model import Location, SourceName
-from pocketleaf.web.display.icons import icon
+from pocketleaf.web.display.images import icon
 from tests.support import documents
 from tests.support.previews import view_of
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from pocketleaf.agents import wording
+from pocketleaf.agents import replies
 from pocketleaf.memory.recall import listings, selection
 from pocketleaf.memory.recall.weights import WeightLookup
 from pocketleaf.memory.review.decide import actions
@@ -74,8 +74,8 @@ def given_to_agents(project, path, key):
     own = [memory for memory in found.memories if memory.entry.id == entry.id]
     assert own
     said = [
-        wording.recalled(selection.Recalled(own)),
-        wording.read(listings.read(project.access, entry.id, 1)),
+        replies.format_recall(selection.Recalled(own)),
+        replies.format_entry(listings.read(project.access, entry.id, 1)),
     ]
     return merit.trust, "\n".join([*said, entry.title, entry.snippet, *entry.tags]).replace("-", " ")
 

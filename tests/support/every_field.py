@@ -15,8 +15,8 @@ from pocketleaf.web.routes import ROUTES
 from tests.support.every_route import MEMBERS, MINE, Json, tool
 
 _READ = re.compile(
-    r"""(?:query|form|options|given)(?:\.get|\.getlist)?[(\[]"([\w-]+)"
-    | \.(?:values|choices|whole_number|number)\("(\w+)"
+    r"""(?:query|form|options|body|fields)(?:\.get|\.getlist)?[(\[]"([\w-]+)"
+    | \.(?:values|choices?|whole_number|number)\("(\w+)"
     | "(\w+)"\ (?:not\ )?in\ [\w.]*(?:query|form|options)""",
     re.VERBOSE,
 )
@@ -44,7 +44,7 @@ def _fields_of(module):
         if (
             other not in (None, module)
             and other.__name__.startswith("pocketleaf.web.")
-            and not other.__name__.startswith(module.__name__)
+            and not other.__name__.startswith(f"{module.__name__}.")
         ):
             found |= _fields_of(other)
     return found
@@ -75,9 +75,7 @@ def member_requests(own_entry, value):
         usual = usual if isinstance(usual, dict) else {}
         known = {key: text for key, text in usual.items() if "{" not in f"{key}{text}"}
         parameters = (
-            [name for each in TOOLS.values() for name in each.schema["properties"]]
-            if isinstance(usual, Json)
-            else []
+            [name for each in TOOLS.values() for name in each.model_fields] if isinstance(usual, Json) else []
         )
         for field in {*fields_of(route), *usual, *parameters}:
             if route.method == "GET":
@@ -86,4 +84,4 @@ def member_requests(own_entry, value):
                 yield route.method, f"{address}?{field}={value}", type(usual)(known | {field: value})
     for name, each in TOOLS.items():
         usual = {"query": "hedge", "text": "Cut the hedge.", "id": own_entry, "success": True}
-        yield from (("POST", *tool(name, **usual | {field: value})) for field in each.schema["properties"])
+        yield from (("POST", *tool(name, **usual | {field: value})) for field in each.model_fields)

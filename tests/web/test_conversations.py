@@ -38,7 +38,7 @@ def server(tmp_path_factory):
         yield running
 
 
-def test_speech_shows_and_work_is_folded(server):
+def test_messages_show_and_tool_calls_are_folded(server):
     html = html_of(server, f"/files/{FOLDER}/work.jsonl")
     unfolded = words_of(re.sub(r"</summary>.*</details>", "", html, flags=re.DOTALL))
     assert "my-app" in unfolded

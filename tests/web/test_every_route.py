@@ -65,7 +65,7 @@ class Ask:
         return f"{answer.status_code} {answer.headers.get('location', '')}\n{answer.text}"
 
     def with_and_without(self, client, values):
-        """The answers for something of the same shape that does not exist, and for the real thing."""
+        """Return the answers for something of the same shape that does not exist, and for the real thing."""
         twins = {name: _twin(value) for name, value in values.items()}
         absent = self.send(client, twins)
         # An answer may repeat what it was asked.
@@ -136,7 +136,7 @@ class Home:
             write(self.root.parent, {MINE: memory("Hedge", "The hedge is cut in spring.")})
 
     def contents(self):
-        """The hidden files, and all that the owner is told of them."""
+        """Return the hidden files, and all that the owner is told of them."""
         files = {path: path.read_bytes() for path in self.root.rglob("*") if path.is_file()}
         return (
             files,
@@ -328,7 +328,7 @@ def readers_change_nothing(home):
 
 
 def the_requests_do_hit_for_the_owner(home):
-    """Or the rest would pass for the wrong reason."""
+    """Without this, the other tests could pass for the wrong reason."""
     answers = {ask.number: ask.with_and_without(home.owner, home.values[ask.number]) for ask in AIMED}
     missed = [f"{ask}: {one[:3]}" for ask in AIMED for one, other in [answers[ask.number]] if one == other]
     assert not missed, "\n".join(missed)

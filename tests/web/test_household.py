@@ -7,7 +7,7 @@ import pytest
 from pocketleaf.cli import main
 from pocketleaf.errors import TooManyAttempts
 from pocketleaf.library.household import attempts
-from pocketleaf.web.display.devices import device_name
+from pocketleaf.web.display.text import device_name
 from tests.support.household import add_person, give, join, link_in
 from tests.support.server import PASSWORD, Server, command
 
@@ -172,7 +172,7 @@ def test_a_forgotten_password_is_reset_from_the_command_line(home, browser):
     assert sign_in(browser(), "forgetful", "a new secret").status_code == 303
 
 
-def test_knowing_one_password_buys_no_guesses_at_another():
+def test_knowing_one_password_allows_no_more_guesses_at_another():
     limit = attempts.Attempts()
     for host in range(attempts.PER_CLIENT - 1):
         limit.begin(f"2001:db8::{host}", "owner")

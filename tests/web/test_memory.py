@@ -72,7 +72,7 @@ def test_memory_is_grouped_by_project_and_agent(server):
         ({"project": "' OR 1 --<b>"}, set()),
     ],
 )
-def test_filters(server, filters, titles):
+def test_filters_narrow_the_memory_tab(server, filters, titles):
     assert set(titles_in(html_of(server, "/memory", **filters))) == titles
 
 
@@ -98,7 +98,7 @@ def test_a_record_shows_its_facts_and_is_listed_in_its_file(server):
     assert "is gone" in words_of(html_of(server, "/files/stores/memories.json", 404, entry="nothing"))
 
 
-def test_both_decisions_know_of_a_succession_that_one_names(server):
+def test_both_decisions_show_a_supersession_that_one_names(server):
     assert "Superseded by New way" in words_of(html_of(server, "/files/my-app/docs/adr/0001-old.md"))
     assert "Supersedes Old way" in words_of(html_of(server, "/files/my-app/docs/adr/0002-new.md"))
 

@@ -1,4 +1,4 @@
-"""Files that are not what they seem, and files that must not be shown."""
+"""Some files are not what they seem, and some must not be shown."""
 
 import os
 
@@ -105,7 +105,7 @@ def test_secrets_are_not_indexed(served):
     assert "hushword" not in served.client.get("/").text
 
 
-def test_bulk_is_browsable_but_out_of_feed_and_search(served):
+def test_ignored_folders_are_browsable_but_out_of_feed_and_search(served):
     assert served.paths("files/notes/node_modules/left") == ["node_modules/left/index.js"]
     assert served.client.get("/raw/notes/node_modules/left/index.js").text == "bulkword"
     assert served.paths("search", q="bulkword") == []

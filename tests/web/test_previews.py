@@ -1,4 +1,4 @@
-"""Renditions, members, READMEs and zipped folders, through a real server."""
+"""These tests fetch renditions, members, READMEs and zipped folders from a real server."""
 
 import io
 import os
@@ -103,7 +103,7 @@ def test_a_picture_that_cannot_be_drawn_says_why(served):
 @pytest.mark.parametrize(
     "path", ["/rendition/notes/photos/1.jpg", "/rendition/notes/page.html?form=page", "/zip/notes"]
 )
-def test_a_stranger_gets_nothing(served, path):
+def test_renditions_need_a_sign_in(served, path):
     assert served.client.get(path).status_code == 200
     with served.stranger() as stranger:
         assert stranger.get(path).headers["location"].startswith("/sign-in")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pocketleaf.web.transport.ranges import wanted_bytes
+from pocketleaf.web.raw import parse_range
 from tests.support.files import write
 
 DATA = bytes(range(256)) * 12_000
@@ -42,12 +42,12 @@ def test_range_outside_the_file_is_refused(served, header):
 
 @given(st.text() | st.from_regex(r"bytes=\d{0,40}-\d{0,40}", fullmatch=True), st.integers(0, 1000))
 def test_any_range_lies_within_the_file(header, size):
-    part = wanted_bytes(header, size)
+    part = parse_range(header, size)
 
     assert not part or 0 <= part.start < part.stop <= size
 
 
-def test_tag_follows_the_content(served):
+def test_etag_follows_the_content(served):
     write(served.root, "changing.txt", "one")
     tag = served.client.get("/raw/notes/changing.txt").headers["etag"]
     assert served.client.get("/raw/notes/changing.txt", headers={"If-None-Match": tag}).status_code == 304

@@ -1,4 +1,4 @@
-"""Pages, downloads and the API over real servers, while they work and while they don't."""
+"""These tests use pages, downloads and the API over real servers, both working and failing."""
 
 import getpass
 import io
@@ -80,7 +80,7 @@ def test_first_request_of_safari_gets_its_two_bytes(leaf, name):
 
 
 @pytest.mark.parametrize("name", ["sftp", "s3", "dav"])
-def test_client_that_walks_away_frees_the_remote_file(leaf, name):
+def test_client_that_disconnects_frees_the_remote_file(leaf, name):
     remote = leaf.remotes[name]
 
     def held():
@@ -123,7 +123,7 @@ def test_offline_source_shows_its_folders_and_saved_copies(leaf):
     assert "Saved copy" not in leaf.client.get("/files/sftp/docs/prices.md?wait=1").text
 
 
-def test_frozen_source_gives_a_saved_copy_and_a_crowd_at_it_stalls_nothing(leaf):
+def test_frozen_source_gives_a_saved_copy_and_many_requests_to_it_stall_nothing(leaf):
     cookies, limits = leaf.client.cookies, httpx2.Limits(max_connections=None)
     with leaf.stranger(cookies=cookies, limits=limits) as crowd, ThreadPoolExecutor(220) as pool:
         with leaf.remotes["dav"].process.frozen():

@@ -146,7 +146,7 @@ def test_a_link_is_read_only(server, guest):
     } == {405}
 
 
-def test_a_password_guards_every_way_in_and_opens_one_link(server, guest):
+def test_a_password_protects_every_route_and_opens_one_link(server, guest):
     link, other = (share(server.client, "upstairs/trip", password="open sesame") for _ in range(2))
     ways = ["", "/files/in.md", "/raw/in.md", "/rendition/harbour.png", "/zip/", "/raw/absent"]
 
@@ -198,7 +198,7 @@ def test_a_link_that_can_not_be_made_is_refused(server, path, form, status):
 
 
 @pytest.mark.parametrize("other", ["vault/upstairs/face.png", "trip/../face.png", "trip/out.png"])
-def test_a_thumbnail_brings_no_other_picture_along(server, guest, other):
+def test_a_thumbnail_includes_no_other_picture(server, guest, other):
     picture = f"{share(server.client, 'upstairs/trip')}/rendition/harbour.png"
 
     assert guest.get(picture, params={"small": "1"}).headers["content-type"] == "image/webp"

@@ -1,82 +1,60 @@
-"""Carries out a tool for a caller."""
+"""This module carries out the tools."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
-from pocketleaf.agents import wording
-from pocketleaf.agents.tools import TOOLS, Json
+from pocketleaf.agents import replies
+from pocketleaf.agents.callers import Caller
+from pocketleaf.agents.tools import TOOLS, Read, Recall, Recent, Remember, ReportOutcome, Search
 from pocketleaf.errors import NotFound
-from pocketleaf.library.access import Access
 from pocketleaf.memory.recall import listings, outcomes, remembering, selection
 from pocketleaf.memory.recall.candidates import RecallFilter
 from pocketleaf.memory.recall.weights import Weight, WeightLookup
-from pocketleaf.model import Entry, Kind, Page
+from pocketleaf.model import Entry, Page
 
 
-@dataclass(frozen=True)
-class Caller:
-    access: Access
-    conversation: str
+def call(caller: Caller, name: str, arguments: Mapping[str, Any]) -> str:
+    """Carry out the tool of this name, and return the reply that an agent reads."""
+    if name not in TOOLS:
+        raise NotFound(f"There is no tool called {name}. There are: {', '.join(TOOLS)}.")
+    match tool := TOOLS[name].read(arguments):
+        case Recall():
+            return replies.format_recall(recall(caller, tool))
+        case Remember():
+            return replies.format_remembered(remember(caller, tool))
+        case ReportOutcome():
+            return replies.format_outcome(*report_outcome(caller, tool))
+        case Search() | Recent():
+            return _list_entries(caller, tool)
+        case Read(around=True):
+            return replies.format_list(Page(listings.around(caller.access, tool.id)))
+        case Read():
+            return replies.format_entry(listings.read(caller.access, tool.id, tool.page))
+    raise NotImplementedError(name)
 
-    @property
-    def name(self) -> str:
-        return self.access.token.name if self.access.token else "Agent"
 
-
-def call(caller: Caller, tool: str, given: Mapping[str, Any]) -> str:
-    """The answer as an agent reads it."""
-    if tool not in TOOLS:
-        raise NotFound(f"There is no tool called {tool}. There are: {', '.join(TOOLS)}.")
-    return _ANSWERS[tool](caller, TOOLS[tool].read(given))
-
-
-def recall(caller: Caller, given: Json) -> selection.Recalled:
-    recall_filter = RecallFilter(_kinds(given), given["project"] or "", given["namespace"] or "")
-    found = selection.recall(
-        caller.access, selection.RecallRequest(given["query"], recall_filter, given["budget"], given["limit"])
-    )
+def recall(caller: Caller, tool: Recall) -> selection.Recalled:
+    only = RecallFilter([tool.kind] if tool.kind else [], tool.project, tool.namespace)
+    request = selection.RecallRequest(tool.query, only, tool.budget, tool.limit)
+    found = selection.recall(caller.access, request)
     selection.log_recall(caller.access, found, caller.name)
     return found
 
 
-def remember(caller: Caller, given: Json) -> remembering.Remembered:
-    fields: Json = given | {"kind": Kind(given["kind"])}
-    optional = {name: value for name, value in fields.items() if value is not None}
-    saying = remembering.NewMemory(by=caller.name, conversation=caller.conversation, **optional)
-    return remembering.remember(caller.access, saying)
+def remember(caller: Caller, tool: Remember) -> remembering.Remembered:
+    fields = tool.model_dump(exclude={"conversation"})
+    memory = remembering.NewMemory(by=caller.name, conversation=caller.conversation, **fields)
+    return remembering.remember(caller.access, memory)
 
 
-def report_outcome(caller: Caller, given: Json) -> tuple[Entry, Weight]:
-    note, context = given["note"] or "", given["context"] or ""
-    entry = outcomes.report(caller.access, given["id"], given["success"], note, context, caller.name)
+def report_outcome(caller: Caller, tool: ReportOutcome) -> tuple[Entry, Weight]:
+    entry = outcomes.report(caller.access, tool.id, tool.success, tool.note, tool.context, caller.name)
     return entry, WeightLookup(caller.access, [entry]).of(entry)
 
 
-def _search(caller: Caller, given: Json) -> str:
-    page, complete = listings.found(caller.access, given["query"], *_listing(given))
-    return wording.listed(page, complete=complete)
-
-
-def _read(caller: Caller, given: Json) -> str:
-    if given["around"]:
-        return wording.listed(Page(listings.around(caller.access, given["id"])))
-    return wording.read(listings.read(caller.access, given["id"], given["page"]))
-
-
-def _listing(given: Json) -> tuple[list[str], list[Kind], str | None, int]:
-    return [given["source"]] if given["source"] else [], _kinds(given), given["cursor"], given["limit"]
-
-
-def _kinds(given: Json) -> list[Kind]:
-    return [Kind(given["kind"])] if given["kind"] else []
-
-
-_ANSWERS: dict[str, Callable[[Caller, Json], str]] = {
-    "search": _search,
-    "recent": lambda caller, given: wording.listed(listings.recent(caller.access, *_listing(given))),
-    "read": _read,
-    "recall": lambda caller, given: wording.recalled(recall(caller, given)),
-    "remember": lambda caller, given: wording.remembered(remember(caller, given)),
-    "report_outcome": lambda caller, given: wording.reported(*report_outcome(caller, given)),
-}
+def _list_entries(caller: Caller, tool: Search | Recent) -> str:
+    sources, kinds = [tool.source] if tool.source else [], [tool.kind] if tool.kind else []
+    if isinstance(tool, Search):
+        page, complete = listings.found(caller.access, tool.query, sources, kinds, tool.cursor, tool.limit)
+        return replies.format_list(page, complete=complete)
+    return replies.format_list(listings.recent(caller.access, sources, kinds, tool.cursor, tool.limit))

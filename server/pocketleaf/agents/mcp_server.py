@@ -1,4 +1,4 @@
-"""The tools as an MCP server, whichever way it is reached."""
+"""This module offers the tools as an MCP server, for HTTP and for standard input and output."""
 
 from collections.abc import Awaitable, Callable
 from importlib.metadata import version
@@ -7,27 +7,30 @@ from typing import Any
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Receive, Scope, Send
 
-from pocketleaf.agents.tools import INSTRUCTIONS, TOOLS, Json
+from pocketleaf.agents.tools import INSTRUCTIONS, TOOLS
 from pocketleaf.content.text import clean
 from pocketleaf.errors import PocketleafError
 
-Answer = Callable[[ServerRequestContext[Any], str, Json], Awaitable[str]]
+# Takes a tool's name and its arguments, and returns the reply.
+CallTool = Callable[[str, dict[str, Any]], Awaitable[str]]
 
 
-def create_server(answer: Answer) -> Server[Any]:
+def create_server(call: CallTool) -> Server[Any]:
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
         return types.ListToolsResult(
             tools=[
                 types.Tool(
-                    name=tool.name,
-                    description=tool.description,
-                    input_schema=tool.schema,
+                    name=name,
+                    description=tool.description(),
+                    input_schema=tool.input_schema(),
                     annotations=types.ToolAnnotations(
                         read_only_hint=not tool.writes, destructive_hint=False, open_world_hint=False
                     ),
                 )
-                for tool in TOOLS.values()
+                for name, tool in TOOLS.items()
             ]
         )
 
@@ -35,9 +38,9 @@ def create_server(answer: Answer) -> Server[Any]:
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         try:
-            text, failed = await answer(context, clean(params.name), clean(params.arguments or {})), False
+            text, failed = await call(clean(params.name), clean(params.arguments or {})), False
         except PocketleafError as error:
-            # As a result, so that the model sees what to do differently.
+            # It is sent as a result, so that the model sees what to do differently.
             text, failed = str(error), True
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
@@ -51,3 +54,10 @@ def create_server(answer: Answer) -> Server[Any]:
     # Its only middleware reports to OpenTelemetry.
     server.middleware.clear()
     return server
+
+
+async def serve_http(call: CallTool, scope: Scope, receive: Receive, send: Send) -> None:
+    """Answer one HTTP request. No session is kept, so a restart of the server breaks no connection."""
+    manager = StreamableHTTPSessionManager(create_server(call), json_response=True, stateless=True)
+    async with manager.run():
+        await manager.handle_request(scope, receive, send)

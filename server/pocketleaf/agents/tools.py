@@ -1,17 +1,17 @@
-"""The tools and their parameters. MCP, the JSON API and its description all read this table."""
+"""This module declares the tools. MCP, the JSON API and its description all read these models.
+
+Pydantic is slow to load, so nothing that the server's start or the prompt hook imports may import this.
+"""
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, ValidationInfo, field_validator
+from pydantic.json_schema import GenerateJsonSchema, WithJsonSchema
 
 from pocketleaf.errors import BadInput
 from pocketleaf.model import Kind
-
-Json = dict[str, Any]
-MAX_TEXT_LENGTH = 20_000
-MAX_NAME_LENGTH = 100
-MAX_ITEMS = 20
 
 INSTRUCTIONS = (
     "Pocketleaf holds the user's files and what their agents remember, as the user has reviewed it. Call "
@@ -28,175 +28,172 @@ _TYPE_NAMES = {
     "array": "a list of texts",
 }
 
+_Name = Annotated[str, Field(max_length=100), AfterValidator(lambda text: " ".join(text.split()))]
+_Id = Annotated[_Name, Field(description="The id that another tool gave.")]
+# Pydantic would refer to the enum by `$ref`, which not every client follows.
+_AnyKind = Annotated[Kind, WithJsonSchema({"type": "string", "enum": [kind.value for kind in Kind]})]
+_RememberedKind = Literal[Kind.MEMORY, Kind.DIARY, Kind.REFLECTION, Kind.DECISION, Kind.SKILL]
+_RecalledKind = Literal[Kind.MEMORY, Kind.INSTRUCTIONS, _RememberedKind]
 
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    type: str
-    description: str
-    required: bool = False
-    default: Any = None
-    choices: tuple[str, ...] = ()
-    least: float = 0
-    # Of a number, or of the length of a text.
-    most: float = MAX_NAME_LENGTH
 
-    @property
-    def schema(self) -> Json:
-        limits: dict[str, Json] = {
-            "string": {"enum": list(self.choices)} if self.choices else {},
-            "array": {"items": {"type": "string"}},
-            "boolean": {},
-        }
-        default = {} if self.default is None else {"default": self.default}
-        bounds = limits.get(self.type, {"minimum": self.least, "maximum": self.most})
-        return {"type": self.type, "description": self.description} | bounds | default
+class _PlainSchema(GenerateJsonSchema):
+    """This leaves out what would only lengthen a model's prompt: nulls, titles, lengths, empty defaults."""
 
-    def read(self, value: Any) -> Any:
-        """Models and query strings give numbers and lists as text, and null for what they leave out."""
-        if value is None or (isinstance(value, str) and not value.strip()):
-            if self.required:
-                raise BadInput(f"{self.name} is missing. {self.description}")
-            return self.default
-        if self.type == "string":
-            # Context tends to come as an object.
-            return self._text(
-                json.dumps(value) if self.name == "context" and isinstance(value, dict) else value
-            )
-        if self.type == "array":
-            items = value.split(",") if isinstance(value, str) else value
-            if not isinstance(items, list) or len(items) > MAX_ITEMS:
-                raise BadInput(f"{self.name} has to be a list of up to {MAX_ITEMS} texts.")
-            return list(filter(None, map(self._text, items)))
-        return self._scalar(value)
+    def nullable_schema(self, schema: Any) -> dict[str, Any]:
+        return self.generate_inner(schema["schema"])
 
-    def _text(self, value: Any) -> str:
-        if not isinstance(value, str):
-            raise self._wrong_type()
-        if len(value) > self.most:
-            raise BadInput(f"{self.name} can have at most {self.most:,} characters, not {len(value):,}.")
-        text = value.replace("\0", "").strip()
-        if self.choices and text.lower() not in self.choices:
-            raise BadInput(f"{self.name} has to be one of: {', '.join(self.choices)}.")
-        is_name = self.most <= MAX_NAME_LENGTH
-        return text.lower() if self.choices else " ".join(text.split()) if is_name else text
+    def generate_inner(self, schema: Any) -> dict[str, Any]:
+        generated = super().generate_inner(schema)
+        unwanted = ["maxLength", "maxItems"]
+        if generated.get("default") in (None, "", []):
+            unwanted.append("default")
+        return {key: value for key, value in generated.items() if key not in unwanted}
 
-    def _scalar(self, value: Any) -> Any:
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+class Tool(BaseModel, allow_inf_nan=False):
+    """A subclass is a tool, and an instance holds a call's arguments. Its docstring is what a model reads."""
+
+    writes: ClassVar[bool] = False
+
+    @classmethod
+    def description(cls) -> str:
+        return " ".join(str(cls.__doc__).split())
+
+    @classmethod
+    def input_schema(cls) -> dict[str, Any]:
+        schema = cls.model_json_schema(schema_generator=_PlainSchema)
+        return {"type": "object", "properties": schema["properties"], "required": schema.get("required", [])}
+
+    @classmethod
+    def read(cls, arguments: Mapping[str, Any]) -> Self:
+        """Validate a call's arguments. Null and blank count as left out, and unknown ones are ignored."""
+        stripped = {name: _strip(value) for name, value in arguments.items()}
         try:
-            value = json.loads(value[:40].lower()) if isinstance(value, str) else value
-        except ValueError:
-            raise self._wrong_type() from None
-        if not isinstance(value, int | float) or isinstance(value, bool) != (self.type == "boolean"):
-            raise self._wrong_type()
-        if not self.least <= value <= self.most:
-            raise BadInput(f"{self.name} has to be between {self.least:,} and {self.most:,}.")
-        if self.type == "integer" and value != int(value):
-            raise self._wrong_type()
-        return int(value) if self.type == "integer" else value
+            return cls.model_validate(
+                {name: each for name, each in stripped.items() if each not in (None, "")}
+            )
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = str(first["loc"][0])
+            raise BadInput(f"{name} {_explain(first, cls.input_schema()['properties'][name])}") from None
 
-    def _wrong_type(self) -> BadInput:
-        return BadInput(f"{self.name} has to be {_TYPE_NAMES[self.type]}.")
-
-
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    description: str
-    parameters: tuple[Parameter, ...]
-    writes: bool = False
-
-    @property
-    def schema(self) -> Json:
-        return {
-            "type": "object",
-            "properties": {parameter.name: parameter.schema for parameter in self.parameters},
-            "required": [parameter.name for parameter in self.parameters if parameter.required],
-        }
-
-    def read(self, given: Mapping[str, Any]) -> Json:
-        """Anything else that is given, such as a level of trust, counts for nothing."""
-        return {parameter.name: parameter.read(given.get(parameter.name)) for parameter in self.parameters}
+    @field_validator("*", mode="before")
+    @classmethod
+    def _convert(cls, value: Any, info: ValidationInfo) -> Any:
+        """Accept the forms in which models and query strings tend to give a value."""
+        match info.field_name, value:
+            case "kind", str():
+                return value.lower()
+            case "context", dict():
+                return json.dumps(value)
+            case "tags", str() | list():
+                tags = value.split(",") if isinstance(value, str) else value
+                return [tag for tag in map(_strip, tags) if tag != ""]
+            case str(name), int() | float():
+                if isinstance(value, bool) != (cls.model_fields[name].annotation is bool):
+                    raise ValueError("A boolean is no number, and a number no boolean.")
+        return value
 
 
-def _kind(description: str, *without: Kind, default: str | None = None) -> Parameter:
-    choices = tuple(kind.value for kind in Kind if kind not in without)
-    return Parameter("kind", "string", description, choices=choices, default=default)
+class Recall(Tool):
+    """The few memories worth knowing for a task or question, each with its date, origin and trust.
+    Matches words, so name the subject. Returns nothing when nothing fits.
+    """
+
+    query: str = Field(description="The task or question.", max_length=1_000_000)
+    project: _Name = Field("", description="Only this project's memories, and those of no project.")
+    namespace: _Name = Field("", description="Only this namespace or collection.")
+    kind: _RecalledKind | None = Field(None, description="Only entries of this kind.")
+    budget: int = Field(800, description="The most tokens to return.", ge=1, le=20_000)
+    limit: int = Field(5, description="The most memories to return.", ge=1, le=50)
 
 
-# Only the JSON API takes it: there a program calls, and a model could name any number of them.
-CONVERSATION = Parameter(
-    "conversation", "string", "Any name for the conversation. Without it, a day counts as one."
-)
-_ID = Parameter("id", "string", "The id that another tool gave.", required=True)
-_LISTING = (
-    _kind("Only entries of this kind."),
-    Parameter("source", "string", "Only this source."),
-    Parameter("limit", "integer", "How many.", default=10, least=1, most=50),
-    Parameter("cursor", "string", "For the next page.", most=500),
-)
-_NOT_RECALLED = (Kind.FILE, Kind.NOTE, Kind.TRANSCRIPT)
+class Remember(Tool):
+    """Save one thing that will matter in a later conversation, in words that stand on their own. The
+    user reviews it. Saying a known thing again confirms it.
+    """
 
-TOOLS = {
-    tool.name: tool
-    for tool in (
-        Tool(
-            "recall",
-            "The few memories worth knowing for a task or question, each with its date, origin and trust. "
-            "Matches words, so name the subject. Returns nothing when nothing fits.",
-            (
-                Parameter("query", "string", "The task or question.", required=True, most=1_000_000),
-                Parameter("project", "string", "Only this project's memories, and those of no project."),
-                Parameter("namespace", "string", "Only this namespace or collection."),
-                _kind("Only entries of this kind.", *_NOT_RECALLED),
-                Parameter(
-                    "budget", "integer", "The most tokens to return.", default=800, least=1, most=20_000
-                ),
-                Parameter("limit", "integer", "The most memories to return.", default=5, least=1, most=50),
-            ),
-        ),
-        Tool(
-            "remember",
-            "Save one thing that will matter in a later conversation, in words that stand on their own. The "
-            "user reviews it. Saying a known thing again confirms it.",
-            (
-                Parameter(
-                    "text", "string", "What to remember, as Markdown.", required=True, most=MAX_TEXT_LENGTH
-                ),
-                _kind("What it is.", *_NOT_RECALLED, Kind.INSTRUCTIONS, default="memory"),
-                Parameter("project", "string", "The name of the project's folder, if it holds only there."),
-                Parameter("namespace", "string", "A collection to keep it in."),
-                Parameter("tags", "array", "Further words that should find it."),
-                Parameter("importance", "number", "From 0 to 1; 0.5 is usual.", most=1),
-                Parameter("supersedes", "string", "The id of a memory that this one replaces."),
-            ),
-            writes=True,
-        ),
-        Tool(
-            "report_outcome",
-            "Record whether a memory or skill helped. This changes how it and its origin rank.",
-            (
-                _ID,
-                Parameter("success", "boolean", "Whether it helped.", required=True),
-                Parameter("note", "string", "What happened.", most=2000),
-                Parameter("context", "string", "The situation in which it was used.", most=2000),
-            ),
-            writes=True,
-        ),
-        Tool(
-            "search",
-            'Search all files, notes, diaries and past conversations. Takes "phrases", -word, tag:, path:, '
-            "after: and before:. Returns a short list with ids for read.",
-            (Parameter("query", "string", "Words or a question.", required=True, most=2000), *_LISTING),
-        ),
-        Tool("recent", "What changed last, newest first. Returns a short list with ids for read.", _LISTING),
-        Tool(
-            "read",
-            "An entry's text, in pages; or the entries around it in time.",
-            (
-                _ID,
-                Parameter("page", "integer", "Which page.", default=1, least=1, most=1_000_000),
-                Parameter("around", "boolean", "List what came before and after it instead.", default=False),
-            ),
-        ),
+    writes = True
+    text: str = Field(description="What to remember, as Markdown.", max_length=20_000)
+    kind: _RememberedKind = Field(Kind.MEMORY, description="What it is.")
+    project: _Name = Field("", description="The name of the project's folder, if it holds only there.")
+    namespace: _Name = Field("", description="A collection to keep it in.")
+    tags: list[_Name] = Field([], description="Further words that should find it.", max_length=20)
+    importance: float | None = Field(None, description="From 0 to 1; 0.5 is usual.", ge=0, le=1)
+    supersedes: _Name = Field("", description="The id of a memory that this one replaces.")
+
+
+class RememberInConversation(Remember):
+    """Only the JSON API takes this. There a program calls, whereas a model could invent conversations."""
+
+    conversation: _Name = Field(
+        "", description="Any name for the conversation. Without it, a day counts as one."
     )
+
+
+class ReportOutcome(Tool):
+    """Record whether a memory or skill helped. This changes how it and its origin rank."""
+
+    writes = True
+    id: _Id
+    success: bool = Field(description="Whether it helped.")
+    note: str = Field("", description="What happened.", max_length=2000)
+    context: str = Field("", description="The situation in which it was used.", max_length=2000)
+
+
+class Recent(Tool):
+    """What changed last, newest first. Returns a short list with ids for read."""
+
+    kind: _AnyKind | None = Field(None, description="Only entries of this kind.")
+    source: _Name = Field("", description="Only this source.")
+    limit: int = Field(10, description="How many.", ge=1, le=50)
+    cursor: str | None = Field(None, description="For the next page.", max_length=500)
+
+
+class Search(Recent):
+    """Search all files, notes, diaries and past conversations. Takes "phrases", -word, tag:, path:,
+    after: and before:. Returns a short list with ids for read.
+    """
+
+    query: str = Field(description="Words or a question.", max_length=2000)
+
+
+class Read(Tool):
+    """An entry's text, in pages; or the entries around it in time."""
+
+    id: _Id
+    page: int = Field(1, description="Which page.", ge=1, le=1_000_000)
+    around: bool = Field(False, description="List what came before and after it instead.")
+
+
+TOOLS: dict[str, type[Tool]] = {
+    "recall": Recall,
+    "remember": Remember,
+    "report_outcome": ReportOutcome,
+    "search": Search,
+    "recent": Recent,
+    "read": Read,
 }
+
+
+def _strip(value: Any) -> Any:
+    return value.replace("\0", "").strip() if isinstance(value, str) else value
+
+
+def _explain(error: Mapping[str, Any], schema: Mapping[str, Any]) -> str:
+    """Return what is wrong with an argument and how to mend it, as the rest of a sentence after its name."""
+    match error["type"]:
+        case "missing":
+            return f"is missing. {schema['description']}"
+        case "string_too_long":
+            return f"can have at most {error['ctx']['max_length']:,} characters, not {len(error['input']):,}."
+        case "too_long":
+            return f"has to be a list of up to {error['ctx']['max_length']} texts."
+        case "greater_than_equal" | "less_than_equal":
+            return f"has to be between {schema['minimum']:,} and {schema['maximum']:,}."
+        case "enum" | "literal_error":
+            return f"has to be one of: {', '.join(schema['enum'])}."
+    return f"has to be {_TYPE_NAMES[schema['type']]}."

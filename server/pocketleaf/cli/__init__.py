@@ -1,4 +1,4 @@
-"""The `pocketleaf` command. Each subcommand is a module with a `run`, imported only when it is chosen."""
+"""This is the `pocketleaf` command. Each subcommand is a `run_` function, imported only when it is chosen."""
 
 import os
 import sys
@@ -7,10 +7,13 @@ from importlib import import_module
 
 from pocketleaf.errors import BadInput, PocketleafError
 
+# These commands are in a module of another name.
+_MODULES = {"demo": "serve", "doctor": "index", "restore": "backup", "token": "accounts", "user": "accounts"}
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    # Also with a flag before it: a usage error's exit status would block the agent's prompt.
+    # A flag may stand before the word, and a usage error's exit status would block the prompt.
     if "hook" in arguments and (arguments[0] == "hook" or arguments[0].startswith("--")):
         from pocketleaf.cli import hook
 
@@ -19,13 +22,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     given = parse(arguments)
     try:
-        return int(import_module(f"{__name__}.{given.command}").run(given) or 0)
+        module = import_module(f"{__name__}.{_MODULES.get(given.command, given.command)}")
+        return int(getattr(module, f"run_{given.command}")(given) or 0)
     except PocketleafError as error:
         print(f"pocketleaf: {error}", file=sys.stderr)
         return 2 if isinstance(error, BadInput) else 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # As under `| head`. Python would complain once more as it flushes at exit.
+        # This happens under `| head`. Python would complain once more as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

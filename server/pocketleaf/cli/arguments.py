@@ -1,4 +1,4 @@
-"""The commands and their flags."""
+"""This module declares the commands and their flags."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -26,17 +26,17 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str, options: Iterable[str] = _DATA_OPTIONS) -> ArgumentParser:
-        return _with_options(commands.add_parser(name, help=purpose, description=purpose), options)
+        return _add_options(commands.add_parser(name, help=purpose, description=purpose), options)
 
-    _with_sources(command("serve", "serve folders to your browser and your phone", _SERVER_OPTIONS))
+    _add_sources(command("serve", "serve folders to your browser and your phone", _SERVER_OPTIONS))
     command("demo", "serve a made-up library", _SERVER_OPTIONS)
 
-    index = _with_sources(
+    index = _add_sources(
         command("index", "bring the catalog and the index up to date, then exit", _INDEX_OPTIONS)
     )
     index.add_argument("--rebuild", action="store_true", help="read everything again")
 
-    _with_sources(command("doctor", "check the sources, the data directory and the index", _INDEX_OPTIONS))
+    _add_sources(command("doctor", "check the sources, the data directory and the index", _INDEX_OPTIONS))
 
     search = command("search", "search what has been indexed", (*_DATA_OPTIONS, "semantic"))
     search.add_argument("query", nargs="+", metavar="QUERY")
@@ -44,16 +44,16 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     search.add_argument("--json", action="store_true", help="print a page of items, as the API does")
 
     tokens = command("token", "manage API tokens", ()).add_subparsers(dest="action", required=True)
-    create = _with_options(tokens.add_parser("create", help="make a token and print it"), _DATA_OPTIONS)
+    create = _add_options(tokens.add_parser("create", help="make a token and print it"), _DATA_OPTIONS)
     create.add_argument("name", metavar="NAME")
     create.add_argument("--source", action="append", metavar="NAME", help="only this source; may be repeated")
     create.add_argument("--read-only", action="store_true", help="it may neither write nor review")
     create.add_argument("--no-review", action="store_true", help="it may not keep, correct or forget")
-    _with_options(tokens.add_parser("list", help="show the tokens and their last use"), _DATA_OPTIONS)
-    revoke = _with_options(tokens.add_parser("revoke", help="end the tokens of this name"), _DATA_OPTIONS)
+    _add_options(tokens.add_parser("list", help="show the tokens and their last use"), _DATA_OPTIONS)
+    revoke = _add_options(tokens.add_parser("revoke", help="end the tokens of this name"), _DATA_OPTIONS)
     revoke.add_argument("name", metavar="NAME")
 
-    _with_user_actions(command("user", "manage accounts", ()))
+    _add_user_actions(command("user", "manage accounts", ()))
     backup = command("backup", "save all that can't be made again; safe while the server runs")
     backup.add_argument("file", metavar="FILE", help="- for standard output")
     restore = command("restore", "put a backup in place; stop the server first")
@@ -77,7 +77,7 @@ def settings_of(given: Namespace) -> Settings:
     return load_settings(vars(given), getattr(given, "sources", ()), os.environ)
 
 
-def _with_options(parser: ArgumentParser, names: Iterable[str]) -> ArgumentParser:
+def _add_options(parser: ArgumentParser, names: Iterable[str]) -> ArgumentParser:
     for option in (OPTIONS[name] for name in names):
         if option.metavar:
             parser.add_argument(option.flag, metavar=option.metavar, help=option.help)
@@ -86,12 +86,12 @@ def _with_options(parser: ArgumentParser, names: Iterable[str]) -> ArgumentParse
     return parser
 
 
-def _with_sources(parser: ArgumentParser) -> ArgumentParser:
+def _add_sources(parser: ArgumentParser) -> ArgumentParser:
     parser.add_argument("sources", nargs="*", metavar="SOURCE", help="[NAME=]PATH_OR_URL")
     return parser
 
 
-def _with_user_actions(parser: ArgumentParser) -> None:
+def _add_user_actions(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
     for name, purpose in {
         "list": "show the accounts and their rights",
@@ -103,7 +103,7 @@ def _with_user_actions(parser: ArgumentParser) -> None:
         "sign-out": "sign all of someone's devices out",
         "remove": "remove an account; no file is touched",
     }.items():
-        action = _with_options(actions.add_parser(name, help=purpose, description=purpose), _DATA_OPTIONS)
+        action = _add_options(actions.add_parser(name, help=purpose, description=purpose), _DATA_OPTIONS)
         if name != "list":
             action.add_argument("name", metavar="NAME")
         if name == "rename":

@@ -1,4 +1,4 @@
-"""`pocketleaf backup`."""
+"""This module runs `pocketleaf backup` and `pocketleaf restore`."""
 
 import shutil
 import sys
@@ -7,10 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pocketleaf.cli.arguments import settings_of
+from pocketleaf.library import data_dir
 from pocketleaf.state import backup
 
 
-def run(given: Namespace) -> None:
+def run_backup(given: Namespace) -> None:
     data_dir = settings_of(given).data_dir
     if given.file != "-":
         backup.write(data_dir, Path(given.file))
@@ -20,3 +21,13 @@ def run(given: Namespace) -> None:
         backup.write(data_dir, Path(folder, "backup"))
         with Path(folder, "backup").open("rb") as file:
             shutil.copyfileobj(file, sys.stdout.buffer)
+
+
+def run_restore(given: Namespace) -> None:
+    home, file = settings_of(given).data_dir, Path(given.file)
+    with data_dir.exclusive(home), TemporaryDirectory(dir=home) as folder:
+        if given.file == "-":
+            with (file := Path(folder, "standard-input")).open("wb") as copy:
+                shutil.copyfileobj(sys.stdin.buffer, copy)
+        former = backup.restore(file, home)
+    print(f"Restored into {home}." + (f" What was there is kept as {former.name}." if former else ""))

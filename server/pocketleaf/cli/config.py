@@ -49,7 +49,9 @@ def load_settings(
     named = [replace(parse_argument(argument), writable=settings.writable) for argument in listed]
     if settings.agents:
         file_sources += agent_folders.find_sources(environment, named + file_sources)
-    return replace(settings, data_dir=settings.data_dir.absolute(), sources=_distinct(named + file_sources))
+    return replace(
+        settings, data_dir=settings.data_dir.absolute(), sources=_require_distinct_names(named + file_sources)
+    )
 
 
 def _read_config(path: Path) -> tuple[dict[str, Any], list[SourceSettings]]:
@@ -75,7 +77,7 @@ def _read_config(path: Path) -> tuple[dict[str, Any], list[SourceSettings]]:
     return options, [parse_table(name, source, path.parent) for name, source in tables.items()]
 
 
-def _distinct(found: list[SourceSettings]) -> tuple[SourceSettings, ...]:
+def _require_distinct_names(found: list[SourceSettings]) -> tuple[SourceSettings, ...]:
     seen: set[str] = set()
     for source in found:
         if source.name in seen:

@@ -1,4 +1,4 @@
-"""`pocketleaf hook`: passes Claude Code's event to the server, and prints what that adds.
+"""This module runs `pocketleaf hook`, which passes Claude Code's event to the server and prints the answer.
 
 Every prompt waits for this, and exit status 2 would block it. So it loads next to nothing (`argparse` or
 `http.client` alone would double its time), gives up early, and always ends with 0.
@@ -10,20 +10,20 @@ import time
 from _thread import allocate_lock, start_new_thread
 
 DEFAULT_URL = "http://127.0.0.1:8484"
-SECONDS = 0.75
+TIMEOUT_SECONDS = 0.75
 _USAGE = "usage: pocketleaf hook [--url URL], with the event on standard input and POCKETLEAF_TOKEN set"
 
 
 def main(arguments: list[str]) -> None:
-    """Ends the process."""
+    """Run the hook, and end the process."""
     if "--help" in arguments or "-h" in arguments:
         print(_USAGE)
         sys.exit(0)
-    deadline, done, outcome = time.monotonic() + SECONDS, allocate_lock(), list[bytes | Exception]()
+    deadline, done, outcome = time.monotonic() + TIMEOUT_SECONDS, allocate_lock(), list[bytes | Exception]()
 
     def work() -> None:
         try:
-            outcome.append(_ask(_url(arguments), os.environ.get("POCKETLEAF_TOKEN", "").strip()))
+            outcome.append(_post_event(_url(arguments), os.environ.get("POCKETLEAF_TOKEN", "").strip()))
         except Exception as error:  # noqa: BLE001
             outcome.append(error)
         done.release()
@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> None:
         # No timeout reaches a name look-up or a pipe that stays open, but a thread can be left behind.
         start_new_thread(work, ())
         done.acquire(timeout=deadline - time.monotonic())
-        result = outcome[0] if outcome else TimeoutError(f"no answer within {SECONDS} s")
+        result = outcome[0] if outcome else TimeoutError(f"no answer within {TIMEOUT_SECONDS} s")
         if isinstance(result, Exception):
             os.write(2, f"pocketleaf hook: nothing added: {result}\n".encode(errors="replace"))
         elif result.startswith(b'{"hookSpecificOutput"'):
@@ -53,7 +53,7 @@ def _url(arguments: list[str]) -> str:
     raise ValueError(_USAGE)
 
 
-def _ask(url: str, token: str) -> bytes:
+def _post_event(url: str, token: str) -> bytes:
     import socket
 
     scheme, _, rest = url.rstrip("/").removesuffix("/mcp").partition("://")
@@ -69,8 +69,9 @@ def _ask(url: str, token: str) -> bytes:
         f"Host: {authority}",
         "Content-Type: application/json",
         f"Content-Length: {len(event)}",
-        *[f"Authorization: Bearer {token}"] * bool(token),
     ]
+    if token:
+        head.append(f"Authorization: Bearer {token}")
     # A host given as text would load the IDNA codec.
     connection = socket.create_connection((host.strip("[]").encode(), int(port)))  # type: ignore[arg-type]
     if scheme == "https":

@@ -1,4 +1,4 @@
-"""`pocketleaf index`."""
+"""This module runs `pocketleaf index` and `pocketleaf doctor`."""
 
 import shutil
 import sys
@@ -15,13 +15,15 @@ from pocketleaf.errors import BadInput, Unreadable
 from pocketleaf.library import data_dir
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
+from pocketleaf.library.doctor import Severity, examine
 from pocketleaf.library.status import Status, status
+from pocketleaf.web.display.text import counted
 
-LOOK_EVERY = 0.1
+POLL_SECONDS = 0.1
 MAX_WORKER_FAILURES = 3
 
 
-def run(given: Namespace) -> int:
+def run_index(given: Namespace) -> int:
     settings = settings_of(given)
     logs.to_stderr()
     with data_dir.exclusive(settings.data_dir), closing(open_library(settings)) as library:
@@ -32,16 +34,26 @@ def run(given: Namespace) -> int:
             for cache in (library.catalog.file.path.parent, settings.index_dir, settings.vectors_dir):
                 shutil.rmtree(cache, ignore_errors=True)
         with library.syncing():
-            final = _follow(library)
+            final = _show_progress(library)
     for source in final.sources:
         if source.online:
-            print(f"{source.name}: {source.files:,} {'file' if source.files == 1 else 'files'}")
+            print(f"{source.name}: {counted(source.files, 'file')}")
         else:
             print(f"{source.name}: offline. {source.error}", file=sys.stderr)
     return int(not all(source.online for source in final.sources))
 
 
-def _follow(library: Library) -> Status:
+def run_doctor(given: Namespace) -> int:
+    problems = 0
+    for finding in examine(settings_of(given)):
+        print(f"{finding.severity:<5} {finding.subject}: {finding.text}", flush=True)
+        problems += finding.severity is Severity.FIX
+    print(f"\n{problems or 'Nothing'} to fix.")
+    return int(problems > 0)
+
+
+def _show_progress(library: Library) -> Status:
+    """Draw a progress bar until everything is indexed, and return the final status."""
     access = Access.unrestricted(library)
     with tqdm(desc="Indexing", unit=" files", mininterval=0.2 if sys.stderr.isatty() else 5) as bar:
         while True:
@@ -55,4 +67,4 @@ def _follow(library: Library) -> Status:
                 return now
             if library.supervisor.failures >= MAX_WORKER_FAILURES:
                 raise Unreadable("Indexing keeps failing. The lines above say why.")
-            time.sleep(LOOK_EVERY)
+            time.sleep(POLL_SECONDS)

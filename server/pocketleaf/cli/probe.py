@@ -1,4 +1,4 @@
-"""The image's health check. It runs twice a minute, so it loads next to nothing."""
+"""This is the container's health check. It runs twice a minute, so it loads next to nothing."""
 
 import os
 import sys

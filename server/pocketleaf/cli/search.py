@@ -1,4 +1,4 @@
-"""`pocketleaf search`. It reads the caches, so it works with or without a running server."""
+"""This module runs `pocketleaf search`. It reads the caches, so it works with or without a running server."""
 
 import json
 import sys
@@ -18,7 +18,7 @@ from pocketleaf.web.api import items
 from pocketleaf.web.urls import Urls
 
 
-def run(given: Namespace) -> None:
+def run_search(given: Namespace) -> None:
     settings, now = settings_of(given), datetime.now().astimezone()
     request = search.SearchRequest(clean(" ".join(given.query)), now)
     found = _search(settings, request, items.checked_limit(given.limit))
@@ -51,5 +51,5 @@ def _search(settings: Settings, request: search.SearchRequest, limit: int) -> se
 
 
 def _printable(text: str) -> str:
-    """A file's text must not be able to send commands to the terminal."""
+    """Blank out control characters, so that a file's text can't send commands to the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)

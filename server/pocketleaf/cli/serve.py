@@ -1,21 +1,25 @@
-"""`pocketleaf serve`."""
+"""This module runs `pocketleaf serve` and `pocketleaf demo`."""
 
 import signal
 import socket
 import sys
 from argparse import Namespace
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import uvicorn
 
 from pocketleaf import footprint, logs
 from pocketleaf.bootstrap import open_library
 from pocketleaf.cli.arguments import settings_of
-from pocketleaf.cli.welcome import welcome
+from pocketleaf.cli.welcome import print_welcome
 from pocketleaf.errors import Refused
 from pocketleaf.library import data_dir
+from pocketleaf.library.access import Access
 from pocketleaf.library.household.sign_in import set_password
-from pocketleaf.settings import Settings
+from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state.accounts import OWNER
 from pocketleaf.web.app import create_app
 
@@ -25,14 +29,29 @@ GRACE_SECONDS = 3
 KEEP_ALIVE_SECONDS = 130
 
 
-def run(given: Namespace) -> None:
-    serve(settings_of(given))
+def run_serve(given: Namespace) -> None:
+    _serve(settings_of(given))
 
 
-def serve(settings: Settings) -> None:
+def run_demo(given: Namespace) -> None:
+    """Serve the demo from a temporary folder. A real data directory is used only if the flag names it."""
+    from pocketleaf import demo
+
+    settings = settings_of(given)
+    with TemporaryDirectory(prefix="pocketleaf-demo-") as temporary:
+        folders = demo.write_library(Path(temporary, "library"))
+        sources = tuple(SourceSettings(folder.name, str(folder), writable=True) for folder in folders)
+        home = settings.data_dir if given.data_dir else Path(temporary, "data")
+        settings = replace(settings, sources=sources, data_dir=home, demo=True)
+        with data_dir.exclusive(settings.data_dir), closing(open_library(settings)) as library:
+            demo.write_history(Access.unrestricted(library))
+        _serve(settings)
+
+
+def _serve(settings: Settings) -> None:
     settings.check()
     logs.to_stderr()
-    footprint.start_small()
+    footprint.limit_memory()
     # Uvicorn raises the signal again once it has stopped; the default action would skip the clean-up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with (
@@ -56,7 +75,7 @@ def serve(settings: Settings) -> None:
                 timeout_keep_alive=KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=GRACE_SECONDS,
             )
-            welcome(library, listener.getsockname()[1])
+            print_welcome(library, listener.getsockname()[1])
             uvicorn.Server(config).run([listener])
 
 

@@ -1,4 +1,4 @@
-"""What a starting server prints."""
+"""This module prints what a starting server has to say."""
 
 import sys
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.settings.agent_folders import AGENT_FOLDERS
 from pocketleaf.settings.server import is_loopback
 from pocketleaf.state.accounts import OWNER
-from pocketleaf.web.transport.addresses import reachable_origins
+from pocketleaf.web.addresses import reachable_origins
 
 
-def welcome(library: Library, port: int) -> None:
+def print_welcome(library: Library, port: int) -> None:
     settings = library.settings
     addresses = addresses_of(settings, port)
     served = "a made-up demo library" if settings.demo else ", ".join(library.sources) or "no source yet"
@@ -22,7 +22,7 @@ def welcome(library: Library, port: int) -> None:
     if settings.container and not settings.public_url:
         print("From another device, put this machine's name or address in place of 127.0.0.1.")
     if settings.agents:
-        _tell_of_agents(settings.sources)
+        _print_agent_folders(settings.sources)
     if not library.sources:
         print("To see a folder, name it: pocketleaf serve ~/notes")
     if settings.no_auth:
@@ -34,19 +34,19 @@ def welcome(library: Library, port: int) -> None:
     if not (
         settings.no_auth or library.state.accounts.has_password(OWNER) or (settings.single_sign_on and named)
     ):
-        _offer_setup(f"{addresses[0]}/setup/{People(library).invite(OWNER)}")
+        _print_setup_link(f"{addresses[0]}/setup/{People(library).invite(OWNER)}")
     sys.stdout.flush()
 
 
 def addresses_of(settings: Settings, port: int) -> list[str]:
-    """The likeliest for a phone comes first."""
+    """Return the server's addresses, with the likeliest for a phone first."""
     origins = filter(
         None, (settings.public_origin, *reachable_origins(settings.host, port, container=settings.container))
     )
     return [origin + settings.base_path for origin in dict.fromkeys(origins)]
 
 
-def _tell_of_agents(sources: Sequence[SourceSettings]) -> None:
+def _print_agent_folders(sources: Sequence[SourceSettings]) -> None:
     found = [source for source in sources if source.agent]
     if not found:
         usual = ", ".join(folder.below_home for folder in AGENT_FOLDERS)
@@ -57,7 +57,7 @@ def _tell_of_agents(sources: Sequence[SourceSettings]) -> None:
         print(f"  {source.name}: {source.agent}, {source.url}")
 
 
-def _offer_setup(link: str) -> None:
+def _print_setup_link(link: str) -> None:
     import segno
 
     print(f"\nOpen this link, or scan it, to choose your password. It works once.\n  {link}\n")

@@ -1,24 +1,23 @@
-"""A made-up library that shows every screen. Each module in `_PARTS` has a `files()`."""
+"""The demo is a made-up library that shows every screen."""
 
 import os
 import time
 from pathlib import Path
 
-from pocketleaf.demo import agent_memory, conversations, diaries, notes, project, shelf
+from pocketleaf.demo.conversations import conversation_files
+from pocketleaf.demo.files import generated_files, listed_files
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review.observe import observe_past
 
-_PARTS = (agent_memory, conversations, diaries, notes, project, shelf)
-
 
 def write_library(root: Path) -> list[Path]:
-    """Gives the top folders, which are the sources."""
+    """Write the demo's files, and return the top folders, which are the sources."""
     now = time.time()
     folders: dict[Path, float] = {}
-    for file in (file for part in _PARTS for file in part.files()):
+    for file in (*listed_files(), *generated_files(), *conversation_files()):
         path, changed = root / file.path, now - file.age
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(file.content.encode() if isinstance(file.content, str) else file.content)
+        path.write_bytes(_encode(file.content))
         os.utime(path, (changed, changed))
         for folder in path.relative_to(root).parents:
             folders[folder] = max(folders.get(folder, 0), changed)
@@ -28,8 +27,13 @@ def write_library(root: Path) -> list[Path]:
 
 
 def write_history(access: Access) -> None:
-    for file in (file for part in (agent_memory, notes) for file in part.files()):
+    """Record the files' earlier versions, so that history and review have something to show."""
+    for file in listed_files():
         if file.earlier:
             location = access.readable.locate(file.path)
             written = access.source(location.source).stat(location.path).modified + file.age
-            observe_past(access, location, [(written - age, text.encode()) for age, text in file.earlier])
+            observe_past(access, location, [(written - age, _encode(old)) for age, old in file.earlier])
+
+
+def _encode(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content

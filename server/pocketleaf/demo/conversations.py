@@ -1,19 +1,19 @@
-"""A conversation with each of three agents."""
+"""This module makes the demo's conversations, one with each of three agents."""
 
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pocketleaf.demo.file import DAY, HOUR, MINUTE, DemoFile, before_now
+from pocketleaf.demo.files import DAY, HOUR, MINUTE, DemoFile, before_now
 
-PROJECT = "agents/.claude/projects/-home-demo-garden-api"
-DEPLOY_SESSION = "demo-deploys"
-
+_PROJECT = "agents/.claude/projects/-home-demo-garden-api"
+# A memory in files.yaml names this as its origin.
+_DEPLOY_SESSION = "demo-deploys"
 _FOLDER = "/home/demo/garden-api"
 _Turn = tuple[str, Any]
 
 
-def files() -> Iterator[DemoFile]:
+def conversation_files() -> Iterator[DemoFile]:
     yield _claude_code(3 * MINUTE)
     yield _codex(DAY + 3 * HOUR)
     yield _gemini(4 * DAY)
@@ -53,12 +53,12 @@ def _claude_code(age: float) -> DemoFile:
         ),
         ("assistant", "Deploys now run from `release` on every weekday."),
     ]
-    about = {"sessionId": DEPLOY_SESSION, "cwd": _FOLDER, "gitBranch": "main"}
+    about = {"sessionId": _DEPLOY_SESSION, "cwd": _FOLDER, "gitBranch": "main"}
     records = [
         about | {"type": role, "message": {"role": role, "content": content}} for role, content in turns
     ]
-    lines = _timed([*records, {"type": "ai-title", "aiTitle": "Move deploys to a branch"}], age)
-    return DemoFile(f"{PROJECT}/{DEPLOY_SESSION}.jsonl", age, _jsonl(lines))
+    lines = _add_times([*records, {"type": "ai-title", "aiTitle": "Move deploys to a branch"}], age)
+    return DemoFile(f"{_PROJECT}/{_DEPLOY_SESSION}.jsonl", age, _jsonl(lines))
 
 
 def _codex(age: float) -> DemoFile:
@@ -73,7 +73,7 @@ def _codex(age: float) -> DemoFile:
         ("response_item", {"type": "custom_tool_call", "name": "apply_patch", "input": patch}),
         ("event_msg", {"type": "agent_message", "message": "A bed now counts as dry below 28% moisture."}),
     ]
-    records = _timed([{"type": line_type, "payload": payload} for line_type, payload in lines], age)
+    records = _add_times([{"type": line_type, "payload": payload} for line_type, payload in lines], age)
     path = f"agents/.codex/sessions/{before_now(age):%Y/%m/%d/rollout-%F}-demo.jsonl"
     return DemoFile(path, age, _jsonl(records))
 
@@ -83,13 +83,13 @@ def _gemini(age: float) -> DemoFile:
         ("user", "What should I ask at a flat viewing?"),
         ("gemini", "Three things:\n\n1. Last winter's heating bill\n2. Who repairs what\n3. Why it is free"),
     )
-    messages = _timed([{"id": role, "type": role, "content": text} for role, text in turns], age)
+    messages = _add_times([{"id": role, "type": role, "content": text} for role, text in turns], age)
     chat = {"sessionId": "demo-viewing", "projectHash": "demo", "startTime": messages[0]["timestamp"]}
     path = "agents/.gemini/tmp/household/chats/session-demo.json"
     return DemoFile(path, age, json.dumps(chat | {"messages": messages}, indent=2))
 
 
-def _timed(records: list[dict[str, Any]], age: float) -> list[dict[str, Any]]:
+def _add_times(records: list[dict[str, Any]], age: float) -> list[dict[str, Any]]:
     return [
         record | {"timestamp": before_now(age + 20 * (len(records) - number)).isoformat()}
         for number, record in enumerate(records)

@@ -63,7 +63,7 @@ class Indexer:
                 # The index may be deleted in the middle of a batch, which says nothing about the catalog.
                 if self._writer.is_intact():
                     raise
-                footprint.give_back()
+                footprint.release_memory()
 
     def _open(self) -> IndexWriter:
         writer = IndexWriter(self._folder, self._catalog.file.generation)

@@ -79,7 +79,7 @@ class Worker:
 
 def main(settings: Settings, tickets: Mapping[str, str], channel: Connection) -> None:
     logs.to_stderr()
-    footprint.start_small()
+    footprint.limit_memory()
     threading.excepthook = lambda failure: _die(failure.exc_value)
     os.nice(NICENESS)
     try:

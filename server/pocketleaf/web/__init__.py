@@ -1,1 +1,1 @@
-"""Pages and the JSON API. A handler takes a `Visit`, calls the library, and renders; `routes` lists them."""
+"""This package serves pages and JSON. `routes` lists the handlers, each of which takes a `Visit`."""

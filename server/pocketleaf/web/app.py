@@ -1,4 +1,4 @@
-"""The ASGI application."""
+"""This module puts the ASGI application together."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,6 +8,7 @@ from anyio import to_thread
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
+from starlette.types import ASGIApp
 
 from pocketleaf.errors import PocketleafError
 from pocketleaf.library.access import Access
@@ -16,24 +17,22 @@ from pocketleaf.library.household.guests import ShareLinks
 from pocketleaf.library.writing import temp_files
 from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.web import errors
+from pocketleaf.web.middleware import Forwarded, under_base_path, with_compression, with_safety_headers
 from pocketleaf.web.routes import ROUTES
 from pocketleaf.web.site import Site
-from pocketleaf.web.transport.middleware import BasePath, Compression, SafetyHeaders
-from pocketleaf.web.transport.proxy import Forwarded
 
 # Handlers block on sources, so a stalled NAS must not be able to take every thread.
 THREADS = 200
 
 
-def create_app(library: Library) -> Starlette:
+def create_app(library: Library) -> ASGIApp:
     site = Site(library.settings.without_secrets(), library.sign_in, ShareLinks(library))
     app = Starlette(
         routes=[endpoint.bind(library, site) for endpoint in ROUTES],
         middleware=[
             Middleware(Forwarded, library.settings.trusted_proxies, library.settings.auth_header),
-            Middleware(BasePath, prefix=library.settings.base_path),
-            Middleware(SafetyHeaders),
-            Middleware(Compression),
+            Middleware(under_base_path, library.settings.base_path),
+            Middleware(with_compression),
         ],
         exception_handlers=dict.fromkeys(
             (PocketleafError, HTTPException, Exception), partial(errors.respond, site)
@@ -42,7 +41,8 @@ def create_app(library: Library) -> Starlette:
     )
     # Its redirects name a scheme and a host, which behind a proxy are the wrong ones.
     app.router.redirect_slashes = False
-    return app
+    # It goes around the app, as the answer to an unexpected error passes none of the app's own middleware.
+    return with_safety_headers(app)
 
 
 @asynccontextmanager

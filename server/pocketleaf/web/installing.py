@@ -12,7 +12,7 @@ _FOR_EVER = "public, max-age=31536000, immutable"
 
 
 def send_asset(visit: PublicVisit) -> Response:
-    asked = visit.request.path_params
+    asked = visit.params
     asset = visit.site.assets.get(asked["name"])
     if not asset:
         raise NotFound("There is no such asset.")
@@ -31,9 +31,9 @@ def send_manifest(visit: PublicVisit) -> Response:
 
 def send_icon(visit: PublicVisit) -> Response:
     icons = {icon.name: icon for icon in (folder("manifest") / "icons").iterdir()}
-    if visit.request.path_params["name"] not in icons:
+    if visit.params["name"] not in icons:
         raise NotFound("There is no such icon.")
-    return FileResponse(icons[visit.request.path_params["name"]], headers={"Cache-Control": "max-age=604800"})
+    return FileResponse(icons[visit.params["name"]], headers={"Cache-Control": "max-age=604800"})
 
 
 def show_help(visit: Visit) -> Response:

@@ -15,12 +15,12 @@ from pocketleaf.state.personal import Pin
 from pocketleaf.web.urls import Urls
 
 # Options that hold for one showing of a page, and are not handed on by its links.
-_PASSING = ("cursor", "rows", "at", "done", "asked")
+_TRANSIENT_OPTIONS = ("cursor", "rows", "at", "done", "asked")
 
 
 @dataclass(frozen=True)
 class PageRequest:
-    """What was asked for. Templates know it as `request`."""
+    """A PageRequest says what was asked for. Templates know it as `request`."""
 
     urls: Urls
     path: str
@@ -29,13 +29,13 @@ class PageRequest:
 
     def url(self, **changes: object) -> str:
         """Return the address of this page from its top, with other options. None removes one."""
-        kept = {name: self.query.getlist(name) for name in self.query if name not in _PASSING}
+        kept = {name: self.query.getlist(name) for name in self.query if name not in _TRANSIENT_OPTIONS}
         return self.urls.to(self.path, **kept | changes)
 
 
 @dataclass(frozen=True)
 class Viewer:
-    """Who is looking, and what the app's frame shows them. Templates know it as `viewer`."""
+    """A Viewer says who is looking, and what the app's frame shows them. Templates know it as `viewer`."""
 
     account: Account
     manages: bool

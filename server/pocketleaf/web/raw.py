@@ -1,6 +1,7 @@
-"""A file's own bytes."""
+"""This module sends a file's own bytes, and a folder as a zip."""
 
 import mimetypes
+import re
 from collections.abc import Generator
 from email.utils import formatdate
 from urllib.parse import quote
@@ -11,14 +12,14 @@ from pocketleaf.content.file import File
 from pocketleaf.library import archives, files
 from pocketleaf.model import Location
 from pocketleaf.previews.members import open_member
-from pocketleaf.web.transport.ranges import wanted_bytes
-from pocketleaf.web.transport.streaming import Stream
+from pocketleaf.web.streaming import Download
 from pocketleaf.web.visit import PublicVisit, Visit
 
 # The file may be a hostile page: it runs no script, has no origin, and reaches no other site.
 POLICY = "sandbox; default-src 'none'; img-src 'self' data:; media-src 'self'; style-src 'unsafe-inline'"
 # With `nosniff`, no page can use a file of these types as its script, worker or stylesheet.
 _SENT_AS_TEXT = ("javascript", "ecmascript", "/css")
+_ONE_RANGE = re.compile(r"\s*bytes\s*=\s*([0-9]{0,30})\s*-\s*([0-9]{0,30})\s*", re.IGNORECASE)
 
 
 def send_file(visit: Visit) -> Response:
@@ -27,19 +28,19 @@ def send_file(visit: Visit) -> Response:
 
 def send(visit: PublicVisit, file: File) -> Response:
     file = open_member(file, visit.query.get("member", ""))
-    asked, tag = visit.request.headers, f'"{files.version_tag(file.node)}"'
+    received, tag = visit.request.headers, f'"{files.version_tag(file.node)}"'
     headers = {
         "ETag": tag,
         "Last-Modified": formatdate(file.node.time.timestamp(), usegmt=True),
         "Accept-Ranges": "bytes",
         "Content-Security-Policy": POLICY,
-        "Content-Disposition": disposition(file.location.name, download="download" in visit.query),
+        "Content-Disposition": _disposition(file.location.name, download="download" in visit.query),
     }
-    if {tag, "*"} & {one.strip().removeprefix("W/") for one in asked.get("if-none-match", "").split(",")}:
+    if {tag, "*"} & {one.strip().removeprefix("W/") for one in received.get("if-none-match", "").split(",")}:
         return Response(status_code=304, headers=headers)
 
-    unchanged = asked.get("if-range", tag) in (tag, headers["Last-Modified"])
-    part = wanted_bytes(asked.get("range", ""), file.size) if unchanged else None
+    unchanged = received.get("if-range", tag) in (tag, headers["Last-Modified"])
+    part = parse_range(received.get("range", ""), file.size) if unchanged else None
     if part is None:
         status, part = 200, range(file.size)
     elif part:
@@ -50,7 +51,7 @@ def send(visit: PublicVisit, file: File) -> Response:
     headers["Content-Length"] = str(len(part))
     if visit.request.method == "HEAD":
         return Response(None, status, headers, _media_type(file.location))
-    return Stream(file.stream(part.start, part.stop), status, headers, _media_type(file.location))
+    return Download(file.stream(part.start, part.stop), status, headers, _media_type(file.location))
 
 
 def send_folder(visit: Visit) -> Response:
@@ -58,12 +59,24 @@ def send_folder(visit: Visit) -> Response:
 
 
 def send_zip(folder: Location, archive: Generator[bytes, None, None]) -> Response:
-    headers = {"Content-Disposition": disposition(f"{folder.name}.zip", download=True)}
-    return Stream(archive, 200, headers, "application/zip")
+    headers = {"Content-Disposition": _disposition(f"{folder.name}.zip", download=True)}
+    return Download(archive, 200, headers, "application/zip")
 
 
-def disposition(name: str, *, download: bool) -> str:
-    return f"{'attachment' if download else 'inline'}; filename*=UTF-8''{quote(name, safe='')}"
+def parse_range(header: str, size: int) -> range | None:
+    """Return the bytes that a `Range` header asks for. An empty range can't be satisfied.
+
+    None means the whole file, which is a valid answer to several ranges or to a malformed one.
+    """
+    match = _ONE_RANGE.fullmatch(header)
+    if not match or not any(match.groups()):
+        return None
+    first, last = match.groups()
+    if not first:
+        return range(max(size - int(last), 0), size)
+    if last and int(last) < int(first):
+        return None
+    return range(int(first), min(int(last) + 1, size) if last else size)
 
 
 def _media_type(location: Location) -> str:
@@ -71,3 +84,7 @@ def _media_type(location: Location) -> str:
     if not media_type or packed:
         return "application/octet-stream"
     return "text/plain" if media_type.endswith(_SENT_AS_TEXT) else media_type
+
+
+def _disposition(name: str, *, download: bool) -> str:
+    return f"{'attachment' if download else 'inline'}; filename*=UTF-8''{quote(name, safe='')}"

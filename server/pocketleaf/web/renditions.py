@@ -1,4 +1,4 @@
-"""Thumbnails, screen-sized pictures, subtitles and framed pages."""
+"""This module sends thumbnails, screen-sized pictures, subtitles and framed pages."""
 
 import textwrap
 from base64 import b64decode
@@ -23,7 +23,7 @@ from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web import raw
 from pocketleaf.web.visit import PublicVisit, Visit
 
-_KEPT = "private, max-age=2592000, immutable"
+_CACHE_FOR_A_MONTH = "private, max-age=2592000, immutable"
 _FRAME_POLICY = (
     f"sandbox {SANDBOX}; default-src 'none'; style-src 'unsafe-inline'; font-src data:; "
     "form-action 'none'; base-uri 'none'; frame-ancestors 'self'; img-src 'self' data:"
@@ -34,7 +34,7 @@ _NO_THUMBNAIL = b64decode("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICR
 
 @dataclass(frozen=True)
 class ImageFile:
-    """A file that the asker may read, of which a picture is wanted."""
+    """An ImageFile is a file that the asker may read, of which a picture is wanted."""
 
     location: Location
     look_up: Callable[[], Node]
@@ -43,7 +43,7 @@ class ImageFile:
 
 async def send_rendition(visit: Visit) -> Response:
     if "form" in visit.query:
-        return await run_in_threadpool(_converted, visit)
+        return await run_in_threadpool(lambda: send_converted(_view_request(visit)))
     if "beside" in visit.query:
         return await _send_strip(visit)
     square = PictureOptions.parse(visit.query).square
@@ -53,26 +53,37 @@ async def send_rendition(visit: Visit) -> Response:
 async def send_picture(visit: PublicVisit, image: ImageFile) -> Response:
     wanted = PictureOptions.parse(visit.query)
     try:
-        picture = await _picture(visit, image, wanted)
+        picture = await _load_picture(visit, image, wanted)
     except Unreadable as error:
         if wanted.square:
             return Response(_NO_THUMBNAIL, media_type="image/gif")
-        return Response(_notice(str(error)), 422, media_type="image/svg+xml")
+        return Response(_error_picture(str(error)), 422, media_type="image/svg+xml")
     if picture is None:
         return Response(status_code=204)
-    return _sent(picture, lasting="v" in visit.query)
+    return _picture_response(picture, lasting="v" in visit.query)
+
+
+def send_converted(request: ViewRequest) -> Response:
+    if request.options["form"] == "subtitles":
+        return Response(renditions.subtitles(request), media_type="text/vtt")
+    if request.options["form"] != "page":
+        raise BadInput("form has to be one of: page, subtitles.")
+    policy = f"{_FRAME_POLICY} https: http:" if request.options.get("images") == "1" else _FRAME_POLICY
+    return Response(renditions.framed_page(request), 200, {"Content-Security-Policy": policy}, "text/html")
+
+
+def _view_request(visit: Visit) -> ViewRequest:
+    return ViewRequest(files.open_file(visit.access, visit.location), visit.urls, dict(visit.query))
 
 
 async def _send_strip(visit: Visit) -> Response:
-    """A burst's thumbnails in one request. One that can't be had is left out."""
-    locations = [
-        visit.location,
-        *map(visit.access.readable.locate, visit.values("beside")[: STRIP_CELLS - 1]),
-    ]
+    """Send several thumbnails as one picture, without those that can't be drawn."""
+    beside = visit.values("beside")[: STRIP_CELLS - 1]
+    locations = [visit.location, *map(visit.access.readable.locate, beside)]
     wanted, drawn = PictureOptions.parse({"small": "1"}), {}
     for location in locations:
         with suppress(Unreadable, NotFound, Offline, Refused):
-            picture = await _picture(visit, _image_file(visit, location, square=True), wanted)
+            picture = await _load_picture(visit, _image_file(visit, location, square=True), wanted)
             if picture and renditions.media_type(picture) == "image/webp":
                 drawn[location] = picture
     if not drawn:
@@ -82,24 +93,10 @@ async def _send_strip(visit: Visit) -> Response:
         blake2b(b"".join(drawn.values())).hexdigest(),
         lambda: renditions.strip(files.open_file(visit.access, next(iter(drawn))), list(drawn.values())),
     )
-    return _sent(strip, lasting="v" in visit.query and len(drawn) == len(locations))
+    return _picture_response(strip, lasting="v" in visit.query and len(drawn) == len(locations))
 
 
-def _sent(picture: bytes, *, lasting: bool) -> Response:
-    headers = {"Content-Security-Policy": raw.POLICY} | ({"Cache-Control": _KEPT} if lasting else {})
-    return Response(picture, headers=headers, media_type=renditions.media_type(picture))
-
-
-def _image_file(visit: Visit, location: Location, *, square: bool) -> ImageFile:
-    def look_up() -> Node:
-        # A list's thumbnails come without a word to the source, so a slow or absent one does not matter.
-        node = visit.access.catalog.tree.node(location) if square and "v" in visit.query else None
-        return node or files.look_up(visit.access, location)
-
-    return ImageFile(location, look_up, partial(files.open_file, visit.access, location))
-
-
-async def _picture(visit: PublicVisit, image: ImageFile, wanted: PictureOptions) -> bytes | None:
+async def _load_picture(visit: PublicVisit, image: ImageFile, wanted: PictureOptions) -> bytes | None:
     """Return the picture from the cache, or draw it. One that was scrolled past while it waited is None."""
     cache = visit.site.pictures
 
@@ -111,27 +108,28 @@ async def _picture(visit: PublicVisit, image: ImageFile, wanted: PictureOptions)
         lambda: cache.get(wanted.cache_key(image.location, image.look_up()))
     ):
         return cached
-    async with visit.site.drawing[image.location.source, wanted.square]:
+    async with visit.site.drawing_slots[image.location.source, wanted.square]:
         return None if await visit.request.is_disconnected() else await run_in_threadpool(draw)
 
 
-def _converted(visit: Visit) -> Response:
-    return converted(
-        ViewRequest(files.open_file(visit.access, visit.location), visit.urls, dict(visit.query))
+def _picture_response(picture: bytes, *, lasting: bool) -> Response:
+    headers = {"Content-Security-Policy": raw.POLICY} | (
+        {"Cache-Control": _CACHE_FOR_A_MONTH} if lasting else {}
     )
+    return Response(picture, headers=headers, media_type=renditions.media_type(picture))
 
 
-def converted(viewing: ViewRequest) -> Response:
-    if viewing.options["form"] == "subtitles":
-        return Response(renditions.subtitles(viewing), media_type="text/vtt")
-    if viewing.options["form"] != "page":
-        raise BadInput("form has to be one of: page, subtitles.")
-    policy = _FRAME_POLICY + " https: http:" * (viewing.options.get("images") == "1")
-    return Response(renditions.framed_page(viewing), 200, {"Content-Security-Policy": policy}, "text/html")
+def _image_file(visit: Visit, location: Location, *, square: bool) -> ImageFile:
+    def look_up() -> Node:
+        # A list's thumbnails are looked up in the catalog, so a slow or offline source does not matter.
+        node = visit.access.catalog.tree.node(location) if square and "v" in visit.query else None
+        return node or files.look_up(visit.access, location)
+
+    return ImageFile(location, look_up, partial(files.open_file, visit.access, location))
 
 
-def _notice(cause: str) -> str:
-    """Browsers show the picture of an error too, so the cause stands where the picture would."""
+def _error_picture(cause: str) -> str:
+    """Return an SVG that names the cause. Browsers show it where the picture would stand."""
     lines = ["This can't be drawn.", *textwrap.wrap(cause, 36)]
     text = "".join(f'<tspan x="180" dy="24">{escape(line)}</tspan>' for line in lines)
     return (

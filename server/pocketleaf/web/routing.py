@@ -1,31 +1,33 @@
-"""Turns handlers into routes. This is the one place that finds out who is asking."""
+"""This module turns handlers into routes. It is the one place that finds out who is asking."""
 
 import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
+from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.requests import Request
-from starlette.responses import Response
 from starlette.routing import Route
+from starlette.types import ASGIApp
 
 from pocketleaf.errors import Refused, SignInNeeded
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
+from pocketleaf.settings.server import is_loopback
 from pocketleaf.state.accounts import OWNER
 from pocketleaf.state.tokens import use_token
-from pocketleaf.web import guards
 from pocketleaf.web.site import Site
 from pocketleaf.web.visit import PublicVisit, Visit
 
 V = TypeVar("V", bound=PublicVisit)
-Handler = Callable[[V], Response] | Callable[[V], Awaitable[Response]]
+Handler = Callable[[V], ASGIApp | Awaitable[ASGIApp]]
 MAX_FORM_BYTES = 64 * 1024
+JSON_PATHS = ("/api/", "/mcp")
 # Screens can pair a device, add a source or make a token, any of which would widen its rights.
-_FOR_LIMITED_TOKENS = ("/api/", "/raw/", "/mcp")
+_FOR_LIMITED_TOKENS = (*JSON_PATHS, "/raw/")
 
 
 class _AnyName(PathConvertor):
@@ -38,7 +40,10 @@ register_url_convertor("any", _AnyName())
 
 @dataclass(frozen=True)
 class Endpoint(Generic[V]):
-    """A row of the route table. A plain handler gets a thread and its form; an async one reads the body."""
+    """An Endpoint is a row of the route table.
+
+    A plain handler runs in a thread, once its form or JSON body has been read. An async one reads the body.
+    """
 
     path: str
     method: str
@@ -49,24 +54,22 @@ class Endpoint(Generic[V]):
 
     def bind(self, library: Library, site: Site) -> Route:
         def admit(request: Request) -> V:
-            guards.check_origin(request, site.settings)
-            return self.admit(PublicVisit(request, site, partial(_find_access, request, library)))
+            visit = PublicVisit(request, site, partial(_find_access, library))
+            _check_origin(visit)
+            return self.admit(visit)
 
-        def handle(visit: V) -> Response:
-            response = self.handler(visit)
-            assert isinstance(response, Response)
-            return response
-
-        async def respond(request: Request) -> Response:
+        async def respond(request: Request) -> object:
             if inspect.iscoroutinefunction(self.handler):
-                response: Response = await self.handler(await run_in_threadpool(admit, request))
-                return response
+                return await self.handler(await run_in_threadpool(admit, request))
             if self.method == "GET":
-                return await run_in_threadpool(lambda: handle(admit(request)))
+                return await run_in_threadpool(lambda: self.handler(admit(request)))
             visit = await run_in_threadpool(admit, request)
-            async with request.form(max_files=0, max_part_size=self.max_body or MAX_FORM_BYTES) as form:
-                visit.form = {name: str(value) for name, value in form.items()}
-            return await run_in_threadpool(handle, visit)
+            if self.path.startswith(JSON_PATHS):
+                visit.body = await request.body()
+            else:
+                async with request.form(max_files=0, max_part_size=self.max_body or MAX_FORM_BYTES) as form:
+                    visit.form = {name: str(value) for name, value in form.items()}
+            return await run_in_threadpool(self.handler, visit)
 
         return Route(self.path, respond, methods=[self.method], max_body_size=self.max_body)
 
@@ -98,7 +101,7 @@ def route(
             )
         if not path.startswith(_FOR_LIMITED_TOKENS):
             access.grant.require_unlimited()
-        if (in_person or owner) and guards.bearer_token(visit.request):
+        if (in_person or owner) and visit.bearer_token:
             raise Refused("A token can't do this. Sign in with a browser.")
         if owner:
             access.require_owner()
@@ -107,16 +110,35 @@ def route(
     return Endpoint(path, method, handler, admit, max_body)
 
 
-def _find_access(request: Request, library: Library) -> Access | None:
-    secret = guards.bearer_token(request)
-    if secret and (token := use_token(library.state.database, secret)):
+def _find_access(library: Library, visit: PublicVisit) -> Access | None:
+    if visit.bearer_token and (token := use_token(library.state.database, visit.bearer_token)):
         return Access.of(library, token.account, token)
     if library.settings.no_auth:
         return Access.of(library, OWNER)
-    if secret:
+    if visit.bearer_token:
         return None  # A revoked token must not fall back on a cookie.
-    session = request.cookies.get(guards.SESSION_COOKIE)
-    account = guards.proxy_account(request, library.sign_in) or (
-        session and library.sign_in.session_holder(session)
-    )
+    account = visit.proxy_account() or (visit.session and library.sign_in.session_holder(visit.session))
     return Access.of(library, account) if account else None
+
+
+def _check_origin(visit: PublicVisit) -> None:
+    """Refuse a request that another site may have tricked a browser into sending."""
+    headers = visit.request.headers
+    host, site, origin = headers.get("host", ""), headers.get("sec-fetch-site"), headers.get("origin")
+    # Without sign-in, a web page could point its own name at 127.0.0.1 and read everything.
+    if visit.site.settings.no_auth and not is_loopback(_host_name(host)):
+        raise Refused(
+            "Without sign-in, Pocketleaf answers only at localhost. Start it without --no-auth to use "
+            "another name."
+        )
+    own = site in ("same-origin", "none") if site else origin is None or origin.partition("://")[2] == host
+    if not own and visit.request.method not in ("GET", "HEAD", "OPTIONS"):
+        hint = "" if site else " If a proxy is in front, have it pass on the Host header."
+        raise Refused(f"This request came from another site, so it was not carried out.{hint}")
+
+
+def _host_name(host: str) -> str:
+    try:
+        return urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return ""

@@ -6,25 +6,14 @@ from functools import partial
 from anyio import Semaphore
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from pocketleaf.agents.conversations import Conversations
+from pocketleaf.agents.callers import McpSessions
 from pocketleaf.filetypes.registry import is_picture
 from pocketleaf.library.household.guests import ShareLinks
 from pocketleaf.library.household.sign_in import SignIn
 from pocketleaf.previews.picture_cache import PictureCache
 from pocketleaf.settings.server import Settings
 from pocketleaf.web.assets import Assets, folder
-from pocketleaf.web.display import (
-    amounts,
-    devices,
-    diffs,
-    facts,
-    icons,
-    labels,
-    marking,
-    merit,
-    thumbnails,
-    times,
-)
+from pocketleaf.web.display import badges, diffs, facts, images, labels, text, times
 from pocketleaf.web.urls import Urls
 
 
@@ -35,10 +24,10 @@ class Site:
         self.share_links = share_links
         self.urls = Urls(self.settings.base_path)
         self.assets = Assets(self.urls)
-        self.conversations = Conversations()
+        self.mcp_sessions = McpSessions()
         self.pictures = PictureCache(self.settings.cache_dir / "pictures")
-        # By source and squareness, so that an opened photo waits neither for thumbnails nor for a slow NAS.
-        self.drawing: defaultdict[tuple[str, bool], Semaphore] = defaultdict(partial(Semaphore, 2))
+        # Each source has slots for thumbnails and for other pictures, so that none waits for the others.
+        self.drawing_slots: defaultdict[tuple[str, bool], Semaphore] = defaultdict(partial(Semaphore, 2))
         self.templates = Environment(
             loader=FileSystemLoader(folder("templates")),
             autoescape=True,
@@ -51,12 +40,12 @@ class Site:
             "urls": self.urls,
             "assets": self.assets,
             "settings": self.settings,
-            "icon": icons.icon,
-            "thumbnail": partial(thumbnails.thumbnail, self.urls),
-            "strip": partial(thumbnails.strip, self.urls),
-            "badges": facts.badges,
-            "merit_badges": merit.merit_badges,
-            "ranking_badges": merit.badges_of,
+            "icon": images.icon,
+            "thumbnail": partial(images.thumbnail, self.urls),
+            "strip": partial(images.strip, self.urls),
+            "badges": badges.fact_badges,
+            "weight_badges": badges.weight_badges,
+            "ranking_badges": badges.ranking_badges,
             "facts_of": facts.facts_of,
             "fullness": facts.fullness,
             "origin_of": labels.origin_of,
@@ -67,17 +56,17 @@ class Site:
         }
         self.templates.tests["picture"] = is_picture
         self.templates.filters |= {
-            "size": amounts.size,
-            "counted": amounts.counted,
-            "thousands": amounts.thousands,
+            "size": text.size,
+            "counted": text.counted,
+            "thousands": text.thousands,
             "age": times.age,
             "ago": times.ago,
-            "device_name": devices.device_name,
+            "device_name": text.device_name,
             "until": times.until,
             "clock": times.clock,
             "day_name": times.day_name,
             "local": times.local,
-            "marked": marking.marked,
+            "marked": text.marked,
             "tone": lambda kind: labels.KINDS[kind].tone,
             "place": labels.place,
         }

@@ -1,1 +1,1 @@
-"""The JSON API under /api/v1."""
+"""This package is the JSON API under /api/v1."""

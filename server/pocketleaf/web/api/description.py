@@ -1,4 +1,4 @@
-"""What is on offer, for programs. It needs no sign-in, so it says nothing about this library."""
+"""This module describes the server to programs. It needs no sign-in, so it says nothing about the library."""
 
 from functools import cache
 from importlib import resources
@@ -7,9 +7,12 @@ from importlib.metadata import version
 import yaml
 from starlette.responses import JSONResponse, Response
 
-from pocketleaf.agents.tools import CONVERSATION, INSTRUCTIONS, TOOLS, Json, Tool
-from pocketleaf.web import guards
+from pocketleaf.web.api.items import Json
 from pocketleaf.web.visit import PublicVisit
+
+
+def send_health(visit: PublicVisit) -> Response:
+    return JSONResponse({"ok": True})
 
 
 def send_openapi(visit: PublicVisit) -> Response:
@@ -17,7 +20,9 @@ def send_openapi(visit: PublicVisit) -> Response:
 
 
 def send_agent_card(visit: PublicVisit) -> Response:
-    address = guards.public_address(visit.request, visit.site.settings)
+    from pocketleaf.agents.tools import INSTRUCTIONS, TOOLS
+
+    address = visit.public_origin + visit.urls.base
     return JSONResponse(
         {
             "name": "Pocketleaf",
@@ -28,8 +33,8 @@ def send_agent_card(visit: PublicVisit) -> Response:
             "mcp": {"url": f"{address}/mcp", "transport": "streamable-http"},
             "openapi": f"{address}/api/v1/openapi.json",
             "tools": [
-                {"name": tool.name, "description": tool.description, "inputSchema": tool.schema}
-                for tool in TOOLS.values()
+                {"name": name, "description": tool.description(), "inputSchema": tool.input_schema()}
+                for name, tool in TOOLS.items()
             ],
         }
     )
@@ -44,20 +49,23 @@ def _openapi() -> Json:
         for method, operation in methods.items():
             if method != "parameters":
                 operation["responses"]["default"] = {"$ref": "#/components/responses/Error"}
-                operation.update(
-                    _of_tool(TOOLS[operation["x-tool"]], path, method) if "x-tool" in operation else {}
-                )
+            if "x-tool" in operation:
+                operation.update(_describe_tool(operation["x-tool"], path, method))
     return description
 
 
-def _of_tool(tool: Tool, path: str, method: str) -> Json:
-    parameters = [parameter for parameter in tool.parameters if f"{{{parameter.name}}}" not in path]
+def _describe_tool(name: str, path: str, method: str) -> Json:
+    """Return a tool's summary and its parameters, without those that the path holds."""
+    from pocketleaf.agents.tools import TOOLS, RememberInConversation
+
+    schema = (RememberInConversation if name == "remember" else TOOLS[name]).input_schema()
+    properties = {key: each for key, each in schema["properties"].items() if f"{{{key}}}" not in path}
+    required = [key for key in schema["required"] if key in properties]
     if method == "get":
-        listed = [
-            {"name": one.name, "in": "query", "required": one.required, "schema": one.schema}
-            for one in parameters
+        parameters = [
+            {"name": key, "in": "query", "required": key in required, "schema": each}
+            for key, each in properties.items()
         ]
-        return {"summary": tool.description, "parameters": listed}
-    body = Tool(tool.name, "", (*parameters, *[CONVERSATION] * (tool.name == "remember")))
-    content = {"application/json": {"schema": body.schema}}
-    return {"summary": tool.description, "requestBody": {"required": True, "content": content}}
+        return {"summary": TOOLS[name].description(), "parameters": parameters}
+    content = {"application/json": {"schema": schema | {"properties": properties, "required": required}}}
+    return {"summary": TOOLS[name].description(), "requestBody": {"required": True, "content": content}}

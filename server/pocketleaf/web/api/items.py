@@ -1,4 +1,4 @@
-"""The JSON shapes of the API, which `pocketleaf search --json` prints too."""
+"""This module builds the API's JSON items, which `pocketleaf search --json` prints too."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -22,7 +22,7 @@ def checked_limit(limit: int | None) -> int:
     return limit or DEFAULT_LIMIT
 
 
-def page(items: Iterable[Json], following: str | None) -> Json:
+def page(items: Iterable[Json], following: str | None = None) -> Json:
     return {"items": list(items), "next": following}
 
 

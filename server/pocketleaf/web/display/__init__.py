@@ -1,1 +1,1 @@
-"""How times, sizes, kinds and icons are worded and drawn."""
+"""This package words and draws values for the templates. `web/site.py` registers its functions."""

@@ -1,4 +1,4 @@
-"""Statements side by side as rows to read on a narrow screen, with the words that differ marked."""
+"""This module turns old and new statements into rows for a narrow screen, with changed words marked."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,24 +34,24 @@ _INVISIBLE = re.compile("[\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000
 
 
 @dataclass(frozen=True)
-class Row:
+class DiffRow:
     # `added`, `removed`, `mixed`, `same`, or `gap` for unchanged statements that are left out.
     tone: str
     html: Markup
     shape: Shape = Shape.PROSE
 
 
-def rows_of(pairs: Iterable[Pair]) -> list[Row]:
-    rows: list[Row] = []
+def rows_of(pairs: Iterable[Pair]) -> list[DiffRow]:
+    rows: list[DiffRow] = []
     for pair in pairs:
         if len(rows) >= MAX_ROWS:
-            return [*rows, Row("gap", Markup("The rest is too long to show"))]
-        rows += _rows(pair)
+            return [*rows, DiffRow("gap", Markup("The rest is too long to show"))]
+        rows += _pair_rows(pair)
     return rows
 
 
-def change_rows(change: TextChange, title: str) -> list[Row]:
-    """Of a whole entry, the fields are left out that only name it as its title does, or give its type."""
+def change_rows(change: TextChange, title: str) -> list[DiffRow]:
+    """Return a change's rows. A whole entry loses the fields that only repeat its title or give its type."""
 
     def only_names(statement: Statement) -> bool:
         others = set(_WORD.findall(statement.words.lower())).difference(_WORD.findall(title.lower()))
@@ -59,27 +59,27 @@ def change_rows(change: TextChange, title: str) -> list[Row]:
 
     edits = [edit for edit in change.edits if not (change.whole and only_names(edit.statement))]
     rows = rows_of((edit.old, edit.new) for edit in edits or change.edits)
-    return [*_context(change.above), *rows, *_context(change.below)]
+    return [*_context_rows(change.above), *rows, *_context_rows(change.below)]
 
 
-def folded_rows(pairs: Sequence[Pair]) -> list[Row]:
-    """Only what differs, with a little around it."""
+def folded_rows(pairs: Sequence[Pair]) -> list[DiffRow]:
+    """Return the rows that differ, with a little context around them."""
     differing = [index for index, pair in enumerate(pairs) if not is_same(pair)]
     near = {index + step for index in differing for step in range(-CONTEXT, CONTEXT + 1)}
-    rows: list[Row] = []
+    rows: list[DiffRow] = []
     for shown, indexes in groupby(range(len(pairs)), near.__contains__):
-        stretch = [pairs[index] for index in indexes]
+        group = [pairs[index] for index in indexes]
         if len(rows) < MAX_ROWS:
             rows += (
-                rows_of(stretch)
-                if shown or len(stretch) == 1
-                else [Row("gap", escape(f"{len(stretch):,} unchanged"))]
+                rows_of(group)
+                if shown or len(group) == 1
+                else [DiffRow("gap", escape(f"{len(group):,} unchanged"))]
             )
     return rows if differing else []
 
 
 def plain(statement: Statement) -> str:
-    """Without the marks that only decorate it."""
+    """Return a statement's text without the Markdown that only decorates it."""
     if statement.shape is Shape.CODE:
         return mask(statement.text)
     words = f"{statement.name.capitalize()}: {statement.value}" if statement.name else statement.words
@@ -91,43 +91,43 @@ def plain(statement: Statement) -> str:
     return _DECORATION.sub(lambda found: "".join(filter(None, found.groups())), words)
 
 
-def _context(statement: Statement | None) -> list[Row]:
+def _context_rows(statement: Statement | None) -> list[DiffRow]:
     if statement is None or statement.is_field:
         return []
-    return [Row("same", _visible(one_line(plain(statement), CONTEXT_LENGTH)), statement.shape)]
+    return [DiffRow("same", _reveal_invisible(one_line(plain(statement), CONTEXT_LENGTH)), statement.shape)]
 
 
-def _rows(pair: Pair) -> Iterator[Row]:
+def _pair_rows(pair: Pair) -> Iterator[DiffRow]:
     old, new = pair
     if old and new and not is_same(pair):
-        yield from _rewrite(old, new)
+        yield from _rewrite_rows(old, new)
     elif new:
-        yield Row("same" if old else "added", _visible(plain(new)), new.shape)
+        yield DiffRow("same" if old else "added", _reveal_invisible(plain(new)), new.shape)
     elif old:
-        yield Row("removed", _visible(plain(old)), old.shape)
+        yield DiffRow("removed", _reveal_invisible(plain(old)), old.shape)
 
 
-def _rewrite(old: Statement, new: Statement) -> Iterator[Row]:
+def _rewrite_rows(old: Statement, new: Statement) -> Iterator[DiffRow]:
     before, after = plain(old), plain(new)
     if before == after:  # Then it is the marks that changed, or where a link leads.
         before, after = mask(old.text), mask(new.text)
-    stretches = _stretches(before, after)
+    runs = _word_runs(before, after)
     if len(after) > INLINE_LENGTH and similarity(before, after) >= 0.6:
         marked = (
-            _visible(was) if was == now else _marked("del", was) + _marked("ins", now)
-            for was, now in stretches
+            _reveal_invisible(was) if was == now else _wrap("del", was) + _wrap("ins", now)
+            for was, now in runs
         )
-        yield Row("mixed", Markup().join(marked), new.shape)
+        yield DiffRow("mixed", Markup().join(marked), new.shape)
         return
     for side, tone in enumerate(("removed", "added")):
         marked = (
-            _visible(each[side]) if each[0] == each[1] else _marked("b", each[side]) for each in stretches
+            _reveal_invisible(each[side]) if each[0] == each[1] else _wrap("b", each[side]) for each in runs
         )
-        yield Row(tone, Markup().join(marked), (old, new)[side].shape)
+        yield DiffRow(tone, Markup().join(marked), (old, new)[side].shape)
 
 
-def _stretches(before: str, after: str) -> list[tuple[str, str]]:
-    """Each as it was and as it is. A space alone does not part two changes."""
+def _word_runs(before: str, after: str) -> list[tuple[str, str]]:
+    """Split two texts into pairs of an old and a new run of words. A space alone parts no two changes."""
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
     matcher = SequenceMatcher(None, old, new, autojunk=len(new) > _MAX_COMPARED)
     found: list[tuple[str, str]] = []
@@ -140,9 +140,9 @@ def _stretches(before: str, after: str) -> list[tuple[str, str]]:
     return found
 
 
-def _marked(tag: str, words: str) -> Markup:
-    return Markup("<{0}>{1}</{0}>").format(tag, _visible(words)) if words else Markup()
+def _wrap(tag: str, words: str) -> Markup:
+    return Markup("<{0}>{1}</{0}>").format(tag, _reveal_invisible(words)) if words else Markup()
 
 
-def _visible(text: str) -> Markup:
+def _reveal_invisible(text: str) -> Markup:
     return escape(_INVISIBLE.sub(lambda found: f"⟦{len(found[0])} invisible⟧", text))

@@ -1,4 +1,4 @@
-"""What a row calls a thing, and where it says that it is."""
+"""This module says what a list's row calls a thing, and where it is."""
 
 from collections.abc import Iterable
 
@@ -31,19 +31,19 @@ def label_of_all(entries: Iterable[Entry]) -> Label:
 
 
 def owner_of(entry: Entry) -> str:
-    """Whose it is: its project and agent, else where it lies."""
+    """Return an entry's project and agent, or else where it lies."""
     named = (entry.facts.project, entry.facts.agent, entry.facts.journal)
     return " · ".join(filter(None, named)) or place(entry.location if entry.key else entry.location.parent)
 
 
 def origin_of(entry: Entry) -> str:
-    """For a row whose heading already says whose it is."""
+    """Return an entry's type and origin, for a row whose heading already names its project."""
     named = [name for name in (entry.facts.type, entry.facts.topic, entry.facts.origin) if name != entry.kind]
     where = "remembered" if entry.facts.remembered_by else entry.location.name
     return " · ".join(filter(None, named)) or entry.facts.namespace or where
 
 
 def place(folder: Location) -> str:
-    """The source and the nearest folders; the middle of a long path says the least."""
+    """Return the source and the nearest folders, without the middle of a long path."""
     parts = [folder.source, *folder.parts]
     return " / ".join(parts if len(parts) <= MAX_PLACE_PARTS else [parts[0], "…", *parts[-2:]])

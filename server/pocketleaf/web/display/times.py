@@ -1,4 +1,4 @@
-"""Times as the reader would say them. `now` carries the reader's zone."""
+"""This module words times as the reader would say them. `now` carries the reader's zone."""
 
 from datetime import datetime, timedelta
 
@@ -7,7 +7,7 @@ Moment = float | datetime
 
 
 def local(moment: Moment, now: datetime) -> datetime:
-    """A time without a zone is the reader's own: a diary's day is the same day everywhere."""
+    """Convert to the reader's zone. A time without a zone stays, as a diary's day is the same everywhere."""
     try:
         if not isinstance(moment, datetime):
             return datetime.fromtimestamp(moment, now.tzinfo)
@@ -26,7 +26,7 @@ def day_name(moment: Moment, now: datetime) -> str:
 
 
 def clock(moment: Moment, now: datetime) -> str:
-    """For a row that stands under its day's heading."""
+    """Return the time of day, or the minutes since, for a row under its day's heading."""
     then = local(moment, now)
     minutes = (now.timestamp() - then.timestamp()) // 60
     if -1 <= minutes < 60:
@@ -35,7 +35,7 @@ def clock(moment: Moment, now: datetime) -> str:
 
 
 def ago(moment: Moment, now: datetime) -> str:
-    """For a row that stands alone."""
+    """Return the time or the day, for a row that stands alone."""
     then = local(moment, now)
     days = (now.date() - then.date()).days
     if days == 0:
@@ -48,7 +48,7 @@ def ago(moment: Moment, now: datetime) -> str:
 
 
 def age(moment: Moment, now: datetime) -> str:
-    """For a memory, where how old it is matters more than which day it was."""
+    """Return how old something is, as in "3 mo"."""
     seconds = now.timestamp() - local(moment, now).timestamp()
     for length, unit in ((365 * 86400, "y"), (30.4 * 86400, "mo"), (86400, "d"), (3600, "h"), (60, "min")):
         if seconds >= length:
@@ -57,6 +57,6 @@ def age(moment: Moment, now: datetime) -> str:
 
 
 def until(moment: Moment, now: datetime) -> str:
-    """For an end that lies ahead."""
+    """Return the day and the time of an end that lies ahead."""
     then = local(moment, now)
     return f"{then.day} {then:%b}, {then.hour}:{then:%M}"

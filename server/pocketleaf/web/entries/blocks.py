@@ -1,4 +1,4 @@
-"""Lays events out as a conversation: speech in bubbles, and the work between them folded."""
+"""This module lays events out as a conversation: messages in bubbles, and the work between them folded."""
 
 import re
 from collections import Counter
@@ -10,6 +10,7 @@ from itertools import islice
 
 from markupsafe import Markup
 
+from pocketleaf.content.note import without_code_blocks
 from pocketleaf.content.text import one_line
 from pocketleaf.formats.transcripts.chunks import MAX_SPEECH_LENGTH
 from pocketleaf.formats.transcripts.events import Action, Event, FileEdit, Role, mask_and_shorten
@@ -17,29 +18,29 @@ from pocketleaf.formats.transcripts.summary import LONG_PAUSE
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import MatchFinder
-from pocketleaf.web.display.amounts import counted
+from pocketleaf.web.display.text import counted
 from pocketleaf.web.display.times import day_name, local
-from pocketleaf.web.entries.speech import spoken
 
 # In characters. The event that a page opens at is shown in full.
-SPEECH_LENGTH = 12_000
+MESSAGE_LENGTH = 12_000
 TOOL_LENGTH = 1_500
 DIFF_LINES = 60
 
 _COMPARED_LINES = 2000
 _MEMORY_FILE = re.compile(r"memor(?:y|ies|y-bank)[/\\].*\.md$|(?:CLAUDE|AGENTS|GEMINI|MEMORY)\.md$")
 _COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
-_DEEDS = {
+_ACTION_WORDS = {
     Action.READ: ("read", "file"),
     Action.RUN: ("ran", "command"),
     Action.SEARCH: ("made", "lookup"),
     Action.OTHER: ("used", "tool"),
 }
+_TAG_OR_CODE = re.compile(r"`[^`\n]*`|(?<!\\)<(?=[A-Za-z/!?])")
 
 
 @dataclass
-class Piece:
-    """One event, ready for the page."""
+class ShownEvent:
+    """A ShownEvent is one event of a transcript, masked, shortened and rendered for the page."""
 
     event: Event
     html: Markup
@@ -49,7 +50,7 @@ class Piece:
     target: bool
     # True for the target, unless a marked word in it already has the id.
     anchor: bool
-    result: "Piece | None" = None
+    result: "ShownEvent | None" = None
 
     @property
     def name(self) -> str:
@@ -76,32 +77,32 @@ class Piece:
 @dataclass
 class Block:
     # `time`, `person`, `agent`, `aside`, `memory` or `work`.
-    form: str
-    pieces: list[Piece] = field(default_factory=list)
+    kind: str
+    events: list[ShownEvent] = field(default_factory=list)
     label: str = ""
 
     @property
     def summary(self) -> str:
-        """Such as "Edited deploy.yml, read 3 files, ran 2 commands"."""
-        calls = [piece for piece in self.pieces if piece.event.role is Role.CALL]
-        edited = list(dict.fromkeys(name for piece in calls for name, _ in piece.diffs))
-        counts = Counter(piece.event.action for piece in calls if not piece.diffs)
+        """Describe the block's work, as in "Edited deploy.yml, read 3 files, ran 2 commands"."""
+        calls = [shown for shown in self.events if shown.event.role is Role.CALL]
+        edited = list(dict.fromkeys(name for shown in calls for name, _ in shown.diffs))
+        counts = Counter(shown.event.action for shown in calls if not shown.diffs)
         counts[Action.OTHER] += counts[Action.EDIT]
-        deeds = (
-            [f"edited {edited[0] if len(edited) == 1 else counted(len(edited), 'file')}"] if edited else []
-        )
-        deeds += [
+        phrases = []
+        if edited:
+            phrases.append(f"edited {edited[0] if len(edited) == 1 else counted(len(edited), 'file')}")
+        phrases += [
             f"{verb} {counted(counts[action], noun)}"
-            for action, (verb, noun) in _DEEDS.items()
+            for action, (verb, noun) in _ACTION_WORDS.items()
             if counts[action]
         ]
-        if failures := sum(piece.failed for piece in self.pieces):
-            deeds.append(f"{failures} failed")
-        words = ", ".join(deeds) or self.pieces[0].name
+        if failures := sum(shown.failed for shown in self.events):
+            phrases.append(f"{failures} failed")
+        words = ", ".join(phrases) or self.events[0].name
         return words[0].upper() + words[1:]
 
 
-class Layout:
+class ConversationLayout:
     def __init__(self, find: MatchFinder | None, target: Event | None, now: datetime) -> None:
         # A relative link in a message starts at the agent's folder, which is not this file's.
         self._prose = Prose()
@@ -111,7 +112,7 @@ class Layout:
 
     def blocks(self, events: list[Event]) -> list[Block]:
         blocks: list[Block] = []
-        waiting: list[Piece] = []
+        waiting: list[ShownEvent] = []
         latest = None
         for event in events:
             if event.time:
@@ -119,55 +120,67 @@ class Layout:
                 if not latest or (time - latest).total_seconds() > LONG_PAUSE:
                     blocks.append(Block("time", label=f"{day_name(time, self._now)}, {time.hour}:{time:%M}"))
                 latest = time
-            piece = self._piece(event)
+            shown = self._show(event)
             if event.role is Role.RESULT and (call := _call_of(event, waiting)):
-                call.result = piece
+                call.result = shown
                 continue
             if event.role is Role.CALL:
-                waiting.append(piece)
-            form = _form(event)
-            if form != "work" or not blocks or blocks[-1].form != form:
-                blocks.append(Block(form))
-            blocks[-1].pieces.append(piece)
+                waiting.append(shown)
+            kind = _block_kind(event)
+            if kind != "work" or not blocks or blocks[-1].kind != kind:
+                blocks.append(Block(kind))
+            blocks[-1].events.append(shown)
         return blocks
 
-    def _piece(self, event: Event) -> Piece:
+    def _show(self, event: Event) -> ShownEvent:
         marker, target = self._prose.marker, event is self._target
         # A marker gives the id `match` to its first mark.
         marker.found = 0 if target else 1
-        limit = MAX_SPEECH_LENGTH if target else SPEECH_LENGTH if event.is_speech else TOOL_LENGTH
+        limit = MAX_SPEECH_LENGTH if target else MESSAGE_LENGTH if event.is_speech else TOOL_LENGTH
         text = mask_and_shorten(_COLOURS.sub("", event.text), limit).strip("\n")
-        html = spoken(self._prose, text, by_person=event.role is not Role.AGENT)
+        html = message_html(self._prose, text, by_person=event.role is not Role.AGENT)
         cut, diffs = len(event.text) > limit, []
         most = 2 * _COMPARED_LINES if target else DIFF_LINES
         for edit in event.edits:
-            lines = list(islice(_diff(edit), most + 1))
+            lines = list(islice(_diff_lines(edit), most + 1))
             cut |= len(lines) > most
             marked = [
                 (line[0], marker.text(line[1:] if target else line[1:TOOL_LENGTH])) for line in lines[:most]
             ]
             diffs.append((_file_name(mask_and_shorten(edit.path, TOOL_LENGTH)), marked))
-        return Piece(event, html, diffs, cut and not target, target, target and not marker.found)
+        return ShownEvent(event, html, diffs, cut and not target, target, target and not marker.found)
 
 
-def _form(event: Event) -> str:
+def message_html(prose: Prose, text: str, *, by_person: bool) -> Markup:
+    """Render a message. People type plain text, and agents answer in Markdown."""
+    return prose.marker.text(text) if by_person else prose.markdown(escape_tags(text))
+
+
+def escape_tags(markdown: str) -> str:
+    """Escape HTML tags outside code, since in a message they are talked about, as in `List<Bed>`."""
+    parts, position = [], 0
+    for match in _TAG_OR_CODE.finditer(without_code_blocks(markdown)):
+        if match[0] == "<":
+            parts += [markdown[position : match.start()], "\\"]
+            position = match.start()
+    return "".join(parts) + markdown[position:]
+
+
+def _block_kind(event: Event) -> str:
     if event.is_speech or event.role is Role.ASIDE:
         return event.role.value
-    return (
-        "memory"
-        if event.edits and all(_MEMORY_FILE.search(edit.path[-300:]) for edit in event.edits)
-        else "work"
-    )
+    edits_memory = event.edits and all(_MEMORY_FILE.search(edit.path[-300:]) for edit in event.edits)
+    return "memory" if edits_memory else "work"
 
 
-def _call_of(result: Event, waiting: list[Piece]) -> Piece | None:
+def _call_of(result: Event, waiting: list[ShownEvent]) -> ShownEvent | None:
     for index in reversed(range(len(waiting))):
         if waiting[index].event.call == result.call:
             return waiting.pop(index)
     return None
 
 
-def _diff(edit: FileEdit) -> Iterator[str]:
+def _diff_lines(edit: FileEdit) -> Iterator[str]:
     before, after = (
         mask_and_shorten(text, MAX_SPEECH_LENGTH).splitlines()[:_COMPARED_LINES]
         for text in (edit.before, edit.after)

@@ -1,4 +1,4 @@
-"""A page of a transcript."""
+"""This module shows one page of a transcript."""
 
 import time
 from functools import partial
@@ -13,49 +13,49 @@ from pocketleaf.library import files
 from pocketleaf.memory import related
 from pocketleaf.model import Entry
 from pocketleaf.rendering.view import MatchFinder, View, ViewRequest
-from pocketleaf.web.entries.blocks import Layout
+from pocketleaf.web.entries.blocks import ConversationLayout
 from pocketleaf.web.visit import Visit
 
 
-def view(visit: Visit, viewing: ViewRequest, transcript: Transcript) -> View:
-    location = viewing.file.location
+def view(visit: Visit, request: ViewRequest, transcript: Transcript) -> View:
+    location = request.file.location
     whole = files.known(visit.access, location).entry
-    passage, target = _passage(visit, viewing, transcript, _is_live(whole))
+    page, target = _find_page(visit, request, transcript, _is_live(whole))
     others = related.of_session(visit.access, whole) if whole else []
     url = partial(visit.urls.page, location)
     data = {
         "conversation": whole,
-        "blocks": Layout(viewing.find, target, visit.now).blocks(passage.events),
-        "earlier": url(before=passage.earlier) if passage.earlier else None,
-        "later": url(start=passage.later) if passage.later else None,
+        "blocks": ConversationLayout(request.find, target, visit.now).blocks(page.events),
+        "earlier": url(before=page.earlier) if page.earlier else None,
+        "later": url(start=page.later) if page.later else None,
         "first": url(start=0),
         "last": url(before="end"),
-        "at_end": not target and not passage.later and "start" not in viewing.options,
+        "at_end": not target and not page.later and "start" not in request.options,
         "related": others,
     }
     return View("entries/conversation.html", data)
 
 
-def _passage(
-    visit: Visit, viewing: ViewRequest, transcript: Transcript, live: bool
+def _find_page(
+    visit: Visit, request: ViewRequest, transcript: Transcript, live: bool
 ) -> tuple[TranscriptPage, Event | None]:
-    """The page that was asked for, and the event that it should open at."""
+    """Return the page that was asked for, and the event at which it should open."""
     size = transcript.lines.size
     if (offset := visit.whole_number("show")) is not None:
         return pages.page_around(transcript, range(offset, offset + 1), lambda event: bool(event.edits))
     if (start := visit.whole_number("start")) is not None:
         return pages.page_from(transcript, min(start, size)), None
-    if "before" in viewing.options:
-        return pages.page_before(transcript, min(viewing.number("before") or size, size)), None
-    key = viewing.options.get("entry", "")
-    hit = files.known(visit.access, viewing.file.location, key).entry if key or viewing.find else None
+    if "before" in request.options:
+        return pages.page_before(transcript, min(request.number("before") or size, size)), None
+    key = request.options.get("entry", "")
+    hit = files.known(visit.access, request.file.location, key).entry if key or request.find else None
     if hit and hit.facts.span:
-        return pages.page_around(transcript, range(*hit.facts.span), partial(_score, hit, viewing.find))
+        return pages.page_around(transcript, range(*hit.facts.span), partial(_match_score, hit, request.find))
     return pages.page_before(transcript, size) if live else pages.page_from(transcript, 0), None
 
 
-def _score(hit: Entry, find: MatchFinder | None, event: Event) -> float:
-    """How many of the search's words it has, among those events that the hit was made of."""
+def _match_score(hit: Entry, find: MatchFinder | None, event: Event) -> float:
+    """Score an event by the searched words that it holds, or -1 if the hit was not made of its kind."""
     if event.is_speech == hit.key.startswith("done-"):
         return -1
     if not find:
@@ -65,6 +65,6 @@ def _score(hit: Entry, find: MatchFinder | None, event: Event) -> float:
 
 
 def _is_live(conversation: Entry | None) -> bool:
-    """Then its end is what the person came for."""
+    """Tell whether a conversation is still going on, in which case it opens at its end."""
     periods = conversation.facts.conversation.periods if conversation else ()
     return bool(periods) and time.time() - periods[-1].end < LONG_PAUSE

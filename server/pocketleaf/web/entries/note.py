@@ -1,4 +1,4 @@
-"""A Markdown file that is a memory, an instruction, a decision or a day."""
+"""This module shows a Markdown file that is a memory, an instruction, a decision or a diary's day."""
 
 import re
 from dataclasses import replace
@@ -19,45 +19,45 @@ from pocketleaf.rendering.view import View, ViewRequest
 _SERENA_LINK = re.compile(r"`mem:([^`\[\]|\n]+)`")
 
 
-def view(entry: Entry, viewing: ViewRequest) -> View:
-    """The file as it is now, which may be newer than its entry."""
-    file = viewing.file
+def view(entry: Entry, request: ViewRequest) -> View:
+    """Show the file as it is now, which may be newer than its entry."""
+    file = request.file
     by_person = entry.kind is Kind.DIARY and not entry.facts.agent and not in_agents_folder(file)
     if by_person or file.text is None or file.text_is_partial:
-        return previews.render(viewing)
+        return previews.render(request)
     if file.location.suffix not in MARKDOWN_SUFFIXES:
-        return previews.render(replace(viewing, file=file.with_content(mask(file.text).encode())))
-    lines = _with_links(file.text, entry, viewing)
+        return previews.render(replace(request, file=file.with_content(mask(file.text).encode())))
+    lines = _with_links(file.text, entry, request)
     size = entry.facts.index_size
     stop = size.first_unread_line if size else None
     mark = unread_part(stop, size.lines) if size and stop else ""
     if stop:
         lines.insert(stop - 1, f"\n{mark}\n")
     note = Note.parse(mask("\n".join(lines)))
-    title = "" if Note({}, note.body).heading else "# " + re.sub(r"[^\w\s]", _as_text, entry.title) + "\n\n"
+    title = "" if Note({}, note.body).heading else "# " + re.sub(r"[^\w\s]", _as_entity, entry.title) + "\n\n"
     # A remembered statement is titled by its first sentence.
     body = note.body.lstrip().removeprefix(entry.title) if entry.facts.remembered_by else note.body
-    shown = previews.render(replace(viewing, file=file.with_content((title + body).encode())))
+    shown = previews.render(replace(request, file=file.with_content((title + body).encode())))
     if "title" not in shown.data:
         return shown
-    html = (
-        str(shown.data["html"]).replace(f"<p>{mark}", f'<p class="stop" id="stop">{mark}') if stop else None
-    )
-    data = {"lead": note.field("description", "summary"), "html": Markup(html or shown.data["html"])}
+    html = str(shown.data["html"])
+    if stop:
+        html = html.replace(f"<p>{mark}", f'<p class="stop" id="stop">{mark}')
+    data = {"lead": note.field("description", "summary"), "html": Markup(html)}
     return replace(shown, template="entries/text.html", data={**shown.data, **data})
 
 
-def _as_text(punctuation: re.Match[str]) -> str:
+def _as_entity(punctuation: re.Match[str]) -> str:
     return f"&#{ord(punctuation[0])};"
 
 
-def _with_links(text: str, entry: Entry, viewing: ViewRequest) -> list[str]:
-    """Agents name files in ways that Markdown does not take for links: in tables, after `@` and `mem:`."""
+def _with_links(text: str, entry: Entry, request: ViewRequest) -> list[str]:
+    """Return the lines with links for the files that agents name in tables, after `@` and after `mem:`."""
     lines, prose = text.split("\n"), without_code_blocks(text).split("\n")
     for index, (cells, column) in index_rows(prose):
         for number, cell in enumerate(cells):
             if number != column and (path := PATH_CELL.fullmatch(cell)):
-                cells[number] = f"[{cell}]({quote(locate(viewing.file, path[1]))})"
+                cells[number] = f"[{cell}]({quote(locate(request.file, path[1]))})"
         lines[index] = f"| {' | '.join(cells)} |"
     imports = "|".join(map(re.escape, entry.facts.imports))
     for index in (index for index, line in enumerate(prose) if "`mem:" in line or (imports and "@" in line)):

@@ -1,4 +1,4 @@
-"""One entry of a file that holds many, and the list of them all."""
+"""This module shows one entry of a file that holds many, and the list of them all."""
 
 from markupsafe import Markup
 
@@ -7,15 +7,15 @@ from pocketleaf.library import files
 from pocketleaf.model import Entry
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import View, ViewRequest
-from pocketleaf.web.display.merit import badges_by_entry
-from pocketleaf.web.entries.speech import literal, spoken
+from pocketleaf.web.display.badges import badges_by_entry
+from pocketleaf.web.entries.blocks import escape_tags, message_html
 from pocketleaf.web.visit import Visit
 
 MAX_SHOWN_LENGTH = 256 * 1024
 
 
-def view(entry: Entry, viewing: ViewRequest) -> View:
-    prose = Prose(viewing)
+def view(entry: Entry, request: ViewRequest) -> View:
+    prose = Prose(request)
     text = entry.text[:MAX_SHOWN_LENGTH]
     if turns := turns_in(text):
         title, text = entry.title, ""
@@ -24,32 +24,32 @@ def view(entry: Entry, viewing: ViewRequest) -> View:
     return prose.view(
         "entries/text.html",
         title=Markup("<h1>{}</h1>").format(prose.marker.text(title)) if title else Markup(),
-        html=prose.markdown(literal(text)),
-        turns=[(turn.by_person, spoken(prose, turn.text, by_person=turn.by_person)) for turn in turns],
+        html=prose.markdown(escape_tags(text)),
+        turns=[(turn.by_person, message_html(prose, turn.text, by_person=turn.by_person)) for turn in turns],
     )
 
 
-def listing(visit: Visit, viewing: ViewRequest) -> View | None:
-    """None for a file that holds no entries of its own."""
+def listing(visit: Visit, request: ViewRequest) -> View | None:
+    """List a file's entries, or return None if it holds none of its own."""
     contents = files.entries_of(
-        visit.access, viewing.file.location, visit.whole_number("from") or 0, visit.rows
+        visit.access, request.file.location, visit.whole_number("from") or 0, visit.rows
     )
     if not contents:
         return None
-    later = viewing.url(**{"from": contents.later}) if contents.later else None
+    later = request.url(**{"from": contents.later}) if contents.later else None
     return View(
         "entries/listing.html",
         {
             "contents": contents,
-            "merits": badges_by_entry(visit.access, contents.entries),
+            "trust_badges": badges_by_entry(visit.access, contents.entries),
             "later": later,
-            "file": viewing.url(view="file"),
+            "file": request.url(view="file"),
         },
     )
 
 
 def _title_and_text(title: str, text: str) -> tuple[str, str]:
-    """A title that was taken from the start of the text is not said twice."""
+    """Return a title and a text that do not repeat each other."""
     start = text.lstrip("# ")
     if start.startswith(title) and (start[len(title) :][:1] in ("", "\n") or title[-1:] in ".!?"):
         return title, start[len(title) :].lstrip()

@@ -1,1 +1,1 @@
-"""One module for each screen."""
+"""This package has one module for each screen, with the forms that the screen sends."""

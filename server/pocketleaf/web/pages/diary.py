@@ -1,4 +1,4 @@
-"""The Diary tab."""
+"""This page is the Diary tab."""
 
 from calendar import Calendar
 from datetime import date, datetime, time, timedelta
@@ -15,7 +15,7 @@ _WEEK = timedelta(days=7)
 
 
 def show_diary(visit: Visit) -> Response:
-    """With `month`, all of that month's calendar; else the day's week and the one before."""
+    """Show a day, with the calendar of its week and the one before, or with `month` of a whole month."""
     access, zone, today = visit.access, visit.now.tzinfo, visit.now.date()
     wanted, month = _date(visit, "day", "2026-03-14"), _date(visit, "month", "2026-03")
     if month and not wanted:

@@ -1,7 +1,8 @@
-"""The Memory tab."""
+"""These pages are the Memory tab and its health report."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from starlette.responses import Response
@@ -12,7 +13,7 @@ from pocketleaf.memory.health import fixes, startup
 from pocketleaf.memory.health.stale import why_stale
 from pocketleaf.memory.overview import Filters
 from pocketleaf.model import Entry, Kind
-from pocketleaf.web.display.merit import badges_by_entry
+from pocketleaf.web.display.badges import badges_by_entry
 from pocketleaf.web.visit import Visit
 
 KINDS = {
@@ -30,10 +31,8 @@ _NONE = "-"
 def show_memory(visit: Visit) -> Response:
     filters = _filters(visit)
 
-    def url_of(group_key: GroupKey) -> str:
-        return visit.url(
-            project=group_key.project or _NONE, agent=group_key.agent or _NONE, store=group_key.store
-        )
+    def url_of(group: GroupKey) -> str:
+        return visit.url(project=group.project or _NONE, agent=group.agent or _NONE, store=group.store)
 
     shared: dict[str, Any] = {"filters": filters, "url_of": url_of, "kinds": KINDS}
     if visit.cursor:
@@ -51,10 +50,8 @@ def show_health(visit: Visit) -> Response:
     return visit.render(
         "memory/health.html",
         kinds=KINDS,
-        filters=replace(Filters(), project=filters.project),
-        problems=[
-            (problem, list(found)) for problem, found in groupby(findings, lambda finding: finding.problem)
-        ],
+        filters=Filters(project=filters.project),
+        problems=[(problem, list(found)) for problem, found in groupby(findings, attrgetter("problem"))],
         most=FINDINGS_PER_PROBLEM,
         fixes={fixes.id_of(finding): fixes.fix_for(visit.access, finding) for finding in findings},
         finding_id=fixes.id_of,
@@ -64,10 +61,10 @@ def show_health(visit: Visit) -> Response:
 
 def _row_notes(visit: Visit, entries: list[Entry]) -> dict[str, Any]:
     stale = {entry.id: why_stale(visit.access, entry, visit.now) for entry in entries}
-    return {"merits": badges_by_entry(visit.access, entries), "stale_reasons": stale}
+    return {"trust_badges": badges_by_entry(visit.access, entries), "stale_reasons": stale}
 
 
 def _filters(visit: Visit) -> Filters:
     given = {name: visit.query.get(name) or None for name in asdict(Filters()) if name != "kind"}
-    kind = next(iter(visit.choices("kind", Kind)), Kind.MEMORY)
+    kind = visit.choice("kind", Kind) or Kind.MEMORY
     return Filters(kind, **{name: "" if value == _NONE else value for name, value in given.items()})

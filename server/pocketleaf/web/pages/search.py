@@ -1,20 +1,44 @@
-"""The search screen."""
+"""This page is the Search tab, with its filters as chips."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from starlette.responses import Response
 
 from pocketleaf.library import past_searches, search
-from pocketleaf.library.search import Hit
+from pocketleaf.library.search import Hit, Results, SearchRequest
 from pocketleaf.model import Kind
-from pocketleaf.web.display import search_chips
-from pocketleaf.web.display.merit import badges_by_entry
+from pocketleaf.web.display.badges import badges_by_entry
+from pocketleaf.web.display.labels import KINDS
 from pocketleaf.web.visit import Visit
 
 TAGS = 24
-# So much of a snippet tells its place from that of the file's other matches.
+# This much of a snippet is enough to tell its place from the file's other matches.
 NEAR_CHARACTERS, NEAR_WORDS = 32, 5
+_HEADINGS = {
+    "after": "When",
+    "before": "When",
+    "source": "Source",
+    "path": "Folder",
+    "tag": "Tag",
+    "ext": "File type",
+}
+_TIMES = {
+    ("after", "today"): "Today",
+    ("after", "7d"): "Past week",
+    ("after", "30d"): "Past month",
+    ("after", "1y"): "Past year",
+    ("before", "1y"): "Over a year ago",
+}
+
+
+@dataclass(frozen=True)
+class Chip:
+    text: str
+    url: str
+    count: int = 0
 
 
 def request_of(visit: Visit) -> search.SearchRequest:
@@ -36,7 +60,7 @@ def show_search(visit: Visit) -> Response:
     shown: dict[str, Any] = {
         "asked": asked,
         "found": found,
-        "merits": badges_by_entry(access, [hit.entry for hit in found.results.hits]),
+        "trust_badges": badges_by_entry(access, [hit.entry for hit in found.results.hits]),
         "searched": searched,
         "find": search.finder(searched, visit.now),
         "url_of": partial(_url_of, visit, found.results.query.text),
@@ -48,14 +72,14 @@ def show_search(visit: Visit) -> Response:
     return visit.render(
         "search/results.html" if visit.wants_fragment else "search/screen.html",
         saved=past_searches.saved(access),
-        in_full=past_searches.normalise(search.as_query_text(asked)),
-        chosen=list(search_chips.chosen(visit, asked, found.results)),
-        offered=search_chips.offered(visit, asked, found.results),
+        full_query=past_searches.normalise(search.as_query_text(asked)),
+        chosen=list(_chosen_chips(visit, asked, found.results)),
+        offered=_offered_chips(visit, asked, found.results),
         **shown,
     )
 
 
-def note_search(visit: Visit) -> Response:
+def add_recent(visit: Visit) -> Response:
     past_searches.note(visit.access, visit.form.get("q", ""))
     return Response(status_code=204)
 
@@ -72,10 +96,50 @@ def save_search(visit: Visit) -> Response:
 
 
 def _url_of(visit: Visit, searched: str, hit: Hit) -> str:
-    """Opens the entry at the passage that the snippet shows."""
+    """Return the address that opens the entry where the snippet stands."""
     text, spans = hit.snippet.text, hit.snippet.spans
     if hit.by_meaning and not spans:
         words = text.replace('"', " ").split()[:NEAR_WORDS]
         return visit.urls.entry(hit.entry, q=f'"{" ".join(words)}"') + "#match"
     near = text[spans[0][0] :][:NEAR_CHARACTERS] if spans else None
     return visit.urls.entry(hit.entry, q=searched, near=near) + "#match"
+
+
+def _chosen_chips(visit: Visit, asked: SearchRequest, results: Results) -> Iterator[Chip]:
+    """Yield the filters in force, whether tapped or typed. A tap takes one away."""
+    if asked.newest:
+        yield Chip("Newest first", visit.url(sort=None))
+    for source in asked.sources:
+        yield Chip(source, visit.url(source=[other for other in asked.sources if other != source]))
+    for one in results.query.filters:
+        if one.typed in asked.filters:
+            url = visit.url(filter=[other for other in asked.filters if other != one.typed])
+        else:
+            url = visit.url(q=" ".join(f" {asked.text} ".replace(f" {one.typed} ", " ", 1).split()))
+        label = _filter_label(one.field, one.value)
+        yield Chip(f"Not {label}" if one.negated else label, url)
+
+
+def _offered_chips(visit: Visit, asked: SearchRequest, results: Results) -> dict[str, list[Chip]]:
+    """Return the filters that would narrow the search further, by their headings."""
+    groups: dict[str, list[Chip]] = {}
+    for facet in results.facets:
+        url = visit.url(filter=[*asked.filters, facet.typed])
+        groups.setdefault(_HEADINGS[facet.field], []).append(
+            Chip(_filter_label(facet.field, facet.value), url, facet.count)
+        )
+    return groups
+
+
+def _filter_label(field: str, value: str) -> str:
+    match field:
+        case "after" | "before":
+            return _TIMES.get((field, value)) or f"{'Since' if field == 'after' else 'Before'} {value}"
+        case "kind":
+            return KINDS[Kind(value)].plural
+        case "tag":
+            return f"#{value}"
+        case "ext":
+            return f".{value}"
+        case _:
+            return value.strip("/").replace("/", " / ") or value

@@ -1,9 +1,18 @@
-"""The Sources screen: how each source stands, and what the owner can do about it."""
+"""These pages show the owner how each source stands, and try, add and remove sources."""
+
+from typing import Any
 
 from starlette.responses import Response
 
+from pocketleaf.backends.parsing import FORM_KEYS, FORMS, SECRET_KEYS
+from pocketleaf.errors import BadInput, NotFound, Offline
 from pocketleaf.storage.source import Source
 from pocketleaf.web.visit import Visit
+
+# A space at either end of these may be meant.
+_AS_TYPED = ("password", "passphrase")
+# Without script the form is sent back filled in, but never with a secret.
+_SENT_BACK = {"name"} | FORM_KEYS - SECRET_KEYS
 
 
 def show_sources(visit: Visit) -> Response:
@@ -16,28 +25,78 @@ def show_sources(visit: Visit) -> Response:
 def scan(visit: Visit) -> Response:
     name = visit.form.get("name")
     visit.access.only([name] if name else ()).scan()
-    return _back(visit)
+    return _show_again(visit)
 
 
 def accept_key(visit: Visit) -> Response:
-    visit.access.source_manager().accept_key(_named(visit), visit.form.get("fingerprint", ""))
-    return _back(visit)
+    visit.access.source_manager().accept_key(_named_source(visit), visit.form.get("fingerprint", ""))
+    return _show_again(visit)
 
 
 def remove(visit: Visit) -> Response:
-    visit.access.source_manager().remove(_named(visit))
-    return _back(visit)
+    visit.access.source_manager().remove(_named_source(visit))
+    return _show_again(visit)
 
 
 def identify(visit: Visit) -> Response:
     """Record whether a source at a new address is the one that had its name."""
-    visit.access.source_manager().settle_identity(_named(visit).name, same=visit.form.get("same") == "yes")
-    return _back(visit)
+    visit.access.source_manager().settle_identity(
+        _named_source(visit).name, same=visit.form.get("same") == "yes"
+    )
+    return _show_again(visit)
 
 
-def _named(visit: Visit) -> Source:
+def show_new_source(visit: Visit) -> Response:
+    return _render_form(visit, _form_kind(visit))
+
+
+def add_source(visit: Visit) -> Response:
+    manager = visit.access.source_manager()
+    kind, action = _form_kind(visit), visit.form.get("action")
+    name, fields = visit.form.get("name", "").strip(), _form_fields(visit, kind)
+    try:
+        if fingerprint := visit.form.get("fingerprint"):
+            manager.accept_key_of_new(name, fields, fingerprint)
+        if action != "add-anyway":
+            trial = manager.try_out(name, fields)
+        if action not in ("add", "add-anyway"):
+            return _render_form(visit, kind, trial=trial)
+        manager.add(name, fields)
+    except BadInput as error:
+        return _render_form(visit, kind, problem=error)
+    except Offline as error:
+        key_change = manager.key_change_of_new(name, fields)
+        return _render_form(visit, kind, problem=error, unreachable=True, key_change=key_change)
+    return visit.redirect(visit.urls.to("/sources"))
+
+
+def _named_source(visit: Visit) -> Source:
     return visit.access.source(visit.form.get("name", ""))
 
 
-def _back(visit: Visit) -> Response:
+def _show_again(visit: Visit) -> Response:
     return show_sources(visit) if visit.wants_fragment else visit.redirect(visit.urls.to("/sources"))
+
+
+def _form_kind(visit: Visit) -> str:
+    if (kind := visit.query.get("kind", "sftp")) not in FORMS:
+        raise NotFound("There is no such kind of source.")
+    return kind
+
+
+def _form_fields(visit: Visit, kind: str) -> dict[str, str]:
+    typed = {
+        name: text if name in _AS_TYPED else text.strip()
+        for name, text in visit.form.items()
+        if name in FORM_KEYS
+    }
+    url = FORMS[kind].to_url(typed.get("url", ""))
+    return {name: text for name, text in typed.items() if text} | {"url": url}
+
+
+def _render_form(visit: Visit, kind: str, **outcome: Any) -> Response:
+    typed = {name: visit.form.get(name, "") for name in _SENT_BACK}
+    typed |= {name: "" for name in ("url", "endpoint") if "@" in typed[name]}
+    context: dict[str, Any] = {"trial": None, "problem": None, "unreachable": False, "key_change": None}
+    template = "sources/outcome.html" if visit.wants_fragment else "sources/new.html"
+    return visit.render(template, forms=FORMS, kind=kind, typed=typed, **context | outcome)

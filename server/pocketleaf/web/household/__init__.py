@@ -1,1 +1,0 @@
-"""The screens for signing in, people, devices and share links."""

@@ -1,0 +1,104 @@
+"""This page shows a file, or its saved copy while its source is offline."""
+
+from functools import partial
+
+from markupsafe import Markup
+from starlette.responses import Response
+
+from pocketleaf import previews
+from pocketleaf.content.file import File, stream_bytes
+from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
+from pocketleaf.errors import NotFound, Offline
+from pocketleaf.library import files, folders, outages, search
+from pocketleaf.library.writing import editing
+from pocketleaf.memory.related import linked_from
+from pocketleaf.model import Entry, Location, Node
+from pocketleaf.rendering.prose import Prose
+from pocketleaf.rendering.view import ViewRequest
+from pocketleaf.web import entries
+from pocketleaf.web.pages.folder import order_of, show_folder
+from pocketleaf.web.pages.review_cards import panel_of
+from pocketleaf.web.visit import Visit
+
+
+def show_location(visit: Visit) -> Response:
+    location = visit.location
+    try:
+        node = files.look_up(visit.access, location, patient="wait" in visit.query)
+        return show_folder(visit, location) if node.is_folder else _show_file(visit, location, node)
+    except NotFound as error:
+        raise _explain_missing(location, error) from None
+    except Offline as error:
+        return _show_saved_copy(visit, location, error)
+
+
+def _show_file(visit: Visit, location: Location, node: Node) -> Response:
+    file = files.open_file(visit.access, location, node)
+    request = _view_request(visit, file)
+    as_entries = entries.view_of(visit, request)
+    view = as_entries or previews.render(request)
+    known = files.known(visit.access, location)
+    entry = view.data.get("entry") if as_entries else known.entry
+    before, after = folders.neighbours(visit.access, location, node, order_of(visit))
+    # A conversation is a record of what was said, so its page does not invite an edit.
+    is_fixed = "member" in visit.query or "conversation" in view.data
+    return visit.render(
+        "entries/page.html" if as_entries else "reader/file.html",
+        remote_images=view.remote_images,
+        location=location,
+        node=node,
+        view=view,
+        known=known,
+        linked_from=linked_from(visit.access, entry) if entry else [],
+        related=search.related(visit.access, location, visit.query.get("entry", "")),
+        editable=not is_fixed and editing.is_editable(visit.access, file),
+        panel=panel_of(visit, location),
+        before=before,
+        after=after,
+    )
+
+
+def _explain_missing(location: Location, error: NotFound) -> NotFound:
+    if location.suffix != ".jsonl":
+        return error
+    return NotFound(
+        f"{location.name} is gone. If it was a conversation, its agent has probably deleted it: "
+        "Claude Code does so after 30 days, unless its cleanupPeriodDays is raised."
+    )
+
+
+def _view_request(visit: Visit, file: File) -> ViewRequest:
+    searched = visit.query.get("q")
+    return ViewRequest(
+        file,
+        visit.urls,
+        dict(visit.query),
+        find=search.finder(searched, visit.now) if searched else None,
+        files_named=partial(visit.access.catalog.tree.named, file.location.source),
+        files_in_folder=partial(folders.files_beside, visit.access, file.location),
+    )
+
+
+def _show_saved_copy(visit: Visit, location: Location, error: Offline) -> Response:
+    outages.report(visit.access, location.source, error)
+    node = visit.access.catalog.tree.node(location)
+    if not node or node.is_folder:
+        raise error
+    copy = outages.saved_copy(visit.access, location, visit.query.get("entry", ""), error)
+    # The file is cut off from its source, so that nothing waits for what a note embeds.
+    prose = Prose(_view_request(visit, File(location, node, partial(stream_bytes, b""))))
+    return visit.render(
+        "reader/saved_copy.html",
+        status_code=200 if copy.entries or copy.slow else 503,
+        location=location,
+        node=node,
+        copy=copy,
+        texts=[(entry, _saved_html(prose, entry)) for entry in copy.entries],
+        error=error,
+    )
+
+
+def _saved_html(prose: Prose, entry: Entry) -> Markup:
+    if entry.location.suffix in MARKDOWN_SUFFIXES:
+        return prose.markdown(Note.parse(entry.text).body)
+    return prose.plain(entry.text)

@@ -1,1 +1,0 @@
-"""HTTP itself: addresses, proxies, headers, bodies and ranges."""

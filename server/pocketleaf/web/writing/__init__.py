@@ -1,1 +1,0 @@
-"""The screens that change files: the editor, capture, managing, the trash."""
