@@ -6,11 +6,11 @@ import resource
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.tables import print_table
-from pocketleaf.bootstrap import open_library
+from pocketleaf.bootstrap import hold_library
 from pocketleaf.library import status
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review import queue
@@ -50,7 +50,7 @@ def scanned(files: dict[str, str]) -> Iterator[tuple[Access, Path]]:
         for name, text in files.items():
             (root / name).write_text(text)
         settings = Settings(Path(temporary, "data"), (SourceSettings("files", str(root), writable=True),))
-        with closing(open_library(settings)) as library:
+        with hold_library(settings) as library:
             with library.syncing():
                 while not status.status(Access.unrestricted(library)).idle:
                     time.sleep(0.1)

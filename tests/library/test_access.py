@@ -1,8 +1,6 @@
-from contextlib import closing
-
 import pytest
 
-from pocketleaf.bootstrap import open_library
+from pocketleaf.bootstrap import hold_library
 from pocketleaf.errors import NotFound, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.settings import Settings, SourceSettings
@@ -15,7 +13,7 @@ NAMES = ("family", "diary", "work")
 @pytest.fixture
 def library(tmp_path):
     sources = tuple(SourceSettings(name, str(tmp_path / name), writable=True) for name in NAMES)
-    with closing(open_library(Settings(tmp_path / "data", sources))) as library:
+    with hold_library(Settings(tmp_path / "data", sources)) as library:
         yield library
 
 

@@ -8,7 +8,7 @@ from importlib import import_module
 
 import pytest
 
-from pocketleaf.bootstrap import open_library
+from pocketleaf.bootstrap import hold_library
 from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.database import Database
 from pocketleaf.library.access import Access
@@ -95,7 +95,7 @@ def test_only_what_waited_before_waits_and_old_decisions_fit(
         )
 
     with (
-        closing(open_library(Settings(tmp_path, (SourceSettings("notes", str(tmp_path)),)))) as library,
+        hold_library(Settings(tmp_path, (SourceSettings("notes", str(tmp_path)),))) as library,
         ReviewStore(Access.unrestricted(library).grant).read() as tables,
     ):
         tracked = tables.entries.get([wanted])[wanted]

@@ -1,10 +1,8 @@
 """Files are found by name while their contents wait to be read."""
 
-from contextlib import closing
-
 import pytest
 
-from pocketleaf.bootstrap import open_library
+from pocketleaf.bootstrap import hold_library
 from pocketleaf.cli.config import load_settings
 from pocketleaf.library import search
 from pocketleaf.library.access import Access
@@ -25,7 +23,7 @@ def access(tmp_path_factory):
         (folder / "notes" / path).write_text(text)
     assert command("index", folder / "notes", "--data-dir", folder / "data").returncode == 0
     settings = load_settings({"data_dir": str(folder / "data")}, [str(folder / "notes")], {})
-    with closing(open_library(settings)) as library:
+    with hold_library(settings) as library:
         catalog = library.catalog.file
         later = catalog.execute("UPDATE entries SET digest = '' WHERE area = 'later' RETURNING id")
         catalog.execute("UPDATE nodes SET unread = 1 WHERE folder = 'later'")

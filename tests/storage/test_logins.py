@@ -78,12 +78,13 @@ def test_no_client_library_is_imported_until_it_is_used(tmp_path):
 import sys
 from pathlib import Path
 from pocketleaf.library import sources
-from pocketleaf.library.core import Library
+from pocketleaf.bootstrap import open_library
 from pocketleaf.settings import Settings
 from pocketleaf.backends.parsing import parse_argument
 
 urls = ["a=sftp://127.0.0.1:1/", "b=s3://bucket", "c=webdav://127.0.0.1:1/", "d=git+ssh://127.0.0.1:1/r"]
-open_library(Settings(Path(sys.argv[1]), tuple(map(parse_argument, urls))))
+settings = Settings(Path(sys.argv[1]), tuple(map(parse_argument, urls)))
+open_library(settings).open_sources(settings)
 print(*{"asyncssh", "botocore", "httpx2", "dulwich"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).strip() == ""

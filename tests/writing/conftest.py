@@ -18,9 +18,9 @@ def open_library(tmp_path):
             sources = tuple(
                 parse_table(name, {"writable": True} | table, tmp_path) for name, table in tables.items()
             )
-            return Access.unrestricted(
-                stack.enter_context(closing(bootstrap.open_library(Settings(data_dir, sources))))
-            )
+            library = stack.enter_context(closing(bootstrap.open_library(Settings(data_dir))))
+            library.open_sources(Settings(data_dir, sources))
+            return Access.unrestricted(library)
 
         yield open_one
 

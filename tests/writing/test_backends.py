@@ -81,7 +81,7 @@ def test_a_write_that_breaks_off_leaves_the_file_and_no_trace(both, folder):
             writing.write(both, location, writing.Content(breaking(), 600_000), replacing=replacing)
 
     # A server may hold on to the temporary file for a moment.
-    eventually(lambda: temp_files.sweep(both.library, "remote") or on_disk(folder) == {"plan.md": b"whole"})
+    eventually(lambda: temp_files.sweep(both, "remote") or on_disk(folder) == {"plan.md": b"whole"})
 
 
 @every_backend

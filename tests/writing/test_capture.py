@@ -8,7 +8,6 @@ from pocketleaf.library.capture import saving
 from pocketleaf.library.capture.destinations import CaptureKind
 from pocketleaf.library.capture.saving import Capture, Photo
 from tests.support.disk import fill, on_disk
-from tests.support.files import at
 from tests.support.servers.following import following
 
 LATE = datetime.fromisoformat("2026-03-02T00:30:00+02:00")
@@ -50,7 +49,7 @@ def test_a_diary_line_follows_the_diary_that_is_there(tmp_path, root):
                 CaptureKind.DIARY,
                 "Home",
                 f"sender-{number}",
-                to=at(f"notes/{model.split('/')[0]}"),
+                to=library.at(f"notes/{model.split('/')[0]}"),
             )
             assert (root / path).read_bytes() == data
 

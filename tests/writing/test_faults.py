@@ -160,7 +160,7 @@ def test_a_server_that_dies_between_removing_and_renaming_loses_nothing(both, fo
         with pytest.raises(Offline):
             writing.write(both, NOTE, b"new", replacing=saved.tag)
 
-    temp_files.sweep(both.library, "remote")
+    temp_files.sweep(both, "remote")
     assert on_disk(folder) == {"plan.md": b"new"}
 
 

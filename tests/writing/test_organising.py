@@ -16,9 +16,10 @@ from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, PocketleafE
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
 from pocketleaf.library.writing import organising, trash
+from pocketleaf.model import SourceSet
 from pocketleaf.settings.server import Settings
 from pocketleaf.settings.sources import SourceSettings
-from pocketleaf.state import personal
+from pocketleaf.state.personal import Pin
 from tests.support.disk import fill, on_disk
 from tests.support.files import at
 
@@ -84,8 +85,9 @@ def test_a_folders_new_name_neither_uncovers_nor_plants_a_secret(open_library, r
 
 def test_a_source_that_shows_only_some_files_changes_only_those(tmp_path, root, request):
     agent = SourceSettings("agent", str(root), writable=True, only=("memory/*.md",))
-    library = open_library(Settings(tmp_path / "data", (agent,)))
+    library = open_library(settings := Settings(tmp_path / "data", (agent,)))
     request.addfinalizer(library.close)
+    library.open_sources(settings)
     access = Access.unrestricted(library)
     fill(root, {"memory/a.md": b"a", "memory/hook.sh": b"unseen"})
 
@@ -108,7 +110,11 @@ def test_a_read_only_source_and_a_reader_are_refused(open_library, root, other):
     with pytest.raises(Refused, match="read-only"):
         organising.move(access, at("notes/a.md"), at("other/a.md"))
     with pytest.raises(Refused, match="not change"):
-        organising.copy(replace(access, may_write=frozenset()), at("notes/a.md"), at("other/a.md"))
+        organising.copy(
+            Access(access._library, replace(access.grant, may_write=SourceSet())),
+            at("notes/a.md"),
+            at("other/a.md"),
+        )
     organising.copy(access, at("notes/a.md"), at("other/a.md"))
     assert on_disk(root) == on_disk(other) == {"a.md": b"a"}
 
@@ -192,21 +198,21 @@ def test_restoring_replaces_nothing_and_is_for_those_who_see_the_source(local, r
     with pytest.raises(Conflict):
         writing.restore(local, trashed.id)
     with pytest.raises(NotFound):
-        writing.restore(replace(local, readable=()), trashed.id)
+        writing.restore(local.within(SourceSet()), trashed.id)
     assert (on_disk(root), trash.in_trash(local)) == ({"a.md": b"new"}, [trashed])
 
 
 def test_a_pin_follows_its_file_and_outlives_the_cache(two, open_library, root, other):
     fill(root, {"p/a.md": b"a", "p2/b.md": b"b"})
     for path in ("notes/p/a.md", "notes/p2"):
-        personal.pin(two, at(path))
+        two.pins.add(Pin(at(path), folder=path.endswith("p2")))
     organising.move(two, at("notes/p"), at("other/q"))
     trashed = writing.move_to_trash(two, at("other/q"))
-    assert [str(pin.location) for pin in personal.pinned(two)] == ["notes/p2"]
+    assert [str(pin.location) for pin in two.pins.all()] == ["notes/p2"]
 
-    shutil.rmtree(two.library.settings.cache_dir, ignore_errors=True)
+    shutil.rmtree(two.settings.cache_dir, ignore_errors=True)
     restarted = open_library(notes={"url": str(root)}, other={"url": str(other)})
     writing.restore(restarted, trashed.id)
 
-    assert [str(pin.location) for pin in personal.pinned(restarted)] == ["other/q/a.md", "notes/p2"]
-    assert personal.pinned(replace(restarted, readable=())) == []
+    assert [str(pin.location) for pin in restarted.pins.all()] == ["other/q/a.md", "notes/p2"]
+    assert restarted.within(SourceSet()).pins.all() == []

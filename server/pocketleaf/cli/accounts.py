@@ -21,7 +21,7 @@ from pocketleaf.web.display.text import describe_limits
 
 
 def run_user(given: Namespace) -> None:
-    with closing(open_library(settings_of(given), serves=False)) as library:
+    with closing(open_library(settings_of(given))) as library:
         people = People(library)
         if given.action == "list":
             for person in people.everyone():
@@ -53,7 +53,7 @@ def run_user(given: Namespace) -> None:
 
 
 def run_token(given: Namespace) -> None:
-    with closing(open_library(settings_of(given), serves=False)) as library:
+    with closing(open_library(settings_of(given))) as library:
         tokens = Access.unrestricted(library).tokens()
         if given.action == "create":
             print(tokens.issue(given.name, _limits(given, library.state.sources)))

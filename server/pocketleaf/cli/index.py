@@ -4,12 +4,11 @@ import shutil
 import sys
 import time
 from argparse import Namespace
-from contextlib import closing
 
 from tqdm import tqdm
 
 from pocketleaf import logs
-from pocketleaf.bootstrap import open_library
+from pocketleaf.bootstrap import hold_library
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.errors import BadInput, Unreadable
 from pocketleaf.library import data_dir
@@ -26,7 +25,7 @@ MAX_WORKER_FAILURES = 3
 def run_index(given: Namespace) -> int:
     settings = settings_of(given)
     logs.to_stderr()
-    with data_dir.exclusive(settings.data_dir), closing(open_library(settings)) as library:
+    with hold_library(settings) as library:
         if not library.sources:
             raise BadInput("There is nothing to index. Name a folder, or give a --config file with sources.")
         data_dir.use_for_temp_files(settings.data_dir)

@@ -41,7 +41,7 @@ def run_search(given: Namespace) -> None:
 def _search(settings: Settings, request: search.SearchRequest, limit: int) -> search.SearchPage:
     if not settings.cache_dir.is_dir():
         raise NotFound(f"Nothing is indexed in {settings.data_dir}. Run: pocketleaf index FOLDER")
-    with closing(open_library(settings, serves=False)) as library, suppress(CatalogDamaged):
+    with closing(open_library(settings)) as library, suppress(CatalogDamaged):
         found = search.search(
             Access.unrestricted(library, library.catalog.sources.names()), request, None, limit
         )

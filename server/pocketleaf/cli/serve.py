@@ -4,7 +4,6 @@ import signal
 import socket
 import sys
 from argparse import Namespace
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +11,7 @@ from tempfile import TemporaryDirectory
 import uvicorn
 
 from pocketleaf import footprint, logs
-from pocketleaf.bootstrap import open_library
+from pocketleaf.bootstrap import hold_library
 from pocketleaf.cli.arguments import settings_of
 from pocketleaf.cli.welcome import print_welcome
 from pocketleaf.errors import Refused
@@ -43,7 +42,7 @@ def run_demo(given: Namespace) -> None:
         sources = tuple(SourceSettings(folder.name, str(folder), writable=True) for folder in folders)
         home = settings.data_dir if given.data_dir else Path(temporary, "data")
         settings = replace(settings, sources=sources, data_dir=home, demo=True)
-        with data_dir.exclusive(settings.data_dir), closing(open_library(settings)) as library:
+        with hold_library(settings) as library:
             demo.write_history(Access.unrestricted(library))
         _serve(settings)
 
@@ -55,8 +54,7 @@ def _serve(settings: Settings) -> None:
     # Uvicorn raises the signal again once it has stopped; the default action would skip the clean-up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with (
-        data_dir.exclusive(settings.data_dir),
-        closing(open_library(settings)) as library,
+        hold_library(settings) as library,
         _listen(settings) as listener,
     ):
         data_dir.use_for_temp_files(settings.data_dir)

@@ -48,10 +48,7 @@ WriteListener = Callable[["Access", FileChange], AbstractContextManager[None]]
 class Library:
     """Handlers never get this, only an `Access` that narrows it to one asker."""
 
-    def __init__(
-        self, settings: Settings, run_worker: WorkerMain, on_write: WriteListener, *, serves: bool
-    ) -> None:
-        """A library that `serves` has to hold the data directory. Without that, it opens no source."""
+    def __init__(self, settings: Settings, run_worker: WorkerMain, on_write: WriteListener) -> None:
         data_dir.prepare(settings.data_dir)
         self.state = State(settings.data_dir)
         self.settings = replace(settings, sources=())
@@ -63,8 +60,6 @@ class Library:
         self.locks = PathLocks()
         self._searcher: Searcher | None = None
         self._closed = threading.Event()
-        if serves:
-            self.use_sources(with_added_sources(settings, self.state).sources)
 
     def searcher(self) -> "Searcher":
         # NumPy and Whoosh would hold up the first page.
@@ -74,6 +69,10 @@ class Library:
             vectors = self.settings.vectors_dir if self.settings.semantic else None
             self._searcher = self._searcher or Searcher(self.settings.index_dir, vectors)
         return self._searcher
+
+    def open_sources(self, settings: Settings) -> None:
+        """Open the configured and the added sources. Only the holder of the data directory may do this."""
+        self.use_sources(with_added_sources(settings, self.state).sources)
 
     def use_sources(self, wanted: Sequence[SourceSettings]) -> None:
         """Change the sources, also while running. Those that stay keep their connections."""

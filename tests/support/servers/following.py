@@ -3,7 +3,7 @@
 from contextlib import closing, contextmanager
 
 from pocketleaf.backends.parsing import parse_table
-from pocketleaf.bootstrap import open_library
+from pocketleaf.bootstrap import hold_library
 from pocketleaf.errors import NotFound
 from pocketleaf.library import files, status
 from pocketleaf.library.access import Access
@@ -62,5 +62,5 @@ def following(data_dir, **tables):
         for name in tables.keys() - {record.name for record in state.sources.all().values()}:
             state.sources.create(name)
             state.sources.create(name)
-    with closing(open_library(Settings(data_dir, sources))) as library, library.syncing():
+    with hold_library(Settings(data_dir, sources)) as library, library.syncing():
         yield Following(library)
