@@ -19,6 +19,7 @@ from pydoc_data.topics import topics
 
 from pocketleaf.model import Entry, Kind, Location, SourceName
 from pocketleaf.search import IndexWriter, Searcher, parse_query
+from tests.support.index import commit_entries
 
 SOURCE = "known"
 PACKAGES = ("asyncio", "concurrent", "email", "http", "importlib", "json", "logging", "urllib", "xml")
@@ -66,7 +67,7 @@ def cases(entries: Sequence[Entry]) -> dict[str, list[Case]]:
 
 def shares(folder: Path) -> dict[str, tuple[float, float]]:
     entries = {entry.id: entry for entry in library()}
-    IndexWriter(folder, "known").apply(list(entries.values()), ())
+    commit_entries(IndexWriter(folder, "known"), entries.values())
     searcher = Searcher(folder)
 
     def score(asked: list[Case]) -> tuple[float, float]:

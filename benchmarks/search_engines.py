@@ -27,6 +27,7 @@ from benchmarks.search_queries import QUERIES, typed
 from benchmarks.tables import print_table
 from pocketleaf.model import Entry
 from pocketleaf.search import STOP_WORDS, IndexWriter, Searcher, parse_query
+from tests.support.index import commit_entries
 
 TOP = 20
 BATCH = 600
@@ -37,7 +38,7 @@ Engine = Callable[[str], object]
 def build_ours(folder: Path, entries: Sequence[Entry]) -> None:
     writer = IndexWriter(folder, "benchmark")
     for start in range(0, len(entries), BATCH):
-        writer.apply(entries[start : start + BATCH], ())
+        commit_entries(writer, entries[start : start + BATCH])
     while writer.merge_once():
         pass
 
@@ -129,7 +130,7 @@ def wear(folder: Path, entries: Sequence[Entry]) -> None:
     """Replaces one document at a time, and leaves the index no quiet moment to tidy itself."""
     writer, start = IndexWriter(folder, "benchmark"), time.process_time()
     for number in range(SMALL_COMMITS):
-        writer.apply([entries[number * 7919 % len(entries)]], ())
+        commit_entries(writer, [entries[number * 7919 % len(entries)]])
     print(f"A small commit takes {1000 * (time.process_time() - start) / SMALL_COMMITS:.1f} ms")
 
 

@@ -25,6 +25,15 @@ class Position:
     table: str = ""
     row: Any = None
 
+    @property
+    def line(self) -> int | None:
+        return self.lines[0] if self.lines else None
+
+    def within(self, step: str | int) -> "Position":
+        """Return the position of a member of the JSON value that stands here."""
+        escaped = str(step).replace("~", "~0").replace("/", "~1")
+        return Position(self.lines, None if self.pointer is None else f"{self.pointer}/{escaped}")
+
 
 @dataclass(frozen=True, slots=True)
 class IndexSize:

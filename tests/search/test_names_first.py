@@ -27,7 +27,7 @@ def access(tmp_path_factory):
         catalog = library.catalog.file
         later = catalog.execute("UPDATE entries SET digest = '' WHERE area = 'later' RETURNING id")
         catalog.execute("UPDATE nodes SET unread = 1 WHERE folder = 'later'")
-        IndexWriter(settings.index_dir, catalog.generation).apply([], [row[0] for row in later])
+        IndexWriter(settings.index_dir, catalog.generation).commit(None, [row[0] for row in later])
         yield Access.unrestricted(library)
 
 

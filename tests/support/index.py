@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from pocketleaf.model import Entry, Kind, Location, SourceName
 from pocketleaf.search import IndexWriter, Searcher, parse_query
+from pocketleaf.search.builders import build_segment
 
 NOW = datetime(2026, 3, 18, 12, tzinfo=UTC)
 
@@ -19,6 +20,12 @@ def note(path, text="", *, source="notes", **known):
     return Entry(location, text=text, **defaults | known)
 
 
+def commit_entries(writer, entries):
+    """Add or replace entries in one commit, without the worker's queue and processes."""
+    latest = {entry.id: entry for entry in entries}
+    writer.commit(build_segment(writer._folder, list(latest.values())) if latest else None, latest)
+
+
 class Index:
     def __init__(self, folder):
         self.folder = folder
@@ -28,12 +35,12 @@ class Index:
 
     def add(self, *entries):
         self.entries |= {entry.id: entry for entry in entries}
-        self.writer.apply(entries, ())
+        commit_entries(self.writer, entries)
 
     def remove(self, *entries):
         for entry in entries:
             self.entries.pop(entry.id, None)
-        self.writer.apply((), [entry.id for entry in entries])
+        self.writer.commit(None, [entry.id for entry in entries])
 
     def load(self, ids):
         return {one: self.entries[one] for one in ids if one in self.entries}

@@ -76,7 +76,6 @@ _PLACEHOLDER = re.compile(
 _REFERENCE = re.compile(
     r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[A-Z\d]+(?:_[A-Z\d]+)+|\w+://.*"
 )
-_LOWER_CASE = bytes.maketrans(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"abcdefghijklmnopqrstuvwxyz")
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -104,7 +103,7 @@ def _candidates(text: str) -> Iterator[Secret]:
     for what, pattern in _TOKENS:
         yield from (Secret(what, *m.span()) for m in pattern.finditer(text) if not _PLACEHOLDER.search(m[0]))
     # `str.lower` can change a text's length.
-    lower = text.encode("ascii", "replace").translate(_LOWER_CASE).decode()
+    lower = text.encode("ascii", "replace").lower().decode()
     for what, pattern in _IN_PLACE:
         for match in pattern.finditer(lower):
             value = text[slice(*match.span(1))]

@@ -14,33 +14,11 @@ MAX_DEPTH = 8
 MAX_FIELDS = 100
 METADATA_FIELDS = ("metadata", "meta")
 
-LABELS = {
-    "project": "Project",
-    "agent": "Agent",
-    "type": "Type",
-    "status": "Status",
-    "topic": "Topic",
-    "namespace": "Namespace",
-    "origin": "Origin",
-    "session": "Session",
-    "branch": "Branch",
-    "folder": "Folder",
-    "lesson_type": "Lesson type",
-    "importance": "Importance",
-    "confidence": "Confidence",
-    "success_rate": "Success rate",
-    "sample_size": "Sample size",
-    "pattern": "Pattern",
-    "entry_reasoning": "Entry reasoning",
-    "exit_reasoning": "Exit reasoning",
-    "context": "Context",
-    "outcome": "Outcome",
-    "expires": "Expires",
-    "applies_to": "Applies to",
-    "supersedes": "Supersedes",
-    "superseded_by": "Superseded by",
-    "messages": "Messages",
-}
+# The fields that have a label, in the order in which they are shown.
+_LABELLED = """project agent type status topic namespace origin session branch folder lesson_type importance
+    confidence success_rate sample_size pattern entry_reasoning exit_reasoning context outcome expires
+    applies_to supersedes superseded_by messages"""
+LABELS = {name: name.replace("_", " ").capitalize() for name in _LABELLED.split()}
 # These are always one line of text, so lists can group by them.
 _TEXT_FIELDS = frozenset(
     {"project", "agent", "type", "status", "topic", "namespace", "origin", "session", "branch", "lesson_type"}

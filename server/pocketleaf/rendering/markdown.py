@@ -18,6 +18,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from pocketleaf.content.note import Note
 from pocketleaf.rendering.link_targets import WIKI_LINK
 from pocketleaf.rendering.sanitise import slug
 
@@ -26,7 +27,6 @@ _HIGHLIGHT = re.compile(r"==(?=[^\s=])([^\n]{1,500}?)(?<=[^\s=])==")
 _COMMENT = re.compile(r"%%.{0,2000}?%%", re.DOTALL)
 _CALLOUT = re.compile(r"\[!([\w-]+)\]([+-]?)[ \t]*(.*)\n?")
 _BLOCK_ID = re.compile(r"\s\^([\w-]+)$")
-_FENCE_OR_HEADING = re.compile(r"^(```|~~~)(?s:.*?)(?:^\1|\Z)|^(#{1,6}) +(.*)", re.MULTILINE)
 _TONES = {
     "good": ("tip", "hint", "success", "check", "done"),
     "warning": ("warning", "attention", "question", "help", "faq"),
@@ -53,15 +53,8 @@ def excerpt(markdown: str, fragment: str) -> str | None:
     if fragment.startswith("^"):
         blocks = re.split(r"\n\n|\n(?=[-*#]+ )", markdown)
         return next((block for block in blocks if block.rstrip().endswith(fragment)), None)
-    start, level = None, 0
-    for heading in _FENCE_OR_HEADING.finditer(markdown):
-        if not heading[2]:
-            continue
-        if start is not None and len(heading[2]) <= level:
-            return markdown[start : heading.start()]
-        if start is None and slug(heading[3]) == slug(fragment):
-            start, level = heading.start(), len(heading[2])
-    return None if start is None else markdown[start:]
+    named = (each for each in Note({}, markdown).sections if slug(each.heading) == slug(fragment))
+    return next((markdown[each.start : each.end] for each in named), None)
 
 
 @cache

@@ -9,9 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pocketleaf.model import Entry
 from pocketleaf.search import documents, toc
-from pocketleaf.search.builders import build_segment
 from pocketleaf.search.codec import ArraySegment
 
 logger = logging.getLogger(__name__)
@@ -44,13 +42,6 @@ class IndexWriter:
         for leftover in (*folder.glob(".*"), *folder.glob("*.toc.*")):
             leftover.unlink()
         self._listing = toc.list_files(folder)
-
-    def apply(self, entries: Sequence[Entry], removed: Collection[str]) -> None:
-        """Add or replace the entries and remove the ids, in one commit."""
-        latest = {entry.id: entry for entry in entries}
-        self.commit(
-            build_segment(self._folder, list(latest.values())) if latest else None, [*latest, *removed]
-        )
 
     def commit(self, added: ArraySegment | None, outdated: Collection[str]) -> None:
         """Add a segment that was built in the index's folder, and delete the `outdated` entries."""

@@ -73,10 +73,6 @@ class RemoteStore(Store):
     def _writer(self) -> Writer:
         return cast(Writer, _RemoteWriter(self._backend, self._settings))
 
-    def check(self) -> None:
-        self.forget_failure()
-        self.list("")
-
     def silence(self) -> float:
         return self._limiter.silence
 

@@ -73,6 +73,7 @@ class Store(ABC):
 
     def check(self) -> None:
         """Raise an error unless the source can be reached and listed now. This copies nothing."""
+        self.forget_failure()
         self.list("")
 
     def silence(self) -> float:

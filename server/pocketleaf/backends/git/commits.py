@@ -4,6 +4,7 @@ import heapq
 import stat
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from dulwich.diff_tree import tree_changes
@@ -25,7 +26,8 @@ MAX_WALK_SECONDS = 1.0
 def read_commits(root: Path, path: str, max_bytes: int, *, is_mirror: bool) -> list[FileCommit]:
     """Return the commits that changed a file, along first parents. A missing repository has none."""
     found: list[FileCommit] = []
-    try:
+    # Damage shows in too many ways to list, and commits only add to a history.
+    with suppress(Exception):
         repository, inner, tip = _open_repository(root, path, is_mirror)
         with repository:
             for commit, blob in _changes(repository.object_store, tip, inner):
@@ -33,9 +35,6 @@ def read_commits(root: Path, path: str, max_bytes: int, *, is_mirror: bool) -> l
                 if len(found) == MAX_COMMITS or len(data or b"") > max_bytes:
                     break
                 found.append(_file_commit(commit, data))
-    except Exception:  # noqa: BLE001
-        # Damage shows in too many ways to list, and commits only add to a history.
-        return found
     return found
 
 
@@ -90,8 +89,8 @@ def last_commit_times(
     objects: BaseObjectStore,
     tip: ObjectID,
     paths: Iterable[bytes],
-    known_tip: bytes = b"",
-    known: Mapping[bytes, int] | None = None,
+    known_tip: bytes,
+    known: Mapping[bytes, int],
 ) -> dict[bytes, int]:
     """Return when each path was last committed, as `git log -1 -- PATH` would, in one pass.
 
@@ -104,7 +103,7 @@ def last_commit_times(
     while newest_first:
         _, name = heapq.heappop(newest_first)
         open_paths = waiting.pop(name)
-        if known and name == known_tip:
+        if name == known_tip:
             times |= {path: known[path] for path in open_paths}
             continue
         commit = commit_at(objects, name)

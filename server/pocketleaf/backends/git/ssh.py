@@ -29,12 +29,11 @@ class _CommandPipe:
     """This is the blocking pipe to a remote command that dulwich expects."""
 
     def __init__(self, session: SshSession, command: bytes) -> None:
-        async def start() -> Any:
-            environment = {"GIT_PROTOCOL": "version=2"}
-            return await session.connection.create_process(command.decode(), encoding=None, env=environment)
-
+        start = session.connection.create_process(
+            command.decode(), encoding=None, env={"GIT_PROTOCOL": "version=2"}
+        )
         self._session = session
-        self._process = session.run(start())
+        self._process: Any = session.run(start)
         self._unread = bytearray()
 
     @property

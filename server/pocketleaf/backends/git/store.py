@@ -1,9 +1,9 @@
 """The GitStore reads the mirror, so that a Git source stays readable while its server is away."""
 
 import posixpath
-import threading
 from collections.abc import Generator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
 
@@ -26,8 +26,7 @@ class GitStore(Store):
         self._data_dir = data_dir
         key = blake2b(repr((settings.name, settings.url, settings.branch)).encode(), digest_size=8)
         self.copy_dir: Path = mirrors_dir(data_dir) / key.hexdigest()
-        self._loaded: tuple[object, MirrorSnapshot | None] = (None, None)
-        self._lock = threading.Lock()
+        self._load = lru_cache(maxsize=1)(lambda stamp: MirrorSnapshot.load(self.copy_dir))
 
     def list(self, path: str) -> list[Node]:
         snapshot = self._snapshot()
@@ -76,12 +75,7 @@ class GitStore(Store):
             status = (self.copy_dir / TABLE).stat()
         except OSError:
             raise Offline(_NOT_FETCHED) from None
-        stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
-        with self._lock:
-            if self._loaded[0] != stamp:
-                self._loaded = (stamp, MirrorSnapshot.load(self.copy_dir))
-            snapshot = self._loaded[1]
-        if not snapshot:
+        if not (snapshot := self._load((status.st_ino, status.st_mtime_ns, status.st_size))):
             raise Offline(_NOT_FETCHED)
         return snapshot
 

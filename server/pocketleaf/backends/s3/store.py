@@ -118,11 +118,9 @@ class S3Store(Store):
         return f"{key}/" if (key := self._key(path)) else ""
 
     def _page(self, path: str, **more: Any) -> Any:
+        request = {"Bucket": self._bucket, "Prefix": self._prefix(path), "Delimiter": "/"} | more
         with self._errors(path):
-            return self._list_objects(self._prefix(path), **more)
-
-    def _list_objects(self, prefix: str, **more: Any) -> Any:
-        page = self._s3.call_s3("list_objects_v2", Bucket=self._bucket, Prefix=prefix, Delimiter="/", **more)
+            page = self._s3.call_s3("list_objects_v2", **request)
         # botocore reads any XML, a hotspot's sign-in page too, as an empty listing.
         if page.keys().isdisjoint(("Name", "IsTruncated", "Contents", "CommonPrefixes")):
             raise Offline(f"{self._settings.server} is not an S3 server. Check the endpoint.")
@@ -130,8 +128,7 @@ class S3Store(Store):
 
     def _is_listed_folder(self, path: str) -> bool:
         """Look for a folder in its parent's listing, the only place where some servers show an empty one."""
-        with self._errors(path):
-            page = self._list_objects(self._key(path))
+        page = self._page(path, Prefix=self._key(path))
         return any(item["Prefix"] == self._prefix(path) for item in page.get("CommonPrefixes", ()))
 
     @contextmanager

@@ -2,10 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Coroutine
+from collections import deque
+from collections.abc import Awaitable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import asyncssh
 
@@ -42,10 +43,10 @@ class SshSession:
         self.note_reply()
         return result
 
-    def start(self, job: Coroutine[Any, Any, T]) -> Future[T]:
+    def start(self, job: Awaitable[T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(self.reply(job), self._files.loop)
 
-    def finish(self, future: Future[T]) -> T:
+    def _finish(self, future: Future[T]) -> T:
         began = time.monotonic()
         while not future.done():
             wait_seconds = max(began, self._last_reply) + self._timeout - time.monotonic()
@@ -58,8 +59,18 @@ class SshSession:
             raise TimeoutError if self._timed_out else ConnectionResetError
         return future.result()
 
-    def run(self, job: Coroutine[Any, Any, T]) -> T:
-        return self.finish(self.start(job))
+    def run(self, job: Awaitable[T]) -> T:
+        return self._finish(self.start(job))
+
+    def pipeline(self, jobs: Iterable[Awaitable[T]], ahead: int) -> Iterator[T]:
+        """Yield the jobs' results in order, with `ahead` more under way to hide the round trips."""
+        started: deque[Future[T]] = deque()
+        for job in jobs:
+            started.append(self.start(job))
+            if len(started) > ahead:
+                yield self._finish(started.popleft())
+        while started:
+            yield self._finish(started.popleft())
 
     def close(self) -> None:
         """Close the connection, which fails every waiting request at once."""

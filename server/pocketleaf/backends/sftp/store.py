@@ -7,7 +7,6 @@ the SFTP channel beneath it.
 import asyncio
 import posixpath
 import threading
-from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -57,14 +56,11 @@ class SftpStore(Store):
         with self._channel(path) as channel:
             file, size = channel.run(channel.open(path))
             end = min(end, size)
-            ahead: deque[Future[bytes]] = deque()
+            reads = (
+                channel.read(file, at, min(at + CHUNK_BYTES, end)) for at in range(start, end, CHUNK_BYTES)
+            )
             try:
-                for offset in range(start, end, CHUNK_BYTES):
-                    ahead.append(channel.start(channel.read(file, offset, min(offset + CHUNK_BYTES, end))))
-                    if len(ahead) > _CHUNKS_AHEAD:
-                        yield channel.finish(ahead.popleft())
-                while ahead:
-                    yield channel.finish(ahead.popleft())
+                yield from channel.pipeline(reads, _CHUNKS_AHEAD)
             finally:
                 channel.start(file.close())
 
@@ -96,13 +92,10 @@ class SftpChannel(SshSession):
         # A relative path starts at the account's home.
         self._root = b"." + path[2:] if (path + b"/").startswith((b"/~/", b"/./")) else path
         try:
-            self.sftp = self.run(self._start_sftp())
+            self.sftp = self.run(self.connection.start_sftp_client())
         except Exception:
             self.close()
             raise
-
-    async def _start_sftp(self) -> asyncssh.SFTPClient:
-        return await self.connection.start_sftp_client()
 
     async def resolve(self, path: str) -> str:
         """Resolve a path's links. The root may be a link too, and is resolved in the same round trip."""

@@ -1,8 +1,6 @@
 """An SFTP write makes a temporary file, syncs it where the server can, and ends with a POSIX rename."""
 
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import Future
+from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager, suppress
 
 import asyncssh
@@ -25,12 +23,14 @@ _OPTIONAL = (asyncssh.SFTPOpUnsupported, asyncssh.SFTPPermissionDenied, asyncssh
 class WritableSftpStore(SftpStore, Writer):
     def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
         with self._writing(path) as channel:
-            before = channel.run(_attributes(channel, path)) if old else None
+            before = channel.run(channel.sftp.stat(channel.remote(path))) if old else None
             if before and before.permissions is not None and not before.permissions & 0o222:
                 raise writer.not_allowed(path, "it is read-only")
-            file = channel.run(_create(channel, staged, 0o600 if old else content.mode))
+            mode = asyncssh.SFTPAttrs(permissions=0o600 if old else content.mode)
+            file = channel.run(channel.sftp.open(channel.remote(staged), "xb", mode))
             try:
-                _send(channel, file, content)
+                for _ in channel.pipeline(_writes(channel, file, content), _PIECES_AHEAD):
+                    pass
                 channel.run(_finish(channel, file, staged, before, content.modified))
             except BaseException:
                 channel.start(file.close())
@@ -61,7 +61,7 @@ class WritableSftpStore(SftpStore, Writer):
 
     def mode(self, path: str) -> int | None:
         with self._channel(path) as channel:
-            permissions = channel.run(_attributes(channel, path)).permissions
+            permissions = channel.run(channel.sftp.stat(channel.remote(path))).permissions
         return permissions and permissions & 0o777
 
     @contextmanager
@@ -85,26 +85,15 @@ class WritableSftpStore(SftpStore, Writer):
                 ) from None
 
 
-async def _attributes(channel: SftpChannel, path: str) -> asyncssh.SFTPAttrs:
-    return await channel.sftp.stat(channel.remote(path))
-
-
-async def _create(channel: SftpChannel, path: str, mode: int | None) -> asyncssh.SFTPClientFile:
-    return await channel.sftp.open(channel.remote(path), "xb", asyncssh.SFTPAttrs(permissions=mode))
-
-
-def _send(channel: SftpChannel, file: asyncssh.SFTPClientFile, content: Content) -> None:
-    sent: deque[Future[int]] = deque()
+def _writes(
+    channel: SftpChannel, file: asyncssh.SFTPClientFile, content: Content
+) -> Iterator[Awaitable[int]]:
     offset = 0
     for piece in rechunk(content.chunks, _PIECE_BYTES):
-        sent.append(channel.start(file.write(piece, offset)))
+        yield file.write(piece, offset)
         offset += len(piece)
-        if len(sent) > _PIECES_AHEAD:
-            channel.finish(sent.popleft())
         if offset % _SYNC_EVERY == 0:
             channel.run(_sync(file))
-    while sent:
-        channel.finish(sent.popleft())
 
 
 async def _sync(file: asyncssh.SFTPClientFile) -> None:
@@ -123,7 +112,7 @@ async def _finish(
     await channel.reply(file.close())
     wanted = []
     if before:
-        now = await channel.reply(_attributes(channel, path))
+        now = await channel.reply(channel.sftp.stat(channel.remote(path)))
         if (now.uid, now.gid) != (before.uid, before.gid):
             wanted += [asyncssh.SFTPAttrs(uid=owner, gid=before.gid) for owner in (now.uid, before.uid)]
         wanted.append(asyncssh.SFTPAttrs(permissions=before.permissions and before.permissions & 0o7777))

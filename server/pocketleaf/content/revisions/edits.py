@@ -64,9 +64,8 @@ def apply_edits(statements: Iterable[Statement], edits: Iterable[Edit]) -> list[
     return result
 
 
-def apply_to_text(text: str, edit: Edit, statements: Sequence[Statement] | None = None) -> str | None:
+def apply_to_text(text: str, edit: Edit, statements: Sequence[Statement]) -> str | None:
     """Return the text with the edit made, or None if its statement is not among the text's `statements`."""
-    statements = split(text) if statements is None else statements
     if edit.old is None:
         return _insert(text, statements, insertion_index(statements, edit), edit.statement)
     if (index := find(statements, edit)) is None:

@@ -55,11 +55,9 @@ def read(file: File) -> ReadResult:
             # Of a damaged file, the entries come one by one.
             for number, record in enumerate(list_in(map_in(value).get("entries")) or [value]):
                 if time := _time(map_in(record)):
-                    position = place.within("entries").within(number).position
-                    facts = Facts(
-                        journal=journal, position=Position() if file.location.suffix == ".zip" else position
-                    )
-                    yield _entry(file, record, time, facts, keys)
+                    in_zip = file.location.suffix == ".zip"
+                    position = Position() if in_zip else place.within("entries").within(number)
+                    yield _entry(file, record, time, Facts(journal=journal, position=position), keys)
                 elif "entries" not in map_in(record) and "version" not in map_in(record):
                     skipped.unreadable += 1
     yield from skipped.notices()

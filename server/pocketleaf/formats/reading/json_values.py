@@ -12,7 +12,6 @@ from pocketleaf.content.text import clean, decode_damaged
 from pocketleaf.facts import Position
 from pocketleaf.formats.format import Notice
 from pocketleaf.formats.reading.locators import RepairedText
-from pocketleaf.model import Entry
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _OBJECT_START = re.compile(r'\{\s*"')
@@ -46,27 +45,6 @@ class SkipCounts:
             yield Notice(f"{_records(self.unknown)} of an unknown type {verb} not shown.")
 
 
-@dataclass(frozen=True)
-class JsonPlace:
-    """A JsonPlace is a value's line in JSONL and its JSON Pointer. Each is None if it is unknown."""
-
-    line: int | None
-    pointer: str | None
-
-    @classmethod
-    def of(cls, entry: Entry) -> "JsonPlace":
-        position = entry.facts.position or Position()
-        return cls(position.lines[0] if position.lines else None, position.pointer)
-
-    def within(self, step: str | int) -> "JsonPlace":
-        escaped = str(step).replace("~", "~0").replace("/", "~1")
-        return JsonPlace(self.line, None if self.pointer is None else f"{self.pointer}/{escaped}")
-
-    @property
-    def position(self) -> Position:
-        return Position((self.line, self.line) if self.line else None, self.pointer)
-
-
 def head_text(file: File) -> str:
     return _decoded_head(file.head)
 
@@ -76,9 +54,9 @@ def values_in(text: str, skipped: SkipCounts) -> Iterator[Any]:
     return (value for value, _ in values_with_places(text, skipped))
 
 
-def values_with_places(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, JsonPlace]]:
+def values_with_places(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, Position]]:
     try:
-        yield DECODER.decode(text), JsonPlace(None, "")
+        yield DECODER.decode(text), Position(pointer="")
         return
     except (ValueError, RecursionError):
         pass
@@ -89,7 +67,7 @@ def values_with_places(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, Js
         values, whole = line_values(piece)
         if not whole:
             skipped.unreadable += 1
-        place = JsonPlace(number if by_line else None, "" if whole and len(values) == 1 else None)
+        place = Position((number, number) if by_line else None, "" if whole and len(values) == 1 else None)
         yield from ((value, place) for value in values)
 
 

@@ -5,8 +5,10 @@ import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from pocketleaf.facts import Position
 from pocketleaf.formats.format import NotRewritable
-from pocketleaf.formats.reading.json_values import DECODER, JsonPlace
+from pocketleaf.formats.reading.json_values import DECODER
+from pocketleaf.model import Entry
 
 _FILLER = re.compile(r"[\s,:]*")
 
@@ -17,6 +19,10 @@ class JsonMember(NamedTuple):
     start: int
     value: int
     end: int
+
+
+def place_of(entry: Entry) -> Position:
+    return entry.facts.position or Position()
 
 
 def value_at(text: str, position: int) -> Any:
@@ -44,12 +50,9 @@ def follow(text: str, start: int, pointer: str) -> int:
     for step in pointer.split("/")[1:]:
         if text[position : position + 1] not in ("{", "["):
             raise KeyError(step)
-        position = {member.name: member.value for member in members(text, position)}[_unescape(step)]
+        name = step.replace("~1", "/").replace("~0", "~")
+        position = {member.name: member.value for member in members(text, position)}[name]
     return position
-
-
-def _unescape(step: str) -> str:
-    return step.replace("~1", "/").replace("~0", "~")
 
 
 def encode(text: str, value: Any) -> str:
@@ -91,7 +94,7 @@ def insert_member(text: str, container: int, index: int, written: str) -> str:
     return text[: found[-1].end] + comma + written + text[found[-1].end :]
 
 
-def start_of(text: str, place: JsonPlace) -> int:
+def start_of(text: str, place: Position) -> int:
     """Return the position at which the value in this place starts."""
     lines_above = text.split("\n", place.line)[: place.line - 1] if place.line else []
     with suppress(KeyError, IndexError, ValueError):
@@ -100,7 +103,7 @@ def start_of(text: str, place: JsonPlace) -> int:
     raise NotRewritable
 
 
-def remove_value(text: str, place: JsonPlace) -> str:
+def remove_value(text: str, place: Position) -> str:
     if place.pointer != "":
         return remove_member(text, *_container_and_index(text, place))
     if not place.line:
@@ -110,7 +113,7 @@ def remove_value(text: str, place: JsonPlace) -> str:
     return "\n".join(lines)
 
 
-def copy_value(text: str, origin: str, place: JsonPlace) -> str:
+def copy_value(text: str, origin: str, place: Position) -> str:
     """Insert the value that stands in this place in `origin`, as near to that place as can be."""
     if place.pointer == "":
         written = origin.split("\n")[place.line - 1] if place.line else origin.strip()
@@ -127,11 +130,11 @@ def copy_value(text: str, origin: str, place: JsonPlace) -> str:
     return insert_member(text, target, index, origin[member.start : member.end])
 
 
-def _container(text: str, place: JsonPlace) -> int:
-    return start_of(text, JsonPlace(place.line, (place.pointer or "").rpartition("/")[0]))
+def _container(text: str, place: Position) -> int:
+    return start_of(text, Position(place.lines, (place.pointer or "").rpartition("/")[0]))
 
 
-def _container_and_index(text: str, place: JsonPlace) -> tuple[int, int]:
+def _container_and_index(text: str, place: Position) -> tuple[int, int]:
     container = _container(text, place)
     return container, [member.value for member in members(text, container)].index(start_of(text, place))
 

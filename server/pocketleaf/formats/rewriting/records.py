@@ -9,9 +9,9 @@ from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.formats.fields import METADATA_FIELDS, snake_case
 from pocketleaf.formats.format import EarlierTexts, NotRewritable
-from pocketleaf.formats.reading.json_values import JsonPlace, SkipCounts, list_in, map_in, values_with_places
+from pocketleaf.formats.reading.json_values import SkipCounts, list_in, map_in, values_with_places
 from pocketleaf.formats.rewriting import json_text
-from pocketleaf.formats.rewriting.json_text import JsonMember
+from pocketleaf.formats.rewriting.json_text import JsonMember, place_of
 from pocketleaf.formats.rewriting.text import restore_secrets, revise_text
 from pocketleaf.formats.stores.record import field_statement, parse_tags
 from pocketleaf.model import Entry
@@ -24,24 +24,24 @@ class RecordRewriter:
         of_text = []
         for edit in edits:
             if edit.statement.shape is Shape.RECORD_FIELD:
-                text = _revise_field(text, json_text.start_of(text, JsonPlace.of(entry)), edit, earlier)
+                text = _revise_field(text, json_text.start_of(text, place_of(entry)), edit, earlier)
             else:
                 of_text.append(edit)
         return self.revise_own_text(text, entry, of_text, earlier) if of_text else text
 
     def revise_own_text(self, text: str, entry: Entry, edits: Sequence[Edit], earlier: EarlierTexts) -> str:
         """Edit the string that the entry's text was read from. A record that is left without one goes."""
-        for _, member, value in _members(text, json_text.start_of(text, JsonPlace.of(entry))):
+        for _, member, value in _members(text, json_text.start_of(text, place_of(entry))):
             if isinstance(value, str) and mask(value) == entry.text:
                 new = revise_text(value, edits, lambda: earlier_strings(earlier))
                 return json_text.replace_value(text, member, new) if new.strip() else self.remove(text, entry)
         raise NotRewritable
 
     def remove(self, text: str, entry: Entry) -> str:
-        return json_text.remove_value(text, JsonPlace.of(entry))
+        return json_text.remove_value(text, place_of(entry))
 
     def restore(self, text: str, entry: Entry, origin: str) -> str:
-        return json_text.copy_value(text, origin, JsonPlace.of(entry))
+        return json_text.copy_value(text, origin, place_of(entry))
 
 
 RECORD_REWRITER = RecordRewriter()

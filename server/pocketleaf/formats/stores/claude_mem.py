@@ -33,46 +33,34 @@ def read(file: File) -> ReadResult:
         sessions = {
             row.get("memory_session_id"): row.get("content_session_id") for row in rows("sdk_sessions")
         }
-        for row in rows("observations"):
-            bullets = "\n".join(f"- {fact}" for fact in _parse_list(row.get("facts")))
-            parts = [text_in(row.get(name)) for name in ("subtitle", "narrative", "text")]
-            fields = _fields(row, sessions) | {
-                "title": row.get("title"),
-                "type": row.get("type"),
-                "tags": _parse_list(row.get("concepts")),
-                "files_modified": _parse_list(row.get("files_modified")),
-            }
-            text = "\n\n".join(filter(None, [*parts, bullets]))
-            yield record_entry(
-                file,
-                f"observation-{row.get('id')}",
-                text,
-                fields,
-                position=Position(table="observations", row=prune(row.get("id"))),
-                kind=Kind.MEMORY,
-                supplied=_SUPPLIED,
-            )
-        for row in rows("session_summaries"):
-            written = [name for name in _SUMMARY_PARTS if text_in(row.get(name))]
-            text = "\n\n".join(f"## {name.replace('_', ' ').capitalize()}\n\n{row[name]}" for name in written)
-            fields = _fields(row, sessions) | {"title": row.get("request"), "type": "session summary"}
-            yield record_entry(
-                file,
-                f"summary-{row.get('id')}",
-                text,
-                fields,
-                position=Position(table="session_summaries", row=prune(row.get("id"))),
-                kind=Kind.DIARY,
-                supplied=_SUPPLIED,
-            )
+        for table, prefix, kind, parse in _TABLES:
+            for row in rows(table):
+                text, own_fields = parse(row)
+                common = {
+                    "project": row.get("project"),
+                    "session": sessions.get(row.get("memory_session_id")),
+                    "created_at": row.get("created_at_epoch") or row.get("created_at"),
+                }
+                key, fields = f"{prefix}-{row.get('id')}", _SUPPLIED | common | own_fields
+                position = Position(table=table, row=prune(row.get("id")))
+                yield record_entry(file, key, text, fields, position=position, kind=kind, supplied=_SUPPLIED)
 
 
-def _fields(row: dict[str, Any], sessions: dict[Any, Any]) -> dict[str, Any]:
-    return _SUPPLIED | {
-        "project": row.get("project"),
-        "session": sessions.get(row.get("memory_session_id")),
-        "created_at": row.get("created_at_epoch") or row.get("created_at"),
+def _observation(row: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    bullets = "\n".join(f"- {fact}" for fact in _parse_list(row.get("facts")))
+    parts = [text_in(row.get(name)) for name in ("subtitle", "narrative", "text")]
+    return "\n\n".join(filter(None, [*parts, bullets])), {
+        "title": row.get("title"),
+        "type": row.get("type"),
+        "tags": _parse_list(row.get("concepts")),
+        "files_modified": _parse_list(row.get("files_modified")),
     }
+
+
+def _summary(row: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    written = [name for name in _SUMMARY_PARTS if text_in(row.get(name))]
+    text = "\n\n".join(f"## {name.replace('_', ' ').capitalize()}\n\n{row[name]}" for name in written)
+    return text, {"title": row.get("request"), "type": "session summary"}
 
 
 def _parse_list(column: Any) -> list[str]:
@@ -80,4 +68,8 @@ def _parse_list(column: Any) -> list[str]:
     return [as_text(item) for value in values for item in list_in(prune(value))]
 
 
+_TABLES = (
+    ("observations", "observation", Kind.MEMORY, _observation),
+    ("session_summaries", "summary", Kind.DIARY, _summary),
+)
 FORMAT = Format("claude-mem", recognises, read)

@@ -6,10 +6,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from pocketleaf.content.file import File
+from pocketleaf.facts import Position
 from pocketleaf.formats.fields import as_text, flatten, prune, with_common_names
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.json_values import (
-    JsonPlace,
     SkipCounts,
     head_text,
     list_in,
@@ -50,7 +50,7 @@ class FoundRecord(NamedTuple):
     # The key that it lies under, if any.
     name: str
     record: dict[str, Any]
-    place: JsonPlace
+    place: Position
 
 
 def recognises(file: File) -> bool:
@@ -83,7 +83,7 @@ def _records(text: str, skipped: SkipCounts) -> Iterator[FoundRecord]:
         yield from found or ([FoundRecord("", value, place)] if map_in(value) else [])
 
 
-def _records_within(value: Any, name: str, place: JsonPlace, depth: int) -> Iterator[FoundRecord]:
+def _records_within(value: Any, name: str, place: Position, depth: int) -> Iterator[FoundRecord]:
     """Yield the records that lie in a list, under their ids, or in named lists."""
     if isinstance(value, list):
         items = enumerate(value if depth else ())
@@ -174,7 +174,7 @@ def _entry(file: File, found: FoundRecord, keys: Keys) -> Entry | None:
     own_id = given_id if isinstance(given_id, str) else as_text(prune(given_id))
     created = next((as_text(prune(fields[field])) for field in TIME_FIELDS[:-1] if field in fields), "")
     key = keys.from_name(own_id) if own_id else keys.from_content(created + text)
-    return record_entry(file, key, text, fields, position=found.place.position, kind=kind)
+    return record_entry(file, key, text, fields, position=found.place, kind=kind)
 
 
 FORMAT = Format("records", recognises, read, RECORD_REWRITER)

@@ -11,10 +11,10 @@ from pocketleaf.content.revisions.edits import Edit, find, insertion_index
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import MASK, mask
 from pocketleaf.content.text import one_line
+from pocketleaf.facts import Position
 from pocketleaf.formats.fields import MAX_FIELDS, flatten
 from pocketleaf.formats.format import EarlierTexts, Format, NotRewritable, ReadResult
 from pocketleaf.formats.reading.json_values import (
-    JsonPlace,
     SkipCounts,
     head_text,
     list_in,
@@ -25,6 +25,7 @@ from pocketleaf.formats.reading.json_values import (
 )
 from pocketleaf.formats.reading.locators import Keys
 from pocketleaf.formats.rewriting import json_text
+from pocketleaf.formats.rewriting.json_text import place_of
 from pocketleaf.formats.rewriting.records import RecordRewriter, earlier_strings
 from pocketleaf.formats.rewriting.text import revise_text
 from pocketleaf.formats.stores.record import record_entry
@@ -69,7 +70,7 @@ def read(file: File) -> ReadResult:
             keys.from_name(name),
             text,
             fields,
-            position=place.position,
+            position=place,
             kind=Kind.MEMORY,
             supplied=["title", "agent"],
         )
@@ -82,7 +83,7 @@ def read(file: File) -> ReadResult:
     yield from skipped.notices()
 
 
-def _records(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, JsonPlace]]:
+def _records(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, Position]]:
     """Yield the lines, or the items of the `{"entities": …, "relations": …}` that `read_graph` gives."""
     for value, place in values_with_places(text, skipped):
         if "entities" in map_in(value):
@@ -103,7 +104,7 @@ class GraphRewriter(RecordRewriter):
     """A GraphRewriter changes an entity's observations, and removes or restores its relations with it."""
 
     def revise_own_text(self, text: str, entry: Entry, edits: Sequence[Edit], earlier: EarlierTexts) -> str:
-        name, observations = _entity_name(text, entry), JsonPlace.of(entry).within("observations")
+        name, observations = _entity_name(text, entry), place_of(entry).within("observations")
         # Relations come last, as each that comes or goes may move the entity.
         of_relations = []
         for edit in (edit for edit in edits if edit.statement.shape is not Shape.HEADING):
@@ -135,7 +136,7 @@ class GraphRewriter(RecordRewriter):
 
 
 def _entity_name(text: str, entry: Entry) -> str:
-    return text_in(json_text.value_at(text, json_text.start_of(text, JsonPlace.of(entry))).get("name"))
+    return text_in(json_text.value_at(text, json_text.start_of(text, place_of(entry))).get("name"))
 
 
 def _revise_observation(text: str, container: int, edit: Edit, earlier: EarlierTexts) -> str:
@@ -167,7 +168,7 @@ def _revise_relation(text: str, name: str, edit: Edit, earlier: EarlierTexts) ->
     raise NotRewritable  # Free words are no relation.
 
 
-def _relations(text: str, name: str) -> list[tuple[str, JsonPlace]]:
+def _relations(text: str, name: str) -> list[tuple[str, Position]]:
     """Return the entity's relations, each as its entry words it and with its place."""
     found = []
     for record, place in _records(text, SkipCounts()):

@@ -75,14 +75,14 @@ class VectorStore(Database):
     def means(self, digests: Array, width: int) -> Array:
         """Return the passages' mean vectors. One that was dropped meanwhile is all zeros."""
         wanted = digests.tolist()
-        found = dict(self._blobs("mean", wanted))
+        found = self._blobs("mean", wanted)
         data = b"".join(found.get(digest, bytes(width)) for digest in wanted)
         return normalize(np.frombuffer(data, np.int8).reshape(-1, width).astype(np.float32))
 
     def tokens(self, digests: Array, width: int) -> tuple[Array, list[int]]:
         """Return the signs of the passages' tokens as rows of 0 and 1, and how many rows each has."""
         wanted, size = digests.tolist(), (width + 7) // 8
-        found = dict(self._blobs("tokens", wanted))
+        found = self._blobs("tokens", wanted)
         blobs = [found.get(digest, bytes(size)) for digest in wanted]
         rows = np.frombuffer(b"".join(blobs), np.uint8).reshape(-1, size)
         return np.unpackbits(rows, axis=1, count=width), [len(blob) // size for blob in blobs]
@@ -90,11 +90,11 @@ class VectorStore(Database):
     def width(self) -> int:
         return int(self.value("SELECT length(mean) FROM passages LIMIT 1") or 0)
 
-    def _blobs(self, column: str, digests: Sequence[int]) -> list[tuple[int, bytes]]:
+    def _blobs(self, column: str, digests: Sequence[int]) -> dict[int, bytes]:
         rows = self.query(
             f"SELECT digest, {column} FROM passages WHERE digest IN ({marks(digests)})", digests
         )
-        return [(row[0], row[1]) for row in rows]
+        return {row[0]: row[1] for row in rows}
 
 
 class VectorWriter(VectorStore):
@@ -127,7 +127,7 @@ class VectorWriter(VectorStore):
     def put(self, entry: Entry) -> None:
         passages = split_passages(entry)
         digests = [_digest(passage.text) for passage in passages]
-        means = dict(self._blobs("mean", digests))
+        means = self._blobs("mean", digests)
         new = []
         for digest, passage in zip(digests, passages, strict=True):
             if digest not in means:
