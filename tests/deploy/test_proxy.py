@@ -5,7 +5,7 @@ from urllib.parse import quote, urljoin
 
 import pytest
 
-from pocketleaf.settings.network import networks
+from pocketleaf.settings.values import networks
 from pocketleaf.web.middleware import PROXY_USER, Forwarded
 from tests.support.household import add_person
 from tests.support.server import PASSWORD, Server

@@ -110,7 +110,7 @@ def test_a_wiki_link_to_nothing_is_no_link(root):
 
 
 def test_embeds_show_a_section_and_stop_at_a_loop(root):
-    write(root, "deep/b.md", "# One\nfirst\n## Two\nsecond ![[a]]\n\nA claim ^why\n## Three\nthird")
+    write(root, "deep/b.md", "# One\nfirst\n## Two ##\nsecond ![[a]]\n\nA claim ^why\n## Three\nthird")
     html = html_of(root, "a.md", "![[b#Two]]\n\n![[b#^why]]\n\n![[a]]")
     assert (html.count("second"), html.count("A claim")) == (1, 2)
     assert "first" not in html

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pocketleaf.errors import BadInput
-from pocketleaf.settings import network, values
+from pocketleaf.settings import values
 from pocketleaf.settings.sources import SourceSettings
 
 MIN_PASSWORD_LENGTH = 8
@@ -32,7 +32,7 @@ class Settings:
     password: str | None = field(default=None, repr=False)
     public_url: str | None = None
     container: bool = False
-    trusted_proxies: tuple[network.Network, ...] = ()
+    trusted_proxies: tuple[values.Network, ...] = ()
     auth_header: str | None = None
     oidc_issuer: str | None = None
     oidc_client_id: str | None = None
@@ -145,7 +145,7 @@ OPTIONS = {
         Option("agents", values.switch, "add the usual agent folders under HOME, read-only"),
         Option("semantic", values.switch, "search by meaning too; needs pocketleaf[semantic]"),
         Option("semantic_model", values.text, "its model: a Hugging Face name, or a folder", "MODEL"),
-        Option("base_path", network.base_path, "serve under this path, behind a proxy", "/sub"),
+        Option("base_path", values.base_path, "serve under this path, behind a proxy", "/sub"),
         Option("history_mb", values.megabytes, "the space for earlier versions of files (default 256)", "MB"),
         Option(
             "remember_in",
@@ -161,11 +161,11 @@ OPTIONS = {
         ),
         Option("offline_mb", values.megabytes, "the space for saved pages on a device (default 50)", "MB"),
         Option("password", read_password, "the owner's password", "TEXT", secret=True),
-        Option("public_url", network.web_address, "the address that people open, for links", "URL"),
+        Option("public_url", values.web_address, "the address that people open, for links", "URL"),
         Option("container", values.switch, "this machine's own addresses lead nowhere from outside"),
-        Option("trusted_proxies", network.networks, "whose forwarded headers to believe", "ADDRESSES"),
-        Option("auth_header", network.header_name, "the header in which the proxy names the person", "NAME"),
-        Option("oidc_issuer", network.web_address, "an OpenID Connect provider to sign in at", "URL"),
+        Option("trusted_proxies", values.networks, "whose forwarded headers to believe", "ADDRESSES"),
+        Option("auth_header", values.header_name, "the header in which the proxy names the person", "NAME"),
+        Option("oidc_issuer", values.web_address, "an OpenID Connect provider to sign in at", "URL"),
         Option("oidc_client_id", values.text, "Pocketleaf's client id at the provider", "ID"),
         Option("oidc_client_secret", values.text, "its client secret", "TEXT", secret=True),
         Option("oidc_claim", values.text, "the claim that holds an account's name", "NAME"),

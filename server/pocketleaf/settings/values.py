@@ -1,16 +1,20 @@
 """Each reader here checks one setting's value, and raises `ValueError` with what it expected."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from pathspec import GitIgnoreSpec
 
 from pocketleaf.errors import BadInput
 
 Reader = Callable[[Any], Any]
+Network = IPv4Network | IPv6Network
 
 MAX_CONCURRENCY = 64
 _TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
@@ -89,3 +93,38 @@ def fraction(value: Any) -> float:
         if 0 <= float(str(value)) <= 1:
             return float(value)
     raise ValueError(f"{value!r} is not a number from 0 to 1, such as 0.01")
+
+
+def base_path(value: Any) -> str:
+    inner = text(value).strip("/")
+    if not re.fullmatch(r"(?:[\w~-][\w.~-]*/?)*", inner, re.ASCII):
+        raise ValueError(f"{value!r} is not a plain path; give one like /leaf")
+    return f"/{inner}" if inner else ""
+
+
+def web_address(value: Any) -> str:
+    parts = urlsplit(text(value))
+    plain = not (parts.query or parts.fragment or parts.username) and " " not in value and parts.port != 0
+    if parts.scheme not in ("http", "https") or not parts.hostname or not plain:
+        raise ValueError("give a plain address, such as https://leaf.example.com")
+    return parts.geturl()
+
+
+def networks(value: Any) -> tuple[Network, ...]:
+    found = []
+    for item in value if isinstance(value, list) else text(value).replace(",", " ").split():
+        try:
+            found.append(ip_network(text(item), strict=False))
+        except ValueError:
+            raise ValueError(
+                f"{item!r} is not an address; give one like 127.0.0.1 or 172.18.0.0/16"
+            ) from None
+        if not found[-1].prefixlen:
+            raise ValueError(f"{item} would believe everyone; give the proxy's own address")
+    return tuple(found)
+
+
+def header_name(value: Any) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", text(value)):
+        raise ValueError(f"{value!r} is not a header's name; give one like Remote-User")
+    return str(value)

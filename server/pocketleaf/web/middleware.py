@@ -10,7 +10,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pocketleaf.settings.network import Network
+from pocketleaf.settings.values import Network
 
 log = logging.getLogger(__name__)
 
