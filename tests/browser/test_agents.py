@@ -34,8 +34,8 @@ def test_from_a_memory_to_the_message_that_wrote_it(device, demo, screen):
     page.goto("memory")
     page.locator("#list .card", has_text="Deploy routine").click()
     page.locator("#pane .card", has_text="Move deploys to a branch").first.click()
-    expect(page.locator(".written.found ins")).to_have_text("Deploys run from release, any weekday.")
-    expect(page.locator(".written.found")).to_be_in_viewport()
+    expect(page.locator(".memory-write.matched ins")).to_have_text("Deploys run from release, any weekday.")
+    expect(page.locator(".memory-write.matched")).to_be_in_viewport()
 
 
 def test_a_hit_deep_in_a_conversation_is_in_view_and_earlier_pages_join_it(device, tmp_path):
