@@ -8,6 +8,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.memory.review import queue
 from pocketleaf.memory.review.decide import actions
 from pocketleaf.memory.review.decide.corrections import Correction
+from pocketleaf.memory.review.observe import FileObservation, writes
 from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.model import SourceSet, Verdict
 from tests.support.reviewing import INDEX, TOPIC
@@ -116,6 +117,20 @@ def test_a_decision_on_text_that_has_changed_unseen_is_refused(project):
     with pytest.raises(Conflict, match="has changed since"):
         actions.keep_all(project.access, queue.QueueFilter(["open"]), queue.fingerprint([item.id]))
     assert project.waiting() == [("added", "Use uv, and sudo.")]
+
+
+def test_a_slow_reading_of_older_bytes_does_not_undo_what_a_decision_saw(project):
+    project.start_with({"CLAUDE.md": RULES})
+    location = project.at("CLAUDE.md")
+    older = writes.file_with_content(project.access, location, (RULES + "- Use uv.\n").encode())
+    slow = FileObservation(writes.observer_of(project.access, location.source), older)
+    (project.folder / "CLAUDE.md").write_text(RULES + "- Use go.\n")
+
+    writes.observe_file(project.access, location)
+    slow.observe(writes.read_entries(older))
+    slow.finish()
+
+    assert project.waiting() == [("added", "Use go.")]
 
 
 def test_what_an_agent_adds_around_a_decision_and_its_undo_stays_and_waits(project):

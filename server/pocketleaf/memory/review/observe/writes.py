@@ -48,9 +48,16 @@ def observe_file(access: Access, location: Location) -> None:
     observer = observer_of(access, location.source)
     try:
         file = observer.source.open(location.path)
-        listed = access.catalog.tree.file(location) if file.text_is_partial else None
+        listed = access.catalog.tree.file(location)
+        changed = not listed or listed.node.version != file.node.version
+        if changed or (listed and listed.turn):
+            # The worker may be in the middle of an older reading, which must not undo this one.
+            with observer.reviews.write() as tables:
+                tables.versions.outdate_readings(location)
+            access.reread(location)
+            access.reindex(location)
         # A large database is not read again for nothing.
-        if not listed or listed.node.version != file.node.version:
+        if changed or not file.text_is_partial:
             _observe(observer, file)
     except NotFound:
         if not observer.source.store.list(""):

@@ -67,6 +67,11 @@ class VersionTable:
         ).fetchone()
         return int(row[0])
 
+    def outdate_readings(self, location: Location) -> None:
+        """Make the readings of a file that have begun by now count for nothing."""
+        sql = "UPDATE versioned_files SET written = ? WHERE source = ? AND path = ?"
+        self._run(sql, (time.time(), self._sources.named(location.source), location.path))
+
     def paths_under(self, place: Location) -> set[str]:
         condition, values = within(place)
         sql = f"SELECT path FROM versioned_files WHERE {condition} AND present"
