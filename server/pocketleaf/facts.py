@@ -59,8 +59,12 @@ class MaskedSecret:
 
 @dataclass(frozen=True, slots=True)
 class SuccessCount:
-    successes: int
-    total: int
+    successes: int = 0
+    total: int = 0
+
+    @property
+    def rate(self) -> float:
+        return self.successes / self.total if self.total else 0.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -260,7 +260,7 @@ def test_without_the_model_search_goes_by_words_and_says_why(serve, root, tmp_pa
     assert "nowhere holds no model" in server.client.get("/search?q=tulip").text
 
     catalog = Catalog(server.data_dir / "cache", [SourceName("notes")])
-    waiting = [item.entry_id for item in catalog.meaning_queue.first(9)]
+    waiting = [item.entry_id for item in catalog.vector_queue.first(9)]
     kinds = [catalog.entries.heads(waiting)[one].kind for one in waiting]
     catalog.file.close()
     assert kinds == [Kind.MEMORY, Kind.NOTE, Kind.FILE]

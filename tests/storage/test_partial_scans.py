@@ -22,11 +22,11 @@ FOLDERS = [f"part-{number:02}" for number in range(60)]
 class Nas:
     def __init__(self):
         self.asked = []
-        self.trouble = lambda request: None
+        self.problem = lambda request: None
 
     def __call__(self, request):
         self.asked.append((request.command, request.path))
-        if answer := self.trouble(request):
+        if answer := self.problem(request):
             return answer
         if request.command == "GET":
             return 200, {}, "a note"
@@ -52,7 +52,7 @@ def running(tmp_path_factory):
 @pytest.fixture
 def nas(running):
     nas, leaf = running
-    nas.trouble = lambda request: None
+    nas.problem = lambda request: None
     leaf.rescan()
     nas.asked.clear()
     return nas
@@ -65,7 +65,7 @@ def leaf(running):
 
 def test_subfolders_that_start_timing_out_end_the_scan_soon(nas, leaf):
     healed = threading.Event()
-    nas.trouble = lambda request: request.path >= "/part-20" and healed.wait(30) and None
+    nas.problem = lambda request: request.path >= "/part-20" and healed.wait(30) and None
     leaf.rescan()
     state, tried = leaf.state(), {path for _, path in nas.asked if path >= "/part-20"}
     healed.set()
@@ -83,7 +83,7 @@ def test_subfolders_that_start_timing_out_end_the_scan_soon(nas, leaf):
     ids=["server error", "forbidden", "cut off"],
 )
 def test_one_bad_folder_is_named_and_kept_and_stops_no_other(nas, leaf, answer):
-    nas.trouble = lambda request: request.path == "/part-03/" and answer
+    nas.problem = lambda request: request.path == "/part-03/" and answer
     leaf.rescan()
 
     assert leaf.state().online
@@ -91,14 +91,14 @@ def test_one_bad_folder_is_named_and_kept_and_stops_no_other(nas, leaf, answer):
     assert leaf.text("part-03/note.md") == "a note"
     assert ("PROPFIND", "/part-59/") in nas.asked
 
-    nas.trouble = lambda request: None
+    nas.problem = lambda request: None
     leaf.rescan()
     assert leaf.state().warning is None
     assert nas.reads() == []
 
 
 def test_refused_login_deletes_nothing_and_is_not_hammered(nas, leaf):
-    nas.trouble = lambda request: (401, {"WWW-Authenticate": "Basic"}, "")
+    nas.problem = lambda request: (401, {"WWW-Authenticate": "Basic"}, "")
     leaf.rescan()
     time.sleep(1.5)
 
@@ -106,14 +106,14 @@ def test_refused_login_deletes_nothing_and_is_not_hammered(nas, leaf):
     assert leaf.state().files == len(FOLDERS)
     assert len(nas.asked) == 1
 
-    nas.trouble = lambda request: None
+    nas.problem = lambda request: None
     leaf.rescan()
     assert leaf.state().online
     assert nas.reads() == []
 
 
 def test_root_that_is_suddenly_empty_is_offline(nas, leaf):
-    nas.trouble = lambda request: request.path == "/" and multistatus("/")
+    nas.problem = lambda request: request.path == "/" and multistatus("/")
     leaf.rescan()
 
     assert "suddenly empty" in leaf.state().error
@@ -135,12 +135,12 @@ def test_read_that_hangs_holds_up_no_other_file(root):
 
 
 def test_read_that_breaks_off_once_is_made_again(nas, leaf):
-    def trouble(request):
+    def problem(request):
         if request.command == "GET":
             return (200, {"Content-Length": 6}, "a n") if len(nas.reads()) < 3 else (200, {}, "edited")
         return request.path == "/part-05/" and multistatus(request.path, "/part-05/note.md", tag="2")
 
-    nas.trouble = trouble
+    nas.problem = problem
     leaf.rescan()
 
     assert eventually(lambda: leaf.text("part-05/note.md") == "edited")
@@ -150,7 +150,7 @@ def test_file_is_not_read_within_the_second_that_its_time_names(nas, leaf):
     """An edit later in that second would change neither its time nor, perhaps, its size."""
     saved, read = [], []
 
-    def trouble(request):
+    def problem(request):
         if request.command == "GET":
             read.append(time.time())
         elif request.path == "/part-07/":
@@ -158,7 +158,7 @@ def test_file_is_not_read_within_the_second_that_its_time_names(nas, leaf):
             return multistatus(request.path, "/part-07/note.md", tag="", modified=formatdate(saved[0]))
         return None
 
-    nas.trouble = trouble
+    nas.problem = problem
     leaf.rescan()
 
     assert read[0] >= saved[0] + 1

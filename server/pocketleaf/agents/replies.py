@@ -12,7 +12,7 @@ from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.memory.recall.listings import EntryText, ListedEntry
 from pocketleaf.memory.recall.passages import body_of
-from pocketleaf.memory.recall.remembering import Effect, Remembered
+from pocketleaf.memory.recall.remembering import Remembered, RememberResult
 from pocketleaf.memory.recall.selection import Recalled
 from pocketleaf.memory.recall.weights import CONVERSATIONS_FOR_TRUST, Trust, Weight
 from pocketleaf.model import Entry, Page
@@ -61,10 +61,10 @@ def format_entry(shown: EntryText) -> str:
 
 def format_remembered(result: Remembered) -> str:
     entry, weight = result.entry, result.weight
-    if result.effect is Effect.OVERRULED:
+    if result.effect is RememberResult.OVERRULED:
         correction = _frame([_DATA, _head(entry, weight), *_quote(body_of(entry))])
         return f"Not saved: the user has corrected these words. What holds now:\n{correction}"
-    if result.effect is Effect.SAVED:
+    if result.effect is RememberResult.SAVED:
         sentences = [f"Saved for the user's review. id={entry.id} trust: {weight.trust}."]
     else:
         sentences = [f"Already known, so it was confirmed. id={entry.id} trust: {weight.trust}."]

@@ -9,7 +9,7 @@ from pocketleaf.catalog.file import CatalogFile
 from pocketleaf.catalog.links import Links
 from pocketleaf.catalog.listings import Listings
 from pocketleaf.catalog.memory_queries import MemoryQueries
-from pocketleaf.catalog.queues import IndexQueue, MeaningQueue
+from pocketleaf.catalog.queues import IndexQueue, VectorQueue
 from pocketleaf.catalog.readings import Readings
 from pocketleaf.catalog.recall_queries import RecallQueries
 from pocketleaf.catalog.sources import Progress, Sources
@@ -42,4 +42,4 @@ class Catalog(CatalogView):
         self.listings = Listings(self.file)
         self.readings = Readings(self.file)
         self.index_queue = IndexQueue(self.file)
-        self.meaning_queue = MeaningQueue(self.file)
+        self.vector_queue = VectorQueue(self.file)

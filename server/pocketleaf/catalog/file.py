@@ -31,7 +31,7 @@ class CatalogFile(Database):
     def generation(self) -> str:
         return str(self.value("SELECT generation FROM meta"))
 
-    def trouble(self) -> str | None:
+    def problem(self) -> str | None:
         """Say why the catalog has to be made again, if it does. This is cheap enough to ask every second."""
         try:
             inode = self.path.stat().st_ino

@@ -22,7 +22,7 @@ class ListingChanges:
 
 class Listings(Table):
     def compare(
-        self, folder: Location, listing: Sequence[Node], quiets: Callable[[str, Node], bool]
+        self, folder: Location, listing: Sequence[Node], ignores: Callable[[str, Node], bool]
     ) -> ListingChanges:
         """Make the catalog agree with a whole listing. An unchanged folder costs no write."""
         found = ListingChanges()
@@ -31,24 +31,24 @@ class Listings(Table):
         known = {
             row[0]: row[1:]
             for row in self._database.query(
-                "SELECT name, type, link, quiet, version FROM nodes WHERE source = ? AND folder = ?", where
+                "SELECT name, type, link, ignored, version FROM nodes WHERE source = ? AND folder = ?", where
             )
         }
         added, changed = [], []
         for node in listing:
-            quiet = quiets(prefix + node.name, node)
+            ignored = ignores(prefix + node.name, node)
             before = known.pop(node.name, None)
-            differs = before != (node.type, node.link, quiet, node.version)
-            if node.is_folder and not (quiet or node.link):
+            differs = before != (node.type, node.link, ignored, node.version)
+            if node.is_folder and not (ignored or node.link):
                 found.folders.append(prefix + node.name)
                 if differs:
                     found.changed_folders.append(prefix + node.name)
             if differs and node.type is NodeType.FILE:
                 found.changed_files.append(node.name)
-            if differs and before and before[:3] == (node.type, node.link, quiet):
+            if differs and before and before[:3] == (node.type, node.link, ignored):
                 changed.append(node)
             elif differs:
-                added.append((node, quiet))
+                added.append((node, ignored))
                 found.removed += [node.name] if before else []
 
         found.removed += known
@@ -60,11 +60,11 @@ class Listings(Table):
                 )
                 for name in found.removed:
                     _remove(connection, folder, name)
-                for node, quiet in added:
-                    _add(connection, folder, node, quiet)
+                for node, ignored in added:
+                    _add(connection, folder, node, ignored)
                 connection.executemany(
                     """UPDATE nodes SET size = ?, modified = ?, version = ?,
-                              unread = unread + (type = 'file' AND NOT quiet)
+                              unread = unread + (type = 'file' AND NOT ignored)
                        WHERE source = ? AND folder = ? AND name = ?""",
                     [(node.size, node.modified, node.version, *where, node.name) for node in changed],
                 )
@@ -79,7 +79,7 @@ class Listings(Table):
         """Return the paths and nodes of some files that are not empty."""
         found = self._database.query(
             f"""SELECT folder, {rows.NODE} FROM nodes
-                WHERE source = ? AND type = 'file' AND size AND NOT quiet ORDER BY random() LIMIT ?""",
+                WHERE source = ? AND type = 'file' AND size AND NOT ignored ORDER BY random() LIMIT ?""",
             (source, limit),
         )
         return [(Location(source, row["folder"]).child(row["name"]).path, rows.node(row)) for row in found]
@@ -89,14 +89,14 @@ class Listings(Table):
         return bool(self._database.value(sql, (folder.source, folder.path)))
 
 
-def _add(connection: sqlite3.Connection, folder: Location, node: Node, quiet: bool) -> None:
-    readable = node.type is NodeType.FILE and not quiet
+def _add(connection: sqlite3.Connection, folder: Location, node: Node, ignored: bool) -> None:
+    readable = node.type is NodeType.FILE and not ignored
     (node_id,) = connection.execute(
         """INSERT INTO nodes
-               (source, folder, name, type, size, modified, version, link, quiet, by_name, unread)
+               (source, folder, name, type, size, modified, version, link, ignored, by_name, unread)
            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
         (folder.source, folder.path, node.name, node.type, node.size, node.modified, node.version, node.link,
-         quiet, name_key(node.name), readable),
+         ignored, name_key(node.name), readable),
     ).fetchone()  # fmt: skip
     if readable:
         rows.put_entry(connection, node_id, rows.name_only(folder.child(node.name), node), digest="")

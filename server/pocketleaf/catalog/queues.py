@@ -39,7 +39,7 @@ class IndexQueue(_Queue):
 
 
 @dataclass(frozen=True)
-class MeaningState:
+class SemanticState:
     # The model is being downloaded or opened.
     starting: bool = False
     waiting: int = 0
@@ -51,23 +51,23 @@ class MeaningState:
         return self.starting or bool(self.waiting)
 
 
-class MeaningQueue(_Queue):
+class VectorQueue(_Queue):
     """It fills even while search by meaning is off, so that nothing is missed when that is turned on."""
 
-    _table = "meaning_queue"
+    _table = "vector_queue"
 
     def set_model(self, *, ready: bool, problem: str | None = None) -> None:
         self._database.execute("UPDATE meta SET model_ready = ?, model_problem = ?", (ready, problem))
 
     def first(self, limit: int) -> list[Queued]:
         found = self._database.query(
-            "SELECT ticket, entry FROM meaning_queue ORDER BY urgency DESC, changed DESC LIMIT ?", (limit,)
+            "SELECT ticket, entry FROM vector_queue ORDER BY urgency DESC, changed DESC LIMIT ?", (limit,)
         )
         return [Queued(*row) for row in found]
 
     def add_everything(self) -> None:
         self._database.execute(
-            """REPLACE INTO meaning_queue (entry, urgency, changed)
+            """REPLACE INTO vector_queue (entry, urgency, changed)
                SELECT * FROM by_urgency WHERE id IN (SELECT entry FROM texts)"""
         )
 

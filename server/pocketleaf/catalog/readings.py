@@ -71,7 +71,7 @@ class Readings(Table):
             elif unasked := dict(_ahead_of(name, versions) - _ahead_of(name, stored)):
                 self._database.execute(
                     """UPDATE nodes SET unread = max(unread, 1), formats_to_ask = formats_to_ask || ' ' || ?
-                       WHERE format = ? AND NOT quiet AND (NOT unread OR formats_to_ask != '')""",
+                       WHERE format = ? AND NOT ignored AND (NOT unread OR formats_to_ask != '')""",
                     (" ".join(unasked), name),
                 )
         # No format could read these, and any change may be the mend.
@@ -82,12 +82,12 @@ class Readings(Table):
         """Take a file off the queue that none of its `formats_to_ask` recognised, unless it has changed."""
         self._database.execute(
             "UPDATE nodes SET unread = iif(unread = ?, 0, unread), formats_to_ask = '' WHERE id = ?",
-            (file.turn, file.id),
+            (file.unread, file.id),
         )
 
     def _mark(self, condition: str, parameters: Sequence[str]) -> None:
         self._database.execute(
-            f"UPDATE nodes SET unread = unread + 1 WHERE {condition} AND type = 'file' AND NOT quiet",
+            f"UPDATE nodes SET unread = unread + 1 WHERE {condition} AND type = 'file' AND NOT ignored",
             parameters,
         )
 
@@ -140,7 +140,7 @@ def _finish(connection: sqlite3.Connection, file: FileState, outcome: ReadResult
         """UPDATE nodes SET unread = CASE unread WHEN ? THEN 0 ELSE unread END, formats_to_ask = '',
                             format = ?, notices = ?, bookmark = ?, retry = ? WHERE id = ?""",
         (
-            file.turn,
+            file.unread,
             outcome.format,
             json.dumps(outcome.notices),
             json.dumps(outcome.bookmark),

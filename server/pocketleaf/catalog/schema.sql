@@ -46,7 +46,7 @@ CREATE TABLE nodes (
     modified REAL NOT NULL,
     version TEXT NOT NULL,
     link INTEGER NOT NULL,
-    quiet INTEGER NOT NULL,
+    ignored INTEGER NOT NULL,
     -- The keys of order.py.
     by_name TEXT NOT NULL,
     by_type INTEGER AS (type != 'folder') STORED,
@@ -71,10 +71,10 @@ CREATE INDEX nodes_by_name ON nodes (source, by_name);
 CREATE INDEX nodes_unread ON nodes (source, modified, folder, name, unread) WHERE unread;
 CREATE INDEX nodes_retry ON nodes (source) WHERE retry;
 
-CREATE TRIGGER node_added AFTER INSERT ON nodes WHEN new.type = 'file' AND NOT new.quiet BEGIN
+CREATE TRIGGER node_added AFTER INSERT ON nodes WHEN new.type = 'file' AND NOT new.ignored BEGIN
     UPDATE sources SET files = files + 1, unread = unread + (new.unread > 0) WHERE id = new.source;
 END;
-CREATE TRIGGER node_removed AFTER DELETE ON nodes WHEN old.type = 'file' AND NOT old.quiet BEGIN
+CREATE TRIGGER node_removed AFTER DELETE ON nodes WHEN old.type = 'file' AND NOT old.ignored BEGIN
     UPDATE sources SET files = files - 1, unread = unread - (old.unread > 0) WHERE id = old.source;
 END;
 CREATE TRIGGER node_read AFTER UPDATE OF unread ON nodes BEGIN
@@ -169,17 +169,17 @@ CREATE INDEX entries_at_path ON entries (source, path) WHERE NOT part;
 CREATE VIEW file_entries AS SELECT id, source, path, changed FROM entries WHERE NOT part AND digest != '';
 
 -- Entries whose vectors have yet to be made: memory first, then notes, conversations and other files.
-CREATE TABLE meaning_queue (
+CREATE TABLE vector_queue (
     ticket INTEGER PRIMARY KEY AUTOINCREMENT,
     entry TEXT NOT NULL UNIQUE REFERENCES entries ON DELETE CASCADE,
     urgency INTEGER NOT NULL,
     changed REAL NOT NULL
 );
-CREATE INDEX meaning_queue_order ON meaning_queue (urgency, changed);
+CREATE INDEX vector_queue_order ON vector_queue (urgency, changed);
 CREATE VIEW by_urgency AS
     SELECT id, CASE kind WHEN 'memory' THEN 3 WHEN 'transcript' THEN 1 WHEN 'file' THEN 0 ELSE 2 END, changed
     FROM entries;
 CREATE TRIGGER text_stored AFTER INSERT ON texts BEGIN
-    DELETE FROM meaning_queue WHERE entry = new.entry;
-    INSERT INTO meaning_queue (entry, urgency, changed) SELECT * FROM by_urgency WHERE id = new.entry;
+    DELETE FROM vector_queue WHERE entry = new.entry;
+    INSERT INTO vector_queue (entry, urgency, changed) SELECT * FROM by_urgency WHERE id = new.entry;
 END;

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from pocketleaf.catalog.queries import Queries
-from pocketleaf.catalog.queues import MeaningState
+from pocketleaf.catalog.queues import SemanticState
 from pocketleaf.content.text import clean
 from pocketleaf.database import Table, marks
 from pocketleaf.model import SourceName, SourceSet
@@ -43,12 +43,12 @@ class Progress(Queries):
     def waiting_for_index(self) -> int:
         return self._queued("index_queue")
 
-    def meaning(self) -> MeaningState:
+    def meaning(self) -> SemanticState:
         ready, problem = next(iter(self._query("SELECT model_ready, model_problem FROM meta")), (False, None))
         return (
-            MeaningState(problem=problem)
+            SemanticState(problem=problem)
             if problem
-            else MeaningState(not ready, self._queued("meaning_queue"))
+            else SemanticState(not ready, self._queued("vector_queue"))
         )
 
     def _queued(self, queue: str) -> int:

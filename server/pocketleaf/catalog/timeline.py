@@ -83,7 +83,7 @@ class Timeline(Queries):
                   AND kind IN ({marks(kinds)}) AND +source IN ({marks(self._sources)}) LIMIT 1"""
         return bool(self._value(sql, (*kinds, *self._sources)))
 
-    def tallies(self, selection: ChangeFilter) -> list[AreaChanges]:
+    def changes_by_area(self, selection: ChangeFilter) -> list[AreaChanges]:
         where, parameters = selection.where(self._sources)
         found = self._query(
             f"""SELECT source, area, count(*), min(changed), max(changed), min(path), max(path)

@@ -20,7 +20,8 @@ class FileState:
     id: int
     location: Location
     node: Node
-    turn: int
+    # Counts up while the file waits to be read.
+    unread: int
     # From the last reading, if there was one.
     format: str | None
     bookmark: Mapping[str, Any] | None

@@ -34,7 +34,7 @@ class _Outgoing(io.RawIOBase):
         return b"".join(pieces)
 
 
-def zipped(access: Access, folder: Location) -> Generator[bytes, None, None]:
+def zip_folder(access: Access, folder: Location) -> Generator[bytes, None, None]:
     return archive_of(access.source(folder.source), folder)
 
 

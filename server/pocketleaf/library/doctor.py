@@ -105,8 +105,8 @@ def _catalog(catalog: Catalog) -> tuple[dict[str, SourceState], int, CheckResult
             say(Severity.NOTE, text="Nothing is indexed yet. Start the server, or run: pocketleaf index"),
         )
     try:
-        if trouble := catalog.file.trouble():
-            return {}, 0, say(Severity.FIX, text=f"It {trouble}. {_REBUILD}")
+        if problem := catalog.file.problem():
+            return {}, 0, say(Severity.FIX, text=f"It {problem}. {_REBUILD}")
         catalog.file.verify()
         progress = CatalogView(catalog.file, catalog.sources.names()).progress
         known: dict[str, SourceState] = {state.name: state for state in progress.sources()}

@@ -106,7 +106,7 @@ def _fold(timeline: Timeline, selection: ChangeFilter, before: Position | None) 
         wave = replace(selection, oldest=oldest, newest=_wave_end(timeline, selection, changed, newest=True))
         # Each area's first row is no newer than its newest change, so areas are opened only as needed.
         ready: list[Entry | Burst] = []
-        for tally in sorted(timeline.tallies(wave), key=lambda tally: tally.newest, reverse=True):
+        for tally in sorted(timeline.changes_by_area(wave), key=lambda tally: tally.newest, reverse=True):
             while ready and ready[-1].changed > tally.newest:
                 yield ready.pop()
             if not before or (tally.newest if tally.count >= BURST_SIZE else tally.oldest) <= before[0]:

@@ -9,7 +9,7 @@ from pocketleaf.library import cursors, outages
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType, Page, entry_id
 
-__all__ = ["Child", "Order", "children", "files_beside", "neighbours", "position"]
+__all__ = ["FolderItem", "Order", "children", "files_beside", "neighbours", "position"]
 
 # Up to this size a folder is listed afresh. A bigger one comes from the catalog, a page at a time.
 LIVE_LISTING_LIMIT = 300
@@ -17,7 +17,7 @@ MAX_FILES_BESIDE = 10_000
 
 
 @dataclass(frozen=True)
-class Child:
+class FolderItem:
     location: Location
     node: Node
     # What the catalog knows: a file's entry, or how many names a folder holds.
@@ -25,7 +25,9 @@ class Child:
     size: int | None = None
 
 
-def children(access: Access, folder: Location, order: Order, cursor: str | None, limit: int) -> Page[Child]:
+def children(
+    access: Access, folder: Location, order: Order, cursor: str | None, limit: int
+) -> Page[FolderItem]:
     nodes = _nodes(access, folder, order, cursors.decode(cursor), limit + 1)
     page = cursors.page(nodes, limit, order.key)
     locations = [folder.child(node.name) for node in page.items]
@@ -33,7 +35,7 @@ def children(access: Access, folder: Location, order: Order, cursor: str | None,
     sizes = access.catalog.tree.sizes(folder.source, [location.path for location in locations])
     return Page(
         [
-            Child(location, node, entries.get(entry_id(location)), sizes.get(location.path))
+            FolderItem(location, node, entries.get(entry_id(location)), sizes.get(location.path))
             for location, node in zip(locations, page.items, strict=True)
         ],
         page.next,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from pocketleaf.catalog.queues import MeaningState
+from pocketleaf.catalog.queues import SemanticState
 from pocketleaf.errors import BadInput
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
@@ -50,7 +50,7 @@ class SearchPage:
     complete: bool
     # False if the index could not be opened at all.
     index_ready: bool
-    meaning: MeaningState
+    meaning: SemanticState
 
 
 def search(

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from pocketleaf.catalog.queues import MeaningState
+from pocketleaf.catalog.queues import SemanticState
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.library.access import Access
 
@@ -15,7 +15,7 @@ class Status:
     scanning: bool
     # Files and entries that are found but not yet searchable.
     waiting: int
-    meaning: MeaningState
+    meaning: SemanticState
 
     @property
     def idle(self) -> bool:
@@ -44,7 +44,7 @@ def status(access: Access) -> Status:
         sources,
         scanning=any(map(access.is_scanning, sources)),
         waiting=queued + sum(source.unread for source in sources if source.online),
-        meaning=progress.meaning() if access.settings.semantic else MeaningState(),
+        meaning=progress.meaning() if access.settings.semantic else SemanticState(),
     )
 
 

@@ -83,12 +83,12 @@ class Supervisor:
     def _check(self) -> None:
         with self._lock:
             exit_code = self._worker.process.poll() if self._worker else None
-            trouble = "is damaged" if exit_code == CATALOG_DAMAGED else self._catalog.file.trouble()
+            problem = "is damaged" if exit_code == CATALOG_DAMAGED else self._catalog.file.problem()
             if time.monotonic() - self._started > HEALTHY_AFTER:
                 self.failures = 0
-            if trouble:
+            if problem:
                 if self._worker or self._catalog.file.path.exists():
-                    log.warning("The catalog %s, so it is being rebuilt", trouble)
+                    log.warning("The catalog %s, so it is being rebuilt", problem)
                 self._stop_worker()
                 self._catalog.file.recreate()
             elif exit_code is not None:

@@ -14,7 +14,7 @@ MAX_INDEXES = 3
 
 
 @dataclass(frozen=True)
-class Filters:
+class MemoryFilters:
     kind: Kind = Kind.MEMORY
     project: str | None = None
     agent: str | None = None
@@ -40,7 +40,7 @@ class MemoryOverview:
     tags: list[tuple[str, int]]
 
 
-def overview(access: Access, filters: Filters, rows: int) -> MemoryOverview:
+def overview(access: Access, filters: MemoryFilters, rows: int) -> MemoryOverview:
     """Return the newest few entries of the busiest groups, or a whole page of a lone group."""
     memory_queries, entry_filter = access.catalog.memory_queries, _entry_filter(access, filters)
     group_counts = memory_queries.group_counts(entry_filter)
@@ -61,14 +61,14 @@ def overview(access: Access, filters: Filters, rows: int) -> MemoryOverview:
     return MemoryOverview(groups, group_counts, types, tags)
 
 
-def entries(access: Access, filters: Filters, cursor: str | None, limit: int) -> Page[Entry]:
+def entries(access: Access, filters: MemoryFilters, cursor: str | None, limit: int) -> Page[Entry]:
     found = access.catalog.memory_queries.entries(
         _entry_filter(access, filters), cursors.decode(cursor), limit + 1
     )
     return cursors.page(found, limit, _position)
 
 
-def _entry_filter(access: Access, filters: Filters) -> EntryFilter:
+def _entry_filter(access: Access, filters: MemoryFilters) -> EntryFilter:
     fields = asdict(filters)
     return EntryFilter([fields.pop("kind")], **fields)
 

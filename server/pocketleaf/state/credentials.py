@@ -14,14 +14,14 @@ DAY = 24 * 3600
 _NOTE_USE_AFTER = 3600
 
 
-class Purpose(StrEnum):
+class CredentialKind(StrEnum):
     SESSION = "session"
     SETUP = "setup"
     PAIRING = "pairing"
 
 
 # Seconds. A session's start again at each use.
-LIFETIMES = {Purpose.SESSION: 60 * DAY, Purpose.SETUP: DAY, Purpose.PAIRING: 120}
+LIFETIMES = {CredentialKind.SESSION: 60 * DAY, CredentialKind.SETUP: DAY, CredentialKind.PAIRING: 120}
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Session:
 
 
 class Credentials(Table):
-    def issue(self, purpose: Purpose, account: Account, label: str = "") -> str:
+    def issue(self, purpose: CredentialKind, account: Account, label: str = "") -> str:
         secret = secrets.token_urlsafe(24)
         now = time.time()
         expires = now + LIFETIMES[purpose]
@@ -46,7 +46,7 @@ class Credentials(Table):
             )
         return secret
 
-    def holder(self, purpose: Purpose, secret: str) -> Account | None:
+    def holder(self, purpose: CredentialKind, secret: str) -> Account | None:
         now = time.time()
         found = self._database.query(
             """SELECT id, name, used FROM credentials JOIN accounts ON id = account
@@ -55,14 +55,14 @@ class Credentials(Table):
         )
         if not found:
             return None
-        if purpose is Purpose.SESSION and now - found[0]["used"] > _NOTE_USE_AFTER:
+        if purpose is CredentialKind.SESSION and now - found[0]["used"] > _NOTE_USE_AFTER:
             self._database.execute(
                 "UPDATE credentials SET expires = expires + :now - used, used = :now WHERE digest = :digest",
                 {"now": now, "digest": digest(secret)},
             )
         return Account(found[0]["id"], found[0]["name"])
 
-    def spend(self, purpose: Purpose, secret: str) -> Account | None:
+    def spend(self, purpose: CredentialKind, secret: str) -> Account | None:
         """Use a secret up. Only one caller gets its holder."""
         account = self.holder(purpose, secret)
         spent = account and self._database.execute(
@@ -74,7 +74,7 @@ class Credentials(Table):
         rows = self._database.query(
             """SELECT digest, label, created, used FROM credentials
                WHERE purpose = ? AND account = ? AND expires > ? ORDER BY used DESC""",
-            (Purpose.SESSION, account.id, time.time()),
+            (CredentialKind.SESSION, account.id, time.time()),
         )
         return [Session(*row) for row in rows]
 
@@ -86,7 +86,7 @@ class Credentials(Table):
             )
         )
 
-    def reissue(self, purpose: Purpose, account: Account) -> str:
+    def reissue(self, purpose: CredentialKind, account: Account) -> str:
         """Issue a secret in place of the account's earlier ones for this purpose."""
         self._database.execute(
             "DELETE FROM credentials WHERE purpose = ? AND account = ?", (purpose, account.id)

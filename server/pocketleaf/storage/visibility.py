@@ -1,4 +1,4 @@
-"""These rules say which files are hidden (never listed, served or indexed) or quiet (only browsable)."""
+"""These rules say which files are hidden (never listed, served or indexed) or ignored (only browsable)."""
 
 import re
 from collections.abc import Iterable
@@ -82,8 +82,8 @@ class Visibility:
         # Keynote's presentations share this ending, and are never this small.
         return node.size <= SMALL_FILE_BYTES and node.type is NodeType.FILE and path.lower().endswith(".key")
 
-    def quiets(self, path: str, node: Node) -> bool:
-        """Tell whether a node is quiet. A scan does not enter a quiet folder, so parents are not checked."""
+    def ignores(self, path: str, node: Node) -> bool:
+        """Tell whether a path is listed, but left out of the feed and of search."""
         name = node.name
         if name in _BULK_NAMES or name.endswith(_BULK_ENDINGS) or name.startswith(_BULK_BEGINNINGS):
             return True

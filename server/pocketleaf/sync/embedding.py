@@ -22,7 +22,7 @@ class Embedder:
     def __init__(self, catalog: Catalog, settings: Settings) -> None:
         self.wake = threading.Event()
         self._catalog = catalog
-        self._queue = catalog.meaning_queue
+        self._queue = catalog.vector_queue
         self._settings = settings
         self._queue.set_model(ready=False)
 

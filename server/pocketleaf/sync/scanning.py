@@ -205,7 +205,7 @@ class Scanner:
             self._accept_root(nodes)
         elif self._catalog.tree.node(folder) is None:
             return []  # Its parent was listed again meanwhile, without it.
-        differences = self._catalog.listings.compare(folder, nodes, self._source.visibility.quiets)
+        differences = self._catalog.listings.compare(folder, nodes, self._source.visibility.ignores)
         self._unchanged.compared(path, differences.folders, differences.removed)
         for name in differences.changed_files:
             if owner := formats.file_to_read_with(name):

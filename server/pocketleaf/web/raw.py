@@ -55,7 +55,7 @@ def send(visit: PublicVisit, file: File) -> Response:
 
 
 def send_folder(visit: Visit) -> Response:
-    return send_zip(visit.location, archives.zipped(visit.access, visit.location))
+    return send_zip(visit.location, archives.zip_folder(visit.access, visit.location))
 
 
 def send_zip(folder: Location, archive: Generator[bytes, None, None]) -> Response:

@@ -9,7 +9,7 @@ from pocketleaf.library.core import Library
 from pocketleaf.library.household.sign_in import set_password
 from pocketleaf.model import SourceName
 from pocketleaf.state.accounts import OWNER, Account
-from pocketleaf.state.credentials import Purpose
+from pocketleaf.state.credentials import CredentialKind
 from pocketleaf.state.rights import Right
 
 log = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ class People:
     def invite(self, account: Account) -> str:
         """Return the secret of a one-time link to choose a password. The old one works until it is used."""
         log.info("A password link was made for %s", account.name)
-        return self._state.credentials.reissue(Purpose.SETUP, account)
+        return self._state.credentials.reissue(CredentialKind.SETUP, account)
 
     def sign_out(self, account: Account) -> None:
         """Sign every device out. An OpenID provider's next sign-in is matched by name again."""

@@ -10,14 +10,14 @@ from pocketleaf.library.household.attempts import Attempts
 from pocketleaf.settings.server import Settings, read_password
 from pocketleaf.state import State
 from pocketleaf.state.accounts import OWNER, Account
-from pocketleaf.state.credentials import LIFETIMES, Purpose, Session
+from pocketleaf.state.credentials import LIFETIMES, CredentialKind, Session
 
 if TYPE_CHECKING:
     from pocketleaf.library.household.openid import Provider
 
 log = logging.getLogger(__name__)
 
-PAIRING_SECONDS = LIFETIMES[Purpose.PAIRING]
+PAIRING_SECONDS = LIFETIMES[CredentialKind.PAIRING]
 MAX_LABEL_LENGTH = 200
 
 
@@ -48,17 +48,17 @@ class SignIn:
 
     def change_password(self, account: Account, current: str, new: str, client: Client) -> str:
         checked_password(new)
-        if not self._proves(account, current, client):
+        if not self._password_is_right(account, current, client):
             raise BadInput("That is not your current password.")
         set_password(self._state, account, new)
         return self._open_session(account, client, "a new password")
 
     def check_setup(self, secret: str) -> Account:
-        return self._credentials.holder(Purpose.SETUP, secret) or _refuse_setup_link()
+        return self._credentials.holder(CredentialKind.SETUP, secret) or _refuse_setup_link()
 
     def finish_setup(self, secret: str, password: str, client: Client) -> str:
         checked_password(password)
-        account = self._credentials.spend(Purpose.SETUP, secret) or _refuse_setup_link()
+        account = self._credentials.spend(CredentialKind.SETUP, secret) or _refuse_setup_link()
         set_password(self._state, account, password)
         return self._open_session(account, client, "a one-time link")
 
@@ -67,7 +67,7 @@ class SignIn:
         asks_name = self.asks_name
         is_owner = not asks_name or name.strip().casefold() in ("", OWNER.name)
         account = self._accounts.with_id(OWNER.id) if is_owner else self._accounts.named(name)
-        if not self._proves(account, password, client) or not account:
+        if not self._password_is_right(account, password, client) or not account:
             raise SignInNeeded(
                 "The name or the password is wrong." if asks_name else "That is not the password."
             )
@@ -101,18 +101,18 @@ class SignIn:
         return self._open_session(account, client, "OpenID Connect")
 
     def finish_pairing(self, secret: str, client: Client) -> str:
-        account = self._credentials.spend(Purpose.PAIRING, secret)
+        account = self._credentials.spend(CredentialKind.PAIRING, secret)
         if not account:
             raise NotFound("This code was used already or has run out. Show a new one on the other device.")
         return self._open_session(account, client, "a QR code")
 
     def sign_out(self, session: str) -> None:
-        self._credentials.spend(Purpose.SESSION, session)
+        self._credentials.spend(CredentialKind.SESSION, session)
 
     def session_holder(self, session: str) -> Account | None:
-        return self._credentials.holder(Purpose.SESSION, session)
+        return self._credentials.holder(CredentialKind.SESSION, session)
 
-    def _proves(self, account: Account | None, password: str, client: Client) -> bool:
+    def _password_is_right(self, account: Account | None, password: str, client: Client) -> bool:
         self._attempts.begin(client.address, account)
         if not self._accounts.password_matches(account, password):
             # Not the name that was typed, which may be a password in the wrong field.
@@ -123,7 +123,7 @@ class SignIn:
 
     def _open_session(self, account: Account, client: Client, means: str) -> str:
         log.info("%s signed in with %s from %s", account.name, means, client.address)
-        return self._credentials.issue(Purpose.SESSION, account, client.user_agent[:MAX_LABEL_LENGTH])
+        return self._credentials.issue(CredentialKind.SESSION, account, client.user_agent[:MAX_LABEL_LENGTH])
 
 
 def set_password(state: State, account: Account, password: str) -> None:
@@ -172,4 +172,4 @@ class OwnAccount:
             raise NotFound("That device is signed out already.")
 
     def start_pairing(self) -> str:
-        return self._state.credentials.reissue(Purpose.PAIRING, self._account)
+        return self._state.credentials.reissue(CredentialKind.PAIRING, self._account)

@@ -18,7 +18,7 @@ _BOX = re.compile(r"\[[ xX]\]")
 
 
 @dataclass(frozen=True)
-class Clash:
+class EditConflict:
     """The file is not the one that the editor started from."""
 
     # None if it is gone.
@@ -42,7 +42,7 @@ def save(
     start: str | None = None,
     overruling: bool = False,
     as_utf8: bool = False,
-) -> Editable | Clash:
+) -> Editable | EditConflict:
     """Save a text over `version`, whose text `start` allows a merge. An empty `version` makes a new file.
 
     With `overruling`, the text that is replaced is someone else's, and goes to the trash first.
@@ -64,11 +64,11 @@ def save(
         try:
             theirs = read_text(access, location)
         except NotFound:
-            return Clash(None)
+            return EditConflict(None)
     # The save may have worked before, and only its reply was lost.
     if theirs.text in (text, f"{text}\n"):
         return theirs
-    return Clash(theirs, None if start is None else merge(_with_plain_ends(start), theirs.text, text))
+    return EditConflict(theirs, None if start is None else merge(_with_plain_ends(start), theirs.text, text))
 
 
 def save_beside(access: Access, location: Location, text: str) -> Location:

@@ -10,7 +10,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.core import FileChange
 from pocketleaf.library.writing import places, renames, saving, trash
 from pocketleaf.library.writing.places import Place
-from pocketleaf.library.writing.renames import Original
+from pocketleaf.library.writing.renames import CopiedFile
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.storage import failures, writer
 
@@ -37,7 +37,7 @@ def free_name(access: Access, location: Location, *, folder: bool = False) -> Lo
     stem = location.name if folder else location.stem
     ending = location.name[len(stem) :]
     others = (location.parent.child(f"{stem} ({number}){ending}") for number in count(2))
-    while places.to_write(access, location, folder=folder, follow=False).itself():
+    while places.to_write(access, location, folder=folder, follow=False).node_or_link():
         location = next(others)
     return location
 
@@ -53,7 +53,7 @@ def make_folder(access: Access, location: Location) -> None:
 def move(access: Access, origin: Location, target: Location) -> Transfer:
     """Move a file or a folder. Between sources, a file is deleted only once its copy has been read back."""
     start = places.to_write(access, origin, folder=None, follow=False)
-    if not (node := start.itself()):
+    if not (node := start.node_or_link()):
         raise failures.missing(origin.path)
     renames.require_movable(start, node)
     end = places.to_write(access, target, folder=node.is_folder, follow=False)
@@ -81,17 +81,17 @@ def _rename(access: Access, start: Place, end: Place) -> Transfer:
         return Transfer(end.location)
     _require_outside(start, end)
     with start.locked(end):
-        if not (node := start.itself()):
+        if not (node := start.node_or_link()):
             raise failures.missing(start.path)
         # On a disk that ignores letter case, `Plan.md` is taken by `plan.md` itself.
         respelled = start.path.casefold() == end.path.casefold() and not end.listed()
-        if end.itself() and not respelled:
+        if end.node_or_link() and not respelled:
             raise writer.already_exists(end.path)
         renames.require_same_secrets(start, node, start.path, end.path)
         end.parent.make_folders()
         content = start.small_content(node)
         with access.announce(FileChange(start.location, end.location, content, content)):
-            if end.itself():
+            if end.node_or_link():
                 between = start.parent.child(f"{secrets.token_hex(4)} {end.location.name}")
                 renames.rename(access, start, between, node)
                 start = between
@@ -143,7 +143,7 @@ def _transfer_file(access: Access, start: Place, node: Node, target: Location, r
         raise Refused(f"{start.path} is a link or a device, so it is not copied.")
     start.source.file(start.path, node).read(0, 1)  # Refuses a private key.
     end = places.to_write(access, target)
-    original = Original(start, node)
+    original = CopiedFile(start, node)
     if not end.node():
         saving.put(access, end, original.content, None, None, copied=True)
         if remove:

@@ -57,7 +57,7 @@ class Place:
         except NotFound:
             return None
 
-    def itself(self) -> Node | None:
+    def node_or_link(self) -> Node | None:
         """Return what is there now, taking a link as a thing of its own, whatever it leads to."""
         with suppress(NotFound, Refused):
             if self.source.store.real_path(self.path) == self.path:

@@ -49,7 +49,7 @@ def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
             target.keep_folder()
             origin.remove_if_empty()
         elif node.type is NodeType.FILE:
-            original = Original(origin, node)
+            original = CopiedFile(origin, node)
             with temp_files.staged_file(access, target) as staged:
                 target.writer.stage(target.path, staged.name, original.content, None)()
             original.verify(target)
@@ -58,7 +58,7 @@ def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
             raise Refused(f"{origin.path} is not a regular file, so it can't go to another disk.") from None
 
 
-class Original:
+class CopiedFile:
     """This is a file that is being copied. It is removed only if it is unchanged."""
 
     def __init__(self, place: Place, node: Node) -> None:

@@ -22,7 +22,7 @@ def move_to_trash(
     """Trash a file or a folder. With `replacing`, a version tag, any other version is a `Conflict`."""
     place = places.to_write(access, location, folder=None, follow=False)
     with place.locked():
-        if not (node := place.itself()):
+        if not (node := place.node_or_link()):
             raise failures.missing(location.path)
         renames.require_movable(place, node)
         _prepare(access, place.source)
@@ -32,12 +32,12 @@ def move_to_trash(
         try:
             kept.parent.make_folders()
             before = place.small_content(node)
-            if replacing not in (None, version_tag(place.itself() or node)):
+            if replacing not in (None, version_tag(place.node_or_link() or node)):
                 raise writer.changed(location.path)
             with access.announce(FileChange(place.location, None, before, own=own)):
                 renames.rename(access, place, kept, node)
         except PocketleafError as error:
-            if not isinstance(error, Offline) and not kept.itself():
+            if not isinstance(error, Offline) and not kept.node_or_link():
                 _forget(access, item)
             raise
     place.parent.keep_folder()
@@ -75,11 +75,11 @@ def restore(access: Access, wanted: str, to: Location | None = None) -> Location
     kept = _kept(access, item)
     place = places.to_write(access, to or item.location, folder=item.folder, follow=False)
     with place.locked(kept):
-        if not (node := kept.itself()):
+        if not (node := kept.node_or_link()):
             kept.source.store.stat("")
             _forget(access, item)
             raise NotFound(f"{item.location.name} is no longer in the trash.")
-        if place.itself():
+        if place.node_or_link():
             raise Conflict(f"There is a new {place.path}, so the one in the trash stays there.")
         renames.require_same_secrets(kept, node, item.location.path, place.path)
         place.parent.make_folders()
@@ -92,7 +92,7 @@ def restore(access: Access, wanted: str, to: Location | None = None) -> Location
 def delete_for_good(access: Access, wanted: str) -> None:
     item = find(access, wanted)
     kept = _kept(access, item)
-    if node := kept.itself():
+    if node := kept.node_or_link():
         _erase(kept, node)
     access.pins.drop(item.location, item.deleted)
     _forget(access, item)

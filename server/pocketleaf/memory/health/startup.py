@@ -15,7 +15,7 @@ MAX_IMPORT_DEPTH = 5
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedFile:
     location: Location
     size: int
     # True for a file that every project gets.
@@ -28,20 +28,20 @@ class Loaded:
 
 
 @dataclass(frozen=True)
-class Startup:
+class StartupContext:
     # Empty for what holds in any project, and for any agent that reads AGENTS.md.
     project: str
     agent: str
-    files: list[Loaded]
+    files: list[LoadedFile]
     # Of these, only the names and descriptions.
-    skills: list[Loaded]
+    skills: list[LoadedFile]
 
     @property
     def tokens(self) -> int:
         return sum(each.tokens for each in (*self.files, *self.skills))
 
 
-def startups(access: Access, project: str | None = None) -> list[Startup]:
+def startups(access: Access, project: str | None = None) -> list[StartupContext]:
     """Return what each agent loads in each project, the largest first."""
     entry_filter = EntryFilter((Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DECISION))
     owned: dict[tuple[str, str], list[Entry]] = defaultdict(list)
@@ -53,26 +53,26 @@ def startups(access: Access, project: str | None = None) -> list[Startup]:
         if project not in (None, name) or not (agent or any(entry.kind is not Kind.SKILL for entry in own)):
             continue
         entries = [*own, *(owned.get(("", agent), ()) if name and agent else ())]
-        files: dict[Location, Loaded] = {}
+        files: dict[Location, LoadedFile] = {}
         skills = []
         for entry in entries:
-            loaded = Loaded(entry.location, entry.facts.startup_bytes or 0, shared=entry not in own)
+            loaded = LoadedFile(entry.location, entry.facts.startup_bytes or 0, shared=entry not in own)
             if entry.kind is Kind.SKILL:
                 skills.append(loaded)
             else:
                 files |= {each.location: each for each in (loaded, *_imports(access, entry, set(files)))}
-        found.append(Startup(name, agent, sorted(files.values(), key=lambda each: -each.size), skills))
+        found.append(StartupContext(name, agent, sorted(files.values(), key=lambda each: -each.size), skills))
     return sorted(found, key=lambda startup: -startup.tokens)
 
 
 def _imports(
     access: Access, entry: Entry, seen: set[Location], depth: int = MAX_IMPORT_DEPTH
-) -> Iterator[Loaded]:
+) -> Iterator[LoadedFile]:
     seen.add(entry.location)
     for path in entry.facts.imports if depth else ():
         location = entry.location.resolve(path)
         if location and location not in seen and (node := access.catalog.tree.node(location)):
             seen.add(location)
-            yield Loaded(location, node.size, imported=True)
+            yield LoadedFile(location, node.size, imported=True)
             for imported in access.catalog.entries.heads([entry_id(location)]).values():
                 yield from _imports(access, imported, seen, depth - 1)

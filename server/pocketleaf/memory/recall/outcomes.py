@@ -8,16 +8,17 @@ from enum import StrEnum
 
 from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.secrets import mask
+from pocketleaf.facts import SuccessCount
 from pocketleaf.library import files
 from pocketleaf.library.access import Access
-from pocketleaf.memory.recall.tables import Outcome, Outcomes, SuccessCount
+from pocketleaf.memory.recall.tables import Outcome, Outcomes
 from pocketleaf.model import Entry, Kind
 
 OUTCOMES_TO_PROVE = 5
 PERCENT_TO_PROVE = 60
 
 
-class Stage(StrEnum):
+class SkillStage(StrEnum):
     CANDIDATE = "candidate"
     ACTIVE = "active"
     RETIRED = "retired"
@@ -28,19 +29,21 @@ class OutcomeHistory:
     outcomes: Sequence[Outcome]
     tally: SuccessCount
     # Only skills have one.
-    stage: Stage | None
+    stage: SkillStage | None
 
     @classmethod
     def of(cls, entry: Entry, outcomes: Sequence[Outcome]) -> "OutcomeHistory":
-        tallies = [_stored_outcomes(entry)]
+        counts = [entry.facts.success_count or SuccessCount()]
         for outcome in outcomes:
-            tallies.append(SuccessCount(tallies[-1].successes + outcome.success, tallies[-1].total + 1))
+            counts.append(SuccessCount(counts[-1].successes + outcome.success, counts[-1].total + 1))
         proven = [
             tally.total >= OUTCOMES_TO_PROVE and tally.successes * 100 > PERCENT_TO_PROVE * tally.total
-            for tally in tallies
+            for tally in counts
         ]
-        stage = Stage.ACTIVE if proven[-1] else Stage.RETIRED if any(proven) else Stage.CANDIDATE
-        return cls(outcomes, tallies[-1], stage if entry.kind is Kind.SKILL else None)
+        stage = (
+            SkillStage.ACTIVE if proven[-1] else SkillStage.RETIRED if any(proven) else SkillStage.CANDIDATE
+        )
+        return cls(outcomes, counts[-1], stage if entry.kind is Kind.SKILL else None)
 
 
 def report(access: Access, wanted: str, success: bool, note: str, context: str, reporter: str) -> Entry:
@@ -67,9 +70,3 @@ def origin_of(entry: Entry) -> str:
 
 def timestamp(entry: Entry) -> float:
     return entry.time.replace(tzinfo=entry.time.tzinfo or UTC).timestamp()
-
-
-def _stored_outcomes(entry: Entry) -> SuccessCount:
-    """Return the outcomes that a skill's own store has counted."""
-    count = entry.facts.success_count
-    return SuccessCount(count.successes, count.total) if count else SuccessCount()

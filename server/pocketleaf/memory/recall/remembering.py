@@ -40,7 +40,7 @@ class NewMemory:
     supersedes: str = ""
 
 
-class Effect(StrEnum):
+class RememberResult(StrEnum):
     SAVED = "saved"
     CONFIRMED = "confirmed"
     # The person has corrected these very words, so they are not saved again.
@@ -49,7 +49,7 @@ class Effect(StrEnum):
 
 @dataclass(frozen=True)
 class Remembered:
-    effect: Effect
+    effect: RememberResult
     entry: Entry
     weight: Weight
     masked: bool = False
@@ -69,7 +69,7 @@ def remember(access: Access, memory: NewMemory) -> Remembered:
         entry = _already_said(access, text, memory)
         if not entry and not older and (corrected := _corrected_from(access, text, memory)):
             return corrected
-        effect = Effect.CONFIRMED if entry else Effect.SAVED
+        effect = RememberResult.CONFIRMED if entry else RememberResult.SAVED
         entry = entry or _save(access, source, text, memory)
         # Saying again what only others may change lends it no trust.
         if entry.location.source in access.may_write:
@@ -120,7 +120,7 @@ def _corrected_from(access: Access, text: str, memory: NewMemory) -> Remembered 
     outdated, lookup = obsolete.find_obsolete(access, entries), WeightLookup(access, entries)
     for entry in entries:
         if entry.id not in outdated and (weight := lookup.of(entry)).trust is Trust.AUTHORITATIVE:
-            return Remembered(Effect.OVERRULED, entry, weight)
+            return Remembered(RememberResult.OVERRULED, entry, weight)
     return None
 
 

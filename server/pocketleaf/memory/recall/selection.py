@@ -10,7 +10,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.memory.recall import candidates
 from pocketleaf.memory.recall.candidates import KINDS, RecallFilter, ends_of, gather, is_recalled
 from pocketleaf.memory.recall.obsolete import find_obsolete
-from pocketleaf.memory.recall.outcomes import Stage
+from pocketleaf.memory.recall.outcomes import SkillStage
 from pocketleaf.memory.recall.passages import Passage
 from pocketleaf.memory.recall.relevance import Question, Relevance, opening, own_title
 from pocketleaf.memory.recall.tables import RecallLog
@@ -138,7 +138,7 @@ def _in_force(access: Access, fits: Sequence[tuple[Entry, Relevance]]) -> list[R
     return [
         one
         for one in memories
-        if one.entry.id not in outdated and one.weight.record.stage is not Stage.RETIRED
+        if one.entry.id not in outdated and one.weight.record.stage is not SkillStage.RETIRED
     ]
 
 

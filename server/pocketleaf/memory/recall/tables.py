@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pocketleaf.database import marks
+from pocketleaf.facts import SuccessCount
 from pocketleaf.model import Entry
 from pocketleaf.state.grant import GrantedTable
 
@@ -75,15 +76,6 @@ class Outcome(NamedTuple):
     context: str
     reporter: str
     time: float
-
-
-class SuccessCount(NamedTuple):
-    successes: int = 0
-    total: int = 0
-
-    @property
-    def rate(self) -> float:
-        return self.successes / self.total if self.total else 0.0
 
 
 class Outcomes(GrantedTable):

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from pocketleaf.content.revisions.agent_text import agent_text
+from pocketleaf.facts import SuccessCount
 from pocketleaf.library.access import Access
 from pocketleaf.memory.recall import outcomes
 from pocketleaf.memory.recall.outcomes import OutcomeHistory, origin_of
 from pocketleaf.memory.recall.passages import Passage, body_of, digest_of
-from pocketleaf.memory.recall.tables import Confirmations, Outcomes, Repetitions, SuccessCount
+from pocketleaf.memory.recall.tables import Confirmations, Outcomes, Repetitions
 from pocketleaf.memory.review.queue import review_statuses
 from pocketleaf.model import Entry, Kind
 

@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 from pocketleaf.catalog.order import Order
 from pocketleaf.errors import BadInput, Conflict, NotFound
 from pocketleaf.library import files, folders, writing
-from pocketleaf.library.folders import Child
+from pocketleaf.library.folders import FolderItem
 from pocketleaf.library.writing import organising
 from pocketleaf.model import Node, NodeType
 from pocketleaf.web.api import items
@@ -66,10 +66,10 @@ def _put(visit: Visit) -> Response:
             raise BadInput("A path that ends in a slash makes a folder: send If-None-Match: * and no body.")
         organising.make_folder(access, location)
         folder = Node(location.name, NodeType.FOLDER, modified=visit.now.timestamp())
-        return JSONResponse(items.child_item(Child(location, folder), visit.urls, visit.now), 201)
+        return JSONResponse(items.child_item(FolderItem(location, folder), visit.urls, visit.now), 201)
     content = writing.Content(read_upload(visit.request), size)
     saved = writing.write(access, location, content, replacing=_if_match_tag(visit))
-    item = items.child_item(Child(location, saved.node), visit.urls, visit.now)
+    item = items.child_item(FolderItem(location, saved.node), visit.urls, visit.now)
     return JSONResponse(item, 201 if creating else 200, {"ETag": f'"{saved.tag}"'})
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from pocketleaf.errors import BadInput
-from pocketleaf.library.folders import Child
+from pocketleaf.library.folders import FolderItem
 from pocketleaf.library.search import SearchPage
 from pocketleaf.model import Entry, Kind
 from pocketleaf.web.display.times import local
@@ -41,7 +41,7 @@ def item(entry: Entry, urls: Urls, now: datetime) -> Json:
     }
 
 
-def child_item(child: Child, urls: Urls, now: datetime) -> Json:
+def child_item(child: FolderItem, urls: Urls, now: datetime) -> Json:
     node = child.node
     entry = child.entry or Entry(child.location, node.name, Kind.FILE, node.time, node.time.timestamp())
     folder = {"kind": "folder", "url": urls.folder(child.location)} if node.is_folder else {}

@@ -2,7 +2,7 @@
 
 from starlette.responses import JSONResponse, Response
 
-from pocketleaf.library.folders import Child
+from pocketleaf.library.folders import FolderItem
 from pocketleaf.library.status import status
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.web.api import items
@@ -11,7 +11,7 @@ from pocketleaf.web.visit import Visit
 
 def list_sources(visit: Visit) -> Response:
     roots = (
-        Child(Location(source.name), Node(source.name, NodeType.FOLDER, modified=source.scanned or 0))
+        FolderItem(Location(source.name), Node(source.name, NodeType.FOLDER, modified=source.scanned or 0))
         for source in visit.access.catalog.progress.sources()
     )
     return JSONResponse(items.page(items.child_item(root, visit.urls, visit.now) for root in roots))

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from pocketleaf.agents import hook, replies
 from pocketleaf.agents.callers import Caller, conversation_id
 from pocketleaf.memory.recall import listings
-from pocketleaf.memory.recall.remembering import Effect
+from pocketleaf.memory.recall.remembering import RememberResult
 from pocketleaf.memory.recall.weights import Weight
 from pocketleaf.model import Entry
 from pocketleaf.web.api import items
@@ -42,7 +42,7 @@ def remember(visit: Visit) -> Response:
     result = calls.remember(Caller(visit.access, conversation_id(visit.access, tool.conversation)), tool)
     item = _memory_item(visit, result.entry, result.weight)
     item |= {"effect": result.effect, "message": replies.format_remembered(result)}
-    return JSONResponse(item, 201 if result.effect is Effect.SAVED else 200)
+    return JSONResponse(item, 201 if result.effect is RememberResult.SAVED else 200)
 
 
 def report_outcome(visit: Visit) -> Response:

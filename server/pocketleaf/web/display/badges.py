@@ -6,7 +6,7 @@ from pocketleaf.formats.fields import as_text
 from pocketleaf.library.access import Access
 from pocketleaf.memory.recall import explanations
 from pocketleaf.memory.recall.explanations import Explanation
-from pocketleaf.memory.recall.outcomes import Stage
+from pocketleaf.memory.recall.outcomes import SkillStage
 from pocketleaf.memory.recall.weights import Trust, Weight
 from pocketleaf.model import Entry
 from pocketleaf.web.display.facts import format_fact, label_for
@@ -27,7 +27,7 @@ _TONES = {
     ),
 }
 _MAX_BADGES = 8
-_STAGE_TONES = {Stage.CANDIDATE: "", Stage.ACTIVE: "ok", Stage.RETIRED: "warn"}
+_STAGE_TONES = {SkillStage.CANDIDATE: "", SkillStage.ACTIVE: "ok", SkillStage.RETIRED: "warn"}
 
 
 def fact_badges(entry: Entry) -> list[Badge]:

@@ -13,7 +13,7 @@ from pocketleaf.errors import BadInput, NotFound, PocketleafError
 from pocketleaf.library import writing
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.library.writing import editing, organising
-from pocketleaf.library.writing.editing import Clash
+from pocketleaf.library.writing.editing import EditConflict
 from pocketleaf.model import Node, NodeType
 from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web.errors import status_of
@@ -102,7 +102,7 @@ def _leave(visit: Visit, url: str, version: str = "") -> Response:
     return JSONResponse({"url": url, "version": version}) if visit.wants_json else visit.redirect(url)
 
 
-def _show_conflict(visit: Visit, text: str, clash: Clash) -> Response:
+def _show_conflict(visit: Visit, text: str, clash: EditConflict) -> Response:
     mine, theirs = text.replace("\r\n", "\n"), clash.theirs.text if clash.theirs else ""
     sides = {"theirs": changed_runs(theirs, mine), "mine": changed_runs(mine, theirs)}
     if not visit.wants_json:

@@ -13,7 +13,7 @@ from pocketleaf.content.note import Note
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.filetypes.registry import is_picture
 from pocketleaf.library import files, folders, outages
-from pocketleaf.library.folders import Child
+from pocketleaf.library.folders import FolderItem
 from pocketleaf.model import Location
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import ViewRequest
@@ -58,14 +58,14 @@ def order_of(visit: Visit) -> Order:
     return visit.choice("sort", Order) or (Order(remembered) if remembered in list(Order) else Order.TIME)
 
 
-def _shows_grid(visit: Visit, children: Sequence[Child]) -> bool:
+def _shows_grid(visit: Visit, children: Sequence[FolderItem]) -> bool:
     """Tell whether a grid was asked for, or else whether the folder is nearly all photos and films."""
     pictures = sum(is_picture(child.location) for child in children)
     mostly = pictures >= max(GRID_FROM, 0.8 * len(children))
     return visit.query.get("view", "grid" if mostly else "list") == "grid"
 
 
-def _readme(visit: Visit, folder: Location, children: Sequence[Child]) -> Readme | None:
+def _readme(visit: Visit, folder: Location, children: Sequence[FolderItem]) -> Readme | None:
     """Render the beginning of a folder's README. A failure never keeps the folder from showing."""
     if not visit.access.catalog.progress.source(folder.source).online:
         return None

@@ -11,7 +11,7 @@ from pocketleaf.catalog.memory_queries import GroupKey
 from pocketleaf.memory import health, overview
 from pocketleaf.memory.health import fixes, startup
 from pocketleaf.memory.health.stale import why_stale
-from pocketleaf.memory.overview import Filters
+from pocketleaf.memory.overview import MemoryFilters
 from pocketleaf.model import Entry, Kind
 from pocketleaf.web.display.badges import badges_by_entry
 from pocketleaf.web.visit import Visit
@@ -50,7 +50,7 @@ def show_health(visit: Visit) -> Response:
     return visit.render(
         "memory/health.html",
         kinds=KINDS,
-        filters=Filters(project=filters.project),
+        filters=MemoryFilters(project=filters.project),
         problems=[(problem, list(found)) for problem, found in groupby(findings, attrgetter("problem"))],
         most=FINDINGS_PER_PROBLEM,
         fixes={fixes.id_of(finding): fixes.fix_for(visit.access, finding) for finding in findings},
@@ -64,7 +64,7 @@ def _row_notes(visit: Visit, entries: list[Entry]) -> dict[str, Any]:
     return {"trust_badges": badges_by_entry(visit.access, entries), "stale_reasons": stale}
 
 
-def _filters(visit: Visit) -> Filters:
-    given = {name: visit.query.get(name) or None for name in asdict(Filters()) if name != "kind"}
+def _filters(visit: Visit) -> MemoryFilters:
+    given = {name: visit.query.get(name) or None for name in asdict(MemoryFilters()) if name != "kind"}
     kind = visit.choice("kind", Kind) or Kind.MEMORY
-    return Filters(kind, **{name: "" if value == _NONE else value for name, value in given.items()})
+    return MemoryFilters(kind, **{name: "" if value == _NONE else value for name, value in given.items()})

@@ -50,7 +50,7 @@ def observe_file(access: Access, location: Location) -> None:
         file = observer.source.open(location.path)
         listed = access.catalog.tree.file(location)
         changed = not listed or listed.node.version != file.node.version
-        if changed or (listed and listed.turn):
+        if changed or (listed and listed.unread):
             # The worker may be in the middle of an older reading, which must not undo this one.
             with observer.reviews.write() as tables:
                 tables.versions.outdate_readings(location)
