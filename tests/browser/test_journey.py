@@ -81,6 +81,30 @@ def test_desktop_keeps_the_list_beside_the_pane(served, device):
     expect(page.get_by_role("searchbox")).to_be_focused()
 
 
+def test_a_slow_file_never_replaces_the_one_that_was_opened_after_it(served, device):
+    page = device(served, DESKTOP)
+    page.goto("")
+    page.route("**/roof.md", lambda route: None)
+
+    with page.expect_event("requestfailed"):
+        page.get_by_role("link", name="Roof repair").click()
+        page.get_by_role("link", name="Garden").click()
+
+    expect(page).to_have_title("garden.md · Pocketleaf")
+    expect(page.locator("#toast")).to_be_empty()
+
+
+def test_an_error_in_the_pane_gets_the_whole_window(served, device):
+    page = device(served, DESKTOP, expected=["404"])
+    page.goto("")
+    row = page.get_by_role("link", name="Garden")
+    row.evaluate("row => (row.href += '.gone')")
+
+    row.click()
+
+    expect(page.get_by_role("heading", name="Not here")).to_be_visible()
+
+
 def test_searching_and_reading_work_without_script(served, device):
     page = device(served, java_script_enabled=False)
 

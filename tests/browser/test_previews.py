@@ -114,6 +114,27 @@ def test_a_log_opens_at_its_end_pages_back_and_follows(device, served):
     expect(page.locator("#L2000")).to_have_text("line 2000")
 
 
+def test_more_of_a_log_loads_in_place_in_both_directions(device, served, screen):
+    page = device(served, screen)
+    page.goto("files/notes/app.log")
+    first = page.locator(f"#{page.locator('.line').first.get_attribute('id')}")
+    page.get_by_text("Show earlier").scroll_into_view_if_needed()
+    top, count = first.bounding_box()["y"], page.locator(".line").count()
+
+    page.get_by_text("Show earlier").dispatch_event("click")
+    page.locator(".line").nth(count).wait_for()
+    assert first.bounding_box()["y"] == pytest.approx(top, abs=2)
+
+    page.get_by_role("link", name="Start").click()
+    expect(page.locator("#L1")).to_be_in_viewport()
+    while (more := page.get_by_text("Show more")).count():
+        count = page.locator(".line").count()
+        more.click()
+        page.locator(".line").nth(count).wait_for()
+    expect(page.locator(".line")).to_have_count(len((served.root / "app.log").read_text().splitlines()))
+    expect(page.get_by_text("Follow new lines")).to_be_visible()
+
+
 def test_pdf_pages_load_as_you_scroll_and_the_place_is_kept(device, served):
     page = device(served)
     page.goto("files/notes/long.pdf")

@@ -94,6 +94,22 @@ def test_a_late_correction_is_asked_again_and_its_words_are_kept(device, memory)
     assert file.read_bytes() == (MEMORY + "- Lives in Bergen.\r\n").encode()
 
 
+def test_a_decision_while_signed_out_says_so_and_keeps_the_words(device, memory):
+    server, file = memory
+    append(server, file, "Lives in Oslo.")
+    page = device(server, PHONE)
+    page.goto("review")
+    button(page, "Correct").click()
+    page.get_by_label("What it should say").fill("Lives in Bergen.")
+    page.context.clear_cookies()
+
+    button(page, "Save").click()
+
+    expect(page.get_by_role("alert")).to_contain_text("You are signed out")
+    expect(page.get_by_label("What it should say")).to_have_value("Lives in Bergen.")
+    assert b"Bergen" not in file.read_bytes()
+
+
 @pytest.mark.flaky(reruns=1, reason="A busy machine can put more than 350 ms between the two taps.")
 def test_a_double_tap_decides_once_and_keep_all_takes_the_rest(device, memory):
     server, file = memory
