@@ -1,5 +1,5 @@
-// The script of every page. The server replaces each line below with the file that it names, so that the
-// shell costs one request. Modules outside shell/ are loaded on demand, and import the shell from here.
+// Every page loads this script. The server joins it with the files below, so that the shell costs one request.
+// Modules outside shell/ are loaded on demand, and import the shell from here.
 export * from "./shell/page.js";
 export * from "./shell/toast.js";
 export * from "./shell/clipboard.js";

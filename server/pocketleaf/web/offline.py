@@ -40,7 +40,7 @@ def send_plan(visit: PublicVisit) -> Response:
 
 
 def show_away(visit: PublicVisit) -> Response:
-    return visit.render("offline/away.html")
+    return visit.render("offline/no_connection.html")
 
 
 def show_saved(visit: Visit) -> Response:

@@ -1,7 +1,6 @@
 // A decision swaps the page in place, so the next change is there at once and Back leaves the queue in one step.
 import { basePath, isTyping, offerReload, on, onContent, reloadList, swapFromPage } from "../app.js";
 import { TABS, toast, updateHistory, wideScreen } from "../app.js";
-import "./correction.js";
 
 // The second tap of a double tap must not decide on a card that nobody has seen.
 const DOUBLE_TAP_MS = 350;
@@ -67,4 +66,19 @@ document.addEventListener("keydown", (event) => {
   const button = [...buttons].find(({ dataset }) => dataset.key === event.key);
   if (button) event.preventDefault();
   button?.click();
+});
+
+// What is typed into the correction form outlives a reload and a new sign-in.
+const draftKey = (field) => `correction ${field.form.action} ${field.form.version.value} ${field.name}`;
+on("input", ".correction textarea", (field) => sessionStorage.setItem(draftKey(field), field.value));
+onContent(() => {
+  for (const field of document.querySelectorAll(".correction:not([data-drafted]) textarea")) {
+    field.value = sessionStorage.getItem(draftKey(field)) ?? field.value;
+  }
+});
+
+// The caret starts at the end of a single statement, and at the start of a whole entry.
+on("focusin", "#corrected:not([data-entered])", (field) => {
+  field.dataset.entered = "";
+  if (!field.required) field.setSelectionRange(field.value.length, field.value.length);
 });

@@ -2,9 +2,11 @@
 import { createElement, on, toast } from "../app.js";
 import { askFolder, askName, closeDialog, loadDialog } from "./dialog.js";
 import { folderOf, nameOf, send, urlFor } from "./requests.js";
-import { selectedPaths } from "./selection.js";
 import { finishChange, shownPath } from "./undo.js";
 
+const selection = document.querySelector("[data-selection]");
+const checkboxes = () => [...selection.querySelectorAll("[type=checkbox]")];
+const selectedPaths = () => checkboxes().flatMap((box) => (box.checked ? box.value : []));
 const describe = (items) => (items.length === 1 ? nameOf(items[0]) : `${items.length} items`);
 const warnBeforeLeaving = (event) => event.preventDefault();
 
@@ -28,8 +30,7 @@ const changeEach = async (items, doing, done, change) => {
   const count = undo.length < items.length ? `${undo.length} of ${items.length}` : describe(items);
   const leftOut = problems.length ? `. Left out: ${problems[0]}` : "";
   const pageIsGone = done !== "Copied" && items.includes(shownPath());
-  const selectedIn = document.querySelector("[data-selection]")?.dataset.selection;
-  const next = pageIsGone ? `${urlFor("files", folderOf(shownPath()))}/` : selectedIn;
+  const next = pageIsGone ? `${urlFor("files", folderOf(shownPath()))}/` : selection?.dataset.selection;
   await finishChange(`${done} ${count}${leftOut}`, undo.filter(Boolean), next);
 };
 
@@ -85,3 +86,18 @@ on("click", "[data-action]", (button) => {
   const item = button.closest("[data-item]")?.dataset.item;
   ACTIONS[button.dataset.action](item ? [item] : selectedPaths());
 });
+
+const showCount = () => {
+  const count = selectedPaths().length;
+  selection.querySelector("h1").textContent = count ? `${count} selected` : "Select";
+  selection.querySelector("[data-all]").textContent = count && count === checkboxes().length ? "None" : "All";
+  for (const button of selection.querySelectorAll("[data-action]")) button.disabled = !count;
+};
+
+on("change", "[data-selection]", showCount);
+on("click", "[data-all]", () => {
+  const checked = !checkboxes().every((box) => box.checked);
+  for (const box of checkboxes()) box.checked = checked;
+  showCount();
+});
+if (selection) showCount();

@@ -15,7 +15,7 @@ def show_account(visit: Visit, error: Exception | None = None) -> Response:
     own = visit.access.own_account()
     return render_form(
         visit,
-        "account/own.html",
+        "account/account.html",
         error,
         devices=own.devices(),
         this_device=digest(visit.session),
@@ -40,7 +40,7 @@ def change_password(visit: Visit) -> Response:
 
 
 def show_people(visit: Visit, error: Exception | None = None) -> Response:
-    return render_form(visit, "people/everyone.html", error, people=visit.access.people().everyone())
+    return render_form(visit, "people/list.html", error, people=visit.access.people().everyone())
 
 
 def add_person(visit: Visit) -> Response:

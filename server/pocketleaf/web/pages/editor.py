@@ -107,7 +107,7 @@ def _show_conflict(visit: Visit, text: str, clash: EditConflict) -> Response:
     sides = {"theirs": changed_runs(theirs, mine), "mine": changed_runs(mine, theirs)}
     if not visit.wants_json:
         return _render_editor(visit, text, visit.form["version"], 409, clash=clash, sides=sides)
-    html = visit.site.templates.get_template("writing/clash.html").render(clash=clash, sides=sides)
+    html = visit.site.templates.get_template("writing/conflict.html").render(clash=clash, sides=sides)
     answer = {"html": html, "merged": clash.merged, "theirs": theirs}
     return JSONResponse({"error": "The file has changed meanwhile.", **answer}, 409)
 

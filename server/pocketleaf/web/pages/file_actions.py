@@ -37,14 +37,16 @@ def show_places(visit: Visit) -> Response:
     """Show one level of the folder picker. Above the sources' roots are the sources."""
     access = visit.access
     if visit.params["location"].partition("/")[0] not in access.writable:
-        return visit.render("writing/places.html", folder=None, inside=list(map(Location, access.writable)))
+        return visit.render(
+            "writing/folder_picker.html", folder=None, inside=list(map(Location, access.writable))
+        )
     folder = visit.location
     try:
         listed = folders.children(access, folder, Order.NAME, None, MAX_FOLDERS).items
     except NotFound:
         listed = []  # It is made when something is put there.
     inside = [child.location for child in listed if child.node.is_folder]
-    return visit.render("writing/places.html", folder=folder, inside=inside)
+    return visit.render("writing/folder_picker.html", folder=folder, inside=inside)
 
 
 def make_folder(visit: Visit) -> Response:

@@ -1,5 +1,6 @@
-// The tasks of a writable note can be ticked in the reading view.
+// In the reading view of a writable file, tasks can be ticked, an unsaved draft is mentioned, and a save shows.
 import { createElement, offerReload, on, onContent } from "../app.js";
+import { Draft } from "./drafts.js";
 import { send, urlFor } from "./requests.js";
 
 const tasksOf = (note) => [...note.querySelectorAll("[data-task]:not(.embed *)")];
@@ -36,3 +37,22 @@ on("click", ".tick", (button) => {
       offerReload(`Not saved. ${error.message}`);
     });
 });
+
+const mentionDraft = () => {
+  const note = document.querySelector("[data-editable]");
+  if (!note || note.querySelector(".has-draft") || !new Draft(note, note.dataset.editable).read()) return;
+  const link = createElement("a", { href: urlFor("edit", note.dataset.editable) }, "Go on editing");
+  note.prepend(createElement("p", { className: "notice warning has-draft" }, "You have changes that are not saved. ", link));
+};
+
+// The editor leaves by going back, to the browser's copy of the old text.
+const reloadIfStale = () => {
+  if (sessionStorage.stale !== location.pathname) return;
+  delete sessionStorage.stale;
+  location.reload();
+};
+
+onContent(mentionDraft);
+reloadIfStale();
+addEventListener("pageshow", mentionDraft);
+addEventListener("pageshow", reloadIfStale);
