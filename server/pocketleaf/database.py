@@ -3,13 +3,18 @@
 import sqlite3
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from pocketleaf.errors import NoSpace
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 BUSY_SECONDS = 30
 SPARE_CONNECTIONS = 4
+DISK_FULL = (
+    "The disk of Pocketleaf's data directory is full, so nothing new is saved or indexed. Make room on it."
+)
 
 
 class Database:
@@ -41,11 +46,22 @@ class Database:
         with self.transaction() as connection:
             return connection.execute(sql, parameters).fetchall()
 
+    def note(self, sql: str, parameters: Parameters = ()) -> None:
+        """Make a write that is only bookkeeping, so that a full disk never stops the reading behind it."""
+        with suppress(NoSpace):
+            self.execute(sql, parameters)
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._write_lock, self.connection() as connection, connection:
-            connection.execute("BEGIN IMMEDIATE")
-            yield connection
+        try:
+            with self._write_lock, self.connection() as connection, connection:
+                connection.execute("BEGIN IMMEDIATE")
+                yield connection
+        except sqlite3.OperationalError as error:
+            # SQLite reports a full disk as an I/O error when it is the shared memory file that can't grow.
+            if error.sqlite_errorcode not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE):
+                raise
+            raise NoSpace(DISK_FULL) from None
 
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:

@@ -64,7 +64,11 @@ class Upgrades:
             self._monkeypatch.setattr(formats, "FORMATS", tuple(map(counting, listed)))
             self.catalog.readings.use_formats(formats.versions())
         observer = SourceObserver(
-            self._source, self.catalog, Grant(OWNER, self.names, self.names, self.state), 10**6
+            self._source,
+            self.catalog,
+            Grant(OWNER, self.names, self.names, self.state),
+            10**6,
+            self.catalog.readings.read_again,
         )
         reader = Reader(observer, self.catalog, None, LANES[0], lambda: None)
         for file in self.catalog.readings.unread(self.name, LANES[0], 100):

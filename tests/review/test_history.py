@@ -130,7 +130,7 @@ def test_pruning_spares_the_last_reviewed_version_and_what_an_undo_needs(tables)
         if number == 3:
             versions.mark_reviewed(location)
     write = FileWrite(location, versions.store(contents[5]), None)
-    decision = tables.decisions.add(OWNER, DecisionSummary("Forgotten", "", ["notes"]), UndoSteps([write]))
+    decision = tables.decisions.save(OWNER, DecisionSummary("Forgotten", "", ["notes"]), UndoSteps([write]))
 
     versions.prune(30_000)
     assert 10_000 < versions.bytes_used() <= 30_000

@@ -1,5 +1,11 @@
 """What is really on the disk, whatever Pocketleaf says."""
 
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
 
 def fill(folder, files):
     for path, data in files.items():
@@ -13,3 +19,16 @@ def on_disk(folder):
     return {
         name: path.read_bytes() for name, path in paths.items() if not name.startswith(".pocketleaf-trash/")
     }
+
+
+@contextmanager
+def small_disk(folder, size):
+    """A real disk over `folder`. Gives the command that runs a program on it, and its path from here."""
+    folder.mkdir(parents=True, exist_ok=True)
+    script = f'mount -t tmpfs -o size={size} none "$0" && echo mounted && cat'
+    command = ["sh", "-c", 'exec unshare -rm sh -c "$0" "$1"', script, folder]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        if not holder.stdout.readline():
+            pytest.skip("this system lets no test mount a disk of its own")
+        through = ["nsenter", "-t", str(holder.pid), "-U", "-m", "--preserve-credentials"]
+        yield through, Path(f"/proc/{holder.pid}/root{folder}")

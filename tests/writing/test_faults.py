@@ -1,12 +1,10 @@
 """Whatever breaks, every acknowledged write is there and no file is half written."""
 
 import os
-import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 
 import httpx2
 import pytest
@@ -15,7 +13,7 @@ from pocketleaf.backends.webdav.writer import WritableWebdavStore
 from pocketleaf.errors import Conflict, Offline
 from pocketleaf.library import writing
 from pocketleaf.library.writing import organising, temp_files
-from tests.support.disk import fill, on_disk
+from tests.support.disk import fill, on_disk, small_disk
 from tests.support.files import at
 from tests.support.server import eventually
 from tests.support.servers.kinds import OpenSsh, RcloneS3, RcloneWebdav, each
@@ -60,22 +58,15 @@ def test_the_server_is_killed_in_the_middle_of_writes(serve, root):
 
 
 @pytest.fixture
-def small_disk(root):
-    """A real disk of 1 MB, mounted only for one waiting process and reached through it."""
-    script = 'mount -t tmpfs -o size=1m none "$0" && echo mounted && cat'
-    command = ["sh", "-c", 'exec unshare -rm sh -c "$0" "$1"', script, root]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
-        if not holder.stdout.readline():
-            pytest.skip("this system lets no test mount a disk of its own")
-        yield holder.pid, Path(f"/proc/{holder.pid}/root{root}")
+def small_source(root):
+    with small_disk(root, "1m") as mounted:
+        yield mounted
 
 
-def test_the_disk_fills_up(serve, root, small_disk):
-    holder, disk = small_disk
+def test_the_disk_fills_up(serve, root, small_source):
+    through, disk = small_source
     fill(disk, {"plan.md": b"kept\n"})
-    app = serve(
-        root, "--writable", through=["nsenter", "-t", str(holder), "-U", "-m", "--preserve-credentials"]
-    )
+    app = serve(root, "--writable", through=through)
     current = {"If-Match": app.client.get("/raw/notes/plan.md").headers["etag"]}
 
     def put(name, content, headers):

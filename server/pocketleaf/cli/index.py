@@ -10,7 +10,7 @@ from tqdm import tqdm
 from pocketleaf import logs
 from pocketleaf.bootstrap import hold_library
 from pocketleaf.cli.arguments import settings_of
-from pocketleaf.errors import BadInput, Unreadable
+from pocketleaf.errors import BadInput, NoSpace, Unreadable
 from pocketleaf.library import data_dir
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
@@ -62,6 +62,8 @@ def _show_progress(library: Library) -> Status:
             bar.set_postfix_str(
                 f"{now.meaning.waiting:,} to embed" if now.meaning.waiting else "", refresh=False
             )
+            if now.problem:
+                raise NoSpace(now.problem)
             if now.settled:
                 return now
             if library.supervisor.failures >= MAX_WORKER_FAILURES:

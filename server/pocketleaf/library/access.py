@@ -7,7 +7,7 @@ from dataclasses import replace
 from pocketleaf.catalog import CatalogView
 from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.sources import SourceState
-from pocketleaf.errors import NotFound, Refused
+from pocketleaf.errors import NoSpace, NotFound, Refused
 from pocketleaf.library.core import FileChange, Library
 from pocketleaf.library.household.people import People
 from pocketleaf.library.household.sign_in import OwnAccount
@@ -151,7 +151,7 @@ class Access:
         """Have the worker read a file again. Meanwhile the catalog has `entries` and lacks `withdrawn`."""
         self.grant.require_right(location.source)
         readings, tree = self._library.catalog.readings, self.catalog.tree
-        with suppress(CatalogDamaged):
+        with suppress(CatalogDamaged, NoSpace):
             if file := tree.file(location):
                 readings.add(file, entries)
                 readings.withdraw(file, withdrawn)

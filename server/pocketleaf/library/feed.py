@@ -4,10 +4,12 @@ import math
 import posixpath
 import time
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from pocketleaf.catalog.timeline import AreaChanges, ChangeFilter, Position, Timeline
+from pocketleaf.errors import NoSpace
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Kind, Location, Page
@@ -83,7 +85,8 @@ def seen_before(access: Access, newest: float | None) -> float:
         return float(shown if now - visited > VISIT_GAP else line)
     if newest > shown or now - visited > VISIT_GAP:
         line = shown
-        preferences.set("feed", (line, max(newest, shown), now))
+        with suppress(NoSpace):
+            preferences.set("feed", (line, max(newest, shown), now))
     return float(line)
 
 

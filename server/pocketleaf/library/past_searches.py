@@ -1,6 +1,8 @@
 """A person's recent and saved searches are kept for all their devices."""
 
-from pocketleaf.errors import BadInput
+from contextlib import suppress
+
+from pocketleaf.errors import BadInput, NoSpace
 from pocketleaf.library.access import Access
 
 MAX_RECENT, MAX_SAVED, MAX_LENGTH = 8, 50, 500
@@ -20,7 +22,8 @@ def note(access: Access, text: str) -> None:
     text = normalise(text)
     if 0 < len(text) <= MAX_LENGTH:
         others = [one for one in recent(access) if not text.casefold().startswith(one.casefold())]
-        _set(access, _RECENT, [text, *others][:MAX_RECENT])
+        with suppress(NoSpace):
+            _set(access, _RECENT, [text, *others][:MAX_RECENT])
 
 
 def clear_recent(access: Access) -> None:

@@ -1,11 +1,16 @@
 """The status tells how the sources stand, and how far indexing has come."""
 
+import shutil
 import time
 from dataclasses import dataclass
 
 from pocketleaf.catalog.queues import SemanticState
 from pocketleaf.catalog.sources import SourceState
+from pocketleaf.database import DISK_FULL
 from pocketleaf.library.access import Access
+
+# With less, the next transaction is unlikely to fit.
+MIN_FREE_BYTES = 128 * 1024
 
 
 @dataclass(frozen=True)
@@ -16,10 +21,12 @@ class Status:
     # Files and entries that are found but not yet searchable.
     waiting: int
     meaning: SemanticState
+    # What keeps everything from being brought up to date.
+    problem: str | None
 
     @property
     def idle(self) -> bool:
-        return not self.scanning and not self.waiting
+        return not (self.scanning or self.waiting or self.problem)
 
     @property
     def settled(self) -> bool:
@@ -45,6 +52,7 @@ def status(access: Access) -> Status:
         scanning=any(map(access.is_scanning, sources)),
         waiting=queued + sum(source.unread for source in sources if source.online),
         meaning=progress.meaning() if access.settings.semantic else SemanticState(),
+        problem=DISK_FULL if shutil.disk_usage(access.settings.data_dir).free < MIN_FREE_BYTES else None,
     )
 
 

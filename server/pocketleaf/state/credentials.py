@@ -56,7 +56,7 @@ class Credentials(Table):
         if not found:
             return None
         if purpose is CredentialKind.SESSION and now - found[0]["used"] > _NOTE_USE_AFTER:
-            self._database.execute(
+            self._database.note(
                 "UPDATE credentials SET expires = expires + :now - used, used = :now WHERE digest = :digest",
                 {"now": now, "digest": digest(secret)},
             )

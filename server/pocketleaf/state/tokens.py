@@ -74,7 +74,7 @@ def use_token(database: Database, secret: str) -> Token | None:
         return None
     token, now = _token(found[0]), time.time()
     if now - (token.used or 0) > _NOTE_USE_AFTER:
-        database.execute("UPDATE tokens SET used = ? WHERE id = ?", (now, token.id))
+        database.note("UPDATE tokens SET used = ? WHERE id = ?", (now, token.id))
     return token
 
 

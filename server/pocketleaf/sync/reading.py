@@ -14,7 +14,7 @@ from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.readings import ReadResult
 from pocketleaf.catalog.tree import FileState
 from pocketleaf.content.file import MAX_TEXT_BYTES
-from pocketleaf.errors import NotFound, Offline, Refused, Unreadable
+from pocketleaf.errors import NoSpace, NotFound, Offline, Refused, Unreadable
 from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.memory.review.observe import FileObservation, SourceObserver
 from pocketleaf.model import Entry
@@ -83,7 +83,7 @@ class Reader:
         except Unreadable as error:
             # It may be half written, so what was read from it before stays.
             self._readings.add(file, [], ReadResult(file.format, None, [str(error)]))
-        except CatalogDamaged:
+        except (CatalogDamaged, NoSpace):
             raise
         except Exception as error:  # noqa: BLE001
             log.warning("%r could not be read: %s", str(file.location), type(error).__name__)

@@ -13,6 +13,7 @@ from pocketleaf.backends import open_source, remove_stale_copies
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.database import Database
+from pocketleaf.errors import NoSpace
 from pocketleaf.library.supervisor import CATALOG_DAMAGED
 from pocketleaf.memory.review.observe import SourceObserver
 from pocketleaf.model import SourceSet
@@ -44,7 +45,10 @@ class Worker:
         state = Database(settings.data_dir / "state.db", durable=False)
         self._records, grant = SourceRecords(state), Grant(OWNER, names, names, state)
         observers = [
-            SourceObserver(source, self._catalog, grant, settings.history_bytes) for source in sources
+            SourceObserver(
+                source, self._catalog, grant, settings.history_bytes, self._catalog.readings.read_again
+            )
+            for source in sources
         ]
         self._scanners: dict[str, Scanner] = {
             each.source.name: self._follow(each, tickets[each.source.name]) for each in observers
@@ -103,5 +107,8 @@ def _die(error: BaseException | None) -> None:
     """End the worker so that it is started again. With a dead thread it would look alive and do nothing."""
     if isinstance(error, CatalogDamaged):
         os._exit(CATALOG_DAMAGED)
-    log.error("The worker failed", exc_info=error)
+    if isinstance(error, NoSpace):
+        log.error("%s", error)
+    else:
+        log.error("The worker failed", exc_info=error)
     os._exit(1)

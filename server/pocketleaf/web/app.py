@@ -15,6 +15,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.library.household.guests import ShareLinks
 from pocketleaf.library.writing import temp_files
+from pocketleaf.memory.review import undo
 from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.web import errors
 from pocketleaf.web.middleware import Forwarded, under_base_path, with_compression, with_safety_headers
@@ -51,4 +52,5 @@ async def _lifespan(library: Library, app: Starlette) -> AsyncIterator[None]:
     access = Access.unrestricted(library)
     for name in access.writable:
         run_in_background(partial(temp_files.sweep, access, name))
+    run_in_background(partial(undo.take_back, access, undo.unfinished_decisions(access)))
     yield

@@ -3,9 +3,11 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from pocketleaf.database import marks
+from pocketleaf.errors import NoSpace
 from pocketleaf.facts import SuccessCount
 from pocketleaf.model import Entry
 from pocketleaf.state.grant import GrantedTable
@@ -28,7 +30,7 @@ class RecallLog(GrantedTable):
     ) -> None:
         """Record the digests of the statements that an agent was given, by entry."""
         now, conversation, by_hook = time.time(), hook_conversation or "", hook_conversation is not None
-        with self._database.transaction() as connection:
+        with suppress(NoSpace), self._database.transaction() as connection:
             connection.execute("DELETE FROM recalls WHERE time < ?", (now - KEPT_DAYS * 24 * 3600,))
             connection.executemany(
                 "INSERT INTO recalls VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -47,7 +49,7 @@ class RecallLog(GrantedTable):
         return frozenset(digest for row in found for digest in row[0].split())
 
     def reset_conversation(self, conversation: str) -> None:
-        self._database.execute(
+        self._database.note(
             """UPDATE recalls SET conversation = ''
                WHERE conversation = ? AND conversation != '' AND account = ?""",
             (conversation, self._account.id),

@@ -1,5 +1,7 @@
 """Undoing takes a decision back, and leaves what agents have written since."""
 
+import logging
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pocketleaf.content.editable import Editable
@@ -7,7 +9,7 @@ from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.comparing import edits_between, steps_between
 from pocketleaf.content.revisions.edits import apply_edits
 from pocketleaf.content.revisions.statements import split
-from pocketleaf.errors import Conflict, NotFound
+from pocketleaf.errors import Conflict, NotFound, PocketleafError
 from pocketleaf.formats.format import NotRewritable, Rewriter
 from pocketleaf.formats.rewriting.text import revise_text
 from pocketleaf.library import writing
@@ -21,20 +23,50 @@ from pocketleaf.memory.review.tables import ReviewStore
 from pocketleaf.memory.review.tables.decisions import UNDO_DAYS, Decision, FileWrite, ReviewChange
 from pocketleaf.memory.review.tracked import TrackedEntry
 from pocketleaf.model import Entry, Location
+from pocketleaf.state.trash import Trash
+
+log = logging.getLogger(__name__)
 
 
 def undo_decision(access: Access, number: int) -> list[str]:
     """Undo a decision, and return the ids of the entries that it was about."""
     access.grant.require_review()
-    reviews = ReviewStore(access.grant)
-    made = _find(access, number)
+    if not (made := queue.decision(access, number)):
+        raise _gone()
+    return _undo(access, made)
+
+
+def unfinished_decisions(access: Access) -> list[Decision]:
+    """Return the decisions that a crash or a full disk broke off. Ask before any new one can begin."""
+    with ReviewStore(access.grant).read() as tables:
+        return tables.decisions.unfinished()
+
+
+def take_back(access: Access, decisions: Sequence[Decision]) -> None:
+    """Undo unfinished decisions. One whose source is away is left for the next start."""
+    for decision in decisions:
+        try:
+            _undo(access, decision)
+        except Conflict:
+            # The file has moved on, so the person has to judge. The decision stays in their list.
+            with ReviewStore(access.grant).write() as tables:
+                tables.decisions.mark_finished(decision)
+        except PocketleafError as error:
+            log.warning("An unfinished decision could not be taken back: %s", error)
+
+
+def _undo(access: Access, made: Decision) -> list[str]:
+    reviews, number = ReviewStore(access.grant), made.id
     for source in made.summary.sources:
         require_right(access, access.readable.stored(source, ""))
     with reviews.read() as tables:
         steps = tables.decisions.steps(made)
         files = [each.entry.location for each in tables.entries.get(list(steps.reviews)).values()]
     with lock_files(access, [*files, *(write.location for write in steps.writes)]):
-        _find(access, number)  # Another undo of it may have come first.
+        with reviews.read() as tables:
+            # Another undo of it may have come first, or the decision itself may have gone on.
+            if tables.decisions.steps(made) != steps or not (steps.writes or steps.reviews):
+                raise _gone()
         for location in {write.location for write in steps.writes}:
             writes.observe_file(access, location)
         with reviews.read() as tables:
@@ -44,6 +76,8 @@ def undo_decision(access: Access, number: int) -> list[str]:
         with reviews.write() as tables:
             restored = [
                 _as_before(tracked, current.get(tracked.id, tracked), steps.reviews[tracked.id])
+                if made.finished
+                else replace(tracked, review=steps.reviews[tracked.id].before)
                 for tracked in tables.entries.get(list(steps.reviews)).values()
             ]
             for tracked in restored:
@@ -58,10 +92,8 @@ def undo_decision(access: Access, number: int) -> list[str]:
     return list(steps.reviews)
 
 
-def _find(access: Access, number: int) -> Decision:
-    if not (made := queue.decision(access, number)):
-        raise NotFound(f"This decision has been undone already, or is more than {UNDO_DAYS} days old.")
-    return made
+def _gone() -> NotFound:
+    return NotFound(f"This decision has been undone already, or is more than {UNDO_DAYS} days old.")
 
 
 def _as_before(tracked: TrackedEntry, current: TrackedEntry, change: ReviewChange) -> TrackedEntry:
@@ -105,15 +137,16 @@ def _reverse(access: Access, write: FileWrite) -> None:
         raise _overtaken(location)
     elif file and after is not None:
         writing.move_to_trash(access, location, replacing=version_tag(file.node))
-    elif not file and write.trashed:
+    elif not file and write.trashed is not None:
         _bring_back(access, write.trashed, location, before)
     elif not file and before is not None:
         raise _overtaken(location)
 
 
 def _bring_back(access: Access, trashed: str, location: Location, data: bytes | None) -> None:
+    newest = (item.id for item in Trash(access.grant).newest() if item.location == location)
     try:
-        writing.restore(access, trashed)
+        writing.restore(access, trashed or next(newest, ""))
     except NotFound:
         if data is None:
             raise

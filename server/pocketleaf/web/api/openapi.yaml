@@ -298,6 +298,7 @@ components:
             properties:
               idle: {type: boolean, description: "Every source was tried, and all that was found is searchable."}
               waiting: {type: integer}
+              error: {type: [string, "null"], description: "Set while the data directory's disk is full."}
               sources:
                 type: array
                 items:

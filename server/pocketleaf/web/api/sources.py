@@ -28,7 +28,12 @@ def get_status(visit: Visit) -> Response:
         }
         for source in current.sources
     ]
-    answer = {"idle": current.settled, "waiting": current.waiting, "sources": sources}
+    answer: dict[str, object] = {
+        "idle": current.settled,
+        "waiting": current.waiting,
+        "error": current.problem,
+        "sources": sources,
+    }
     if visit.site.settings.semantic:
         answer["semantic"] = {"waiting": current.meaning.waiting, "error": current.meaning.problem}
     return JSONResponse(answer)

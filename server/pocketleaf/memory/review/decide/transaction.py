@@ -1,8 +1,8 @@
 """A transaction carries a decision out, in the file where it can, and records how to undo it."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 
 from pocketleaf.content.editable import Editable
@@ -10,7 +10,7 @@ from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.changes import TextChange
 from pocketleaf.content.revisions.edits import Edit
 from pocketleaf.content.revisions.statements import Shape
-from pocketleaf.errors import Refused, Unreadable
+from pocketleaf.errors import NoSpace, Offline, Refused, Unreadable
 from pocketleaf.formats.format import NotRewritable, Rewriter
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
@@ -39,7 +39,7 @@ class DecisionTransaction:
         self.summary = DecisionSummary(action, title, ())
         self._reviews = ReviewStore(access.grant)
         self._before: dict[str, TrackedEntry | None] = {}
-        self._writes: list[tuple[Location, bytes | None, bytes | None, str | None]] = []
+        self._writes: list[FileWrite] = []
         self._decision: Decision | None = None
 
     @property
@@ -70,6 +70,8 @@ class DecisionTransaction:
             for location in {each.entry.location for each in found}:
                 if tables.entries.is_fully_reviewed(location):
                     tables.versions.mark_reviewed(location)
+            decision = self._save(tables, self._before, self._writes)
+        self._decision = decision
 
     def record(self, tracked: TrackedEntry, event: ReviewEvent) -> None:
         """Move the entry to its next state. Its diff summary goes, as that may show the refused words."""
@@ -148,36 +150,54 @@ class DecisionTransaction:
         self.update([tracked], lambda now: replace(now, review=tracked.with_accepted_copy().review))
 
     def write(self, location: Location, change: Callable[[Editable], bytes]) -> None:
-        with self._recording_changes(location):
-            self._writes.append((location, *writing.rewrite(self.access, location, change), None))
+        with self._writing(location) as record:
+
+            def recorded(now: Editable) -> bytes:
+                record(now.data, data := change(now))
+                return data
+
+            writing.rewrite(self.access, location, recorded)
 
     def create(self, location: Location, data: bytes) -> None:
-        with self._recording_changes(location):
+        with self._writing(location) as record:
+            record(None, data)
             writing.write(self.access, location, data, replacing=None)
-            self._writes.append((location, None, data, None))
 
     def close(self) -> None:
         """Record what was done, even if that is only a part."""
         with self._reviews.write() as tables:
             now = tables.entries.get(list(self._before))
-            reviews = {
-                each: ReviewChange(_review_of(self._before[each]), _review_of(now[each])) for each in now
-            }
-            writes = [
-                FileWrite(location, _stored(tables, before), _stored(tables, after), trashed)
-                for location, before, after, trashed in self._writes
-            ]
-            places = [*(each.entry.location for each in now.values()), *(each.location for each in writes)]
-            summary = replace(self.summary, sources=sorted({place.source.id for place in places}))
-            steps = UndoSteps(writes, reviews)
             # Twice as long as an undo may need them.
             tables.entries.drop_gone(time.time() - 2 * UNDO_DAYS * 86400)
-            self._decision = tables.decisions.add(self.access.account, summary, steps)
-        publish(self.access, [each for each in now.values() if _changes_amendments(reviews[each.id])])
+            self._decision = self._save(tables, self._before, self._writes, finished=True)
+        publish(
+            self.access, [each for each in now.values() if _changes_amendments(self._before[each.id], each)]
+        )
 
-    @property
-    def has_begun(self) -> bool:
-        return bool(self._before or self._writes)
+    def abandon(self) -> None:
+        """End a decision that failed. What it did can be undone, and if it did nothing no record stays."""
+        if self._before or self._writes:
+            self.close()
+        elif self._decision:
+            with self._reviews.write() as tables:
+                tables.decisions.remove(self._decision.id)
+
+    def _save(
+        self,
+        tables: ReviewTables,
+        before: Mapping[str, TrackedEntry | None],
+        writes: Sequence[FileWrite],
+        *,
+        finished: bool = False,
+    ) -> Decision:
+        now = tables.entries.get(list(before))
+        reviews = {each: ReviewChange(_review_of(before[each]), _review_of(now[each])) for each in now}
+        places = [*(each.entry.location for each in now.values()), *(each.location for each in writes)]
+        summary = replace(self.summary, sources=sorted({place.source.id for place in places}))
+        number = self._decision.id if self._decision else None
+        return tables.decisions.save(
+            self.access.account, summary, UndoSteps(writes, reviews), number, finished=finished
+        )
 
     def _rewrite(self, tracked: TrackedEntry, change: Callable[[Rewriter, str, Entry], str]) -> bool:
         """Change the entry in its file. Return False if the file has to stay as it is."""
@@ -210,9 +230,10 @@ class DecisionTransaction:
             e.text for e in rewrites.entries_of(self.access, location, data).values()
         ):
             raise queue.outdated(tracked)
-        with self._recording_changes(location):
+        with self._writing(location) as record:
+            record(data, None)
             trashed = writing.move_to_trash(self.access, location, replacing=version_tag(file.node))
-            self._writes.append((location, data, None, trashed.id))
+        self._writes[-1] = replace(self._writes[-1], trashed=trashed.id)
         return True
 
     def _shares_its_file(self, tracked: TrackedEntry) -> bool:
@@ -228,18 +249,32 @@ class DecisionTransaction:
         self.summary = replace(self.summary, unwritten=self.summary.unwritten or why)
 
     @contextmanager
-    def _recording_changes(self, location: Location) -> Iterator[None]:
-        """Surround a write, and note which of the file's entries it changed or gave another id."""
+    def _writing(self, location: Location) -> Iterator[Callable[[bytes | None, bytes | None], None]]:
+        """Surround a write. The function that this gives has to record the old and new bytes beforehand."""
         require_right(self.access, location)
         with self._reviews.read() as tables:
             before = {each.id: each for each in tables.entries.within(location)}
-        yield
+        planned: list[FileWrite] = []
+
+        def record(old: bytes | None, new: bytes | None) -> None:
+            with self._reviews.write() as tables:
+                trashed = "" if new is None else None
+                planned[:] = [FileWrite(location, _stored(tables, old), _stored(tables, new), trashed)]
+                # Which of the file's entries the write will change is not known yet, so all are recorded.
+                decision = self._save(tables, {**before, **self._before}, [*self._writes, *planned])
+            self._decision = decision
+
+        try:
+            yield record
+        except Offline:
+            # Only the reply may have been lost. Undoing a write that never happened does nothing.
+            self._writes += planned
+            raise
+        self._writes += planned
         with self._reviews.read() as tables:
             for each in tables.entries.within(location):
-                if (old := before.get(each.id)) is None or (old.digest, old.review) != (
-                    each.digest,
-                    each.review,
-                ):
+                old = before.get(each.id)
+                if not old or (old.digest, old.review) != (each.digest, each.review):
                     self._before.setdefault(each.id, old)
 
 
@@ -253,8 +288,9 @@ def open_transaction(
         try:
             yield transaction
         except BaseException:
-            if transaction.has_begun:
-                transaction.close()
+            # Without room even for that, it stays unfinished, and is taken back at the next start.
+            with suppress(NoSpace):
+                transaction.abandon()
             raise
         transaction.close()
 
@@ -287,6 +323,6 @@ def _review_of(tracked: TrackedEntry | None) -> Review:
     return tracked.with_accepted_copy().review if tracked else Review(known=False, accepted=[])
 
 
-def _changes_amendments(change: ReviewChange) -> bool:
-    before, after = change.before, change.after
+def _changes_amendments(old: TrackedEntry | None, new: TrackedEntry) -> bool:
+    before, after = old.review if old else Review(), new.review
     return (before.forgotten, list(before.amendments)) != (after.forgotten, list(after.amendments))

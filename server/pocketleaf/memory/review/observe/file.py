@@ -30,7 +30,8 @@ class FileObservation:
         self._ids: set[str] = set()
         self._data: bytes | None = None
         self._complete: bool | None = None
-        self._gets_versions = self._arrivals = False
+        self._gets_versions = False
+        self._arrivals: list[str] = []
         with observer.reviews.read() as tables:
             self._versioned_file = tables.versions.file(file.location)
             self._latest = tables.versions.latest(self._versioned_file.id) if self._versioned_file else None
@@ -62,7 +63,7 @@ class FileObservation:
                 now = updates.seen(before, replace(entry, changed=self._changed), needs_review=needs_review)
                 if counts and now is not before:
                     tables.entries.put(now)
-                    self._arrivals = self._arrivals or not now.review.known
+                    self._arrivals += [] if now.review.known else [entry.id]
                 decided += filter(None, [apply_amendments(replace(now, entry=entry))])
         self.withheld = self.withheld or len(decided) < len(found)
         return decided
@@ -74,9 +75,11 @@ class FileObservation:
         with self._observer.reviews.write() as tables:
             if self._overtaken(tables):
                 return
-            if self._observer.mark_missing(tables, location, but=self._ids) or self._arrivals:
-                updates.match_renames(tables.entries, location.source)
+            gone = self._observer.mark_missing(tables, location, but=self._ids)
             self._observer.save_version(tables, location, data, self._changed)
+            amended = updates.match_renames(tables, [*gone, *self._arrivals])
+        for each in amended:
+            self._observer.reread(each)
 
     def _as_original(self, found: Sequence[Entry], original: Location) -> list[Entry]:
         ids = [entry_id(original, entry.key) for entry in found]

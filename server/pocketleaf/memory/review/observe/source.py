@@ -1,7 +1,7 @@
 """A `SourceObserver` records a source's baseline, its deleted files and its files' versions."""
 
 import time
-from collections.abc import Set
+from collections.abc import Callable, Set
 from hashlib import sha256
 
 from pocketleaf.catalog import CatalogView
@@ -22,9 +22,17 @@ from pocketleaf.storage.source import Source
 
 
 class SourceObserver:
-    """`budget` is the number of bytes that the versions of all sources may take."""
+    """`budget` is the space that the versions of all sources may take. `reread` queues a file."""
 
-    def __init__(self, source: Source, catalog: CatalogView, grant: Grant, budget: int) -> None:
+    def __init__(
+        self,
+        source: Source,
+        catalog: CatalogView,
+        grant: Grant,
+        budget: int,
+        reread: Callable[[Location], None],
+    ) -> None:
+        self.reread = reread
         self.source = source
         self.reviews = ReviewStore(grant)
         self._catalog = catalog
@@ -73,23 +81,26 @@ class SourceObserver:
             return
         if len(deleted) > 1 and not self.source.store.list(""):
             return  # A disk that is not mounted, which a new catalog can't tell.
+        gone: list[str] = []
         with self.reviews.write() as tables:
             for location in deleted:
                 followed = tables.versions.file(location)
                 if followed and followed.present and not followed.written_since(began):
-                    self.mark_missing(tables, location)
+                    gone += self.mark_missing(tables, location)
                     self.save_deletion(tables, location)
-            updates.match_renames(tables.entries, name)
+            amended = updates.match_renames(tables, gone)
+        for location in amended:
+            self.reread(location)
 
-    def mark_missing(self, tables: ReviewTables, file: Location, but: Set[str] = frozenset()) -> bool:
-        """Mark a file's entries as gone, and tell whether it had any. Those never accepted are dropped."""
+    def mark_missing(self, tables: ReviewTables, file: Location, but: Set[str] = frozenset()) -> set[str]:
+        """Mark a file's entries as gone, and return their ids. Those never accepted are dropped."""
         missing = tables.entries.ids_in(file) - but
         for tracked in tables.entries.get(list(missing)).values():
             if tracked.review.known and self._baseline:
                 tables.entries.put(updates.gone(tracked))
             else:
                 tables.entries.drop([tracked.id])
-        return bool(missing)
+        return missing
 
     def save_version(
         self,

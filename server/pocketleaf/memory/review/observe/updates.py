@@ -1,20 +1,21 @@
 """These functions work out what becomes of a tracked entry when it is read again, or is gone."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from pocketleaf.content.revisions.comparing import edits_between, similarity
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.memory.review.states import ReviewEvent
-from pocketleaf.memory.review.tables.entries import EntryTable
+from pocketleaf.memory.review.tables import ReviewTables
 from pocketleaf.memory.review.tracked import Review, TrackedEntry
-from pocketleaf.model import Entry, Verdict
+from pocketleaf.model import Entry, Location, Verdict
 
 # The share of words from which a record that came is taken for one that went.
 SAME_RECORD = 0.6
 
-_MAX_MATCHED = 60
+_MAX_COMPARED = 60
 
 
 def seen(before: TrackedEntry | None, entry: Entry, *, needs_review: bool) -> TrackedEntry:
@@ -58,17 +59,36 @@ def written(before: TrackedEntry | None, entry: Entry) -> TrackedEntry:
     return after.after(ReviewEvent.CREATE)
 
 
-def match_renames(entries: EntryTable, source: str) -> None:
-    """Pair entries that went with entries that came, as after a rename or the rewriting of a record."""
-    departures = entries.added_or_removed(source, _MAX_MATCHED, present=False)
-    arrivals = entries.added_or_removed(source, _MAX_MATCHED, present=True) if departures else []
-    for old in (each for each in departures if not each.review.amendments):
-        new = max(arrivals, key=lambda each: _match_score(old, each), default=None)
-        if new and _match_score(old, new) >= SAME_RECORD:
-            arrivals.remove(new)
-            entries.drop([old.id])
-            diff_summary = DiffSummary.of(edits_between(old.accepted, new.statements))
-            entries.put(replace(new, review=old.review, diff_summary=diff_summary))
+def match_renames(tables: ReviewTables, ids: Iterable[str]) -> set[Location]:
+    """Pair each entry that has just come or gone with one that went or came, as after a move or a rewrite.
+
+    Return the files whose entries have gained amendments by that, and so have to be read again.
+    """
+    amended = set()
+    for each in ids:
+        one = tables.entries.get([each]).get(each)
+        if not one or one.present == one.review.known:
+            continue
+        pairs = [
+            (other, one) if one.present else (one, other)
+            for other in tables.entries.counterparts(one, _MAX_COMPARED)
+        ]
+        # Of several with the same text, the one with the same name is the likeliest.
+        best = max(pairs, key=lambda pair: (_match_score(*pair), _same_name(*pair)), default=None)
+        if not best or _match_score(*best) < SAME_RECORD:
+            continue
+        old, new = best
+        diff_summary = DiffSummary.of(edits_between(old.accepted, new.statements))
+        tables.entries.succeed(old.id, replace(new, review=old.review, diff_summary=diff_summary))
+        if old.entry.location != new.entry.location:
+            tables.versions.join(old.entry.location, new.entry.location)
+        if old.review.is_amended:
+            amended.add(new.entry.location)
+    return amended
+
+
+def _same_name(old: TrackedEntry, new: TrackedEntry) -> bool:
+    return (old.entry.location.name, old.entry.key) == (new.entry.location.name, new.entry.key)
 
 
 def _match_score(old: TrackedEntry, new: TrackedEntry) -> float:
@@ -84,8 +104,9 @@ def _match_score(old: TrackedEntry, new: TrackedEntry) -> float:
         # A title may come from the file's name, and what the person confirmed was the old one.
         retitled = first.title != second.title and old.review.verdict is not Verdict.UNREVIEWED
         return float(old.text == new.text and not retitled)
-    # A record that has an id of its own is not another one, however alike they are.
-    return 0 if _has_id(first) else similarity(old.text, new.text)
+    # A record that has an id of its own is not another one, however alike they are. Amendments fit only the
+    # words that they were made for.
+    return 0 if _has_id(first) or old.review.amendments else similarity(old.text, new.text)
 
 
 def _has_id(entry: Entry) -> bool:

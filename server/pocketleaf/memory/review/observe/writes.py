@@ -28,7 +28,9 @@ log = logging.getLogger(__name__)
 
 
 def observer_of(access: Access, source: str) -> SourceObserver:
-    return SourceObserver(access.source(source), access.catalog, access.grant, access.settings.history_bytes)
+    return SourceObserver(
+        access.source(source), access.catalog, access.grant, access.settings.history_bytes, access.reread
+    )
 
 
 def file_with_content(access: Access, location: Location, data: bytes, modified: float | None = None) -> File:

@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pocketleaf.errors import NoSpace
 from pocketleaf.memory.review.tables.baselines import BaselineTable
 from pocketleaf.memory.review.tables.changes import ChangeTable
 from pocketleaf.memory.review.tables.decisions import DecisionTable
@@ -33,12 +32,5 @@ class ReviewStore(GrantedTable):
 
     @contextmanager
     def write(self) -> Iterator[ReviewTables]:
-        try:
-            with self._database.transaction() as connection:
-                yield ReviewTables(connection, self._grant.may_write)
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_FULL:
-                raise
-            raise NoSpace(
-                "The disk of the data directory is full, so no version or decision can be kept."
-            ) from None
+        with self._database.transaction() as connection:
+            yield ReviewTables(connection, self._grant.may_write)

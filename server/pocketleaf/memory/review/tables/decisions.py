@@ -21,6 +21,7 @@ class FileWrite:
     # The digests of its contents; None where there was no file.
     before: str | None
     after: str | None
+    # The id in the trash. It is empty until the file is there.
     trashed: str | None = None
 
 
@@ -42,6 +43,8 @@ class Decision:
     id: int
     time: float
     summary: DecisionSummary
+    # False while it is being carried out, and if that broke off.
+    finished: bool = True
 
 
 @dataclass(frozen=True)
@@ -63,27 +66,40 @@ class DecisionTable:
         self._run = connection.execute
         self._versions = VersionTable(connection, sources)
 
-    def add(self, account: Account, summary: DecisionSummary, steps: UndoSteps) -> Decision:
-        """Record a decision. The contents that its steps name have to be stored already."""
+    def save(
+        self,
+        account: Account,
+        summary: DecisionSummary,
+        steps: UndoSteps,
+        number: int | None = None,
+        *,
+        finished: bool = True,
+    ) -> Decision:
+        """Record a decision, or bring the one with this number up to date. Its contents have to be stored."""
         now = time.time()
         (number,) = self._run(
-            "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?) RETURNING id",
-            (account.id, now, dumps(summary), zlib.compress(dumps(steps).encode())),
+            """INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+               SET (summary, steps, finished) = (excluded.summary, excluded.steps, excluded.finished)
+               RETURNING id""",
+            (number, account.id, now, dumps(summary), zlib.compress(dumps(steps).encode()), finished),
         ).fetchone()
         for content in {side for each in steps.writes for side in (each.before, each.after) if side}:
-            self._run("INSERT INTO undo_contents VALUES (?, ?)", (number, content))
+            self._run("INSERT OR IGNORE INTO undo_contents VALUES (?, ?)", (number, content))
         for (expired,) in self._run("SELECT id FROM decisions WHERE time < ?", (_oldest(),)).fetchall():
             self.remove(expired)
-        return Decision(number, now, summary)
+        return Decision(number, now, summary, finished)
 
     def latest(self, account: Account, limit: int, up_to: int | None = None) -> list[Decision]:
-        found = self._run(
-            """SELECT id, time, summary FROM decisions WHERE account = ? AND time >= ?
-               AND id <= coalesce(?, id) ORDER BY id DESC LIMIT ?""",
+        return self._select(
+            "account = ? AND time >= ? AND id <= coalesce(?, id) ORDER BY id DESC LIMIT ?",
             (account.id, _oldest(), up_to, limit),
         )
-        made = (Decision(number, when, loads(DecisionSummary, summary)) for number, when, summary in found)
-        return [each for each in made if all(map(self._sources.with_id, each.summary.sources))]
+
+    def unfinished(self) -> list[Decision]:
+        return self._select("NOT finished ORDER BY id DESC", ())
+
+    def mark_finished(self, decision: Decision) -> None:
+        self._run("UPDATE decisions SET finished = TRUE WHERE id = ?", (decision.id,))
 
     def steps(self, decision: Decision) -> UndoSteps:
         row = self._run("SELECT steps FROM decisions WHERE id = ?", (decision.id,)).fetchone()
@@ -100,6 +116,14 @@ class DecisionTable:
         ).fetchall()
         self._run("DELETE FROM decisions WHERE id = ?", (number,))
         self._versions.release(row[0] for row in held)
+
+    def _select(self, clauses: str, values: Sequence[object]) -> list[Decision]:
+        found = self._run(f"SELECT id, time, summary, finished FROM decisions WHERE {clauses}", values)
+        made = (
+            Decision(number, when, loads(DecisionSummary, summary), bool(done))
+            for number, when, summary, done in found
+        )
+        return [each for each in made if all(map(self._sources.with_id, each.summary.sources))]
 
 
 def _oldest() -> float:

@@ -82,10 +82,18 @@ class EntryTable:
             (*self._sources, limit),
         )
 
-    def added_or_removed(self, source: str, limit: int, *, present: bool) -> list[TrackedEntry]:
-        """Return the newest entries that wait as a whole: those that came, or those that went."""
-        waits = "id IN (SELECT entry FROM changes WHERE whole) AND +source = ? AND +present = ?"
-        return self._select(f"{waits} ORDER BY changed DESC LIMIT ?", (source, present, limit))
+    def counterparts(self, tracked: TrackedEntry, limit: int) -> list[TrackedEntry]:
+        """Return entries that came if this one went, or the reverse: with its text, or else in its file."""
+        place = tracked.entry.location
+        opposite = "present = ?1 AND coalesce(json_extract(review, '$.known'), TRUE) != ?1 AND source = ?2"
+        text = "json_extract(entry, '$.text')"
+        same_text = f"substr({text}, -64) = substr(?3, -64) AND {text} = ?3"
+        values = (not tracked.present, place.source)
+        return self._select(
+            f"{opposite} AND {same_text} LIMIT ?4", (*values, tracked.text, limit)
+        ) or self._select(
+            f"{opposite} AND path = ?3 ORDER BY changed DESC LIMIT ?4", (*values, place.path, limit)
+        )
 
     def put(self, tracked: TrackedEntry) -> None:
         if not tracked.changes and tracked.review.accepted is not None and tracked.present:
@@ -136,8 +144,17 @@ class EntryTable:
     def move(self, moved: Iterable[TrackedEntry], old: Location, new: Location) -> None:
         for tracked in moved:
             location = Location(new.source, new.path + tracked.entry.location.path[len(old.path) :])
-            self.drop([tracked.id])
-            self.put(replace(tracked, entry=replace(tracked.entry, location=location)))
+            self.succeed(tracked.id, replace(tracked, entry=replace(tracked.entry, location=location)))
+
+    def succeed(self, old_id: str, successor: TrackedEntry) -> None:
+        """Store an entry in place of the one that it used to be. A trigger carries recall's records over."""
+        self.drop([successor.id] if successor.id != old_id else [])
+        self._connection.execute("DELETE FROM changes WHERE entry = ?", (old_id,))
+        source = successor.entry.location.source
+        self._connection.execute(
+            "UPDATE tracked SET id = ?, source = ? WHERE id = ?", (successor.id, source, old_id)
+        )
+        self.put(successor)
 
     def _select(self, condition: str, values: Sequence[object]) -> list[TrackedEntry]:
         rows = self._connection.execute(f"SELECT * FROM tracked WHERE {condition}", values)

@@ -12,14 +12,15 @@ from pocketleaf.memory.review.tables.entries import within
 from pocketleaf.model import Location, SourceName, SourceSet
 from pocketleaf.serialization import dumps, loads
 
-# So that one busy file does not push out the history of all others.
 MAX_PER_FILE = 100
 
 _PRUNED_AT_ONCE = 20
-# Well below the budget, as the search for what to prune is too slow to run for every file.
+# Well below the budget, as the search for files to drop is too slow to run at every save.
 _PRUNED_TO = 0.9
 _SPARE = """id NOT IN (SELECT reviewed FROM versioned_files WHERE reviewed IS NOT NULL)
             AND NOT EXISTS (SELECT 1 FROM undo_contents WHERE undo_contents.content = versions.content)"""
+_OLDER = """content IS NOT NULL AND EXISTS (SELECT 1 FROM versions AS later WHERE later.file = versions.file
+                                            AND later.id > versions.id AND later.content IS NOT NULL)"""
 
 
 @dataclass(frozen=True)
@@ -125,9 +126,8 @@ class VersionTable:
                 diff_summary and dumps(diff_summary),
             ),
         )
-        oldest = "SELECT id FROM versions WHERE file = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
-        if self._run(oldest, (file, MAX_PER_FILE)).fetchone():
-            self._remove(f"id IN ({oldest}) AND {_SPARE}", (file, MAX_PER_FILE))
+        if (excess := self.count(file) - MAX_PER_FILE) > 0:
+            self._thin_out(file, excess)
 
     def credit(self, version: Version, author: str) -> None:
         self._run("UPDATE versions SET author = ? WHERE id = ?", (author, version.id))
@@ -155,20 +155,42 @@ class VersionTable:
                 (target.source, target.path, time.time(), old.source, path),
             )
 
+    def join(self, old: Location, new: Location) -> None:
+        """Give a file that turns out to have been moved the history of its old name, without the deletion."""
+        before, after = self.file(old), self.file(new)
+        if not before or before.present:
+            return
+        history = self.of(before.id, 2)
+        if history and not history[0].content:
+            self._remove("id = ?", (history.pop(0).id,))
+        if after:
+            if history and (first := self.of(after.id)[-1:]) and first[0].content == history[0].content:
+                self._remove("id = ?", (first[0].id,))
+            self._run("UPDATE versions SET file = ? WHERE file = ?", (before.id, after.id))
+            self._run("DELETE FROM versioned_files WHERE id = ?", (after.id,))
+        self._run("UPDATE versioned_files SET path = ?, present = TRUE WHERE id = ?", (new.path, before.id))
+
     def bytes_used(self) -> int:
         return int(self._run("SELECT bytes FROM contents_size").fetchone()[0])
 
     def prune(self, budget: int) -> None:
-        """Delete the oldest versions until the rest fit. A file's newest goes last, to undo a deletion."""
-        if self.bytes_used() <= budget:
+        """Fit the budget. The busiest file's history is thinned first, and files' newest versions go last."""
+        while self.bytes_used() > budget:
+            busiest = self._run(
+                f"""SELECT file, count(*) FROM versions JOIN contents ON digest = content
+                    WHERE {_OLDER} AND {_SPARE}
+                    GROUP BY file ORDER BY sum(length(compressed)) * count(*) DESC LIMIT 1"""
+            ).fetchone()
+            if not busiest:
+                break
+            self._thin_out(busiest[0], busiest[1] // 4 + 1)
+        else:
             return
-        newest = """NOT EXISTS (SELECT 1 FROM versions AS later WHERE later.file = versions.file
-                                AND later.id > versions.id AND later.content IS NOT NULL)"""
-        for condition in (f"NOT {newest}", "TRUE"):
-            spare = f"""id IN (SELECT id FROM versions WHERE content IS NOT NULL AND {condition} AND {_SPARE}
-                               ORDER BY id LIMIT {_PRUNED_AT_ONCE})"""
-            while self.bytes_used() > budget * _PRUNED_TO and self._remove(spare, ()):
-                pass
+        oldest = f"SELECT id FROM versions WHERE content IS NOT NULL AND {_SPARE} ORDER BY id LIMIT ?"
+        while self.bytes_used() > budget * _PRUNED_TO and self._remove(
+            f"id IN ({oldest})", (_PRUNED_AT_ONCE,)
+        ):
+            pass
 
     def release(self, digests: Iterable[str]) -> None:
         """Delete those of the contents that nothing needs any more."""
@@ -179,6 +201,16 @@ class VersionTable:
                    AND NOT EXISTS (SELECT 1 FROM undo_contents WHERE content = ?1)""",
                 (digest,),
             )
+
+    def _thin_out(self, file: int, count: int) -> None:
+        """Drop the versions closest in time to their neighbours, so that the rest span the same time."""
+        closest = f"""
+            SELECT id FROM versions JOIN (
+                SELECT id, lead(time) OVER by_id - lag(time) OVER by_id AS gap
+                FROM versions WHERE file = ? WINDOW by_id AS (ORDER BY id)
+            ) USING (id) WHERE {_OLDER} AND {_SPARE} ORDER BY gap NULLS LAST, id LIMIT 1"""
+        for _ in range(count):
+            self._remove(f"id IN ({closest})", (file,))
 
     def _remove(self, condition: str, values: tuple[int, ...]) -> bool:
         removed = self._run(f"DELETE FROM versions WHERE {condition} RETURNING content", values).fetchall()
