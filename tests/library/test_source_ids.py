@@ -123,3 +123,39 @@ def test_a_right_given_before_the_first_start_counts(tmp_path):
         server.stop()
 
     assert reply.text == "A"
+
+
+def test_a_name_from_the_sources_screen_holds_until_the_configured_one_changes(home):
+    home.serve(photos="first", other="second")
+
+    def rename(name):
+        return home.server.client.post(
+            "/sources/rename", data={"name": "photos", "new_name": name}
+        ).status_code
+
+    assert [rename("other"), rename("a/b"), rename("pictures")] == [400, 400, 303]
+    home.server.idle()
+    home.assert_all_followed_to("pictures")
+    home.serve(photos="first")
+    home.assert_all_followed_to("pictures")
+    home.serve(album="first")
+    home.assert_all_followed_to("album")
+
+
+@pytest.mark.parametrize("running", [False, True], ids=["between starts", "while running"])
+def test_another_disk_at_the_same_path_is_another_source(home, running):
+    def swap():
+        for old, new in (("first", "aside"), ("second", "first"), ("aside", "second")):
+            (home.folder / old).rename(home.folder / new)
+
+    if not running:
+        home.server.stop()
+    swap()
+    if not running:
+        home.serve(photos="first")
+    eventually(lambda: home.others_read("photos") == [404] * 3)
+
+    home.server.stop()
+    swap()
+    home.serve(photos="first")
+    home.assert_all_followed_to("photos")

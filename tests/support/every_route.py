@@ -49,6 +49,7 @@ OWNERS = {
     "POST /sources/scan",
     "POST /sources/accept-key",
     "POST /sources/identify",
+    "POST /sources/rename",
     "POST /sources/remove",
     "GET /sources/new",
     "POST /sources/new",

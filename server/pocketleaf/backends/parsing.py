@@ -95,8 +95,12 @@ def _parse_url(value: Any, folder: Path) -> dict[str, Any]:
     return {"url": url.without_login, "username": url.username, "password": url.password}
 
 
-def _make_settings(name: str, given: Mapping[str, Any]) -> SourceSettings:
+def check_name(name: str) -> None:
     if not _NAME.fullmatch(name):
         raise BadInput(f"{name!r} can't be a source's name. Use up to 100 characters, without a slash.")
+
+
+def _make_settings(name: str, given: Mapping[str, Any]) -> SourceSettings:
+    check_name(name)
     source: SourceSettings = find_backend(urls.scheme_of(given["url"])).settings_class(name, **given)
     return source

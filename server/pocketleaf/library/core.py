@@ -2,16 +2,17 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from pocketleaf.backends import open_source
 from pocketleaf.backends.parsing import parse_form
 from pocketleaf.catalog import Catalog
+from pocketleaf.errors import NoSpace
 from pocketleaf.library import data_dir
 from pocketleaf.library.household.sign_in import SignIn
-from pocketleaf.library.source_ids import with_ids
+from pocketleaf.library.source_ids import needs_check, with_ids
 from pocketleaf.library.supervisor import Supervisor, WorkerMain
 from pocketleaf.locks import PathLocks
 from pocketleaf.model import Location, SourceName
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from pocketleaf.search import Searcher
 
 
-RECHECK_SECONDS = 15
+RECHECK_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -80,12 +81,10 @@ class Library:
             settings = with_ids(replace(self.settings, sources=tuple(wanted)), self.state.sources)
             if settings == self.settings:
                 return
-            before = {source.name.id: source for source in self.sources.values()}
+            before = {source.settings: source for source in self.sources.values()}
             self.settings = settings
             self.sources = {
-                source.source_name: before.pop(source.id)
-                if source.id in before
-                else open_source(source, settings)
+                source.source_name: before.pop(source) if source in before else open_source(source, settings)
                 for source in settings.sources
             }
             self.supervisor.reconfigure(settings)
@@ -95,7 +94,7 @@ class Library:
     @contextmanager
     def syncing(self) -> Iterator[None]:
         self.supervisor.start()
-        run_in_background(self._recheck_moved_sources)
+        run_in_background(self._recheck_sources)
         try:
             yield
         finally:
@@ -110,15 +109,13 @@ class Library:
         self.catalog.file.close()
         self.state.database.close()
 
-    def _recheck_moved_sources(self) -> None:
-        """Wait for sources that did not answer at their new address, to see whether they are the same."""
-        while self._has_unchecked_source() and not self._closed.wait(RECHECK_SECONDS):
-            with self.locks.hold("sources"):
-                self.use_sources(self.settings.sources)
-
-    def _has_unchecked_source(self) -> bool:
-        records = self.state.sources.all()
-        return any(records[name.id].unchecked for name in self.sources)
+    def _recheck_sources(self) -> None:
+        """Watch for sources that answer at last at a new address, or whose path leads somewhere else now."""
+        while not self._closed.wait(RECHECK_SECONDS):
+            records = self.state.sources.all()
+            if any(needs_check(source, records[name.id]) for name, source in self.sources.items()):
+                with self.locks.hold("sources"), suppress(NoSpace):
+                    self.use_sources(self.settings.sources)
 
 
 def with_added_sources(settings: Settings, state: State) -> Settings:

@@ -1,7 +1,7 @@
 """This module decides which known source each configured one is, so that rights follow the folder."""
 
 import logging
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from hashlib import sha256
 
@@ -13,6 +13,7 @@ from pocketleaf.settings.sources import SourceSettings
 from pocketleaf.state.sources import SourceRecord, SourceRecords
 from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.storage.sample import holds_sample
+from pocketleaf.storage.source import Source
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +24,9 @@ def with_ids(settings: Settings, records: SourceRecords) -> Settings:
     A source is the one that was last seen at its address. Failing that, it is the one that had its name, if
     it holds the same files. Otherwise it is new, and nobody but the owner has a right on it.
     """
+    settings = _renamed(
+        settings, {source.name: source.given_name or source.name for source in settings.sources}
+    )
     known, ids = records.all(), dict[str, str]()
     for same_name in (True, False):
         for source in settings.sources:
@@ -46,7 +50,25 @@ def with_ids(settings: Settings, records: SourceRecords) -> Settings:
             source_id = _by_name(source, settings, records, unclaimed)
         identified.append(replace(source, id=source_id))
         records.assign(identified[-1].source_name, _address(source))
-    return replace(settings, sources=tuple(identified))
+    known, taken = records.all(), {source.name for source in identified}
+    labels = {source.name: known[source.id].label or source.name for source in identified}
+    labels = {name: name if label in taken else label for name, label in labels.items()}
+    return _renamed(
+        replace(settings, sources=tuple(replace(each, given_name=each.name) for each in identified)), labels
+    )
+
+
+def needs_check(source: Source, record: SourceRecord) -> bool:
+    """Tell whether a source has yet to be compared, or its path now leads to another disk or folder."""
+    with suppress(PocketleafError):
+        return record.unchecked or record.root not in ("", source.store.identity())
+    return False
+
+
+def _renamed(settings: Settings, names: dict[str, str]) -> Settings:
+    sources = tuple(replace(source, name=names[source.name]) for source in settings.sources)
+    remember_in = settings.remember_in and names.get(settings.remember_in, settings.remember_in)
+    return replace(settings, sources=sources, remember_in=remember_in)
 
 
 def _by_name(
@@ -78,7 +100,15 @@ def _recheck(
     record: SourceRecord,
     unclaimed: dict[str, SourceRecord],
 ) -> str:
-    """Return the id of a known source, or that of its predecessor if the two now prove to be the same."""
+    """Return the id of the source at a known address, unless its files show that it is another one."""
+    replaced = _was_replaced(source, settings, record)
+    if replaced or not record.sample:
+        earlier = (each for each in unclaimed.values() if each.address == record.address)
+        if back := next((each for each in earlier if _is_same_folder(source, settings, each)), None):
+            return back.name.id
+    if replaced:
+        log.warning("%s holds other files now, so its members, tokens and share links wait.", source.name)
+        return records.create(source.name, record.name.id).id
     if record.unchecked:
         predecessor = unclaimed.get(record.predecessor or "")
         same = _is_same_folder(source, settings, predecessor) if predecessor else False
@@ -90,10 +120,22 @@ def _recheck(
     return record.name.id
 
 
+def _was_replaced(source: SourceSettings, settings: Settings, record: SourceRecord) -> bool:
+    """Tell whether a local path leads to another folder with other files, as after a change of mounts."""
+    with suppress(PocketleafError, TimeoutError):
+        # A mount that hangs must not hold up the start. It is checked again once it answers.
+        if (
+            record.root
+            and run_in_background(open_source(source, settings).store.identity).result(1) != record.root
+        ):
+            return _is_same_folder(source, settings, record) is False
+    return False
+
+
 def _is_same_folder(source: SourceSettings, settings: Settings, record: SourceRecord) -> bool | None:
     """Compare the source with the record's sample. Return None if the source can't be read now."""
 
-    def compare() -> bool:
+    def compare() -> bool | None:
         opened = open_source(source, settings)
         with closing(opened.store):
             return holds_sample(opened, record.sample)

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from pocketleaf.backends import open_source
-from pocketleaf.backends.parsing import parse_form
+from pocketleaf.backends.parsing import check_name, parse_form
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import BadInput, Refused
 from pocketleaf.library.core import Library
@@ -73,6 +73,14 @@ class SourceManager:
             else:
                 self._records.drop_predecessor(name)
 
+    def rename(self, source: SourceName, name: str) -> None:
+        """Give a source another name, which holds until its name in the configuration changes."""
+        check_name(name)
+        with self._library.locks.hold("sources"):
+            self._require_free(name, source)
+            self._records.set_label(source, name)
+            self._library.use_sources(self._library.settings.sources)
+
     def remove(self, source: Source) -> None:
         """Forget the source's login and its entries. Nothing on its server is touched."""
         if not source.settings.added:
@@ -115,9 +123,15 @@ class SourceManager:
 
     def _new(self, name: str, fields: Mapping[str, str]) -> SourceSettings:
         settings = parse_form(name, fields)
-        if settings.name in self._library.sources:
-            raise BadInput(f"There is already a source called {settings.name}. Give this one another name.")
+        self._require_free(settings.name)
         return settings
+
+    def _require_free(self, name: str, but: SourceName | None = None) -> None:
+        if any(
+            name in (each.name, each.given_name) and each.name != but
+            for each in self._library.settings.sources
+        ):
+            raise BadInput(f"There is already a source called {name}. Give this one another name.")
 
     def _has_predecessor(self, record: SourceRecord) -> bool:
         """Tell whether the source may be an earlier one. One that is served again clearly is not."""

@@ -51,6 +51,8 @@ class SourceSettings:
     added: bool = False
     # What state.db knows the source by. It is filled in at the start.
     id: str = ""
+    # The name that it was configured or added with, if the owner has renamed it since.
+    given_name: str = ""
 
     @property
     def source_name(self) -> SourceName:

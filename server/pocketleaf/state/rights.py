@@ -17,8 +17,8 @@ class Right(StrEnum):
 class Rights(Table):
     def given(self, account: Account) -> dict[SourceName, Right]:
         rows = self._database.query(
-            """SELECT name, id, level FROM rights JOIN sources ON id = source
-               WHERE account = ? AND NOT retired ORDER BY name""",
+            """SELECT coalesce(label, name), id, level FROM rights JOIN sources ON id = source
+               WHERE account = ? AND NOT retired ORDER BY 1""",
             (account.id,),
         )
         return {SourceName(name, source_id): Right(level) for name, source_id, level in rows}

@@ -18,9 +18,11 @@ class SourceRecord:
     """This is a row of the table `sources`, whose migration describes the fields."""
 
     name: SourceName
+    label: str | None
     retired: bool
     address: str
     sample: list[dict[str, Any]]
+    root: str
     predecessor: str | None
     unchecked: bool
 
@@ -31,9 +33,11 @@ class SourceRecords(Table):
         return {
             row["id"]: SourceRecord(
                 SourceName(row["name"], row["id"]),
+                row["label"],
                 bool(row["retired"]),
                 row["address"],
                 json.loads(row["sample"]),
+                row["root"],
                 row["predecessor"],
                 bool(row["unchecked"]),
             )
@@ -42,7 +46,9 @@ class SourceRecords(Table):
 
     def reserve(self, name: str) -> SourceName:
         """Return the source of this name, or else the one that will be the first to be served under it."""
-        known = (each.name for each in self.all().values() if each.name == name and not each.retired)
+        known = (
+            each.name for each in self.all().values() if name in (each.name, each.label) and not each.retired
+        )
         return next(known, None) or self.create(name)
 
     def create(self, name: str, predecessor: str | None = None, *, unchecked: bool = False) -> SourceName:
@@ -62,12 +68,18 @@ class SourceRecords(Table):
         with self._database.transaction() as connection:
             connection.execute("UPDATE sources SET retired = TRUE WHERE name = ?", (str(source),))
             connection.execute(
-                "UPDATE sources SET name = ?, address = ?, retired = FALSE WHERE id = ?",
+                """UPDATE sources SET label = iif(name = ?1, label, NULL), name = ?1, address = ?2,
+                   retired = FALSE WHERE id = ?3""",
                 (str(source), address, source),
             )
 
-    def set_sample(self, source: SourceName, sample: list[dict[str, Any]]) -> None:
-        self._database.execute("UPDATE sources SET sample = ? WHERE id = ?", (json.dumps(sample), source))
+    def set_label(self, source: SourceName, label: str) -> None:
+        self._database.execute("UPDATE sources SET label = nullif(?, name) WHERE id = ?", (label, source))
+
+    def set_sample(self, source: SourceName, sample: list[dict[str, Any]], root: str) -> None:
+        self._database.note(
+            "UPDATE sources SET sample = ?, root = ? WHERE id = ?", (json.dumps(sample), root, source)
+        )
 
     def mark_checked(self, source: SourceName) -> None:
         self._database.execute("UPDATE sources SET unchecked = FALSE WHERE id = ?", (source,))
@@ -96,7 +108,8 @@ class SourceRecords(Table):
                        FROM json_each(sources)
                    ) WHERE sources IS NOT NULL""",
                 "UPDATE sources SET retired = TRUE, address = '', predecessor = NULL WHERE id = :new",
-                "UPDATE sources SET retired = FALSE, name = :name, address = :address WHERE id = :old",
+                """UPDATE sources SET retired = FALSE, name = :name, address = :address, root = ''
+                   WHERE id = :old""",
             ):
                 connection.execute(statement, ids)
 
@@ -113,7 +126,9 @@ class SourceRecords(Table):
         with self._database.transaction() as connection:
             # Otherwise the login would stay in the file's free pages.
             connection.execute("PRAGMA secure_delete = ON")
-            connection.execute("DELETE FROM added_sources WHERE name = ?", (str(source),))
+            connection.execute(
+                "DELETE FROM added_sources WHERE name = (SELECT name FROM sources WHERE id = ?)", (source,)
+            )
             for table in ("rights", "shares"):
                 connection.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
         self._database.query("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -18,7 +18,7 @@ _NOTE_USE_AFTER = 60
 MAX_NAME_LENGTH = 80
 _SELECT = """
     SELECT tokens.*, accounts.name AS holder, (
-        SELECT json_group_array(json_array(sources.name, sources.id))
+        SELECT json_group_array(json_array(coalesce(label, sources.name), sources.id))
         FROM json_each(tokens.sources) CROSS JOIN sources ON sources.id = value
     ) AS source_names
     FROM tokens JOIN accounts ON accounts.id = account"""

@@ -4,7 +4,7 @@ from contextlib import suppress
 from hashlib import blake2b
 from typing import Any
 
-from pocketleaf.errors import NotFound, Offline, Refused
+from pocketleaf.errors import NotFound, Refused
 from pocketleaf.model import Node
 from pocketleaf.storage.source import Source
 
@@ -21,11 +21,11 @@ def sample_file(source: Source, path: str, node: Node) -> SampledFile:
     return {"path": path, "size": node.size, "version": node.version, "digest": digest}
 
 
-def holds_sample(source: Source, sample: list[SampledFile]) -> bool:
-    """Tell whether most of the files are in the source, unchanged. Raise `Offline` if that can't be told."""
+def holds_sample(source: Source, sample: list[SampledFile]) -> bool | None:
+    """Tell whether most of the files are there, unchanged. Return None for what may be a bare mount point."""
     source.store.refresh()
     if not source.list(""):
-        raise Offline(f"{source.name} is empty, as a disk that is not mounted would be.")
+        return None
     found = 0
     for file in sample:
         with suppress(NotFound, Refused):

@@ -6,7 +6,7 @@ from pocketleaf.catalog import Catalog
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Location
 from pocketleaf.state.sources import SourceRecords
-from pocketleaf.storage.sample import SAMPLE_SIZE, sample_file
+from pocketleaf.storage.sample import SAMPLE_SIZE, holds_sample, sample_file
 from pocketleaf.storage.source import Source
 
 
@@ -15,11 +15,15 @@ class Sampler:
         self._source = source
         self._catalog = catalog
         self._records = records
-        self._sample = records.all()[source.name.id].sample
+        record = records.all()[source.name.id]
+        self._sample, self._root = record.sample, record.root
 
     def refresh(self) -> None:
         """Replace the sampled files that have changed or gone. While none has, the source is not asked."""
-        name = self._source.name
+        name, root = self._source.name, self._source.store.identity()
+        # The sample is how the server tells that another folder has taken this one's place.
+        if self._root not in ("", root) and holds_sample(self._source, self._sample) is not True:
+            return
         sample = {
             file["path"]: file
             for file in self._sample
@@ -32,6 +36,6 @@ class Sampler:
                     with suppress(NotFound, Offline, Refused):
                         sample[path] = sample_file(self._source, path, node)
         # An emptied folder may be a disk that is not mounted, whose sample still holds.
-        if sample and list(sample.values()) != self._sample:
-            self._sample = list(sample.values())
-            self._records.set_sample(name, self._sample)
+        if sample and (list(sample.values()), root) != (self._sample, self._root):
+            self._sample, self._root = list(sample.values()), root
+            self._records.set_sample(name, self._sample, root)

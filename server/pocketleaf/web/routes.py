@@ -73,6 +73,7 @@ ROUTES: list[Endpoint[Any]] = [
     route("/sources/scan", sources.scan, "POST", owner=True),
     route("/sources/accept-key", sources.accept_key, "POST", owner=True),
     route("/sources/identify", sources.identify, "POST", owner=True),
+    route("/sources/rename", sources.rename, "POST", owner=True),
     route("/sources/remove", sources.remove, "POST", owner=True),
     route("/sources/new", sources.show_new_source, owner=True),
     route("/sources/new", sources.add_source, "POST", owner=True),

@@ -1,13 +1,18 @@
 -- Every source that was ever served. The `source` of all other tables holds an id from here.
 CREATE TABLE sources (
     id TEXT PRIMARY KEY,
+    -- As it was configured or added.
     name TEXT NOT NULL,
+    -- What the owner has called it since, on the Sources screen.
+    label TEXT,
     -- Set once the name has passed to another source.
     retired INTEGER NOT NULL DEFAULT FALSE,
     -- Digests of where it lies. Empty for a source that was granted to someone before it was first served.
     address TEXT NOT NULL DEFAULT '',
     -- JSON: a few of its files, by which it is recognised at another address.
     sample TEXT NOT NULL DEFAULT '[]',
+    -- Which disk and folder a local source's path led to when that sample was taken.
+    root TEXT NOT NULL DEFAULT '',
     -- The source that had this name before, and may be the same folder.
     predecessor TEXT REFERENCES sources,
     -- Set while the two could not be compared, because this one did not answer or was empty.

@@ -38,6 +38,11 @@ def remove(visit: Visit) -> Response:
     return _show_again(visit)
 
 
+def rename(visit: Visit) -> Response:
+    visit.access.source_manager().rename(_named_source(visit).name, visit.form.get("new_name", "").strip())
+    return _show_again(visit)
+
+
 def identify(visit: Visit) -> Response:
     """Record whether a source at a new address is the one that had its name."""
     visit.access.source_manager().settle_identity(
