@@ -12,7 +12,7 @@ import pytest
 from pocketleaf.backends.webdav.writer import WritableWebdavStore
 from pocketleaf.errors import Conflict, Offline
 from pocketleaf.library import writing
-from pocketleaf.library.writing import organising, temp_files
+from pocketleaf.library.writing import organising, saving, temp_files
 from tests.support.disk import fill, on_disk, small_disk
 from tests.support.files import at
 from tests.support.server import eventually
@@ -117,21 +117,20 @@ def test_a_move_to_a_remote_that_drops_keeps_the_original_and_can_be_finished(
     both, server, root, folder, monkeypatch
 ):
     fill(root, wanted := {f"trip/{number}.md": b"%d" % number for number in range(4)})
-    unlink = os.unlink
+    put = saving.put
 
-    def drop_after(path, **options):
-        unlink(path, **options)
-        if str(path).endswith(".md"):
-            server.process.stop()
+    def drop_after(*arguments, **options):
+        put(*arguments, **options)
+        server.process.stop()
 
     try:
         with monkeypatch.context() as patch:
-            patch.setattr(os, "unlink", drop_after)
+            patch.setattr(saving, "put", drop_after)
             with pytest.raises(Offline):
                 organising.move(both, at("notes/trip"), at("remote/trip"))
     finally:
         server.process.start()
-    assert (len(on_disk(root)), on_disk(root) | on_disk(folder)) == (3, wanted)
+    assert (on_disk(root), len(on_disk(folder))) == (wanted, 1)
 
     both.source("remote").store.forget_failure()
     organising.move(both, at("notes/trip"), at("remote/trip"))

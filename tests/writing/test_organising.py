@@ -119,21 +119,58 @@ def test_a_read_only_source_and_a_reader_are_refused(open_library, root, other):
     assert on_disk(root) == on_disk(other) == {"a.md": b"a"}
 
 
-def test_a_move_leaves_secrets_links_and_clashes_behind(two, root, other):
-    stay = {"p/.env": b"A=1", "p/deploy": KEY, "p/clash.md": b"mine"}
-    fill(root, stay | {"p/a.md": b"a", "p/same.md": b"same"})
-    fill(other, {"p/clash.md": b"them", "p/same.md": b"same"})
-    (root / "p/loop").symlink_to(".")
-    (root / "p/a.md").chmod(0o600)
-    os.utime(root / "p/a.md", (1e9, 1e9))
+REPOSITORY = {
+    "p/a.md": b"a",
+    "p/.env": b"A=1",
+    "p/.git/refs/main": b"1f",
+    "p/deploy": KEY,
+    "p/same.md": b"same",
+}
 
-    carried = organising.move(two, at("notes/p"), at("other/p"))
 
-    assert len(carried.left_out) == 4
-    assert on_disk(root) == stay
-    assert on_disk(other) == {"p/clash.md": b"them", "p/same.md": b"same", "p/a.md": b"a"}
-    status = (other / "p/a.md").stat()
+def test_a_move_takes_hidden_things_along(two, root, other):
+    fill(root, REPOSITORY)
+    fill(other, {"p/same.md": b"same"})
+    (root / "p/.git/branches").mkdir()
+    (root / "p/.env").chmod(0o600)
+    os.utime(root / "p/.env", (1e9, 1e9))
+
+    organising.move(two, at("notes/p"), at("other/p"))
+
+    assert (on_disk(other), (root / "p").exists(), trash.in_trash(two)) == (REPOSITORY, False, [])
+    assert (other / "p/.git/branches").is_dir()
+    status = (other / "p/.env").stat()
     assert (status.st_mode & 0o777, status.st_mtime) == (0o600, 1e9)
+
+
+@pytest.mark.parametrize(
+    "obstacle", ["link", "clash", "hidden clash", "linked target", "uncovering", "token"]
+)
+def test_a_move_that_cannot_be_whole_is_refused_before_anything_moves(two, root, other, obstacle):
+    name = ".claude" if obstacle == "uncovering" else "p"
+    fill(root / name, {"a.md": b"a", "settings.json": b"{}", "z/.git/HEAD": b"main", "z/z.md": b"mine"})
+    fill(other, {"p/z/z.md": b"them"} if obstacle == "clash" else {})
+    fill(other, {"p/z/.git/HEAD": b"next"} if obstacle == "hidden clash" else {"p/z/shown/b.md": b"b"})
+    if obstacle == "link":
+        (root / "p/z/loop").symlink_to(".")
+    if obstacle == "linked target":
+        (other / "p/z/.git").symlink_to("shown")
+    if obstacle == "token":
+        two = Access(two._library, replace(two.grant, limits=replace(two.limits, review=False)))
+    before = on_disk(root), on_disk(other)
+
+    with pytest.raises((Refused, Conflict)):
+        organising.move(two, at(f"notes/{name}"), at("other/p"))
+    assert (on_disk(root), on_disk(other)) == before
+
+
+def test_a_copy_says_what_it_leaves_out(two, root, other):
+    fill(root, REPOSITORY)
+
+    assert organising.copy(two, at("notes/p"), at("other/p")).left_out == [
+        "3 hidden things, such as keys and .git."
+    ]
+    assert on_disk(other) == {"p/a.md": b"a", "p/same.md": b"same"}
 
 
 def test_the_original_stays_if_its_copy_reads_back_wrong(two, root, monkeypatch):

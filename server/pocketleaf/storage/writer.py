@@ -41,7 +41,7 @@ class Writer(ABC):
 
     def begin(self, path: str) -> str:
         """Return a name for the staged bytes, which `discard` still understands after a crash."""
-        return posixpath.join(posixpath.dirname(path), f"{OWN_PREFIX}{secrets.token_hex(8)}.tmp")
+        return posixpath.join(posixpath.dirname(path), temporary_name())
 
     @abstractmethod
     def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
@@ -77,6 +77,10 @@ class Writer(ABC):
     def mode(self, path: str) -> int | None:
         """Return the permission bits, where there are any."""
         return None
+
+
+def temporary_name() -> str:
+    return f"{OWN_PREFIX}{secrets.token_hex(8)}.tmp"
 
 
 def already_exists(path: str) -> Conflict:

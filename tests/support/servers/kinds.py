@@ -60,9 +60,9 @@ class Server:
     can = frozenset({"empty folders"})
     writable = True
 
-    def __init__(self, home):
+    def __init__(self, home, folder=None):
         self.home = home
-        self.folder = home / "shared"
+        self.folder = folder or home / "shared"
         self.folder.mkdir(parents=True, exist_ok=True)
         self.port = free_port()
         self.process = Process(command, self.port, home) if (command := self.command()) else None

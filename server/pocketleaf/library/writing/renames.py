@@ -50,8 +50,7 @@ def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
             origin.remove_if_empty()
         elif node.type is NodeType.FILE:
             original = CopiedFile(origin, node)
-            with temp_files.staged_file(access, target) as staged:
-                target.writer.stage(target.path, staged.name, original.content, None)()
+            temp_files.create(access, target, original.content)
             original.verify(target)
             original.remove()
         else:
@@ -75,7 +74,14 @@ class CopiedFile:
         node = copy.node()
         if not node or node.type is not NodeType.FILE or node.size != self._node.size:
             return False
-        return _digest(copy, node) == (self._digest or _digest(self._place, self._node))
+        self._digest = self._digest or _digest(self._place, self._node)
+        return _digest(copy, node) == self._digest
+
+    def is_at(self, place: Place, node: Node) -> bool:
+        """Tell whether the original, renamed to this place since, still has the bytes that were copied."""
+        # A time in whole seconds can hide an edit, and S3 gives a renamed file a new one.
+        same_time = node.modified == self._node.modified and node.modified % 1 != 0
+        return node.size == self._node.size and (same_time or _digest(place, node) == self._digest)
 
     def verify(self, copy: Place) -> None:
         if not self.matches(copy):

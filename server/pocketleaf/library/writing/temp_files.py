@@ -11,6 +11,7 @@ from pathlib import Path
 from pocketleaf.errors import Conflict, NotFound, Offline, PocketleafError
 from pocketleaf.library.access import Access
 from pocketleaf.library.writing.places import Place
+from pocketleaf.storage.writer import Content
 
 # A server may make the temporary file only after it was asked to remove it.
 LATE_SECONDS = 10
@@ -45,7 +46,9 @@ class StagedFile:
     def clear(self) -> None:
         try:
             with self.place.locked():
-                if self.replacing and not self.place.node():
+                if self.name == self.place.path:
+                    self.place.writer.remove_file(self.name)
+                elif self.replacing and not self.place.node():
                     self.place.writer.recover(self.place.path, self.name)
                 else:
                     self.place.writer.discard(self.place.path, self.name)
@@ -75,6 +78,27 @@ def staged_file(access: Access, place: Place) -> Iterator[StagedFile]:
         staged.note.unlink(missing_ok=True)
     finally:
         _under_way.discard(staged.note)
+
+
+def create(access: Access, place: Place, content: Content) -> None:
+    """Write a new file, even a hidden one, without announcing it."""
+    place.parent.make_folders()
+    with staged_file(access, place) as staged:
+        place.writer.stage(place.path, staged.name, content, None)()
+
+
+@contextmanager
+def probe_file(access: Access, place: Place) -> Iterator[None]:
+    """Keep an empty file at a temporary name for a while."""
+    probe = StagedFile(_folder(access) / secrets.token_hex(8), place, place.path)
+    _under_way.add(probe.note)
+    try:
+        probe.record()
+        create(access, place, Content([], 0))
+        yield
+    finally:
+        _under_way.discard(probe.note)
+        probe.clear()
 
 
 def sweep(access: Access, name: str) -> None:

@@ -1,5 +1,6 @@
 """Deleting moves a thing into a hidden folder of its own source, from where it can be restored."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from pocketleaf.errors import Conflict, NoSpace, NotFound, Offline, PocketleafError, Refused
@@ -17,15 +18,23 @@ from pocketleaf.storage.writer import Content
 
 
 def move_to_trash(
-    access: Access, location: Location, *, replacing: str | None = None, own: bool = True
+    access: Access,
+    location: Location,
+    *,
+    replacing: str | None = None,
+    own: bool = True,
+    check: Callable[[Place], None] | None = None,
 ) -> TrashItem:
-    """Trash a file or a folder. With `replacing`, a version tag, any other version is a `Conflict`."""
+    """Trash a file or a folder. With `replacing`, a version tag, any other version is a `Conflict`.
+
+    `check` is given the thing once it is in the trash. If it raises, the thing is put back.
+    """
     place = places.to_write(access, location, folder=None, follow=False)
     with place.locked():
         if not (node := place.node_or_link()):
             raise failures.missing(location.path)
         renames.require_movable(place, node)
-        _prepare(access, place.source)
+        prepare(access, place.source)
         # Noted first: a note without a file is harmless, a file without a note would be hard to find.
         item = Trash(access.grant).add(place.location, node)
         kept = _kept(access, item)
@@ -36,6 +45,8 @@ def move_to_trash(
                 raise writer.changed(location.path)
             with access.announce(FileChange(place.location, None, before, own=own)):
                 renames.rename(access, place, kept, node)
+                if check:
+                    _check_or_put_back(access, item, place, check)
         except PocketleafError as error:
             if not isinstance(error, Offline) and not kept.node_or_link():
                 _forget(access, item)
@@ -48,10 +59,10 @@ def keep_copy(access: Access, location: Location, data: bytes) -> None:
     """Put a text that is about to be given up into the trash, as if it had been the file."""
     place = places.to_write(access, location)
     mode = place.writer.mode(place.path) if place.node() else None
-    _prepare(access, place.source)
+    prepare(access, place.source)
     item = Trash(access.grant).add(place.location, Node(location.name, NodeType.FILE, len(data)))
     try:
-        _create(access, _kept(access, item), Content([data], len(data), mode=mode))
+        temp_files.create(access, _kept(access, item), Content([data], len(data), mode=mode))
     except PocketleafError:
         _forget(access, item)
         raise
@@ -98,24 +109,23 @@ def delete_for_good(access: Access, wanted: str) -> None:
     _forget(access, item)
 
 
-def mark_if_emptied(access: Access, place: Place) -> None:
-    """Make the trash folder in a source that is now empty, lest it be taken for an unmounted disk."""
-    if "/" not in place.path and not place.source.list(""):
-        _prepare(access, place.source)
-        access.reindex(place.location)
-
-
-def _prepare(access: Access, source: Source) -> None:
+def prepare(access: Access, source: Source) -> None:
+    """Make the trash folder. It also tells a source that was emptied from a disk that is not mounted."""
     ignore = _trash_of(access, source).child(".gitignore")
     if not ignore.node():
         with suppress(Conflict, NoSpace):  # Deleting is how a person makes room.
-            _create(access, ignore, Content([b"*\n"], 2))
+            temp_files.create(access, ignore, Content([b"*\n"], 2))
 
 
-def _create(access: Access, place: Place, content: Content) -> None:
-    place.parent.make_folders()
-    with temp_files.staged_file(access, place) as staged:
-        place.writer.stage(place.path, staged.name, content, None)()
+def _check_or_put_back(access: Access, item: TrashItem, place: Place, check: Callable[[Place], None]) -> None:
+    kept = _kept(access, item)
+    try:
+        check(kept)
+    except PocketleafError:
+        if (node := kept.node_or_link()) and not place.node_or_link():
+            renames.rename(access, kept, place, node)
+            _forget(access, item)
+        raise
 
 
 def _trash_of(access: Access, source: Source) -> Place:
