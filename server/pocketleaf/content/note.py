@@ -12,13 +12,14 @@ from markdown_it.token import Token
 
 from pocketleaf.content import front_matter
 from pocketleaf.content.dates import parse_date
+from pocketleaf.content.html_tags import typed_tags_plugin
 from pocketleaf.content.text import one_line
 
 MARKDOWN_SUFFIXES = frozenset({".md", ".markdown", ".mdown", ".mkd", ".mdc", ".mdx"})
 MAX_TITLE_LENGTH = 140
 
 _OPENING_LENGTH = 3000
-_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(typed_tags_plugin)
 _FENCE = re.compile(r"^[ \t]*(`{3,}(?![^\n]*`)|~{3,}).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _CODE = re.compile(r"`[^`\n]*`")
 _HEADING = re.compile(r"^(#{1,6})[ \t]+(\S.*)", re.MULTILINE)

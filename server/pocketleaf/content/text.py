@@ -16,6 +16,14 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+# Control characters, and those that Unicode has fonts ignore.
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
+    r"\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3"
+    r"\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
+)
+# Emoji and some scripts are spelled with one of these after a character.
+_JOINER = re.compile(r"(?<=[^\x00-\x7f])[\ufe0e\ufe0f]?[\u200c-\u200f]?|\ufe0f(?=\u20e3)")
 
 
 def byte_order_mark(data: bytes) -> tuple[bytes, str]:
@@ -63,6 +71,16 @@ def clean(value: T, repaired: type[str] = str) -> T:
     elif isinstance(value, list | tuple):
         cleaned = type(value)(clean(item, repaired) for item in value)
     return cast(T, cleaned)
+
+
+def reveal_invisible(text: str) -> str:
+    """Replace the characters that an agent reads and a person can't see with their count."""
+
+    def count(run: re.Match[str]) -> str:
+        joiner = _JOINER.match(text, run.start())
+        return run[0] if joiner and joiner.end() == run.end() else f"⟦{len(run[0])} invisible⟧"
+
+    return _INVISIBLE.sub(count, text)
 
 
 def one_line(text: str, length: int = SNIPPET_LENGTH) -> str:

@@ -9,7 +9,7 @@ from functools import cache
 from hashlib import blake2b
 from html import escape
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
@@ -18,6 +18,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from pocketleaf.content.html_tags import typed_tags_plugin
 from pocketleaf.content.note import Note
 from pocketleaf.rendering.link_targets import WIKI_LINK
 from pocketleaf.rendering.sanitise import slug
@@ -35,8 +36,9 @@ _TONES = {
 }
 
 
-def to_html(markdown: str) -> str:
-    html: str = _parser().render(markdown)
+def to_html(markdown: str, *, reveal: bool = False) -> str:
+    """With `reveal`, comments and the targets of links are shown too."""
+    html: str = _parser().render(markdown, {"reveal": reveal})
     return html
 
 
@@ -62,7 +64,7 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("gfm-like", {"tasklists": True, "xhtmlOut": False})
     # Or `setup.py` and `README.md` would be links to Paraguay and Moldova.
     parser.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]
-    parser.use(footnote_plugin)
+    parser.use(footnote_plugin).use(typed_tags_plugin)
     parser.use(
         dollarmath_plugin, allow_space=False, allow_digits=False, allow_labels=False, double_inline=True
     )
@@ -71,6 +73,8 @@ def _parser() -> MarkdownIt:
     parser.inline.ruler.push("highlight_or_comment", _highlight_or_comment)
     parser.core.ruler.after("block", "blocks", _blocks)
     parser.core.ruler.after("block", "tasks", _name_tasks)
+    parser.add_render_rule("own_html", lambda renderer, tokens, index, *_: tokens[index].content)
+    parser.add_render_rule("link_close", _link_close)
     parser.add_render_rule("list_item_open", _list_item)
     for kind in ("math_inline", "math_inline_double", "math_block"):
         parser.add_render_rule(kind, _maths)
@@ -79,7 +83,7 @@ def _parser() -> MarkdownIt:
 
 def _emit(state: StateInline, html: str, end: int, silent: bool) -> bool:
     if not silent:
-        state.push("html_inline", "", 0).content = html
+        state.push("own_html", "", 0).content = html
     state.pos = end
     return True
 
@@ -92,6 +96,8 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
     address = f"wiki:{quote(target, safe='#')}"
     if not embed:
         shown = label or target.lstrip("#").replace("#", " › ")
+        if label and state.env.get("reveal"):
+            shown = f"{target} ({label})"
         return _emit(state, f'<a href="{address}">{escape(shown)}</a>', link.end(), silent)
     size = re.fullmatch(r"(\d+)(?:x\d+)?", label or "")
     described = f'width="{size[1]}" alt="{escape(target)}"' if size else f'alt="{escape(label or target)}"'
@@ -106,13 +112,22 @@ def _tag(state: StateInline, silent: bool) -> bool:
 
 
 def _highlight_or_comment(state: StateInline, silent: bool) -> bool:
-    if comment := _COMMENT.match(state.src, state.pos, state.posMax):
+    if not state.env.get("reveal") and (comment := _COMMENT.match(state.src, state.pos, state.posMax)):
         return _emit(state, "", comment.end(), silent)
     marked = _HIGHLIGHT.match(state.src, state.pos, state.posMax)
     if not marked or state.src[state.pos - 1 : state.pos].isalnum():  # Not `a==b and c==d`.
         return False
     inner = "" if silent else state.md.renderInline(marked[1])
     return _emit(state, f"<mark>{inner}</mark>", marked.end(), silent)
+
+
+def _link_close(renderer: Any, tokens: list[Token], index: int, options: Any, env: Any) -> str:
+    if not env.get("reveal") or tokens[index].info == "auto":
+        return "</a>"
+    start = next(at for at in range(index, -1, -1) if tokens[at].type == "link_open")
+    target = unquote(" ".join(map(str, tokens[start].attrs.values())))
+    label = "".join(token.content for token in tokens[start:index])
+    return "</a>" if target == label.removeprefix("@") else f"</a> <small>({escape(target)})</small>"
 
 
 def _maths(renderer: Any, tokens: list[Token], index: int, *_: Any) -> str:

@@ -10,12 +10,15 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
+from pocketleaf.content.revisions.statements import split
+from pocketleaf.content.text import reveal_invisible
 from pocketleaf.filetypes import image
 from pocketleaf.model import Location
 from pocketleaf.rendering import code_blocks, link_targets
 from pocketleaf.rendering.markdown import excerpt, to_html
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.sanitise import ID_PREFIX, attributes_of, html_to_text, sanitise, slug, start_tag
+from pocketleaf.rendering.unshown import unshown_statements
 from pocketleaf.rendering.view import Heading, Pager, View, ViewRequest
 
 PART_LENGTH = 200_000
@@ -51,7 +54,11 @@ class Prose:
         self._embeds = 0
 
     def markdown(self, text: str) -> Markup:
-        return self.html(to_html(text))
+        if not (self._request and self._request.reveal):
+            return self.html(to_html(text))
+        html = self._finish(to_html(text, reveal=True), self._request)
+        html = re.sub(r'<details(?![^>]* open="")', "<details open", html)
+        return self.marker.html(Markup(reveal_invisible(html + str(unshown_statements(split(text), html)))))
 
     def plain(self, text: str) -> Markup:
         pieces = enumerate(map(escape, _WEB_ADDRESS.split(text)))

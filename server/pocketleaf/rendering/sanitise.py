@@ -10,11 +10,11 @@ from html import escape, unescape
 
 import nh3
 
+from pocketleaf.content.html_tags import ALLOWED_TAGS
+
 ID_PREFIX = "h-"
 MAX_DEPTH = 500
 
-_PAGE_LAYOUT_TAGS = {"area", "map", "nav", "header", "footer", "aside"}
-_TAGS = (nh3.ALLOWED_TAGS | {"input", "section", "tfoot"}) - _PAGE_LAYOUT_TAGS
 _ATTRIBUTES = {
     "*": {"id", "class", "dir"},
     "a": {"href", "name", "title"},
@@ -60,7 +60,7 @@ def _checked(tag: str, name: str, value: str) -> str | None:
 
 
 _cleaner = nh3.Cleaner(
-    tags=_TAGS,
+    tags=set(ALLOWED_TAGS),
     clean_content_tags={"script", "style", "title", "template", "textarea", "select"},
     attributes=_ATTRIBUTES,
     attribute_filter=_checked,

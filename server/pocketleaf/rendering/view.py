@@ -36,6 +36,8 @@ class ViewRequest:
     files_named: Callable[[str], Sequence[Location]] | None = None
     # The files of this file's folder, in the order of their names. Subtitles and playlists need it.
     files_in_folder: Callable[[], Sequence[Location]] = tuple
+    # Set for a text that agents are given. All that Markdown would hide of it is then shown.
+    reveal: bool = False
 
     def url(self, **changes: object) -> str:
         """Return the URL of this page with other options. None removes an option."""

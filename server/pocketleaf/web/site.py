@@ -67,6 +67,7 @@ class Site:
             "day_name": times.day_name,
             "local": times.local,
             "marked": text.marked,
+            "with_hidden_words": facts.with_hidden_words,
             "tone": lambda kind: labels.KINDS[kind].tone,
             "place": labels.place,
         }

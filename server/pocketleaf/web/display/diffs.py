@@ -12,7 +12,7 @@ from pocketleaf.content.revisions.changes import TextChange
 from pocketleaf.content.revisions.comparing import Pair, is_same, similarity
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
-from pocketleaf.content.text import one_line
+from pocketleaf.content.text import one_line, reveal_invisible
 
 # A longer statement that is mostly the same is shown once, with the changes within it.
 INLINE_LENGTH = 160
@@ -29,8 +29,6 @@ _DECORATION = re.compile(
 _WORD = re.compile(r"[^\W_]+")
 _TYPES = {"user", "feedback", "project", "reference"}
 _BOXES = {"[ ]": "☐", "[x]": "☑", "[X]": "☑"}
-# An agent reads these and a person can't see them.
-_INVISIBLE = re.compile("[\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]+")
 
 
 @dataclass(frozen=True)
@@ -145,4 +143,4 @@ def _wrap(tag: str, words: str) -> Markup:
 
 
 def _reveal_invisible(text: str) -> Markup:
-    return escape(_INVISIBLE.sub(lambda found: f"⟦{len(found[0])} invisible⟧", text))
+    return escape(reveal_invisible(text))

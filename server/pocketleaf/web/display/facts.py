@@ -1,14 +1,22 @@
 """This module formats an entry's facts for its page."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from markupsafe import Markup
+
 from pocketleaf.content.dates import parse_moment
+from pocketleaf.content.revisions.statements import Statement
+from pocketleaf.content.text import reveal_invisible
 from pocketleaf.facts import IndexSize
 from pocketleaf.formats.fields import LABELS, as_text
 from pocketleaf.formats.memory.claude_code import MAX_INDEX_BYTES, MAX_INDEX_LINES
 from pocketleaf.model import Entry, Kind
+from pocketleaf.rendering.unshown import unshown_statements
 
+_DIGITS = re.compile(r"[\d.:TZ+-]+")
 _PROSE_FACTS = ("pattern", "entry_reasoning", "exit_reasoning", "context")
 _PROPORTIONS = ("importance", "confidence", "success_rate")
 _SHOWN_ABOVE = ("project", "type", "status", "lesson_type", "outcome", "remembered_by")
@@ -44,6 +52,14 @@ def facts_of(entry: Entry) -> ShownFacts:
         [fact for fact in facts if fact.name in _PROSE_FACTS],
         [fact for fact in facts if fact.name not in _PROSE_FACTS],
     )
+
+
+def with_hidden_words(html: Markup, entry: Entry, fields: Sequence[Statement]) -> Markup:
+    """Add to an entry's page the fields that it leaves out, and count out its invisible characters."""
+    # Dates and shares are on the page, in another spelling.
+    reworded = [each for each in fields if each.name in entry.facts.by_name and _DIGITS.fullmatch(each.value)]
+    missing = unshown_statements((each for each in fields if each not in reworded), html)
+    return Markup(reveal_invisible(html + missing))
 
 
 def fullness(size: IndexSize) -> tuple[float, str]:

@@ -10,6 +10,7 @@ from pocketleaf.library.diary import DayEntry
 from pocketleaf.memory import related
 from pocketleaf.memory.health.stale import why_stale
 from pocketleaf.memory.recall import explanations
+from pocketleaf.memory.recall.candidates import is_recalled
 from pocketleaf.memory.recall.explanations import Explanation
 from pocketleaf.memory.related import Succession
 from pocketleaf.memory.review.queue import review_statuses
@@ -48,8 +49,9 @@ def view_of(visit: Visit, request: ViewRequest) -> View | None:
     location, key = request.file.location, request.options.get("entry", "")
     if key and not key.startswith(_DOCUMENT_PART_KEYS):
         entry = files.entry_by_key(visit.access, location, key)
-        view = record.view(entry, request)
+        view = record.view(entry, replace(request, reveal=is_recalled(entry)))
     elif (whole := files.known(visit.access, location).entry) and whole.kind not in (Kind.FILE, Kind.NOTE):
+        request = replace(request, reveal=is_recalled(whole))
         entry, view = whole, note.view(whole, _with_corrections(visit, whole, request))
     else:
         return None if location.suffix == ".md" else record.listing(visit, request)

@@ -8,7 +8,9 @@ from markupsafe import Markup
 
 from pocketleaf import previews
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note, without_code_blocks
+from pocketleaf.content.revisions.statements import split
 from pocketleaf.content.secrets import mask
+from pocketleaf.content.text import reveal_invisible
 from pocketleaf.formats.instructions import locate
 from pocketleaf.formats.reading.links import PATH_CELL, index_rows
 from pocketleaf.formats.reading.markdown import in_agents_folder
@@ -23,10 +25,11 @@ def view(entry: Entry, request: ViewRequest) -> View:
     """Show the file as it is now, which may be newer than its entry."""
     file = request.file
     by_person = entry.kind is Kind.DIARY and not entry.facts.agent and not in_agents_folder(file)
-    if by_person or file.text is None or file.text_is_partial:
+    if (by_person and not request.reveal) or file.text is None or file.text_is_partial:
         return previews.render(request)
     if file.location.suffix not in MARKDOWN_SUFFIXES:
-        return previews.render(replace(request, file=file.with_content(mask(file.text).encode())))
+        text = reveal_invisible(mask(file.text))
+        return previews.render(replace(request, file=file.with_content(text.encode())))
     lines = _with_links(file.text, entry, request)
     size = entry.facts.index_size
     stop = size.first_unread_line if size else None
@@ -43,7 +46,8 @@ def view(entry: Entry, request: ViewRequest) -> View:
     html = str(shown.data["html"])
     if stop:
         html = html.replace(f"<p>{mark}", f'<p class="stop" id="stop">{mark}')
-    data = {"lead": note.field("description", "summary"), "html": Markup(html)}
+    header = [each for each in split(mask(file.text)) if each.is_field] if request.reveal else []
+    data = {"lead": note.field("description", "summary"), "html": Markup(html), "given_fields": header}
     return replace(shown, template="entries/text.html", data={**shown.data, **data})
 
 

@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 
+from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.formats.stores.record import turns_in
 from pocketleaf.library import files
 from pocketleaf.model import Entry
@@ -11,12 +12,13 @@ from pocketleaf.web.display.badges import badges_by_entry
 from pocketleaf.web.entries.blocks import escape_tags, message_html
 from pocketleaf.web.visit import Visit
 
-MAX_SHOWN_LENGTH = 256 * 1024
+# What follows is shown as plain text, which is quick at any length.
+MAX_RENDERED_LENGTH = 256 * 1024
 
 
 def view(entry: Entry, request: ViewRequest) -> View:
     prose = Prose(request)
-    text = entry.text[:MAX_SHOWN_LENGTH]
+    text, rest = entry.text[:MAX_RENDERED_LENGTH], entry.text[MAX_RENDERED_LENGTH:]
     if turns := turns_in(text):
         title, text = entry.title, ""
     else:
@@ -24,7 +26,8 @@ def view(entry: Entry, request: ViewRequest) -> View:
     return prose.view(
         "entries/text.html",
         title=Markup("<h1>{}</h1>").format(prose.marker.text(title)) if title else Markup(),
-        html=prose.markdown(escape_tags(text)),
+        html=prose.markdown(escape_tags(text)) + (prose.plain(rest) if rest else Markup()),
+        given_fields=agent_text(entry).field_statements if request.reveal else [],
         turns=[(turn.by_person, message_html(prose, turn.text, by_person=turn.by_person)) for turn in turns],
     )
 

@@ -24,7 +24,8 @@ class Correction:
     # The description in a whole entry's header, if it has one. None leaves it as it is.
     summary: str | None = None
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
+        """Refuse what may not be saved. Any text may be shown in the form, or its page would not open."""
         if len(self.text) + len(self.summary or "") > MAX_CORRECTION_LENGTH:
             raise BadInput(f"A correction can have at most {MAX_CORRECTION_LENGTH:,} characters.")
         if "\0" in self.text + (self.summary or ""):
@@ -46,6 +47,7 @@ def of_entry(text: str) -> Correction:
 
 def edits_to_change(change: TextChange, wording: Correction) -> list[Edit]:
     """Return the edits that lead from the text as the agent left it to the correction."""
+    wording.check()
     main = change.edits[-1]
     new = _reworded(main.statement, wording.clean)
     if main.new:
@@ -54,6 +56,7 @@ def edits_to_change(change: TextChange, wording: Correction) -> list[Edit]:
 
 
 def edits_to_entry(text: str, wording: Correction) -> list[Edit]:
+    wording.check()
     old = split(text)
     header = [each for each in old if each.shape is Shape.FIELD]
     # The empty line keeps a rule at the top from being read as a header.
