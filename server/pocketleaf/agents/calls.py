@@ -55,6 +55,6 @@ def report_outcome(caller: Caller, tool: ReportOutcome) -> tuple[Entry, Weight]:
 def _list_entries(caller: Caller, tool: Search | Recent) -> str:
     sources, kinds = [tool.source] if tool.source else [], [tool.kind] if tool.kind else []
     if isinstance(tool, Search):
-        page, complete = listings.found(caller.access, tool.query, sources, kinds, tool.cursor, tool.limit)
-        return replies.format_list(page, complete=complete)
+        page, found = listings.found(caller.access, tool.query, sources, kinds, tool.cursor, tool.limit)
+        return replies.format_list(page, complete=found.complete, cut=bool(found.partly_searched))
     return replies.format_list(listings.recent(caller.access, sources, kinds, tool.cursor, tool.limit))

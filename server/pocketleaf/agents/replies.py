@@ -35,13 +35,15 @@ def format_recall(found: Recalled) -> str:
     return _frame(lines)
 
 
-def format_list(page: Page[ListedEntry], *, complete: bool = True) -> str:
+def format_list(page: Page[ListedEntry], *, complete: bool = True, cut: bool = False) -> str:
     lines = [line for row in page.items for line in _row(row)]
     reply = _frame([_DATA, *lines]) if lines else "Nothing found."
     if page.next:
         reply += f"\nMore: cursor={page.next}"
     if not complete:
         reply += "\nIndexing is under way, so something may be missing."
+    if cut:
+        reply += "\nSome long files are searched only in part."
     return reply
 
 

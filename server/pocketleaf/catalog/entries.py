@@ -56,6 +56,17 @@ class Entries(Queries):
         sql = "SELECT count(*) FROM entries WHERE source = ? AND path = ? AND NOT part AND key != ''"
         return int(self._value(sql, self._place(location)) or 0)
 
+    def partly_searched(self, limit: int) -> list[Location]:
+        """Return the files that are too long to be searched whole."""
+        found = self._entries(
+            f"""SELECT {rows.ENTRY} FROM entries WHERE rowid IN (
+                    SELECT (SELECT min(rowid) FROM entries WHERE node = nodes.id)
+                    FROM nodes INDEXED BY nodes_cut WHERE cut AND source IN ({marks(self._sources)}) LIMIT ?
+                ) ORDER BY path""",
+            (*self._sources, limit),
+        )
+        return [entry.location for entry in found]
+
     def unindexed_named(self, name: str, limit: int) -> list[Entry]:
         """Return the unindexed files of this name, with or without an ending."""
         return self._entries(

@@ -26,6 +26,8 @@ class ReadResult:
     retry: bool = False
     # The person has forgotten what the file holds, so its name does not stand in for that.
     withheld: bool = False
+    # Some of the file is not searched.
+    cut: bool = False
 
 
 class Readings(Table):
@@ -138,13 +140,14 @@ def _finish(connection: sqlite3.Connection, file: FileState, outcome: ReadResult
         _store(connection, file, rows.name_only(file.location, file.node))
     connection.execute(
         """UPDATE nodes SET unread = CASE unread WHEN ? THEN 0 ELSE unread END, formats_to_ask = '',
-                            format = ?, notices = ?, bookmark = ?, retry = ? WHERE id = ?""",
+                            format = ?, notices = ?, bookmark = ?, retry = ?, cut = ? WHERE id = ?""",
         (
             file.unread,
             outcome.format,
             json.dumps(outcome.notices),
             json.dumps(outcome.bookmark),
             outcome.retry,
+            outcome.cut,
             file.id,
         ),
     )

@@ -59,6 +59,8 @@ CREATE TABLE nodes (
     -- New or changed formats that have yet to be asked whether the file is theirs, parted by spaces.
     formats_to_ask TEXT NOT NULL DEFAULT '',
     notices TEXT NOT NULL DEFAULT '[]',
+    -- Set if some of the file is not searched.
+    cut INTEGER NOT NULL DEFAULT 0,
     bookmark TEXT,
     UNIQUE (source, folder, name),
     FOREIGN KEY (source, folder) REFERENCES folders ON DELETE CASCADE
@@ -69,6 +71,7 @@ CREATE INDEX nodes_by_size ON nodes (source, folder, by_size, by_name);
 CREATE INDEX nodes_by_name ON nodes (source, by_name);
 -- With all that search needs to find an unread file by its path.
 CREATE INDEX nodes_unread ON nodes (source, modified, folder, name, unread) WHERE unread;
+CREATE INDEX nodes_cut ON nodes (source) WHERE cut;
 CREATE INDEX nodes_retry ON nodes (source) WHERE retry;
 
 CREATE TRIGGER node_added AFTER INSERT ON nodes WHEN new.type = 'file' AND NOT new.ignored BEGIN

@@ -9,8 +9,6 @@ from pocketleaf.content.file import File
 from pocketleaf.rendering.pictures import PictureOptions
 from pocketleaf.rendering.view import View, ViewRequest
 
-TOO_LONG = "This file is long, so search looks only in its beginning."
-
 
 class Label(NamedTuple):
     """A Label is what a list calls a thing, with the name of its icon and the class of its colour."""
@@ -46,8 +44,10 @@ class SearchText:
     time: datetime | None = None
     # How long it is, such as "12 pages" or "2:41".
     extent: str = ""
-    # What the person should know, such as that not all of it is searched.
+    # What the person should know, such as that its pages are pictures.
     notice: str = ""
+    # Not all of it is searched.
+    cut: bool = False
 
 
 @dataclass(frozen=True)

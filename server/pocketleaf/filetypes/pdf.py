@@ -98,7 +98,8 @@ def search_text(file: File) -> SearchText:
     elif not any(map(str.strip, pages)):
         notice = "Its pages are pictures, so search finds it only by its name."
     extent = "1 page" if count == 1 else f"{count:,} pages"
-    return SearchText("\n\n".join(pages)[:OPENING_LENGTH], parts, extent=extent, notice=notice)
+    opening = "\n\n".join(pages)[:OPENING_LENGTH]
+    return SearchText(opening, parts, extent=extent, notice=notice, cut=len(pages) < count)
 
 
 def _without_hyphen_marks(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import TypedDict
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.secrets import mask
 from pocketleaf.errors import Unreadable
-from pocketleaf.filetypes.filetype import TOO_LONG, SearchText, TextPart
+from pocketleaf.filetypes.filetype import SearchText, TextPart
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.view import Choice, View, ViewRequest
 
@@ -88,7 +88,7 @@ class TableReader:
             if remaining <= 0:
                 break
         summary = parts[0].text[:1000] if len(parts) == 1 else " · ".join(part.name for part in parts)
-        return SearchText(summary, parts, notice=TOO_LONG if cut else "")
+        return SearchText(summary, parts, cut=cut)
 
 
 def sheet_page(rows: Iterable[Sequence[str]], start: int, count: int) -> TablePage:

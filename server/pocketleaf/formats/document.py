@@ -6,10 +6,12 @@ from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.facts import Facts
-from pocketleaf.filetypes.filetype import TOO_LONG, FileType, SearchText
+from pocketleaf.filetypes.filetype import FileType, SearchText
 from pocketleaf.filetypes.registry import type_by_name, types_by_suffix
 from pocketleaf.formats import plain
 from pocketleaf.formats.format import Format, Notice, ReadResult
+
+_TOO_LONG = "This file is long, so search looks only in its beginning."
 
 
 @cache
@@ -38,7 +40,7 @@ def _read(file_type: FileType, file: File) -> ReadResult:
         yield from plain.read(file)
         return
     if isinstance(found, str):
-        found = SearchText(found[:MAX_TEXT_BYTES], notice=TOO_LONG if len(found) > MAX_TEXT_BYTES else "")
+        found = SearchText(found[:MAX_TEXT_BYTES], cut=len(found) > MAX_TEXT_BYTES)
     facts = Facts(extent=found.extent)
     yield file.entry(
         text=found.text, snippet=one_line(found.text), title=found.title, time=found.time, facts=facts
@@ -46,5 +48,5 @@ def _read(file_type: FileType, file: File) -> ReadResult:
     for key, name, text in found.parts:
         if text.strip():
             yield file.entry(key=key, text=text, snippet=one_line(text), facts=Facts(place=name), part=True)
-    if found.notice:
-        yield Notice(found.notice)
+    if found.notice or found.cut:
+        yield Notice(found.notice or _TOO_LONG, found.cut)

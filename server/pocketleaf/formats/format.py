@@ -14,6 +14,8 @@ class Notice:
     """A Notice is shown on the file's page, to say for example that some records could not be read."""
 
     text: str
+    # Some of the file is not searched, which search results then say.
+    cut: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,19 @@
 """Reads any other file as one entry, with its text if it has any."""
 
-from pocketleaf.content.file import MAX_TEXT_BYTES, File
-from pocketleaf.content.text import one_line
+from pocketleaf.content import text_parts
+from pocketleaf.content.file import HEAD_BYTES, MAX_TEXT_BYTES, File
+from pocketleaf.content.text import decode, one_line
+from pocketleaf.facts import Facts
 from pocketleaf.filetypes.code import summarise
 from pocketleaf.filetypes.registry import type_by_name
 from pocketleaf.formats.format import Format, Notice, ReadResult
+from pocketleaf.formats.reading.masking import mask_entry
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
-PARTIAL = Notice(f"Search looks in the first {MAX_TEXT_BYTES >> 20} MB of this file only.")
+
+def cut_notice(limit: int) -> Notice:
+    return Notice(f"Search looks in the first {limit >> 20} MB of this file only.", cut=True)
 
 
 def read(file: File) -> ReadResult:
@@ -17,8 +22,22 @@ def read(file: File) -> ReadResult:
     kind = Kind.NOTE if text and file.location.suffix == ".txt" else Kind.FILE
     is_prose = file_type.is_prose or file.location.name.isupper()
     yield file.entry(kind=kind, text=text, snippet=one_line(text) if is_prose else summarise(text))
-    if text and file.text_is_partial:
-        yield PARTIAL
+    if not file_type.never_text:
+        yield from read_rest(file, kind)
 
 
-FORMAT = Format("plain", lambda file: True, read, TEXT_REWRITER)
+def read_rest(file: File, kind: Kind, *, masked: bool = False) -> ReadResult:
+    """Yield, as parts, the text that `file.text` leaves out: what lies past its limit, or around damage."""
+    is_damaged = file.text is None and file.size > HEAD_BYTES and decode(file.head) is not None
+    if not (is_damaged or (file.text and file.text_is_partial)):
+        return
+    for key, line, text in text_parts.parts_after(file, 0 if is_damaged else MAX_TEXT_BYTES):
+        if text.strip():
+            facts = Facts(place=f"from line {line:,}")
+            part = file.entry(key=key, kind=kind, text=text, snippet=one_line(text), facts=facts, part=True)
+            yield mask_entry(part) if masked else part
+    if text_parts.is_cut(file):
+        yield cut_notice(text_parts.MAX_SEARCHED_BYTES)
+
+
+FORMAT = Format("plain", lambda file: True, read, TEXT_REWRITER, version=2)

@@ -20,6 +20,7 @@ __all__ = ["Hit", "Results"]
 
 RELATED = 5
 MAX_OFFSET = 100_000
+MAX_PARTLY_SEARCHED = 20
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class SearchPage:
     # False if the index could not be opened at all.
     index_ready: bool
     meaning: SemanticState
+    # Files that are too long to be searched whole: finding nothing in them proves nothing either.
+    partly_searched: list[Location]
 
 
 def search(
@@ -71,7 +74,8 @@ def search(
         # Those that were pushed off this page start the next one.
         used -= sum(hit not in results.hits for hit in indexed)
     following = cursors.encode((offset + used, "")) if offset + used < total else None
-    return SearchPage(results, following, state.idle and ready, ready, state.meaning)
+    cut = access.catalog.entries.partly_searched(MAX_PARTLY_SEARCHED)
+    return SearchPage(results, following, state.idle and ready, ready, state.meaning, cut)
 
 
 def as_query_text(request: SearchRequest) -> str:

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 
+from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.errors import BadInput, NotFound, Offline, Refused, Unreadable
 from pocketleaf.filetypes import code
 from pocketleaf.filetypes.registry import type_of
@@ -40,7 +41,7 @@ def _at_entry(request: ViewRequest) -> ViewRequest:
     """Turn the key of a search hit's entry, such as `page=3`, into the option that opens that part."""
     options = dict(request.options)
     name, _, value = options.pop("entry", "").partition("=")
-    is_part = name in ("page", "sheet", "chapter")
+    is_part = name in ("page", "sheet", "chapter", "byte")
     return replace(request, options={name: value} | options) if is_part else request
 
 
@@ -50,7 +51,9 @@ def _show(request: ViewRequest) -> View:
         return render(replace(request, options={**request.options, "member": member}))
     if not file_type.view_name:
         return file_type.show(request)
-    source = request.options.get("view") == "source"
+    # A table or a tree can't open at a byte.
+    at_byte = "byte" in request.options and request.file.location.suffix not in MARKDOWN_SUFFIXES
+    source = at_byte or request.options.get("view") == "source"
     try:
         view = code.show(request) if source else file_type.show(request)
     except Unreadable as error:

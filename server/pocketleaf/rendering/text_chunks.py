@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.content.text import byte_order_mark, decode
 from pocketleaf.errors import Unreadable
-from pocketleaf.rendering.view import ViewRequest
+from pocketleaf.rendering.view import ViewRequest, whole_number
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,17 @@ def read_chunk(request: ViewRequest, length: int, *, at_end: bool = False) -> Te
         return reader.after(min(start, size), line)
     if "end" in request.options:
         return reader.before(min(request.number("end") or size, size), line)
+    # A search hit in a long file names its part.
+    part, _, part_line = request.options.get("byte", "").partition(":")
+    first, line = min(whole_number(part) or 0, size), whole_number(part_line)
     if request.find and size > length:
-        chunk = reader.after(0, 1)
-        # Search looks no further than this, so neither is there a match to show.
-        while chunk.start < min(size, MAX_TEXT_BYTES) and chunk.end > chunk.start:
+        chunk = reader.after(first, line)
+        # No entry holds more than this, so there is no match to show further on.
+        while chunk.start < min(size, first + MAX_TEXT_BYTES) and chunk.end > chunk.start:
             if request.find(chunk.text):
                 return chunk
             chunk = reader.after(chunk.end, (chunk.first_line or 1) + chunk.text.count("\n"))
-    return reader.before(size, None) if at_end else reader.after(0, 1)
+    return reader.before(size, None) if at_end and not part else reader.after(first, line)
 
 
 class _ChunkReader:

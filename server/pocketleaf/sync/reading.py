@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 LANES = (range(MAX_TEXT_BYTES), range(MAX_TEXT_BYTES, sys.maxsize))
 FILES_PER_TURN = 32
 ENTRIES_PER_COMMIT = 100
+CHARACTERS_PER_COMMIT = 2_000_000
 
 
 class Reader:
@@ -110,23 +111,26 @@ class Reader:
 
         entries: list[Entry] = []
         keys: set[str] = set()
-        notices: list[str] = []
+        notices: list[Notice] = []
+        characters = 0
         bookmark = None if resumed is None else unread.bookmark
         for item in file_format.read(file) if resumed is None else resumed:
             if isinstance(item, Notice):
-                notices.append(item.text)
+                notices.append(item)
             elif isinstance(item, Bookmark):
                 bookmark = item.state
             else:
                 entries.append(item)
-                if len(entries) == ENTRIES_PER_COMMIT:
+                characters += len(item.text) if item.part else 0
+                if len(entries) == ENTRIES_PER_COMMIT or characters > CHARACTERS_PER_COMMIT:
                     self._readings.add(unread, decided(entries))
                     self._stored()
-                    entries = []
+                    entries, characters = [], 0
         entries = decided(entries)
         if resumed is None:
             observation.finish()
-        outcome = ReadResult(file_format.name, keys if resumed is None else None, notices, bookmark)
+        said, cut = [notice.text for notice in notices], any(notice.cut for notice in notices)
+        outcome = ReadResult(file_format.name, keys if resumed is None else None, said, bookmark, cut=cut)
         self._readings.add(unread, entries, replace(outcome, withheld=observation.withheld))
 
     def _source_answers(self) -> bool:

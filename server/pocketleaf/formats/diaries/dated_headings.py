@@ -9,7 +9,7 @@ from pocketleaf.content.secrets import mask
 from pocketleaf.facts import Facts
 from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
 from pocketleaf.formats.format import Format, ReadResult
-from pocketleaf.formats.plain import PARTIAL
+from pocketleaf.formats.plain import read_rest
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.locators import Keys, Lines
 from pocketleaf.formats.reading.markdown import in_agents_folder, is_markdown, note_of, whole_note
@@ -57,8 +57,8 @@ def read(file: File) -> ReadResult:
     rest = "".join([*undated, note.body[position:]])
     if snippet := Note({}, rest).snippet:
         yield from whole_note(file, Kind.NOTE, text=rest, snippet=snippet)
-    elif file.text_is_partial:
-        yield PARTIAL
+    else:
+        yield from read_rest(file, Kind.NOTE, masked=not by_person)
 
 
 def _days(note: Note) -> list[Section]:

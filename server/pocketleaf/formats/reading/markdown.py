@@ -4,14 +4,14 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from pocketleaf.content.file import File
+from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, MAX_TITLE_LENGTH, Note, plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import Facts
 from pocketleaf.formats.fields import flatten, with_common_names, with_fields
 from pocketleaf.formats.format import ReadResult
-from pocketleaf.formats.plain import PARTIAL
+from pocketleaf.formats.plain import cut_notice, read_rest
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.masking import mask_entry
 from pocketleaf.model import Kind
@@ -59,8 +59,11 @@ def whole_note(
     }
     entry = file.entry(kind=kind, **fields | {name: value for name, value in known.items() if value})
     yield entry if by_person else mask_entry(entry)
-    if file.text_is_partial:
-        yield PARTIAL
+    if kind in (Kind.NOTE, Kind.DIARY, Kind.DECISION):
+        yield from read_rest(file, kind, masked=not by_person)
+    elif file.text_is_partial:
+        # Review sees no further, so the rest could be neither confirmed nor forgotten.
+        yield cut_notice(MAX_TEXT_BYTES)
 
 
 def header_fields(note: Note) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from pocketleaf.content import text_parts
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import BadInput, Rebuilding
@@ -39,7 +40,7 @@ class EntryText:
 
 def found(
     access: Access, text: str, sources: Sequence[str], kinds: Sequence[Kind], cursor: str | None, limit: int
-) -> tuple[Page[ListedEntry], bool]:
+) -> tuple[Page[ListedEntry], search.SearchPage]:
     """Return a page of search results, and whether everything is indexed."""
     result = search.search(
         access, search.SearchRequest(text, datetime.now().astimezone(), sources, kinds), cursor, limit
@@ -47,9 +48,7 @@ def found(
     if not result.index_ready:
         raise Rebuilding("The search index is being built. Try again in a moment.")
     snippets = {hit.entry.id: hit.snippet.text for hit in result.results.hits}
-    return Page(
-        _rows(access, [hit.entry for hit in result.results.hits], snippets), result.next
-    ), result.complete
+    return Page(_rows(access, [hit.entry for hit in result.results.hits], snippets), result.next), result
 
 
 def recent(
@@ -92,7 +91,9 @@ def with_masked_snippet(entry: Entry, found: str = "") -> Entry:
 
 
 def _whole_text(access: Access, entry: Entry) -> str:
-    ids = [] if entry.key else [part.id for part in access.catalog.recall_queries.parts(entry)]
+    heads = [] if entry.key else access.catalog.recall_queries.parts(entry)
+    # The parts of a long text file are read one by one, as together they may not fit in memory.
+    ids = [part.id for part in heads if not part.key.startswith(text_parts.KEY_PREFIX)]
     parts = access.catalog.entries.load(ids)
     return "\n\n".join(parts[one].text for one in ids if one in parts) or entry.full_text
 

@@ -54,4 +54,5 @@ def search_page(found: SearchPage, urls: Urls, now: datetime) -> Json:
         "total": found.results.total,
         "searched": found.results.query.text,
         "complete": found.complete,
+        "partly_searched": [str(location) for location in found.partly_searched],
     }

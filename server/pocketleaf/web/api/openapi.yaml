@@ -45,11 +45,12 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Page"
-                required: [total, searched, complete]
+                required: [total, searched, complete, partly_searched]
                 properties:
                   total: {type: integer}
                   searched: {type: string, description: "The query, after a typo was corrected."}
                   complete: {type: boolean, description: False while files wait to be indexed.}
+                  partly_searched: {type: array, items: {type: string}, description: Up to 20 files that are too long to be searched whole.}
   /api/v1/recent:
     get:
       operationId: recent

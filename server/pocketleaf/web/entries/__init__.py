@@ -21,7 +21,7 @@ from pocketleaf.web.entries import conversation, note, record
 from pocketleaf.web.visit import Visit
 
 # A part of a document, which its preview opens.
-_DOCUMENT_PART_KEYS = ("page=", "sheet=", "chapter=")
+_DOCUMENT_PART_KEYS = ("page=", "sheet=", "chapter=", "byte=")
 
 
 @dataclass(frozen=True)
