@@ -149,7 +149,7 @@ def test_https_is_verified_and_a_base_path_kept(tmp_path):
             self.end_headers()
             self.wfile.write(json.dumps({"hookSpecificOutput": self.path}).encode())
 
-    authority, context = trustme.CA(), ssl.create_default_context(ssl.CredentialKind.CLIENT_AUTH)
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     with HTTPServer(("127.0.0.1", 0), Echo) as server:

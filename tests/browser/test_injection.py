@@ -79,7 +79,7 @@ def corpus():
         "book.epub": documents.epub(HTML),
         "table.csv": "\n".join([",".join([escape(LINE), NAME, "c", "d"]).replace('"', "")] * 2),
         "tree.json": json.dumps({LINE: {LINE: LINE}}),
-        "pack.zip": documents.zip_folder({f"{NAME}.md": LINE, f"{NAME}/a": ""}),
+        "pack.zip": documents.zipped({f"{NAME}.md": LINE, f"{NAME}/a": ""}),
         "tune.mp3": documents.sound(title=LINE, artist=LINE),
         f"{NAME}.txt": HTML,
         f"{NAME}/{NAME}.png": documents.picture(),

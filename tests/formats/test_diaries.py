@@ -87,13 +87,11 @@ def test_a_programs_log_is_no_journal(root):
 
 
 @pytest.mark.parametrize("zipped", [False, True])
-def test_day_one(root, zip_folder):
+def test_day_one(root, zipped):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as export:
         export.writestr("Journal.json", json.dumps(DAY_ONE))
-    result = (
-        read(root, "export.zip", archive.getvalue()) if zip_folder else read(root, "Journal.json", DAY_ONE)
-    )
+    result = read(root, "export.zip", archive.getvalue()) if zipped else read(root, "Journal.json", DAY_ONE)
     blossom, wordless = result.entries
     assert (blossom.text, blossom.time.date()) == ("Blossom!", date(2026, 3, 15))
     assert (wordless.title, wordless.tags) == ("Monday 16 March 2026", ("trip",))

@@ -31,7 +31,7 @@ def read(root, name, content):
         ("a.html", lambda: "<style>p {}</style><p>A <i>quince</i> tree</p>", ""),
         ("a.svg", lambda: f"<svg><g><text>{WORDS}</text></g><text>Pear</text></svg>", ""),
         ("cut.ipynb", lambda: documents.notebook(WORDS)[:-20], ""),
-        ("a.zip", lambda: documents.zip_folder({f"{WORDS}.txt": ""}), ""),
+        ("a.zip", lambda: documents.zipped({f"{WORDS}.txt": ""}), ""),
         ("a.mp3", lambda: documents.sound(title=WORDS), ""),
     ],
 )

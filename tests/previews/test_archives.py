@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from pocketleaf.errors import NotFound
-from tests.support.documents import RED, docx, picture, tarred, zip_folder
+from tests.support.documents import RED, docx, picture, tarred, zipped
 from tests.support.previews import first_picture, html_of, is_near, options_of, view_of
 
 MEMBERS = {
@@ -20,7 +20,7 @@ def rows(view):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.zip", zip_folder(MEMBERS)),
+        ("a.zip", zipped(MEMBERS)),
         ("a.tar", tarred(MEMBERS, "")),
         ("a.tar.gz", tarred(MEMBERS)),
         ("a.txz", tarred(MEMBERS, "xz")),
@@ -43,7 +43,7 @@ def test_an_archive_is_browsed_and_its_members_previewed_without_unpacking(root,
 
 def test_a_picture_in_a_document_in_an_archive(root):
     assert is_near(
-        first_picture(root, "a.zip", zip_folder({"b.docx": docx()}), member="b.docx").getpixel((2, 2)), RED
+        first_picture(root, "a.zip", zipped({"b.docx": docx()}), member="b.docx").getpixel((2, 2)), RED
     )
 
 
@@ -52,7 +52,7 @@ def test_a_compressed_log_opens_at_once(root):
 
 
 def test_names_that_climb_out_stay_inside(root):
-    assert list(rows(view_of(root, "a.zip", zip_folder({"../../up.txt": "x", "/abs.txt": "y"})))) == [
+    assert list(rows(view_of(root, "a.zip", zipped({"../../up.txt": "x", "/abs.txt": "y"})))) == [
         "abs.txt",
         "up.txt",
     ]
@@ -60,4 +60,4 @@ def test_names_that_climb_out_stay_inside(root):
 
 def test_a_member_that_is_not_there(root):
     with pytest.raises(NotFound, match="holds no file called b"):
-        view_of(root, "a.zip", zip_folder({"a": "x"}), member="b")
+        view_of(root, "a.zip", zipped({"a": "x"}), member="b")

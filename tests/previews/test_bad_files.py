@@ -27,7 +27,7 @@ MAKERS = {
     "a.pptx": lambda: documents.pptx("One"),
     "a.xlsx": lambda: documents.xlsx(A=[["a"]]),
     "a.epub": lambda: documents.epub("<p>One</p>"),
-    "a.zip": lambda: documents.zip_folder({"a": "b", "c": "d"}),
+    "a.zip": lambda: documents.zipped({"a": "b", "c": "d"}),
     "a.tgz": lambda: documents.tarred({"a": b"b", "c": b"d"}),
     "a.db": lambda: documents.database("CREATE TABLE t(a); INSERT INTO t VALUES (1)"),
     "a.webm": documents.film,
@@ -41,14 +41,14 @@ def huge_png(side):
 
 
 def locked_zip():
-    content = bytearray(documents.zip_folder({"a.txt": "x"}))
+    content = bytearray(documents.zipped({"a.txt": "x"}))
     content[content.index(b"PK\1\2") + 8] |= 1
     return bytes(content)
 
 
 @cache
 def zip_bomb():
-    return documents.zip_folder({"word/document.xml": bytes(101 << 20)})
+    return documents.zipped({"word/document.xml": bytes(101 << 20)})
 
 
 @pytest.mark.parametrize("name", MAKERS)
@@ -108,12 +108,12 @@ def test_a_decoder_is_stopped_at_its_limit_and_the_next_file_is_read(root, limit
     heavy = opened(root, "heavy.json", "[" + "[[1]]," * 5_000_000 + "0]")
     with pytest.raises(Unreadable, match=cause):
         data_tree.read_branch(heavy, [], 0)
-    assert archive.search_text(opened(root, "a.zip", documents.zip_folder({"a": "b"}))) == "a"
+    assert archive.search_text(opened(root, "a.zip", documents.zipped({"a": "b"}))) == "a"
     pool.processes.close()
 
 
 def test_a_stalled_source_leaves_decoders_for_the_others(tmp_path):
-    content, reading, go_on = documents.zip_folder({"a": "b"}), threading.Semaphore(0), threading.Event()
+    content, reading, go_on = documents.zipped({"a": "b"}), threading.Semaphore(0), threading.Event()
 
     def stall(start, end):
         reading.release()

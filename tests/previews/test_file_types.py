@@ -60,7 +60,7 @@ def is_data(value):
         ("a.pdf", lambda: documents.pdf("One")),
         ("a.png", documents.picture),
         ("a.mp3", documents.sound),
-        ("a.zip", lambda: documents.zip_folder({"a": "b"})),
+        ("a.zip", lambda: documents.zipped({"a": "b"})),
         ("a.epub", lambda: documents.epub("<p>One</p>")),
         ("damaged.docx", lambda: "One"),
     ],

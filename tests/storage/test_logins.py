@@ -51,7 +51,7 @@ def test_closed_port_is_explained(server, connect):
 
 @kinds.each(kinds.RcloneS3, kinds.RcloneWebdav, kinds.GitHttp)
 def test_private_authority_is_trusted_only_when_named(server, shared_folder, connect, tmp_path):
-    authority, tls = trustme.CA(), ssl.create_default_context(ssl.CredentialKind.CLIENT_AUTH)
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     ca_file = write(tmp_path, "ca.crt", authority.cert_pem.bytes())
     with Relay(server.port, tls=tls) as relay:

@@ -25,7 +25,7 @@ def test_a_correction_and_its_undo(server, folder, tmp_path):
         decision = actions.correct(running.access, change, Correction("Run the tests."))
         running.settle()
         assert file.read_text() == running.text("CLAUDE.md") == RULES + "- Run the tests.\n"
-        assert queue.count(running.access) == 0
+        assert queue.count(running.access, queue.QueueFilter()) == 0
 
         undo_decision(running.access, decision.id)
         running.settle()

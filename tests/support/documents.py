@@ -122,7 +122,7 @@ def database(script):
         return connection.serialize()
 
 
-def zip_folder(members):
+def zipped(members):
     def save(buffer):
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, content in members.items():
@@ -147,7 +147,7 @@ def epub(*chapters, extra=None):
     items = "".join(f'<item id="c{n}" href="text/{n}.xhtml"/>' for n in numbers)
     spine = "".join(f'<itemref idref="c{n}"/>' for n in numbers)
     page = '<html xmlns="http://www.w3.org/1999/xhtml"><head><title/></head><body>{}</body></html>'.format
-    return zip_folder(
+    return zipped(
         {
             "mimetype": "application/epub+zip",
             "META-INF/container.xml": '<container><rootfile full-path="book/book.opf"/></container>',

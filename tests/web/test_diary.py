@@ -17,11 +17,11 @@ TRAVEL = {"uuid": "A", "creationDate": "2026-03-19T23:30:00Z", "timeZone": "Asia
 def export():
     photo, archive = io.BytesIO(), io.BytesIO()
     Image.new("RGB", (40, 30), "pink").save(photo, "PNG")
-    with zipfile.ZipFile(archive, "w") as zip_folder:
-        zip_folder.writestr(
+    with zipfile.ZipFile(archive, "w") as zipped:
+        zipped.writestr(
             "Travel.json", json.dumps({"entries": [TRAVEL | {"photos": [{"md5": "a", "type": "png"}]}]})
         )
-        zip_folder.writestr("photos/a.png", photo.getvalue())
+        zipped.writestr("photos/a.png", photo.getvalue())
     return archive.getvalue()
 
 

@@ -249,6 +249,7 @@ def test_every_route_is_known():
 
 
 # One test, because each part needs the same large household, as the part before it left it.
+@pytest.mark.timeout(900)  # It sends thousands of requests.
 def test_a_hidden_source_leaves_no_trace(home):
     untouched = home.contents()
 

@@ -23,7 +23,7 @@ def fill(root):
         "tent.md": "# Tent",
         "packing.md": "# Packing list\n\n[[tent]]",
         "page.html": "<h1>Hello</h1>",
-        "pack.zip": documents.zip_folder({"in/a #1.txt": "0123456789"}),
+        "pack.zip": documents.zipped({"in/a #1.txt": "0123456789"}),
         "trip/README.md": "# The coast\n\nSee [the plan](plan.md).",
         "trip/big é.bin": BIG,
         "trip/.env": "TOKEN=1",

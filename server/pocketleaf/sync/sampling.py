@@ -1,5 +1,6 @@
 """A `Sampler` keeps a source's sample up to date, so that the folder is recognised after it has moved."""
 
+import time
 from contextlib import suppress
 
 from pocketleaf.catalog import Catalog
@@ -32,7 +33,9 @@ class Sampler:
         }
         if len(sample) < SAMPLE_SIZE:
             for path, node in self._catalog.listings.random_files(name, SAMPLE_SIZE):
-                if path not in sample and len(sample) < SAMPLE_SIZE:
+                # Where times are whole seconds, a file may yet change within the one that its time names.
+                fresh = node.modified % 1 == 0 and 0 <= time.time() - node.modified < 1
+                if path not in sample and not fresh and len(sample) < SAMPLE_SIZE:
                     with suppress(NotFound, Offline, Refused):
                         sample[path] = sample_file(self._source, path, node)
         # An emptied folder may be a disk that is not mounted, whose sample still holds.
