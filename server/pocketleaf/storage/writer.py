@@ -4,14 +4,17 @@ import posixpath
 import secrets
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from pocketleaf.errors import Conflict, NoSpace, PocketleafError, Refused
 from pocketleaf.model import Node, NodeType
 from pocketleaf.storage.visibility import OWN_PREFIX
 
 Commit = Callable[[], None]
+# What a server stores beside a file, such as its encryption. Only the same backend understands it.
+Attributes = Mapping[str, Any]
 # A new version's time is set after the old one's, unless that is more seconds ahead than this.
 MAX_TIME_AHEAD = 600
 # A server is silent while it puts a large file together, or copies one.
@@ -27,6 +30,7 @@ class Content:
     # For a copy: what the original had. A backend that can't set these leaves them out.
     modified: float | None = None
     mode: int | None = None
+    attributes: Attributes | None = None
 
 
 class NoRename(PocketleafError):
@@ -39,7 +43,7 @@ class Writer(ABC):
     Besides a store's errors, a method may raise `Conflict` and `NoSpace`.
     """
 
-    def begin(self, path: str) -> str:
+    def begin(self, path: str, attributes: Attributes | None = None) -> str:
         """Return a name for the staged bytes, which `discard` still understands after a crash."""
         return posixpath.join(posixpath.dirname(path), temporary_name())
 
@@ -77,6 +81,15 @@ class Writer(ABC):
     def mode(self, path: str) -> int | None:
         """Return the permission bits, where there are any."""
         return None
+
+    def attributes(self, path: str) -> Attributes | None:
+        """Return what a copy of the file has to be given in order to be stored like it."""
+        return None
+
+
+def etag_of(node: Node) -> str:
+    """Return the quoted ETag in a version that is made of the size and the server's tag."""
+    return f'"{node.version.partition("-")[2]}"'
 
 
 def temporary_name() -> str:

@@ -168,6 +168,7 @@ class WsgiDav(Server):
             "host": "127.0.0.1",
             "port": self.port,
             "verbose": 1,
+            "property_manager": True,
             "provider_mapping": {"/": str(self.folder)},
             "http_authenticator": {"accept_basic": False, "accept_digest": True, "default_to_digest": True},
             "simple_dc": {"user_mapping": {"*": {USERNAME: {"password": PASSWORD}}}},

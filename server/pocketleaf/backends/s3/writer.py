@@ -5,9 +5,11 @@ That goes for small files too, because a plain PUT that breaks off makes rclone 
 
 import mimetypes
 from base64 import b64encode
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import md5
 from typing import Any
+from urllib.parse import quote, urlencode
 
 from pocketleaf.backends.s3.store import S3Store, status_of
 from pocketleaf.errors import NotFound, Offline, Refused
@@ -15,30 +17,32 @@ from pocketleaf.model import Node
 from pocketleaf.storage import writer
 from pocketleaf.storage.chunks import rechunk
 from pocketleaf.storage.visibility import FOLDER_MARKER
-from pocketleaf.storage.writer import SLOW_STEP_SECONDS, Commit, Content, NoRename, Writer
+from pocketleaf.storage.writer import SLOW_STEP_SECONDS, Attributes, Commit, Content, NoRename, Writer
 
 PART_BYTES = 8 * 1024 * 1024
 _MAX_PARTS = 10_000
 _LARGEST_COPY = 5 * 1000**3
-_KEPT = (
-    *("ContentType", "ContentLanguage", "ContentDisposition", "CacheControl", "Metadata"),
-    *("StorageClass", "ServerSideEncryption", "SSEKMSKeyId"),
+_DESCRIPTION = ("ContentType", "ContentLanguage", "ContentDisposition", "CacheControl", "Expires", "Metadata")
+# A copy on the server gets the bucket's defaults for these, unless it names them.
+_STORAGE = (
+    "StorageClass",
+    "ServerSideEncryption",
+    "SSEKMSKeyId",
+    "BucketKeyEnabled",
+    "WebsiteRedirectLocation",
 )
 
 
 class WritableS3Store(S3Store, Writer):
-    def begin(self, path: str) -> str:
-        info = {"ContentType": mimetypes.guess_type(path)[0]}
-        with suppress(NotFound):
-            info = self._request("head_object", path)
-        kept: dict[str, Any] = {name: info[name] for name in _KEPT if info.get(name)}
-        return str(self._request("create_multipart_upload", path, **kept)["UploadId"])
+    def begin(self, path: str, attributes: Attributes | None = None) -> str:
+        fields = self._fields(path, attributes)
+        return str(self._request("create_multipart_upload", path, **fields)["UploadId"])
 
     def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
         part_bytes = max(PART_BYTES, (content.size or 0) // _MAX_PARTS + 1)
         pieces = enumerate(rechunk(content.chunks, part_bytes), start=1)
         parts = [self._send_part(path, staged, number, piece) for number, piece in pieces]
-        condition = {"IfMatch": _tag(old)} if old else {"IfNoneMatch": "*"}
+        condition = {"IfMatch": writer.etag_of(old)} if old else {"IfNoneMatch": "*"}
 
         def commit() -> None:
             if parts:
@@ -47,7 +51,9 @@ class WritableS3Store(S3Store, Writer):
                 self._request_if(method, path, condition, slow=len(parts) > 1, **upload)
             else:  # Not every server takes an empty part.
                 self.discard(path, staged)
-                self._request_if("put_object", path, condition, Body=b"")
+                self._request_if(
+                    "put_object", path, condition, Body=b"", **self._fields(path, content.attributes)
+                )
 
         return commit
 
@@ -69,8 +75,11 @@ class WritableS3Store(S3Store, Writer):
         if node.is_folder or node.size > _LARGEST_COPY:
             raise NoRename
         origin = {"Bucket": self._bucket, "Key": self._key(path)}
-        condition = {"IfNoneMatch": "*", "CopySourceIfMatch": _tag(node)}
-        self._request_if("copy_object", to, condition, slow=node.size > PART_BYTES, CopySource=origin)
+        condition = {"IfNoneMatch": "*", "CopySourceIfMatch": writer.etag_of(node)}
+        storage = _chosen(self._request("head_object", path), _STORAGE)
+        self._request_if(
+            "copy_object", to, condition, slow=node.size > PART_BYTES, CopySource=origin, **storage
+        )
         if self.stat(to).size != node.size:
             raise Offline(f"The server's copy of {path} is not whole, so the original was kept.")
         if self.stat(path).version != node.version:
@@ -86,6 +95,29 @@ class WritableS3Store(S3Store, Writer):
                 raise writer.not_allowed(path, "it is not empty")
             self._request("delete_object", f"{path}/{FOLDER_MARKER}")
             self._request("delete_object", path, Key=self._prefix(path))
+
+    def attributes(self, path: str) -> Attributes:
+        head = self._request("head_object", path)
+        found = _chosen(head, (*_DESCRIPTION, *_STORAGE, "ContentEncoding"))
+        if head.get("TagCount"):
+            tags = self._request("get_object_tagging", path)["TagSet"]
+            found["Tagging"] = urlencode([(tag["Key"], tag["Value"]) for tag in tags], quote_via=quote)
+        return found | {"endpoint": self._settings.endpoint}
+
+    def _fields(self, path: str, original: Attributes | None) -> dict[str, Any]:
+        """Return what a new object takes from the `original` of a copy, or else from what it replaces."""
+        kept = [*_DESCRIPTION, "Tagging"]
+        if original:
+            kept.append("ContentEncoding")
+        else:
+            try:
+                original = self.attributes(path)
+            except NotFound:
+                return _chosen({"ContentType": mimetypes.guess_type(path)[0]}, kept)
+        # Another server has other keys and classes.
+        if original["endpoint"] == self._settings.endpoint:
+            kept += _STORAGE
+        return _chosen(original, kept)
 
     def _send_part(self, path: str, upload: str, number: int, data: bytes) -> dict[str, Any]:
         checksum = b64encode(md5(data, usedforsecurity=False).digest()).decode()
@@ -118,5 +150,5 @@ class WritableS3Store(S3Store, Writer):
             raise
 
 
-def _tag(node: Node) -> str:
-    return f'"{node.version.partition("-")[2]}"'
+def _chosen(fields: Attributes, names: Iterable[str]) -> dict[str, Any]:
+    return {name: fields[name] for name in names if fields.get(name)}

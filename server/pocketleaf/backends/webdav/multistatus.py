@@ -1,9 +1,9 @@
-"""This module holds the body of a PROPFIND request, and parses its answer."""
+"""This module holds the bodies of PROPFIND and PROPPATCH requests, and parses the answers."""
 
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from urllib.parse import unquote_to_bytes
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 from pocketleaf.model import Node, NodeType
 from pocketleaf.settings import urls
@@ -13,6 +13,23 @@ REQUEST_BODY = (
     b'<?xml version="1.0" encoding="utf-8"?><propfind xmlns="DAV:"><prop>'
     b"<resourcetype/><getcontentlength/><getlastmodified/><getetag/></prop></propfind>"
 )
+ALL_PROPERTIES = b'<propfind xmlns="DAV:"><allprop/></propfind>'
+FILE_ID = b'<propfind xmlns="DAV:"><prop><fileid xmlns="http://owncloud.org/ns"/></prop></propfind>'
+
+
+def has_file_id(answer: bytes) -> bool:
+    return any(
+        item.tag == "{http://owncloud.org/ns}fileid" and item.text for item in _found(fromstring(answer))
+    )
+
+
+def property_update(answer: bytes) -> bytes | None:
+    """Return a request that sets the properties in an answer, apart from those that the server works out."""
+    computed = ("{DAV:}", "{http://owncloud.org/ns}", "{http://apache.org/dav/props/}")
+    stored = [item for item in _found(fromstring(answer)) if not item.tag.startswith(computed)]
+    update = Element("{DAV:}propertyupdate")
+    SubElement(SubElement(update, "{DAV:}set"), "{DAV:}prop").extend(stored)
+    return tostring(update) if stored else None
 
 
 def parse(answer: bytes) -> tuple[Node, list[Node]]:
@@ -41,14 +58,7 @@ def _node(quoted: str, response: Element) -> Node:
     name = names.from_bytes(unquote_to_bytes(quoted))
     if any(" 5" in (status.text or "") for status in response.iter("{DAV:}status")):
         raise ValueError(f"it could not describe {name}")
-    # `findall` of a plain tag stays in C, which `iterfind` and paths do not.
-    known = {
-        item.tag.removeprefix("{DAV:}"): item
-        for group in response.findall("{DAV:}propstat")
-        if " 2" in group.findtext("{DAV:}status", " 200")
-        for properties in group.findall("{DAV:}prop")
-        for item in properties
-    }
+    known = {item.tag.removeprefix("{DAV:}"): item for item in _found(response)}
     if not known:
         return Node(name, NodeType.OTHER)
     text = {key: (item.text or "").strip() for key, item in known.items()}
@@ -59,6 +69,18 @@ def _node(quoted: str, response: Element) -> Node:
     # Apache marks a tag as weak during a file's first second.
     tag = text.get("getetag", "").removeprefix("W/").strip('"')
     return Node(name, NodeType.FILE, size, modified, f"{size}-{tag or int(modified)}")
+
+
+def _found(element: Element) -> list[Element]:
+    """Return the properties that the server has found."""
+    # `iter` and `findall` of a plain tag stay in C, which `iterfind` and paths do not.
+    return [
+        item
+        for group in element.iter("{DAV:}propstat")
+        if " 2" in group.findtext("{DAV:}status", " 200")
+        for properties in group.findall("{DAV:}prop")
+        for item in properties
+    ]
 
 
 def _seconds(text: str) -> float:

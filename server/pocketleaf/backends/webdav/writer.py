@@ -1,16 +1,26 @@
-"""A WebDAV write is a PUT to a temporary name and then a MOVE, as many servers would apply a broken PUT."""
+"""A WebDAV write is a PUT to a temporary name and then a MOVE, as many servers would apply a broken PUT.
 
+Nextcloud and ownCloud apply only a whole PUT, and tie shares and comments to a file's id, which a MOVE would
+replace. There a file is saved by a conditional PUT.
+"""
+
+import weakref
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from tempfile import TemporaryFile
 
+from pocketleaf.backends.webdav import multistatus
 from pocketleaf.backends.webdav.store import WebdavStore
 from pocketleaf.errors import Conflict, Offline, Refused
 from pocketleaf.model import Node
+from pocketleaf.settings import urls
 from pocketleaf.storage import failures, writer
-from pocketleaf.storage.chunks import CountedChunks
+from pocketleaf.storage.chunks import CountedChunks, read_range
 from pocketleaf.storage.writer import SLOW_STEP_SECONDS, Commit, Content, Writer
 
 _LARGE_BYTES = 32 * 1024 * 1024
+_XML = {"Content-Type": "application/xml"}
 
 
 class WritableWebdavStore(WebdavStore, Writer):
@@ -18,6 +28,8 @@ class WritableWebdavStore(WebdavStore, Writer):
 
     def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
         writer.wait_for_next_second(old)
+        if old and multistatus.has_file_id(self._properties(path, multistatus.FILE_ID)):
+            return self._stage_here(path, content, old)
         # Behind some proxies, a body of unstated length arrives empty.
         headers = {} if content.size is None else {"Content-Length": str(content.size)}
         if content.modified:
@@ -26,7 +38,11 @@ class WritableWebdavStore(WebdavStore, Writer):
         self._change(path, "PUT", self._url(staged), headers, iter(chunks))
         if self.stat(staged).size != chunks.size:
             raise Offline(f"{self._server} stored only a part of {path}, so that was thrown away.")
-        return lambda: self._move(path, self._url(staged), self._url(path), overwrite=bool(old))
+        if not old:
+            return lambda: self._move(path, self._url(staged), self._url(path), overwrite=False)
+        if update := multistatus.property_update(self._properties(path, multistatus.ALL_PROPERTIES)):
+            self._send("PROPPATCH", self._url(staged), _XML, update).close()
+        return lambda: self._replace(path, staged, old)
 
     def make_folder(self, path: str) -> None:
         self._change(path, "MKCOL", f"{self._url(path)}/", {})
@@ -44,13 +60,45 @@ class WritableWebdavStore(WebdavStore, Writer):
             raise writer.not_allowed(path, "it is not empty")
         self._change(path, "DELETE", f"{self._url(path)}/", {})
 
-    def _move(self, path: str, url: str, to: str, *, overwrite: bool) -> None:
+    def _properties(self, path: str, request: bytes) -> bytes:
+        with closing(self._send("PROPFIND", self._url(path), _XML | {"Depth": "0"}, request)) as response:
+            return response.read() if response.status_code == 207 else b"<none/>"
+
+    def _stage_here(self, path: str, content: Content, old: Node) -> Commit:
+        """Keep the bytes on this machine until all have arrived, and commit them by a conditional PUT."""
+        with ExitStack() as stack:
+            spool = stack.enter_context(TemporaryFile())
+            spool.writelines(content.chunks)
+            size, cleanup = spool.tell(), stack.pop_all()
+
+        def commit() -> None:
+            headers = {"Content-Length": str(size), "If-Match": writer.etag_of(old)}
+            try:
+                self._change(path, "PUT", self._url(path), headers, read_range(spool, 0, size))
+            except Conflict:
+                raise writer.changed(path) from None
+
+        weakref.finalize(commit, cleanup.close)  # A commit may never be called.
+        return commit
+
+    def _replace(self, path: str, staged: str, old: Node) -> None:
+        move = partial(self._move, path, self._url(staged), self._url(path), overwrite=True)
+        try:
+            move(condition=f"<{urls.split(self._url(path)).path}> ([{writer.etag_of(old)}])")
+        except Conflict:
+            # Some servers take no ETag in this header, and fail it whatever the file's is.
+            if self.stat(path).version != old.version:
+                raise writer.changed(path) from None
+            move()
+
+    def _move(self, path: str, url: str, to: str, *, overwrite: bool, condition: str = "") -> None:
         if "?" in path or ";" in path:
             if self._cuts_names is None:
                 self._cuts_names = self._test_name_cutting()
             if self._cuts_names:
                 raise writer.not_allowed(path, "this server would cut the name off at its ? or ;")
-        self._change(path, "MOVE", url, {"Destination": to, "Overwrite": "T" if overwrite else "F"})
+        headers = {"Destination": to, "Overwrite": "T" if overwrite else "F"}
+        self._change(path, "MOVE", url, headers | {"If": condition} if condition else headers)
 
     def _test_name_cutting(self) -> bool:
         """Test whether a move to `why?.md` would replace the file `why`, as it does on WsgiDAV."""
@@ -74,6 +122,8 @@ class WritableWebdavStore(WebdavStore, Writer):
                 return
             case 412:
                 raise writer.already_exists(path)
+            case 400 | 423 | 501 if "If" in headers:
+                raise writer.changed(path)
             case 507:
                 raise writer.no_space(path)
             case 409:

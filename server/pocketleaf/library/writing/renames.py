@@ -1,6 +1,7 @@
 """These functions take a file or a folder to another place in its source, with all that is in it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from hashlib import sha256
 
 from pocketleaf.errors import Offline, Refused
@@ -57,6 +58,14 @@ def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
             raise Refused(f"{origin.path} is not a regular file, so it can't go to another disk.") from None
 
 
+def stored_like(original: Place, content: Content) -> Content:
+    """Give content the permissions, encryption and other attributes of a file."""
+    if not original.source.store.can_write:
+        return content
+    path = original.path
+    return replace(content, mode=original.writer.mode(path), attributes=original.writer.attributes(path))
+
+
 class CopiedFile:
     """This is a file that is being copied. It is removed only if it is unchanged."""
 
@@ -67,8 +76,7 @@ class CopiedFile:
 
     @property
     def content(self) -> Content:
-        mode = self._place.writer.mode(self._place.path) if self._place.source.store.can_write else None
-        return Content(self._chunks(), self._node.size, self._node.modified, mode)
+        return stored_like(self._place, Content(self._chunks(), self._node.size, self._node.modified))
 
     def matches(self, copy: Place) -> bool:
         node = copy.node()

@@ -65,7 +65,7 @@ def put(
     else:
         place.parent.make_folders()
     counted = _CountedChunks(content)
-    with temp_files.staged_file(access, place) as staged:
+    with temp_files.staged_file(access, place, content) as staged:
         commit = place.writer.stage(place.path, staged.name, replace(content, chunks=counted), old)
         _require_shown(place, counted.size, counted.data)
         # Copying a memory is not writing it, so review is not told of words that the person would vouch for.

@@ -59,8 +59,9 @@ class StagedFile:
 
 
 @contextmanager
-def staged_file(access: Access, place: Place) -> Iterator[StagedFile]:
-    staged = StagedFile(_folder(access) / secrets.token_hex(8), place, place.writer.begin(place.path))
+def staged_file(access: Access, place: Place, content: Content) -> Iterator[StagedFile]:
+    name = place.writer.begin(place.path, content.attributes)
+    staged = StagedFile(_folder(access) / secrets.token_hex(8), place, name)
     _under_way.add(staged.note)
     try:
         staged.record()
@@ -83,7 +84,7 @@ def staged_file(access: Access, place: Place) -> Iterator[StagedFile]:
 def create(access: Access, place: Place, content: Content) -> None:
     """Write a new file, even a hidden one, without announcing it."""
     place.parent.make_folders()
-    with staged_file(access, place) as staged:
+    with staged_file(access, place, content) as staged:
         place.writer.stage(place.path, staged.name, content, None)()
 
 

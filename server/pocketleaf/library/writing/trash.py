@@ -58,11 +58,13 @@ def move_to_trash(
 def keep_copy(access: Access, location: Location, data: bytes) -> None:
     """Put a text that is about to be given up into the trash, as if it had been the file."""
     place = places.to_write(access, location)
-    mode = place.writer.mode(place.path) if place.node() else None
+    content = Content([data], len(data))
+    if place.node():
+        content = renames.stored_like(place, content)
     prepare(access, place.source)
     item = Trash(access.grant).add(place.location, Node(location.name, NodeType.FILE, len(data)))
     try:
-        temp_files.create(access, _kept(access, item), Content([data], len(data), mode=mode))
+        temp_files.create(access, _kept(access, item), content)
     except PocketleafError:
         _forget(access, item)
         raise
