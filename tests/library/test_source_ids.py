@@ -1,5 +1,6 @@
 """Rights and decisions belong to a folder, whatever it is called and wherever it lies."""
 
+import re
 import shutil
 
 import pytest
@@ -138,6 +139,8 @@ def test_a_name_from_the_sources_screen_holds_until_the_configured_one_changes(h
     home.assert_all_followed_to("pictures")
     home.serve(photos="first")
     home.assert_all_followed_to("pictures")
+    examined = command("doctor", f"photos={home.folder / 'first'}", "--data-dir", home.server.data_dir).stdout
+    assert re.findall(r"(\w+) +source (\w+):", examined) == [("ok", "pictures")]
     home.serve(album="first")
     home.assert_all_followed_to("album")
 

@@ -18,6 +18,7 @@ from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import PocketleafError
 from pocketleaf.library.core import with_added_sources
+from pocketleaf.model import SourceName
 from pocketleaf.search import IndexDamaged, verify_index
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
@@ -87,7 +88,12 @@ def _state(settings: Settings) -> tuple[Settings, CheckResult]:
         with closing(state.database):
             if (severity := state.database.value("PRAGMA quick_check(1)")) != "ok":
                 raise sqlite3.DatabaseError(" ".join(severity.split()))
-            return with_added_sources(settings, state), say(Severity.FINE, text=f"{file.name} is sound")
+            labels = {each.name: each.label for each in state.sources.all().values() if not each.retired}
+            sources = with_added_sources(settings, state).sources
+            named = tuple(
+                replace(each, name=labels.get(SourceName(each.name)) or each.name) for each in sources
+            )
+            return replace(settings, sources=named), say(Severity.FINE, text=f"{file.name} is sound")
     except PocketleafError as error:
         return settings, say(Severity.FIX, text=str(error))
     except OSError as error:

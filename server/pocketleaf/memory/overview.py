@@ -34,7 +34,7 @@ class Group:
 @dataclass(frozen=True)
 class MemoryOverview:
     groups: list[Group]
-    # Every shelf that the filters leave, with its number of entries.
+    # Every group that the filters leave, with its number of entries.
     group_counts: list[tuple[GroupKey, int]]
     types: list[tuple[str, int]]
     tags: list[tuple[str, int]]

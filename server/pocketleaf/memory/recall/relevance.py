@@ -34,7 +34,7 @@ IN_PASSING = 0.75
 NEARLY_ALL = 0.8
 # As if there were so many more entries, as a handful says little about how rare a word is.
 _UNSEEN = 20
-# Letters of text for each telling word.
+# Letters of text for each key term.
 _LETTERS_PER_WORD = 12
 
 
