@@ -32,7 +32,11 @@ services:
     pull_policy: build
     init: true
     user: "${LEAF_UID:-1000}:${LEAF_GID:-1000}"
-    ports: ["${LEAF_PORT:-8484}:8484"]
+    ports:
+      # This is plain http, and Docker's published ports pass the host's firewall.
+      - host_ip: ${LEAF_HOST:-127.0.0.1}
+        published: "${LEAF_PORT:-8484}"
+        target: 8484
     env_file:
       - path: .env
         required: false
