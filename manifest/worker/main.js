@@ -2,6 +2,7 @@
 // The server joins these modules into one classic script, which every browser can register.
 import { fetchInBackground, notifyPages, responseOrNull } from "./network.js";
 import { CAPTURE, describeOutbox, discardCapture, OUTBOX, retryCapture, sendOrQueueCapture, sendOutbox } from "./outbox.js";
+import { passOnOrHoldShare, SHARED } from "./outbox.js";
 import { COPIES, clearCopies, dropCopy, followPlan, readIndex } from "./saved-pages.js";
 import { SAVED_PICTURES, saveCopy, savedPage, savedPicture } from "./saved-pages.js";
 import { ASSETS, LIMIT_BYTES, SCOPE, VERSION } from "./settings.js";
@@ -55,6 +56,7 @@ const cachedAsset = async (url) => {
 self.addEventListener("fetch", (event) => {
   const { method, url, mode, destination, headers } = event.request;
   if (method === "POST" && url === CAPTURE && mode !== "navigate") event.respondWith(sendOrQueueCapture(event.request));
+  else if (method === "POST" && url === SHARED) event.respondWith(passOnOrHoldShare(event.request));
   else if (method !== "GET") return;
   else if (url.startsWith(STATIC)) event.respondWith(cachedAsset(url));
   else if (url.startsWith(SAVED_PICTURES)) event.respondWith(savedPicture(url));

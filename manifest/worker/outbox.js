@@ -6,12 +6,15 @@ import { SCOPE } from "./settings.js";
 
 export const OUTBOX = `outbox ${SCOPE}`;
 export const CAPTURE = `${SCOPE}capture`;
+export const SHARED = `${CAPTURE}/shared`;
 
-const accountOf = (reader) => reader.split(".")[0];
+// What is shared while the device has no account is offered to whoever signs in next.
+const folderOf = (reader) => `${CAPTURE}/${reader ? reader.split(".")[0] : "anyone"}/`;
+const newKey = (reader) => `${folderOf(reader)}${Date.now()}-${crypto.randomUUID()}`;
 const outboxOf = async (reader) => {
-  if (!reader || !(await caches.has(OUTBOX))) return [];
+  if (!(await caches.has(OUTBOX))) return [];
   const keys = await (await caches.open(OUTBOX)).keys();
-  const own = keys.filter(({ url }) => url.startsWith(`${CAPTURE}/${accountOf(reader)}/`));
+  const own = keys.filter(({ url }) => [reader, null].some((each) => url.startsWith(folderOf(each))));
   return own.map(({ url }) => url).sort();
 };
 const fromOutbox = (key) => caches.match(key, { cacheName: OUTBOX });
@@ -28,10 +31,27 @@ export const sendOrQueueCapture = async (request) => {
   if (response) return response;
   const { reader } = await readIndex();
   if (!reader) return Response.error();
-  await putInOutbox(`${CAPTURE}/${accountOf(reader)}/${Date.now()}-${crypto.randomUUID()}`, await copy.formData());
+  await putInOutbox(newKey(reader), await copy.formData());
   self.registration.sync?.register("outbox").catch(() => {});
   await notifyPages({ queued: true });
   return Response.json({ queued: true }, { status: 202 });
+};
+
+// Any site can post here too. So the browser itself repeats the request, for the server to check its origin, and a
+// share that has to wait is sent only when the person says so.
+export const passOnOrHoldShare = async (request) => {
+  const response = await fetchInBackground(`${SCOPE}offline/plan`, { cache: "no-store" });
+  const plan = await response?.json().catch(() => null);
+  if (plan?.reader) return Response.redirect(`${SHARED}?direct`, 307);
+  const shared = await request.formData();
+  const [title, text, url] = ["title", "text", "url"].map((name) => String(shared.get(name) ?? "").trim());
+  const form = new FormData();
+  form.set("id", crypto.randomUUID());
+  form.set("text", [text.includes(title) ? "" : title, text, text.includes(url) ? "" : url].filter(Boolean).join("\n\n"));
+  for (const photo of shared.getAll("photo")) if (photo.size) form.append("photo", photo);
+  const problem = `Not saved yet: it was shared while you were ${response ? "signed out" : "offline"}.`;
+  await putInOutbox(newKey((await readIndex()).reader), form, problem);
+  return Response.redirect(`${SCOPE}saved`, 303);
 };
 
 // Resolves to how many were sent. One that the server refuses is kept with the reason, until the person decides.

@@ -269,3 +269,54 @@ def test_a_new_version_leaves_no_stale_page(server, install, notes):
     for path in ("", "files/notes/unread.md"):
         page.goto(path)
         expect(page.locator("[data-new-release]")).to_be_attached()
+
+
+def share(page, server, photo=None):
+    """Post as the share menu does, from a page that is not the app's."""
+    page.goto("offline")
+    page.evaluate(
+        """(action) => {
+            document.body.innerHTML = `<form method="post" enctype="multipart/form-data" action="${action}">
+                <input name="title" value="Kingfisher"><input name="url" value="https://example.org/k">
+                <input type="file" name="photo"><button>Share</button></form>`;
+        }""",
+        f"{server.url}/capture/shared",
+    )
+    if photo:
+        page.locator("[name=photo]").set_input_files(photo)
+    page.get_by_role("button", name="Share").click()
+
+
+def test_what_is_shared_while_signed_in_fills_the_form(server, install):
+    page = install()
+    share(page, server)
+    expect(page.locator("textarea")).to_have_value("Kingfisher\n\nhttps://example.org/k")
+    assert not kept(page)["outbox"]
+
+
+@pytest.mark.parametrize("obstacle", ["offline", "signed out"])
+def test_what_is_shared_waits_on_the_device_until_it_can_be_saved(server, install, notes, obstacle):
+    page = install()
+    shutil.rmtree(notes / "Photos", ignore_errors=True)
+    if obstacle == "offline":
+        server.stop()
+    else:
+        page.context.clear_cookies()
+        ask_worker(page, "clearDevice")
+
+    share(page, server, notes / "map.png")
+
+    if obstacle == "offline":
+        expect(page.get_by_text("Kingfisher")).to_be_visible()
+        server.start()
+    else:
+        page.locator("[type=password]").fill(server.password)
+        page.get_by_role("button", name="Sign in").tap()
+    expect(page.get_by_text("Kingfisher")).to_be_visible()
+    ask_worker(page, "refresh")
+    assert not (notes / "Photos").exists()
+    page.locator("[data-part=retry]").tap()
+    eventually(lambda: not kept(page)["outbox"])
+    (photo,), (note,) = notes.glob("Photos/*.png"), notes.glob("Photos/*.md")
+    assert photo.read_bytes() == (notes / "map.png").read_bytes()
+    assert "https://example.org/k" in note.read_text()
