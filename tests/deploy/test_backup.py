@@ -3,11 +3,13 @@ import sqlite3
 import sys
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from pocketleaf.cli import main
 from pocketleaf.state import State
+from pocketleaf.state.accounts import OWNER
 from tests.support.household import add_person, join
 from tests.support.server import Server
 
@@ -126,3 +128,99 @@ def test_a_mistyped_data_directory_is_not_backed_up_as_an_empty_one(tmp_path, ca
     assert run("backup", tmp_path / "backup", data_dir=tmp_path / "typo") == 1
     assert "nothing to back up" in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def rows_in(data_dir, sql):
+    with closing(sqlite3.connect(data_dir / "state.db")) as state, state:
+        return state.execute(sql).fetchall()
+
+
+def test_what_was_revoked_after_a_backup_stays_revoked(serve, root, tmp_path, capsys, monkeypatch):
+    (root / "walk.md").write_text("The heron.")
+    server = serve(root)
+    home = server.data_dir
+    for name in ("stays", "narrowed", "leaves"):
+        run("user", "add", name, "--write", "notes", data_dir=home)
+    for name in ("kept", "leaked"):
+        run("token", "create", name, data_dir=home)
+    rows_in(home, "INSERT INTO shares VALUES (NULL, 'a', 1, 'notes', 'walk.md', 0, '', 9e9)")
+    run("backup", tmp_path / "backup", data_dir=home)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("a new long password\n"))
+    for command in (
+        "user password owner",
+        "user remove leaves",
+        "user grant narrowed --read notes",
+        "user grant owner --none later",
+        "user add newcomer",
+        "token revoke leaked",
+    ):
+        assert run(*command.split(), data_dir=home) == 0
+    rows_in(home, "DELETE FROM shares")
+    server.stop()
+    capsys.readouterr()
+
+    assert run("restore", tmp_path / "backup", data_dir=home) == 0
+
+    said = capsys.readouterr().out
+    assert names_in(home) == ["owner", "stays", "narrowed"]
+    assert rows_in(home, "SELECT name FROM tokens") == [("kept",)]
+    assert rows_in(home, "SELECT * FROM shares") == []
+    assert rows_in(
+        home, "SELECT account, name, level FROM rights JOIN sources ON id = source ORDER BY 1"
+    ) == [
+        (1, "later", "none"),
+        (2, "notes", "write"),
+        (3, "notes", "read"),
+    ]
+    for words in ("password of owner", "leaves", "leaked", "walk.md", "narrowed", "device", "newcomer"):
+        assert words in said
+    assert rows_in(home, "SELECT * FROM credentials WHERE account = 1") == []
+    state = State(home)
+    with closing(state.database):
+        assert state.accounts.password_matches(OWNER, "a new long password")
+
+
+def test_another_installations_state_revokes_nothing(data_dir, tmp_path, capsys):
+    run("backup", tmp_path / "backup", data_dir=data_dir)
+    for action in ("add", "remove"):
+        run("user", action, "trial", data_dir=tmp_path / "new")
+
+    assert run("restore", tmp_path / "backup", data_dir=tmp_path / "new") == 0
+
+    assert names_in(tmp_path / "new") == ["owner", "member"]
+    assert "another installation" in capsys.readouterr().out
+
+
+def test_an_older_state_does_not_bring_its_password_back(data_dir, tmp_path, monkeypatch):
+    for name in ("old", "new"):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(f"the {name} long password\n"))
+        run("user", "password", "owner", data_dir=data_dir)
+        run("user", "add", name, data_dir=data_dir)
+        run("backup", tmp_path / name, data_dir=data_dir)
+    for name in ("old", "new"):
+        assert run("restore", tmp_path / name, data_dir=tmp_path / "standby") == 0
+
+    query = "SELECT name, password_hash FROM accounts"
+    assert rows_in(tmp_path / "standby", query) == rows_in(data_dir, query)
+
+
+def test_a_backup_of_the_release_keeps_later_revocations_and_its_version(tmp_path):
+    (backup,) = (Path(__file__).parents[1] / "release/ce67295").glob("*backup*")
+    home = tmp_path / "data"
+    assert run("restore", backup, data_dir=home) == 0
+    version = rows_in(home, "PRAGMA user_version")
+    assert run("user", "remove", names_in(home)[1], data_dir=home) == 0
+    assert run("user", "grant", "owner", "--none", "later", data_dir=home) == 0
+    names = names_in(home)
+
+    assert run("restore", backup, data_dir=home) == 0
+
+    assert rows_in(home, "PRAGMA user_version") == version
+    assert rows_in(home, "SELECT source FROM rights WHERE account = 1 AND level = 'none'") == [("later",)]
+    assert names_in(home) == names
+
+
+def test_a_restore_never_guesses_the_data_directory(data_dir, tmp_path, capsys):
+    run("backup", tmp_path / "backup", data_dir=data_dir)
+    assert main(["restore", str(tmp_path / "backup")]) != 0
+    assert "--data-dir" in capsys.readouterr().err

@@ -1,5 +1,6 @@
 """This module runs `pocketleaf backup` and `pocketleaf restore`."""
 
+import os
 import shutil
 import sys
 from argparse import Namespace
@@ -7,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pocketleaf.cli.arguments import settings_of
+from pocketleaf.cli.config import load_settings
 from pocketleaf.library import data_dir
 from pocketleaf.state import backup
 
@@ -15,7 +17,7 @@ def run_backup(given: Namespace) -> None:
     data_dir = settings_of(given).data_dir
     if given.file != "-":
         backup.write(data_dir, Path(given.file))
-        print(f"Saved to {given.file}. It holds logins and earlier versions of files, so keep it private.")
+        print(f"Saved {data_dir} to {given.file}. It holds logins and earlier versions, so keep it private.")
         return
     with TemporaryDirectory(dir=data_dir if data_dir.is_dir() else None) as folder:
         backup.write(data_dir, Path(folder, "backup"))
@@ -24,10 +26,10 @@ def run_backup(given: Namespace) -> None:
 
 
 def run_restore(given: Namespace) -> None:
-    home, file = settings_of(given).data_dir, Path(given.file)
+    home, file = load_settings(vars(given), (), os.environ, needs_data_dir=True).data_dir, Path(given.file)
     with data_dir.exclusive(home), TemporaryDirectory(dir=home) as folder:
         if given.file == "-":
             with (file := Path(folder, "standard-input")).open("wb") as copy:
                 shutil.copyfileobj(sys.stdin.buffer, copy)
-        former = backup.restore(file, home)
-    print(f"Restored into {home}." + (f" What was there is kept as {former.name}." if former else ""))
+        report = backup.restore(file, home)
+    print(f"Restored into {home}.", *report, sep="\n")

@@ -19,7 +19,11 @@ from pocketleaf.settings.sources import SourceSettings
 
 
 def load_settings(
-    flags: Mapping[str, Any], arguments: Sequence[str], environment: Mapping[str, str]
+    flags: Mapping[str, Any],
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    *,
+    needs_data_dir: bool = False,
 ) -> Settings:
     """Load the settings, given the options (`flags`) and the sources (`arguments`) on the command line."""
     given: dict[str, Any] = {}
@@ -41,6 +45,11 @@ def load_settings(
         if not has_home:
             raise BadInput(f"UID {os.geteuid()} has no home folder to keep data in. Give a --data-dir.")
         merged["data_dir"] = platformdirs.user_data_path("pocketleaf")
+        if needs_data_dir:
+            raise BadInput(
+                "Name the server's data directory with --data-dir or --config. "
+                f"A server that you start without either uses {merged['data_dir']}."
+            )
     settings = Settings(**merged)
 
     listed = arguments or values.checked(

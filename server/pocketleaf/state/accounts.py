@@ -1,6 +1,7 @@
 """This table holds the people who can sign in."""
 
 import sqlite3
+import time
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,7 +54,10 @@ class Accounts(Table):
 
     def set_password(self, account: Account, password: str) -> None:
         hashed = passwords.hashed(password)
-        self._database.execute("UPDATE accounts SET password_hash = ? WHERE id = ?", (hashed, account.id))
+        self._database.execute(
+            "UPDATE accounts SET password_hash = ?, password_changed = ? WHERE id = ?",
+            (hashed, time.time(), account.id),
+        )
 
     def password_matches(self, account: Account | None, password: str) -> bool:
         return passwords.matches(self._hash(account) if account else "", password)

@@ -10,9 +10,14 @@ from tempfile import NamedTemporaryFile
 
 from pocketleaf.database import BUSY_SECONDS
 from pocketleaf.errors import NotFound, Refused, Unreadable
+from pocketleaf.state import revocations
 from pocketleaf.state.migrate import migrations
 
 _TABLE = "backup_host_keys"
+_AS_BACKED_UP = (
+    "Passwords, people, rights, devices, tokens and share links are as in the backup: "
+    "revoke again what you have revoked since."
+)
 
 
 def write(data_dir: Path, target: Path) -> None:
@@ -34,8 +39,8 @@ def write(data_dir: Path, target: Path) -> None:
             _check(copy, state)
 
 
-def restore(backup: Path, data_dir: Path) -> Path | None:
-    """Restore a backup while no server runs. Return where the former state was put, if there was one."""
+def restore(backup: Path, data_dir: Path) -> list[str]:
+    """Restore a backup while no server runs, and return sentences that say what was done."""
     state = data_dir / "state.db"
     with _failing(f"{backup} can't be restored"):
         backup.open("rb").close()
@@ -47,11 +52,38 @@ def restore(backup: Path, data_dir: Path) -> Path | None:
             _check(copy, backup)
             if copy.execute("PRAGMA user_version").fetchone()[0] > max(migrations()):
                 raise Unreadable(f"{backup} was made by a newer Pocketleaf. Upgrade to restore it.")
+            report = _keep_revocations(copy, state)
             (data_dir / "host_keys").mkdir(exist_ok=True)
             for name, content in copy.execute(f"SELECT name, content FROM {_TABLE}").fetchall():
-                (data_dir / "host_keys" / Path(name).name).write_bytes(content)
+                # A key that is pinned now may have replaced one that was stolen.
+                if not (key := data_dir / "host_keys" / Path(name).name).exists():
+                    key.write_bytes(content)
             copy.executescript(f"DROP TABLE {_TABLE}; PRAGMA journal_mode = WAL")
-            return _set_aside(state)
+            aside = _set_aside(state)
+            return [*report, f"What was there is kept as {aside.name}."] if aside else report
+
+
+def _keep_revocations(copy: sqlite3.Connection, state: Path) -> list[str]:
+    if not state.exists():
+        return [f"No server has used this directory yet, so start yours with it. {_AS_BACKED_UP}"]
+    copy.row_factory = sqlite3.Row
+    copy.execute("PRAGMA foreign_keys = ON")
+    try:
+        copy.execute("ATTACH ? AS former", (str(state),))
+        with copy:
+            if not revocations.is_same_installation(copy):
+                return [f"The state that was there is of another installation. {_AS_BACKED_UP}"]
+            return list(revocations.keep_revocations(copy)) or ["Nothing was revoked after the backup."]
+    except sqlite3.DatabaseError as error:
+        if (
+            error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+            and state.stat().st_size
+        ):
+            raise
+        return [f"The state that was there can't be read ({error}). {_AS_BACKED_UP}"]
+    finally:
+        if any(row["name"] == "former" for row in copy.execute("PRAGMA database_list").fetchall()):
+            copy.execute("DETACH former")
 
 
 def _set_aside(state: Path) -> Path | None:
