@@ -1,5 +1,6 @@
 """A `Database` is a SQLite file that threads and processes share."""
 
+import re
 import sqlite3
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pocketleaf.errors import NoSpace
+from pocketleaf.model import Subfolder, fold_path, is_within
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 BUSY_SECONDS = 30
@@ -93,6 +95,7 @@ class Database:
             check_same_thread=False,
         )
         connection.row_factory = sqlite3.Row
+        connection.create_function("is_within", 2, is_within, deterministic=True)
         try:
             connection.executescript(f"PRAGMA foreign_keys = ON; PRAGMA synchronous = {self._synchronous}")
         except sqlite3.Error:
@@ -109,3 +112,32 @@ class Table:
 def marks(values: Collection[object]) -> str:
     """Return the placeholders for `IN (...)`."""
     return ", ".join("?" * len(values))
+
+
+@contextmanager
+def shadowed(connection: sqlite3.Connection, views: Mapping[str, str]) -> Iterator[None]:
+    """Put a temporary view in the place of each named table, so that no query can get past its condition."""
+    try:
+        for table, select in views.items():
+            connection.execute(f"CREATE TEMP VIEW {table} AS {select}")
+        yield
+    finally:
+        for table in views:
+            connection.execute(f"DROP VIEW IF EXISTS temp.{table}")
+
+
+def in_folders(folders: Collection[Subfolder], path: str = "path") -> str:
+    """Return the SQL condition that a row's `source` and path lie in any of the folders."""
+
+    def condition(folder: Subfolder) -> str:
+        # LIKE spares most rows the call into Python, but it folds only ASCII.
+        start = re.split(r"[^ -~]", fold_path(folder.path))[0]
+        return f"""(source = {_literal(folder.source.id)} AND {path} LIKE {_literal(f"{start}%")}
+                    AND is_within({path}, {_literal(folder.path)}))"""
+
+    return f"({' OR '.join(map(condition, folders)) or 'FALSE'})"
+
+
+def _literal(text: str) -> str:
+    """Quote a text for a view, which takes no parameters."""
+    return "'" + text.replace("'", "''") + "'"

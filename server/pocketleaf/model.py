@@ -1,5 +1,6 @@
 """Every layer shares these types."""
 
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -115,14 +116,48 @@ class Location:
             return None
 
 
-class SourceSet(Collection[SourceName]):
-    """These are the sources that a caller may use. Typed names and stored ids are looked up in it."""
+def fold_path(path: str) -> str:
+    """Return the spelling in which paths are compared, as some disks ignore case and Unicode's forms."""
+    return unicodedata.normalize("NFC", path).lower()
 
-    def __init__(self, names: Iterable[SourceName] = ()) -> None:
-        self._by_id = {name.id: name for name in names}
+
+def is_within(path: str, folder: str) -> bool:
+    """Tell whether a path is the folder or lies below it, however either is spelled."""
+    return not folder or f"{fold_path(path)}/".startswith(f"{fold_path(folder)}/")
+
+
+@dataclass(frozen=True)
+class Subfolder:
+    """This is a folder of a source, or with `only` those files in it that pass the test."""
+
+    source: SourceName
+    path: str
+    # It is given the path from this folder on.
+    only: Callable[[str], bool] | None = None
+
+    def holds(self, location: Location) -> bool:
+        if location.source.id != self.source.id or not is_within(location.path, self.path):
+            return False
+        return not self.only or self.only(
+            "/".join(location.parts[len(Location(self.source, self.path).parts) :])
+        )
+
+
+class SourceSet:
+    """These are the sources that a caller may use, but for some folders. Names and ids are looked up in it.
+
+    `in` takes a name or a location.
+    """
+
+    def __init__(self, names: Iterable[SourceName] = (), excluded: Collection[Subfolder] = ()) -> None:
+        whole = {each.source.id for each in excluded if not each.path and not each.only}
+        self._by_id = {name.id: name for name in names if name.id not in whole}
         self._by_name = {str(name): name for name in self._by_id.values()}
+        self.excluded = tuple(dict.fromkeys(each for each in excluded if each.source.id in self._by_id))
 
     def __contains__(self, name: object) -> bool:
+        if isinstance(name, Location):
+            return name.source in self and not any(each.holds(name) for each in self.excluded)
         return name.id in self._by_id if isinstance(name, SourceName) else name in self._by_name
 
     def __iter__(self) -> Iterator[SourceName]:
@@ -150,7 +185,13 @@ class SourceSet(Collection[SourceName]):
         return Location(self._by_id[source_id], path)
 
     def where(self, test: Callable[[SourceName], bool]) -> "SourceSet":
-        return SourceSet(filter(test, self))
+        return SourceSet(filter(test, self), self.excluded)
+
+    def without(self, folders: Iterable[Subfolder]) -> "SourceSet":
+        return SourceSet(self, (*self.excluded, *folders))
+
+    def __and__(self, other: "SourceSet") -> "SourceSet":
+        return self.where(other.__contains__).without(other.excluded)
 
 
 class NodeType(StrEnum):

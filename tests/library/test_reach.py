@@ -28,14 +28,14 @@ from tests.support.servers.following import following
 WORD = "zanzibarite"
 
 
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
+@pytest.fixture(scope="module", params=["hidden", "open/hidden"], ids=["beside", "inside"])
+def running(tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("reach")
     write(folder, "open/album/hedge.md", "The hedge.")
     memory = f"---\ntype: project\ntags: [{WORD}]\nsupersedes: a.md\n---\n{WORD} [{WORD}](a.md)"
-    write(folder, f"hidden/.claude/projects/-srv-{WORD}/memory/{WORD}.md", memory)
+    write(folder, f"{request.param}/.claude/projects/-srv-{WORD}/memory/{WORD}.md", memory)
     with following(
-        folder / "data", **{name: {"url": str(folder / name)} for name in ("open", "hidden")}
+        folder / "data", open={"url": str(folder / "open")}, hidden={"url": str(folder / request.param)}
     ) as running:
         running.settle()
         yield running
@@ -98,7 +98,9 @@ def test_a_guest_holds_no_source_at_all(running):
 
 def test_no_query_of_the_catalog_answers_for_a_hidden_source(running, member):
     """Every method is called, so that a new one is covered without anyone thinking of it."""
-    [entry] = running.access.only(["hidden"]).catalog.timeline.entries(ChangeFilter(), None, 9)
+    entries = running.access.catalog.timeline.entries(ChangeFilter(), None, 9)
+    # Where the hidden source lies inside the open one, this is the entry in the open one.
+    entry = max((each for each in entries if each.kind is Kind.MEMORY), key=lambda each: each.location.source)
     place = entry.location
     arguments = {
         "location": place, "file": place, "folder": place.parent, "source": place.source, "entry": entry,
@@ -121,7 +123,8 @@ def test_no_query_of_the_catalog_answers_for_a_hidden_source(running, member):
                     answer = (
                         "" if name[0] == "_" else repr(method(**{each: arguments[each] for each in wanted}))
                     )
-                    # `around` hands back the entry that it was given.
+                    # `around` and `unlisted` hand back what they were given.
+                    answer = "" if answer == repr(arguments["paths"]) else answer
                     yield answer.replace(repr(entry), "") if "entry" in wanted else answer
                 except NotFound:
                     yield ""

@@ -1,16 +1,17 @@
 """This base class confines each of the catalog's queries to the sources that its caller may read."""
 
+import re
 import sqlite3
 from typing import Any
 
 from pocketleaf.catalog import rows
 from pocketleaf.catalog.file import CatalogDamaged, CatalogFile
-from pocketleaf.database import Parameters
+from pocketleaf.database import Parameters, in_folders, shadowed
 from pocketleaf.model import Entry, Location, SourceName, SourceSet
 
 
 class Queries:
-    """No row of a source outside `sources` is ever returned.
+    """No row of a source outside `sources`, or of a folder that they exclude, is ever returned.
 
     A damaged catalog reads as empty, as it will be a moment later while it is rebuilt. With `strict`, as in
     the worker, it raises `CatalogDamaged`.
@@ -23,7 +24,11 @@ class Queries:
 
     def _query(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
         try:
-            return self._file.query(sql, parameters)
+            if not self._sources.excluded:
+                return self._file.query(sql, parameters)
+            with self._file.connection() as connection, shadowed(connection, _views(self._sources)):
+                # A view has no index to name.
+                return connection.execute(re.sub(r" INDEXED BY \w+", "", sql), parameters).fetchall()
         except CatalogDamaged:
             if self._strict:
                 raise
@@ -44,3 +49,25 @@ class Queries:
 
     def _place(self, location: Location) -> tuple[str, str]:
         return self._source(location.source), location.path
+
+
+def _views(sources: SourceSet) -> dict[str, str]:
+    """Return a view of each table that tells of files, without the excluded folders."""
+    hidden = in_folders(sources.excluded)
+    hidden_node = in_folders(sources.excluded, "ltrim(folder || '/' || name, '/')")
+    hidden_files = f"""SELECT count(*) FROM main.nodes
+                       WHERE source = sources.id AND type = 'file' AND NOT ignored
+                       AND folder IN (SELECT path FROM main.folders WHERE source = sources.id AND {hidden})"""
+    return {
+        "entries": f"SELECT rowid AS rowid, * FROM main.entries WHERE NOT {hidden}",
+        # The scanner ignores a link into another source.
+        "nodes": f"SELECT * FROM main.nodes WHERE NOT {hidden_node} AND NOT (link AND ignored)",
+        "links": "SELECT * FROM main.links WHERE EXISTS (SELECT 1 FROM entries WHERE id = entry)",
+        "folders": f"""SELECT source, path, (
+                           SELECT count(*) FROM nodes WHERE source = folders.source AND folder = path) AS size
+                       FROM main.folders WHERE NOT {hidden}""",
+        # A warning can name a hidden folder.
+        "sources": f"""SELECT id, identity, error, NULL AS warning, scanned, ticket,
+                              files - ({hidden_files}) AS files,
+                              unread - ({hidden_files} AND unread) AS unread FROM main.sources""",
+    }

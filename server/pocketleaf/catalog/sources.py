@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 
+from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.queries import Queries
 from pocketleaf.catalog.queues import SemanticState
 from pocketleaf.content.text import clean
@@ -54,7 +55,8 @@ class Progress(Queries):
     def _queued(self, queue: str) -> int:
         """Count a queue's entries. Even a count would tell that someone is writing in a hidden source."""
         sources = f"({marks(self._sources)})"
-        if self._value(f"SELECT 1 FROM sources WHERE id NOT IN {sources}", [*self._sources]):
+        others = f"SELECT 1 FROM sources WHERE id NOT IN {sources}"
+        if self._sources.excluded or self._value(others, [*self._sources]):
             # CROSS starts from the queue, which is mostly empty.
             sql = f"SELECT count(*) FROM {queue} CROSS JOIN entries ON id = entry WHERE source IN {sources}"
             return int(self._value(sql, [*self._sources]) or 0)
@@ -73,6 +75,13 @@ class Sources(Table):
     def names(self) -> SourceSet:
         """Return the sources that were last indexed, for a command that does not know the configuration."""
         return SourceSet(SourceName(*row) for row in self._database.query("SELECT name, id FROM sources"))
+
+    def identities(self) -> dict[str, str]:
+        """Return each source's identity by its id, or none while the catalog is being made again."""
+        try:
+            return dict(map(tuple, self._database.query("SELECT id, identity FROM sources")))
+        except CatalogDamaged:
+            return {}
 
     def reached(self, name: SourceName, identity: str) -> None:
         self._database.execute("UPDATE sources SET error = NULL, identity = ? WHERE id = ?", (identity, name))

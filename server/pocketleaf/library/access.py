@@ -13,7 +13,7 @@ from pocketleaf.library.household.people import People
 from pocketleaf.library.household.sign_in import OwnAccount
 from pocketleaf.library.index import IndexView
 from pocketleaf.library.sources import SourceManager
-from pocketleaf.model import Entry, Location, SourceSet
+from pocketleaf.model import Entry, Location, SourceName, SourceSet, is_within
 from pocketleaf.state.accounts import OWNER, Account
 from pocketleaf.state.grant import Grant, Limits
 from pocketleaf.state.personal import Pins, Preferences
@@ -27,7 +27,15 @@ class Access:
 
     def __init__(self, library: Library, grant: Grant, token: Token | None = None) -> None:
         self._library = library
-        self._sources = {name: source for name, source in library.sources.items() if name in grant.readable}
+        self._nested = library.nesting.all()
+        self._sources = {
+            name: source.narrowed(
+                (each.folder.path for each in self._nested if each.folder.source == name),
+                (each.path for each in grant.readable.excluded if each.source == name and not each.only),
+            )
+            for name, source in library.sources.items()
+            if name in grant.readable
+        }
         self.grant = grant
         self.account = grant.account
         # Set when a program is asking.
@@ -35,10 +43,10 @@ class Access:
         self.limits = grant.limits
         self.readable = grant.readable
         self.may_write = grant.may_write
-        # Where the asker has the right to write, and the source's settings allow it too.
+        # Where the asker has the right to write, and the settings of each source that lies there allow it.
         self.writable = self.may_write.where(
             lambda name: name in self._sources and self._sources[name].settings.writable
-        )
+        ).without(each.read_only for each in self._nested if each.read_only)
         self.settings = library.settings.without_secrets()
         self.locks = library.locks
         self.catalog = CatalogView(library.catalog.file, self.readable)
@@ -48,7 +56,10 @@ class Access:
 
     @classmethod
     def of(cls, library: Library, account: Account, token: Token | None = None) -> "Access":
-        """Look up the account's rights as they are now, and apply the token's limits to them."""
+        """Look up the account's rights as they are now, and apply the token's limits to them.
+
+        Where a source lies inside another, its folder there has only the rights that both give.
+        """
         limits = token.limits if token else Limits()
         names = SourceSet(library.sources)
         if limits.sources is not None:
@@ -56,6 +67,11 @@ class Access:
         rights = library.state.rights.on(account, names)
         readable = names.where(lambda name: rights[name] is not Right.NONE)
         may_write = names.where(lambda name: limits.write and rights[name] is Right.WRITE)
+        nested = library.nesting.all()
+        readable, may_write = (
+            given.without(each.folder for each in nested if each.name not in given)
+            for given in (readable, may_write)
+        )
         return cls(library, Grant(account, readable, may_write, library.state.database, limits), token)
 
     @classmethod
@@ -69,7 +85,7 @@ class Access:
         return self.within(SourceSet(map(self.readable.named, names))) if names else self
 
     def within(self, sources: SourceSet) -> "Access":
-        readable, may_write = (names.where(sources.__contains__) for names in (self.readable, self.may_write))
+        readable, may_write = self.readable & sources, self.may_write & sources
         return Access(self._library, replace(self.grant, readable=readable, may_write=may_write), self.token)
 
     def source(self, name: str) -> Source:
@@ -79,13 +95,31 @@ class Access:
 
     def source_to_write(self, name: str) -> Source:
         source = self.source(name)
-        if not source.settings.writable:
+        self.require_writable(Location(source.name))
+        return source
+
+    def require_writable(self, location: Location) -> None:
+        self.grant.require_readable(location)
+        if name := self.read_only_source(location):
             raise Refused(
                 f"{name} is read-only. To change that, start with --writable, or set writable = true for it "
                 "in the config file."
             )
-        self.grant.require_right(name)
-        return source
+        self.grant.require_right(location)
+
+    def require_movable(self, location: Location) -> None:
+        """Refuse also a folder that holds another source, whose files would leave its rights behind."""
+        self.require_writable(location)
+        if any(is_within(path, location.path) for path in self.source(location.source).nested):
+            raise Refused(f"{location.path} is or holds the folder of another source, so it stays as it is.")
+
+    def read_only_source(self, location: Location) -> SourceName | None:
+        """Return the source whose settings keep a location from being changed: its own, or an inner one."""
+        if not self.source(location.source).settings.writable:
+            return location.source
+        return next(
+            (each.name for each in self._nested if each.read_only and each.read_only.holds(location)), None
+        )
 
     @property
     def manages(self) -> bool:
@@ -129,14 +163,16 @@ class Access:
     @contextmanager
     def announce(self, change: FileChange) -> Iterator[None]:
         """Surround the one step that changes a source, so that the listener and the worker follow."""
+        locations = {location for location in (change.origin, change.target) if location}
+        for location in locations:
+            self.require_movable(location)
         try:
             with self._library.on_write(self, change):
                 yield
         finally:
             # After a failure too: only the reply may have been lost.
-            for location in {change.origin, change.target}:
-                if location:
-                    self.reindex(location)
+            for location in locations:
+                self.reindex(location)
 
     def reindex(self, location: Location) -> None:
         """Have the worker list a changed file's folder. Until it is searchable, the status is not idle."""
@@ -149,7 +185,7 @@ class Access:
         self, location: Location, entries: Sequence[Entry] = (), withdrawn: Sequence[str] = ()
     ) -> None:
         """Have the worker read a file again. Meanwhile the catalog has `entries` and lacks `withdrawn`."""
-        self.grant.require_right(location.source)
+        self.grant.require_right(location)
         readings, tree = self._library.catalog.readings, self.catalog.tree
         with suppress(CatalogDamaged, NoSpace):
             if file := tree.file(location):

@@ -19,6 +19,7 @@ from pocketleaf.model import Location, SourceName
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
 from pocketleaf.storage.concurrency import run_in_background
+from pocketleaf.storage.nesting import Nesting
 from pocketleaf.storage.source import Source
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ class Library:
         self.sign_in = SignIn(self.state, settings)
         self.catalog = Catalog(settings.cache_dir)
         self.sources: dict[SourceName, Source] = {}
+        self.nesting = Nesting((), self.catalog.sources.identities)
         self.supervisor = Supervisor(self.settings, self.catalog, run_worker)
         self.on_write = on_write
         self.locks = PathLocks()
@@ -83,6 +85,7 @@ class Library:
                 return
             before = {source.settings: source for source in self.sources.values()}
             self.settings = settings
+            self.nesting = Nesting(settings.sources, self.catalog.sources.identities)
             self.sources = {
                 source.source_name: before.pop(source) if source in before else open_source(source, settings)
                 for source in settings.sources

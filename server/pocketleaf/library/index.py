@@ -20,6 +20,7 @@ class IndexView:
     def __init__(self, searcher: Callable[[], "Searcher"], sources: SourceSet, catalog: CatalogView) -> None:
         self._searcher = searcher
         self._sources = [str(name) for name in sources]
+        self._excluded = [f"{each.source}/{each.path}" for each in sources.excluded]
         self._catalog = catalog
 
     def search(
@@ -36,6 +37,7 @@ class IndexView:
             lambda index: index.search(
                 query,
                 sources=self._sources,
+                excluded=self._excluded,
                 kinds=kinds,
                 offset=offset,
                 limit=limit,
@@ -48,13 +50,13 @@ class IndexView:
     def candidates(
         self, weights: Mapping[str, float], kinds: Collection[Kind], limit: int
     ) -> Candidates | None:
-        return self._ask(lambda index: index.candidates(weights, self._sources, kinds, limit))
+        return self._ask(lambda index: index.candidates(weights, self._sources, kinds, limit, self._excluded))
 
     def tags(self, limit: int) -> list[Facet] | None:
-        return self._ask(lambda index: index.tags(self._sources, limit))
+        return self._ask(lambda index: index.tags(self._sources, limit, self._excluded))
 
     def related(self, entry: str, limit: int) -> list[str] | None:
-        return self._ask(lambda index: index.related(entry, self._sources, limit))
+        return self._ask(lambda index: index.related(entry, self._sources, limit, self._excluded))
 
     def _ask(self, query: Callable[["Searcher"], T]) -> T | None:
         try:

@@ -21,7 +21,9 @@ class OfflinePage:
 
 def reader(access: Access) -> str:
     """Return the account with a tag of its rights. A device drops its copies when this changes."""
-    return f"{access.account.id}.{_tag(sorted((str(name), name.id) for name in access.readable))}"
+    sources = [(str(name), name.id) for name in access.readable]
+    hidden = [(each.source.id, each.path) for each in access.readable.excluded]
+    return f"{access.account.id}.{_tag(sorted(sources) + sorted(hidden))}"
 
 
 def pinned(access: Access) -> list[OfflinePage]:

@@ -4,13 +4,16 @@ Every statistic is taken from those sources alone, so the others can't even chan
 """
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from math import expm1, log
 from typing import NamedTuple
 
 import numpy as np
 
+from pocketleaf.search.analyzer import fold
 from pocketleaf.search.arrays import Array, concat
 from pocketleaf.search.documents import WORD_FIELDS
+from pocketleaf.search.postings import Postings
 from pocketleaf.search.query import Word
 from pocketleaf.search.snapshot import IndexSnapshot
 
@@ -44,22 +47,30 @@ class _PostingRange(NamedTuple):
 
 
 class Bm25Scorer:
-    def __init__(self, snapshot: IndexSnapshot, sources: Collection[str]) -> None:
+    def __init__(
+        self, snapshot: IndexSnapshot, sources: Collection[str], excluded: Collection[str] = ()
+    ) -> None:
+        """`excluded` names folders to leave out, each as `source/path`."""
         self.snapshot = snapshot
         self.sources = frozenset(sources)
-        statistics = snapshot.cache.get(self.sources, self._statistics)
+        self._excluded = frozenset(excluded)
+        # What is cached for one asker must not answer another.
+        self.cache_key = self.sources, self._excluded
+        statistics = snapshot.cache.get(self.cache_key, self._statistics)
         self.mask, self.count, self._passages, self._norms = statistics
 
     def idf(self, frequency: int) -> float:
         return _idf(frequency, self.count)
 
     def score_word(self, word: Word) -> WordScores:
-        return self.snapshot.cache.get((self.sources, word), lambda: self._word(word))
+        return self.snapshot.cache.get((self.cache_key, word), lambda: self._word(word))
 
     def _statistics(self) -> tuple[Array, int, float, dict[str, Array]]:
         """Return the visible documents, their number, their passages' number, and the length norms."""
         snapshot = self.snapshot
         mask = snapshot.live & snapshot.mask(*(snapshot.with_label(f"source:{s}") for s in self.sources))
+        for folder in self._excluded:
+            mask[snapshot.docs("label", partial(Postings.starting, prefix=f"path:{fold(folder)}/"))] = False
         norms = {}
         for field in WORD_FIELDS:
             lengths = snapshot.column(f"{field}.length").astype(np.float32)

@@ -1,6 +1,7 @@
 """The Searcher answers queries from the writer's last commit.
 
-Every query names the sources that it may look in, and no other source affects its answer.
+Every query names the sources that it may look in and the folders that it may not, and nothing else affects
+its answer.
 """
 
 import threading
@@ -44,6 +45,7 @@ class Searcher:
         query: Query,
         *,
         sources: Collection[str],
+        excluded: Collection[str] = (),
         kinds: Collection[Kind] = (),
         offset: int = 0,
         limit: int,
@@ -55,7 +57,7 @@ class Searcher:
             return Results(query)
         model = self._vectors.model() if self._vectors else None
         with self._lock:
-            scorer = Bm25Scorer(self._latest_snapshot(), sources)
+            scorer = Bm25Scorer(self._latest_snapshot(), sources, excluded)
             if not scorer.count:
                 return Results(query)
             better = spelling.correct_spelling(scorer, query, model.embedder.has_word if model else None)
@@ -94,21 +96,28 @@ class Searcher:
         return Results(query, better is not None, hits, len(matches.docs), by_kind, choices)
 
     def candidates(
-        self, weights: Mapping[str, float], sources: Collection[str], kinds: Collection[Kind], limit: int
+        self,
+        weights: Mapping[str, float],
+        sources: Collection[str],
+        kinds: Collection[Kind],
+        limit: int,
+        excluded: Collection[str] = (),
     ) -> Candidates:
         with self._lock:
-            scorer = Bm25Scorer(self._latest_snapshot(), sources)
+            scorer = Bm25Scorer(self._latest_snapshot(), sources, excluded)
             return ranking.find_candidates(scorer, weights, kinds, limit) if scorer.count else Candidates()
 
-    def tags(self, sources: Collection[str], limit: int) -> list[Facet]:
+    def tags(self, sources: Collection[str], limit: int, excluded: Collection[str] = ()) -> list[Facet]:
         with self._lock:
-            scorer = Bm25Scorer(self._latest_snapshot(), sources)
+            scorer = Bm25Scorer(self._latest_snapshot(), sources, excluded)
             return facets.count_tags(scorer, limit) if scorer.count else []
 
-    def related(self, entry_id: str, sources: Collection[str], limit: int) -> list[str]:
+    def related(
+        self, entry_id: str, sources: Collection[str], limit: int, excluded: Collection[str] = ()
+    ) -> list[str]:
         """Return the ids of the entries that are closest in meaning, or none without vectors."""
         with self._lock:
-            if self._vectors and (scorer := Bm25Scorer(self._latest_snapshot(), sources)).count:
+            if self._vectors and (scorer := Bm25Scorer(self._latest_snapshot(), sources, excluded)).count:
                 with self._vectors.sketches(scorer.snapshot) as sketches:
                     docs = sketches.related(scorer.snapshot, scorer.mask, key_of(entry_id), limit)
                     return scorer.snapshot.ids(docs)

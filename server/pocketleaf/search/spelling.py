@@ -44,7 +44,7 @@ def correct_spelling(
     shortest = MIN_LENGTH + 1 if query.question else MIN_LENGTH
     for word in unknown[:MAX_CORRECTIONS]:
         if shortest <= len(word.text) <= MAX_LENGTH and not (is_word and is_word(word.text)):
-            key = ("nearest", scorer.sources, word.text, query.question)
+            key = ("nearest", scorer.cache_key, word.text, query.question)
             find = partial(_nearest_term, scorer, word.text, strict=query.question)
             better[word.text] = scorer.snapshot.cache.get(key, find)
     if not any(better.values()):

@@ -64,6 +64,11 @@ class SourceSettings:
         return (self.username,)
 
     @property
+    def server_keys(self) -> tuple[str | None, ...]:
+        """Return the keys besides the URL's host that choose which tree the URL's path lies in."""
+        return ()
+
+    @property
     def scheme(self) -> str:
         return urls.scheme_of(self.url)
 

@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass, field
 
 from pocketleaf.database import Database, Parameters
-from pocketleaf.errors import Refused
+from pocketleaf.errors import NotFound, Refused
 from pocketleaf.model import Location, SourceName, SourceSet
 from pocketleaf.state.accounts import Account
 
@@ -40,12 +40,18 @@ class Grant:
         if not self.limits.review:
             raise Refused("This token may not review: only a person keeps, corrects or forgets a memory.")
 
-    def require_right(self, source: str) -> None:
-        """Raise unless the asker may change what holds for everyone who sees the source."""
-        self.readable.named(source)
+    def require_readable(self, location: Location) -> None:
+        self.readable.named(location.source)
+        if location not in self.readable:
+            raise NotFound(f"{location.path} does not exist. It may have been moved or deleted.")
+
+    def require_right(self, location: Location) -> None:
+        """Raise unless the asker may change what holds for everyone who sees the location."""
+        self.require_readable(location)
         self.require_write()
-        if source not in self.may_write:
-            raise Refused(f"You may read {source}, but not change it. Ask the owner of this Pocketleaf.")
+        if location not in self.may_write:
+            what = location if location.source in self.may_write else location.source
+            raise Refused(f"You may read {what}, but not change it. Ask the owner of this Pocketleaf.")
 
 
 class GrantedTable:
@@ -58,9 +64,10 @@ class GrantedTable:
         self._readable = grant.readable
 
     def _readable_rows(self, sql: str, parameters: Parameters = ()) -> list[tuple[Location, sqlite3.Row]]:
-        """Run a query that selects `source` and `path`, and drop the rows of sources that are hidden."""
+        """Run a query that selects `source` and `path`, and drop the rows of all that is hidden."""
         return [
-            (Location(source, row["path"]), row)
+            (location, row)
             for row in self._database.query(sql, parameters)
             if (source := self._readable.with_id(row["source"]))
+            and (location := Location(source, row["path"])) in self._readable
         ]

@@ -41,7 +41,7 @@ class Pins(GrantedTable):
 
     def follow(self, origin: Location, target: Location) -> None:
         """Move everyone's pins along with a file or a folder."""
-        self._grant.require_right(origin.source)
+        self._grant.require_right(origin)
         self._database.execute(
             f"""UPDATE OR REPLACE pins SET source = :to, path = :start || substr(path, length(:path) + 1)
                 WHERE {_AT_OR_BELOW}""",
@@ -50,7 +50,7 @@ class Pins(GrantedTable):
 
     def drop(self, location: Location, deleted: float) -> None:
         """Remove everyone's pins on something that is gone for good."""
-        self._grant.require_right(location.source)
+        self._grant.require_right(location)
         self._database.execute(
             f"DELETE FROM pins WHERE {_AT_OR_BELOW} AND pinned < :deleted",
             {"source": location.source, "path": location.path, "deleted": deleted},

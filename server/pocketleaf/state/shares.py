@@ -29,7 +29,7 @@ class Share:
 class Shares(GrantedTable):
     def issue(self, location: Location, is_folder: bool, seconds: float, password: str) -> str:
         secret, now = secrets.token_urlsafe(18), time.time()
-        self._readable.named(location.source)
+        self._grant.require_readable(location)
         hashed = passwords.hashed(password) if password else ""
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM shares WHERE expires < ?", (now,))

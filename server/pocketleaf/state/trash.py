@@ -20,7 +20,7 @@ class TrashItem:
 
 class Trash(GrantedTable):
     def add(self, location: Location, node: Node) -> TrashItem:
-        self._grant.require_right(location.source)
+        self._grant.require_right(location)
         name = f"{time.strftime('%Y-%m-%d-%H%M%S', time.gmtime())}-{secrets.token_hex(4)}"
         item = TrashItem(name, location, node.is_folder, node.size, time.time())
         values = (name, location.source, location.path, item.folder, item.size, item.deleted)
@@ -34,7 +34,7 @@ class Trash(GrantedTable):
         return self._select("ORDER BY deleted DESC")
 
     def remove(self, item: TrashItem) -> None:
-        self._grant.require_right(item.location.source)
+        self._grant.require_right(item.location)
         self._database.execute("DELETE FROM trash WHERE id = ?", (item.id,))
 
     def _select(self, clause: str, *values: str) -> list[TrashItem]:

@@ -55,6 +55,10 @@ class RemoteStore(Store):
     def real_path(self, path: str) -> str:
         return self._call(path, lambda store: store.real_path(path)) if path else ""
 
+    def ask_identity(self) -> str:
+        """Ask the server for the root's identity. `identity` does not, as it is polled."""
+        return self._call("", lambda store: store.identity())
+
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         def begin(store: Store) -> tuple[Generator[bytes, None, None], bytes | None]:
             chunks = store.stream(path, start, end)

@@ -1,11 +1,13 @@
 """A `Source` is a store with the rules of what may be seen. Everything above reads files through it."""
 
 from collections.abc import Generator, Iterable
+from contextlib import suppress
+from copy import copy
 from functools import partial
 from pathlib import Path
 
 from pocketleaf.content.file import File, FileOrigin
-from pocketleaf.errors import NotFound, Refused
+from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.settings import SourceSettings
 from pocketleaf.storage.failures import missing
@@ -19,8 +21,20 @@ class Source(FileOrigin):
         self.settings = settings
         self.store = store
         self.root_parts = store.root_parts
-        self.visibility = Visibility(store.root_parts, settings.ignore, _inside(store.local_root, private))
+        self._private = tuple(_inside(store.local_root, private))
+        self.visibility = Visibility(store.root_parts, settings.ignore, self._private)
         self._allowed = AllowList(settings.only)
+        # The paths at which other sources lie in this one. Only a source that an asker holds knows them.
+        self.nested: tuple[str, ...] = ()
+
+    def narrowed(self, nested: Iterable[str], hidden: Iterable[str]) -> "Source":
+        """Return the source as one asker has it, with the `hidden` folders gone."""
+        source = copy(self)
+        source.nested = tuple(nested)
+        if hidden := tuple(hidden):
+            source._private = (*self._private, *hidden)  # noqa: SLF001
+            source.visibility = Visibility(self.root_parts, self.settings.ignore, source._private)  # noqa: SLF001
+        return source
 
     def list(self, path: str) -> list[Node]:
         real = self._visible_path(path)
@@ -50,6 +64,14 @@ class Source(FileOrigin):
     def may_hold(self, path: str, *, folder: bool = False) -> bool:
         """Tell whether a file at this path would be seen."""
         return not self.visibility.hides(path) and self._allowed.allows(path, folder=folder)
+
+    def require_visible(self, path: str) -> None:
+        """Raise `NotFound` if a path is hidden, or is a link to something that is. It need not exist."""
+        real = path
+        with suppress(NotFound, Offline, Refused):
+            real = self.store.real_path(path)
+        if not (self.may_hold(path) and self.may_hold(real)):
+            raise missing(path)
 
     def _stream_small(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         """Read a small file whole, so that no range can step around the check for a private key."""

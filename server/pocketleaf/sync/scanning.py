@@ -11,8 +11,10 @@ from pocketleaf import formats
 from pocketleaf.catalog import Catalog
 from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.memory.review.observe import SourceObserver
-from pocketleaf.model import Location, Node
+from pocketleaf.model import Location, Node, is_within
 from pocketleaf.storage.failures import Rejected
+from pocketleaf.storage.nesting import Nesting
+from pocketleaf.storage.remote import RemoteStore
 from pocketleaf.storage.visibility import TRASH
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.unchanged import FolderFingerprints
@@ -46,6 +48,7 @@ class Scanner:
         observer: SourceObserver,
         catalog: Catalog,
         sampler: Sampler,
+        nesting: Nesting,
         ticket: str,
         found: Callable[[], None],
     ) -> None:
@@ -54,6 +57,7 @@ class Scanner:
         self._source = source = observer.source
         self._catalog = catalog
         self._sampler = sampler
+        self._nesting = nesting
         self._found = found
         self._ticket = self._begun = ticket
         self._wake = threading.Event()
@@ -205,7 +209,7 @@ class Scanner:
             self._accept_root(nodes)
         elif self._catalog.tree.node(folder) is None:
             return []  # Its parent was listed again meanwhile, without it.
-        differences = self._catalog.listings.compare(folder, nodes, self._source.visibility.ignores)
+        differences = self._catalog.listings.compare(folder, nodes, self._ignores)
         self._unchanged.compared(path, differences.folders, differences.removed)
         for name in differences.changed_files:
             if owner := formats.file_to_read_with(name):
@@ -215,8 +219,21 @@ class Scanner:
             self._found()
         return differences.folders if full else differences.changed_folders
 
+    def _ignores(self, path: str, node: Node) -> bool:
+        return self._source.visibility.ignores(path, node) or (node.link and self._enters_other_source(path))
+
+    def _enters_other_source(self, link: str) -> bool:
+        """Tell whether a link leads into a source inside this one, whose words must not be found under it."""
+        folders = [each.folder.path for each in self._nesting.within(self._source.name)]
+        outside = [folder for folder in folders if not is_within(link, folder)]
+        try:
+            return any(is_within(self._source.store.real_path(link), folder) for folder in outside)
+        except (NotFound, Refused):
+            return False
+
     def _accept_root(self, nodes: list[Node]) -> None:
-        self._identity = self._source.store.identity()
+        store = self._source.store
+        self._identity = store.ask_identity() if isinstance(store, RemoteStore) else store.identity()
         before = self._catalog.progress.source(self._source.name)
         # Deleting the last file empties a folder too, but leaves it the same folder.
         emptied = not nodes and before.files and (before.files > 1 or before.identity != self._identity)

@@ -21,6 +21,7 @@ from pocketleaf.settings import Settings
 from pocketleaf.state.accounts import OWNER
 from pocketleaf.state.grant import Grant
 from pocketleaf.state.sources import SourceRecords
+from pocketleaf.storage.nesting import Nesting
 from pocketleaf.sync.embedding import Embedder
 from pocketleaf.sync.indexing import Indexer
 from pocketleaf.sync.reading import LANES, Reader
@@ -50,6 +51,7 @@ class Worker:
             )
             for source in sources
         ]
+        self._nesting = Nesting(settings.sources, self._catalog.sources.identities)
         self._scanners: dict[str, Scanner] = {
             each.source.name: self._follow(each, tickets[each.source.name]) for each in observers
         }
@@ -73,7 +75,7 @@ class Worker:
                 reader.wake.set()
 
         sampler = Sampler(observer.source, self._catalog, self._records)
-        scanner = Scanner(observer, self._catalog, sampler, ticket, found)
+        scanner = Scanner(observer, self._catalog, sampler, self._nesting, ticket, found)
         readers = [Reader(observer, self._catalog, scanner, sizes, self._indexer.wake.set) for sizes in LANES]
         _start(scanner.run)
         for reader in readers:

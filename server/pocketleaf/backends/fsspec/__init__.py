@@ -20,6 +20,11 @@ class FsspecSettings(SourceSettings):
     def address(self) -> str:
         return super().address.partition("?")[0]  # A query can hold a token.
 
+    @property
+    def server_keys(self) -> tuple[str | None, ...]:
+        options = self.options or {}
+        return tuple(str(options.get(key)) for key in ("host", "port", "account_name", "endpoint_url", "fo"))
+
 
 def _check_url(url: urls.Url) -> None:
     if re.search(r":\d*[^\d]", url.server.rpartition("]")[2]) and "@" in url.path:

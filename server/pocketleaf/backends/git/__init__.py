@@ -41,6 +41,10 @@ class GitSettings(SshSettings):
     def root_keys(self) -> tuple[str | None, ...]:
         return (self.branch,)
 
+    @property
+    def server_keys(self) -> tuple[str | None, ...]:
+        return (self.branch,)
+
 
 def mirrors_dir(data_dir: Path) -> Path:
     return data_dir / "cache" / "git"

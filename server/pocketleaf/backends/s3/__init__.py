@@ -1,5 +1,6 @@
 """This backend serves a bucket, or a prefix in one, on S3 or a compatible server."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,10 @@ class S3Settings(SourceSettings):
     @property
     def root_keys(self) -> tuple[str | None, ...]:
         return (self.endpoint,)
+
+    @property
+    def server_keys(self) -> tuple[str | None, ...]:
+        return (re.sub(r":(80|443)\Z", "", self.server.lower()),)
 
 
 def _check_url(url: urls.Url) -> None:

@@ -48,6 +48,11 @@ class SftpStore(Store):
         with self._channel(path) as channel:
             return channel.run(channel.stat(path))
 
+    def identity(self) -> str:
+        """Return the root's full path on the server."""
+        with self._channel("") as channel:
+            return _text(channel.run(channel.sftp.realpath(channel.remote(""))))
+
     def real_path(self, path: str) -> str:
         with self._channel(path) as channel:
             return channel.run(channel.resolve(path))

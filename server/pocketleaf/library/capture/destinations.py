@@ -43,7 +43,7 @@ def suggestions(access: Access, what: CaptureKind) -> list[Destination]:
     """Return the places to offer, with the default first. There are none if nothing is writable."""
     found: dict[Location, Destination] = {}
     source_id, _, path = access.preferences.get(f"capture-{what}", "").partition("/")
-    if source := access.writable.with_id(source_id):
+    if (source := access.writable.with_id(source_id)) and Location(source, path) in access.writable:
         found[Location(source, path)] = Destination(Location(source, path))
     if what is CaptureKind.DIARY:
         found |= {(home := diary_home(entry)): Destination(home) for entry in own_diary(access)}

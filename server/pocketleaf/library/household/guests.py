@@ -11,7 +11,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.library.household.attempts import Attempts
 from pocketleaf.library.household.sign_in import Client
-from pocketleaf.model import Location, Node, Page, SourceName, SourceSet
+from pocketleaf.model import Location, Node, Page, SourceName, SourceSet, is_within
 from pocketleaf.state import passwords
 from pocketleaf.state.shares import Share, find_share
 from pocketleaf.storage.source import Source
@@ -28,7 +28,11 @@ class GuestAccess:
         self.expires = share.expires
         # No source's id holds a slash.
         name = SourceName(share.location.name, f"share/{share.id}")
-        self.files = Subtree(source, share.location, name, is_folder=share.is_folder)
+        # A source inside the shared folder has readers of its own, and takes a link of its own.
+        inside = [path for path in source.nested if not is_within(share.location.path, path)]
+        self.files = Subtree(
+            source.narrowed(source.nested, inside), share.location, name, is_folder=share.is_folder
+        )
         self._source = source.name
         self._catalog = catalog
 
@@ -74,7 +78,7 @@ class ShareLinks:
 
     def _find(self, secret: str) -> tuple[Share, Access]:
         share = find_share(self._library.state.database, secret, SourceSet(self._library.sources))
-        if share and share.location.source in (maker := Access.of(self._library, share.account)).readable:
+        if share and share.location in (maker := Access.of(self._library, share.account)).readable:
             return share, maker
         raise NotFound("This link has run out, or was taken back. Ask for a new one.")
 

@@ -28,7 +28,7 @@ class EditConflict:
 
 def is_editable(access: Access, file: File) -> bool:
     file_type = type_by_name(file.location)
-    if file.location.source not in access.writable or file.text_is_partial or file_type.is_picture:
+    if file.location not in access.writable or file.text_is_partial or file_type.is_picture:
         return False
     return not file.size or (not file_type.never_text and file.text is not None)
 

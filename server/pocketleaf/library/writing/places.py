@@ -119,7 +119,8 @@ def to_write(
 
     `folder` is None if it may be either. Without `follow`, the place of a link is the link's own.
     """
-    source = access.source_to_write(location.source)
+    access.require_writable(location)
+    source = access.source(location.source)
     if not location.path:
         raise BadInput(f"{location} is a source. Name a file or a folder in it.")
     if any(len(names.to_bytes(part)) > MAX_NAME_BYTES for part in location.parts):
@@ -128,6 +129,7 @@ def to_write(
     _require_visible(source, location.path, folder)
     path = _real(source, location.path) if follow else _beneath_real(source, location.path)
     _require_visible(source, path, folder)
+    access.require_writable(Location(source.name, path))
     return Place(source, path, access.locks)
 
 

@@ -44,9 +44,8 @@ def id_of(finding: Finding) -> str:
 
 def fix_for(access: Access, finding: Finding) -> Fix | None:
     fix, entry = _FIXES[finding.problem], finding.entry
-    source = entry.location.source
-    changeable = source in access.writable and not entry.facts.is_in_database
-    return fix if source in access.may_write and (changeable or not fix.needs_file) else None
+    changeable = entry.location in access.writable and not entry.facts.is_in_database
+    return fix if entry.location in access.may_write and (changeable or not fix.needs_file) else None
 
 
 def apply(access: Access, now: datetime, ids: Sequence[str]) -> Decision:

@@ -44,7 +44,7 @@ def find_obsolete(access: Access, entries: Sequence[Entry]) -> dict[str, Obsoles
 def replaceable(access: Access, wanted: str) -> Entry:
     entry = files.entry(access, wanted)
     # Before anything is saved, so that a refusal leaves nothing behind.
-    access.grant.require_right(entry.location.source)
+    access.grant.require_right(entry.location)
     if has_many_statements(entry) or entry.kind in (Kind.FILE, Kind.TRANSCRIPT):
         raise BadInput(
             f"supersedes: {entry.title} holds more than one statement, so it can't be replaced as a whole. "

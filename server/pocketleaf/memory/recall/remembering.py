@@ -72,7 +72,7 @@ def remember(access: Access, memory: NewMemory) -> Remembered:
         effect = RememberResult.CONFIRMED if entry else RememberResult.SAVED
         entry = entry or _save(access, source, text, memory)
         # Saying again what only others may change lends it no trust.
-        if entry.location.source in access.may_write:
+        if entry.location in access.may_write:
             Confirmations(access.grant).add(entry, digest_of(text), memory.conversation)
     waits = False
     if older and older.id != entry.id:

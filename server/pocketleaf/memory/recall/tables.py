@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from pocketleaf.database import marks
+from pocketleaf.database import in_folders, marks
 from pocketleaf.errors import NoSpace
 from pocketleaf.facts import SuccessCount
 from pocketleaf.model import Entry
@@ -82,7 +82,7 @@ class Outcome(NamedTuple):
 
 class Outcomes(GrantedTable):
     def add(self, entry: Entry, origin: str, outcome: Outcome) -> None:
-        self._grant.require_right(entry.location.source)
+        self._grant.require_right(entry.location)
         self._database.execute(
             "INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (entry.id, entry.location.source, origin, *outcome),
@@ -103,6 +103,7 @@ class Outcomes(GrantedTable):
         """Count the outcomes of each origin, with the one that has the most first."""
         found = self._database.query(
             f"""SELECT origin, sum(success), count(*) FROM outcomes WHERE source IN ({marks(self._readable)})
+                AND entry NOT IN (SELECT id FROM tracked WHERE {in_folders(self._readable.excluded)})
                 GROUP BY origin ORDER BY 3 DESC, 1""",
             [*self._readable],
         )
@@ -116,7 +117,7 @@ class Repetitions(NamedTuple):
 
 class Confirmations(GrantedTable):
     def add(self, entry: Entry, digest: str, conversation: str) -> None:
-        self._grant.require_right(entry.location.source)
+        self._grant.require_right(entry.location)
         self._database.execute(
             "REPLACE INTO confirmations VALUES (?, ?, ?, ?)", (entry.id, digest, conversation, time.time())
         )
@@ -139,7 +140,7 @@ class Confirmations(GrantedTable):
 
 class Supersessions(GrantedTable):
     def add(self, entry: Entry, successor: Entry) -> None:
-        self._grant.require_right(entry.location.source)
+        self._grant.require_right(entry.location)
         self._database.execute(
             "REPLACE INTO supersessions VALUES (?, ?, ?)", (entry.id, successor.id, successor.location.source)
         )
@@ -156,7 +157,7 @@ class Supersessions(GrantedTable):
 
     def lift(self, entry: Entry) -> None:
         self._grant.require_review()
-        self._grant.require_right(entry.location.source)
+        self._grant.require_right(entry.location)
         self._database.execute(
             f"DELETE FROM supersessions WHERE entry = ? AND source IN ({marks(self._readable)})",
             (entry.id, *self._readable),

@@ -53,8 +53,9 @@ class History:
         self._source = access.source(location.source)
         self._contents: dict[str, bytes] = {}
         self._statements: dict[str | None, list[Statement]] = {None: []}
-        if not location.path or not self._source.may_hold(location.path):
+        if not location.path:
             raise missing(location.path)
+        self._source.require_visible(location.path)
         # The digest of the file as it is now, or `ABSENT`. It is None where that is not known.
         self.current = self._read_current()
         # Newest first.
@@ -156,7 +157,7 @@ class History:
 
 def restore(access: Access, location: Location, wanted: str, current: str) -> Decision:
     """Restore a version. `current` is the `History.current` that was shown."""
-    access.source_to_write(location.source)
+    access.require_writable(location)
     history = History(access, location)
     if not (content := history.item(wanted).content):
         raise BadInput("This is where the file was deleted. Choose a version before it.")

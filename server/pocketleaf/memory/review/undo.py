@@ -62,7 +62,10 @@ def _undo(access: Access, made: Decision) -> list[str]:
     with reviews.read() as tables:
         steps = tables.decisions.steps(made)
         files = [each.entry.location for each in tables.entries.get(list(steps.reviews)).values()]
-    with lock_files(access, [*files, *(write.location for write in steps.writes)]):
+    files += (write.location for write in steps.writes)
+    for location in files:
+        require_right(access, location)
+    with lock_files(access, files):
         with reviews.read() as tables:
             # Another undo of it may have come first, or the decision itself may have gone on.
             if tables.decisions.steps(made) != steps or not (steps.writes or steps.reviews):

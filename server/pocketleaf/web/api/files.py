@@ -54,7 +54,7 @@ def restore_file(visit: Visit) -> Response:
 
 def _put(visit: Visit) -> Response:
     access, location, headers = visit.access, visit.location, visit.request.headers
-    access.source_to_write(location.source)
+    access.require_writable(location)
     creating = headers.get("if-none-match", "").strip() == "*"
     if creating == ("if-match" in headers):
         return JSONResponse({"error": _CONDITION_NEEDED}, 428)

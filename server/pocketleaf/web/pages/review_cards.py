@@ -70,6 +70,6 @@ def panel_of(visit: Visit, location: Location) -> ReviewPanel:
             waiting = queue.ids(access, queue.QueueFilter(entry=wanted))
             target = decide.find_target(access, waiting[0]) if waiting else Target(tracked)
             amendments = diffs.rows_of((edit.old, edit.new) for edit in tracked.review.amendments)
-            may_decide = location.source in access.may_write
+            may_decide = location in access.may_write
             return ReviewPanel(versions, card_of(visit, target), len(waiting), amendments, may_decide)
     return ReviewPanel(versions)

@@ -17,8 +17,8 @@ def why_file_stays(access: Access, tracked: TrackedEntry) -> str:
     location = tracked.entry.location
     if tracked.entry.facts.is_in_database:
         return f"{location.name} is another program's database"
-    if location.source not in access.writable:
-        return f"{location.source} is read-only"
+    if location not in access.writable:
+        return f"{access.read_only_source(location) or location.source} is read-only"
     if tracked.review.is_amended:
         return "earlier decisions about it are not in the file either"
     return ""

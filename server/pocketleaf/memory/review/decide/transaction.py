@@ -303,7 +303,7 @@ def lock_files(access: Access, files: Iterable[Location]) -> AbstractContextMana
 def require_right(access: Access, location: Location) -> None:
     """Refuse an asker who may not write to the source, as a decision holds for all who see it."""
     access.grant.require_review()
-    access.grant.require_right(location.source)
+    access.grant.require_right(location)
 
 
 def publish(access: Access, entries: Sequence[TrackedEntry]) -> None:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from pocketleaf.database import in_folders, shadowed
 from pocketleaf.memory.review.tables.baselines import BaselineTable
 from pocketleaf.memory.review.tables.changes import ChangeTable
 from pocketleaf.memory.review.tables.decisions import DecisionTable
@@ -27,7 +28,13 @@ class ReviewStore(GrantedTable):
 
     @contextmanager
     def read(self) -> Iterator[ReviewTables]:
-        with self._database.connection() as connection:
+        excluded = self._readable.excluded
+        views = {
+            table: f"SELECT * FROM main.{table} WHERE NOT {in_folders(excluded)}"
+            for table in ("tracked", "versioned_files")
+            if excluded
+        }
+        with self._database.connection() as connection, shadowed(connection, views):
             yield ReviewTables(connection, self._readable)
 
     @contextmanager

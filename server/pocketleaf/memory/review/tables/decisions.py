@@ -1,11 +1,13 @@
 """This table holds recent decisions, with all that it takes to undo them."""
 
+import json
 import sqlite3
 import time
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from pocketleaf.database import in_folders
 from pocketleaf.memory.review.tables.versions import VersionTable
 from pocketleaf.memory.review.tracked import Review
 from pocketleaf.model import Location, SourceSet
@@ -123,7 +125,19 @@ class DecisionTable:
             Decision(number, when, loads(DecisionSummary, summary), bool(done))
             for number, when, summary, done in found
         )
-        return [each for each in made if all(map(self._sources.with_id, each.summary.sources))]
+        return [each for each in made if self._is_visible(each)]
+
+    def _is_visible(self, decision: Decision) -> bool:
+        if not all(map(self._sources.with_id, decision.summary.sources)):
+            return False
+        if not self._sources.excluded:
+            return True
+        steps = self.steps(decision)
+        hidden = f"""SELECT 1 FROM main.tracked WHERE id IN (SELECT value FROM json_each(?))
+                     AND {in_folders(self._sources.excluded)}"""
+        return all(each.location in self._sources for each in steps.writes) and not (
+            self._run(hidden, (json.dumps(list(steps.reviews)),)).fetchone()
+        )
 
 
 def _oldest() -> float:

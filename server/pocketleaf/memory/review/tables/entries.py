@@ -158,7 +158,8 @@ class EntryTable:
 
     def _select(self, condition: str, values: Sequence[object]) -> list[TrackedEntry]:
         rows = self._connection.execute(f"SELECT * FROM tracked WHERE {condition}", values)
-        return [_from_row(row, source) for row in rows if (source := self._sources.with_id(row["source"]))]
+        found = [_from_row(row, source) for row in rows if (source := self._sources.with_id(row["source"]))]
+        return [each for each in found if each.entry.location in self._sources]
 
 
 def within(place: Location) -> tuple[str, tuple[str, ...]]:

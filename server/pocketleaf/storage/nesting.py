@@ -1,0 +1,127 @@
+"""This module finds the sources that lie inside others, or at the same folder."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import permutations, product
+from pathlib import Path
+from urllib.parse import unquote
+
+from pocketleaf.model import SourceName, Subfolder, is_within
+from pocketleaf.settings import SourceSettings, urls
+from pocketleaf.storage import names
+from pocketleaf.storage.visibility import AllowList
+
+MOUNTS = Path("/proc/self/mountinfo")
+
+_DEFAULT_PORTS = {"sftp": 22, "webdav": 80, "webdavs": 443, "ftp": 21, "smb": 445}
+
+
+@dataclass(frozen=True)
+class NestedSource:
+    name: SourceName
+    # Where it lies in the outer source.
+    folder: Subfolder
+    # What of that folder its settings keep from being changed.
+    read_only: Subfolder | None
+
+
+@dataclass(frozen=True)
+class _Address:
+    # The disk or the server.
+    place: tuple[object, ...]
+    parts: tuple[str, ...]
+    # Whether the path starts at the login's home folder.
+    from_home: bool = False
+
+
+class Nesting:
+    """`identities` returns each source's last `Store.identity` by its id.
+
+    Disks are looked at only when one of those has changed, so a stalled disk holds up no request.
+    """
+
+    def __init__(
+        self, sources: Sequence[SourceSettings], identities: Callable[[], Mapping[str, str]]
+    ) -> None:
+        self._sources = sources
+        self._identities = identities
+        self._found: tuple[dict[str, str], list[NestedSource]] = {}, list(_find(sources, {}))
+
+    def all(self) -> list[NestedSource]:
+        known, found = self._found
+        # A catalog that is being made again knows none.
+        latest = known | {source: text for source, text in self._identities().items() if text}
+        if latest != known:
+            found = list(_find(self._sources, latest))
+            self._found = latest, found
+        return found
+
+    def within(self, source: str) -> list[NestedSource]:
+        return [each for each in self.all() if each.folder.source == source]
+
+
+def _find(sources: Sequence[SourceSettings], identities: Mapping[str, str]) -> Iterator[NestedSource]:
+    addresses = {each.name: _addresses(each, identities.get(each.source_name.id, "")) for each in sources}
+    for outer, inner in permutations(sources, 2):
+        # A server may show each login another folder at one address.
+        if outer.username != inner.username and addresses[outer.name][0] == addresses[inner.name][0]:
+            continue
+        for path in _paths(addresses[outer.name], addresses[inner.name], outer.username == inner.username):
+            folder = Subfolder(outer.source_name, path)
+            # What `--agents` found shows a few files of its folder. The others are not its to protect.
+            only = partial(AllowList(inner.only).allows, folder=False) if inner.only else None
+            yield NestedSource(
+                inner.source_name, folder, None if inner.writable else replace(folder, only=only)
+            )
+
+
+def _paths(outer: Sequence[_Address], inner: Sequence[_Address], same_login: bool) -> set[str]:
+    """Return the paths at which one folder lies in another. Until that can be known, it is the root."""
+    pairs = [(a, b) for a, b in product(outer, inner) if a.place == b.place]
+    comparable = [(a, b) for a, b in pairs if a.from_home == b.from_home and (same_login or not a.from_home)]
+    if pairs and not comparable:
+        return {""}
+    return {
+        "/".join(b.parts[len(a.parts) :])
+        for a, b in comparable
+        if is_within("/".join(b.parts), "/".join(a.parts))
+    }
+
+
+def _addresses(source: SourceSettings, identity: str) -> list[_Address]:
+    """Return each way to spell a source's root, the one with its links resolved first."""
+    if not source.scheme:
+        real = os.path.realpath(source.url)
+        return [*(_Address((), _parts(path)) for path in (real, source.url)), *_on_device(real)]
+    url = urls.split(source.address)
+    server = url.server.lower().removesuffix(f":{_DEFAULT_PORTS.get(url.scheme)}")
+    place = (url.scheme.replace("webdavs", "webdav"), server, *source.server_keys)
+    parts = _parts(unquote(url.path, errors="surrogateescape"))
+    if url.scheme != "sftp":
+        return [_Address(place, parts)]
+    from_home = not url.path or url.path.split("/")[1] in ("~", ".")
+    spelled = _Address(place, parts[1:] if parts[:1] == ("~",) else parts, from_home)
+    return [_Address(place, _parts(identity)), spelled] if identity else [spelled]
+
+
+def _on_device(path: str) -> list[_Address]:
+    """Return a folder's place on its disk, which tells of bind mounts such as a container's volumes."""
+    found, depth = [], 0
+    with suppress(OSError):
+        for line in os.fsdecode(MOUNTS.read_bytes()).removesuffix("\n").split("\n"):
+            device, root, point = (_unescape(field) for field in line.split(" ")[2:5])
+            if Path(path).is_relative_to(point) and len(point) >= depth:
+                found, depth = [_Address((device,), _parts(f"{root}/{path[len(point) :]}"))], len(point)
+    return found
+
+
+def _unescape(field: str) -> str:
+    return re.sub(r"\\([0-7]{3})", lambda match: chr(int(match[1], 8)), field)
+
+
+def _parts(path: str) -> tuple[str, ...]:
+    return tuple(part for part in os.path.normpath(f"/{names.from_disk(path)}").split("/") if part)
