@@ -1,3 +1,6 @@
+import os
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,6 +60,39 @@ def test_etag_follows_the_content(served):
     response = served.client.get("/raw/notes/changing.txt", headers=stale)
 
     assert (response.status_code, response.text) == (200, "another")
+
+
+@pytest.mark.parametrize(
+    ("condition", "validator"), [("If-Match", "etag"), ("If-Unmodified-Since", "last-modified")]
+)
+def test_a_download_is_resumed_only_from_the_same_version(served, condition, validator):
+    write(served.root, "resumed.txt", "first")
+    os.utime(served.root / "resumed.txt", (1e9 + 0.5, 1e9 + 0.5))
+    resume = {condition: served.client.get("/raw/notes/resumed.txt").headers[validator], "Range": "bytes=2-"}
+    assert served.client.get("/raw/notes/resumed.txt", headers=resume).text == "rst"
+
+    write(served.root, "resumed.txt", "other")
+
+    assert served.client.get("/raw/notes/resumed.txt", headers=resume).status_code == 412
+    assert served.client.head("/raw/notes/resumed.txt", headers=resume).status_code == 412
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"If-Unmodified-Since": "no date"},
+        {"If-Match": "*", "If-Unmodified-Since": "Sun, 06 Nov 1994 08:49:37 GMT"},
+    ],
+)
+def test_a_date_that_is_malformed_or_outranked_is_ignored(served, headers):
+    assert served.client.get("/raw/notes/long.txt", headers=headers).status_code == 200
+
+
+def test_a_time_that_the_next_edit_could_share_is_not_handed_out(served):
+    write(served.root, "fresh.txt", "new")
+    os.utime(served.root / "fresh.txt", (time.time() + 600,) * 2)
+
+    assert "last-modified" not in served.client.get("/raw/notes/fresh.txt").headers
 
 
 def test_head_and_empty_files_have_the_right_length(served):

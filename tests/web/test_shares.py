@@ -138,6 +138,15 @@ def test_a_shared_file_that_becomes_something_else_shows_nothing(server, guest, 
         assert guest.get(link + path).status_code == 404
 
 
+@pytest.mark.parametrize(
+    "stale", [{"If-Match": '"old"'}, {"If-Unmodified-Since": "Sun, 06 Nov 1994 08:49:37 GMT"}]
+)
+def test_a_guest_resumes_no_download_from_another_version(server, guest, stale):
+    link = share(server.client, "upstairs/trip")
+
+    assert guest.get(f"{link}/raw/itinerary.md", headers=stale | {"Range": "bytes=2-"}).status_code == 412
+
+
 def test_a_link_is_read_only(server, guest):
     link = share(server.client, "upstairs/trip")
 

@@ -27,7 +27,7 @@ NOTE = at("remote/plan.md")
 
 
 def tag_of(access, location):
-    return files.version_tag(access.source(location.source).stat(location.path))
+    return files.file_tag(files.open_file(access, location))
 
 
 @every_backend

@@ -1,6 +1,6 @@
 """These functions find and open one file, or one of its entries."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 
 from pocketleaf.content.file import File
@@ -8,6 +8,8 @@ from pocketleaf.errors import NotFound, Offline
 from pocketleaf.library import outages
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType, entry_id
+from pocketleaf.storage.store import has_coarse_version
+from pocketleaf.storage.writer import wait_for_next_second
 
 STEADY_BYTES = 1024 * 1024
 STEADY_ATTEMPTS = 20
@@ -74,8 +76,31 @@ def open_consistent(access: Access, location: Location) -> File:
     return file
 
 
+def exact_node(node: Node, data: bytes | None) -> Node:
+    """Add the digest of a file's bytes, if they are at hand, to a version that could miss an edit."""
+    if data is None or not has_coarse_version(node):
+        return node
+    return replace(node, version=f"{node.version}-{blake2b(data, digest_size=16).hexdigest()}")
+
+
+def with_exact_version(file: File) -> File:
+    """Return the file with a version that differs whenever the content does, as an ETag has to."""
+    if not has_coarse_version(file.node):
+        return file
+    if file.text_is_partial:
+        wait_for_next_second(file.node)  # It is too large to read for every request.
+        return file
+    data = file.read(0, file.size)
+    return replace(file.with_content(data), node=exact_node(file.node, data))
+
+
+def file_tag(file: File) -> str:
+    """Return the file's ETag, by which a write states the version that it replaces."""
+    return version_tag(with_exact_version(file).node)
+
+
 def version_tag(node: Node) -> str:
-    """Return a tag that differs whenever the content does, and is safe in a header."""
+    """Return a node's version in a form that is safe in a header."""
     return blake2b(node.version.encode(), digest_size=12).hexdigest()
 
 

@@ -8,6 +8,7 @@ from typing import Self
 
 from pocketleaf.model import Location, Node
 from pocketleaf.rendering.view import ViewRequest, whole_number
+from pocketleaf.storage.store import is_racy
 
 # In a grid, and in a list.
 THUMBNAIL_SIDE, SMALL_SIDE = 320, 160
@@ -41,13 +42,15 @@ class PictureOptions:
         )
 
     def cache_key(self, location: Location, node: Node) -> str:
-        return repr((location.source.id, location.path, node.version, node.size, self))
+        return repr((location.source.id, location.path, node.version, node.size, is_racy(node), self))
 
 
 def picture_url(request: ViewRequest, width: int, **options: object) -> str:
     """Return a URL that changes with the file, so that a browser can keep the picture for good."""
     node = request.file.node
-    version = blake2b(f"{node.version} {node.size} {node.modified}".encode(), digest_size=4).hexdigest()
+    version = blake2b(
+        f"{node.version} {node.size} {node.modified} {is_racy(node)}".encode(), digest_size=4
+    ).hexdigest()
     return request.urls.rendition(request.file.location, width=width, **options, v=version)
 
 

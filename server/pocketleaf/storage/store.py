@@ -1,5 +1,7 @@
 """Every backend implements `Store`, through which its files are listed and read."""
 
+import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
@@ -10,6 +12,10 @@ from pocketleaf.model import Node
 from pocketleaf.storage.host_keys import HostKeyPin
 from pocketleaf.storage.writer import Writer
 
+_DIGEST = re.compile("[0-9a-f]{32}")
+# FAT keeps times in steps of two seconds.
+CLOCK_STEP_SECONDS = 2
+
 
 @dataclass(frozen=True)
 class FileCommit:
@@ -19,6 +25,8 @@ class FileCommit:
     subject: str
     # None where the commit deleted the file.
     data: bytes | None
+    # A checkout would write other bytes, as a filter such as Git LFS does, and only Git can make them.
+    needs_git: bool = False
 
 
 class Store(ABC):
@@ -92,3 +100,13 @@ class Store(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Close the connections."""
+
+
+def has_coarse_version(node: Node) -> bool:
+    """Tell whether a version rests on a time in whole seconds, which an edit of the same size can share."""
+    return node.modified % 1 == 0 and not _DIGEST.search(node.version)
+
+
+def is_racy(node: Node, seconds: float = CLOCK_STEP_SECONDS) -> bool:
+    """Tell whether a file's time is so close to now that it may yet change without its version."""
+    return has_coarse_version(node) and abs(time.time() - node.modified) < seconds

@@ -18,6 +18,7 @@ from pocketleaf.errors import NoSpace, NotFound, Offline, Refused, Unreadable
 from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.memory.review.observe import FileObservation, SourceObserver
 from pocketleaf.model import Entry
+from pocketleaf.storage.store import CLOCK_STEP_SECONDS, is_racy
 from pocketleaf.sync.scanning import Scanner
 
 log = logging.getLogger(__name__)
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 # Each has a reader of its own, so that a note never waits behind a huge transcript.
 LANES = (range(MAX_TEXT_BYTES), range(MAX_TEXT_BYTES, sys.maxsize))
 FILES_PER_TURN = 32
+MAX_CLOCK_SKEW = 600
 ENTRIES_PER_COMMIT = 100
 CHARACTERS_PER_COMMIT = 2_000_000
 
@@ -48,6 +50,8 @@ class Reader:
         self._sizes = sizes
         self._stored = stored
         self._source_lost = False
+        # When a version was first read, for as long as an edit may have escaped that reading.
+        self._first_readings: dict[int, tuple[str, float]] = {}
 
     def run(self) -> None:
         pool = ThreadPoolExecutor(self._source.store.concurrency)
@@ -94,6 +98,7 @@ class Reader:
 
     def _read(self, unread: FileState) -> None:
         _let_second_pass(unread.node.modified)
+        racy = self._may_miss_an_edit(unread)
         file = self._source.file(unread.location.path, unread.node)
         if unread.formats_to_ask and not formats.any_recognises(unread.formats_to_ask, file):
             self._readings.keep_last_reading(unread)
@@ -131,7 +136,19 @@ class Reader:
             observation.finish()
         said, cut = [notice.text for notice in notices], any(notice.cut for notice in notices)
         outcome = ReadResult(file_format.name, keys if resumed is None else None, said, bookmark, cut=cut)
-        self._readings.add(unread, entries, replace(outcome, withheld=observation.withheld))
+        self._readings.add(unread, entries, replace(outcome, withheld=observation.withheld, retry=racy))
+
+    def _may_miss_an_edit(self, file: FileState) -> bool:
+        """Tell whether a reading that starts now has to be repeated at the next scan.
+
+        The server's clock may differ from ours, so a file's second is surely over only after a reading.
+        """
+        now = time.monotonic()
+        version, first = self._first_readings.pop(file.id, ("", now))
+        first = first if version == file.node.version else now
+        if racy := is_racy(file.node, MAX_CLOCK_SKEW) and now - first < CLOCK_STEP_SECONDS:
+            self._first_readings[file.id] = file.node.version, first
+        return racy
 
     def _source_answers(self) -> bool:
         try:

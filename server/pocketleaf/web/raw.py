@@ -2,10 +2,13 @@
 
 import mimetypes
 import re
+import time
 from collections.abc import Generator
-from email.utils import formatdate
+from contextlib import suppress
+from email.utils import formatdate, mktime_tz, parsedate_tz
 from urllib.parse import quote
 
+from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 
 from pocketleaf.content.file import File
@@ -27,19 +30,24 @@ def send_file(visit: Visit) -> Response:
 
 
 def send(visit: PublicVisit, file: File) -> Response:
-    file = open_member(file, visit.query.get("member", ""))
+    file = open_member(files.with_exact_version(file), visit.query.get("member", ""))
     received, tag = visit.request.headers, f'"{files.version_tag(file.node)}"'
     headers = {
         "ETag": tag,
-        "Last-Modified": formatdate(file.node.time.timestamp(), usegmt=True),
         "Accept-Ranges": "bytes",
         "Content-Security-Policy": POLICY,
         "Content-Disposition": _disposition(file.location.name, download="download" in visit.query),
     }
-    if {tag, "*"} & {one.strip().removeprefix("W/") for one in received.get("if-none-match", "").split(",")}:
+    modified = int(file.node.time.timestamp())
+    # Until its second is over, a time does not tell this version from the next.
+    if time.time() >= modified + 1:
+        headers["Last-Modified"] = formatdate(modified, usegmt=True)
+    if not _is_expected_version(received, tag, modified):
+        return JSONResponse({"error": f"{file.location.name} has changed. Download it from its start."}, 412)
+    if _names_tag(received.get("if-none-match", ""), tag):
         return Response(status_code=304, headers=headers)
 
-    unchanged = received.get("if-range", tag) in (tag, headers["Last-Modified"])
+    unchanged = received.get("if-range", tag) in (tag, headers.get("Last-Modified"))
     part = parse_range(received.get("range", ""), file.size) if unchanged else None
     if part is None:
         status, part = 200, range(file.size)
@@ -77,6 +85,21 @@ def parse_range(header: str, size: int) -> range | None:
     if last and int(last) < int(first):
         return None
     return range(int(first), min(int(last) + 1, size) if last else size)
+
+
+def _is_expected_version(received: Headers, tag: str, modified: int) -> bool:
+    """Evaluate `If-Match`, or else `If-Unmodified-Since`, which is ignored unless it is a date."""
+    if "if-match" in received:
+        return _names_tag(received["if-match"], tag)
+    since = parsedate_tz(received.get("if-unmodified-since", ""))
+    with suppress(ValueError, OverflowError):
+        return not since or modified <= mktime_tz(since)
+    return True
+
+
+def _names_tag(header: str, tag: str) -> bool:
+    # A proxy that compresses marks the tag as weak.
+    return any(one.strip().removeprefix("W/") in (tag, "*") for one in header.split(","))
 
 
 def _media_type(location: Location) -> str:

@@ -2,14 +2,12 @@
 
 import errno
 import os
+import stat
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
-
-from fsspec.implementations.local import LocalFileSystem
 
 from pocketleaf.backends.local.writer import LocalWriter
 from pocketleaf.content.text import clean
@@ -20,7 +18,7 @@ from pocketleaf.storage import failures, names
 from pocketleaf.storage.chunks import read_range
 from pocketleaf.storage.store import FileCommit, Store
 
-_TYPES = {"file": NodeType.FILE, "directory": NodeType.FOLDER}
+_TYPES = {stat.S_IFREG: NodeType.FILE, stat.S_IFDIR: NodeType.FOLDER}
 _stamp = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 _MISSING = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
 
@@ -32,26 +30,26 @@ class LocalStore(Store):
     def __init__(self, settings: SourceSettings, data_dir: Path) -> None:
         self.local_root = Path(settings.url)
         self.root_parts = clean(self.local_root.parts[1:])
-        self._disk = LocalFileSystem()
 
     def list(self, path: str) -> list[Node]:
         with self._errors(path):
             real = self._resolve(path)
-            if self._disk.info(real)["type"] != "directory":
+            if not stat.S_ISDIR(os.stat(real).st_mode):
                 raise failures.not_a_folder(path)
-            return [self._listed(path, info) for info in self._disk.ls(real, detail=True)]
+            with os.scandir(real) as found:
+                return [node for one in found if (node := self._listed(path, one))]
 
     def stat(self, path: str) -> Node:
         with self._errors(path):
-            return _node(path.rpartition("/")[2], self._disk.info(self._resolve(path)))
+            return _node(path.rpartition("/")[2], os.stat(self._resolve(path)))
 
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         with self._errors(path):
             real = self._resolve(path)
             # Opening a pipe would wait for a writer for ever.
-            if self._disk.info(real)["type"] != "file":
+            if not stat.S_ISREG(os.stat(real).st_mode):
                 raise failures.not_a_file(path)
-            with self._disk.open(real, "rb") as file:
+            with open(real, "rb") as file:
                 yield from read_range(file, start, end)
 
     def real_path(self, path: str) -> str:
@@ -89,14 +87,18 @@ class LocalStore(Store):
             raise Refused(f"{path} is a link to something that does not exist.")
         return real
 
-    def _listed(self, folder: str, info: dict[str, Any]) -> Node:
-        name = names.from_disk(info["name"].rpartition("/")[2])
-        if not info["islink"]:
-            return _node(name, info)
+    def _listed(self, folder: str, found: os.DirEntry[str]) -> Node | None:
+        name = names.from_disk(found.name)
+        try:
+            status = found.stat(follow_symlinks=False)
+        except FileNotFoundError:
+            return None  # Deleted just now.
+        if not stat.S_ISLNK(status.st_mode):
+            return _node(name, status)
         try:
             target = self.stat(f"{folder}/{name}" if folder else name)
         except (NotFound, Refused):
-            return Node(name, NodeType.OTHER, modified=info["mtime"], link=True)
+            return Node(name, NodeType.OTHER, modified=status.st_mtime, link=True)
         return replace(target, link=True)
 
     @contextmanager
@@ -113,7 +115,8 @@ class LocalStore(Store):
             raise Offline(f"{path} can't be read: {error.strerror}.") from error
 
 
-def _node(name: str, info: dict[str, Any]) -> Node:
-    node_type = _TYPES.get(info["type"], NodeType.OTHER)
-    size = info["size"] if node_type is NodeType.FILE else 0
-    return Node(name, node_type, size, info["mtime"], f"{size}-{info['mtime']!r}")
+def _node(name: str, status: os.stat_result) -> Node:
+    node_type = _TYPES.get(stat.S_IFMT(status.st_mode), NodeType.OTHER)
+    size = status.st_size if node_type is NodeType.FILE else 0
+    # A program can set the time of modification back, but not that of the last change.
+    return Node(name, node_type, size, status.st_mtime, f"{size}-{status.st_mtime_ns}-{status.st_ctime_ns}")

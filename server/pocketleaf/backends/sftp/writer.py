@@ -1,5 +1,6 @@
 """An SFTP write makes a temporary file, syncs it where the server can, and ends with a POSIX rename."""
 
+import asyncio
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -10,7 +11,7 @@ from pocketleaf.errors import Refused
 from pocketleaf.model import Node
 from pocketleaf.storage import writer
 from pocketleaf.storage.chunks import CHUNK_BYTES, rechunk
-from pocketleaf.storage.writer import MAX_TIME_AHEAD, Commit, Content, Writer
+from pocketleaf.storage.writer import Commit, Content, Writer
 
 # Small enough that a slow line still answers within the timeout.
 _PIECE_BYTES = 128 * 1024
@@ -116,8 +117,10 @@ async def _finish(
         if (now.uid, now.gid) != (before.uid, before.gid):
             wanted += [asyncssh.SFTPAttrs(uid=owner, gid=before.gid) for owner in (now.uid, before.uid)]
         wanted.append(asyncssh.SFTPAttrs(permissions=before.permissions and before.permissions & 0o7777))
-        # Times are whole seconds, and the new version needs another than the old.
-        if before.mtime and now.mtime and 0 <= before.mtime - now.mtime < MAX_TIME_AHEAD:
+        # Times are whole seconds, and the new version needs another than the old. One in the future could be
+        # shared by a later edit.
+        if before.mtime and before.mtime == now.mtime:
+            await asyncio.sleep(1)
             modified = before.mtime + 1
     if modified:
         wanted.append(asyncssh.SFTPAttrs(atime=int(modified), mtime=int(modified)))

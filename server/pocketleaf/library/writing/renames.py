@@ -50,7 +50,8 @@ def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
             target.keep_folder()
             origin.remove_if_empty()
         elif node.type is NodeType.FILE:
-            original = CopiedFile(origin, node)
+            # Removing another hard link to it, since it was listed, has changed its version.
+            original = CopiedFile(origin, origin.node() or node)
             temp_files.create(access, target, original.content)
             original.verify(target)
             original.remove()

@@ -7,7 +7,7 @@ from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import BadInput, Conflict, NotFound, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import FileChange
-from pocketleaf.library.files import version_tag
+from pocketleaf.library.files import exact_node, version_tag
 from pocketleaf.library.writing import places, temp_files
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
@@ -42,11 +42,12 @@ def write(
         raise Conflict(f"{location.path} has been moved or deleted since it was read.")
     if old and old.type is not NodeType.FILE:
         raise BadInput(f"{location.path} is not a regular file, so it is not replaced.")
-    if old and version_tag(old) != replacing:
+    before = place.small_content(old)
+    if old and version_tag(exact_node(old, before)) != replacing:
         raise writer.changed(location.path)
     if isinstance(content, bytes):
         content = Content([content], len(content))
-    return Saved(location, put(access, place, content, old, place.small_content(old), own=own))
+    return Saved(location, put(access, place, content, old, before, own=own))
 
 
 def put(
@@ -82,7 +83,7 @@ def put(
                     raise writer.changed(place.path) from None
             node = place.source.store.stat(place.path)
     # If another program has added to it already, the caller must not get a tag for bytes that it never saw.
-    return node if node.size == counted.size else replace(node, version="")
+    return exact_node(node, counted.data) if node.size == counted.size else replace(node, version="")
 
 
 def _require_unchanged(place: Place, old: Node | None, before: bytes | None) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pocketleaf.errors import Conflict, NoSpace, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import FileChange
-from pocketleaf.library.files import version_tag
+from pocketleaf.library.files import exact_node, version_tag
 from pocketleaf.library.writing import places, renames, temp_files
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
@@ -41,7 +41,7 @@ def move_to_trash(
         try:
             kept.parent.make_folders()
             before = place.small_content(node)
-            if replacing not in (None, version_tag(place.node_or_link() or node)):
+            if replacing not in (None, version_tag(exact_node(place.node_or_link() or node, before))):
                 raise writer.changed(location.path)
             with access.announce(FileChange(place.location, None, before, own=own)):
                 renames.rename(access, place, kept, node)

@@ -14,7 +14,7 @@ from pocketleaf.formats.format import NotRewritable, Rewriter
 from pocketleaf.formats.rewriting.text import revise_text
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
-from pocketleaf.library.files import version_tag
+from pocketleaf.library.files import file_tag
 from pocketleaf.memory.review import queue
 from pocketleaf.memory.review.decide import rewrites
 from pocketleaf.memory.review.decide.transaction import lock_files, publish, require_right
@@ -139,7 +139,7 @@ def _reverse(access: Access, write: FileWrite) -> None:
     elif file and file.read(0, file.size) != (before if after is None else after):
         raise _overtaken(location)
     elif file and after is not None:
-        writing.move_to_trash(access, location, replacing=version_tag(file.node))
+        writing.move_to_trash(access, location, replacing=file_tag(file))
     elif not file and write.trashed is not None:
         _bring_back(access, write.trashed, location, before)
     elif not file and before is not None:

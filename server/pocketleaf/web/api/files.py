@@ -81,7 +81,13 @@ def _if_match_tag(visit: Visit) -> str | None:
     tags = [tag.strip().removeprefix("W/").strip('"') for tag in header.split(",")]
     if len(tags) > 1 or tags == ["*"]:
         with suppress(NotFound):
-            current = files.version_tag(visit.access.source(visit.location.source).stat(visit.location.path))
+            current = _current_tag(visit)
             if {current, "*"}.intersection(tags):
                 return current
     return tags[0]
+
+
+def _current_tag(visit: Visit) -> str:
+    source, path = visit.access.source(visit.location.source), visit.location.path
+    node = source.stat(path)
+    return files.file_tag(source.file(path, node)) if node.type is NodeType.FILE else files.version_tag(node)

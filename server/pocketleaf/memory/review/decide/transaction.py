@@ -14,7 +14,7 @@ from pocketleaf.errors import NoSpace, Offline, Refused, Unreadable
 from pocketleaf.formats.format import NotRewritable, Rewriter
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
-from pocketleaf.library.files import version_tag
+from pocketleaf.library.files import file_tag
 from pocketleaf.memory.review import queue
 from pocketleaf.memory.review.amendments import apply_amendments
 from pocketleaf.memory.review.decide import rewrites
@@ -232,7 +232,7 @@ class DecisionTransaction:
             raise queue.outdated(tracked)
         with self._writing(location) as record:
             record(data, None)
-            trashed = writing.move_to_trash(self.access, location, replacing=version_tag(file.node))
+            trashed = writing.move_to_trash(self.access, location, replacing=file_tag(file))
         self._writes[-1] = replace(self._writes[-1], trashed=trashed.id)
         return True
 
