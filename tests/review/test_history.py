@@ -17,7 +17,7 @@ from pocketleaf.state import State
 from pocketleaf.state.accounts import OWNER
 from pocketleaf.state.grant import Grant
 from tests.support.servers.following import following
-from tests.support.servers.kinds import commit
+from tests.support.servers.kinds import commit, git
 
 THEN = 1_700_000_000
 
@@ -108,6 +108,59 @@ def test_commits_are_in_the_same_history(root, tmp_path, scheme):
         past = History(running.access, running.at("notes/plan.md"))
         assert texts(past) == ["three\n", "two\n", "one\n"]
         assert [each.subject for each in past.items] == ["Change" * bool(scheme), "Change", "Change"]
+
+
+def restore_first_commit(folder, tmp_path, text):
+    """Commit `sub/plan.md` twice, and restore the first version."""
+    for number, data in enumerate((text, b"later\n")):
+        (folder / "sub/plan.md").write_bytes(data)
+        commit(folder, THEN + number)
+    with following(tmp_path / "data", notes={"url": str(folder), "writable": True}) as running:
+        running.settle()
+        past = History(running.access, running.at("notes/sub/plan.md"))
+        history.restore(running.access, past.location, past.items[-1].id, past.current)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "setting"),
+    [
+        ("*.md eol=crlf", "core.autocrlf=false"),
+        ("*.md text", "core.eol=crlf"),
+        ("*.md text=auto", "core.autocrlf=true"),
+        ("*.md text eol=lf", "core.autocrlf=true"),
+        ("*.md binary", "core.autocrlf=true"),
+        ("*.md crlf", "core.eol=crlf"),
+        ("", "core.autocrlf=true"),
+        ("", "core.eol=crlf"),
+        ("*.md text", "core.autocrlf=input"),
+        ("[attr]windows eol=crlf\n*.md windows", "core.autocrlf=false"),
+        ("", "core.attributesFile=~/attributes"),
+    ],
+)
+def test_a_commit_is_restored_as_git_would_check_it_out(root, tmp_path, monkeypatch, attributes, setting):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "attributes").write_text("*.md eol=crlf")
+    (root / "sub").mkdir()
+    (root / ("" if "[attr]" in attributes else "sub") / ".gitattributes").write_text(attributes)
+    git(root, "init", "-q")
+    git(root, "config", *setting.split("="))
+
+    restore_first_commit(root, tmp_path, b"one\ntwo\n")
+
+    restored = (root / "sub/plan.md").read_bytes()
+    (root / "sub/plan.md").unlink()
+    git(root, "checkout", "HEAD~", "--", "sub/plan.md")
+    assert restored == (root / "sub/plan.md").read_bytes()
+
+
+@pytest.mark.parametrize("attribute", ["filter=made-up", "ident", "working-tree-encoding=ISO-8859-1"])
+def test_a_commit_that_only_git_can_convert_is_not_restored(root, tmp_path, attribute):
+    (root / "sub").mkdir()
+    (root / ".gitattributes").write_text(f"*.md {attribute}")
+
+    with pytest.raises(Refused, match="git restore"):
+        restore_first_commit(root, tmp_path, b"a pointer, $Id$\n")
+    assert (root / "sub/plan.md").read_bytes() == b"later\n"
 
 
 @pytest.fixture

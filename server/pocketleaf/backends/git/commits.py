@@ -14,6 +14,7 @@ from dulwich.objects import Commit, ObjectID
 from dulwich.refs import Ref
 from dulwich.repo import Repo
 
+from pocketleaf.backends.git.checkout import Checkout
 from pocketleaf.storage import names
 from pocketleaf.storage.store import FileCommit
 
@@ -30,11 +31,15 @@ def read_commits(root: Path, path: str, max_bytes: int, *, is_mirror: bool) -> l
     with suppress(Exception):
         repository, inner, tip = _open_repository(root, path, is_mirror)
         with repository:
+            checkout = None if is_mirror else Checkout(repository, inner)
             for commit, blob in _changes(repository.object_store, tip, inner):
                 data = repository.object_store[blob].as_raw_string() if blob else None
                 if len(found) == MAX_COMMITS or len(data or b"") > max_bytes:
                     break
-                found.append(_file_commit(commit, data))
+                needs_git = bool(checkout and checkout.needs_git(commit.tree))
+                if checkout and data:
+                    data = checkout.with_line_ends(data)
+                found.append(_file_commit(commit, data, needs_git))
     return found
 
 
@@ -72,10 +77,10 @@ def _blob(objects: BaseObjectStore, commit: Commit | None, path: bytes) -> Objec
     return name if stat.S_ISREG(mode) else None
 
 
-def _file_commit(commit: Commit, data: bytes | None) -> FileCommit:
+def _file_commit(commit: Commit, data: bytes | None, needs_git: bool) -> FileCommit:
     author = commit.author.decode(errors="replace").partition(" <")[0]
     subject = commit.message.decode(errors="replace").partition("\n")[0]
-    return FileCommit(commit.id.decode(), commit.commit_time, author, subject, data)
+    return FileCommit(commit.id.decode(), commit.commit_time, author, subject, data, needs_git)
 
 
 def commit_at(objects: BaseObjectStore, name: ObjectID) -> Commit:

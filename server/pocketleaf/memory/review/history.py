@@ -1,5 +1,6 @@
 """A file's history joins the versions that Pocketleaf saved with the commits that Git has of it."""
 
+import shlex
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -44,6 +45,8 @@ class HistoryItem:
     commit: str = ""
     committer: str = ""
     subject: str = ""
+    # Only Git can make the file from what the commit holds.
+    needs_git: bool = False
 
 
 class History:
@@ -86,7 +89,12 @@ class History:
             else:
                 seen = found[index]
                 found[index] = replace(
-                    commit, id=seen.id, time=seen.time, author=seen.author, reviewed=seen.reviewed
+                    commit,
+                    id=seen.id,
+                    time=seen.time,
+                    author=seen.author,
+                    reviewed=seen.reviewed,
+                    needs_git=False,
                 )
         return found
 
@@ -149,7 +157,15 @@ class History:
                 self._contents[content] = data
             found.append(
                 HistoryItem(
-                    each.id, each.time, content, None, False, each.id, each.author, mask(each.subject)
+                    each.id,
+                    each.time,
+                    content,
+                    None,
+                    False,
+                    each.id,
+                    each.author,
+                    mask(each.subject),
+                    each.needs_git,
                 )
             )
         return found
@@ -159,8 +175,14 @@ def restore(access: Access, location: Location, wanted: str, current: str) -> De
     """Restore a version. `current` is the `History.current` that was shown."""
     access.require_writable(location)
     history = History(access, location)
-    if not (content := history.item(wanted).content):
+    item = history.item(wanted)
+    if not (content := item.content):
         raise BadInput("This is where the file was deleted. Choose a version before it.")
+    if item.needs_git:
+        raise Refused(
+            f"Git converts {location.name} when it checks it out, so only Git can restore this version. "
+            f"In its folder, run: git restore --source {item.commit[:12]} -- {shlex.quote(location.name)}"
+        )
     data = history.data(content)
     changed = Conflict(
         f"{location.name} has changed since this was shown. Nothing was done. Look at it again."
