@@ -1,5 +1,6 @@
 """Every layer shares these types."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -14,6 +15,9 @@ from pocketleaf.facts import Facts
 T = TypeVar("T")
 MAX_PATH_LENGTH = 4096
 LATEST_TIME = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
+# FAT keeps times in steps of two seconds.
+CLOCK_STEP_SECONDS = 2
+_DIGEST = re.compile("[0-9a-f]{32}")
 
 
 class Kind(StrEnum):
@@ -222,6 +226,15 @@ class Node:
     def time(self) -> datetime:
         # Disks and archives hold times that no calendar has.
         return datetime.fromtimestamp(min(max(self.modified, 0), LATEST_TIME), UTC)
+
+    @property
+    def has_coarse_version(self) -> bool:
+        """Tell whether the version rests on a time in whole seconds, which a later edit can share."""
+        return self.modified % 1 == 0 and not _DIGEST.search(self.version)
+
+    def is_racy(self, seconds: float = CLOCK_STEP_SECONDS) -> bool:
+        """Tell whether the file's time is so close to now that it may yet change without its version."""
+        return self.has_coarse_version and abs(datetime.now(UTC).timestamp() - self.modified) < seconds
 
 
 @dataclass(frozen=True, slots=True)

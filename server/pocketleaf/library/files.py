@@ -8,7 +8,6 @@ from pocketleaf.errors import NotFound, Offline
 from pocketleaf.library import outages
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType, entry_id
-from pocketleaf.storage.store import has_coarse_version
 from pocketleaf.storage.writer import wait_for_next_second
 
 STEADY_BYTES = 1024 * 1024
@@ -78,14 +77,14 @@ def open_consistent(access: Access, location: Location) -> File:
 
 def exact_node(node: Node, data: bytes | None) -> Node:
     """Add the digest of a file's bytes, if they are at hand, to a version that could miss an edit."""
-    if data is None or not has_coarse_version(node):
+    if data is None or not node.has_coarse_version:
         return node
     return replace(node, version=f"{node.version}-{blake2b(data, digest_size=16).hexdigest()}")
 
 
 def with_exact_version(file: File) -> File:
     """Return the file with a version that differs whenever the content does, as an ETag has to."""
-    if not has_coarse_version(file.node):
+    if not file.node.has_coarse_version:
         return file
     if file.text_is_partial:
         wait_for_next_second(file.node)  # It is too large to read for every request.

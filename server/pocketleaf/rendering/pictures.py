@@ -8,7 +8,6 @@ from typing import Self
 
 from pocketleaf.model import Location, Node
 from pocketleaf.rendering.view import ViewRequest, whole_number
-from pocketleaf.storage.store import is_racy
 
 # In a grid, and in a list.
 THUMBNAIL_SIDE, SMALL_SIDE = 320, 160
@@ -42,14 +41,14 @@ class PictureOptions:
         )
 
     def cache_key(self, location: Location, node: Node) -> str:
-        return repr((location.source.id, location.path, node.version, node.size, is_racy(node), self))
+        return repr((location.source.id, location.path, node.version, node.size, node.is_racy(), self))
 
 
 def picture_url(request: ViewRequest, width: int, **options: object) -> str:
     """Return a URL that changes with the file, so that a browser can keep the picture for good."""
     node = request.file.node
     version = blake2b(
-        f"{node.version} {node.size} {node.modified} {is_racy(node)}".encode(), digest_size=4
+        f"{node.version} {node.size} {node.modified} {node.is_racy()}".encode(), digest_size=4
     ).hexdigest()
     return request.urls.rendition(request.file.location, width=width, **options, v=version)
 

@@ -1,7 +1,5 @@
 """Every backend implements `Store`, through which its files are listed and read."""
 
-import re
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
@@ -11,10 +9,6 @@ from pocketleaf.errors import Refused
 from pocketleaf.model import Node
 from pocketleaf.storage.host_keys import HostKeyPin
 from pocketleaf.storage.writer import Writer
-
-_DIGEST = re.compile("[0-9a-f]{32}")
-# FAT keeps times in steps of two seconds.
-CLOCK_STEP_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -100,13 +94,3 @@ class Store(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Close the connections."""
-
-
-def has_coarse_version(node: Node) -> bool:
-    """Tell whether a version rests on a time in whole seconds, which an edit of the same size can share."""
-    return node.modified % 1 == 0 and not _DIGEST.search(node.version)
-
-
-def is_racy(node: Node, seconds: float = CLOCK_STEP_SECONDS) -> bool:
-    """Tell whether a file's time is so close to now that it may yet change without its version."""
-    return has_coarse_version(node) and abs(time.time() - node.modified) < seconds

@@ -17,8 +17,7 @@ from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import NoSpace, NotFound, Offline, Refused, Unreadable
 from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.memory.review.observe import FileObservation, SourceObserver
-from pocketleaf.model import Entry
-from pocketleaf.storage.store import CLOCK_STEP_SECONDS, is_racy
+from pocketleaf.model import CLOCK_STEP_SECONDS, Entry
 from pocketleaf.sync.scanning import Scanner
 
 log = logging.getLogger(__name__)
@@ -146,7 +145,7 @@ class Reader:
         now = time.monotonic()
         version, first = self._first_readings.pop(file.id, ("", now))
         first = first if version == file.node.version else now
-        if racy := is_racy(file.node, MAX_CLOCK_SKEW) and now - first < CLOCK_STEP_SECONDS:
+        if racy := file.node.is_racy(MAX_CLOCK_SKEW) and now - first < CLOCK_STEP_SECONDS:
             self._first_readings[file.id] = file.node.version, first
         return racy
 
