@@ -164,6 +164,17 @@ def test_a_move_that_cannot_be_whole_is_refused_before_anything_moves(two, root,
     assert (on_disk(root), on_disk(other)) == before
 
 
+@pytest.mark.parametrize("writable", [True, False])
+def test_a_move_carries_off_no_inner_source(open_library, root, other, writable):
+    fill(root, wanted := {"p/a.md": b"a", "p/inner/b.md": b"b"})
+    inner = {"url": str(root / "p/inner"), "writable": writable}
+    access = open_library(notes={"url": str(root)}, other={"url": str(other)}, inner=inner)
+
+    with pytest.raises(Refused, match="another source"):
+        organising.move(access, at("notes/p"), at("other/p"))
+    assert (on_disk(root), on_disk(other)) == (wanted, {})
+
+
 def test_a_copy_says_what_it_leaves_out(two, root, other):
     fill(root, REPOSITORY)
 

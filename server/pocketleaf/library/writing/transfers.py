@@ -63,6 +63,7 @@ def move(access: Access, start: Place, node: Node, end: Place) -> None:
     """
     _require_shown(start, node)
     _require_separate(access, start, node, end)
+    access.require_movable(start.location)
     steps = list(_plan(access, start, node, end, hidden=False))
     trash.prepare(access, start.source)
     for step in steps:
