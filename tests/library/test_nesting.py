@@ -37,6 +37,7 @@ def home(tmp_path_factory):
     write(nas, "Team/plan.md", "The plan.")
     write(nas, "Team/old.md", "The old plan.")
     write(nas, "Twice/same.md", WORD)
+    write(nas, "@Recycle/Family/Privé/diary.md", WORD)
     write(nas, "basic-memory/note.md", "A note.")
     write(nas, "basic-memory/list.txt", "A list.")
     (nas / "shortcut.md").symlink_to("Family/Privé/diary.md")
@@ -104,7 +105,16 @@ def test_counts_leave_it_out(member):
 
 
 @pytest.mark.parametrize("route", ["raw", "files", "history"])
-@pytest.mark.parametrize("path", ["Family/Privé/diary.md", "shortcut.md", "door/diary.md", "Twice/same.md"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "Family/Privé/diary.md",
+        "shortcut.md",
+        "door/diary.md",
+        "Twice/same.md",
+        "@Recycle/Family/Privé/diary.md",
+    ],
+)
 def test_its_files_are_missing_for_the_member_and_there_for_the_owner(home, member, route, path):
     assert member.get(f"/{route}/nas/{path}").status_code == 404
     assert home.client.get(f"/{route}/nas/{path}").status_code == 200

@@ -21,8 +21,7 @@ class Source(FileOrigin):
         self.settings = settings
         self.store = store
         self.root_parts = store.root_parts
-        self._private = tuple(_inside(store.local_root, private))
-        self.visibility = Visibility(store.root_parts, settings.ignore, self._private)
+        self.visibility = Visibility(store.root_parts, settings.ignore, _inside(store.local_root, private))
         self._allowed = AllowList(settings.only)
         # The paths at which other sources lie in this one. Only a source that an asker holds knows them.
         self.nested: tuple[str, ...] = ()
@@ -31,9 +30,7 @@ class Source(FileOrigin):
         """Return the source as one asker has it, with the `hidden` folders gone."""
         source = copy(self)
         source.nested = tuple(nested)
-        if hidden := tuple(hidden):
-            source._private = (*self._private, *hidden)  # noqa: SLF001
-            source.visibility = Visibility(self.root_parts, self.settings.ignore, source._private)  # noqa: SLF001
+        source.visibility = self.visibility.hiding(tuple(hidden))
         return source
 
     def list(self, path: str) -> list[Node]:

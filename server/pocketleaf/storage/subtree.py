@@ -11,7 +11,7 @@ from pocketleaf.storage.source import Source
 
 
 class Subtree(FileOrigin):
-    """It reads like a source of its own. A single file is the only one in its root."""
+    """It reads like a source, without what is kept from guests. A single file is alone in its root."""
 
     def __init__(self, source: Source, place: Location, name: SourceName, *, is_folder: bool) -> None:
         """`place` has to have its links resolved. `name` stands for the source in all locations."""
@@ -21,23 +21,26 @@ class Subtree(FileOrigin):
         self._is_folder = is_folder
         self._root = place if is_folder else place.parent
 
-    def _outer(self, path: str) -> Location:
-        """Return where a path in here lies in the source."""
+    def _outer(self, path: str, *, folder: bool | None) -> Location:
+        """Return where a path in here lies in the source. `folder` is None if it may be either."""
         location = self._root.child(path) if path else self._root
         with _hiding_details(path):
             # By name first, so that a refusal takes no longer for what exists.
-            if not self._holds(location.path) or not self._holds(self._source.store.real_path(location.path)):
+            if not self._holds(location.path, folder):
+                raise missing(path)
+            if not self._holds(self._source.store.real_path(location.path), folder):
                 raise missing(path)
         return location
 
     def inner(self, location: Location) -> Location | None:
-        if not self._holds(location.path):
+        if not self._holds(location.path, folder=False):
             return None
         return Location(self.name, "/".join(location.parts[len(self._root.parts) :]))
 
     def stat(self, path: str) -> Node:
         with _hiding_details(path):
-            node = self._source.stat(self._outer(path).path)
+            node = self._source.stat(self._outer(path, folder=None).path)
+        self._outer(path, folder=node.is_folder)
         if node.is_folder and not self._is_folder:
             raise missing(path)
         return node
@@ -46,7 +49,7 @@ class Subtree(FileOrigin):
         if not self._is_folder:
             raise missing(path)
         with _hiding_details(path):
-            nodes = self._source.list(self._outer(path).path)
+            nodes = self._source.list(self._outer(path, folder=True).path)
         return [node for node in nodes if self._shows(Location(self.name, path).child(node.name), node)]
 
     def open(self, path: str) -> File:
@@ -54,7 +57,7 @@ class Subtree(FileOrigin):
 
     def file(self, path: str, node: Node) -> File:
         with _hiding_details(path):
-            whole = self._source.file(self._outer(path).path, node)
+            whole = self._source.file(self._outer(path, folder=False).path, node)
 
         def content(start: int, end: int) -> Generator[bytes, None, None]:
             with _hiding_details(path):
@@ -62,13 +65,20 @@ class Subtree(FileOrigin):
 
         return File(Location(self.name, path), node, content, self)
 
-    def _holds(self, path: str) -> bool:
+    def _holds(self, path: str, folder: bool | None) -> bool:
         shared = self._place.path
-        return path == shared or (self._is_folder and (not shared or path.startswith(f"{shared}/")))
+        if path != shared and not (self._is_folder and (not shared or path.startswith(f"{shared}/"))):
+            return False
+        kinds = (False, True) if folder is None else (folder,)
+        return not all(self._source.visibility.keeps_from_guests(path, shared, folder=kind) for kind in kinds)
 
     def _shows(self, location: Location, node: Node) -> bool:
+        if node.type is NodeType.OTHER or not self._holds(
+            self._root.child(location.path).path, node.is_folder
+        ):
+            return False
         try:
-            return node.type is not NodeType.OTHER and (not node.link or bool(self._outer(location.path)))
+            return not node.link or bool(self._outer(location.path, folder=node.is_folder))
         except NotFound:
             return False
 

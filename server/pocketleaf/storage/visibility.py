@@ -1,12 +1,13 @@
 """These rules say which files are hidden (never listed, served or indexed) or ignored (only browsable)."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from copy import copy
 from fnmatch import fnmatchcase
 
 from pathspec import GitIgnoreSpec
 
-from pocketleaf.model import Node, NodeType
+from pocketleaf.model import Node, NodeType, fold_path, is_within
 
 SMALL_FILE_BYTES = 16 * 1024
 # Of all that Pocketleaf puts into a source: the trash, temporary files, and what keeps an empty S3 folder.
@@ -44,18 +45,36 @@ _SECRET_PLACE = re.compile(
 SECRET_PLACE_DEPTH = 2
 _PRIVATE_KEY = re.compile(rb"\s*(?:-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File-)")
 
+# Folders in which systems keep deleted files, snapshots, old versions and thumbnails.
+_COPIES = re.compile(
+    r"""
+      \#recycle | \#snapshot | @eaDir | @sharesnap | @sharebin | \.SynologyWorkingDirectory  # Synology
+    | @Recycle | @Recently-Snapshot | \.@__thumb | Network\ Recycle\ Bin(?:\ \d+)?  # QNAP
+    | [.~]snapshot | \.snapshots | \.snap | \.zfs  # NetApp, Snapper, Ceph, ZFS
+    | \.recycle | @GMT-[\d.-]+ | trashbox  # Samba, Buffalo
+    | \$RECYCLE\.BIN | RECYCLER | System\ Volume\ Information  # Windows
+    | \.Trash(?:es|-\d+)? | Network\ Trash\ Folder | Backups\.backupdb  # macOS and Linux
+    | \.stversions | \.sync | \.dropbox\.cache | files_trashbin | files_versions  # Programs that sync
+    | \.DocumentRevisions-V100 | rdiff-backup-data | lost\+found
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# A file's earlier or rival version beside it, as editors and programs that sync leave them.
+_OLD_VERSION = re.compile(
+    r"\.(?:bak|old|orig)\Z|\A#.*#\Z|\.sync-conflict-\d|conflicted copy[^/]*\)", re.IGNORECASE
+)
 _BULK_NAMES = frozenset(
     {
         *("node_modules", "bower_components", ".npm", ".yarn", ".pnpm-store", ".next", ".nuxt", ".turbo"),
         *(".venv", "venv", "site-packages", "__pycache__", ".tox", ".nox", ".hypothesis"),
         *(".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle", ".terraform"),
-        *(".hg", ".svn", ".idea", ".obsidian", ".trash", ".Trash", ".stversions", ".stfolder"),
-        *("@eaDir", "#recycle", "$RECYCLE.BIN", "lost+found", "__MACOSX", ".DS_Store", "Thumbs.db"),
+        *(".hg", ".svn", ".idea", ".obsidian", ".stfolder"),
+        *("__MACOSX", ".DS_Store", "Thumbs.db"),
     }
 )
 # Editors' swap and backup files, and downloads under way.
 _BULK_ENDINGS = ("~", ".swp", ".swx", ".tmp", ".pyc", ".crdownload", ".part")
-_BULK_BEGINNINGS = ("._", ".#", "~$", ".~lock.", ".Trash-")
+_BULK_BEGINNINGS = ("._", ".#", "~$", ".~lock.")
 _BULK_PATTERNS = ("**/logseq/bak/", "**/logseq/version-files/")
 
 
@@ -69,8 +88,19 @@ class Visibility:
 
     def __init__(self, root_parts: tuple[str, ...], ignore: Iterable[str], private: Iterable[str]) -> None:
         self._root = "".join(f"/{part}" for part in root_parts[-2:])
-        self._ignored = GitIgnoreSpec.from_lines([*_BULK_PATTERNS, *ignore])
-        self._private = tuple(f"{path.casefold()}/" if path else "" for path in private)
+        # A list has no use for comments, and folders such as `#snapshot` start so.
+        patterns = [*_BULK_PATTERNS, *(f"\\{each}" if each.startswith("#") else each for each in ignore)]
+        self._ignored = GitIgnoreSpec.from_lines(patterns)
+        self._ignored_in_any_case = GitIgnoreSpec.from_lines(map(fold_path, patterns))
+        self._private = tuple(private)
+        self._hides_copies = False
+
+    def hiding(self, folders: Collection[str]) -> "Visibility":
+        """Hide these folders too, and with them the bins and snapshots, which may hold copies of them."""
+        narrowed = copy(self)
+        narrowed._private = (*self._private, *folders)  # noqa: SLF001
+        narrowed._hides_copies = self._hides_copies or bool(folders)  # noqa: SLF001
+        return narrowed
 
     def hides(self, path: str) -> bool:
         return any(map(_SECRET_NAME.fullmatch, path.split("/"))) or self._hides_place(path)
@@ -84,18 +114,40 @@ class Visibility:
 
     def ignores(self, path: str, node: Node) -> bool:
         """Tell whether a path is listed, but left out of the feed and of search."""
-        name = node.name
-        if name in _BULK_NAMES or name.endswith(_BULK_ENDINGS) or name.startswith(_BULK_BEGINNINGS):
+        return _is_bulk(node.name) or self._ignored.match_file(f"{path}/" if node.is_folder else path)
+
+    def keeps_from_guests(self, path: str, shared: str, *, folder: bool) -> bool:
+        """Tell whether a path under a shared one is ignored, an old version or a dotfile, or lies in one.
+
+        A dot-folder above what is shared does not count, as agents keep their memory in those.
+        """
+        parts = path.split("/") if path else []
+        if any(name.startswith(".") for name in parts[shared.count("/") :]):
             return True
-        return self._ignored.match_file(f"{path}/" if node.is_folder else path)
+        for depth, name in enumerate(parts, 1):
+            spelled = "/".join(parts[:depth]) + ("/" if folder or depth < len(parts) else "")
+            if _is_bulk(name) or _is_bulk(name.lower()) or _OLD_VERSION.search(name):
+                return True
+            # On a disk that ignores letter case, `BUILD` opens `build`.
+            if self._ignored.match_file(spelled) or self._ignored_in_any_case.match_file(fold_path(spelled)):
+                return True
+        return False
 
     def holds_private(self, folder: str) -> bool:
-        return any(path.startswith(f"{folder.casefold()}/") for path in self._private)
+        return any(is_within(path, folder) for path in self._private)
 
     def _hides_place(self, path: str) -> bool:
-        if self._private and f"{path.casefold()}/".startswith(self._private):
+        if any(is_within(path, folder) for folder in self._private):
+            return True
+        if self._hides_copies and any(map(_COPIES.fullmatch, path.split("/"))):
             return True
         return _SECRET_PLACE.search(f"{self._root}/{path}") is not None
+
+
+def _is_bulk(name: str) -> bool:
+    if name in _BULK_NAMES or name.endswith(_BULK_ENDINGS) or name.startswith(_BULK_BEGINNINGS):
+        return True
+    return _COPIES.fullmatch(name) is not None
 
 
 class AllowList:

@@ -24,6 +24,11 @@ def create(access: Access, location: Location, hours: int, password: str) -> str
         raise Refused(f"{location.name} is neither a file nor a folder, so it can't be shared.")
     # A link that is pointed elsewhere later must not take the share along.
     real = Location(location.source, source.store.real_path(location.path))
+    if source.visibility.keeps_from_guests(real.path, real.path, folder=node.is_folder):
+        raise Refused(
+            f"A guest gets no dotfile, bin, snapshot or old version, and nothing that {source.name} ignores. "
+            f"To share {location.name}, copy it to another name or folder."
+        )
     secret = Shares(access.grant).issue(
         real, node.is_folder, hours * 3600, password and checked_password(password)
     )
