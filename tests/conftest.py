@@ -24,6 +24,7 @@ def _own_home(tmp_path_factory):
             if name.startswith(("POCKETLEAF_", "XDG_", "AWS_", "CLAUDE_", "CODEX_", "SSH_")):
                 patch.delenv(name)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("KF_RULE_CACHE_DIR", str(tmp_path_factory.mktemp("secret_rules")))
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         yield
 

@@ -6,10 +6,10 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pocketleaf.backends.local.store import LocalStore
 from pocketleaf.formats import transcripts
 from pocketleaf.formats.transcripts import gemini, pages
 from pocketleaf.formats.transcripts.events import FileEdit
-from pocketleaf.storage.source import Source
 from tests.support.files import local_source, opened, write
 from tests.support.formats import API_KEY, PRIVATE_KEY, Read, claude, jsonl, long_talk, read, tool
 
@@ -135,14 +135,14 @@ def test_an_append_and_a_page_read_little_of_a_long_file(root, monkeypatch):
     content = long_talk(2500)
     earlier = read(root, PATH, content)
     write(root, PATH, content + long_talk(1, 2500))
-    streamed, stream = [], Source.stream
+    streamed, stream = [], LocalStore.stream
 
     def counting(*arguments):
         for chunk in stream(*arguments):
             streamed.append(len(chunk))
             yield chunk
 
-    monkeypatch.setattr(Source, "stream", counting)
+    monkeypatch.setattr(LocalStore, "stream", counting)
     assert "q2500q" in resumed(root, earlier).parts[-2].text
     transcript = transcripts.transcript_in(local_source(root).open(PATH))
     assert "a2500a" in pages.page_before(transcript, transcript.lines.size).events[-1].text

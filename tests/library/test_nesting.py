@@ -150,7 +150,9 @@ def test_a_folder_that_holds_a_source_stays_where_it_is(home, member):
         assert rename(client, "nas/Family", "Moved").status_code == 403
         assert client.delete("/api/v1/files/nas/Family").status_code == 403
     assert rename(home.client, "nas/Team", "Moved").status_code == 403
+    assert home.client.post("/move/nas/Family", data={"to": "team"}).status_code == 403
     assert (home.nas / "Family/open.md").exists()
+    assert not (home.nas / "Team/Family").exists()
 
 
 def test_agents_folders_take_no_ordinary_file_from_the_owner(home):

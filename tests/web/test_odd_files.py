@@ -41,7 +41,6 @@ def fill(root):
         ("pipe.txt", "not a regular file"),
         ("broken.md", "does not exist"),
         ("loop", "link"),
-        ("deploy-key", "key"),
     ],
 )
 def test_only_regular_files_are_opened(served, name, cause):

@@ -53,7 +53,7 @@ def nas(tmp_path_factory):
     for path, text in KEYS.items():
         write(root, f"Keys/{path}", text)
     (root / "Keys/innocent.txt").symlink_to("master.key")
-    write(root, "Keys/publickey", f"{WIREGUARD}\n")
+    write(root, "Keys/publickey", "HIgo9xNzJMWLKASShiTqIybxZ0U3wGLiUeJ1PKf8ykw=\n")
     write(root, "Keys/speech.key", zipped({"Index/Document.iwa": "slides"}))
     write(root, "Keys/all.zip", zipped({".env": "A=b", ".ssh/config": "x", "read.txt": "words", **KEYS}))
     quoted = f"PrivateKey = {WIREGUARD} tunnel {AGE} sealed\n\n{PRIVATE_KEY}\nafterwards"
@@ -104,3 +104,48 @@ def test_what_a_guest_would_not_get_is_not_shared(nas, path):
 
 def test_an_ignore_pattern_may_start_with_a_hash(nas):
     assert not [path for path in nas.paths("search", q="words") if "#" in path]
+
+
+@pytest.mark.parametrize(
+    "path", [*(f"Backups/{name}" for name in BACKUPS), *(f"Keys/{name}" for name in (*KEYS, "innocent.txt"))]
+)
+def test_a_backup_or_a_key_is_not_listed_found_or_served(nas, path):
+    folder, _, name = path.rpartition("/")
+
+    for headers in ({}, {"Range": "bytes=20-"}):
+        assert nas.client.get(f"/raw/nas/{path}", headers=headers).status_code == 403
+    assert path not in nas.paths(f"files/nas/{folder}")
+    assert path not in nas.paths("search", q=name) + nas.paths("recent", limit=100)
+
+
+@pytest.mark.parametrize("path", ["Backups/shop.db", "Keys/speech.key", "Keys/publickey", "howto.md"])
+def test_what_only_resembles_one_is_shown(nas, path):
+    assert nas.client.get(f"/raw/nas/{path}").status_code == 200
+    assert path in nas.paths(f"files/nas/{path.rpartition('/')[0]}")
+
+
+def test_a_folders_zip_leaves_backups_out(nas):
+    names = zipfile.ZipFile(io.BytesIO(nas.client.get("/zip/nas/Backups").content)).namelist()
+
+    assert [name for name in names if "/" in name] == ["Backups/shop.db"]
+
+
+def test_a_new_name_uncovers_no_key(nas):
+    for name in ("master.key", "privatekey"):
+        assert nas.client.post(f"/rename/nas/Keys/{name}", data={"name": "public.txt"}).status_code == 403
+
+
+def test_the_members_of_an_archive_follow_the_same_rules(nas):
+    def opens(member):
+        return nas.client.get("/raw/nas/Keys/all.zip", params={"member": member}).is_success
+
+    assert list(filter(opens, [".env", ".ssh/config", "read.txt", *KEYS])) == ["read.txt"]
+
+
+@pytest.mark.parametrize("word", ["howto", "tunnel", "sealed", "afterwards"])
+def test_a_quoted_key_is_masked_in_snippets(nas, word):
+    found = nas.api("search", q=word)["items"]
+    said = repr(found) + repr(nas.api("recent", limit=100))
+
+    assert len(found) == 2
+    assert not [piece for piece in (WIREGUARD[:8], WIREGUARD[-8:], "QZ7X9K2M", "b3Blbn") if piece in said]

@@ -206,9 +206,10 @@ def test_one_file_seen_through_two_sources_is_not_moved_onto_itself(open_library
 
     with pytest.raises(Conflict):
         organising.move(access, at("notes/in/a.md"), at("inner/a.md"))
-    for carry, target in ((organising.move, "notes/in/x"), (organising.copy, "inner/x")):
-        with pytest.raises(BadInput, match="inside itself"):
-            carry(access, at("notes/in"), at(target))
+    with pytest.raises(Refused, match="another source"):
+        organising.move(access, at("notes/in"), at("notes/in/x"))
+    with pytest.raises(BadInput, match="inside itself"):
+        organising.copy(access, at("notes/in"), at("inner/x"))
     assert on_disk(root) == {"in/a.md": b"a"}
 
 

@@ -10,9 +10,14 @@ from typing import Any
 
 from pocketleaf.catalog import links, rows
 from pocketleaf.catalog.tree import FILE_STATE, FileState, file_state
+from pocketleaf.content.secrets import find_secrets, mask, masked_passage
+from pocketleaf.content.text import one_line
 from pocketleaf.database import Table, marks
 from pocketleaf.model import Entry, Location, SourceName
 from pocketleaf.serialization import dumps
+
+# Snippets are taken from so many of a text's first characters.
+_SNIPPET_SOURCE = 4000
 
 
 @dataclass(frozen=True)
@@ -121,12 +126,22 @@ def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> Non
         return
     if file.format or not entry.key:
         entry = replace(entry, changed=file.node.modified)
-    rows.put_entry(connection, file.id, entry, digest)
+    rows.put_entry(connection, file.id, _with_masked_row(entry), digest)
     connection.execute(
         "REPLACE INTO texts VALUES (?, ?, ?)", (entry.id, entry.text, json.dumps(entry.prose_fields))
     )
     links.put(connection, entry)
     connection.execute("REPLACE INTO index_queue (entry, priority) VALUES (?, ?)", (entry.id, entry.changed))
+
+
+def _with_masked_row(entry: Entry) -> Entry:
+    """Mask what lists show of an entry. A snippet may hold a piece of a secret, which only the text tells."""
+    text, snippet = entry.text, mask(entry.snippet)
+    opening = text[:_SNIPPET_SOURCE]
+    for secret in find_secrets(opening):
+        if any(word[:6] in snippet for word in opening[secret.start : secret.end].split()):
+            snippet = one_line(masked_passage(text, 0, _SNIPPET_SOURCE))
+    return replace(entry, title=mask(entry.title), snippet=snippet)
 
 
 def _finish(connection: sqlite3.Connection, file: FileState, outcome: ReadResult) -> None:

@@ -13,6 +13,8 @@ from pocketleaf.database import marks
 from pocketleaf.model import Location, Node, SourceName
 
 FILE_STATE = f"id, folder, unread, format, bookmark, formats_to_ask, {rows.NODE}"
+# The `format` of a file whose content has shown that it is a secret.
+SECRET = "secret"
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ class Tree(Queries):
     def last_id(self) -> int:
         """Return the highest id of any name. Names that are listed later get higher ones."""
         return int(self._value("SELECT max(id) FROM nodes") or 0)
+
+    def secret_names(self, folder: Location) -> set[str]:
+        """Return the names in a folder that a listing shows, but that reading found to be secrets."""
+        sql = "SELECT name FROM nodes WHERE source = ? AND folder = ? AND format = ?"
+        return {row[0] for row in self._query(sql, (*self._place(folder), SECRET))}
 
     def links_beside(self, file: Location) -> list[Location]:
         sql = "SELECT name FROM nodes WHERE source = ? AND folder = ? AND link AND type = 'file'"
@@ -76,7 +83,7 @@ class Tree(Queries):
         """Return the names that follow the key `past`, or that come before it, nearest first."""
         compare, direction = ("<", "DESC") if backwards else (">", "ASC")
         found = self._query(
-            f"""SELECT {rows.NODE} FROM nodes WHERE source = ? AND folder = ?
+            f"""SELECT {rows.NODE} FROM nodes WHERE source = ? AND folder = ? AND format IS NOT '{SECRET}'
                 {f"AND ({order.column}, by_name) {compare} (?, ?)" if past else ""}
                 {"AND type = 'file'" if only_files else ""}
                 ORDER BY {order.column} {direction}, by_name {direction} LIMIT ?""",

@@ -1,8 +1,17 @@
-"""Finds keys, tokens and passwords in text, and masks them."""
+"""Finds keys, tokens and passwords in text, and masks them.
+
+Kingfisher's rules know the tokens of some hundreds of services. Those here add what a scanner of code leaves
+alone: passwords in prose, and keys that were cut off.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
 
 MASK = "••••••••"
 
@@ -38,7 +47,7 @@ _TOKENS = [
         ("a SendGrid key", r"SG\.", r"[\w-]{16,}\.[\w-]{16,}"),
         ("a Tailscale key", "tskey-", r"[\w-]{20,}"),
         ("a Pocketleaf token", "leaf_", r"(?=[\w-]{0,31}[A-Z])[\w-]{32}(?![\w-])"),
-        ("a private key", "AGE-SECRET-KEY-", r"[A-Z0-9]{40,}"),
+        ("a private key", "AGE-SECRET-KEY-", r"(?:PQ-)?[A-Z0-9]{40,}"),
         ("a signed token", "eyJ", r"[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}"),
     )
 ]
@@ -48,7 +57,8 @@ _PRIVATE_KEY = re.compile(
     r"(?:(?:(?!-----).){16,16000}+-----END [A-Z ]{0,40}-----|(?:.{1,16}?[A-Za-z0-9+/=]{16,}+)++)",
     re.DOTALL,
 )
-# These two are matched against lower-case text.
+# These are matched against lower-case text.
+_WIREGUARD_KEY = re.compile(r"""p(?:rivate|reshared)[-_ ]?key["'`*: =]{1,12}([a-z0-9+/]{43}=)""")
 _IN_PLACE = [
     ("a password", re.compile(r"://[^\s/:@]{0,100}:([^\s/@]{3,200})@")),
     ("a token", re.compile(r"bearer +([\w.~+/=-]{16,})")),
@@ -76,6 +86,10 @@ _PLACEHOLDER = re.compile(
 _REFERENCE = re.compile(
     r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[A-Z\d]+(?:_[A-Z\d]+)+|\w+://.*"
 )
+# A text without such a word holds no token, and does not cause the rules to be loaded.
+_RANDOM_WORD = re.compile(r"[A-Za-z0-9]{20}|\d[A-Za-z]++\d++[A-Za-z]++\d")
+# How far around a passage the rest of a secret can lie.
+_KEY_REACH, _TOKEN_REACH = 16_000, 1_000
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -97,13 +111,35 @@ def mask(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
+def masked_passage(text: str, start: int, end: int) -> str:
+    """Return a part of a text, with the secrets masked that lie in it or reach into it."""
+    block = text.rfind("-----BEGIN ", max(start - _KEY_REACH, 0), start)
+    first = max(start - _TOKEN_REACH, 0)
+    first = min(first, block) if block >= 0 else first
+    pieces, position = [], start
+    for secret in find_secrets(text[first : end + _TOKEN_REACH]):
+        if first + secret.end > start and first + secret.start < end:
+            pieces += [text[position : first + secret.start], MASK]
+            position = first + secret.end
+    return "".join(pieces) + text[position:end]
+
+
+@cache
+def _scanner() -> "Scanner":
+    from kingfisher_sdk import Rules, Scanner
+
+    return Scanner(Rules(confidence="high"), base64=False)
+
+
 def _candidates(text: str) -> Iterator[Secret]:
     for match in _PRIVATE_KEY.finditer(text):
         yield Secret("a private key", *match.span())
     for what, pattern in _TOKENS:
         yield from (Secret(what, *m.span()) for m in pattern.finditer(text) if not _PLACEHOLDER.search(m[0]))
-    # `str.lower` can change a text's length.
-    lower = text.encode("ascii", "replace").lower().decode()
+    # With one byte for each character, offsets stay as they are. `str.lower` can change a text's length.
+    plain = text.encode("ascii", "replace").replace(b"\0", b" ")
+    lower = plain.lower().decode()
+    yield from (Secret("a private key", *match.span(1)) for match in _WIREGUARD_KEY.finditer(lower))
     for what, pattern in _IN_PLACE:
         for match in pattern.finditer(lower):
             value = text[slice(*match.span(1))]
@@ -114,6 +150,10 @@ def _candidates(text: str) -> Iterator[Secret]:
             value = text[slice(*match.span(1))].rstrip(".)}")
             if _looks_random(value, 6 if what == "a password" else 12) and not _PLACEHOLDER.search(value):
                 yield Secret(what, match.start(1), match.start(1) + len(value))
+    for finding in _scanner().scan(plain) if _RANDOM_WORD.search(text) else ():
+        start, end = finding.location["start_offset"], finding.location["end_offset"]
+        if finding.visible and text[start:end].isascii() and not _PLACEHOLDER.search(text[start:end]):
+            yield Secret("a secret", start, end)
 
 
 def _looks_random(value: str, length: int) -> bool:

@@ -15,6 +15,8 @@ _OURS = ("state.", "server.lock", "worker.lock", "cache", "host_keys", "tmp")
 
 
 def prepare(data_dir: Path) -> None:
+    # Kingfisher takes seconds to compile its rules, and would keep them in the home folder.
+    os.environ.setdefault("KF_RULE_CACHE_DIR", str(data_dir / "cache" / "secret_rules"))
     try:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         if data_dir.stat().st_uid == os.geteuid():

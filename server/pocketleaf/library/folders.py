@@ -97,4 +97,5 @@ def _nodes(access: Access, folder: Location, order: Order, past: Key | None, lim
 
 
 def _listed(access: Access, folder: Location, order: Order) -> list[Node]:
-    return sorted(access.source(folder.source).list(folder.path), key=order.key)
+    nodes, secret = access.source(folder.source).list(folder.path), access.catalog.tree.secret_names(folder)
+    return sorted((node for node in nodes if node.name not in secret), key=order.key)

@@ -11,6 +11,8 @@ from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.filetypes.registry import type_of
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.rendering.view import Choice, FileUrls, PackedFile, ViewRequest
+from pocketleaf.storage.secret_files import guarded
+from pocketleaf.storage.visibility import is_hidden_member
 
 MAX_DEPTH = 3
 
@@ -55,12 +57,12 @@ class _Container(FileOrigin):
         outer = self.file
         location = Location(outer.location.source, path)
         read_member = type_of(outer).read_member
-        data = read_member(outer, path) if read_member else None
+        data = read_member(outer, path) if read_member and not is_hidden_member(path) else None
         if data is None:
             raise NotFound(f"{outer.location.name} holds no file called {path}.")
         version = f"{outer.node.version}-{outer.location}"
         node = Node(location.name, NodeType.FILE, len(data), outer.node.modified, version)
-        return File(location, node, partial(stream_bytes, data), self)
+        return guarded(File(location, node, partial(stream_bytes, data), self))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
+from pocketleaf.content.secrets import masked_passage
 from pocketleaf.content.text import SNIPPET_LENGTH
 from pocketleaf.model import Entry, Kind
 from pocketleaf.search.results import Snippet, Span
@@ -37,7 +38,7 @@ def make_snippet(entry: Entry, offset: int | None, find: Callable[[str], Sequenc
     start = max(0, offset - _CONTEXT)
     line_start = text.rfind("\n", start, offset) + 1
     start = line_start or start
-    raw = text[start : offset + _REACH].removeprefix(f"# {entry.title}\n")
+    raw = masked_passage(text, start, offset + _REACH).removeprefix(f"# {entry.title}\n")
     line = " ".join((raw if entry.kind is Kind.FILE else _strip_markup(raw)).split())
     spans = find(line)
     if not spans and find(raw):  # The match is in the markup, such as a link's address.

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterable
 from contextlib import suppress
 from copy import copy
-from functools import partial
+from functools import cache
 from pathlib import Path
 
 from pocketleaf.content.file import File, FileOrigin
@@ -11,8 +11,9 @@ from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.settings import SourceSettings
 from pocketleaf.storage.failures import missing
+from pocketleaf.storage.secret_files import guarded
 from pocketleaf.storage.store import Store
-from pocketleaf.storage.visibility import SMALL_FILE_BYTES, AllowList, Visibility, is_private_key
+from pocketleaf.storage.visibility import AllowList, Visibility
 
 
 class Source(FileOrigin):
@@ -52,11 +53,13 @@ class Source(FileOrigin):
         """Return a file that `list` or `stat` has just described."""
         if node.type is not NodeType.FILE:
             raise Refused(f"{path or self.name} is not a regular file, so it is not opened.")
-        stream = self.stream if node.size > SMALL_FILE_BYTES else self._stream_small
-        return File(Location(self.name, path), node, partial(stream, path), self)
+        # Resolved once, at the first read.
+        real = cache(lambda: Location(self.name, self._visible_path(path)))
 
-    def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
-        return self.store.stream(self._visible_path(path), start, end)
+        def content(start: int, end: int) -> Generator[bytes, None, None]:
+            return self.store.stream(real().path, start, end)
+
+        return guarded(File(Location(self.name, path), node, content, self), real)
 
     def may_hold(self, path: str, *, folder: bool = False) -> bool:
         """Tell whether a file at this path would be seen."""
@@ -69,13 +72,6 @@ class Source(FileOrigin):
             real = self.store.real_path(path)
         if not (self.may_hold(path) and self.may_hold(real)):
             raise missing(path)
-
-    def _stream_small(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
-        """Read a small file whole, so that no range can step around the check for a private key."""
-        data = b"".join(self.stream(path, 0, SMALL_FILE_BYTES))
-        if is_private_key(data):
-            raise Refused(f"{path} is a private key, so it is not shown.")
-        yield data[start:end]
 
     def _visible_path(self, path: str) -> str:
         """Resolve a path. A harmless name may be a link to a secret, so both names have to be visible."""

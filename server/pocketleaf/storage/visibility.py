@@ -7,9 +7,8 @@ from fnmatch import fnmatchcase
 
 from pathspec import GitIgnoreSpec
 
-from pocketleaf.model import Node, NodeType, fold_path, is_within
+from pocketleaf.model import Node, fold_path, is_within
 
-SMALL_FILE_BYTES = 16 * 1024
 # Of all that Pocketleaf puts into a source: the trash, temporary files, and what keeps an empty S3 folder.
 OWN_PREFIX = ".pocketleaf-"
 TRASH = f"{OWN_PREFIX}trash"
@@ -43,7 +42,6 @@ _SECRET_PLACE = re.compile(
 )
 # How far below the folder that names it such a secret can lie.
 SECRET_PLACE_DEPTH = 2
-_PRIVATE_KEY = re.compile(rb"\s*(?:-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File-)")
 
 # Folders in which systems keep deleted files, snapshots, old versions and thumbnails.
 _COPIES = re.compile(
@@ -78,9 +76,9 @@ _BULK_BEGINNINGS = ("._", ".#", "~$", ".~lock.")
 _BULK_PATTERNS = ("**/logseq/bak/", "**/logseq/version-files/")
 
 
-def is_private_key(start: bytes) -> bool:
-    """Tell whether a file starts like a private key, which can have any name."""
-    return _PRIVATE_KEY.match(start) is not None
+def is_hidden_member(path: str) -> bool:
+    """Tell whether a path within an archive is hidden, as it would be in a source."""
+    return any(map(_SECRET_NAME.fullmatch, path.split("/"))) or _SECRET_PLACE.search(f"/{path}") is not None
 
 
 class Visibility:
@@ -107,10 +105,7 @@ class Visibility:
 
     def hides_node(self, path: str, node: Node) -> bool:
         """Tell whether a node is hidden, given that the folder above it is visible."""
-        if _SECRET_NAME.fullmatch(node.name) or self._hides_place(path):
-            return True
-        # Keynote's presentations share this ending, and are never this small.
-        return node.size <= SMALL_FILE_BYTES and node.type is NodeType.FILE and path.lower().endswith(".key")
+        return bool(_SECRET_NAME.fullmatch(node.name)) or self._hides_place(path)
 
     def ignores(self, path: str, node: Node) -> bool:
         """Tell whether a path is listed, but left out of the feed and of search."""

@@ -12,12 +12,13 @@ from pocketleaf import formats
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.readings import ReadResult
-from pocketleaf.catalog.tree import FileState
+from pocketleaf.catalog.tree import SECRET, FileState
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import NoSpace, NotFound, Offline, Refused, Unreadable
 from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.memory.review.observe import FileObservation, SourceObserver
 from pocketleaf.model import CLOCK_STEP_SECONDS, Entry
+from pocketleaf.storage.secret_files import SecretFile, refuse_own_data
 from pocketleaf.sync.scanning import Scanner
 
 log = logging.getLogger(__name__)
@@ -82,6 +83,8 @@ class Reader:
                 self._readings.add(
                     file, [], ReadResult(file.format, None, [str(error)], file.bookmark, retry=True)
                 )
+        except SecretFile as error:
+            self._readings.add(file, [], ReadResult(SECRET, (), [str(error)], withheld=True))
         except Refused as error:
             self._readings.add(file, [], ReadResult(None, (), [str(error)], retry=True))
         except Unreadable as error:
@@ -99,6 +102,7 @@ class Reader:
         _let_second_pass(unread.node.modified)
         racy = self._may_miss_an_edit(unread)
         file = self._source.file(unread.location.path, unread.node)
+        refuse_own_data(file)  # No format would open a backup that is named like a photo.
         if unread.formats_to_ask and not formats.any_recognises(unread.formats_to_ask, file):
             self._readings.keep_last_reading(unread)
             return

@@ -33,7 +33,7 @@ class GuestAccess:
         self.files = Subtree(
             source.narrowed(source.nested, inside), share.location, name, is_folder=share.is_folder
         )
-        self._source = source.name
+        self._place = share.location
         self._catalog = catalog
 
     def locate(self, path: str | None) -> Location:
@@ -43,11 +43,14 @@ class GuestAccess:
 
     def children(self, path: str, cursor: str | None, limit: int) -> Page[Node]:
         past, key = cursors.decode(cursor), Order.NAME.key
-        nodes = sorted((node for node in self.files.list(path) if not past or key(node) > past), key=key)
+        listed = self.files.list(path)
+        secret = self._catalog.tree.secret_names(self._place.child(path) if path else self._place)
+        shown = (node for node in listed if node.name not in secret)
+        nodes = sorted((node for node in shown if not past or key(node) > past), key=key)
         return cursors.page(nodes[: limit + 1], limit, key)
 
     def named(self, name: str) -> list[Location]:
-        found = self._catalog.tree.named(self._source, name)
+        found = self._catalog.tree.named(self._place.source, name)
         return [inner for location in found if (inner := self.files.inner(location))]
 
 

@@ -54,7 +54,7 @@ def move(access: Access, origin: Location, target: Location) -> Transfer:
     start = places.to_write(access, origin, folder=None, follow=False)
     if not (node := start.node_or_link()):
         raise failures.missing(origin.path)
-    renames.require_movable(start, node)
+    renames.require_movable(access, start, node)
     end = places.to_write(access, target, folder=node.is_folder, follow=False)
     joined = origin.source != target.source and node.is_folder and end.node() is not None
     if origin.source == target.source:

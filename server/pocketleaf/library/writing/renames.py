@@ -8,13 +8,15 @@ from pocketleaf.errors import Offline, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.library.writing import temp_files
 from pocketleaf.library.writing.places import Place
-from pocketleaf.model import Node, NodeType
+from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.storage import failures, writer
+from pocketleaf.storage.secret_files import is_secret
 from pocketleaf.storage.visibility import SECRET_PLACE_DEPTH
 from pocketleaf.storage.writer import Content, NoRename
 
 
-def require_movable(place: Place, node: Node) -> None:
+def require_movable(access: Access, place: Place, node: Node) -> None:
+    access.require_movable(place.location)
     source = place.source
     if source.visibility.hides_node(place.path, node) or not source.may_hold(
         place.path, folder=node.is_folder
@@ -27,14 +29,21 @@ def require_movable(place: Place, node: Node) -> None:
 
 
 def require_same_secrets(held: Place, node: Node, was: str, will_be: str, depth: int = 0) -> None:
-    """Refuse a new name that would uncover or plant a file that is hidden by its folder's name."""
+    """Refuse a new name that would uncover or plant a file that is hidden by its folder's name or its own."""
     visibility = held.source.visibility
-    if visibility.hides_node(was, node) != visibility.hides_node(will_be, node):
+    renamed_file = node.type is NodeType.FILE and not depth
+    if visibility.hides_node(was, node) != visibility.hides_node(will_be, node) or (
+        renamed_file and _is_secret_at(held, node, was) != _is_secret_at(held, node, will_be)
+    ):
         raise Refused("This would change which files Pocketleaf keeps hidden, so nothing was moved.")
     if node.is_folder and depth < SECRET_PLACE_DEPTH and not visibility.hides_node(was, node):
         for member in held.members():
             name = member.name
             require_same_secrets(held.child(name), member, f"{was}/{name}", f"{will_be}/{name}", depth + 1)
+
+
+def _is_secret_at(held: Place, node: Node, path: str) -> bool:
+    return is_secret(replace(held.file(node), location=Location(held.source.name, path)))
 
 
 def rename(access: Access, origin: Place, target: Place, node: Node) -> None:

@@ -12,7 +12,7 @@ from pocketleaf.library.writing import places, temp_files
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.storage import writer
-from pocketleaf.storage.visibility import SMALL_FILE_BYTES, is_private_key
+from pocketleaf.storage.secret_files import is_private_key
 from pocketleaf.storage.writer import Content
 
 
@@ -62,13 +62,13 @@ def put(
 ) -> Node:
     """Stage the bytes, and commit them if `old` and `before`, which the caller saw there, still hold."""
     if old:
-        _require_shown(place, old.size, before)
+        _require_shown(place, before)
     else:
         place.parent.make_folders()
     counted = _CountedChunks(content)
     with temp_files.staged_file(access, place, content) as staged:
         commit = place.writer.stage(place.path, staged.name, replace(content, chunks=counted), old)
-        _require_shown(place, counted.size, counted.data)
+        _require_shown(place, counted.data)
         # Copying a memory is not writing it, so review is not told of words that the person would vouch for.
         after = None if copied else counted.data
         change = FileChange(place.location if old else None, place.location, before, after, own=own)
@@ -95,12 +95,8 @@ def _require_unchanged(place: Place, old: Node | None, before: bytes | None) -> 
         raise writer.changed(place.path)
 
 
-def _require_shown(place: Place, size: int, data: bytes | None) -> None:
-    """Refuse a file that would be hidden by its size or its content, as a private key is."""
-    node = Node(place.location.name, NodeType.FILE, size)
-    if place.source.visibility.hides_node(place.path, node) or (
-        size <= SMALL_FILE_BYTES and is_private_key(data or b"")
-    ):
+def _require_shown(place: Place, data: bytes | None) -> None:
+    if data and is_private_key(place.location, data):
         raise Refused(f"{place.path} looks like a private key. Pocketleaf neither shows nor writes those.")
 
 

@@ -33,7 +33,7 @@ def move_to_trash(
     with place.locked():
         if not (node := place.node_or_link()):
             raise failures.missing(location.path)
-        renames.require_movable(place, node)
+        renames.require_movable(access, place, node)
         prepare(access, place.source)
         # Noted first: a note without a file is harmless, a file without a note would be hard to find.
         item = Trash(access.grant).add(place.location, node)
@@ -138,11 +138,8 @@ def _trash_of(access: Access, source: Source) -> Place:
 
 
 def _kept(access: Access, item: TrashItem) -> Place:
-    return (
-        _trash_of(access, access.source_to_write(item.location.source))
-        .child(item.id)
-        .child(item.location.name)
-    )
+    access.require_writable(item.location)
+    return _trash_of(access, access.source(item.location.source)).child(item.id).child(item.location.name)
 
 
 def _erase(place: Place, node: Node) -> None:

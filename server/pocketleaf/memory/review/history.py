@@ -23,7 +23,7 @@ from pocketleaf.memory.review.tables.decisions import Decision
 from pocketleaf.memory.review.tables.versions import digest_of
 from pocketleaf.model import Location
 from pocketleaf.storage.failures import missing
-from pocketleaf.storage.visibility import SMALL_FILE_BYTES, is_private_key
+from pocketleaf.storage.secret_files import is_private_key
 
 # A list of versions sums up the changes of files up to this size.
 MAX_SUMMED_UP = 300_000
@@ -150,7 +150,7 @@ class History:
         found = []
         for each in self._source.store.commits(self.location.path, MAX_TEXT_BYTES):
             data = each.data
-            if data and (decode(data) is None or (len(data) <= SMALL_FILE_BYTES and is_private_key(data))):
+            if data and (decode(data) is None or is_private_key(self.location, data)):
                 continue
             content = None if data is None else digest_of(data)
             if content and data is not None:
