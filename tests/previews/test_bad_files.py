@@ -108,7 +108,7 @@ def test_a_decoder_is_stopped_at_its_limit_and_the_next_file_is_read(root, limit
     heavy = opened(root, "heavy.json", "[" + "[[1]]," * 5_000_000 + "0]")
     with pytest.raises(Unreadable, match=cause):
         data_tree.read_branch(heavy, [], 0)
-    assert archive.search_text(opened(root, "a.zip", documents.zipped({"a": "b"}))) == "a"
+    assert archive.search_text(opened(root, "a.zip", documents.zipped({"a": "b"}))).text == "a"
     pool.processes.close()
 
 
@@ -126,7 +126,7 @@ def test_a_stalled_source_leaves_decoders_for_the_others(tmp_path):
         try:
             assert all(reading.acquire(timeout=60) for _ in range(decoding.MAX_PROCESSES_PER_SOURCE))
             assert (
-                threads.submit(archive.search_text, opened(tmp_path / "b", "a.zip", content)).result(60)
+                threads.submit(archive.search_text, opened(tmp_path / "b", "a.zip", content)).result(60).text
                 == "a"
             )
         finally:

@@ -1,6 +1,7 @@
 """A long text file is searched whole, and a result opens at its place."""
 
 import json
+import tarfile
 
 import pytest
 
@@ -68,3 +69,12 @@ def test_reading_stops_at_the_limit_and_says_so(tmp_path, monkeypatch):
     read = list(format_of(file).read(file))
     assert 2.9 < sum(len(each.text) for each in read if isinstance(each, Entry)) / 2**20 < 3.1
     assert read[-1] == Notice("Search looks in the first 3 MB of this file only.", cut=True)
+
+
+@pytest.mark.parametrize(("count", "cut"), [(50, False), (51, True)])
+def test_an_archive_says_when_some_names_are_not_searched(tmp_path, count, cut):
+    with tarfile.open(tmp_path / "packed", "w") as archive:
+        for number in range(count):
+            archive.addfile(tarfile.TarInfo(f"{number}.txt"))
+    file = opened(tmp_path, "a.tar", (tmp_path / "packed").read_bytes())
+    assert any(isinstance(each, Notice) and each.cut for each in format_of(file).read(file)) == cut

@@ -19,7 +19,7 @@ from pocketleaf.content.decoding import ENCRYPTED, Decoder
 from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import code
-from pocketleaf.filetypes.filetype import FileType, Label
+from pocketleaf.filetypes.filetype import FileType, Label, SearchText
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.view import Choice, View, ViewRequest
 
@@ -101,10 +101,16 @@ def _only_member(file: File) -> str | None:
 
 
 @_decoder
-def search_text(file: File) -> str:
-    """Return the first paths. Of a tar, which has no index, more than a few would cost a full read."""
-    members = _members(file)
-    return "\n".join(found.path for found in islice(members, 5000 if file.head.startswith(b"PK") else 50))
+def _first_paths(file: File) -> tuple[list[str], bool]:
+    """Return the first paths, and whether more follow. Of a tar, more than a few would cost a full read."""
+    limit = 5000 if file.head.startswith(b"PK") else 50
+    paths = [found.path for found in islice(_members(file), limit + 1)]
+    return paths[:limit], len(paths) > limit
+
+
+def search_text(file: File) -> SearchText:
+    paths, cut = _first_paths(file)
+    return SearchText("\n".join(paths), cut=cut)
 
 
 @_decoder

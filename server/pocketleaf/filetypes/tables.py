@@ -84,7 +84,7 @@ class TableReader:
             # Programs keep their keys in databases.
             parts.append(TextPart(f"sheet={name}", name, mask(text[:remaining])))
             remaining -= len(text)
-            cut = cut or page["more"] or remaining <= 0
+            cut = cut or page["more"] or page["width"] > MAX_COLUMNS or remaining <= 0
             if remaining <= 0:
                 break
         summary = parts[0].text[:1000] if len(parts) == 1 else " · ".join(part.name for part in parts)

@@ -29,11 +29,6 @@ def keep_revocations(connection: sqlite3.Connection) -> Iterator[str]:
         yield f"The token {name} stays revoked."
     for (path,) in connection.execute(f"DELETE FROM shares WHERE {_deleted('shares')} RETURNING path"):
         yield f"The share link to {path or 'a whole source'} stays revoked."
-    # A link follows its file, and another file may now lie at the old path.
-    connection.execute(
-        """UPDATE shares SET source = later.source, path = later.path
-           FROM former.shares AS later WHERE later.digest = shares.digest"""
-    )
     ended = "DELETE FROM credentials WHERE digest NOT IN (SELECT digest FROM former.credentials)"
     if count := connection.execute(ended).rowcount:
         yield f"Signed-out devices and spent one-time links stay so: {count}."
