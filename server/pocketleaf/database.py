@@ -1,8 +1,12 @@
 """A `Database` is a SQLite file that threads and processes share."""
 
+import errno
+import fcntl
+import os
 import re
 import sqlite3
 import threading
+import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -29,7 +33,7 @@ class Database:
         self._epoch = 0
         self._pool_lock = threading.Lock()
         # SQLite's own wait for a lock sleeps in steps, which is slow between threads.
-        self._write_lock = threading.Lock()
+        self._thread_lock = threading.Lock()
 
     def create(self) -> None:
         self.path.touch(mode=0o600)
@@ -56,7 +60,7 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         try:
-            with self._write_lock, self.connection() as connection, connection:
+            with self.writing() as connection, connection:
                 connection.execute("BEGIN IMMEDIATE")
                 yield connection
         except sqlite3.OperationalError as error:
@@ -64,6 +68,21 @@ class Database:
             if error.sqlite_errorcode not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE):
                 raise
             raise NoSpace(DISK_FULL) from None
+
+    def checkpoint(self) -> None:
+        """Move the write-ahead log into the file, and empty it."""
+        with self.writing() as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """Give the only connection, of all processes, that writes or checkpoints for now.
+
+        SQLite frees its own write lock before the checkpoint that ends a commit. Until 3.51.3, another
+        connection's commit at that moment can corrupt the file: https://sqlite.org/wal.html#walresetbug
+        """
+        with self._thread_lock, self.connection() as connection, _locked(f"{self.path}-lock"):
+            yield connection
 
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
@@ -102,6 +121,39 @@ class Database:
             connection.close()
             raise
         return connection
+
+
+@contextmanager
+def _locked(path: str) -> Iterator[None]:
+    """Lock a file, and fail as SQLite would, so that callers know one kind of error."""
+    try:
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        raise _error(sqlite3.SQLITE_FULL if is_full else sqlite3.SQLITE_CANTOPEN, str(error)) from None
+    try:
+        deadline = time.monotonic() + BUSY_SECONDS
+        while not _try_lock(descriptor):
+            if time.monotonic() > deadline:
+                raise _error(sqlite3.SQLITE_BUSY, "database is locked")
+            time.sleep(0.002)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _error(code: int, message: str) -> sqlite3.OperationalError:
+    error = sqlite3.OperationalError(message)
+    error.sqlite_errorcode = code
+    return error
 
 
 class Table:

@@ -131,7 +131,7 @@ def test_a_stalled_source_leaves_decoders_for_the_others(tmp_path):
             )
         finally:
             go_on.set()
-        assert {each.result() for each in waiting} == {"a"}
+        assert {each.result().text for each in waiting} == {"a"}
 
 
 def test_a_source_that_fails_is_not_blamed_on_the_file(root):

@@ -41,7 +41,7 @@ def _migrate(database: Database) -> None:
         database.create()
     for number, file in steps.items():
         if number > version:
-            with database.connection() as connection, connection:
+            with database.writing() as connection, connection:
                 if file.name.endswith(".sql"):
                     connection.executescript(f"BEGIN IMMEDIATE; {file.read_text(encoding='utf-8')}")
                 else:

@@ -131,4 +131,4 @@ class SourceRecords(Table):
             )
             for table in ("rights", "shares"):
                 connection.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
-        self._database.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._database.checkpoint()
