@@ -165,7 +165,7 @@ def test_a_folder_downloads_as_a_zip_without_secrets_and_names_what_it_leaves_ou
     *names, report = archive.namelist()
     assert names == ["trip/README.md", "trip/big é.bin", "trip/empty/", "trip/old/", "trip/old/1970.txt"]
     assert re.findall(r"^(\S+):", archive.read(report).decode(), re.MULTILINE) == [
-        "trip/deploy",
         "trip/loop",
         "trip/pipe",
     ]
+    assert b"2 hidden things" in archive.read(report)

@@ -1,13 +1,14 @@
 """This module brings the catalog's folders into line with what a scan has listed."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from pocketleaf.catalog import rows
 from pocketleaf.catalog.order import name_key
 from pocketleaf.database import Table
 from pocketleaf.model import Location, Node, NodeType, SourceName
+from pocketleaf.storage.source import Listing
 
 
 @dataclass
@@ -22,7 +23,7 @@ class ListingChanges:
 
 class Listings(Table):
     def compare(
-        self, folder: Location, listing: Sequence[Node], ignores: Callable[[str, Node], bool]
+        self, folder: Location, listing: Listing, ignores: Callable[[str, Node], bool]
     ) -> ListingChanges:
         """Make the catalog agree with a whole listing. An unchanged folder costs no write."""
         found = ListingChanges()
@@ -52,11 +53,12 @@ class Listings(Table):
                 found.removed += [node.name] if before else []
 
         found.removed += known
-        if added or changed or found.removed or not self._is_listed(folder):
+        if added or changed or found.removed or listing.hidden != self._hidden(folder):
             with self._database.transaction() as connection:
                 connection.execute(
-                    "INSERT INTO folders VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET size = excluded.size",
-                    (*where, len(listing)),
+                    """INSERT INTO folders VALUES (?, ?, ?, ?)
+                       ON CONFLICT DO UPDATE SET size = excluded.size, hidden = excluded.hidden""",
+                    (*where, len(listing), listing.hidden),
                 )
                 for name in found.removed:
                     _remove(connection, folder, name)
@@ -84,9 +86,10 @@ class Listings(Table):
         )
         return [(Location(source, row["folder"]).child(row["name"]).path, rows.node(row)) for row in found]
 
-    def _is_listed(self, folder: Location) -> bool:
-        sql = "SELECT 1 FROM folders WHERE source = ? AND path = ?"
-        return bool(self._database.value(sql, (folder.source, folder.path)))
+    def _hidden(self, folder: Location) -> int | None:
+        """Return the stored count of a folder's hidden names, or None if it has not been listed."""
+        sql = "SELECT hidden FROM folders WHERE source = ? AND path = ?"
+        return next((row[0] for row in self._database.query(sql, (folder.source, folder.path))), None)
 
 
 def _add(connection: sqlite3.Connection, folder: Location, node: Node, ignored: bool) -> None:

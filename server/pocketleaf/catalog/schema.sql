@@ -33,6 +33,8 @@ CREATE TABLE folders (
     source TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
     path TEXT NOT NULL,
     size INTEGER NOT NULL,
+    -- How many more names it holds that are hidden.
+    hidden INTEGER NOT NULL,
     PRIMARY KEY (source, path)
 ) WITHOUT ROWID;
 

@@ -40,6 +40,11 @@ class Tree(Queries):
         sql = f"SELECT path, size FROM folders WHERE source = ? AND path IN ({marks(paths)})"
         return dict(map(tuple, self._query(sql, (self._source(source), *paths))))
 
+    def hidden(self, folder: Location) -> int:
+        """Count what the last listing of a folder left out as hidden."""
+        sql = "SELECT hidden FROM folders WHERE source = ? AND path = ?"
+        return int(self._value(sql, self._place(folder)) or 0)
+
     def last_id(self) -> int:
         """Return the highest id of any name. Names that are listed later get higher ones."""
         return int(self._value("SELECT max(id) FROM nodes") or 0)

@@ -5,13 +5,16 @@ import time
 import zipfile
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from dataclasses import dataclass, field
 
 from pocketleaf.content.file import File
 from pocketleaf.errors import NotFound, Refused
 from pocketleaf.library.access import Access
+from pocketleaf.library.folders import describe_hidden
 from pocketleaf.model import Location, Node
-from pocketleaf.storage.source import Source
-from pocketleaf.storage.subtree import Subtree
+from pocketleaf.storage.secret_files import SecretFile
+from pocketleaf.storage.source import Listing, Source
+from pocketleaf.storage.subtree import Subtree, Withheld
 
 LEFT_OUT = "Left out of this archive.txt"
 
@@ -34,6 +37,22 @@ class _Outgoing(io.RawIOBase):
         return b"".join(pieces)
 
 
+@dataclass
+class _LeftOut:
+    reasons: list[str] = field(default_factory=list)
+    hidden: int = 0
+
+    def add(self, name: str, error: NotFound | Refused) -> None:
+        if isinstance(error, SecretFile):
+            self.hidden += 1
+        elif not isinstance(error, Withheld):
+            self.reasons.append(f"{name}: {error}")
+
+    @property
+    def lines(self) -> list[str]:
+        return [*self.reasons, f"{describe_hidden(self.hidden)}."] if self.hidden else self.reasons
+
+
 def zip_folder(access: Access, folder: Location) -> Generator[bytes, None, None]:
     return archive_of(access.source(folder.source), folder)
 
@@ -41,7 +60,7 @@ def zip_folder(access: Access, folder: Location) -> Generator[bytes, None, None]
 def archive_of(source: Source | Subtree, folder: Location) -> Generator[bytes, None, None]:
     """Yield the archive. A source that fails breaks it off, so that a part is never taken for the whole."""
     outgoing = _Outgoing()
-    top, left_out = source.list(folder.path), list[str]()
+    top, left_out = source.list(folder.path), _LeftOut()
     with zipfile.ZipFile(outgoing, "w") as archive:
         for name, node, file in _walk(source, folder, folder.name, top, left_out):
             if file is None:
@@ -51,7 +70,7 @@ def archive_of(source: Source | Subtree, folder: Location) -> Generator[bytes, N
                 try:
                     first = next(chunks, b"")
                 except (NotFound, Refused) as error:
-                    left_out.append(f"{name}: {error}")
+                    left_out.add(name, error)
                     continue
                 with archive.open(_info(name, node), "w") as member:
                     member.write(first)
@@ -59,14 +78,16 @@ def archive_of(source: Source | Subtree, folder: Location) -> Generator[bytes, N
                         yield outgoing.take()
                         member.write(chunk)
             yield outgoing.take()
-        if left_out:
-            archive.writestr(LEFT_OUT, "\n".join(left_out) + "\n", zipfile.ZIP_DEFLATED)
+        if left_out.lines:
+            archive.writestr(LEFT_OUT, "\n".join(left_out.lines) + "\n", zipfile.ZIP_DEFLATED)
     yield outgoing.take()
 
 
 def _walk(
-    source: Source | Subtree, folder: Location, prefix: str, nodes: list[Node], left_out: list[str]
+    source: Source | Subtree, folder: Location, prefix: str, nodes: list[Node], left_out: _LeftOut
 ) -> Iterator[tuple[str, Node, File | None]]:
+    if isinstance(nodes, Listing):  # A guest's listing has no count.
+        left_out.hidden += nodes.hidden
     for node in sorted(nodes, key=lambda node: node.name):
         # Windows would take a backslash in a name for a way out of the folder.
         location, name = folder.child(node.name), prefix + "/" + node.name.replace("\\", "_")
@@ -74,13 +95,13 @@ def _walk(
             if not node.is_folder:
                 yield name, node, source.file(location.path, node)
             elif node.link:
-                left_out.append(f"{name}: It is a link to another folder.")
+                left_out.reasons.append(f"{name}: It is a link to another folder.")
             else:
                 inner = source.list(location.path)
                 yield name, node, None
                 yield from _walk(source, location, name, inner, left_out)
         except (NotFound, Refused) as error:
-            left_out.append(f"{name}: {error}")
+            left_out.add(name, error)
 
 
 def _info(name: str, node: Node) -> zipfile.ZipInfo:

@@ -1,5 +1,7 @@
 """These functions list a folder, from its source or from the catalog."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,8 +10,18 @@ from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.library import cursors, outages
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType, Page, entry_id
+from pocketleaf.storage.source import Listing
 
-__all__ = ["FolderItem", "Order", "children", "files_beside", "neighbours", "position"]
+__all__ = [
+    "FolderItem",
+    "Order",
+    "children",
+    "count_hidden",
+    "describe_hidden",
+    "files_beside",
+    "neighbours",
+    "position",
+]
 
 # Up to this size a folder is listed afresh. A bigger one comes from the catalog, a page at a time.
 LIVE_LISTING_LIMIT = 300
@@ -25,21 +37,52 @@ class FolderItem:
     size: int | None = None
 
 
-def children(
-    access: Access, folder: Location, order: Order, cursor: str | None, limit: int
-) -> Page[FolderItem]:
+@dataclass(frozen=True)
+class FolderPage(Page[FolderItem]):
+    # How many things in the folder itself are hidden.
+    hidden: int = 0
+
+
+def children(access: Access, folder: Location, order: Order, cursor: str | None, limit: int) -> FolderPage:
     nodes = _nodes(access, folder, order, cursors.decode(cursor), limit + 1)
     page = cursors.page(nodes, limit, order.key)
     locations = [folder.child(node.name) for node in page.items]
     entries = access.catalog.entries.heads([entry_id(location) for location in locations])
     sizes = access.catalog.tree.sizes(folder.source, [location.path for location in locations])
-    return Page(
+    return FolderPage(
         [
             FolderItem(location, node, entries.get(entry_id(location)), sizes.get(location.path))
             for location, node in zip(locations, page.items, strict=True)
         ],
         page.next,
+        nodes.hidden,
     )
+
+
+def count_hidden(access: Access, folder: Location) -> int:
+    """Count the hidden things at any depth in a folder, as it is now. A hidden folder counts as one."""
+
+    def list_if_possible(location: Location) -> Listing:
+        with suppress(NotFound, Refused):
+            return _listed(access, location, Order.NAME)
+        return Listing((), 0)
+
+    hidden, level = 0, [folder]
+    with ThreadPoolExecutor(access.source(folder.source).store.concurrency) as pool:
+        while level:
+            listings = list(zip(level, pool.map(list_if_possible, level), strict=True))
+            hidden += sum(listing.hidden for _, listing in listings)
+            level = [
+                above.child(node.name)
+                for above, listing in listings
+                for node in listing
+                if node.is_folder and not node.link
+            ]
+    return hidden
+
+
+def describe_hidden(count: int) -> str:
+    return f"{count} hidden {'thing' if count == 1 else 'things'}, such as keys and .git"
 
 
 def position(access: Access, location: Location, order: Order, limit: int) -> int:
@@ -80,7 +123,7 @@ def files_beside(access: Access, location: Location) -> list[Location]:
     return [location.parent.child(node.name) for node in nodes if node.type is NodeType.FILE]
 
 
-def _nodes(access: Access, folder: Location, order: Order, past: Key | None, limit: int) -> list[Node]:
+def _nodes(access: Access, folder: Location, order: Order, past: Key | None, limit: int) -> Listing:
     size = access.catalog.tree.size(folder)
     if size is None or (size <= LIVE_LISTING_LIMIT and access.catalog.progress.source(folder.source).online):
         try:
@@ -88,14 +131,20 @@ def _nodes(access: Access, folder: Location, order: Order, past: Key | None, lim
             listed = ask() if size is None else outages.call_with_deadline(access.source(folder.source), ask)
             # An empty root is for the scanner to judge: the disk may have been unmounted just now.
             if listed or folder.path or not size:
-                return [node for node in listed if not past or order.key(node) > past][:limit]
+                return Listing(
+                    [node for node in listed if not past or order.key(node) > past][:limit], listed.hidden
+                )
         except Offline as error:
             outages.report(access, folder.source, error)
             if size is None:
                 raise
-    return access.catalog.tree.nodes(folder, order, past, limit)
+    tree = access.catalog.tree
+    return Listing(
+        tree.nodes(folder, order, past, limit), tree.hidden(folder) + len(tree.secret_names(folder))
+    )
 
 
-def _listed(access: Access, folder: Location, order: Order) -> list[Node]:
+def _listed(access: Access, folder: Location, order: Order) -> Listing:
     nodes, secret = access.source(folder.source).list(folder.path), access.catalog.tree.secret_names(folder)
-    return sorted((node for node in nodes if node.name not in secret), key=order.key)
+    shown = sorted((node for node in nodes if node.name not in secret), key=order.key)
+    return Listing(shown, nodes.hidden + len(nodes) - len(shown))

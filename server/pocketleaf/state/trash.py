@@ -16,15 +16,17 @@ class TrashItem:
     folder: bool
     size: int
     deleted: float
+    # How many hidden things a folder held, at any depth.
+    hidden: int
 
 
 class Trash(GrantedTable):
-    def add(self, location: Location, node: Node) -> TrashItem:
+    def add(self, location: Location, node: Node, hidden: int = 0) -> TrashItem:
         self._grant.require_right(location)
         name = f"{time.strftime('%Y-%m-%d-%H%M%S', time.gmtime())}-{secrets.token_hex(4)}"
-        item = TrashItem(name, location, node.is_folder, node.size, time.time())
-        values = (name, location.source, location.path, item.folder, item.size, item.deleted)
-        self._database.execute("INSERT INTO trash VALUES (?, ?, ?, ?, ?, ?)", values)
+        item = TrashItem(name, location, node.is_folder, node.size, time.time(), hidden)
+        values = (name, location.source, location.path, item.folder, item.size, item.deleted, hidden)
+        self._database.execute("INSERT INTO trash VALUES (?, ?, ?, ?, ?, ?, ?)", values)
         return item
 
     def get(self, wanted: str) -> TrashItem | None:
@@ -39,6 +41,6 @@ class Trash(GrantedTable):
 
     def _select(self, clause: str, *values: str) -> list[TrashItem]:
         return [
-            TrashItem(row["id"], location, bool(row["folder"]), row["size"], row["deleted"])
+            TrashItem(row["id"], location, bool(row["folder"]), row["size"], row["deleted"], row["hidden"])
             for location, row in self._readable_rows(f"SELECT * FROM trash {clause}", values)
         ]

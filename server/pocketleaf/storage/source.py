@@ -13,7 +13,15 @@ from pocketleaf.settings import SourceSettings
 from pocketleaf.storage.failures import missing
 from pocketleaf.storage.secret_files import guarded
 from pocketleaf.storage.store import Store
-from pocketleaf.storage.visibility import AllowList, Visibility
+from pocketleaf.storage.visibility import OWN_PREFIX, AllowList, Visibility
+
+
+class Listing(list[Node]):
+    """A Listing holds what a folder shows, and counts the things in it that are hidden."""
+
+    def __init__(self, nodes: Iterable[Node], hidden: int) -> None:
+        super().__init__(nodes)
+        self.hidden = hidden
 
 
 class Source(FileOrigin):
@@ -23,6 +31,7 @@ class Source(FileOrigin):
         self.store = store
         self.root_parts = store.root_parts
         self.visibility = Visibility(store.root_parts, settings.ignore, _inside(store.local_root, private))
+        self._common_visibility = self.visibility
         self._allowed = AllowList(settings.only)
         # The paths at which other sources lie in this one. Only a source that an asker holds knows them.
         self.nested: tuple[str, ...] = ()
@@ -34,10 +43,16 @@ class Source(FileOrigin):
         source.visibility = self.visibility.hiding(tuple(hidden))
         return source
 
-    def list(self, path: str) -> list[Node]:
+    def list(self, path: str) -> Listing:
         real = self._visible_path(path)
         prefix = f"{real}/" if real else ""
-        return [node for node in self.store.list(real) if self._shows(prefix + node.name, node)]
+        listing = Listing((), 0)
+        for node in self.store.list(real):
+            if self._shows(prefix + node.name, node):
+                listing.append(node)
+            elif self._counts_as_hidden(prefix + node.name, node):
+                listing.hidden += 1
+        return listing
 
     def stat(self, path: str) -> Node:
         real = self._visible_path(path)
@@ -89,6 +104,12 @@ class Source(FileOrigin):
             except (NotFound, Refused):
                 return False
         return not self._hides_node(path, node)
+
+    def _counts_as_hidden(self, path: str, node: Node) -> bool:
+        """Count neither Pocketleaf's own files nor what, for this asker alone, does not exist."""
+        if node.name.startswith(OWN_PREFIX):
+            return False
+        return self._common_visibility.hides_node(path, node) or not self.visibility.hides_node(path, node)
 
     def _hides_node(self, path: str, node: Node) -> bool:
         return self.visibility.hides_node(path, node) or not self._allowed.allows(path, folder=node.is_folder)

@@ -7,7 +7,12 @@ from pocketleaf.content.file import File, FileOrigin
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Location, Node, NodeType, SourceName
 from pocketleaf.storage.failures import missing
+from pocketleaf.storage.secret_files import SecretFile
 from pocketleaf.storage.source import Source
+
+
+class Withheld(NotFound):
+    """The file is a secret. To a guest it is missing like any other, and no report names it."""
 
 
 class Subtree(FileOrigin):
@@ -88,6 +93,8 @@ def _hiding_details(path: str) -> Iterator[None]:
     """Reword the source's errors, which name its host and the folders above."""
     try:
         yield
+    except SecretFile:
+        raise Withheld(str(missing(path))) from None
     except (NotFound, Refused):
         raise missing(path or "This folder") from None
     except Offline:

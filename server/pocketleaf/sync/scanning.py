@@ -15,6 +15,7 @@ from pocketleaf.model import Location, Node, is_within
 from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.nesting import Nesting
 from pocketleaf.storage.remote import RemoteStore
+from pocketleaf.storage.source import Listing
 from pocketleaf.storage.visibility import TRASH
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.unchanged import FolderFingerprints
@@ -167,7 +168,7 @@ class Scanner:
     def _walk(self, full: bool) -> Skipped:
         """List every folder if `full`, and otherwise only those that were touched or look changed."""
         waiting = deque([""] if full else [])
-        listing: dict[Future[list[Node]], str] = {}
+        listing: dict[Future[Listing], str] = {}
         skipped: Skipped = {}
         while waiting or listing or self._touched:
             # What a person has just saved goes before the rest of a long walk.
@@ -202,7 +203,7 @@ class Scanner:
     def _is_scanned(self, path: str) -> bool:
         return self._catalog.tree.size(Location(self._source.name, path)) is not None
 
-    def _compare(self, path: str, nodes: list[Node], full: bool) -> list[str]:
+    def _compare(self, path: str, nodes: Listing, full: bool) -> list[str]:
         """Store a folder's whole listing, and return the folders to list next."""
         folder = Location(self._source.name, path)
         if not path:

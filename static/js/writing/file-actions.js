@@ -12,14 +12,14 @@ const warnBeforeLeaving = (event) => event.preventDefault();
 
 // `change` resolves to the request that undoes it. An item that fails does not stop the rest.
 const changeEach = async (items, doing, done, change) => {
-  const [undo, problems] = [[], []];
+  const [undo, problems, counts] = [[], [], { hidden: 0 }];
   const progress = createElement("span");
   document.getElementById("toast").replaceChildren(createElement("div", { role: "status" }, progress));
   addEventListener("beforeunload", warnBeforeLeaving);
   for (const [index, item] of items.entries()) {
     progress.textContent = items.length > 1 ? `${doing} ${index + 1} of ${items.length}…` : `${doing} ${nameOf(item)}…`;
     try {
-      undo.unshift(await change(item, problems));
+      undo.unshift(await change(item, problems, counts));
     } catch (error) {
       problems.push(error.message);
       if (!error.status || error.status === 401 || error.status > 500) break;
@@ -29,9 +29,10 @@ const changeEach = async (items, doing, done, change) => {
   if (!undo.length) return toast(problems[0], "Close");
   const count = undo.length < items.length ? `${undo.length} of ${items.length}` : describe(items);
   const leftOut = problems.length ? `. Left out: ${problems[0]}` : "";
+  const hidden = counts.hidden ? `, with ${counts.hidden} hidden ${counts.hidden === 1 ? "thing" : "things"}` : "";
   const pageIsGone = done !== "Copied" && items.includes(shownPath());
   const next = pageIsGone ? `${urlFor("files", folderOf(shownPath()))}/` : selection?.dataset.selection;
-  await finishChange(`${done} ${count}${leftOut}`, undo.filter(Boolean), next);
+  await finishChange(`${done} ${count}${hidden}${leftOut}`, undo.filter(Boolean), next);
 };
 
 // Moves or copies. A folder that was merged into another can't be taken out again, so it has no undo.
@@ -60,8 +61,9 @@ const ACTIONS = {
     transfer("move", items, ["Move", "Moving", "Moved"], (from, to) => ["POST", urlFor("move", to), { to: folderOf(from) }]),
   copy: (items) => transfer("copy", items, ["Copy", "Copying", "Copied"], (_, to) => ["DELETE", urlFor("api/v1/files", to)]),
   delete: (items) =>
-    changeEach(items, "Deleting", "In the trash:", async (item) => {
-      const { trash } = await send("DELETE", urlFor("api/v1/files", item));
+    changeEach(items, "Deleting", "In the trash:", async (item, _, counts) => {
+      const { trash, hidden } = await send("DELETE", urlFor("api/v1/files", item));
+      counts.hidden += hidden;
       return ["POST", urlFor("api/v1/trash", `${trash}/restore`)];
     }),
   rename: ([item]) =>

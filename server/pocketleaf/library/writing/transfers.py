@@ -7,11 +7,13 @@ from functools import partial
 
 from pocketleaf.errors import BadInput, Conflict, NotFound, PocketleafError, Refused
 from pocketleaf.library.access import Access
+from pocketleaf.library.folders import describe_hidden
 from pocketleaf.library.writing import places, saving, temp_files, trash
 from pocketleaf.library.writing.places import Place
 from pocketleaf.library.writing.renames import CopiedFile
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.storage import writer
+from pocketleaf.storage.secret_files import SecretFile
 from pocketleaf.storage.visibility import FOLDER_MARKER
 
 
@@ -51,7 +53,7 @@ def copy(access: Access, start: Place, node: Node, target: Location) -> list[str
                 raise
             left_out.append(str(error))
     if hidden:
-        left_out.append(f"{hidden} hidden {'thing' if hidden == 1 else 'things'}, such as keys and .git.")
+        left_out.insert(0, f"{describe_hidden(hidden)}.")
     return left_out
 
 
@@ -201,11 +203,11 @@ def _shown_names(folder: Place) -> set[str]:
 
 def _is_secret(place: Place, node: Node) -> bool:
     """Tell whether a listed file is withheld for its content, as a private key is."""
-    try:
-        _require_shown(place, node)
-    except Refused:
-        with suppress(Refused):  # Then it is the disk or the server that refuses.
-            return bool(place.file(node).read(0, 1))
+    with suppress(Refused):  # One that merely can't be read fails when it is copied.
+        try:
+            _require_shown(place, node)
+        except SecretFile:
+            return True
     return False
 
 

@@ -7,6 +7,7 @@ from pocketleaf.errors import Conflict, NoSpace, NotFound, Offline, PocketleafEr
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import FileChange
 from pocketleaf.library.files import exact_node, version_tag
+from pocketleaf.library.folders import count_hidden
 from pocketleaf.library.writing import places, renames, temp_files
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
@@ -34,9 +35,10 @@ def move_to_trash(
         if not (node := place.node_or_link()):
             raise failures.missing(location.path)
         renames.require_movable(access, place, node)
+        hidden = count_hidden(access, place.location) if node.is_folder else 0
         prepare(access, place.source)
         # Noted first: a note without a file is harmless, a file without a note would be hard to find.
-        item = Trash(access.grant).add(place.location, node)
+        item = Trash(access.grant).add(place.location, node, hidden)
         kept = _kept(access, item)
         try:
             kept.parent.make_folders()

@@ -27,7 +27,7 @@ def list_folder(visit: Visit) -> Response:
     order = visit.choice("sort", Order) or Order.NAME
     page = folders.children(visit.access, location, order, visit.cursor, visit.limit)
     children = (items.child_item(child, visit.urls, visit.now) for child in page.items)
-    return JSONResponse(items.page(children, page.next))
+    return JSONResponse(items.page(children, page.next) | {"hidden": page.hidden})
 
 
 async def put_file(visit: Visit) -> Response:
@@ -43,7 +43,12 @@ def delete_file(visit: Visit) -> Response:
     except Conflict as conflict:
         return JSONResponse({"error": str(conflict)}, 412)
     return JSONResponse(
-        {"source": trashed.location.source, "path": trashed.location.path, "trash": trashed.id}
+        {
+            "source": trashed.location.source,
+            "path": trashed.location.path,
+            "trash": trashed.id,
+            "hidden": trashed.hidden,
+        }
     )
 
 

@@ -289,6 +289,7 @@ components:
               source: {type: string}
               path: {type: string}
               trash: {description: The id to restore it with.}
+              hidden: {type: integer, description: How many hidden things went to the trash in a folder.}
     Status:
       description: The sources that the token may see.
       content:
@@ -364,6 +365,7 @@ components:
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Item"}}
         next: {type: [string, "null"]}
+        hidden: {type: integer, description: How many things in a listed folder are hidden.}
     Change:
       $ref: "#/components/schemas/Item"
       required: [entry, change, whole, before, after, index_lines, version]

@@ -11,7 +11,13 @@ from pocketleaf.web.visit import Visit
 def show_trash(visit: Visit) -> Response:
     items = trash.in_trash(visit.access)
     newest = items[0].deleted if items else 0
-    return visit.render("writing/trash.html", shown=items[: visit.rows], total=len(items), newest=newest)
+    return visit.render(
+        "writing/trash.html",
+        shown=items[: visit.rows],
+        total=len(items),
+        newest=newest,
+        hidden=sum(item.hidden for item in items),
+    )
 
 
 def restore(visit: Visit) -> Response:
