@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from pocketleaf.web.visit import SESSION_COOKIE
 from tests.support.files import write
 from tests.support.pages import words
 from tests.support.server import PASSWORD, command
@@ -133,6 +134,21 @@ def test_without_sign_in_only_loopback_names_are_answered(serve, root):
 
     assert server.client.get("/", headers={"Host": "localhost:1"}).status_code == 200
     assert server.client.get("/", headers={"Host": "rebound.test"}).status_code == 403
+
+
+def test_without_sign_in_nothing_is_answered_through_a_proxy(serve, root):
+    server = serve(root, "--no-auth", password=None, wait=False)
+
+    for header in ("X-Forwarded-For", "X-Real-IP", "Forwarded", "Via"):
+        assert server.client.get("/", headers={header: "192.0.2.1"}).status_code == 403
+
+
+def test_a_device_that_was_signed_out_from_elsewhere_drops_its_cached_pictures(served):
+    with served.stranger() as device:
+        assert "clear-site-data" not in device.get("/sign-in").headers
+        ended = device.get("/sign-in", headers={"Cookie": f"{SESSION_COOKIE}=ended"})
+
+    assert ended.headers["clear-site-data"] == '"cache"'
 
 
 def test_oversized_form_is_refused(served):

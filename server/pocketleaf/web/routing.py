@@ -27,6 +27,7 @@ Handler = Callable[[V], ASGIApp | Awaitable[ASGIApp]]
 MAX_FORM_BYTES = 64 * 1024
 JSON_PATHS = ("/api/", "/mcp")
 # Screens can pair a device, add a source or make a token, any of which would widen its rights.
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
 _FOR_LIMITED_TOKENS = (*JSON_PATHS, "/raw/")
 
 
@@ -131,6 +132,9 @@ def _check_origin(visit: PublicVisit) -> None:
             "Without sign-in, Pocketleaf answers only at localhost. Start it without --no-auth to use "
             "another name."
         )
+    # A proxy may put its own name for this server in `Host`, and would then let everyone in.
+    if visit.site.settings.no_auth and any(name in headers for name in _PROXY_HEADERS):
+        raise Refused("Without sign-in, Pocketleaf answers no proxy. Start it without --no-auth.")
     own = site in ("same-origin", "none") if site else origin is None or origin.partition("://")[2] == host
     if not own and visit.request.method not in ("GET", "HEAD", "OPTIONS"):
         hint = "" if site else " If a proxy is in front, have it pass on the Host header."

@@ -19,7 +19,7 @@ _MAX_NEXT_LENGTH = 3000
 def show_form(visit: PublicVisit, error: Exception | None = None) -> Response:
     if not error and visit.find_access():
         return visit.redirect(visit.urls.within_app(visit.query.get("next", "")))
-    return render_form(
+    response = render_form(
         visit,
         "account/sign_in.html",
         error,
@@ -27,6 +27,10 @@ def show_form(visit: PublicVisit, error: Exception | None = None) -> Response:
         passwords=visit.site.sign_in.takes_passwords,
         asks_name=visit.site.sign_in.asks_name,
     )
+    # The session was ended from elsewhere, or ran out.
+    if visit.session and not error:
+        _clear_device(visit, response)
+    return response
 
 
 def check_password(visit: PublicVisit) -> Response:
@@ -59,9 +63,13 @@ def sign_out(visit: Visit) -> Response:
         response = visit.render("account/signed_out.html")
     else:
         response = visit.redirect(visit.urls.to("/sign-in"))
+    _clear_device(visit, response)
+    return response
+
+
+def _clear_device(visit: PublicVisit, response: Response) -> None:
     visit.set_cookie(response, SESSION_COOKIE, "")
     response.headers["Clear-Site-Data"] = '"cache"'
-    return response
 
 
 def start_session(visit: PublicVisit, session: str, then: str | None = None) -> Response:
