@@ -1,10 +1,12 @@
 """What a source forbids holds through a source around it too."""
 
 import io
+import re
 import zipfile
 from contextlib import ExitStack
 
 import pytest
+from PIL import Image
 
 from pocketleaf.backends.parsing import parse_table
 from pocketleaf.library.access import Access
@@ -40,6 +42,7 @@ def home(tmp_path_factory):
     write(nas, "@Recycle/Family/Privé/diary.md", WORD)
     write(nas, "basic-memory/note.md", "A note.")
     write(nas, "basic-memory/list.txt", "A list.")
+    Image.new("RGB", (900, 600), "teal").save(nas / "Family/Privé/face.png")
     (nas / "shortcut.md").symlink_to("Family/Privé/diary.md")
     (nas / "door").symlink_to("Family/Privé")
     (folder / "elsewhere").symlink_to(nas / "Family/Privé")
@@ -120,6 +123,12 @@ def test_its_files_are_missing_for_the_member_and_there_for_the_owner(home, memb
     assert home.client.get(f"/{route}/nas/{path}").status_code == 200
 
 
+def test_a_picture_that_the_owner_has_seen_is_not_served_from_the_cache(home, member):
+    address = "/rendition/nas/Family/Privé/face.png?width=320"
+
+    assert (home.client.get(address).status_code, member.get(address).status_code) == (200, 404)
+
+
 def test_a_second_source_at_the_same_folder_gives_no_more_than_the_first(home, member):
     assert member.get("/raw/again/same.md").status_code == 404
     assert home.client.put("/api/v1/files/again/new.md", content="x", headers=NEW).status_code == 403
@@ -167,6 +176,15 @@ def test_the_trash_of_the_outer_source_keeps_the_inner_ones_rights(home, member)
 
     assert "old.md" in home.client.get("/trash").text
     assert "old.md" not in member.get("/trash").text
+
+
+def test_a_token_that_is_limited_to_the_outer_source_does_not_reach_the_inner_one(home):
+    page = home.client.post("/connect", data={"name": "outer", "source:nas": "on"}).text
+    token = re.search(r"leaf_[\w-]{32}", page)[0]
+    with home.stranger(headers={"Authorization": f"Bearer {token}"}) as agent:
+        assert agent.get("/raw/nas/Family/open.md").status_code == 200
+        assert agent.get("/raw/nas/Family/Privé/diary.md").status_code == 404
+        assert WORD not in agent.get("/api/v1/recall?q=stone").raise_for_status().text
 
 
 def test_only_who_may_change_the_inner_source_decides_on_it(home):

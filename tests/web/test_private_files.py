@@ -140,6 +140,7 @@ def test_the_members_of_an_archive_follow_the_same_rules(nas):
         return nas.client.get("/raw/nas/Keys/all.zip", params={"member": member}).is_success
 
     assert list(filter(opens, [".env", ".ssh/config", "read.txt", *KEYS])) == ["read.txt"]
+    assert ".ssh" not in nas.client.get("/files/nas/Keys/all.zip").text
 
 
 @pytest.mark.parametrize("word", ["howto", "tunnel", "sealed", "afterwards"])

@@ -22,6 +22,7 @@ from pocketleaf.filetypes import code
 from pocketleaf.filetypes.filetype import FileType, Label, SearchText
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.view import Choice, View, ViewRequest
+from pocketleaf.storage.visibility import is_hidden_member
 
 PAGE_ROWS = 100
 MAX_MEMBER_BYTES = 100 << 20
@@ -147,6 +148,10 @@ def _index(file: File) -> tuple[dict[str, _Member], bool]:
 
 
 def _members(file: File) -> Iterator[_Member]:
+    return (member for member in _all_members(file) if not is_hidden_member(member.path))
+
+
+def _all_members(file: File) -> Iterator[_Member]:
     if file.head.startswith(b"PK"):
         zipped = zipfile.ZipFile(file.open())
         for info in zipped.infolist():
