@@ -63,6 +63,11 @@ def test_results_name_the_files_that_are_searched_in_part(server):
     assert server.api("search", q="qqqqqq")["partly_searched"] == ["f/projects/-home-u-shop/memory/long.md"]
 
 
+def test_results_name_a_long_file_that_could_not_be_read(tmp_path):
+    with serving(tmp_path, {"f/scan.pdf": f"%PDF-1.4\n{FILLER}"}) as running:
+        assert running.api("search", q="pump")["partly_searched"] == ["f/scan.pdf"]
+
+
 def test_reading_stops_at_the_limit_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(text_parts, "MAX_SEARCHED_BYTES", 3 << 20)
     file = opened(tmp_path, "a.log", FILLER * 2)

@@ -89,7 +89,8 @@ class Reader:
             self._readings.add(file, [], ReadResult(None, (), [str(error)], retry=True))
         except Unreadable as error:
             # It may be half written, so what was read from it before stays.
-            self._readings.add(file, [], ReadResult(file.format, None, [str(error)]))
+            is_long = file.node.size > MAX_TEXT_BYTES
+            self._readings.add(file, [], ReadResult(file.format, None, [str(error)], cut=is_long))
         except (CatalogDamaged, NoSpace):
             raise
         except Exception as error:  # noqa: BLE001
