@@ -9,14 +9,15 @@ from contextlib import suppress
 import httpx2
 import pytest
 
+from pocketleaf.backends.local import late_writes
 from pocketleaf.backends.webdav.writer import WritableWebdavStore
-from pocketleaf.errors import Conflict, Offline
+from pocketleaf.errors import Conflict, Offline, Refused
 from pocketleaf.library import writing
 from pocketleaf.library.writing import organising, saving, temp_files
 from tests.support.disk import fill, on_disk, small_disk
 from tests.support.files import at
 from tests.support.server import eventually
-from tests.support.servers.kinds import OpenSsh, RcloneS3, RcloneWebdav, each
+from tests.support.servers.kinds import Local, OpenSsh, RcloneS3, RcloneWebdav, each
 
 SIZE = 1_500_000
 NOTE = at("remote/plan.md")
@@ -195,3 +196,36 @@ def test_twenty_writers_and_an_agent_that_appends(local, root):
         agent.result()
 
     assert sorted((root / "a.md").read_text().splitlines()) == sorted(["start", *appended, *acknowledged])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a file open")
+@each(Local)
+def test_a_file_that_a_program_keeps_open_is_neither_replaced_nor_moved_away(both, root, folder):
+    with (root / "app.log").open("a") as log:
+        with pytest.raises(Refused, match="has it open"):
+            writing.change_text(both, at("notes/app.log"), lambda text: "mine\n")
+        with pytest.raises(Refused, match="has it open"):
+            organising.move(both, at("notes/app.log"), at("remote/app.log"))
+        log.write("later\n")
+
+    assert (on_disk(root), on_disk(folder)) == ({"app.log": b"later\n"}, {})
+
+
+def test_a_network_disk_that_grants_no_lease_is_still_written(local, root, monkeypatch):
+    monkeypatch.setattr(late_writes, "_is_open_for_writing", lambda _: True)
+    fill(root, {"a.md": b"old"})
+
+    writing.change_text(local, at("notes/a.md"), str.upper)
+
+    assert on_disk(root) == {"a.md": b"OLD"}
+
+
+@each(OpenSsh)
+def test_a_write_over_sftp_after_the_last_check_is_kept_beside_the_file(both, folder, monkeypatch):
+    saved = writing.write(both, NOTE, b"old", replacing=None)
+    monkeypatch.setattr(saving, "_require_unchanged", lambda *_: fill(folder, {"plan.md": b"theirs"}))
+
+    writing.write(both, NOTE, b"mine", replacing=saved.tag)
+
+    found = {name[:14]: data for name, data in on_disk(folder).items()}
+    assert found == {"plan.md": b"mine", "plan (conflict": b"theirs"}

@@ -78,6 +78,9 @@ class Writer(ABC):
     def remove_folder(self, path: str) -> None:
         """Remove a folder, but only if it is empty."""
 
+    def require_unused(self, path: str) -> None:  # noqa: B027
+        """Refuse a file that another program keeps open for writing, where that can be told."""
+
     def mode(self, path: str) -> int | None:
         """Return the permission bits, where there are any."""
         return None
@@ -94,6 +97,12 @@ def etag_of(node: Node) -> str:
 
 def temporary_name() -> str:
     return f"{OWN_PREFIX}{secrets.token_hex(8)}.tmp"
+
+
+def conflict_path(path: str) -> str:
+    """Return where to keep a version that another program wrote while the file was being replaced."""
+    stem, suffix = posixpath.splitext(path)
+    return f"{stem} (conflict {secrets.token_hex(3)}){suffix}"
 
 
 def already_exists(path: str) -> Conflict:

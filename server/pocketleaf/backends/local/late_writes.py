@@ -6,16 +6,17 @@ which by then has no name.
 
 import fcntl
 import os
-import secrets
 import shutil
 import signal
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import BinaryIO
 
 from pocketleaf.content.file import MAX_TEXT_BYTES
+from pocketleaf.storage import writer
 
 _MAX_WAIT_SECONDS = 0.25
 
@@ -27,9 +28,7 @@ def rescue_late_writes(target: str) -> Iterator[os.stat_result]:
         held = old.read(MAX_TEXT_BYTES)
         before = os.fstat(old.fileno())
         yield before
-        deadline = time.monotonic() + _MAX_WAIT_SECONDS
-        while _is_open_for_writing(old) and time.monotonic() < deadline:
-            time.sleep(0.002)
+        _wait_until_closed(old)
         after = os.fstat(old.fileno())
         if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
             old.seek(0)
@@ -37,6 +36,31 @@ def rescue_late_writes(target: str) -> Iterator[os.stat_result]:
                 _append(old, target)
             else:
                 _keep_beside(old, target, before.st_mode)
+
+
+def is_kept_open(target: str) -> bool:
+    """Tell whether a program keeps a file open for writing, as it would its log."""
+    with open(target, "rb") as file:
+        if _wait_until_closed(file):
+            return False
+    # A network disk may say so of every file, even of one that nobody else knows.
+    probe = Path(target).with_name(writer.temporary_name())
+    probe.touch(exist_ok=False)
+    try:
+        with probe.open("rb") as file:
+            return not _is_open_for_writing(file)
+    finally:
+        probe.unlink()
+
+
+def _wait_until_closed(file: BinaryIO) -> bool:
+    """Wait a moment for other programs to close the file, and tell whether they did."""
+    deadline = time.monotonic() + _MAX_WAIT_SECONDS
+    while _is_open_for_writing(file):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.002)
+    return True
 
 
 def _append(rest: BinaryIO, target: str) -> None:
@@ -48,8 +72,7 @@ def _append(rest: BinaryIO, target: str) -> None:
 
 
 def _keep_beside(old: BinaryIO, target: str, mode: int) -> None:
-    stem, suffix = os.path.splitext(target)
-    name = f"{stem} (conflict {secrets.token_hex(3)}){suffix}"
+    name = writer.conflict_path(target)
     old.seek(0)
     with open(name, "xb", opener=lambda path, flags: os.open(path, flags, mode & 0o777)) as file:
         shutil.copyfileobj(old, file)

@@ -42,6 +42,7 @@ class LocalWriter(Writer):
         def commit() -> None:
             with _errors(path):
                 if old:
+                    self.require_unused(path)
                     _replace(path, temporary, target, old)
                 else:
                     _rename_file(temporary, target)
@@ -68,6 +69,13 @@ class LocalWriter(Writer):
     def remove_folder(self, path: str) -> None:
         with _errors(path):
             os.rmdir(self._on_disk(path))
+
+    def require_unused(self, path: str) -> None:
+        with _errors(path):
+            if late_writes.is_kept_open(self._on_disk(path)):
+                raise writer.not_allowed(
+                    path, "another program has it open, and what that writes would be lost"
+                )
 
     def mode(self, path: str) -> int:
         with _errors(path):

@@ -1,13 +1,14 @@
 """An SFTP write makes a temporary file, syncs it where the server can, and ends with a POSIX rename."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager, suppress
 
 import asyncssh
 
 from pocketleaf.backends.sftp.store import SftpChannel, SftpStore
-from pocketleaf.errors import Refused
+from pocketleaf.errors import NotFound, Refused
 from pocketleaf.model import Node
 from pocketleaf.storage import writer
 from pocketleaf.storage.chunks import CHUNK_BYTES, rechunk
@@ -39,10 +40,17 @@ class WritableSftpStore(SftpStore, Writer):
 
         def commit() -> None:
             with self._writing(path) as channel:
-                origin, target = channel.remote(staged), channel.remote(path)
-                channel.run(_replace(channel, origin, target) if old else channel.sftp.rename(origin, target))
+                if old:
+                    channel.run(_replace(channel, staged, path, old))
+                else:
+                    channel.run(channel.sftp.rename(channel.remote(staged), channel.remote(path)))
 
         return commit
+
+    def discard(self, path: str, staged: str) -> None:
+        with suppress(NotFound):
+            self.remove_file(_spare_path(staged))
+        self.remove_file(staged)
 
     def make_folder(self, path: str) -> None:
         with self._writing(path) as channel:
@@ -129,12 +137,41 @@ async def _finish(
             await channel.reply(channel.sftp.setstat(channel.remote(path), attributes))
 
 
-async def _replace(channel: SftpChannel, origin: bytes, target: bytes) -> None:
+async def _replace(channel: SftpChannel, staged: str, path: str, old: Node) -> None:
+    """Replace a file, and keep it beside the new one if another program has written to it at the last moment.
+
+    SFTP has no conditional rename. The old file is held by a hard link, asked for together with the rename.
+    """
+    sftp = channel.sftp
+    origin, target, spare = map(channel.remote, (staged, path, _spare_path(staged)))
+    linking = asyncio.ensure_future(_link(channel, target, spare))
+    await asyncio.sleep(0)  # Lets that request go out first.
     try:
-        await channel.sftp.posix_rename(origin, target)
+        await channel.reply(sftp.posix_rename(origin, target))
     except asyncssh.SFTPOpUnsupported:
-        await channel.reply(channel.sftp.remove(target))
-        await channel.sftp.rename(origin, target)
+        await channel.reply(sftp.remove(target))
+        await channel.reply(sftp.rename(origin, target))
+    finally:
+        linked = await linking
+    if linked:
+        held, new = await channel.reply(asyncio.gather(sftp.stat(spare), sftp.stat(target)))
+        # A server that answers out of order has linked the new file.
+        if (held.size, held.mtime) in ((old.size, old.modified), (new.size, new.mtime)):
+            await sftp.remove(spare)
+        else:
+            await sftp.rename(spare, channel.remote(writer.conflict_path(path)))
+
+
+async def _link(channel: SftpChannel, path: bytes, link: bytes) -> bool:
+    with suppress(asyncssh.SFTPError):
+        await channel.sftp.link(path, link)
+        return True
+    return False
+
+
+def _spare_path(staged: str) -> str:
+    """Return a second temporary name, which follows from the first so that it is found after a crash."""
+    return re.sub(r"[0-9a-f]{16}(?=\.tmp\Z)", lambda digits: digits[0][::-1], staged)
 
 
 async def _is_full(channel: SftpChannel) -> bool:

@@ -113,6 +113,7 @@ def _plan(access: Access, place: Place, node: Node, target: Place, *, hidden: bo
     if not node.is_folder:
         _require_file(place, node)
         place.file(node).read(0, 1)  # Raises for a file that can't be read.
+        place.writer.require_unused(place.path)
         file = CopiedFile(place, node)
         if there and not file.matches(target):
             raise Conflict(f"{target.path} already exists, so nothing was moved.")
