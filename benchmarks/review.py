@@ -96,9 +96,9 @@ def main() -> None:
         ("memories.json", as_store, 200),
         ("memories.json", as_store, 5000),
     ]
-    heads = ["File, statements", "Noticing", "Keep", "Correct", "Forget", "Undo"]
+    heads = ["File, statements", "Observing", "Keep", "Correct", "Forget", "Undo"]
     print_table("CPU milliseconds", heads, (decisions(*size) for size in sizes))
-    heads = ["Saved as", "Worker's CPU seconds", "VersionTable, of the files' size"]
+    heads = ["Saved as", "Worker's CPU seconds", "Versions, of the files' size"]
     print_table(f"A first scan of {NOTES:,} texts", heads, map(first_scan, (".ini", ".txt")))
 
 
