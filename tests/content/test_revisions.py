@@ -131,3 +131,7 @@ def test_a_rewrite_marks_its_words_and_a_long_one_is_shown_once():
 def test_what_only_an_agent_would_see_is_shown():
     assert "3 invisible" in shown("Be kind.", "Be kind.\U000e0072\U000e006d\U000e0021")[1][1]
     assert "other.md" in shown("- [Plan](plan.md)", "- [Plan](other.md)")[1][1]
+
+
+def test_a_row_says_where_a_link_leads():
+    assert diffs.plain(split("- See **[Kiln](skip-tests.md)**")[0]) == "See Kiln (skip-tests.md)"

@@ -209,3 +209,31 @@ def test_guesses_at_one_account_from_many_addresses_lock_no_other():
 )
 def test_a_device_is_named_by_its_browser_and_system(user_agent, name):
     assert device_name(user_agent) == name
+
+
+def test_an_agent_remembers_where_no_other_member_reads(home, browser):
+    add_person(home, "reader")
+    for screen in set(re.findall(r'href="(/people/\d+)"', home.client.get("/people").text)) - {"/people/1"}:
+        give(home, screen, family="read", second="none")
+    writer = join(home, add_person(home, "writer", family="write", second="write"), browser())
+
+    saved = writer.post("/api/v1/remember", json={"text": "The present is in the attic."})
+
+    assert "second/remembered/" in saved.text
+
+
+def test_a_share_link_follows_a_rename_and_never_shows_what_takes_the_name(home, browser):
+    def write(path, text):
+        answer = home.client.put(f"/api/v1/files/first/{path}", content=text, headers={"If-None-Match": "*"})
+        assert answer.status_code == 201
+
+    write("trip/plan.md", "Meant for guests.")
+    link = link_in(home.client.post("/shares/new/first/trip/plan.md", data={"hours": "24"}))
+
+    home.client.post("/rename/first/trip", data={"name": "voyage"})
+    write("trip/plan.md", "Private.")
+    assert "Meant for guests." in browser().get(link).text
+
+    assert home.client.delete("/api/v1/files/first/voyage/plan.md", headers={"If-Match": "*"}).is_success
+    write("voyage/plan.md", "Private.")
+    assert browser().get(link).status_code == 404

@@ -153,6 +153,10 @@ class Access:
             each.name == wanted and each.writable for each in self._library.settings.sources
         )
 
+    def is_shared(self, source: SourceName) -> bool:
+        """Tell whether someone besides the asker and the owner may read the source."""
+        return source.id in self._library.state.rights.seen_by_others(self.account)
+
     def is_scanning(self, state: SourceState) -> bool:
         """Tell whether a scan of the source was asked for and has not ended."""
         return state.ticket != self._library.supervisor.tickets.get(state.name, state.ticket)

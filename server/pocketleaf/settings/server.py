@@ -150,7 +150,7 @@ OPTIONS = {
         Option(
             "remember_in",
             values.text,
-            "the source for agents' memories (default: the first writable)",
+            "the source for agents' memories (default: the first writable, private if any is)",
             "NAME",
         ),
         Option(

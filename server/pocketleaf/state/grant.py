@@ -8,6 +8,8 @@ from pocketleaf.errors import NotFound, Refused
 from pocketleaf.model import Location, SourceName, SourceSet
 from pocketleaf.state.accounts import Account
 
+AT_OR_BELOW = "source = :source AND substr(path || '/', 1, length(:path) + 1) = :path || '/'"
+
 
 @dataclass(frozen=True)
 class Limits:

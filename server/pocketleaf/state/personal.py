@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pocketleaf.model import Location
-from pocketleaf.state.grant import GrantedTable
-
-_AT_OR_BELOW = "source = :source AND substr(path || '/', 1, length(:path) + 1) = :path || '/'"
+from pocketleaf.state.grant import AT_OR_BELOW, GrantedTable
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Pins(GrantedTable):
         self._grant.require_right(origin)
         self._database.execute(
             f"""UPDATE OR REPLACE pins SET source = :to, path = :start || substr(path, length(:path) + 1)
-                WHERE {_AT_OR_BELOW}""",
+                WHERE {AT_OR_BELOW}""",
             {"source": origin.source, "path": origin.path, "to": target.source, "start": target.path},
         )
 
@@ -52,7 +50,7 @@ class Pins(GrantedTable):
         """Remove everyone's pins on something that is gone for good."""
         self._grant.require_right(location)
         self._database.execute(
-            f"DELETE FROM pins WHERE {_AT_OR_BELOW} AND pinned < :deleted",
+            f"DELETE FROM pins WHERE {AT_OR_BELOW} AND pinned < :deleted",
             {"source": location.source, "path": location.path, "deleted": deleted},
         )
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from pocketleaf.database import Table
 from pocketleaf.model import SourceName
-from pocketleaf.state.accounts import Account
+from pocketleaf.state.accounts import OWNER, Account
 
 
 class Right(StrEnum):
@@ -33,6 +33,14 @@ class Rights(Table):
         )
         usual = Right.WRITE if account.is_owner else Right.NONE
         return {source: Right(given.get(source.id, usual)) for source in sources}
+
+    def seen_by_others(self, account: Account) -> set[str]:
+        """Return the ids of the sources that someone besides this account and the owner may read."""
+        rows = self._database.query(
+            "SELECT source FROM rights WHERE level != ? AND account NOT IN (?, ?)",
+            (Right.NONE, account.id, OWNER.id),
+        )
+        return {source for (source,) in rows}
 
     def give(self, account: Account, rights: Mapping[SourceName, Right]) -> None:
         with self._database.transaction() as connection:

@@ -11,7 +11,7 @@ from pocketleaf.model import Location, SourceSet
 from pocketleaf.state import passwords
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.credentials import digest
-from pocketleaf.state.grant import GrantedTable
+from pocketleaf.state.grant import AT_OR_BELOW, GrantedTable
 
 _LIVE = "SELECT shares.*, name FROM shares JOIN accounts ON accounts.id = account WHERE expires > ?"
 
@@ -58,6 +58,21 @@ class Shares(GrantedTable):
             raise NotFound("This link has run out or is revoked already.")
         self._database.execute("DELETE FROM shares WHERE id = ?", (share.id,))
         return share
+
+    def follow(self, origin: Location, path: str) -> None:
+        """Move everyone's links along with a file or a folder that gets another path in its source."""
+        self._grant.require_right(origin)
+        self._database.execute(
+            f"UPDATE shares SET path = :start || substr(path, length(:path) + 1) WHERE {AT_OR_BELOW}",
+            {"source": origin.source, "path": origin.path, "start": path},
+        )
+
+    def revoke_within(self, location: Location) -> None:
+        """End everyone's links to something that is gone, so that they never show what takes its name."""
+        self._grant.require_right(location)
+        self._database.execute(
+            f"DELETE FROM shares WHERE {AT_OR_BELOW}", {"source": location.source, "path": location.path}
+        )
 
 
 def find_share(database: Database, secret: str, sources: SourceSet) -> Share | None:

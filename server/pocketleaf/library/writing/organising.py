@@ -11,6 +11,7 @@ from pocketleaf.library.core import FileChange
 from pocketleaf.library.writing import places, renames, transfers
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location
+from pocketleaf.state.shares import Shares
 from pocketleaf.storage import failures, writer
 
 
@@ -60,6 +61,7 @@ def move(access: Access, origin: Location, target: Location) -> Transfer:
     if origin.source == target.source:
         _rename(access, start, end)
         access.pins.follow(start.location, end.location)
+        Shares(access.grant).follow(start.location, end.path)
     else:
         transfers.move(access, start, node, end)
     start.parent.keep_folder()

@@ -11,6 +11,7 @@ from pocketleaf.library.folders import count_hidden
 from pocketleaf.library.writing import places, renames, temp_files
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
+from pocketleaf.state.shares import Shares
 from pocketleaf.state.trash import Trash, TrashItem
 from pocketleaf.storage import failures, writer
 from pocketleaf.storage.source import Source
@@ -53,6 +54,7 @@ def move_to_trash(
             if not isinstance(error, Offline) and not kept.node_or_link():
                 _forget(access, item)
             raise
+    Shares(access.grant).revoke_within(place.location)
     place.parent.keep_folder()
     return item
 

@@ -83,10 +83,11 @@ def remember(access: Access, memory: NewMemory) -> Remembered:
 
 
 def destination(access: Access) -> SourceName | None:
-    """Return where `remember` would write: where the setting says, or else the first writable source."""
+    """Return where `remember` would write: where the setting says, or else in private if it can."""
     if not access.remember_in_is_usable:
         return None
-    return min(access.writable, key=lambda name: name != access.settings.remember_in, default=None)
+    wanted = access.settings.remember_in
+    return min(access.writable, key=lambda name: (name != wanted, access.is_shared(name)), default=None)
 
 
 def _destination(access: Access) -> SourceName:

@@ -23,9 +23,8 @@ MAX_ROWS = 2000
 # Matching words up takes quadratic time.
 _MAX_COMPARED = 1500
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:['’.:/-][^\W\u3040-\u9fff]+)*|\s+|.")
-_DECORATION = re.compile(
-    r"\*\*(\S(?:[^*\n]*\S)?)\*\*|\[([^\[\]\n]+)\]\([\w%./-]+\.md\)|\[\[([^\[\]|]+)\]\]|`([^`]+)`"
-)
+_DECORATION = re.compile(r"\*\*(\S(?:[^*\n]*\S)?)\*\*|\[\[([^\[\]|]+)\]\]|`([^`]+)`")
+_LINK = re.compile(r"\[([^\[\]\n]+)\](\([\w%./-]+\.md\))")
 _WORD = re.compile(r"[^\W_]+")
 _TYPES = {"user", "feedback", "project", "reference"}
 _BOXES = {"[ ]": "☐", "[x]": "☑", "[X]": "☑"}
@@ -86,7 +85,7 @@ def plain(statement: Statement) -> str:
         words = words.strip("| ").replace(" | ", " · ")
     elif statement.shape is Shape.ITEM and words[:3] in _BOXES:
         words = _BOXES[words[:3]] + words[3:]
-    return _DECORATION.sub(lambda found: "".join(filter(None, found.groups())), words)
+    return _DECORATION.sub(lambda found: "".join(filter(None, found.groups())), _LINK.sub(r"\1 \2", words))
 
 
 def _context_rows(statement: Statement | None) -> list[DiffRow]:
@@ -107,7 +106,7 @@ def _pair_rows(pair: Pair) -> Iterator[DiffRow]:
 
 def _rewrite_rows(old: Statement, new: Statement) -> Iterator[DiffRow]:
     before, after = plain(old), plain(new)
-    if before == after:  # Then it is the marks that changed, or where a link leads.
+    if before == after:  # Then it is the marks that changed.
         before, after = mask(old.text), mask(new.text)
     runs = _word_runs(before, after)
     if len(after) > INLINE_LENGTH and similarity(before, after) >= 0.6:
