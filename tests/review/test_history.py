@@ -196,6 +196,26 @@ def test_pruning_spares_the_last_reviewed_version_and_what_an_undo_needs(tables)
     assert [each.time for each in versions.of(file)] == [3]
 
 
+@pytest.mark.parametrize("present", [True, False])
+@pytest.mark.parametrize(("size", "saves"), [(15_000, 1), (15_000, 2), (1000, 1)])
+def test_rotating_logs_leave_small_notes_their_versions(tables, present, size, saves):
+    versions, chance = tables.versions, random.Random(4)
+
+    def save(name, size, times, present=True):
+        file = versions.follow(Location(SourceName("notes"), name), present=present)
+        for _ in range(times):
+            versions.add(file, chance.randbytes(size), 0, None, None)
+            versions.prune(200_000)
+        return file
+
+    notes = save("edited.md", 2000, 6), save("untouched.md", 100, 1)
+    logs = [save(f"log-{number}.txt", size, saves, present) for number in range(300_000 // size)]
+
+    assert [versions.count(note) for note in notes] == [6, 1]
+    assert (versions.count(logs[0]), bool(versions.count(logs[-1]))) == (0, True)
+    assert versions.bytes_used() <= 200_000
+
+
 def test_equal_contents_are_stored_once_and_a_busy_file_is_bounded(tables):
     versions, data = tables.versions, random.Random(2).randbytes(1000)
     file = versions.follow(Location(SourceName("notes"), "a.md"), present=True)

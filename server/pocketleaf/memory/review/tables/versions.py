@@ -14,9 +14,9 @@ from pocketleaf.serialization import dumps, loads
 
 MAX_PER_FILE = 100
 
-_PRUNED_AT_ONCE = 20
 # Well below the budget, as the search for files to drop is too slow to run at every save.
 _PRUNED_TO = 0.9
+_SIZE = "length(compressed)"
 _SPARE = """id NOT IN (SELECT reviewed FROM versioned_files WHERE reviewed IS NOT NULL)
             AND NOT EXISTS (SELECT 1 FROM undo_contents WHERE undo_contents.content = versions.content)"""
 _OLDER = """content IS NOT NULL AND EXISTS (SELECT 1 FROM versions AS later WHERE later.file = versions.file
@@ -174,23 +174,27 @@ class VersionTable:
         return int(self._run("SELECT bytes FROM contents_size").fetchone()[0])
 
     def prune(self, budget: int) -> None:
-        """Fit the budget. The busiest file's history is thinned first, and files' newest versions go last."""
+        """Fit the budget, at the cost of earlier versions or of files' last ones, whichever take more."""
         while self.bytes_used() > budget:
-            busiest = self._run(
-                f"""SELECT file, count(*) FROM versions JOIN contents ON digest = content
-                    WHERE {_OLDER} AND {_SPARE}
-                    GROUP BY file ORDER BY sum(length(compressed)) * count(*) DESC LIMIT 1"""
-            ).fetchone()
-            if not busiest:
+            # Squared, so that a few large versions go before many small ones.
+            histories = self._run(
+                f"""SELECT file, count(*), sum({_SIZE}) FROM versions JOIN contents ON digest = content
+                    WHERE {_OLDER} AND {_SPARE} GROUP BY file ORDER BY total({_SIZE} * {_SIZE}) DESC"""
+            ).fetchall()
+            last = self._run(
+                f"""SELECT id, {_SIZE} FROM versions JOIN contents ON digest = content
+                    WHERE {_SPARE} AND file NOT IN (SELECT file FROM versions WHERE {_OLDER} AND {_SPARE})
+                    ORDER BY {_SIZE} * ((SELECT max(id) FROM versions) - id + 1) DESC"""
+            ).fetchall()
+            if sum(row[1] for row in last) > sum(row[2] for row in histories):
+                for version, _ in last:
+                    if self.bytes_used() <= budget * _PRUNED_TO:
+                        break
+                    self._remove("id = ?", (version,))
+            elif histories:
+                self._thin_out(histories[0][0], histories[0][1] // 4 + 1)
+            else:
                 break
-            self._thin_out(busiest[0], busiest[1] // 4 + 1)
-        else:
-            return
-        oldest = f"SELECT id FROM versions WHERE content IS NOT NULL AND {_SPARE} ORDER BY id LIMIT ?"
-        while self.bytes_used() > budget * _PRUNED_TO and self._remove(
-            f"id IN ({oldest})", (_PRUNED_AT_ONCE,)
-        ):
-            pass
 
     def release(self, digests: Iterable[str]) -> None:
         """Delete those of the contents that nothing needs any more."""
@@ -212,7 +216,6 @@ class VersionTable:
         for _ in range(count):
             self._remove(f"id IN ({closest})", (file,))
 
-    def _remove(self, condition: str, values: tuple[int, ...]) -> bool:
+    def _remove(self, condition: str, values: tuple[int, ...]) -> None:
         removed = self._run(f"DELETE FROM versions WHERE {condition} RETURNING content", values).fetchall()
         self.release(row[0] for row in removed)
-        return bool(removed)
