@@ -7,10 +7,12 @@ from contextlib import closing, suppress
 import httpx2
 import pytest
 
+from pocketleaf.errors import Conflict
 from pocketleaf.memory.recall import outcomes
 from pocketleaf.memory.review import decide, queue
 from pocketleaf.memory.review.history import History
 from pocketleaf.memory.review.tables import ReviewStore
+from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.model import SourceName, SourceSet
 from pocketleaf.state import State
 from pocketleaf.state.accounts import OWNER
@@ -77,6 +79,37 @@ def test_corrections_history_and_outcomes_follow_a_move(locked):
     assert (locked.entry(f"new/{MEMORY}/m1.md"), locked.waiting()) == (None, [])
     assert [bool(item.content) for item in History(locked.access, locked.at(new)).items] == [True, True]
     assert outcomes.records(locked.access, [locked.entry(new)])[locked.id(new)].tally.total == 1
+
+
+@pytest.mark.parametrize(("source", "forgets"), [("locked", True), ("locked", False), ("project", False)])
+def test_a_decision_is_undone_where_its_file_has_moved_to(request, source, forgets):
+    project = request.getfixturevalue(source)
+    project.start_with(topics(1))
+    entry = project.id(f"old/{MEMORY}/m0.md")
+    if forgets:
+        decision = decide.forget(project.access, entry)
+    else:
+        decision = decide.correct(project.access, entry, decide.Correction("Bed 0 lies fallow."))
+    for old, new in (("old", "between"), ("between", "new")):
+        (project.folder / old).rename(project.folder / new)
+        project.running.rescan()
+
+    undo_decision(project.access, decision.id)
+
+    assert "has crop 0" in project.entry(f"new/{MEMORY}/m0.md").text
+    assert project.waiting() == []
+
+
+def test_a_decision_whose_entry_is_no_longer_known_is_not_used_up(locked):
+    locked.start_with(topics(1))
+    entry = locked.id(f"old/{MEMORY}/m0.md")
+    decision = decide.keep(locked.access, entry)
+    with ReviewStore(locked.access.grant).write() as tables:
+        tables.entries.drop([entry])
+
+    with pytest.raises(Conflict, match="no longer there"):
+        undo_decision(locked.access, decision.id)
+    assert queue.decision(locked.access, decision.id)
 
 
 # The server as it is, but killed as soon as a write has taken effect, before review has heard of it.

@@ -74,6 +74,8 @@ def _undo(access: Access, made: Decision) -> list[str]:
             writes.observe_file(access, location)
         with reviews.read() as tables:
             current = tables.entries.get(list(steps.reviews))
+        if made.finished and not (current or steps.writes):
+            raise Conflict("What this decision was about is no longer there, so it can't be undone.")
         for write in reversed(steps.writes):
             _reverse(access, write)
         with reviews.write() as tables:

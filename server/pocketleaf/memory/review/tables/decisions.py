@@ -8,9 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pocketleaf.database import in_folders
+from pocketleaf.memory.review.tables.entries import EntryTable
 from pocketleaf.memory.review.tables.versions import VersionTable
 from pocketleaf.memory.review.tracked import Review
-from pocketleaf.model import Location, SourceSet
+from pocketleaf.model import Location, SourceSet, entry_id
 from pocketleaf.serialization import dumps, loads
 from pocketleaf.state.accounts import Account
 
@@ -66,6 +67,7 @@ class DecisionTable:
     def __init__(self, connection: sqlite3.Connection, sources: SourceSet) -> None:
         self._sources = sources
         self._run = connection.execute
+        self._entries = EntryTable(connection, sources)
         self._versions = VersionTable(connection, sources)
 
     def save(
@@ -104,20 +106,45 @@ class DecisionTable:
         self._run("UPDATE decisions SET finished = TRUE WHERE id = ?", (decision.id,))
 
     def steps(self, decision: Decision) -> UndoSteps:
+        """Return what it takes to undo a decision, with its entries and their files where they are now."""
         row = self._run("SELECT steps FROM decisions WHERE id = ?", (decision.id,)).fetchone()
         steps = loads(UndoSteps, zlib.decompress(row[0])) if row else UndoSteps()
         writes = [
             replace(each, location=self._sources.stored(each.location.source, each.location.path))
             for each in steps.writes
         ]
-        return replace(steps, writes=writes)
+        return self._after_moves(decision, replace(steps, writes=writes))
 
     def remove(self, number: int) -> None:
         held = self._run(
             "DELETE FROM undo_contents WHERE decision = ? RETURNING content", (number,)
         ).fetchall()
         self._run("DELETE FROM decisions WHERE id = ?", (number,))
+        self._run(
+            """DELETE FROM moved_entries
+               WHERE NOT EXISTS (SELECT 1 FROM decisions WHERE id <= last_decision)"""
+        )
         self._versions.release(row[0] for row in held)
+
+    def _after_moves(self, decision: Decision, steps: UndoSteps) -> UndoSteps:
+        # The first move after the decision counts, as a later one took another entry from that place.
+        found = self._run(
+            """SELECT former, entry, min(last_decision) FROM moved_entries
+               WHERE former IN (SELECT value FROM json_each(?)) AND last_decision >= ? GROUP BY former""",
+            (json.dumps(list(steps.reviews)), decision.id),
+        )
+        moved = {former: entry for former, entry, _ in found}
+        now = self._entries.get(list(moved.values())) if steps.writes else {}
+        files = {
+            write.location: now[entry].entry.location
+            for former, entry in moved.items()
+            for write in steps.writes
+            if entry in now and write.after and former == entry_id(write.location, now[entry].entry.key)
+        }
+        return UndoSteps(
+            [replace(each, location=files.get(each.location, each.location)) for each in steps.writes],
+            {moved.get(entry, entry): change for entry, change in steps.reviews.items()},
+        )
 
     def _select(self, clauses: str, values: Sequence[object]) -> list[Decision]:
         found = self._run(f"SELECT id, time, summary, finished FROM decisions WHERE {clauses}", values)
