@@ -156,9 +156,74 @@ def test_another_disk_at_the_same_path_is_another_source(home, running):
     swap()
     if not running:
         home.serve(photos="first")
+    assert "From s" not in home.others_read("photos")
     eventually(lambda: home.others_read("photos") == [404] * 3)
 
     home.server.stop()
     swap()
     home.serve(photos="first")
     home.assert_all_followed_to("photos")
+
+
+def test_a_folder_made_anew_at_the_same_path_is_another_source(home):
+    home.server.stop()
+    shutil.rmtree(home.folder / "first")
+    shutil.copytree(home.folder / "second", home.folder / "first")
+
+    home.serve(photos="first")
+
+    assert home.others_read("photos") == [404] * 3
+
+
+@pytest.mark.parametrize("refilled", [True, False], ids=["with other files", "empty"])
+def test_rights_go_with_the_files_when_their_folder_is_used_for_another_source(home, refilled):
+    home.server.stop()
+    (home.folder / "moved").mkdir()
+    for old, new in [("first", "moved"), ("second", "first")][: 1 + refilled]:
+        for member in (home.folder / old).iterdir():
+            member.rename(home.folder / new / member.name)
+
+    home.serve(tax="first", photos="moved")
+
+    assert home.others_read("tax")[:2] == [404] * 2
+    home.assert_all_followed_to("photos")
+
+
+def test_files_that_are_copied_back_one_by_one_make_the_same_source_again(home):
+    home.server.stop()
+    (home.folder / "first").rename(home.folder / "backup")
+    write(home.folder / "first", "album/note.txt", "From f")
+    home.serve(photos="first")
+    assert home.others_read("photos") == [404] * 3
+
+    shutil.copytree(home.folder / "backup", home.folder / "first", dirs_exist_ok=True)
+
+    eventually(lambda: home.others_read("photos") == ["From f"] * 3)
+
+
+def test_two_sources_at_one_folder_keep_an_id_each(home):
+    def ids():
+        return {item["id"] for item in home.server.api("recent")["items"]}
+
+    def swap():
+        home.server.stop()
+        for old, new in (("first", "aside"), ("second", "first"), ("aside", "second")):
+            (home.folder / old).rename(home.folder / new)
+        home.serve(twin="first", photos="first")
+
+    home.serve(twin="first", photos="first")
+    before = ids()
+    swap()
+    swap()
+
+    assert ids() == before
+
+
+def test_two_sources_that_were_given_one_name_are_both_served(home):
+    for name, folder in (("photos", "first"), ("other", "second")):
+        home.serve(**{name: folder})
+        home.server.client.post("/sources/rename", data={"name": name, "new_name": "docs"})
+
+    home.serve(photos="first", other="second")
+
+    assert {item["source"] for item in home.server.api("recent")["items"]} == {"docs", "other"}

@@ -83,6 +83,13 @@ class Sources(Table):
         except CatalogDamaged:
             return {}
 
+    def offline(self) -> set[str]:
+        """Return the ids of the sources whose last scan failed."""
+        try:
+            return {row[0] for row in self._database.query("SELECT id FROM sources WHERE error IS NOT NULL")}
+        except CatalogDamaged:
+            return set()
+
     def reached(self, name: SourceName, identity: str) -> None:
         self._database.execute("UPDATE sources SET error = NULL, identity = ? WHERE id = ?", (identity, name))
 

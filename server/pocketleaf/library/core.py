@@ -1,7 +1,7 @@
 """A `Library` holds the parts of a running Pocketleaf that all askers share."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -77,10 +77,10 @@ class Library:
         """Open the configured and the added sources. Only the holder of the data directory may do this."""
         self.use_sources(with_added_sources(settings, self.state).sources)
 
-    def use_sources(self, wanted: Sequence[SourceSettings]) -> None:
+    def use_sources(self, wanted: Sequence[SourceSettings], settled: Container[str] = ()) -> None:
         """Change the sources, also while running. Those that stay keep their connections."""
         with self.locks.hold("sources"):
-            settings = with_ids(replace(self.settings, sources=tuple(wanted)), self.state.sources)
+            settings = with_ids(replace(self.settings, sources=tuple(wanted)), self.state.sources, settled)
             if settings == self.settings:
                 return
             before = {source.settings: source for source in self.sources.values()}
@@ -115,10 +115,16 @@ class Library:
     def _recheck_sources(self) -> None:
         """Watch for sources that answer at last at a new address, or whose path leads somewhere else now."""
         while not self._closed.wait(RECHECK_SECONDS):
-            records = self.state.sources.all()
-            if any(needs_check(source, records[name.id]) for name, source in self.sources.items()):
+            sources, records = self.sources, self.state.sources.all()
+            offline = self.catalog.sources.offline()
+            settled = {
+                name.id
+                for name, source in sources.items()
+                if not needs_check(source, records[name.id], online=name.id not in offline)
+            }
+            if len(settled) < len(sources):
                 with self.locks.hold("sources"), suppress(NoSpace):
-                    self.use_sources(self.settings.sources)
+                    self.use_sources(self.settings.sources, settled)
 
 
 def with_added_sources(settings: Settings, state: State) -> Settings:

@@ -51,6 +51,8 @@ class SourceSettings:
     added: bool = False
     # What state.db knows the source by. It is filled in at the start.
     id: str = ""
+    # The `Store.identity` of the local folder that the id belongs to. No other is read in its place.
+    root: str = ""
     # The name that it was configured or added with, if the owner has renamed it since.
     given_name: str = ""
 

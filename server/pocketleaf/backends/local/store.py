@@ -1,11 +1,13 @@
 """The LocalStore reads a folder on this machine."""
 
 import errno
+import fcntl
 import os
 import stat
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
 
@@ -21,6 +23,7 @@ from pocketleaf.storage.store import FileCommit, Store
 _TYPES = {stat.S_IFREG: NodeType.FILE, stat.S_IFDIR: NodeType.FOLDER}
 _stamp = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 _MISSING = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
+_FS_IOC_GETVERSION = 0x80087601
 
 
 class LocalStore(Store):
@@ -29,6 +32,7 @@ class LocalStore(Store):
 
     def __init__(self, settings: SourceSettings, data_dir: Path) -> None:
         self.local_root = Path(settings.url)
+        self._expected = settings.root
         self.root_parts = clean(self.local_root.parts[1:])
 
     def list(self, path: str) -> list[Node]:
@@ -75,9 +79,11 @@ class LocalStore(Store):
     def identity(self) -> str:
         with self._errors(""):
             status = self.local_root.stat()
-        return f"{status.st_dev}:{status.st_ino}"
+            return _identity(self.local_root, status.st_dev, status.st_ino, status.st_ctime_ns)
 
     def _resolve(self, path: str) -> str:
+        if self._expected and self._expected != self.identity() and os.listdir(self.local_root):
+            raise Offline(f"Another folder lies at {clean(str(self.local_root))} now, and is being compared.")
         root = os.path.realpath(self.local_root)
         given = os.path.join(root, names.to_disk(path))
         real = os.path.realpath(given)
@@ -113,6 +119,17 @@ class LocalStore(Store):
             if isinstance(error, PermissionError) or error.errno == errno.ELOOP:
                 raise Refused(f"{path} can't be opened: {error.strerror}.") from error
             raise Offline(f"{path} can't be read: {error.strerror}.") from error
+
+
+@lru_cache
+def _identity(root: Path, device: int, inode: int, changed: int) -> str:
+    """Add the disk's id and the inode's generation, as both numbers are reused. `changed` ends the cache."""
+    generation = b""
+    with suppress(OSError), ExitStack() as stack:
+        folder = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
+        stack.callback(os.close, folder)
+        generation = fcntl.ioctl(folder, _FS_IOC_GETVERSION, bytes(8))
+    return f"{device}:{inode}:{os.statvfs(root).f_fsid}:{generation.hex()}"
 
 
 def _node(name: str, status: os.stat_result) -> Node:
