@@ -13,7 +13,7 @@ from pocketleaf.library.household.people import People
 from pocketleaf.library.household.sign_in import OwnAccount
 from pocketleaf.library.index import IndexView
 from pocketleaf.library.sources import SourceManager
-from pocketleaf.model import Entry, Location, SourceName, SourceSet, is_within
+from pocketleaf.model import Entry, Location, SourceName, SourceSet, entry_id, is_within
 from pocketleaf.state.accounts import OWNER, Account
 from pocketleaf.state.grant import Grant, Limits
 from pocketleaf.state.personal import Pins, Preferences
@@ -197,3 +197,24 @@ class Access:
                 readings.withdraw(file, withdrawn)
             for place in (location, *tree.links_beside(location)):
                 readings.read_again(place)
+
+    def aliases(self, location: Location) -> list[Location]:
+        """Return the locations that a file has in the asker's other sources."""
+        return [each for each in self._library.nesting.aliases(location) if each in self.readable]
+
+    def reread_aliases(self, location: Location, keys: Sequence[str]) -> None:
+        """Have a file read again in every other source that has it. Meanwhile those lack these entries."""
+        self.grant.require_right(location)
+        library = self._library
+        # Also where the asker can't look, as a decision holds for all who see the file.
+        readings, tree = (
+            library.catalog.readings,
+            CatalogView(library.catalog.file, SourceSet(library.sources)).tree,
+        )
+        for alias in library.nesting.aliases(location):
+            with suppress(CatalogDamaged, NoSpace):
+                if file := tree.file(alias):
+                    readings.withdraw(file, [entry_id(alias, key) for key in keys])
+                    for place in (alias, *tree.links_beside(alias)):
+                        readings.read_again(place)
+                    library.supervisor.look_at(alias.source, [alias.parent.path])

@@ -10,7 +10,8 @@ from itertools import permutations, product
 from pathlib import Path
 from urllib.parse import unquote
 
-from pocketleaf.model import SourceName, Subfolder, is_within
+from pocketleaf.errors import BadInput
+from pocketleaf.model import Location, SourceName, Subfolder, is_within
 from pocketleaf.settings import SourceSettings, urls
 from pocketleaf.storage import names
 from pocketleaf.storage.visibility import AllowList
@@ -62,6 +63,18 @@ class Nesting:
 
     def within(self, source: str) -> list[NestedSource]:
         return [each for each in self.all() if each.folder.source == source]
+
+    def aliases(self, file: Location) -> list[Location]:
+        """Return the locations that a file has in other sources, whether or not those show it."""
+        found = []
+        for each in self.all() if len(self._sources) > 1 else ():
+            folder = Location(each.folder.source, each.folder.path)
+            if each.folder.holds(file):
+                found.append(Location(each.name, "/".join(file.parts[len(folder.parts) :])))
+            elif each.name == file.source:
+                with suppress(BadInput):  # The path is too long for the outer source.
+                    found.append(Location(folder.source, "/".join(folder.parts + file.parts)))
+        return list(dict.fromkeys(found))
 
 
 def _find(sources: Sequence[SourceSettings], identities: Mapping[str, str]) -> Iterator[NestedSource]:

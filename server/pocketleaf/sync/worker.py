@@ -16,7 +16,7 @@ from pocketleaf.database import Database
 from pocketleaf.errors import NoSpace
 from pocketleaf.library.supervisor import CATALOG_DAMAGED
 from pocketleaf.memory.review.observe import SourceObserver
-from pocketleaf.model import SourceSet
+from pocketleaf.model import Location, SourceSet
 from pocketleaf.settings import Settings
 from pocketleaf.state.accounts import OWNER
 from pocketleaf.state.grant import Grant
@@ -45,16 +45,16 @@ class Worker:
         # What a power cut takes of the worker's writes is seen again, so they need not wait for the disk.
         state = Database(settings.data_dir / "state.db", durable=False)
         self._records, grant = SourceRecords(state), Grant(OWNER, names, names, state)
+        self._nesting = Nesting(settings.sources, self._catalog.sources.identities)
+        self._scanners: dict[str, Scanner] = {}
         observers = [
             SourceObserver(
-                source, self._catalog, grant, settings.history_bytes, self._catalog.readings.read_again
+                source, self._catalog, grant, settings.history_bytes, self._reread, self._nesting.aliases
             )
             for source in sources
         ]
-        self._nesting = Nesting(settings.sources, self._catalog.sources.identities)
-        self._scanners: dict[str, Scanner] = {
-            each.source.name: self._follow(each, tickets[each.source.name]) for each in observers
-        }
+        for each in observers:
+            self._scanners[each.source.name] = self._follow(each, tickets[each.source.name])
         _start(lambda: remove_stale_copies(sources, settings))
         _start(self._indexer.run)
         if settings.semantic:
@@ -67,6 +67,14 @@ class Worker:
                 self._scanners[name].scan_soon(ticket)
             else:
                 self._scanners[name].written(folders, ticket)
+
+    def _reread(self, file: Location) -> None:
+        self._catalog.readings.read_again(file)
+        for alias in self._nesting.aliases(file):
+            if self._catalog.tree.file(alias):
+                self._catalog.readings.read_again(alias)
+                if scanner := self._scanners.get(alias.source):
+                    scanner.touch([alias.parent.path])
 
     def _follow(self, observer: SourceObserver, ticket: str) -> Scanner:
         def found() -> None:

@@ -16,7 +16,7 @@ from pocketleaf.library import writing
 from pocketleaf.library.access import Access
 from pocketleaf.library.files import file_tag
 from pocketleaf.memory.review import queue
-from pocketleaf.memory.review.amendments import apply_amendments
+from pocketleaf.memory.review.amendments import amend_as_aliases, apply_amendments
 from pocketleaf.memory.review.decide import rewrites
 from pocketleaf.memory.review.queue import QueueItem
 from pocketleaf.memory.review.states import ReviewEvent
@@ -309,10 +309,12 @@ def require_right(access: Access, location: Location) -> None:
 def publish(access: Access, entries: Sequence[TrackedEntry]) -> None:
     """Put amended entries into the catalog, so that the decisions count from this moment."""
     for location in {tracked.entry.location for tracked in entries}:
-        decided = {each.id: apply_amendments(each) for each in entries if each.entry.location == location}
-        withdrawn = [key for key, entry in decided.items() if not entry]
-        access.reread(location, list(filter(None, decided.values())), withdrawn)
+        here = [each for each in entries if each.entry.location == location]
+        left = list(filter(None, map(apply_amendments, here)))
+        left = amend_as_aliases(ReviewStore(access.grant), left, access.aliases(location))
+        access.reread(location, left, list({each.id for each in here} - {entry.id for entry in left}))
         access.reindex(location)
+        access.reread_aliases(location, [each.entry.key for each in here])
 
 
 def _stored(tables: ReviewTables, data: bytes | None) -> str | None:

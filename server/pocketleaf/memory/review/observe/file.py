@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pocketleaf.content.file import HEAD_BYTES, File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
-from pocketleaf.memory.review.amendments import apply_amendments
+from pocketleaf.memory.review.amendments import amend_as_aliases, apply_amendments
 from pocketleaf.memory.review.observe import updates
 from pocketleaf.memory.review.observe.source import SourceObserver
 from pocketleaf.memory.review.tables import ReviewTables
@@ -38,12 +38,16 @@ class FileObservation:
 
     def observe(self, found: Sequence[Entry]) -> list[Entry]:
         """Queue the entries' changes, and return the entries with their amendments applied."""
-        if (
-            any(map(is_reviewed, found))
-            and self._file.node.link
-            and (original := self._observer.original_of(self._file.location))
-        ):
-            return self._as_original(found, original)
+        observer, location = self._observer, self._file.location
+        original = (
+            observer.original_of(location) if self._file.node.link and any(map(is_reviewed, found)) else None
+        )
+        decided = self._as_original(found, original) if original else self._as_itself(found)
+        decided = amend_as_aliases(observer.reviews, decided, observer.aliases(original or location))
+        self.withheld = self.withheld or len(decided) < len(found)
+        return decided
+
+    def _as_itself(self, found: Sequence[Entry]) -> list[Entry]:
         self._gets_versions = self._gets_versions or any(map(is_versioned, found))
         if not (self._versioned_file or any(map(is_reviewed, found))):
             return list(found)
@@ -65,7 +69,6 @@ class FileObservation:
                     tables.entries.put(now)
                     self._arrivals += [] if now.review.known else [entry.id]
                 decided += filter(None, [apply_amendments(replace(now, entry=entry))])
-        self.withheld = self.withheld or len(decided) < len(found)
         return decided
 
     def finish(self) -> None:
@@ -89,7 +92,6 @@ class FileObservation:
             apply_amendments(replace(updates.seen(known.get(each), entry, needs_review=False), entry=entry))
             for each, entry in zip(ids, found, strict=True)
         ]
-        self.withheld = self.withheld or None in decided
         return list(filter(None, decided))
 
     def is_unchanged(self) -> bool:

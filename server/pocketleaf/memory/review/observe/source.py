@@ -1,7 +1,7 @@
 """A `SourceObserver` records a source's baseline, its deleted files and its files' versions."""
 
 import time
-from collections.abc import Callable, Set
+from collections.abc import Callable, Sequence, Set
 from hashlib import sha256
 
 from pocketleaf.catalog import CatalogView
@@ -22,7 +22,10 @@ from pocketleaf.storage.source import Source
 
 
 class SourceObserver:
-    """`budget` is the space that the versions of all sources may take. `reread` queues a file."""
+    """`budget` is the space that the versions of all sources may take. `reread` queues a file.
+
+    `aliases` returns a file's locations in other sources, whose amendments hold for it too.
+    """
 
     def __init__(
         self,
@@ -31,7 +34,9 @@ class SourceObserver:
         grant: Grant,
         budget: int,
         reread: Callable[[Location], None],
+        aliases: Callable[[Location], Sequence[Location]] = lambda _: (),
     ) -> None:
+        self.aliases = aliases
         self.reread = reread
         self.source = source
         self.reviews = ReviewStore(grant)
