@@ -30,7 +30,7 @@ def big_file(server, folder):
 @kinds.each(*SERVERS)
 def test_fault_during_a_scan_deletes_nothing_and_causes_no_reread(server, folder, tmp_path):
     for number in range(FOLDERS):
-        write(folder, f"part {number}/note.md", NOTE, age=100)
+        write(folder, f"part {number}/note.md", NOTE, age=3600)  # A newer one would be read twice.
     server.publish(folder.name)
     with Relay(server.port) as relay:
         table = server.table(folder.name, relay.port) | {"timeout": TIMEOUT}
