@@ -59,7 +59,9 @@ def test_edit_preview_save_and_read(device, server, folder):
     expect(page.locator(".prose strong")).to_have_text("Friday")
     button(page, "Save").click()
 
+    expect(page.get_by_role("link", name="Edit")).to_be_visible()
     expect(page.locator("#pane .prose strong")).to_have_text("Friday")
+    page.wait_for_load_state("networkidle")  # Chromium can hang if it is closed while it goes back.
     assert (folder / "plan.md").read_bytes() == before.replace(b"Monday", b"**Friday**") + b"- [ ] Go\r\n"
 
 

@@ -7,7 +7,7 @@ alone: passwords in prose, and keys that were cut off.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -90,6 +90,7 @@ _REFERENCE = re.compile(
 _RANDOM_WORD = re.compile(r"[A-Za-z0-9]{20}|\d[A-Za-z]++\d++[A-Za-z]++\d")
 # How far around a passage the rest of a secret can lie.
 _KEY_REACH, _TOKEN_REACH = 16_000, 1_000
+_SHORT_LENGTH = 500
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -104,6 +105,16 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def mask(text: str) -> str:
+    return _mask_short(text) if len(text) <= _SHORT_LENGTH else _mask(text)
+
+
+@lru_cache(maxsize=256)
+def _mask_short(text: str) -> str:
+    """Mask once what a store repeats: its fields' names, and a text that is also its title and snippet."""
+    return _mask(text)
+
+
+def _mask(text: str) -> str:
     pieces, position = [], 0
     for secret in find_secrets(text):
         pieces += [text[position : secret.start], MASK]
