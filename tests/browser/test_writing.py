@@ -44,6 +44,12 @@ def open_editor(page, folder):
     return page.locator("textarea")
 
 
+def save(page):
+    button(page, "Save").click()
+    expect(page.get_by_role("link", name="Edit")).to_be_visible()
+    page.wait_for_load_state("networkidle")  # Chromium can hang if it is closed while it goes back.
+
+
 def test_edit_preview_save_and_read(device, server, folder):
     before = (folder / "plan.md").read_bytes()
     page = device(server)
@@ -57,11 +63,9 @@ def test_edit_preview_save_and_read(device, server, folder):
 
     button(page, "Preview").click()
     expect(page.locator(".prose strong")).to_have_text("Friday")
-    button(page, "Save").click()
+    save(page)
 
-    expect(page.get_by_role("link", name="Edit")).to_be_visible()
     expect(page.locator("#pane .prose strong")).to_have_text("Friday")
-    page.wait_for_load_state("networkidle")  # Chromium can hang if it is closed while it goes back.
     assert (folder / "plan.md").read_bytes() == before.replace(b"Monday", b"**Friday**") + b"- [ ] Go\r\n"
 
 
@@ -89,7 +93,7 @@ def test_a_conflict_shows_both_texts_and_combines_them(device, server, folder):
     assert touch_problems(page) + serious_findings(page) == []
 
     button(page, "Combine both").click()
-    button(page, "Save").click()
+    save(page)
     expect(page.locator("#pane .prose")).to_contain_text("From the agent")
     assert file.read_bytes() == theirs.replace(b"Monday", b"Friday")
 
@@ -116,7 +120,7 @@ def test_a_draft_survives_a_reload_a_lost_connection_and_an_expired_sign_in(devi
     page.locator("[type=password]").press("Enter")
     expect(page.locator("textarea")).to_have_value("Typed on the bus\n")
 
-    button(page, "Save").click()
+    save(page)
     expect(page.locator("#pane .prose")).to_contain_text("Typed on the bus")
     assert (folder / "plan.md").read_bytes() == b"Typed on the bus\r\n"
     assert page.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('leaf:draft'))") == []
