@@ -91,6 +91,7 @@ class ConversationFacts:
 class Facts:
     """Facts have one name whatever a format calls them. The catalog and state.db store them by name."""
 
+    # The name that the file gives or suggests. Lists and recall go by `Entry.project` instead.
     project: str = ""
     agent: str = ""
     type: str = ""
@@ -110,6 +111,10 @@ class Facts:
     extent: str = ""
     starred: bool = False
     messages: int = 0
+
+    # The project's folder, as an absolute path or as Claude Code encodes one, and its Git remote.
+    project_folder: str = ""
+    remote: str = ""
 
     # The remaining fields of a record or a header, as they were written. They are only shown.
     other: Mapping[str, Any] = field(default_factory=dict)

@@ -249,6 +249,26 @@ class Link:
 
 
 @dataclass(frozen=True, slots=True)
+class Project:
+    """A project is a folder with its clones and worktrees, as one asker sees it."""
+
+    id: str
+    # No other project has it.
+    name: str = field(compare=False)
+    paths: tuple[str, ...] = field(default=(), compare=False)
+    remotes: tuple[str, ...] = field(default=(), compare=False)
+    # Where the sources hold its files.
+    repositories: tuple[Location, ...] = field(default=(), compare=False)
+    hidden: bool = field(default=False, compare=False)
+    is_merged: bool = field(default=False, compare=False)
+    is_vault: bool = field(default=False, compare=False)
+    # Its id, and those that its folders would have by themselves.
+    ids: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    # The values of the catalog's column `clue` that its entries have.
+    clues: tuple[str, ...] = field(default=(), compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
     """An entry is one thing that a person reads. A plain file is one; a journal or a database is many."""
 
@@ -277,6 +297,12 @@ class Entry:
     weight: float = 1.0
     # A record's fields that read as prose, by label. They are searched and recalled with the text.
     prose_fields: Mapping[str, str] = field(default_factory=dict)
+    # It is set when an asker's catalog loads the entry, and never stored. For others, ask `Access.projects`.
+    project: Project | None = field(default=None, compare=False)
+
+    @property
+    def project_name(self) -> str:
+        return self.project.name if self.project else self.facts.project
 
     @property
     def id(self) -> str:

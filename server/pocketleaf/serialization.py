@@ -60,7 +60,7 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
     """Return the function that turns JSON data into a value of the type. Tuples hold items of one type."""
     container, arguments = get_origin(kind), get_args(kind)
     if is_dataclass(kind) and isinstance(kind, type):
-        decoders = {each.name: _decoder(cast(Hashable, each.type)) for each in fields(kind)}
+        decoders = {each.name: _decoder(cast(Hashable, each.type)) for each in fields(kind) if each.compare}
         return lambda data: kind(**{name: decoders[name](item) for name, item in data.items()})
     if container is UnionType:
         inner = _decoder(arguments[0])

@@ -6,7 +6,7 @@ from pocketleaf.facts import MaskedSecret
 from pocketleaf.model import Link
 from pocketleaf.serialization import to_json
 from tests.support.files import write
-from tests.support.formats import API_KEY, claude, jsonl, read, topic
+from tests.support.formats import API_KEY, read, topic
 
 MEMORY = ".claude/projects/-home-u-parent-my-app/memory"
 NYGARD = (
@@ -72,9 +72,26 @@ def test_a_header_that_is_not_yaml_still_counts(root):
     assert read(root, "plan.md", text).entry.title == "Plan: phase two"
 
 
-def test_the_project_is_named_by_the_working_folder_not_by_the_slug(root):
-    write(root, f"{MEMORY}/../s.jsonl", jsonl(claude("user", "Hi", cwd="/home/u/parent/my-app/src")))
-    assert read(root, f"{MEMORY}/a.md", topic("A", "B")).entry.facts.project == "my-app"
+def test_memory_notes_the_encoded_folder_of_its_project(root):
+    facts = read(root, f"{MEMORY}/a.md", topic("A", "B")).entry.facts
+    assert facts.project_folder == "-home-u-parent-my-app"
+
+
+@pytest.mark.parametrize("beside", [["IDENTITY.md"], ["SOUL.md", "README.md"], ["IDENTITY.md", "CLAUDE.md"]])
+def test_repository_s_rules_are_not_openclaw_s(root, beside):
+    for name in beside:
+        write(root, f"shop/{name}", "# Who")
+    facts = read(root, "shop/AGENTS.md", "- Use pnpm.").entry.facts
+    assert (facts.agent, facts.project) == ("", "shop")
+
+
+@pytest.mark.parametrize("name", ["MEMORY.md", "ports.md"])
+@pytest.mark.parametrize(("noted", "project"), [("/home/u/shop\n", "shop"), (None, "shop-1")])
+def test_gemini_s_memory_is_its_own_and_its_project_s(root, name, noted, project):
+    if noted:
+        write(root, ".gemini/tmp/shop-1/.project_root", noted)
+    facts = read(root, f".gemini/tmp/shop-1/memory/{name}", "- The port is 81.").entry.facts
+    assert (facts.agent, facts.project) == ("Gemini CLI", project)
 
 
 @pytest.mark.parametrize(

@@ -38,13 +38,13 @@ FILES = {
     f"{ILL}/b.md": topic("Run tests", "Always run tests before you commit changes to pump code, please."),
     f"{ILL}/old.md": (topic("Staging", "It is on the old box.", "reference"), 220 * DAY),
     f"{ILL}/loose.md": topic("Loose", f"The key is {API_KEY}"),
-    "my-app/CLAUDE.md": "@AGENTS.md\n" + "x" * 389,
-    "my-app/AGENTS.md": "y" * 800,
-    "my-app/.claude/rules/index.md": "---\npaths: src\n---\n"
+    "parent/my-app/CLAUDE.md": "@AGENTS.md\n" + "x" * 389,
+    "parent/my-app/AGENTS.md": "y" * 800,
+    "parent/my-app/.claude/rules/index.md": "---\npaths: src\n---\n"
     "| File | Keywords |\n| - | - |\n| docs/p.md | irrigation |\n",
-    "my-app/docs/p.md": "# Pumps\n",
-    "my-app/docs/adr/0001-old.md": DECISION.format("Old way", "Accepted"),
-    "my-app/docs/adr/0002-new.md": DECISION.format("New way", "Accepted\n\nSupersedes ADR-0001"),
+    "parent/my-app/docs/p.md": "# Pumps\n",
+    "parent/my-app/docs/adr/0001-old.md": DECISION.format("Old way", "Accepted"),
+    "parent/my-app/docs/adr/0002-new.md": DECISION.format("New way", "Accepted\n\nSupersedes ADR-0001"),
     "stores/memories.json": json.dumps([*RECORDS, LESSON]),
 }
 
@@ -99,14 +99,16 @@ def test_a_record_shows_its_facts_and_is_listed_in_its_file(server):
 
 
 def test_both_decisions_show_a_supersession_that_one_names(server):
-    assert "Superseded by New way" in words_of(html_of(server, "/files/my-app/docs/adr/0001-old.md"))
-    assert "Supersedes Old way" in words_of(html_of(server, "/files/my-app/docs/adr/0002-new.md"))
+    assert "Superseded by New way" in words_of(html_of(server, "/files/parent/my-app/docs/adr/0001-old.md"))
+    assert "Supersedes Old way" in words_of(html_of(server, "/files/parent/my-app/docs/adr/0002-new.md"))
 
 
 def test_an_index_table_is_tappable_and_its_keywords_find_the_file(server):
-    html = html_of(server, "/files/my-app/.claude/rules/index.md")
-    assert link_in(html.partition("<table")[2], "docs/p.md") == "/files/my-app/docs/p.md"
-    assert titles_in(html_of(server, "/files/my-app/docs/p.md").partition("Linked from")[2]) == ["index.md"]
+    html = html_of(server, "/files/parent/my-app/.claude/rules/index.md")
+    assert link_in(html.partition("<table")[2], "docs/p.md") == "/files/parent/my-app/docs/p.md"
+    assert titles_in(html_of(server, "/files/parent/my-app/docs/p.md").partition("Linked from")[2]) == [
+        "index.md"
+    ]
     assert "docs/p.md" in server.paths("search", q="irrigation")
 
 

@@ -9,6 +9,8 @@ from pocketleaf.catalog.file import CatalogFile
 from pocketleaf.catalog.links import Links
 from pocketleaf.catalog.listings import Listings
 from pocketleaf.catalog.memory_queries import MemoryQueries
+from pocketleaf.catalog.projects import Roots
+from pocketleaf.catalog.queries import ProjectOf
 from pocketleaf.catalog.queues import IndexQueue, VectorQueue
 from pocketleaf.catalog.readings import Readings
 from pocketleaf.catalog.recall_queries import RecallQueries
@@ -21,15 +23,22 @@ from pocketleaf.model import SourceName, SourceSet
 class CatalogView:
     """It holds every query of the catalog, confined to some sources, and can change nothing."""
 
-    def __init__(self, file: CatalogFile, sources: SourceSet, *, strict: bool = False) -> None:
-        self.progress = Progress(file, sources, strict=strict)
-        self.tree = Tree(file, sources, strict=strict)
-        self.entries = Entries(file, sources, strict=strict)
-        self.links = Links(file, sources, strict=strict)
-        self.timeline = Timeline(file, sources, strict=strict)
-        self.memory_queries = MemoryQueries(file, sources, strict=strict)
-        self.recall_queries = RecallQueries(file, sources, strict=strict)
-        self.calendar = Calendar(file, sources, strict=strict)
+    def __init__(
+        self,
+        file: CatalogFile,
+        sources: SourceSet,
+        *,
+        strict: bool = False,
+        project_of: ProjectOf = lambda _: None,
+    ) -> None:
+        self.progress = Progress(file, sources, strict=strict, project_of=project_of)
+        self.tree = Tree(file, sources, strict=strict, project_of=project_of)
+        self.entries = Entries(file, sources, strict=strict, project_of=project_of)
+        self.links = Links(file, sources, strict=strict, project_of=project_of)
+        self.timeline = Timeline(file, sources, strict=strict, project_of=project_of)
+        self.memory_queries = MemoryQueries(file, sources, strict=strict, project_of=project_of)
+        self.recall_queries = RecallQueries(file, sources, strict=strict, project_of=project_of)
+        self.calendar = Calendar(file, sources, strict=strict, project_of=project_of)
 
 
 class Catalog(CatalogView):
@@ -40,6 +49,7 @@ class Catalog(CatalogView):
         super().__init__(self.file, SourceSet(sources), strict=True)
         self.sources = Sources(self.file)
         self.listings = Listings(self.file)
+        self.roots = Roots(self.file)
         self.readings = Readings(self.file)
         self.index_queue = IndexQueue(self.file)
         self.vector_queue = VectorQueue(self.file)

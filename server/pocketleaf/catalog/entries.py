@@ -29,9 +29,7 @@ class Entries(Queries):
             lists = [rows.words(row["keywords"]), *(() if row["part"] else rows.words(row["lent"]))]
             keywords = tuple(word for words in lists for word in words)
             prose = json.loads(row["prose_fields"])
-            loaded[row["id"]] = rows.entry(
-                row, self._sources, text=row["text"], prose_fields=prose, keywords=keywords
-            )
+            loaded[row["id"]] = self._entry(row, text=row["text"], prose_fields=prose, keywords=keywords)
         return loaded
 
     def heads(self, ids: Sequence[str]) -> dict[str, Entry]:

@@ -18,7 +18,7 @@ class Links(Queries):
                 WHERE links.source = ? AND target IN (?, ?) AND path != ? ORDER BY changed DESC LIMIT ?""",
             (*self._place(location), _wiki_target(location.name), location.path, MAX_BACKLINKS),
         )
-        return [(rows.entry(row, self._sources), Link(row["written"], bool(row["wiki"]))) for row in found]
+        return [(self._entry(row), Link(row["written"], bool(row["wiki"]))) for row in found]
 
 
 def put(connection: sqlite3.Connection, entry: Entry) -> None:

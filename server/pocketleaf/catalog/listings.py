@@ -56,9 +56,10 @@ class Listings(Table):
         if added or changed or found.removed or listing.hidden != self._hidden(folder):
             with self._database.transaction() as connection:
                 connection.execute(
-                    """INSERT INTO folders VALUES (?, ?, ?, ?)
+                    """INSERT INTO folders (source, path, size, hidden, root)
+                       VALUES (?, ?, ?, ?, (SELECT root FROM folders WHERE source = ?1 AND path = ?))
                        ON CONFLICT DO UPDATE SET size = excluded.size, hidden = excluded.hidden""",
-                    (*where, len(listing), listing.hidden),
+                    (*where, len(listing), listing.hidden, folder.parent.path),
                 )
                 for name in found.removed:
                     _remove(connection, folder, name)

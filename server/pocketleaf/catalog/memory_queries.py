@@ -1,10 +1,12 @@
 """These queries find what agents know and were told, by project, agent, type and tag."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from pocketleaf.catalog import rows
+from pocketleaf.catalog.projects import IN_PROJECT
 from pocketleaf.catalog.queries import Queries
 from pocketleaf.database import marks
 from pocketleaf.model import Entry, Kind, Location, SourceSet
@@ -31,7 +33,8 @@ class EntryFilter:
     """None leaves a field open, and the empty text asks for entries that lack it."""
 
     kinds: Sequence[Kind]
-    project: str | None = None
+    # The clues of a project: see `Project.clues`.
+    project: tuple[str, ...] | None = None
     agent: str | None = None
     store: str | None = None
     type: str | None = None
@@ -41,7 +44,7 @@ class EntryFilter:
         conditions = ["NOT part", f"kind IN ({marks(self.kinds)})", f"+source IN ({marks(sources)})"]
         parameters: list[Any] = [*self.kinds, *sources]
         for condition, value in (
-            ("project = ?", self.project),
+            (IN_PROJECT, None if self.project is None else json.dumps(self.project)),
             ("agent = ?", self.agent),
             ("store = ?", self.store and _with_source_id(self.store, sources)),
             ("sort = lower(?)", self.type),
@@ -75,14 +78,17 @@ class MemoryQueries(FilteredQueries):
         """Count each group's entries, indexes aside. The group with the newest entry is first."""
         where, parameters = entry_filter.where(self._sources)
         found = self._query(
-            f"""SELECT project, agent, store, sum(sort != 'index') FROM entries WHERE {where}
-                GROUP BY project, agent, store ORDER BY max(moment) DESC, project, agent, store""",
+            f"""SELECT clue, agent, store, sum(sort != 'index') FROM entries WHERE {where}
+                GROUP BY clue, agent, store ORDER BY max(moment) DESC, clue, agent, store""",
             parameters,
         )
-        return [
-            (GroupKey(project, agent, store and str(self._sources.stored(*store.partition("/")[::2]))), count)
-            for project, agent, store, count in found
-        ]
+        counts: dict[GroupKey, int] = {}
+        for clue, agent, store, count in found:
+            project = self._project_of(clue) if clue else None
+            place = store and str(self._sources.stored(*store.partition("/")[::2]))
+            key = GroupKey(project.name if project else "", agent, place)
+            counts[key] = counts.get(key, 0) + count
+        return list(counts.items())
 
     def entries(self, entry_filter: EntryFilter, before: tuple[float, str] | None, limit: int) -> list[Entry]:
         """Return entries, newest first. Indexes come only when that type is asked for."""

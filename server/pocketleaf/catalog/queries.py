@@ -2,12 +2,16 @@
 
 import re
 import sqlite3
+from collections.abc import Callable
 from typing import Any
 
 from pocketleaf.catalog import rows
 from pocketleaf.catalog.file import CatalogDamaged, CatalogFile
 from pocketleaf.database import Parameters, in_folders, shadowed
-from pocketleaf.model import Entry, Location, SourceName, SourceSet
+from pocketleaf.model import Entry, Location, Project, SourceName, SourceSet
+
+# Gives the project of a value of the column `clue`.
+ProjectOf = Callable[[str], Project | None]
 
 
 class Queries:
@@ -17,10 +21,13 @@ class Queries:
     the worker, it raises `CatalogDamaged`.
     """
 
-    def __init__(self, file: CatalogFile, sources: SourceSet, *, strict: bool) -> None:
+    def __init__(
+        self, file: CatalogFile, sources: SourceSet, *, strict: bool, project_of: ProjectOf = lambda _: None
+    ) -> None:
         self._file = file
         self._sources = sources
         self._strict = strict
+        self._project_of = project_of
 
     def _query(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
         try:
@@ -42,7 +49,11 @@ class Queries:
         return [row for row in self._query(sql, parameters) if self._sources.with_id(row["source"])]
 
     def _entries(self, sql: str, parameters: Parameters = ()) -> list[Entry]:
-        return [rows.entry(row, self._sources) for row in self._allowed(sql, parameters)]
+        return [self._entry(row) for row in self._allowed(sql, parameters)]
+
+    def _entry(self, row: sqlite3.Row, **more: Any) -> Entry:
+        project = self._project_of(row["clue"]) if row["clue"] and not row["part"] else None
+        return rows.entry(row, self._sources, project=project, **more)
 
     def _source(self, name: str) -> SourceName:
         return self._sources.named(name)
@@ -63,7 +74,7 @@ def _views(sources: SourceSet) -> dict[str, str]:
         # The scanner ignores a link into another source.
         "nodes": f"SELECT * FROM main.nodes WHERE NOT {hidden_node} AND NOT (link AND ignored)",
         "links": "SELECT * FROM main.links WHERE EXISTS (SELECT 1 FROM entries WHERE id = entry)",
-        "folders": f"""SELECT source, path, hidden, (
+        "folders": f"""SELECT source, path, hidden, root, facts, (
                            SELECT count(*) FROM nodes WHERE source = folders.source AND folder = path) AS size
                        FROM main.folders WHERE NOT {hidden}""",
         # A warning can name a hidden folder.

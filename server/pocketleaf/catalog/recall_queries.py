@@ -79,7 +79,5 @@ class RecallQueries(Queries):
             )
         ]
         found.sort(key=lambda row: (row["moment"], row["id"]))
-        before, after = (
-            [rows.entry(row, self._sources) for row in found if row["side"] == side] for side in "<>"
-        )
+        before, after = ([self._entry(row) for row in found if row["side"] == side] for side in "<>")
         return [*before[-each_way:], entry, *after[:each_way]]

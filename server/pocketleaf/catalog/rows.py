@@ -61,7 +61,8 @@ def put_entry(connection: sqlite3.Connection, node_id: int, new: Entry, digest: 
     moment = new.time.replace(tzinfo=new.time.tzinfo or UTC).timestamp()
     area, slash, _ = new.location.path.partition("/")
     connection.execute(
-        """INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        """INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+               (SELECT root FROM folders WHERE source = ?3 AND path = ?))
            ON CONFLICT DO UPDATE SET
                (kind, title, snippet, time, moment, changed, part, weight, tags, facts, keywords, digest) =
                (excluded.kind, excluded.title, excluded.snippet, excluded.time, excluded.moment,
@@ -70,5 +71,5 @@ def put_entry(connection: sqlite3.Connection, node_id: int, new: Entry, digest: 
         (new.id, node_id, new.location.source, new.location.path, area if slash else "", new.key, new.kind,
          new.title, new.snippet, new.time.isoformat(), moment,
          now if new.changed > now + _MAX_SECONDS_AHEAD else max(new.changed, 0), new.part, new.weight,
-         json.dumps(new.tags), dumps(new.facts), json.dumps(new.keywords), digest),
+         json.dumps(new.tags), dumps(new.facts), json.dumps(new.keywords), digest, new.location.parent.path),
     )  # fmt: skip

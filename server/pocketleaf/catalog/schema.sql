@@ -7,7 +7,9 @@ CREATE TABLE meta (
     formats TEXT NOT NULL DEFAULT '{}',
     -- Of the model for search by meaning.
     model_ready INTEGER NOT NULL DEFAULT 0,
-    model_problem TEXT
+    model_problem TEXT,
+    -- Counts the changes to what projects are worked out from.
+    projects INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE sources (
@@ -35,8 +37,15 @@ CREATE TABLE folders (
     size INTEGER NOT NULL,
     -- How many more names it holds that are hidden.
     hidden INTEGER NOT NULL,
+    -- The path of the innermost repository or vault that it is or lies in. If it is one, the class `Root`.
+    root TEXT,
+    facts TEXT,
     PRIMARY KEY (source, path)
 ) WITHOUT ROWID;
+CREATE INDEX folders_that_are_roots ON folders (path, facts) WHERE facts IS NOT NULL;
+CREATE TRIGGER folder_added AFTER INSERT ON folders BEGIN UPDATE meta SET projects = projects + 1; END;
+CREATE TRIGGER folder_removed AFTER DELETE ON folders BEGIN UPDATE meta SET projects = projects + 1; END;
+CREATE TRIGGER root_changed AFTER UPDATE OF facts ON folders BEGIN UPDATE meta SET projects = projects + 1; END;
 
 CREATE TABLE nodes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -109,7 +118,19 @@ CREATE TABLE entries (
     keywords TEXT NOT NULL,
     -- Of the content; empty while only the file's name is known.
     digest TEXT NOT NULL,
-    -- The facts that Memory and Diary look entries up by: see knowledge.py and calendar.py.
+    -- That of its folder.
+    root TEXT,
+    -- What it says about its project, as `Clue.of` in projects.py spells it; empty if nothing.
+    clue TEXT AS (iif(root IS NULL AND project = '', '', json_array(
+        source,
+        iif(kind = 'instructions' OR json_type(facts, '$.remembered_by') IS NOT NULL, NULL, root),
+        coalesce(json_extract(facts, '$.project_folder'), ''),
+        project,
+        coalesce(json_extract(facts, '$.remote'), ''),
+        coalesce(json_extract(facts, '$.branch'), '') NOT IN ('', 'HEAD'),
+        kind IN ('memory', 'reflection', 'skill', 'diary')
+    ))) STORED,
+    -- The facts that Memory and Diary look entries up by: see memory_queries.py and calendar.py.
     project TEXT AS (coalesce(json_extract(facts, '$.project'), '')) STORED,
     agent TEXT AS (coalesce(json_extract(facts, '$.agent'), '')) STORED,
     sort TEXT AS (lower(coalesce(json_extract(facts, '$.type'), ''))) STORED,
@@ -121,12 +142,25 @@ CREATE INDEX entries_of_node ON entries (node);
 CREATE INDEX entries_by_change ON entries (changed, id, source, kind, area) WHERE NOT part;
 CREATE INDEX entries_of_source ON entries (source, changed, id) WHERE NOT part;
 CREATE INDEX entries_of_kind ON entries (kind, moment, id) WHERE NOT part;
-CREATE INDEX entries_on_shelf ON entries (kind, project, agent, store, moment, id, sort, source) WHERE NOT part;
+CREATE INDEX entries_on_shelf ON entries (kind, clue, agent, store, moment, id, sort, source) WHERE NOT part;
+CREATE INDEX entries_of_project ON entries (clue, changed, id) WHERE NOT part;
 CREATE INDEX entries_tagged ON entries (kind) WHERE NOT part AND tags != '[]';
 CREATE INDEX entries_typed ON entries (kind, sort, source) WHERE NOT part AND sort NOT IN ('', 'index');
 CREATE INDEX entries_until ON entries (kind, until) WHERE NOT part;
 CREATE INDEX entries_superseding ON entries (source) WHERE json_type(facts, '$.supersedes') IS NOT NULL;
 CREATE INDEX entries_of_session ON entries (session, kind) WHERE session != '';
+
+CREATE TRIGGER clue_added AFTER INSERT ON entries
+WHEN NOT EXISTS (SELECT 1 FROM entries WHERE clue = new.clue AND NOT part AND id != new.id) BEGIN
+    UPDATE meta SET projects = projects + 1;
+END;
+CREATE TRIGGER clue_changed AFTER UPDATE ON entries WHEN new.clue != old.clue BEGIN
+    UPDATE meta SET projects = projects + 1;
+END;
+CREATE TRIGGER clue_removed AFTER DELETE ON entries
+WHEN NOT EXISTS (SELECT 1 FROM entries WHERE clue = old.clue AND NOT part) BEGIN
+    UPDATE meta SET projects = projects + 1;
+END;
 
 -- Apart from `entries`, so that lists read few pages.
 CREATE TABLE texts (

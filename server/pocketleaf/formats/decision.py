@@ -12,7 +12,7 @@ from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
-from pocketleaf.formats.reading.projects import project_at
+from pocketleaf.formats.reading.projects import in_project, path_of
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
@@ -54,7 +54,6 @@ def read(file: File) -> ReadResult:
     status = _status_text(note)
     relations = _relations(note, status)
     facts = Facts(
-        project=_project(file),
         status=_status(status, superseded="superseded_by" in relations),
         decision_number=int(numbered[1]) if numbered else None,
         other={name: references for name, references in relations.items() if references},
@@ -65,7 +64,7 @@ def read(file: File) -> ReadResult:
         title=_NUMBER_IN_TITLE.sub("", note.heading) or readable_name(name),
         time=note.time or parse_date(note.labels.get("date") or note.section("date")) or (dated and dated[0]),
         snippet=plain_words(mask(note.section("decision", "decision outcome"))),
-        facts=facts,
+        facts=in_project(facts, _project_folder(file)),
     )
 
 
@@ -102,11 +101,11 @@ def _relations(note: Note, status: str) -> dict[str, Any]:
     return relations
 
 
-def _project(file: File) -> str:
+def _project_folder(file: File) -> str:
     folders = list(file.full_parts[:-1])
     while folders and (_FOLDER.fullmatch(folders[-1]) or folders[-1] in _ABOVE):
         folders.pop()
-    return project_at(folders)
+    return path_of(folders)
 
 
 FORMAT = Format("decision", recognises, read, TEXT_REWRITER)

@@ -12,12 +12,12 @@ from pocketleaf.formats.reading.links import links_in, numbered_links
 from pocketleaf.formats.reading.locators import Keys, Lines
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, title_and_rest, whole_note
 from pocketleaf.formats.reading.masking import mask_entry
-from pocketleaf.formats.reading.projects import project_above, project_at
+from pocketleaf.formats.reading.projects import folder_above, in_project, path_of
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Entry, Kind, Link
 
 # AGENTS.md is for any agent.
-_AGENT_BY_NAME = {
+AGENT_BY_NAME = {
     "CLAUDE.md": "Claude Code",
     "CLAUDE.local.md": "Claude Code",
     "AGENTS.md": "",
@@ -46,7 +46,7 @@ _MEMORIES = "gemini added memories"
 
 
 def recognises(file: File) -> bool:
-    if file.location.name in _AGENT_BY_NAME:
+    if file.location.name in AGENT_BY_NAME:
         return file.text is not None
     return (file.location.suffix == ".mdc" or _is_rule(file)) and is_markdown(file)
 
@@ -56,7 +56,7 @@ def read(file: File) -> ReadResult:
     text = file.text or ""
     imports = list(_imports(text))
     indexed = [(line, link.target) for line, link in numbered_links(text) if link.keywords and not link.wiki]
-    owner = Facts(agent=_agent(file), project=_project(file))
+    owner = in_project(Facts(agent=_agent(file)), _project_folder(file))
     facts = replace(
         owner,
         startup_bytes=file.size if _always_loaded(file, note) else None,
@@ -91,14 +91,14 @@ def _is_rule(file: File) -> bool:
 
 def _agent(file: File) -> str:
     folders = [_AGENT_BY_FOLDER[name] for name in file.full_parts[:-1] if name in _AGENT_BY_FOLDER]
-    by_name = "Cursor" if file.location.suffix == ".mdc" else _AGENT_BY_NAME.get(file.location.name)
+    by_name = "Cursor" if file.location.suffix == ".mdc" else AGENT_BY_NAME.get(file.location.name)
     return by_name or (folders[-1] if folders else "")
 
 
-def _project(file: File) -> str:
+def _project_folder(file: File) -> str:
     if _is_rule(file) or "".join(file.full_parts[-2:-1]) in _AGENT_BY_FOLDER:
-        return project_above(file, *_AGENT_BY_FOLDER)
-    return project_at(file.full_parts[: -1 - _depth_in_project(file)])
+        return folder_above(file, *_AGENT_BY_FOLDER)
+    return path_of(file.full_parts[: -1 - _depth_in_project(file)])
 
 
 def _depth_in_project(file: File) -> int:

@@ -4,7 +4,7 @@ from pocketleaf.content.file import File
 from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, whole_note
-from pocketleaf.formats.reading.projects import project_above
+from pocketleaf.formats.reading.projects import folder_above, in_project
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
@@ -22,9 +22,9 @@ def read(file: File) -> ReadResult:
     listed = note.field("disable-model-invocation").lower() != "true"
     facts = Facts(
         agent=next((_AGENTS[folder] for folder in reversed(file.full_parts) if folder in _AGENTS), ""),
-        project=project_above(file, ".agents", *_AGENTS),
         startup_bytes=len((name + (note.field("description") or note.snippet)).encode()) if listed else None,
     )
+    facts = in_project(facts, folder_above(file, ".agents", *_AGENTS))
     return whole_note(file, Kind.SKILL, title=name, facts=facts)
 
 

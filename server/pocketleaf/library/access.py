@@ -6,12 +6,15 @@ from dataclasses import replace
 
 from pocketleaf.catalog import CatalogView
 from pocketleaf.catalog.file import CatalogDamaged
+from pocketleaf.catalog.projects import ProjectQueries
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import NoSpace, NotFound, Refused
+from pocketleaf.formats.reading.projects import path_of
 from pocketleaf.library.core import FileChange, Library
 from pocketleaf.library.household.people import People
 from pocketleaf.library.household.sign_in import OwnAccount
 from pocketleaf.library.index import IndexView
+from pocketleaf.library.projects import Projects
 from pocketleaf.library.sources import SourceManager
 from pocketleaf.model import Entry, Location, SourceName, SourceSet, entry_id, is_within
 from pocketleaf.state.accounts import OWNER, Account
@@ -25,7 +28,9 @@ from pocketleaf.storage.source import Source
 class Access:
     """It holds the sources, queries and tables of an account or a token, each narrowed to its rights."""
 
-    def __init__(self, library: Library, grant: Grant, token: Token | None = None) -> None:
+    def __init__(
+        self, library: Library, grant: Grant, token: Token | None = None, projects: Projects | None = None
+    ) -> None:
         self._library = library
         self._nested = library.nesting.all()
         self._sources = {
@@ -49,7 +54,14 @@ class Access:
         ).without(each.read_only for each in self._nested if each.read_only)
         self.settings = library.settings.without_secrets()
         self.locks = library.locks
-        self.catalog = CatalogView(library.catalog.file, self.readable)
+        self.projects: Projects = projects or Projects(
+            ProjectQueries(library.catalog.file, self.readable, strict=False),
+            grant,
+            {name: path_of(source.root_parts) for name, source in self._sources.items()},
+        )
+        self.catalog = CatalogView(
+            library.catalog.file, self.readable, project_of=self.projects.of_stored_clue
+        )
         self.index = IndexView(library.searcher, self.readable, self.catalog)
         self.pins = Pins(grant)
         self.preferences = Preferences(grant)
@@ -86,7 +98,9 @@ class Access:
 
     def within(self, sources: SourceSet) -> "Access":
         readable, may_write = self.readable & sources, self.may_write & sources
-        return Access(self._library, replace(self.grant, readable=readable, may_write=may_write), self.token)
+        # A project keeps its name and id when its asker looks at fewer sources.
+        grant = replace(self.grant, readable=readable, may_write=may_write)
+        return Access(self._library, grant, self.token, self.projects)
 
     def source(self, name: str) -> Source:
         if not (source := self._sources.get(self.readable.named(name))):

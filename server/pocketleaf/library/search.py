@@ -125,6 +125,7 @@ def _with_file_titles(access: Access, entries: list[Entry]) -> list[Entry]:
         replace(
             entry,
             title=whole.title,
+            project=whole.project,
             facts=replace(whole.facts, place=entry.facts.place, span=entry.facts.span),
         )
         if entry.part and (whole := wholes.get(entry_id(entry.location)))

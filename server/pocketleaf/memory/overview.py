@@ -70,6 +70,7 @@ def entries(access: Access, filters: MemoryFilters, cursor: str | None, limit: i
 
 def _entry_filter(access: Access, filters: MemoryFilters) -> EntryFilter:
     fields = asdict(filters)
+    fields["project"] = access.projects.clues_for(filters.project)
     return EntryFilter([fields.pop("kind")], **fields)
 
 

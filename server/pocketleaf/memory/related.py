@@ -48,10 +48,8 @@ def origins(access: Access, entry: Entry, zone: tzinfo | None) -> list[DayEntry]
         for other in found
         if name in other.facts.conversation.written_files or not other.facts.conversation.subagent
     ]
-    if entry.facts.project and not entry.key:
-        found += memory_queries.that_wrote(
-            replace(entry_filter, project=entry.facts.project), name, MAX_SHOWN
-        )
+    if (project := access.projects.of(entry)) and not entry.key:
+        found += memory_queries.that_wrote(replace(entry_filter, project=project.clues), name, MAX_SHOWN)
     return [
         DayEntry(other, diary.clock_time(other, zone), other.facts.conversation.written_files.get(name, 0))
         for other in {other.id: other for other in found if other.id != entry.id}.values()
@@ -60,13 +58,13 @@ def origins(access: Access, entry: Entry, zone: tzinfo | None) -> list[DayEntry]
 
 def around(access: Access, entry: Entry, zone: tzinfo | None) -> list[DayEntry]:
     """Return the diary entries and conversations within a day of an entry, unless of another project."""
-    time, project = diary.clock_time(entry, zone), entry.facts.project
+    time, project = diary.clock_time(entry, zone), access.projects.of(entry)
     if not 1900 <= time.year < 2200:
         return []
     near = diary.between(access, (time - timedelta(days=1)).date(), (time + timedelta(days=1)).date(), zone)
     nearest: dict[str, DayEntry] = {}
     for each in sorted(near, key=lambda each: abs(each.time - time)):
-        same_project = not project or each.entry.facts.project in ("", project)
+        same_project = not project or each.entry.project in (None, project)
         if same_project and each.entry.location != entry.location:
             nearest.setdefault(each.entry.id, each)
     return list(nearest.values())[:MAX_SHOWN]

@@ -22,6 +22,8 @@ class Listing(list[Node]):
     def __init__(self, nodes: Iterable[Node], hidden: int) -> None:
         super().__init__(nodes)
         self.hidden = hidden
+        # Its `.git`, which is among those.
+        self.git: Node | None = None
 
 
 class Source(FileOrigin):
@@ -48,6 +50,8 @@ class Source(FileOrigin):
         prefix = f"{real}/" if real else ""
         listing = Listing((), 0)
         for node in self.store.list(real):
+            if node.name == ".git":
+                listing.git = node
             if self._shows(prefix + node.name, node):
                 listing.append(node)
             elif self._counts_as_hidden(prefix + node.name, node):

@@ -5,10 +5,14 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pocketleaf.errors import Refused
+from pocketleaf.errors import NotFound, Refused
 from pocketleaf.model import Node
+from pocketleaf.storage import repositories
 from pocketleaf.storage.host_keys import HostKeyPin
+from pocketleaf.storage.repositories import GitFolder
 from pocketleaf.storage.writer import Writer
+
+_MAX_CONFIG_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,20 @@ class Store(ABC):
     def commits(self, path: str, max_bytes: int) -> Sequence[FileCommit]:
         """Return the Git commits that changed a file, newest first, until one is above `max_bytes`."""
         return ()
+
+    def git_folder(self, path: str, git: Node | None) -> GitFolder | None:
+        """Describe the repository whose top is this folder, if it is one. `git` is the folder's `.git`."""
+        if not git:
+            return None
+        name = f"{path}/.git/config" if git.is_folder else f"{path}/.git"
+        try:
+            size = min(self.stat(name.lstrip("/")).size, _MAX_CONFIG_BYTES)
+            data = b"".join(self.stream(name.lstrip("/"), 0, size)) if size else b""
+        except (NotFound, Refused):
+            return GitFolder()
+        if git.is_folder:
+            return repositories.from_config(data)
+        return repositories.from_link(data, "/".join(("", *self.root_parts, path)))
 
     def fingerprint(self, path: str) -> int | None:
         """Return a number that changes whenever a folder's listing may, or None if that is not cheap."""

@@ -17,6 +17,7 @@ from pocketleaf.storage.nesting import Nesting
 from pocketleaf.storage.remote import RemoteStore
 from pocketleaf.storage.source import Listing
 from pocketleaf.storage.visibility import TRASH
+from pocketleaf.sync.roots import root_at
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.unchanged import FolderFingerprints
 from pocketleaf.sync.watching import Watcher
@@ -210,7 +211,9 @@ class Scanner:
             self._accept_root(nodes)
         elif self._catalog.tree.node(folder) is None:
             return []  # Its parent was listed again meanwhile, without it.
+        root = root_at(self._source, folder, nodes)
         differences = self._catalog.listings.compare(folder, nodes, self._ignores)
+        self._catalog.roots.set(folder, root)
         self._unchanged.compared(path, differences.folders, differences.removed)
         for name in differences.changed_files:
             if owner := formats.file_to_read_with(name):

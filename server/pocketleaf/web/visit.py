@@ -18,7 +18,7 @@ from pocketleaf.errors import BadInput
 from pocketleaf.library import offline
 from pocketleaf.library.access import Access
 from pocketleaf.library.household.sign_in import Client
-from pocketleaf.model import Location
+from pocketleaf.model import Location, Project
 from pocketleaf.settings.server import is_loopback
 from pocketleaf.state.accounts import Account
 from pocketleaf.web.addresses import DeviceLink, reachable_origins
@@ -207,6 +207,11 @@ class Visit(PublicVisit):
     @property
     def location(self) -> Location:
         return self.access.readable.locate(self.params["location"])
+
+    @property
+    def project(self) -> Project | None:
+        """Return the project that the option `project` names, by its name or its id."""
+        return self.access.projects.find(text) if (text := self.query.get("project")) else None
 
     def render(self, template: str, /, *, status_code: int = 200, **context: Any) -> Response:
         viewer = viewer_of(self.access, self.whole_number("done"))

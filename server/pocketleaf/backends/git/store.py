@@ -9,11 +9,13 @@ from pathlib import Path
 
 from pocketleaf.backends.git import GitSettings, mirrors_dir
 from pocketleaf.backends.git.snapshot import BLOBS, TABLE, MirrorSnapshot
+from pocketleaf.content.folder_paths import normalise_remote
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Node, NodeType
 from pocketleaf.settings.urls import default_name
 from pocketleaf.storage import failures
 from pocketleaf.storage.chunks import read_range
+from pocketleaf.storage.repositories import GitFolder
 from pocketleaf.storage.store import FileCommit, Store
 
 _NOT_FETCHED = "The repository has not been fetched yet. The next scan does that."
@@ -55,6 +57,9 @@ class GitStore(Store):
         from pocketleaf.backends.git.commits import read_commits
 
         return read_commits(self.copy_dir / "repository", path, max_bytes, is_mirror=True)
+
+    def git_folder(self, path: str, git: Node | None) -> GitFolder | None:
+        return None if path else GitFolder(normalise_remote(self._settings.url.removeprefix("git+")))
 
     def check(self) -> None:
         from pocketleaf.backends.git.remote import GitRemote

@@ -9,7 +9,7 @@ from pocketleaf.content.secrets import mask
 from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, title_and_rest, whole_note
-from pocketleaf.formats.reading.projects import project_of_path
+from pocketleaf.formats.reading.projects import in_project
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
@@ -32,10 +32,10 @@ def read(file: File) -> ReadResult:
     by_claude = ".claude" in file.full_parts or _is_session(file) or "entries analyzed" in labels
     facts = Facts(
         agent="Claude Code" if by_claude else "",
-        project=project_of_path(labels.get("project", "")),
         session=labels.get("session id") or labels.get("session", ""),
         branch=labels.get("git branch") or labels.get("branch", ""),
     )
+    facts = in_project(facts, labels.get("project", ""))
     summary = note.section("task summary", "summary")
     if _is_reflection(file):
         time = time or parse_date(f"{file.location.stem[:7]}-01")

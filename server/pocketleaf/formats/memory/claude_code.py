@@ -10,7 +10,7 @@ from pocketleaf.facts import Facts, IndexLink, IndexSize
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.links import numbered_links
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
-from pocketleaf.formats.reading.projects import claude_project, claude_slug
+from pocketleaf.formats.reading.projects import claude_slug, folder_above, gemini_folder, in_project
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
@@ -19,13 +19,15 @@ INDEX = "MEMORY.md"
 MAX_INDEX_LINES = 200
 MAX_INDEX_BYTES = 25_000
 
+_CLAUDE = "Claude Code"
+_AGENTS = {".claude": _CLAUDE, ".gemini": "Gemini CLI", ".codex": "Codex"}
 _TYPES = ("user", "feedback", "project", "reference")
 
 
 def recognises(file: File) -> bool:
     if not is_markdown(file):
         return False
-    if file.location.name == INDEX or _in_memory_folder(file):
+    if file.location.name == INDEX or _in_memory_folder(file) or gemini_folder(file):
         return True
     note = note_of(file)
     if note.field("type").lower() in _TYPES and note.field("name") and note.field("description"):
@@ -38,7 +40,7 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> ReadResult:
     note = note_of(file)
-    facts = Facts(agent="Claude Code", project=claude_project(file))
+    facts = _owner(file)
     if file.location.name == INDEX:
         return whole_note(file, Kind.MEMORY, title=note.heading or INDEX, facts=_index_facts(file, facts))
     memory_type = note.field("type").lower()
@@ -52,6 +54,16 @@ def read(file: File) -> ReadResult:
         time=parse_date(note.field("modified")),
         facts=replace(facts, type=memory_type, is_topic_file=True),
     )
+
+
+def _owner(file: File) -> Facts:
+    """Return the agent and the project. Gemini CLI and Codex keep a MEMORY.md of this form too."""
+    if folder := gemini_folder(file):
+        return in_project(Facts(agent="Gemini CLI"), folder)
+    if slug := claude_slug(file)[0]:
+        return in_project(Facts(agent=_CLAUDE), slug)
+    own = next((name for name in reversed(file.full_parts) if name in _AGENTS), ".claude")
+    return in_project(Facts(agent=_AGENTS[own]), folder_above(file, own))
 
 
 def _in_memory_folder(file: File) -> bool:
@@ -68,12 +80,12 @@ def _index_facts(file: File, facts: Facts) -> Facts:
     loaded, stop = 0, None
     for number, line in enumerate(lines, start=1):
         length = len(line.encode()) + 1
-        if number > MAX_INDEX_LINES or loaded + length > MAX_INDEX_BYTES:
+        if facts.agent == _CLAUDE and (number > MAX_INDEX_LINES or loaded + length > MAX_INDEX_BYTES):
             stop = number
             break
         loaded += length
     links = tuple(IndexLink(line, link.target) for line, link in numbered_links(text) if not link.wiki)
-    size = IndexSize(len(lines), len(text.encode()), stop)
+    size = IndexSize(len(lines), len(text.encode()), stop) if facts.agent == _CLAUDE else None
     return replace(facts, type="index", startup_bytes=loaded, index_size=size, index_links=links)
 
 

@@ -7,7 +7,7 @@ from pocketleaf.content.file import File
 from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
-from pocketleaf.formats.reading.projects import project_above
+from pocketleaf.formats.reading.projects import folder_above, in_project
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
@@ -38,7 +38,6 @@ def read(file: File) -> ReadResult:
     stamps = _STAMP.findall(note.prose)
     facts = Facts(
         agent="Roo" if stem == "decisionlog" or file.sibling("decisionLog.md") else "Cline",
-        project=project_above(file, *_FOLDERS),
         type="progress" if stem == "progress" else _TYPES.get(stem, ""),
         startup_bytes=file.size,
     )
@@ -47,7 +46,7 @@ def read(file: File) -> ReadResult:
         Kind.DECISION if stem == "decisionlog" else Kind.MEMORY,
         title=note.heading or readable_name(file.location.stem),
         time=parse_date(max(stamps, default="")),
-        facts=facts,
+        facts=in_project(facts, folder_above(file, *_FOLDERS)),
     )
 
 

@@ -5,6 +5,7 @@ from pocketleaf.content.file import File
 from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
+from pocketleaf.formats.reading.projects import is_openclaw_workspace
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
@@ -20,10 +21,10 @@ def recognises(file: File) -> bool:
     in_memory = file.full_parts[-2:-1] == ("memory",)
     if not (file.location.name in _KINDS or in_memory) or not is_markdown(file):
         return False
-    up = "../" if in_memory else ""
-    return ".openclaw" in file.full_parts or any(
-        file.sibling(up + name) for name in ("SOUL.md", "IDENTITY.md")
-    )
+    above = file.full_parts[: -2 if in_memory else -1]
+    if ".openclaw" in above[-2:]:
+        return True
+    return is_openclaw_workspace({node.name for node in file.list_folder(".." if in_memory else ".")})
 
 
 def read(file: File) -> ReadResult:

@@ -6,7 +6,7 @@ from pocketleaf.content.file import File
 from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
-from pocketleaf.formats.reading.projects import project_above
+from pocketleaf.formats.reading.projects import folder_above, in_project
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
@@ -20,11 +20,10 @@ def read(file: File) -> ReadResult:
     folder = file.full_parts[-2]
     facts = Facts(
         agent="Serena" if _is_serena(file) else "",
-        project=project_above(file, ".serena"),
         topic="" if folder == "memories" else folder,
     )
     title = note_of(file).heading or readable_name(file.location.stem)
-    return whole_note(file, Kind.MEMORY, title=title, facts=facts)
+    return whole_note(file, Kind.MEMORY, title=title, facts=in_project(facts, folder_above(file, ".serena")))
 
 
 def _is_serena(file: File) -> bool:

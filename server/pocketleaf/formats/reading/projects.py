@@ -1,28 +1,40 @@
-"""Works out which project a file belongs to."""
+"""Formats note which folder a file is about. `library/projects/` works out the projects from that."""
 
-import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
+from pocketleaf.content import folder_paths
 from pocketleaf.content.file import File
-from pocketleaf.errors import Refused
-from pocketleaf.formats.reading.json_values import DECODER
+from pocketleaf.facts import Facts
 
-_WORKING_FOLDER = re.compile(rb'"cwd": ?("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4})*")')
-_HOME_IN_SLUG = re.compile(r"(?:[A-Za-z]-)?-(?:(?:home|Users)-[^-]+|root)-+")
 _TRANSCRIPT_FOLDERS = {".claude": "projects", ".codex": "sessions", ".gemini": "tmp"}
-_TRANSCRIPTS_TRIED = 3
+_OPENCLAW_FILES = frozenset({"SOUL.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md"})
+_REPOSITORY_FILES = frozenset(
+    {"CLAUDE.md", "README.md", "LICENSE", "src", "package.json", "pyproject.toml", "Cargo.toml", "go.mod"}
+)
+_MAX_PATH_LENGTH = 1000
 
 
-def project_at(folders: Sequence[str]) -> str:
-    """Return the name of the last of these folders, or nothing if that is a home folder."""
-    path = tuple(folders)
-    is_home = path in (Path.home().parts[1:], ("root",)) or path[-2:-1] in (("home",), ("Users",))
-    return "" if is_home or not path else path[-1]
+def in_project(facts: Facts, folder: str) -> Facts:
+    """Return the facts with a project that is given by its path, Claude Code's encoding of it, or a name."""
+    folder = folder[:_MAX_PATH_LENGTH]
+    if not (folder_paths.is_absolute(folder) or folder_paths.is_encoded(folder)):
+        return replace(facts, project=project_of_path(folder))
+    folder = folder_paths.normalise(folder)
+    name = folder_paths.name_of(folder)
+    return replace(facts, project=name, project_folder=folder if name else "")
 
 
-def project_above(file: File, *markers: str) -> str:
-    """Return the project that holds the innermost folder with one of these names."""
+def project_of_path(path: str) -> str:
+    return folder_paths.normalise(path).rpartition("/")[2]
+
+
+def path_of(folders: Sequence[str]) -> str:
+    return "".join(f"/{name}" for name in folders)
+
+
+def folder_above(file: File, *markers: str) -> str:
+    """Return the project's folder that holds the innermost folder with one of these names."""
     depths = [depth for depth, name in enumerate(file.full_parts[:-1]) if name in markers]
     if not depths:
         return ""
@@ -31,40 +43,41 @@ def project_above(file: File, *markers: str) -> str:
         inside = file.list_folder("../" * (len(file.full_parts) - depths[-1] - 2))
         if any(node.name == transcripts for node in inside):
             return ""
-    return project_at(file.full_parts[: depths[-1]])
-
-
-def project_of_path(path: str, slug: str = "") -> str:
-    """Return a working folder's name, or that of the folder above which Claude Code's slug stands for."""
-    parts = re.split(r"[/\\]", path.rstrip("/\\"))
-    for length in range(len(parts), 0, -1) if slug else ():
-        if re.sub(r"[^A-Za-z0-9]", "-", "/".join(parts[:length])) == slug:
-            return parts[length - 1]
-    return parts[-1]
+    return path_of(file.full_parts[: depths[-1]])
 
 
 def claude_slug(file: File) -> tuple[str, int]:
     """Return the name of the folder in `projects/` that holds the file, and how many folders up it is."""
     folders = file.full_parts[:-1]
     for up, name in enumerate(reversed(folders)):
-        if re.match(r"(?:[A-Za-z]-)?-", name) and (up <= 2 or "projects" in folders):
+        if folder_paths.is_encoded(name) and (up <= 2 or "projects" in folders):
             return name, up
     return "", 0
 
 
-def claude_project(file: File) -> str:
-    """Return the project's name from a transcript beside the file, as a slug's dashes can't be decoded."""
-    slug, up = claude_slug(file)
-    if not slug:
-        return project_above(file, ".claude")
-    folder = "../" * up
-    transcripts = [node for node in file.list_folder(folder) if node.name.endswith(".jsonl")]
-    for node in sorted(transcripts, key=lambda node: -node.modified)[:_TRANSCRIPTS_TRIED]:
-        transcript = file.sibling(folder + node.name)
-        try:
-            found = transcript and _WORKING_FOLDER.search(transcript.head)
-        except Refused:
-            continue
-        if found:
-            return project_of_path(DECODER.decode(found[1].decode(errors="replace")), slug)
-    return _HOME_IN_SLUG.sub("", slug, count=1).strip("-")
+def gemini_folder(file: File) -> str:
+    """Return the project of a file below Gemini CLI's `tmp/PROJECT/`, or nothing for any other file."""
+    folders = file.full_parts[:-1]
+    for up, name in enumerate(reversed(folders[1:]), start=1):
+        if name in ("chats", "memory"):
+            if root := file.sibling("../" * up + ".project_root"):
+                return (root.text or "").strip() or folders[-up - 1]
+            if name == "chats" or folders[-up - 3 : -up - 1] == (".gemini", "tmp"):
+                # The folder is named after the project, or after a digest of its path.
+                return folders[-up - 1][:32]
+    return ""
+
+
+def conversation_folder(file: File, working_folder: str) -> str:
+    """Return the folder in which a conversation was started."""
+    slug, _ = claude_slug(file)
+    if not working_folder:
+        return (gemini_folder(file) if file.full_parts[-2:-1] == ("chats",) else "") or slug
+    above = folder_paths.lineage(folder_paths.normalise(working_folder[:_MAX_PATH_LENGTH]))
+    return next((path for path in above if folder_paths.encode(path).lower() == slug.lower()), working_folder)
+
+
+def is_openclaw_workspace(names: Collection[str]) -> bool:
+    """Tell from the names in a folder. A repository may well have an IDENTITY.md or a SOUL.md of its own."""
+    own = _OPENCLAW_FILES.intersection(names)
+    return len(own) > 2 or (("SOUL.md" in own or len(own) > 1) and _REPOSITORY_FILES.isdisjoint(names))

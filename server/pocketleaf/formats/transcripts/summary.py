@@ -7,12 +7,13 @@ from functools import lru_cache
 
 from pocketleaf.content.dates import parse_moment
 from pocketleaf.content.file import File
+from pocketleaf.content.folder_paths import normalise_remote
 from pocketleaf.content.note import MAX_TITLE_LENGTH, plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import ActivePeriod, ConversationFacts, Facts
 from pocketleaf.formats.reading.markdown import title_and_rest
-from pocketleaf.formats.reading.projects import claude_project, claude_slug, project_of_path
+from pocketleaf.formats.reading.projects import conversation_folder, in_project
 from pocketleaf.formats.transcripts.events import Event, Role, mask_and_shorten
 from pocketleaf.model import Entry, Kind
 
@@ -74,7 +75,7 @@ class TranscriptSummary:
         subagent = "subagent" in metadata or "subagents" in file.full_parts[-2:-1]
         facts = Facts(
             agent=agent,
-            project=_project(file, metadata.get("folder", "")),
+            remote=normalise_remote(metadata.get("remote", "")),
             branch=metadata.get("branch", ""),
             session=metadata.get("session") or file.location.stem,
             messages=self.messages,
@@ -88,7 +89,7 @@ class TranscriptSummary:
             time=parse_moment(metadata.get("began")),
             text=self.opening.strip(),
             snippet=plain_words(self.latest or self.prompt),
-            facts=facts,
+            facts=in_project(facts, conversation_folder(file, metadata.get("folder", ""))),
             weight=WEIGHT,
         )
 
@@ -103,14 +104,3 @@ class TranscriptSummary:
 @lru_cache(maxsize=4)
 def _first_sentence(prompt: str) -> str:
     return title_and_rest(prompt)[0]
-
-
-def _project(file: File, folder: str) -> str:
-    slug, _ = claude_slug(file)
-    if folder:
-        return project_of_path(folder, slug)
-    if file.full_parts[-2:-1] == ("chats",) and len(file.full_parts) > 2:
-        # Gemini CLI names the folder above after the project, or after a digest of its path.
-        root = file.sibling("../.project_root")
-        return project_of_path(((root and root.text) or "").strip()) or file.full_parts[-3][:32]
-    return claude_project(file) if slug else ""

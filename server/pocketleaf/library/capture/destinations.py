@@ -50,7 +50,7 @@ def suggestions(access: Access, what: CaptureKind) -> list[Destination]:
     elif what is CaptureKind.MEMORY:
         for entry in _newest(access, Kind.MEMORY, "index") + _newest(access, Kind.MEMORY):
             if entry.facts.agent == "Claude Code":
-                found[entry.location.parent] = Destination(entry.location.parent, entry.facts.project)
+                found[entry.location.parent] = Destination(entry.location.parent, entry.project_name)
     for name in _general_sources(access):
         folder = _spelled_as_there(access, Location(name, _FOLDERS[what]))
         found.setdefault(folder, Destination(folder))

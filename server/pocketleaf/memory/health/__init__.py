@@ -13,7 +13,7 @@ KINDS = (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DIARY, Kind.REFLECTION
 
 def findings(access: Access, now: datetime, project: str | None = None) -> list[Finding]:
     """Run every check, with the most urgent first."""
-    entry_filter = EntryFilter(KINDS, project=project)
+    entry_filter = EntryFilter(KINDS, project=access.projects.clues_for(project))
     return [
         *contents.secrets(access, entry_filter),
         *contents.overlong(access, entry_filter),

@@ -46,11 +46,14 @@ def startups(access: Access, project: str | None = None) -> list[StartupContext]
     entry_filter = EntryFilter((Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DECISION))
     owned: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in access.catalog.memory_queries.with_fact(entry_filter, "startup_bytes", MAX_CHECKED):
-        owned[entry.facts.project, entry.facts.agent].append(entry)
+        owned[entry.project_name, entry.facts.agent].append(entry)
     found = []
+    wanted = {each.name for each in access.projects.matching(project)} if project else {project}
     for (name, agent), own in owned.items():
         # A skill that lies just anywhere is loaded by nobody.
-        if project not in (None, name) or not (agent or any(entry.kind is not Kind.SKILL for entry in own)):
+        if wanted.isdisjoint((None, name)) or not (
+            agent or any(entry.kind is not Kind.SKILL for entry in own)
+        ):
             continue
         entries = [*own, *(owned.get(("", agent), ()) if name and agent else ())]
         files: dict[Location, LoadedFile] = {}

@@ -61,8 +61,9 @@ def _candidates(access: Access, entry: Entry) -> Iterator[tuple[Entry, int | Non
     online = access.within(SourceSet(each.name for each in access.catalog.progress.sources() if each.online))
     name = "/".join((*access.source(entry.location.source).root_parts, *entry.location.parts)[-2:])
     entry_filter, memory_queries = EntryFilter([Kind.TRANSCRIPT]), online.catalog.memory_queries
+    project = access.projects.of(entry)
     wrote = memory_queries.that_wrote(
-        replace(entry_filter, project=entry.facts.project or None), name, 5 * MAX_CONVERSATIONS
+        replace(entry_filter, project=project.clues if project else None), name, 5 * MAX_CONVERSATIONS
     )
     wrote = sorted(wrote, key=lambda each: -each.changed)[:MAX_CONVERSATIONS]
     yield from ((each, each.facts.conversation.written_files[name]) for each in wrote)

@@ -35,7 +35,8 @@ def get_entry(visit: Visit) -> Response:
         return review.get_change(visit, wanted)
     entry = files.entry(visit.access, wanted)
     item = items.item(entry, visit.urls, visit.now)
-    item |= {"text": entry.full_text, "facts": to_json(entry.facts.by_name)}
+    facts = entry.facts.by_name | ({"project": entry.project.name} if entry.project else {})
+    item |= {"text": entry.full_text, "facts": to_json(facts)}
     if is_recalled(entry):
         item["trust"] = WeightLookup(visit.access, [entry]).of(entry).trust
     return JSONResponse(item | review.review_fields(visit, entry.id))

@@ -67,7 +67,7 @@ def _memory_item(visit: Visit, entry: Entry, weight: Weight) -> items.Json:
     return items.item(listings.with_masked_snippet(entry), visit.urls, visit.now) | {
         "trust": weight.trust,
         "origin": weight.origin,
-        "project": entry.facts.project or None,
+        "project": entry.project_name or None,
         "confirmed": local(weight.confirmed, visit.now).isoformat(),
         "conversations": weight.conversations,
         "outcomes": weight.record.tally.total,

@@ -32,7 +32,7 @@ def label_of_all(entries: Iterable[Entry]) -> Label:
 
 def owner_of(entry: Entry) -> str:
     """Return an entry's project and agent, or else where it lies."""
-    named = (entry.facts.project, entry.facts.agent, entry.facts.journal)
+    named = (entry.project_name, entry.facts.agent, entry.facts.journal)
     return " · ".join(filter(None, named)) or place(entry.location if entry.key else entry.location.parent)
 
 

@@ -1,0 +1,132 @@
+"""These tables and queries hold what projects are worked out from: repositories, and entries' clues."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from pocketleaf.catalog.queries import Queries
+from pocketleaf.database import Table, marks
+from pocketleaf.model import Entry, Kind, Location, SourceName
+from pocketleaf.serialization import dumps, loads
+from pocketleaf.storage.repositories import GitFolder
+
+IN_PROJECT = "clue IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True)
+class Root:
+    """A Root is the top folder of a repository or of a vault."""
+
+    # Absolute, on the source's computer.
+    path: str
+    git: GitFolder | None = None
+    has_instructions: bool = False
+    # Whether it has a README, a licence or a .gitignore, which a folder of many projects seldom has.
+    has_readme: bool = False
+    # Also set for an agent's own workspace. Neither is a repository, whatever else it holds.
+    is_vault: bool = False
+
+
+class Clue(NamedTuple):
+    """A Clue is all that an entry says about its project. The column `clue` holds one as a JSON array."""
+
+    source: str
+    # The innermost root above the entry, by its path in the source.
+    root: str | None
+    folder: str
+    name: str
+    remote: str
+    has_branch: bool
+    is_memory: bool
+
+    @classmethod
+    def parse(cls, stored: str) -> Self:
+        return cls(*json.loads(stored))
+
+    @classmethod
+    def of(cls, entry: Entry, root: str | None) -> Self:
+        facts = entry.facts
+        return cls(
+            entry.location.source.id,
+            None if facts.remembered_by or entry.kind is Kind.INSTRUCTIONS else root,
+            facts.project_folder,
+            facts.project,
+            facts.remote,
+            facts.branch not in ("", "HEAD"),
+            entry.kind in (Kind.MEMORY, Kind.REFLECTION, Kind.SKILL, Kind.DIARY),
+        )
+
+
+class ProjectQueries(Queries):
+    def version(self) -> str:
+        """Return a text that changes whenever the answers below may."""
+        return str(self._value("SELECT generation || ' ' || projects FROM meta"))
+
+    def roots(self) -> dict[Location, Root]:
+        found = self._allowed("SELECT source, path, facts FROM folders WHERE facts IS NOT NULL ORDER BY path")
+        return {self._sources.stored(source, path): loads(Root, facts) for source, path, facts in found}
+
+    def clues(self) -> dict[str, Clue]:
+        """Return the distinct clues, by their stored form."""
+        # Stepping from one value to the next spares reading the index of a large repository.
+        found = self._query(
+            """WITH RECURSIVE clues(found) AS (
+                   SELECT ''
+                   UNION ALL
+                   SELECT (SELECT min(clue) FROM entries WHERE clue > found AND NOT part)
+                   FROM clues WHERE found IS NOT NULL
+               ) SELECT found FROM clues WHERE found != ''"""
+        )
+        clues = {stored: Clue.parse(stored) for (stored,) in found}
+        return {stored: clue for stored, clue in clues.items() if self._sources.with_id(clue.source)}
+
+    def folders_encoded_as(self, source: SourceName, encoded: str) -> list[str]:
+        """Return the folders whose path in the source gives this name when Claude Code encodes it."""
+        sql = "SELECT path FROM folders WHERE source = ? AND path GLOB ?"
+        return [row[0] for row in self._query(sql, (source, encoded.replace("-", "[^A-Za-z0-9]")))]
+
+    def entry_ids(self, clues: Collection[str]) -> list[str]:
+        sql = f"SELECT id FROM entries WHERE {IN_PROJECT} AND NOT part"
+        return [row[0] for row in self._query(sql, [json.dumps(list(clues))])]
+
+    def last_changes(self, clues: Collection[str]) -> dict[str, float]:
+        found = self._query(
+            """SELECT value, (SELECT max(changed) FROM entries WHERE clue = value AND NOT part)
+               FROM json_each(?)""",
+            [json.dumps(list(clues))],
+        )
+        return {clue: changed or 0.0 for clue, changed in found}
+
+    def counts(self, kinds: Sequence[Kind]) -> dict[str, int]:
+        """Count the entries of these kinds by their clue, indexes aside."""
+        found = self._query(
+            f"""SELECT clue, count(*) FROM entries WHERE kind IN ({marks(kinds)}) AND NOT part
+                AND sort != 'index' AND +source IN ({marks(self._sources)}) GROUP BY +clue""",
+            (*kinds, *self._sources),
+        )
+        return dict(map(tuple, found))
+
+
+class Roots(Table):
+    def set(self, folder: Location, root: Root | None) -> None:
+        """Record whether a listed folder is a root, and with that the root of all that lies below it."""
+        facts = dumps(root) if root else None
+        values = {"source": folder.source, "path": folder.path, "facts": facts}
+        here = "source = :source AND path = :path"
+        before = self._database.query(f"SELECT facts, root FROM folders WHERE {here}", values)
+        if not before or before[0]["facts"] == facts:
+            return
+        with self._database.transaction() as connection:
+            connection.execute(f"UPDATE folders SET facts = :facts WHERE {here}", values)
+            above = connection.execute(
+                "SELECT root FROM folders WHERE source = ? AND path = ? AND path != ?",
+                (folder.source, folder.parent.path, folder.path),
+            ).fetchone()
+            values |= {"old": before[0]["root"], "new": folder.path if root else above and above["root"]}
+            for table in ("folders", "entries") if values["old"] != values["new"] else ():
+                connection.execute(
+                    f"""UPDATE {table} SET root = :new WHERE source = :source AND root IS :old
+                        AND (:path IN ('', path) OR substr(path, 1, length(:path) + 1) = :path || '/')""",
+                    values,
+                )

@@ -1,0 +1,182 @@
+"""Projects are worked out for each asker from the sources that they may read, and from their own choices."""
+
+import threading
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from pocketleaf.catalog.projects import Clue, ProjectQueries
+from pocketleaf.content.folder_paths import below_home, encode
+from pocketleaf.errors import BadInput, NotFound
+from pocketleaf.library.projects.choices import ProjectChoices
+from pocketleaf.library.projects.directory import Directory
+from pocketleaf.library.projects.folders import KnownFolders
+from pocketleaf.model import Entry, Kind, Project, SourceName, fold_path
+from pocketleaf.serialization import from_json, to_json
+from pocketleaf.state.grant import Grant
+from pocketleaf.state.personal import Preferences
+
+MAX_NAME_LENGTH = 80
+_MAX_PATH_LENGTH = 1000
+_CACHED_DIRECTORIES = 16
+
+_directories: dict[Hashable, Directory] = {}
+_cache_lock, _choices_lock = threading.Lock(), threading.Lock()
+
+
+class Projects:
+    """These are one asker's projects, as they were at the first question. `tops` are the sources' paths."""
+
+    def __init__(self, queries: ProjectQueries, grant: Grant, tops: Mapping[SourceName, str]) -> None:
+        self._queries = queries
+        self._grant = grant
+        self._preferences = Preferences(grant)
+        self._tops = tops
+        self._loaded: Directory | None = None
+
+    def of(self, entry: Entry) -> Project | None:
+        """Return an entry's project. An entry of no project holds in all of them."""
+        if entry.project:
+            return entry.project
+        return self._directory.of_clue(Clue.of(entry, self._directory.folders.root_above(entry.location)))
+
+    def of_stored_clue(self, clue: str) -> Project | None:
+        if clue not in self._directory.by_stored_clue:
+            # The worker has read the entry since.
+            self._loaded = None
+        return self._directory.by_stored_clue.get(clue)
+
+    def name_of(self, entry: Entry) -> str:
+        return project.name if (project := self.of(entry)) else ""
+
+    def among(self, entries: Iterable[Entry]) -> list[Project]:
+        """Return the projects that these entries have, in the order in which they first occur."""
+        return [each for each in dict.fromkeys(map(self.of, entries)) if each and not each.hidden]
+
+    def at(self, working_folder: str) -> Project | None:
+        """Return the project that an agent works in, which may stand anywhere below its folder."""
+        return next(iter(self._directory.at(working_folder[:_MAX_PATH_LENGTH])), None)
+
+    def holds_at(self, entry: Entry, working_folder: str) -> bool:
+        project = self.of(entry)
+        return not project or project in self._directory.at(working_folder[:_MAX_PATH_LENGTH])
+
+    def matching(self, text: str) -> list[Project]:
+        """Return the projects that an id, a name or a path may mean."""
+        return self._directory.matching(text[:_MAX_PATH_LENGTH])
+
+    def find(self, text: str) -> Project:
+        """Return the one project that an id, a name or a path means."""
+        found = self.matching(text)
+        if not found:
+            raise NotFound(f"There is no project called {text[:MAX_NAME_LENGTH]}.")
+        if len(found) > 1:
+            choices = ", ".join(f"{each.name} (id {each.id})" for each in found)
+            raise BadInput(f"{len(found)} projects are called {text}. Name one of them: {choices}.")
+        return found[0]
+
+    def all(self) -> list[Project]:
+        return self._directory.projects
+
+    def last_changes(self) -> dict[Project, float]:
+        """Return each project's last change, newest first. A vault counts once agents have worked in it."""
+        changes = self._queries.last_changes(self._directory.by_stored_clue)
+        worked_in = self._queries.counts([Kind.TRANSCRIPT, Kind.MEMORY]).keys()
+        times = {
+            project: max((changes.get(clue, 0.0) for clue in project.clues), default=0.0)
+            for project in self.all()
+            if not project.is_vault or not worked_in.isdisjoint(project.clues)
+        }
+        return dict(sorted(times.items(), key=lambda item: (-item[1], item[0].id)))
+
+    def listed(self) -> list[Project]:
+        """Return the projects that are not hidden, with the one that changed last first."""
+        return [project for project in self.last_changes() if not project.hidden]
+
+    def clues_for(self, text: str | None) -> tuple[str, ...] | None:
+        """Return the clues of all that a name may mean. The empty name means no project, and None any."""
+        if not text:
+            return None if text is None else self.clues_without_project
+        return tuple(clue for project in self.matching(text) for clue in project.clues)
+
+    @property
+    def clues_without_project(self) -> tuple[str, ...]:
+        return self._directory.clues_without_project
+
+    def rename(self, project: Project, name: str) -> None:
+        """Give a project another name, or with the empty one that of its folder again."""
+        name = " ".join(name.split())
+        if len(name) > MAX_NAME_LENGTH or not name.isprintable() or not set('/\\"').isdisjoint(name):
+            raise BadInput(
+                f"A project's name has at most {MAX_NAME_LENGTH} characters, and no slash or quote."
+            )
+        if any(fold_path(other.name) == fold_path(name) and other != project for other in self.all()):
+            raise BadInput(
+                f"There is already a project called {name}. Merge the two, or choose another name."
+            )
+        with _choices_lock:
+            choices = self._choices()
+            earlier = (each for each in choices.names.get(project.id, ()) if each != name)
+            self._save(replace(choices, names={**choices.names, project.id: (*earlier, name)}))
+
+    def merge(self, project: Project, into: Project) -> None:
+        if project == into:
+            raise BadInput("A project can't be merged into itself. Choose another one.")
+        with _choices_lock:
+            choices = self._choices()
+            self._save(replace(choices, merged={**choices.merged, project.id: into.id}))
+
+    def separate(self, project: Project) -> None:
+        """Undo every merge into a project."""
+        with _choices_lock:
+            choices = self._choices()
+            merged = {one: into for one, into in choices.merged.items() if one not in project.ids}
+            self._save(replace(choices, merged=merged))
+
+    def hide(self, project: Project, *, hidden: bool) -> None:
+        with _choices_lock:
+            choices = self._choices()
+            others = tuple(one for one in choices.hidden if one not in project.ids)
+            self._save(replace(choices, hidden=(*others, project.id) if hidden else others))
+
+    def _choices(self) -> ProjectChoices:
+        return from_json(ProjectChoices, self._preferences.get("projects", {}))
+
+    def _save(self, choices: ProjectChoices) -> None:
+        self._grant.require_unlimited()
+        self._preferences.set("projects", to_json(choices))
+        self._loaded = None
+
+    @property
+    def _directory(self) -> Directory:
+        self._loaded = self._loaded or self._load()
+        return self._loaded
+
+    def _load(self) -> Directory:
+        choices, readable = self._choices(), self._grant.readable
+        sources = tuple((name.id, str(name), self._tops.get(name)) for name in readable)
+        key = (self._queries.version(), sources, repr(choices))
+        # The version misses an entry that is the first with its clue only outside an excluded folder.
+        if not readable.excluded and (cached := _directories.get(key)):
+            return cached
+        directory = Directory(
+            KnownFolders(self._queries.roots(), self._decode), self._queries.clues(), choices
+        )
+        if not readable.excluded:
+            with _cache_lock:
+                if len(_directories) >= _CACHED_DIRECTORIES:
+                    del _directories[next(iter(_directories))]
+                _directories[key] = directory
+        return directory
+
+    def _decode(self, encoded: str) -> Iterator[str]:
+        """Yield the paths of the sources' folders that have this encoded name, here or in another home."""
+        for source, top in self._tops.items():
+            starts = {(encode(top), encoded)}
+            if (known := below_home(top)) and (given := below_home(encoded)) and not known.user:
+                starts.add((encode(f"/{known.path}".rstrip("/")), f"-{given.path}"))
+            for start, name in starts:
+                if name == start:
+                    yield top
+                elif name.startswith(f"{start}-"):
+                    found = self._queries.folders_encoded_as(source, name[len(start) + 1 :])
+                    yield from (f"{top}/{path}" for path in found)

@@ -1,0 +1,35 @@
+"""These types and functions describe a folder's Git repository, whichever store holds it."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+
+from pocketleaf.content.folder_paths import is_absolute, normalise, normalise_remote
+from pocketleaf.content.text import decode_damaged
+
+_REMOTE_SECTION = re.compile(r'^\s*\[remote\s+"([^"]*)"\]([^\[]*)', re.MULTILINE | re.IGNORECASE)
+_URL = re.compile(r'^\s*url\s*=\s*"?([^"\r\n]*)', re.MULTILINE | re.IGNORECASE)
+_WORKTREE_LINK = re.compile(r"gitdir: *(.+?)(?:[/\\]\.(?:git|bare)|\.git)?[/\\]worktrees[/\\][^/\\]+")
+
+
+@dataclass(frozen=True)
+class GitFolder:
+    # As `normalise_remote` spells it.
+    remote: str = ""
+    # Of a worktree, the path of its repository.
+    main: str = ""
+
+
+def from_config(data: bytes) -> GitFolder:
+    """Read `.git/config`. Only the address of `origin`, or else of the first remote, is taken from it."""
+    sections = _REMOTE_SECTION.findall(decode_damaged(data))
+    urls = {name: found[1] for name, body in sections if (found := _URL.search(body))}
+    return GitFolder(normalise_remote(urls.get("origin") or next(iter(urls.values()), "")))
+
+
+def from_link(data: bytes, folder: str) -> GitFolder:
+    """Read the `.git` file that a worktree or a submodule at this absolute path has in place of a folder."""
+    if not (found := _WORKTREE_LINK.fullmatch(decode_damaged(data).strip())):
+        return GitFolder()
+    main = found[1] if is_absolute(found[1]) else posixpath.normpath(f"{folder}/{found[1]}")
+    return GitFolder(main=normalise(main))
