@@ -109,7 +109,7 @@ def test_an_index_table_is_tappable_and_its_keywords_find_the_file(server):
     assert titles_in(html_of(server, "/files/parent/my-app/docs/p.md").partition("Linked from")[2]) == [
         "index.md"
     ]
-    assert "docs/p.md" in server.paths("search", q="irrigation")
+    assert "my-app/docs/p.md" in server.paths("search", q="irrigation")
 
 
 def test_the_page_of_an_index_marks_where_the_agent_stops(server):
