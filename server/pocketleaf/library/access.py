@@ -62,7 +62,7 @@ class Access:
         self.catalog = CatalogView(
             library.catalog.file, self.readable, project_of=self.projects.of_stored_clue
         )
-        self.index = IndexView(library.searcher, self.readable, self.catalog)
+        self.index = IndexView(library.searcher, self.readable, self.catalog, self.projects)
         self.pins = Pins(grant)
         self.preferences = Preferences(grant)
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pocketleaf.catalog import CatalogView
 from pocketleaf.errors import Rebuilding
+from pocketleaf.library.projects import Projects
 from pocketleaf.model import Kind, SourceSet
 from pocketleaf.search import Candidates, Facet, Query, Results
 
@@ -17,11 +18,14 @@ T = TypeVar("T")
 class IndexView:
     """Each query returns None while the index is being rebuilt."""
 
-    def __init__(self, searcher: Callable[[], "Searcher"], sources: SourceSet, catalog: CatalogView) -> None:
+    def __init__(
+        self, searcher: Callable[[], "Searcher"], sources: SourceSet, catalog: CatalogView, projects: Projects
+    ) -> None:
         self._searcher = searcher
         self._sources = [str(name) for name in sources]
         self._excluded = [f"{each.source}/{each.path}" for each in sources.excluded]
         self._catalog = catalog
+        self._projects = projects
 
     def search(
         self,
@@ -33,6 +37,8 @@ class IndexView:
         newest: bool,
         with_facets: bool,
     ) -> Results | None:
+        from pocketleaf.search import ProjectLookup  # It loads NumPy.
+
         return self._ask(
             lambda index: index.search(
                 query,
@@ -44,6 +50,7 @@ class IndexView:
                 load=self._catalog.entries.load,
                 newest=newest,
                 with_facets=with_facets,
+                projects=ProjectLookup(self._projects.clues_for, self._projects.entry_ids),
             )
         )
 

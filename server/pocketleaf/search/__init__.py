@@ -15,6 +15,7 @@ warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*whoosh")
 
 _EXPORTS = {
     "analyzer": ("TOKEN", "UNSPACED", "analyze", "fold"),
+    "context": ("ProjectLookup",),
     "english": ("STOP_WORDS", "roots", "stem"),
     "highlighting": ("Highlighter",),
     "query": ("Query", "format_filter", "parse_query"),
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from pocketleaf.search.analyzer import TOKEN, UNSPACED, analyze, fold
     from pocketleaf.search.builders import Builders
     from pocketleaf.search.codec import ArraySegment
+    from pocketleaf.search.context import ProjectLookup
     from pocketleaf.search.english import STOP_WORDS, roots, stem
     from pocketleaf.search.highlighting import Highlighter
     from pocketleaf.search.query import Query, format_filter, parse_query

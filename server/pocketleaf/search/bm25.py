@@ -12,6 +12,7 @@ import numpy as np
 
 from pocketleaf.search.analyzer import fold
 from pocketleaf.search.arrays import Array, concat
+from pocketleaf.search.context import ProjectLookup
 from pocketleaf.search.documents import WORD_FIELDS
 from pocketleaf.search.postings import Postings
 from pocketleaf.search.query import Word
@@ -48,11 +49,16 @@ class _PostingRange(NamedTuple):
 
 class Bm25Scorer:
     def __init__(
-        self, snapshot: IndexSnapshot, sources: Collection[str], excluded: Collection[str] = ()
+        self,
+        snapshot: IndexSnapshot,
+        sources: Collection[str],
+        excluded: Collection[str] = (),
+        projects: ProjectLookup | None = None,
     ) -> None:
         """`excluded` names folders to leave out, each as `source/path`."""
         self.snapshot = snapshot
         self.sources = frozenset(sources)
+        self.projects = projects or ProjectLookup()
         self._excluded = frozenset(excluded)
         # What is cached for one asker must not answer another.
         self.cache_key = self.sources, self._excluded
@@ -64,6 +70,17 @@ class Bm25Scorer:
 
     def score_word(self, word: Word) -> WordScores:
         return self.snapshot.cache.get((self.cache_key, word), lambda: self._word(word))
+
+    def docs_with(self, word: Word, field: str) -> Array:
+        """Return the documents that have a form of the word in one field, hidden ones included."""
+        return self._docs(
+            [
+                _PostingRange(field, number, postings, 1.0)
+                for number, segment in enumerate(self.snapshot.segments)
+                for found, postings, _ in segment.forms(word.text)
+                if found == field
+            ]
+        )
 
     def _statistics(self) -> tuple[Array, int, float, dict[str, Array]]:
         """Return the visible documents, their number, their passages' number, and the length norms."""

@@ -23,7 +23,7 @@ from pocketleaf.search.documents import FIELDS, WORD_FIELDS
 from pocketleaf.search.postings import Postings
 
 # Raise the number when the analyzer or the arrays change, and the index is made again.
-INDEX_NAME = "entries4"
+INDEX_NAME = "entries5"
 _ALIGNMENT = 8
 
 

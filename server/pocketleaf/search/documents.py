@@ -31,6 +31,8 @@ COLUMNS = {
     "weight": "f4",
     # A time without a zone is counted as if it were in UTC.
     "time": "f8",
+    # When a conversation last went on. For other entries, their time.
+    "until": "f8",
     "zoned": "?",
     # The length of a note's header, which makes a poor snippet, in words and in characters.
     "header": "u4",
@@ -93,14 +95,15 @@ def header_length(entry: Entry) -> int:
 
 def _row(entry: Entry) -> tuple[object, ...]:
     identifier, zoned = entry.id, entry.time.tzinfo is not None
-    header = header_length(entry)
+    header, time = header_length(entry), (entry.time if zoned else entry.time.replace(tzinfo=UTC)).timestamp()
     return (
         identifier,
         key_of(identifier),
         key_of(entry_id(entry.location) if entry.part else identifier),
         KINDS.index(entry.kind),
         entry.weight,
-        (entry.time if zoned else entry.time.replace(tzinfo=UTC)).timestamp(),
+        time,
+        max([time, *(period.end for period in entry.facts.conversation.periods[-1:])]),
         zoned,
         len(split_words(entry.text[:header])),
         header,

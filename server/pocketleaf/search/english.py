@@ -31,6 +31,9 @@ _IRREGULAR = """become:became begin:began:begun break:broke:broken bring:brought
 _FAMILIES = [family.split(":") for family in _IRREGULAR.split()]
 _BASES = {form: base for base, *forms in _FAMILIES for form in forms}
 
+# Numbers are padded with zeros up to this width.
+MAX_DIGITS = 8
+
 # All that the stemmer removes. It spares stemming the many words that merely start alike.
 ENDING = (
     "[a-z]?(?:e?s|e?d|ing|e|y|i|l|ly|li|er|or|al|at|ion|ness|ful|ous|iv|iz|is[mt]|it|ic|[ai]bi?l|"
@@ -40,8 +43,9 @@ ENDING = (
 
 @lru_cache(maxsize=16384)
 def stem(word: str) -> str:
+    """Return what all forms of a word have in common. `0023` is a form of `23`."""
     if not (word.isascii() and word.isalpha()):
-        return word
+        return (word.lstrip("0") or "0") if word.isdecimal() else word
     from whoosh.lang.porter2 import stem as porter
 
     return str(porter(_BASES.get(word, word)))
@@ -51,6 +55,10 @@ def stem(word: str) -> str:
 def roots(word: str) -> tuple[str, ...]:
     """Return prefixes such that every form of the word is one of them plus an `ENDING`."""
     base = stem(word)
+    if word.isdecimal():
+        return tuple(
+            dict.fromkeys([word, *(base.zfill(width) for width in range(len(base), MAX_DIGITS + 1))])
+        )
     root = re.sub(r"(?<=..)[eiy]$|(?<=..b)l$", "", base)
     return (root, *(form for form in (*_irregular_forms().get(base, ()), word) if not form.startswith(root)))
 

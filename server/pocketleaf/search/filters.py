@@ -9,6 +9,7 @@ from pocketleaf.model import Kind
 from pocketleaf.search.analyzer import fold
 from pocketleaf.search.arrays import Array, concat, ranges
 from pocketleaf.search.bm25 import Bm25Scorer
+from pocketleaf.search.context import project_mask
 from pocketleaf.search.documents import KINDS
 from pocketleaf.search.phrases import find_phrase
 from pocketleaf.search.query import Filter, Query, Word
@@ -16,7 +17,7 @@ from pocketleaf.search.snapshot import IndexSnapshot
 
 DAY = 86400
 # An entry has only one value of these, so naming several means any of them.
-_ALTERNATIVES = ("kind", "source", "ext")
+_ALTERNATIVES = ("kind", "source", "project", "ext")
 
 
 def query_mask(scorer: Bm25Scorer, query: Query) -> Array:
@@ -38,15 +39,15 @@ def query_mask(scorer: Bm25Scorer, query: Query) -> Array:
     return mask
 
 
-def local_days(snapshot: IndexSnapshot, now: datetime) -> Array:
-    """Return each document's time on the reader's clock, in days since 1970."""
+def local_days(snapshot: IndexSnapshot, now: datetime, column: str = "time") -> Array:
+    """Return each document's `time` or `until` on the reader's clock, in days since 1970."""
     offset = shift.total_seconds() if (shift := now.utcoffset()) else 0.0
 
     def compute() -> Array:
-        days: Array = (snapshot.column("time") + np.where(snapshot.column("zoned"), offset, 0)) / DAY
+        days: Array = (snapshot.column(column) + np.where(snapshot.column("zoned"), offset, 0)) / DAY
         return days
 
-    return snapshot.cache.get(("days", offset), compute)
+    return snapshot.cache.get(("days", offset, column), compute)
 
 
 def day_number(day: date) -> int:
@@ -71,6 +72,9 @@ def filter_mask(scorer: Bm25Scorer, one: Filter, now: datetime) -> Array:
             docs = [
                 snapshot.with_label(f"source:{name}") for name in scorer.sources if fold(name) == one.value
             ]
+        case "project":
+            mask = project_mask(snapshot, scorer.projects, one.value)
+            return snapshot.mask() if mask is None else mask
         case "tag":
             return tag_mask(scorer, one.value)
         case "ext" if "." not in one.value:

@@ -14,6 +14,7 @@ _MONTH_NUMBERS = {
     for spelling in (name, name[:3], name.replace("september", "sept"))
 }
 _SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+_HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (17, 24), "night": (18, 36)}
 _UNIT_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
@@ -23,7 +24,9 @@ _THEN_YEAR = rf"(?:,? ?(?:of )?{_YEAR})"
 # Alone, these are more often a verb or a name than a month.
 _MONTH_ALONE = r"(?:(?<=in )|(?<=of )|(?<=last )|^|(?!may|march|april|june|august))(?=[a-z]{4}|may)"
 # Every spelling has one of these, and most queries have none.
-_HINT = re.compile(rf"\d|day|week|month|year|\b(?:{'|'.join(name[:3] for name in _MONTHS.split())})")
+_HINT = re.compile(
+    rf"\d|day|{'|'.join(_HOURS)}|week|month|year|\b(?:{'|'.join(name[:3] for name in _MONTHS.split())})"
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Period:
     end: date
     # No year was named: this is the latest such period, and the same one in other years may be meant.
     yearly: bool = False
+    # For a part of a day or a night: its first and last hour, counted from the start of `first`.
+    hours: tuple[int, int] | None = None
 
 
 def parse_period(text: str, today: date) -> Period | None:
@@ -116,6 +121,13 @@ def _relative(match: re.Match[str], today: date) -> Period:
             return _days(today - timedelta(days or 7 * back), 1)
 
 
+def _part_of_day(match: re.Match[str], today: date) -> Period:
+    named = match[0].lower()
+    hours = next(hours for part, hours in _HOURS.items() if named.endswith(part))
+    first = today if named.startswith(("this", "to")) else today - timedelta(1)
+    return Period(first, first + timedelta(1 + (hours[1] > 24)), hours=hours)
+
+
 # The more exact spellings come first.
 _SPELLINGS: list[tuple[re.Pattern[str], _Reader]] = [
     (re.compile(rf"(?<!\w){pattern}(?!\w)", re.IGNORECASE), read)
@@ -130,6 +142,7 @@ _SPELLINGS: list[tuple[re.Pattern[str], _Reader]] = [
         (r"(?P<count>\d{1,2}) (?P<unit>day|week|month|year)s? ago", _relative),
         (r"(?P<which>this|last) (?P<unit>week|month|year)", _relative),
         (rf"(?:(?P<which>last) )?(?P<unit>{_WEEKDAYS.replace(' ', '|')})", _relative),
+        (rf"(?:this|yesterday) (?:{'|'.join(_HOURS)})|last (?:night|evening)|(?:over|to)night", _part_of_day),
         (r"(?P<unit>today|yesterday)", _relative),
     )
 ]

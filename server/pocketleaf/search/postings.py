@@ -110,6 +110,8 @@ class Postings:
 
     def other_forms(self, word: str) -> Iterator[int]:
         """Yield the other terms that share the word's stem."""
+        if word.isdecimal():
+            yield from (term for form in roots(word)[1:] for term in self.exactly(form))
         if not (word.isascii() and word.isalpha()):
             return
         wanted = stem(word)

@@ -22,7 +22,7 @@ MIN_PREFIX = 2
 
 _QUOTED = '["“”„«»]([^"“”„«»]*)["“”„«»]?'
 _PIECE = re.compile(
-    rf"(?P<minus>-(?=[^\s-]))?(?:(?P<field>(?i:kind|source|path|ext|tag|after|before)):(?=\S))?"
+    rf"(?P<minus>-(?=[^\s-]))?(?:(?P<field>(?i:kind|source|project|path|ext|tag|after|before)):(?=\S))?"
     rf"(?:{_QUOTED.replace('(', '(?P<quoted>')}|(?P<bare>\S+))"
 )
 _TAG = re.compile(r"#(?![0-9a-fA-F]{6}$|\d+$)\w[^\s#]*")
@@ -51,6 +51,17 @@ class Clause(NamedTuple):
     period: Period | None = None
 
 
+class Variant(NamedTuple):
+    """A Variant is another way of writing some clauses: as one word, or as two in a row."""
+
+    clauses: tuple[Clause, ...]
+    words: tuple[Word, ...]
+
+    @property
+    def phrase(self) -> tuple[str, ...]:
+        return tuple(word.text for word in self.words) if len(self.words) > 1 else ()
+
+
 @dataclass(frozen=True)
 class Filter:
     field: str
@@ -74,6 +85,8 @@ class Query:
     filters: tuple[Filter, ...] = ()
     # A sentence, of which a good answer may lack some words.
     question: bool = False
+    # The searcher adds these, as they depend on what the library holds.
+    variants: tuple[Variant, ...] = ()
 
     @property
     def empty(self) -> bool:
@@ -81,7 +94,8 @@ class Query:
 
     @cached_property
     def words(self) -> list[Word]:
-        found = (word for clause in self.clauses for word in (*clause.words, clause.compound))
+        found = [word for clause in self.clauses for word in (*clause.words, clause.compound)]
+        found += [variant.words[0] for variant in self.variants if not variant.phrase]
         return list(dict.fromkeys(word for word in found if word))
 
     @cached_property
@@ -155,6 +169,8 @@ def _parse_filter(piece: re.Match[str], now: datetime) -> Filter | None:
             value = fold(value.lstrip("#"))
         case "ext":
             value = fold(value.lstrip("*."))
+        case "project":
+            value = value.strip()
         case "source" | "path":
             value = fold(value)
     return Filter(field, value, bool(piece["minus"]), period, piece[0]) if field and value else None

@@ -1,7 +1,7 @@
 """These functions score the documents that match a query, and put them in order.
 
-A document's tier says how much of the query it has, and whether the query is its name. Scores decide only
-within a tier.
+A document's tier says how much of the query it has, and whether the query describes it or is its name. Scores
+decide only within a tier.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -11,20 +11,23 @@ from datetime import timedelta
 import numpy as np
 
 from pocketleaf.model import Kind
-from pocketleaf.search.analyzer import fold
 from pocketleaf.search.arrays import Array
 from pocketleaf.search.bm25 import Bm25Scorer, WordScores
-from pocketleaf.search.documents import name_label
-from pocketleaf.search.filters import day_number, local_days, with_path
+from pocketleaf.search.context import Described, described_by
+from pocketleaf.search.filters import day_number, local_days
+from pocketleaf.search.names import name_tiers
 from pocketleaf.search.periods import Period
+from pocketleaf.search.phrases import find_phrase
 from pocketleaf.search.proximity import best_passages
-from pocketleaf.search.query import Clause, Query, Word
+from pocketleaf.search.query import Clause, Query, Variant, Word
 from pocketleaf.search.results import Candidates
 
 SCORE_PER_TIER = 10_000.0
-# In tiers: a typed word, only its parts, the period that it names, and the whole query as a name.
-WORD_TIER, PARTS_TIER, PERIOD_TIER, NAME_TIER = 4, 3, 3, 1000
+# In tiers: a typed word, only its parts, and the period that it names.
+WORD_TIER, PARTS_TIER, PERIOD_TIER = 4, 3, 3
 
+# What a word counts for that names an entry's project or kind, and one that the entry writes as two.
+CONTEXT_WEIGHT, SPLIT_WEIGHT = 1.5, 0.7
 PASSAGE_WEIGHT = 1.5
 PERIOD_WEIGHT = 4.0
 # People write of things some days after they happen, and a little before.
@@ -56,16 +59,17 @@ def score_matches(scorer: Bm25Scorer, query: Query, allowed: Array) -> Matches:
     for word in query.words:
         found = scorer.score_word(word)
         scores[found.docs] += found.scores
-    for clause in query.clauses:
-        if not clause.period:
-            _count_clause(scorer, clause, tiers)
-    for period in query.periods:
-        _count_period(scorer, query, period, scores, tiers)
+    earned = {clause: _clause_tiers(scorer, clause) for clause in query.clauses if not clause.period}
+    for variant in query.variants:
+        _count_variant(scorer, variant, earned, scores)
+    described = list(described_by(snapshot, scorer.projects, query))
+    _count_context(scorer, query, described, earned, scores)
+    tiers += sum(earned.values(), np.int16(0))
+    nearness = [_count_period(scorer, query, period, scores, tiers) for period in query.periods]
     if query.question:
         tiers = np.minimum(tiers, 1)
     if query.clauses:
-        tiers[snapshot.with_label(name_label(query.free_text))] += NAME_TIER
-        tiers[_files_named(scorer, fold(query.free_text))] += NAME_TIER
+        tiers += name_tiers(scorer, query, described, nearness) * (tiers > 0)
     docs = (allowed & (tiers > 0) if query.clauses else allowed).nonzero()[0]
     return Matches(docs, tiers[docs], scores[docs] * _boosts(scorer, query)[docs])
 
@@ -143,35 +147,59 @@ def find_candidates(
     return Candidates(snapshot.ids(best), frequencies, int(np.count_nonzero(eligible)))
 
 
-def _files_named(scorer: Bm25Scorer, path: str) -> Array:
-    """Return the files with this name, or whose path ends like this."""
-    folder, _, name = path.removeprefix("./").rpartition("/")
-    docs = scorer.snapshot.with_label(f"file:{name}")
-    if folder and len(docs):
-        return np.intersect1d(docs, with_path(scorer.snapshot, f"{folder}/{name}"))
-    return docs
-
-
-def _count_clause(scorer: Bm25Scorer, clause: Clause, tiers: Array) -> None:
-    if not clause.compound:
-        tiers[scorer.score_word(clause.words[0]).docs] += WORD_TIER
-        return
-    held = np.zeros(len(tiers), np.int16)
+def _clause_tiers(scorer: Bm25Scorer, clause: Clause) -> Array:
+    held = np.zeros(scorer.snapshot.size, np.int16)
     for word in clause.words:
         held[scorer.score_word(word).docs] += 1
+    if not clause.compound:
+        return held * np.int16(WORD_TIER)
     earned = np.where(held == len(clause.words), np.int16(PARTS_TIER), 0)
     earned[scorer.score_word(clause.compound).docs] = WORD_TIER
-    tiers += earned
+    return earned
 
 
-def _count_period(scorer: Bm25Scorer, query: Query, period: Period, scores: Array, tiers: Array) -> None:
-    days = local_days(scorer.snapshot, query.now)
-    start, length = day_number(period.first), (period.end - period.first).days
-    past_start = days - start
+def _count_variant(scorer: Bm25Scorer, variant: Variant, earned: dict[Clause, Array], scores: Array) -> None:
+    if variant.phrase:
+        docs = np.unique(find_phrase(scorer.snapshot, variant.phrase).docs)
+        docs = docs[scorer.mask[docs] & (earned[variant.clauses[0]][docs] == 0)]
+        scores[docs] += SPLIT_WEIGHT * scorer.idf(len(docs))
+    else:
+        docs = scorer.score_word(variant.words[0]).docs
+    for clause in variant.clauses:
+        earned[clause][docs] = np.maximum(earned[clause][docs], PARTS_TIER if variant.phrase else WORD_TIER)
+
+
+def _count_context(
+    scorer: Bm25Scorer,
+    query: Query,
+    described: Sequence[Described],
+    earned: dict[Clause, Array],
+    scores: Array,
+) -> None:
+    """Count a word for the entries of the project or kind that it names, if they match in some other way."""
+    naming = {clause for each in described for clause in each.clauses}
+    others = [tiers > 0 for clause, tiers in earned.items() if clause not in naming]
+    for each in described:
+        mask = each.mask & scorer.mask
+        weight = CONTEXT_WEIGHT * scorer.idf(int(np.count_nonzero(mask)))
+        mask = mask & np.logical_or.reduce(others) if others else mask
+        scores[mask] += weight
+        for clause in each.clauses:
+            tier = WORD_TIER if len(query.clauses) > len(each.clauses) else PARTS_TIER
+            earned[clause][mask] = np.maximum(earned[clause][mask], tier)
+
+
+def _count_period(scorer: Bm25Scorer, query: Query, period: Period, scores: Array, tiers: Array) -> Array:
+    """Favour the documents from a period, and return how near to it each one is, which is 1 within it."""
+    first, last = period.hours or (0, 24 * (period.end - period.first).days)
+    start, length = day_number(period.first) + first / 24, (last - first) / 24
+    # A conversation that went on into the period counts from its start.
+    began, until = (local_days(scorer.snapshot, query.now, column) for column in ("time", "until"))
+    past_start = np.maximum(began, np.minimum(until, start)) - start
     if period.yearly:
         past_start = (past_start + 90) % 365.25 - 90
     outside = np.maximum((past_start - length) / DAYS_AFTER, -past_start / DAYS_BEFORE)
-    nearness = 1 / (1 + np.maximum(outside, 0) ** 2)
+    nearness: Array = 1 / (1 + np.maximum(outside, 0) ** 2)
     scores += PERIOD_WEIGHT * scorer.idf(int(np.count_nonzero(scorer.mask & (outside < 1)))) * nearness
 
     # The date alone makes a match only if nothing else was asked for, as in "what did I do yesterday?".
@@ -180,9 +208,8 @@ def _count_period(scorer: Bm25Scorer, query: Query, period: Period, scores: Arra
     dated = (past_start >= 0) & (past_start < length) & ((tiers > 0) | (alone and (query.question or brief)))
     for clause in query.clauses:
         if clause.period == period:
-            earned = np.zeros(len(tiers), np.int16)
-            _count_clause(scorer, clause, earned)
-            tiers += np.maximum(earned, np.where(dated, np.int16(PERIOD_TIER), 0))
+            tiers += np.maximum(_clause_tiers(scorer, clause), np.where(dated, np.int16(PERIOD_TIER), 0))
+    return nearness
 
 
 def _boosts(scorer: Bm25Scorer, query: Query) -> Array:

@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from pocketleaf.model import Entry, Kind
-from pocketleaf.search import facets, filters, ranking, spelling, toc
+from pocketleaf.search import facets, filters, ranking, spacing, spelling, toc
 from pocketleaf.search.arrays import Array
 from pocketleaf.search.bm25 import Bm25Scorer
+from pocketleaf.search.context import ProjectLookup
 from pocketleaf.search.documents import KINDS, key_of
 from pocketleaf.search.highlighting import Highlighter
 from pocketleaf.search.phrases import find_phrase
@@ -52,16 +53,18 @@ class Searcher:
         load: Load,
         newest: bool = False,
         with_facets: bool = False,
+        projects: ProjectLookup | None = None,
     ) -> Results:
         if query.empty:
             return Results(query)
         model = self._vectors.model() if self._vectors else None
         with self._lock:
-            scorer = Bm25Scorer(self._latest_snapshot(), sources, excluded)
+            scorer = Bm25Scorer(self._latest_snapshot(), sources, excluded, projects)
             if not scorer.count:
                 return Results(query)
+            query = spacing.with_variants(scorer, query)
             better = spelling.correct_spelling(scorer, query, model.embedder.has_word if model else None)
-            query = better or query
+            query = spacing.with_variants(scorer, better) if better else query
             has_meaning = model and fusion.is_embeddable(scorer, query, model.embedder)
         # The model is slow, so no other search waits for it.
         embedding = model.embed(query.free_text) if model and has_meaning else None
@@ -165,9 +168,11 @@ def _offsets(
     if unread := [doc for doc in docs.tolist() if doc not in positions]:
         passages = best_passages(scorer, np.array(unread), ranking.key_terms(scorer, query))
         positions |= zip(unread, passages.positions.tolist(), strict=True)
-    for words in query.phrases[:1]:
+    unmatched = np.array([doc for doc in docs.tolist() if positions[doc] < 0])
+    split = [(each.phrase, unmatched) for each in query.variants if each.phrase]
+    for words, wanted in (*split, *((words, docs) for words in query.phrases[:1])):
         phrase = find_phrase(snapshot, words)
-        shown = np.isin(phrase.text_docs, docs)
+        shown = np.isin(phrase.text_docs, wanted)
         positions |= zip(phrase.text_docs[shown].tolist(), phrase.positions[shown].tolist(), strict=True)
     return {
         doc: snapshot.offset(doc, positions[doc]) if positions[doc] >= 0 else None for doc in docs.tolist()

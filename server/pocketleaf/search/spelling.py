@@ -11,6 +11,7 @@ from whoosh.support.levenshtein import damerau_levenshtein
 from pocketleaf.search.analyzer import fold
 from pocketleaf.search.arrays import Array
 from pocketleaf.search.bm25 import Bm25Scorer
+from pocketleaf.search.context import described_by
 from pocketleaf.search.documents import WORD_FIELDS
 from pocketleaf.search.phrases import find_phrase
 from pocketleaf.search.postings import Postings
@@ -33,10 +34,15 @@ def correct_spelling(
         scorer.mask[find_phrase(scorer.snapshot, phrase).docs].any() for phrase in query.phrases
     ):
         return remove_quotes(query)
+    described = described_by(scorer.snapshot, scorer.projects, query)
+    understood = {clause for each in described if scorer.mask[each.mask].any() for clause in each.clauses}
+    understood |= {clause for each in query.variants for clause in each.clauses}
     unknown = [
         word
         for clause in query.clauses
-        if not clause.period and not (clause.compound and len(scorer.score_word(clause.compound).docs))
+        if not clause.period
+        and clause not in understood
+        and not (clause.compound and len(scorer.score_word(clause.compound).docs))
         for word in (*clause.words, clause.compound)
         if word and word.text.isalpha() and not len(scorer.score_word(word).docs)
     ]

@@ -1,7 +1,7 @@
 """Projects are worked out for each asker from the sources that they may read, and from their own choices."""
 
 import threading
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from pocketleaf.catalog.projects import Clue, ProjectQueries
@@ -97,6 +97,9 @@ class Projects:
         if not text:
             return None if text is None else self.clues_without_project
         return tuple(clue for project in self.matching(text) for clue in project.clues)
+
+    def entry_ids(self, clues: Collection[str]) -> list[str]:
+        return self._queries.entry_ids(clues)
 
     @property
     def clues_without_project(self) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from starlette.responses import Response
 from pocketleaf.library import past_searches, search
 from pocketleaf.library.search import Hit, Results, SearchRequest
 from pocketleaf.model import Kind
+from pocketleaf.search import Highlighter, Query, format_filter
 from pocketleaf.web.display.badges import badges_by_entry
 from pocketleaf.web.display.labels import KINDS
 from pocketleaf.web.visit import Visit
@@ -42,13 +43,14 @@ class Chip:
 
 
 def request_of(visit: Visit) -> search.SearchRequest:
+    project = visit.project
     return search.SearchRequest(
         visit.query.get("q", ""),
         visit.now,
         visit.values("source"),
         visit.choices("kind", Kind),
         newest=visit.query.get("sort") == "newest",
-        filters=visit.values("filter"),
+        filters=[*visit.values("filter"), *([format_filter("project", project.id)] if project else [])],
     )
 
 
@@ -62,8 +64,8 @@ def show_search(visit: Visit) -> Response:
         "found": found,
         "trust_badges": badges_by_entry(access, [hit.entry for hit in found.results.hits]),
         "searched": searched,
-        "find": search.finder(searched, visit.now),
-        "url_of": partial(_url_of, visit, found.results.query.text),
+        "find": Highlighter(found.results.query),
+        "url_of": partial(_url_of, visit, found.results.query),
     }
     if next_page:
         return visit.render("search/hits.html", **shown)
@@ -74,7 +76,7 @@ def show_search(visit: Visit) -> Response:
         saved=past_searches.saved(access),
         full_query=past_searches.normalise(search.as_query_text(asked)),
         chosen=list(_chosen_chips(visit, asked, found.results)),
-        offered=_offered_chips(visit, asked, found.results),
+        offered=_offered_chips(visit, found.results),
         **shown,
     )
 
@@ -95,36 +97,43 @@ def save_search(visit: Visit) -> Response:
     return visit.redirect(visit.urls.within_app(visit.form.get("back") or visit.urls.to("/search")))
 
 
-def _url_of(visit: Visit, searched: str, hit: Hit) -> str:
+def _url_of(visit: Visit, query: Query, hit: Hit) -> str:
     """Return the address that opens the entry where the snippet stands."""
-    text, spans = hit.snippet.text, hit.snippet.spans
+    text, spans, searched = hit.snippet.text, hit.snippet.spans, query.text
     if hit.by_meaning and not spans:
         words = text.replace('"', " ").split()[:NEAR_WORDS]
         return visit.urls.entry(hit.entry, q=f'"{" ".join(words)}"') + "#match"
     near = text[spans[0][0] :][:NEAR_CHARACTERS] if spans else None
+    # The entry may write a word in another way than was typed, which its page could not know.
+    if spans and query.variants and not search.finder(searched, visit.now)(matched := text[slice(*spans[0])]):
+        searched = f"{matched} {searched}"
     return visit.urls.entry(hit.entry, q=searched, near=near) + "#match"
 
 
 def _chosen_chips(visit: Visit, asked: SearchRequest, results: Results) -> Iterator[Chip]:
     """Yield the filters in force, whether tapped or typed. A tap takes one away."""
+    tapped = visit.values("filter")
     if asked.newest:
         yield Chip("Newest first", visit.url(sort=None))
     for source in asked.sources:
         yield Chip(source, visit.url(source=[other for other in asked.sources if other != source]))
     for one in results.query.filters:
-        if one.typed in asked.filters:
-            url = visit.url(filter=[other for other in asked.filters if other != one.typed])
+        if one.typed in tapped:
+            url = visit.url(filter=[other for other in tapped if other != one.typed])
+        elif one.typed in asked.filters:
+            url = visit.url(project=None)
         else:
             url = visit.url(q=" ".join(f" {asked.text} ".replace(f" {one.typed} ", " ", 1).split()))
-        label = _filter_label(one.field, one.value)
+        named = visit.access.projects.matching(one.value) if one.field == "project" else []
+        label = named[0].name if len(named) == 1 else _filter_label(one.field, one.value)
         yield Chip(f"Not {label}" if one.negated else label, url)
 
 
-def _offered_chips(visit: Visit, asked: SearchRequest, results: Results) -> dict[str, list[Chip]]:
+def _offered_chips(visit: Visit, results: Results) -> dict[str, list[Chip]]:
     """Return the filters that would narrow the search further, by their headings."""
     groups: dict[str, list[Chip]] = {}
     for facet in results.facets:
-        url = visit.url(filter=[*asked.filters, facet.typed])
+        url = visit.url(filter=[*visit.values("filter"), facet.typed])
         groups.setdefault(_HEADINGS[facet.field], []).append(
             Chip(_filter_label(facet.field, facet.value), url, facet.count)
         )
