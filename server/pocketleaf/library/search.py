@@ -11,12 +11,12 @@ from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
 from pocketleaf.library.status import status
 from pocketleaf.model import Entry, Kind, Location, entry_id
-from pocketleaf.search import Facet, Highlighter, Hit, Results, Snippet, format_filter, parse_query
+from pocketleaf.search import Facet, Highlighter, Hit, Query, Results, Snippet, format_filter, parse_query
 
 if TYPE_CHECKING:
     from pocketleaf.rendering.view import MatchFinder
 
-__all__ = ["Hit", "Results"]
+__all__ = ["Highlighter", "Hit", "Query", "Results", "format_filter"]
 
 RELATED = 5
 MAX_OFFSET = 100_000

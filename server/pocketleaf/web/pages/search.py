@@ -8,9 +8,8 @@ from typing import Any
 from starlette.responses import Response
 
 from pocketleaf.library import past_searches, search
-from pocketleaf.library.search import Hit, Results, SearchRequest
+from pocketleaf.library.search import Highlighter, Hit, Query, Results, SearchRequest, format_filter
 from pocketleaf.model import Kind
-from pocketleaf.search import Highlighter, Query, format_filter
 from pocketleaf.web.display.badges import badges_by_entry
 from pocketleaf.web.display.labels import KINDS
 from pocketleaf.web.visit import Visit
