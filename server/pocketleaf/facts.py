@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from pocketleaf.conversation_facts import ChunkFacts, ConversationFacts
+
 # The facts that are taken from a record's or a header's field of the same name, with the type it must have.
 NAMED_FACTS = {
     **dict.fromkeys(("project", "agent", "type", "status", "topic", "namespace", "origin", "session"), str),
@@ -65,26 +67,6 @@ class SuccessCount:
     @property
     def rate(self) -> float:
         return self.successes / self.total if self.total else 0.0
-
-
-@dataclass(frozen=True, slots=True)
-class ActivePeriod:
-    """An ActivePeriod is a time in which a conversation went on without a long pause."""
-
-    # In seconds since the epoch.
-    start: float
-    end: float
-    # Where its first message starts in the file.
-    offset: int
-
-
-@dataclass(frozen=True, slots=True)
-class ConversationFacts:
-    periods: tuple[ActivePeriod, ...] = ()
-    # The Markdown files that it changed, as `folder/name`, each with the offset of the last change.
-    written_files: Mapping[str, int] = field(default_factory=dict)
-    # Whether it is between two agents.
-    subagent: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,7 +131,8 @@ class Facts:
     photos: tuple[str, ...] = ()
     # Of an entity in a graph, the keys of those that it is related to.
     related: tuple[str, ...] | None = None
-    conversation: ConversationFacts = ConversationFacts()
+    conversation: ConversationFacts = field(default_factory=ConversationFacts)
+    chunk: ChunkFacts = field(default_factory=ChunkFacts)
     # Of a conversation or a part of one, the offsets between which its text lies in the file.
     span: tuple[int, int] | None = None
 

@@ -230,7 +230,9 @@ def test_gemini_revises_and_rewinds(root):
 
 def test_a_long_gemini_log_is_read_by_the_line(root, monkeypatch):
     monkeypatch.setattr(gemini, "MAX_REPLAYED_BYTES", 10)
-    content = jsonl(GEMINI, ASKED, ANSWERED, ANSWERED | {"toolCalls": [{"id": "t", "name": "glob"}]})
+    content = jsonl(
+        GEMINI, ASKED, ANSWERED, ANSWERED | {"toolCalls": [{"id": "t", "name": "glob", "status": "success"}]}
+    )
     assert [event.role for event in events_of(root, content, "chat.jsonl")] == [
         "person",
         "agent",

@@ -108,6 +108,7 @@ MEMBERS = {
         "/api/v1/search?q=hedge&source={source}",
     ],
     "GET /api/v1/recent": ["/api/v1/recent", "/api/v1/recent?source={source}"],
+    "GET /api/v1/conversations": ["/api/v1/conversations", "/api/v1/conversations?source={source}"],
     "GET /api/v1/files": [],
     "GET /api/v1/files/": [],
     # Reading
@@ -118,6 +119,7 @@ MEMBERS = {
         "/files/{file}",
     ],
     "GET /raw/{location}": ["/raw/{file}"],
+    "GET /export/{location}": ["/export/{file}"],
     "GET /zip/{location}": ["/zip/{folder}"],
     "GET /rendition/{location}": [
         "/rendition/{picture}?v=1",

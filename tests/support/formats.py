@@ -70,12 +70,29 @@ def claude(role, content, time="2026-03-14T09:00:00Z", **more):
     return about | {"type": role, "timestamp": time, "message": {"role": role, "content": content}} | more
 
 
-def tool(name, arguments, output, call="t1", **more):
+def tool(name, arguments, output, call="t1", failed=False, **more):
     """A call and its result."""
     return (
         claude("assistant", [{"type": "tool_use", "id": call, "name": name, "input": arguments}], **more),
-        claude("user", [{"type": "tool_result", "tool_use_id": call, "content": output}], **more),
+        claude(
+            "user",
+            [{"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}],
+            **more,
+        ),
     )
+
+
+def shell(command, output, **more):
+    return tool("Bash", {"command": command}, output, **more)
+
+
+def edit(path, before, after, **more):
+    return tool("Edit", {"file_path": path, "old_string": before, "new_string": after}, "Done.", **more)
+
+
+def codex(line_type, time="2026-03-14T09:00:00Z", **payload):
+    """A line of a Codex transcript."""
+    return {"timestamp": time, "type": line_type, "payload": payload}
 
 
 def long_talk(turns, start=0):

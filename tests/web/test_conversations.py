@@ -39,7 +39,7 @@ def server(tmp_path_factory):
 
 
 def test_messages_show_and_tool_calls_are_folded(server):
-    html = html_of(server, f"/files/{FOLDER}/work.jsonl")
+    html = html_of(server, f"/files/{FOLDER}/work.jsonl", start=0)
     unfolded = words_of(re.sub(r"</summary>.*</details>", "", html, flags=re.DOTALL))
     assert "my-app" in unfolded
     assert "Edited birds.py, read 1 file, ran 1 command" in unfolded
@@ -89,11 +89,11 @@ def test_a_hit_opens_at_its_message(server, turn):
 @pytest.mark.parametrize("word", ["a11a", "a250a", "t0t", "t39t", "t45t", "t170t"])
 def test_the_address_of_a_hit_shows_its_message_without_the_query(server, word):
     (hit,) = server.api("search", q=word)["items"]
-    assert word in html_of(server, hit["url"]).partition("data-chunks")[2]
+    assert word in html_of(server, hit["url"]).partition("</header>")[2]
 
 
 def test_a_long_conversation_comes_in_pages_and_is_one_row_of_the_feed(server):
-    first = html_of(server, f"/files/{FOLDER}/long.jsonl")
+    first = html_of(server, link_in(html_of(server, f"/files/{FOLDER}/long.jsonl"), "Read it all"))
     assert ("q0q" in first, "q20q" in first) == (True, False)
     assert "q20q" in html_of(server, link_in(first, 'id="show-later"'))
     assert "a399a" in html_of(server, link_in(first, ">End<"))
@@ -109,8 +109,11 @@ def test_an_address_from_before_the_file_changed_still_opens(server, options):
 
 def test_a_conversation_that_is_still_going_opens_at_its_end(server):
     latest = claude("assistant", "Still at it", datetime.now(UTC).isoformat())
+    latest["message"]["stop_reason"] = "tool_use"
     write(server.root, f"{FOLDER}/going.jsonl", jsonl(*[claude("user", "Go on")] * 100, latest))
-    assert "Still at it" in html_of(server.sync(), f"/files/{FOLDER}/going.jsonl")
+    digest = html_of(server.sync(), f"/files/{FOLDER}/going.jsonl")
+    assert "Still at work" in digest
+    assert "Still at it" in html_of(server, link_in(digest, "Read it all"))
 
 
 def test_a_notice_counts_unreadable_lines(server):

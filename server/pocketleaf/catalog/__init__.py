@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pocketleaf.catalog.calendar import Calendar
+from pocketleaf.catalog.conversations import Conversations
 from pocketleaf.catalog.entries import Entries
 from pocketleaf.catalog.file import CatalogFile
 from pocketleaf.catalog.links import Links
@@ -34,6 +35,7 @@ class CatalogView:
         self.progress = Progress(file, sources, strict=strict, project_of=project_of)
         self.tree = Tree(file, sources, strict=strict, project_of=project_of)
         self.entries = Entries(file, sources, strict=strict, project_of=project_of)
+        self.conversations = Conversations(file, sources, strict=strict, project_of=project_of)
         self.links = Links(file, sources, strict=strict, project_of=project_of)
         self.timeline = Timeline(file, sources, strict=strict, project_of=project_of)
         self.memory_queries = MemoryQueries(file, sources, strict=strict, project_of=project_of)

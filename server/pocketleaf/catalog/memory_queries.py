@@ -113,9 +113,9 @@ class MemoryQueries(FilteredQueries):
 
     def that_wrote(self, entry_filter: EntryFilter, name: str, limit: int) -> list[Entry]:
         """Return the conversations that changed a file, which is given as `folder/name`."""
-        condition = """EXISTS (SELECT 1 FROM json_each(facts, '$.conversation.written_files') AS written
-                               WHERE written.key = ?)"""
-        return self._select(entry_filter, condition, [name], limit)
+        condition = """EXISTS (SELECT 1 FROM json_each(facts, '$.conversation.files') WHERE
+                           substr('/' || replace(json_extract(value, '$.path'), '\\', '/'), ?) = ?)"""
+        return self._select(entry_filter, condition, [-len(name) - 1, f"/{name}"], limit)
 
     def below(self, entry_filter: EntryFilter, folder: Location, limit: int) -> list[Entry]:
         prefix = f"{folder.path}/" if folder.path else ""

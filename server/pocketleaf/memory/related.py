@@ -71,10 +71,10 @@ def around(access: Access, entry: Entry, zone: tzinfo | None) -> list[DayEntry]:
 
 
 def of_session(access: Access, conversation: Entry) -> list[Entry]:
-    """Return what a conversation left behind, and the conversations with its subagents or its parent."""
-    entry_filter = EntryFilter([kind for kind in Kind if kind not in (Kind.FILE, Kind.NOTE)])
+    """Return what a conversation left behind, such as a diary entry that names its session."""
+    entry_filter = EntryFilter([kind for kind in Kind if kind not in (Kind.FILE, Kind.NOTE, Kind.TRANSCRIPT)])
     found = access.catalog.memory_queries.of_session(entry_filter, conversation.facts.session, MAX_SHOWN * 10)
-    return sorted((each for each in found if each.id != conversation.id), key=lambda each: each.kind)
+    return sorted(found, key=lambda each: each.kind)
 
 
 def succession(access: Access, decision: Entry) -> Succession:

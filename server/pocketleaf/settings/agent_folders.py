@@ -54,7 +54,7 @@ AGENT_FOLDERS = (
             _SKILLS,
             "tmp/*/memory/**/*.md",
             "tmp/*/chats/*.json",
-            "tmp/*/chats/*.jsonl",
+            "tmp/*/chats/**/*.jsonl",
             "tmp/*/.project_root",
         ),
     ),

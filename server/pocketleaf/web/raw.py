@@ -67,8 +67,11 @@ def send_folder(visit: Visit) -> Response:
 
 
 def send_zip(folder: Location, archive: Generator[bytes, None, None]) -> Response:
-    headers = {"Content-Disposition": _disposition(f"{folder.name}.zip", download=True)}
-    return Download(archive, 200, headers, "application/zip")
+    return send_download(f"{folder.name}.zip", archive, "application/zip")
+
+
+def send_download(name: str, chunks: Generator[bytes, None, None], media_type: str) -> Response:
+    return Download(chunks, 200, {"Content-Disposition": _disposition(name, download=True)}, media_type)
 
 
 def parse_range(header: str, size: int) -> range | None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from pocketleaf.web import installing, mcp, offline, raw, renditions
+from pocketleaf.web.api import conversations as conversations_api
 from pocketleaf.web.api import description
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import files as files_api
@@ -15,6 +16,7 @@ from pocketleaf.web.pages import (
     capture,
     diary,
     editor,
+    export,
     feed,
     file,
     file_actions,
@@ -48,6 +50,7 @@ ROUTES: list[Endpoint[Any]] = [
     route("/files/{location:any}", file.show_location, saved=True),
     route("/raw/{location:any}", raw.send_file),
     route("/zip/{location:any}", raw.send_folder),
+    route("/export/{location:any}", export.send_conversation),
     route("/rendition/{location:any}", renditions.send_rendition),
     # Review and history
     route("/review", review.show_change),
@@ -164,6 +167,7 @@ ROUTES: list[Endpoint[Any]] = [
     route("/api/v1/sync", sources_api.sync, "POST"),
     route("/api/v1/search", entries_api.search_entries),
     route("/api/v1/recent", entries_api.recent_entries),
+    route("/api/v1/conversations", conversations_api.list_conversations),
     route("/api/v1/entries/{id}", entries_api.get_entry),
     route("/api/v1/files", sources_api.list_sources),
     route("/api/v1/files/", sources_api.list_sources),

@@ -7,22 +7,22 @@ from pocketleaf.formats.transcripts.chat import Chat
 from pocketleaf.formats.transcripts.claude_code import ClaudeCode
 from pocketleaf.formats.transcripts.codex import Codex
 from pocketleaf.formats.transcripts.gemini import Gemini
-from pocketleaf.formats.transcripts.parser import TranscriptParser
+from pocketleaf.formats.transcripts.parser import Record, TranscriptParser
 from pocketleaf.formats.transcripts.transcript import Transcript, opening_records
 
 PARSERS: tuple[type[TranscriptParser], ...] = (ClaudeCode, Codex, Gemini, Chat)
 
 
-def parser_for(file: File) -> type[TranscriptParser] | None:
+def _recognise(file: File) -> tuple[type[TranscriptParser], list[Record]] | None:
     if not file.location.name.lower().endswith((".jsonl", ".ndjson", ".json", ".jsonl.zst")):
         return None
     records = opening_records(file)
-    return next((parser for parser in PARSERS if parser.recognises(file, records)), None)
+    return next(((parser, records) for parser in PARSERS if parser.recognises(file, records)), None)
 
 
 def transcript_in(file: File) -> Transcript | None:
-    parser = parser_for(file)
-    return Transcript(file, parser) if parser else None
+    found = _recognise(file)
+    return Transcript(file, *found) if found else None
 
 
 def _read(file: File) -> ReadResult:
@@ -35,4 +35,4 @@ def _resume(file: File, bookmark: Bookmark) -> ReadResult | None:
     return chunks.resume(transcript, bookmark) if transcript else None
 
 
-FORMAT = Format("transcript", lambda file: parser_for(file) is not None, _read, resume=_resume)
+FORMAT = Format("transcript", lambda file: _recognise(file) is not None, _read, version=2, resume=_resume)

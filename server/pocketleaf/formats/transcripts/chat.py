@@ -42,7 +42,7 @@ class Chat(TranscriptParser):
             ]
             return [Event(Role.AGENT, text), *made]
         if role in ("tool", "function"):
-            return [tools.result(text, record.get("tool_call_id"), failed=False)]
+            return [tools.result(text, record.get("tool_call_id"), failed=tools.states_failure(text))]
         if role in ("system", "developer"):
             return [Event(Role.ASIDE, text, name="Instructions")]
         if role == "summary" or "summary" in record:

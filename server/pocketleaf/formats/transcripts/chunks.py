@@ -4,16 +4,18 @@ Where a chunk ends depends only on the lines before, so reading on from the star
 gives what reading the whole file would.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from hashlib import blake2b
 
 from pocketleaf.content.file import File
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
+from pocketleaf.conversation_facts import ChangedFile, ChunkFacts, Quote
 from pocketleaf.facts import Facts
 from pocketleaf.formats.format import Bookmark, ReadResult
 from pocketleaf.formats.reading.json_values import SkipCounts
+from pocketleaf.formats.transcripts.digest import quote_line
 from pocketleaf.formats.transcripts.events import Event, Role, mask_and_shorten
 from pocketleaf.formats.transcripts.pages import PAGE_EVENTS, PAGE_MESSAGES
 from pocketleaf.formats.transcripts.summary import TranscriptSummary
@@ -31,6 +33,7 @@ _MIN_SPEECH, _MAX_SPEECH = 2_000, 8_000
 _MAX_TOOL_TEXT = 48_000
 _MAX_BYTES = 256 * 1024
 _CHECKED_BYTES = 1024
+_OUTLINE_LENGTH = 200
 
 
 @dataclass
@@ -39,6 +42,8 @@ class _Chunk:
     first: Event | None = None
     speech: list[str] = field(default_factory=list)
     tool_texts: list[str] = field(default_factory=list)
+    prompts: list[Quote] = field(default_factory=list)
+    edits: dict[str, tuple[int, ...]] = field(default_factory=dict)
 
     def ends_before(self, event: Event) -> bool:
         enough = _MIN_SPEECH if event.role is Role.PERSON else _MAX_SPEECH
@@ -48,8 +53,12 @@ class _Chunk:
         too_many = len(self.speech) >= PAGE_MESSAGES // 2 or len(self.tool_texts) >= PAGE_EVENTS // 2
         return too_many or sum(map(len, self.tool_texts)) >= _MAX_TOOL_TEXT
 
-    def add(self, event: Event) -> None:
+    def add(self, event: Event, changed: Iterable[ChangedFile]) -> None:
         self.first = self.first or event
+        if event.role is Role.PERSON:
+            self.prompts.append(quote_line(event, _OUTLINE_LENGTH))
+        for file in changed:
+            self.edits[file.path] = (*self.edits.get(file.path, ()), file.offset)
         texts, limit = (
             (self.speech, MAX_SPEECH_LENGTH) if event.is_speech else (self.tool_texts, MAX_TOOL_LENGTH)
         )
@@ -58,8 +67,11 @@ class _Chunk:
 
     def entries(self, file: File, title: str, end: int) -> Iterator[Entry]:
         time = self.first and self.first.time
-        for name, texts, weight in (("said", self.speech, 1.0), ("done", self.tool_texts, TOOL_WEIGHT)):
-            if texts:
+        for name, texts, weight, listed in (
+            ("said", self.speech, 1.0, ChunkFacts(prompts=tuple(self.prompts))),
+            ("done", self.tool_texts, TOOL_WEIGHT, ChunkFacts(edits=self.edits)),
+        ):
+            if texts or listed.edits:
                 text = mask("\n\n".join(texts))
                 yield file.entry(
                     key=f"{name}-{self.start}",
@@ -69,7 +81,7 @@ class _Chunk:
                     changed=min(time.timestamp(), file.node.modified) if time else None,
                     text=text,
                     snippet=one_line(text),
-                    facts=Facts(span=(self.start, end)),
+                    facts=Facts(span=(self.start, end), chunk=listed),
                     part=True,
                     weight=weight,
                 )
@@ -93,24 +105,27 @@ def resume(transcript: Transcript, bookmark: Bookmark) -> ReadResult | None:
 
 
 def _read(transcript: Transcript, start: int, summary: TranscriptSummary, skipped: SkipCounts) -> ReadResult:
-    file, parser = transcript.file, transcript.parser_type()
+    file, parser = transcript.file, transcript.parser()
     parser.metadata = summary.metadata
     chunk = _Chunk(start)
     before, skipped_before, skipped_so_far = _copy(summary), replace(skipped), replace(skipped)
     for offset, events in transcript.by_line(parser, skipped, start):
-        if events and chunk.first and (chunk.ends_before(events[0]) or summary.follows_pause(events[0])):
+        if (
+            events
+            and chunk.first
+            and (chunk.ends_before(events[0]) or summary.digest.follows_pause(events[0]))
+        ):
             if not start and not chunk.start:
                 # A long file shows under its title while the rest is read.
-                yield summary.entry(file, parser.agent)
+                yield summary.entry(transcript)
             yield from chunk.entries(file, summary.title, offset)
             chunk, before, skipped_before = _Chunk(offset), _copy(summary), skipped_so_far
         for event in events:
-            chunk.add(event)
-            summary.add(event)
+            chunk.add(event, summary.add(event))
         if skipped != skipped_so_far:
             skipped_so_far = replace(skipped)
     yield from chunk.entries(file, summary.title, transcript.lines.size)
-    yield summary.entry(file, parser.agent)
+    yield summary.entry(transcript)
     yield from skipped.notices()
     if transcript.lines is file:
         place = {"offset": chunk.start, "size": file.size, "fingerprint": _fingerprint(file, file.size)}
@@ -118,7 +133,7 @@ def _read(transcript: Transcript, start: int, summary: TranscriptSummary, skippe
 
 
 def _copy(summary: TranscriptSummary) -> TranscriptSummary:
-    return replace(summary, metadata=dict(summary.metadata), written_files=dict(summary.written_files))
+    return replace(summary, metadata=dict(summary.metadata), digest=summary.digest.copy())
 
 
 def _fingerprint(file: File, size: int) -> str:

@@ -1,5 +1,6 @@
 """Parses Gemini CLI's `chats/session-*.json`, or `.jsonl` in which later lines revise earlier ones."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,18 +15,21 @@ from pocketleaf.formats.reading.json_values import (
     words_in,
 )
 from pocketleaf.formats.transcripts import tools
-from pocketleaf.formats.transcripts.events import Event, Role
+from pocketleaf.formats.transcripts.events import Aside, Event, Role
 from pocketleaf.formats.transcripts.parser import Record, TranscriptParser
 
 # A longer log is read a line at a time. What was rewound in it then stays, above a mark.
 MAX_REPLAYED_BYTES = 4 * 1024 * 1024
 
+# A command that fails still has the status `success`. Its exit code follows its output.
+_EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+
 
 class Gemini(TranscriptParser):
     agent = "Gemini CLI"
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, *, subagent: bool = False) -> None:
+        super().__init__(subagent=subagent)
         self._latest: tuple[Any, list[tuple[Role, str, str]]] = (None, [])
 
     @staticmethod
@@ -35,6 +39,12 @@ class Gemini(TranscriptParser):
         return all(
             f'"{name}"' in head_text(file)[:1000] for name in ("sessionId", "projectHash", "startTime")
         )
+
+    @staticmethod
+    def parent_session(file: File, records: list[Record]) -> str | None:
+        if file.full_parts[-3:-2] == ("chats",):
+            return file.full_parts[-2]
+        return "" if any(record.get("kind") == "subagent" for record in records[:1]) else None
 
     @staticmethod
     def replay(file: File, skipped: SkipCounts) -> list[Any] | None:
@@ -63,8 +73,12 @@ class Gemini(TranscriptParser):
             self.set_once(session=fields.get("sessionId"), began=fields.get("startTime"))
             self.set_latest("summary", fields.get("summary"))
             return []
+        if record.get("type") == "error":
+            return [Event(Role.ASIDE, words_in(record.get("content")), name=Aside.ERROR)]
+        if record.get("type") == "info" and words_in(record.get("content")).startswith("Request cancelled"):
+            return [Event(Role.ASIDE, name=Aside.INTERRUPTED)]
         if record.get("type") not in ("user", "gemini"):
-            return [] if record.get("type") in ("info", "warning", "error") else None
+            return [] if record.get("type") in ("info", "warning") else None
         # A message is written again each time one of its tools returns.
         events = list(_message(record))
         known = self._latest[1] if record.get("id") and record["id"] == self._latest[0] else []
@@ -75,14 +89,32 @@ class Gemini(TranscriptParser):
 def _message(record: Record) -> Iterator[Event]:
     for thought in map(map_in, list_in(record.get("thoughts"))):
         yield Event(Role.THINKING, words_in([thought.get("subject"), thought.get("description")]))
-    content = record.get("displayContent") or record.get("content")
-    yield Event(Role.PERSON if record["type"] == "user" else Role.AGENT, words_in(content))
+    text = words_in(record.get("displayContent") or record.get("content"))
+    if record["type"] != "user":
+        yield Event(Role.AGENT, text)
+    elif not text.startswith(("<session_context>", "<hook_context>")):
+        yield Event(Role.PERSON, text)
     for call in map(map_in, list_in(record.get("toolCalls"))):
         yield tools.call(call.get("name"), call.get("args"), call.get("id"))
-        failed = call.get("status") == "error"
-        responses = (
-            map_in(map_in(map_in(part).get("functionResponse")).get("response"))
-            for part in list_in(call.get("result"))
-        )
-        output = words_in([response.get("output") or response.get("error") for response in responses])
-        yield tools.result(output or text_in(call.get("resultDisplay")), call.get("id"), failed=failed)
+        if call.get("result") or call.get("status") in ("success", "error", "cancelled"):
+            yield _result(call)
+
+
+def _result(call: Record) -> Event:
+    responses = [
+        map_in(map_in(map_in(part).get("functionResponse")).get("response"))
+        for part in list_in(call.get("result"))
+    ]
+    output = words_in([response.get("output") or response.get("error") for response in responses])
+    exited_badly = any(each.get("exitCode") for each in responses) or _EXIT_CODE.search(output[-300:])
+    display = map_in(call.get("resultDisplay"))
+    # The lines above the first hunk name the file.
+    diff = text_in(display.get("fileDiff")).partition("\n@@")[2].partition("\n")[2]
+    result = tools.result(
+        output or text_in(call.get("resultDisplay")),
+        call.get("id"),
+        failed=call.get("status") in ("error", "cancelled") or bool(exited_badly),
+        applied=tools.hunks(text_in(map_in(call.get("args")).get("file_path")), diff),
+    )
+    result.declined = call.get("status") == "cancelled"
+    return result

@@ -14,6 +14,7 @@ PAGE_BYTES = 2 * 1024 * 1024
 
 _LOOKBACK_BYTES = (256 * 1024, PAGE_BYTES, 20 * PAGE_BYTES)
 _CONTEXT = 4
+_CONTEXT_BYTES = 64 * 1024
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,15 @@ def page_around(
         if found[index] in page.events:
             return page, page.events[page.events.index(found[index])]
     return page, None
+
+
+def page_at(transcript: Transcript, offset: int, role: Role | None) -> tuple[TranscriptPage, Event | None]:
+    """Return the page with a line and what led up to it, and the line's event of this role if it has one."""
+
+    def score(event: Event) -> float:
+        return event.offset + (event.role is role) / 2 + bool(event.edits) / 4
+
+    return page_around(transcript, range(max(offset - _CONTEXT_BYTES, 0), offset + 1), score)
 
 
 def _fill(events: Iterable[Event], *, backwards: bool = False) -> tuple[list[Event], Event | None]:

@@ -17,14 +17,21 @@ class TranscriptParser(ABC):
 
     agent: ClassVar[str]
 
-    def __init__(self) -> None:
-        # `began`, `folder`, `branch`, `session`, `subagent`; as titles `own_title`, `given_title`, `summary`.
+    def __init__(self, *, subagent: bool = False) -> None:
+        self.subagent = subagent
+        # `began`, `folder`, `remote`, `branch`, `session`, `forked`, and as titles `own_title`, `given_title`
+        # and `summary`. It outlasts a pass, so a parser may also note here what the next has to know.
         self.metadata: dict[str, str] = {}
 
     @staticmethod
     @abstractmethod
     def recognises(file: File, records: list[Record]) -> bool:
         """Return whether the file is this agent's, given the objects at its start."""
+
+    @staticmethod
+    def parent_session(file: File, records: list[Record]) -> str | None:
+        """Return None for a person's conversation. For a subagent's, return its parent's session if known."""
+        return None
 
     @abstractmethod
     def events(self, record: Record) -> list[Event] | None:

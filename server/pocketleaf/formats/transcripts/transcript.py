@@ -24,17 +24,21 @@ _LIST = re.compile(rb"[\xef\xbb\xbf\xfe\xff\0\s]*\[[\0\s]*\{")
 
 
 class Transcript:
-    def __init__(self, file: File, parser_type: type[TranscriptParser]) -> None:
+    def __init__(self, file: File, parser_type: type[TranscriptParser], opening: list[Record]) -> None:
         self.file = file
         self.parser_type = parser_type
+        self.parent_session = parser_type.parent_session(file, opening)
         # What was skipped in turning the file into `lines`.
         self.skipped = SkipCounts()
         # The file itself, wherever it is UTF-8 with a record on each line. Offsets count in this.
         self.lines = self._as_lines()
 
+    def parser(self) -> TranscriptParser:
+        return self.parser_type(subagent=self.parent_session is not None)
+
     def events(self, start: int = 0, end: int | None = None) -> Iterator[Event]:
         """Yield the events of the lines that begin from `start`, which may lie within a line, to `end`."""
-        for _, events in self.by_line(self.parser_type(), SkipCounts(), start, end):
+        for _, events in self.by_line(self.parser(), SkipCounts(), start, end):
             yield from events
 
     def by_line(
@@ -59,6 +63,8 @@ class Transcript:
                     parser.set_once(began=time.isoformat())
                 for event in filter(_has_content, found or ()):
                     event.offset, event.time = offset, time
+                    if parser.subagent and event.role is Role.PERSON:
+                        event.role = Role.TASK
                     events.append(event)
             yield offset, events
 

@@ -61,6 +61,24 @@ paths:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses: {"200": {$ref: "#/components/responses/Page"}}
+  /api/v1/conversations:
+    get:
+      operationId: conversations
+      summary: Conversations with their digests, by their last message. Subagents are folded into their parents.
+      parameters:
+        - {name: project, in: query, schema: {type: string}, description: A project's name or id.}
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: The latest first.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Conversation"}}
   /api/v1/entries/{id}:
     parameters: [$ref: "#/components/parameters/id"]
     get:
@@ -366,6 +384,39 @@ components:
         items: {type: array, items: {$ref: "#/components/schemas/Item"}}
         next: {type: [string, "null"]}
         hidden: {type: integer, description: How many things in a listed folder are hidden.}
+    Conversation:
+      $ref: "#/components/schemas/Item"
+      required: [project, agent, asked, outcome, state, files_changed, commits, learned]
+      properties:
+        project: {type: string}
+        agent: {type: string}
+        asked: {type: string, description: The person's first request.}
+        outcome: {type: string, description: "The agent's last message, in Markdown."}
+        state: {enum: [finished, waiting, working, stopped, interrupted, error]}
+        question: {type: string, description: What the agent waits to be told.}
+        active_seconds: {type: integer}
+        files_changed: {type: array, items: {type: string}, description: The paths as the agent wrote them.}
+        commits:
+          type: array
+          items: {$ref: "#/components/schemas/Fact", properties: {hash: {type: string}, subject: {type: string}}}
+        pull_requests:
+          type: array
+          items: {$ref: "#/components/schemas/Fact", properties: {url: {type: string}, title: {type: string}}}
+        last_test: {$ref: "#/components/schemas/Run"}
+        last_command: {$ref: "#/components/schemas/Run"}
+        learned: {type: array, items: {type: string}, description: The ids of the memories that it wrote.}
+        subagent: {type: boolean, description: True for a subagent whose parent is gone.}
+        subagents: {type: array, items: {type: string}, description: The ids of its subagents' conversations.}
+    Fact:
+      properties:
+        time: {type: [string, "null"], format: date-time}
+        message: {type: string, description: The path of the page that shows its message.}
+    Run:
+      $ref: "#/components/schemas/Fact"
+      type: [object, "null"]
+      properties:
+        command: {type: string}
+        failed: {type: [boolean, "null"], description: Null if neither its exit status nor its output tells.}
     Change:
       $ref: "#/components/schemas/Item"
       required: [entry, change, whole, before, after, index_lines, version]

@@ -56,6 +56,12 @@ def age(moment: Moment, now: datetime) -> str:
     return "now" if seconds > -60 else ago(moment, now)
 
 
+def duration(seconds: float) -> str:
+    """Return a length of time, as in "2 h 5 min"."""
+    hours, minutes = divmod(max(round(seconds / 60), 1), 60)
+    return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
+
+
 def until(moment: Moment, now: datetime) -> str:
     """Return the day and the time of an end that lies ahead."""
     then = local(moment, now)

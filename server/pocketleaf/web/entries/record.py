@@ -9,7 +9,7 @@ from pocketleaf.model import Entry
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import View, ViewRequest
 from pocketleaf.web.display.badges import badges_by_entry
-from pocketleaf.web.entries.blocks import escape_tags, message_html
+from pocketleaf.web.entries.conversation.blocks import escape_tags, message_html
 from pocketleaf.web.visit import Visit
 
 # What follows is shown as plain text, which is quick at any length.

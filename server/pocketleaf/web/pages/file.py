@@ -15,7 +15,9 @@ from pocketleaf.memory.related import linked_from
 from pocketleaf.model import Entry, Location, Node
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import ViewRequest
+from pocketleaf.storage.failures import Slow
 from pocketleaf.web import entries
+from pocketleaf.web.entries import conversation
 from pocketleaf.web.pages.folder import order_of, show_folder
 from pocketleaf.web.pages.review_cards import panel_of
 from pocketleaf.web.visit import Visit
@@ -41,9 +43,14 @@ def _show_file(visit: Visit, location: Location, node: Node) -> Response:
     entry = view.data.get("entry") if as_entries else known.entry
     before, after = folders.neighbours(visit.access, location, node, order_of(visit))
     # A conversation is a record of what was said, so its page does not invite an edit.
-    is_fixed = "member" in visit.query or "conversation" in view.data
+    is_conversation = "conversation" in view.data
+    is_fixed = "member" in visit.query or is_conversation
     return visit.render(
-        "entries/page.html" if as_entries else "reader/file.html",
+        "conversation/page.html"
+        if is_conversation
+        else "entries/page.html"
+        if as_entries
+        else "reader/file.html",
         remote_images=view.remote_images,
         location=location,
         node=node,
@@ -84,6 +91,10 @@ def _show_saved_copy(visit: Visit, location: Location, error: Offline) -> Respon
     node = visit.access.catalog.tree.node(location)
     if not node or node.is_folder:
         raise error
+    if view := conversation.saved_view(visit, location):
+        return visit.render(
+            "conversation/saved.html", location=location, view=view, error=error, slow=isinstance(error, Slow)
+        )
     copy = outages.saved_copy(visit.access, location, visit.query.get("entry", ""), error)
     # The file is cut off from its source, so that nothing waits for what a note embeds.
     prose = Prose(_view_request(visit, File(location, node, partial(stream_bytes, b""))))

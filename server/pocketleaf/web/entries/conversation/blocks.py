@@ -13,8 +13,15 @@ from markupsafe import Markup
 from pocketleaf.content.note import without_code_blocks
 from pocketleaf.content.text import one_line
 from pocketleaf.formats.transcripts.chunks import MAX_SPEECH_LENGTH
-from pocketleaf.formats.transcripts.events import Action, Event, FileEdit, Role, mask_and_shorten
-from pocketleaf.formats.transcripts.summary import LONG_PAUSE
+from pocketleaf.formats.transcripts.digest import LONG_PAUSE
+from pocketleaf.formats.transcripts.events import (
+    Action,
+    Event,
+    FileEdit,
+    Role,
+    mask_and_shorten,
+    without_colours,
+)
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import MatchFinder
@@ -27,12 +34,11 @@ TOOL_LENGTH = 1_500
 DIFF_LINES = 60
 
 _COMPARED_LINES = 2000
-_MEMORY_FILE = re.compile(r"memor(?:y|ies|y-bank)[/\\].*\.md$|(?:CLAUDE|AGENTS|GEMINI|MEMORY)\.md$")
-_COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _ACTION_WORDS = {
     Action.READ: ("read", "file"),
     Action.RUN: ("ran", "command"),
     Action.SEARCH: ("made", "lookup"),
+    Action.ASK: ("asked", "question"),
     Action.OTHER: ("used", "tool"),
 }
 _TAG_OR_CODE = re.compile(r"`[^`\n]*`|(?<!\\)<(?=[A-Za-z/!?])")
@@ -76,7 +82,7 @@ class ShownEvent:
 
 @dataclass
 class Block:
-    # `time`, `person`, `agent`, `aside`, `memory` or `work`.
+    # `time`, `person`, `agent`, `task`, `aside`, `memory` or `work`.
     kind: str
     events: list[ShownEvent] = field(default_factory=list)
     label: str = ""
@@ -115,6 +121,8 @@ class ConversationLayout:
         waiting: list[ShownEvent] = []
         latest = None
         for event in events:
+            if event.is_link and event is not self._target:
+                continue
             if event.time:
                 time = local(event.time, self._now)
                 if not latest or (time - latest).total_seconds() > LONG_PAUSE:
@@ -132,15 +140,19 @@ class ConversationLayout:
             blocks[-1].events.append(shown)
         return blocks
 
-    def _show(self, event: Event) -> ShownEvent:
+    def show_whole(self, event: Event) -> ShownEvent:
+        """Return an event by itself, with its edits at their full length."""
+        return self._show(event, whole=True)
+
+    def _show(self, event: Event, *, whole: bool = False) -> ShownEvent:
         marker, target = self._prose.marker, event is self._target
         # A marker gives the id `match` to its first mark.
         marker.found = 0 if target else 1
         limit = MAX_SPEECH_LENGTH if target else MESSAGE_LENGTH if event.is_speech else TOOL_LENGTH
-        text = mask_and_shorten(_COLOURS.sub("", event.text), limit).strip("\n")
+        text = mask_and_shorten(without_colours(event.text), limit).strip("\n")
         html = message_html(self._prose, text, by_person=event.role is not Role.AGENT)
         cut, diffs = len(event.text) > limit, []
-        most = 2 * _COMPARED_LINES if target else DIFF_LINES
+        most = 2 * _COMPARED_LINES if target or whole else DIFF_LINES
         for edit in event.edits:
             lines = list(islice(_diff_lines(edit), most + 1))
             cut |= len(lines) > most
@@ -169,7 +181,7 @@ def escape_tags(markdown: str) -> str:
 def _block_kind(event: Event) -> str:
     if event.is_speech or event.role is Role.ASIDE:
         return event.role.value
-    edits_memory = event.edits and all(_MEMORY_FILE.search(edit.path[-300:]) for edit in event.edits)
+    edits_memory = event.edits and all(edit.is_to_memory for edit in event.edits)
     return "memory" if edits_memory else "work"
 
 
