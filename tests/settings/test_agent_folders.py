@@ -47,7 +47,9 @@ def test_only_memory_instructions_skills_and_transcripts_are_seen(tmp_path):
 
     seen = {f"{url}/{path.lstrip('/')}" for url, source in sources.items() for path in files_in(source)}
     assert seen == {str(tmp_path / path) for path in TAKEN}
-    assert not any(source.writable for source in settings.sources)
+    assert all(
+        pattern.endswith((".md", ".mdc")) for each in settings.sources for pattern in each.only_writable
+    )
     for path in (str(tmp_path / path) for path in [*LEFT, ".claude/linked.md"]):
         (url,) = (url for url in sources if path.startswith(f"{url}/"))
         with pytest.raises(NotFound):

@@ -57,7 +57,9 @@ def load_settings(
     )
     named = [replace(parse_argument(argument), writable=settings.writable) for argument in listed]
     if settings.agents:
-        file_sources += agent_folders.find_sources(environment, named + file_sources)
+        file_sources += agent_folders.find_sources(
+            environment, named + file_sources, writable=settings.writable
+        )
     return replace(
         settings, data_dir=settings.data_dir.absolute(), sources=_require_distinct_names(named + file_sources)
     )

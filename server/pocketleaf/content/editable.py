@@ -53,6 +53,9 @@ class Editable:
         pieces = _LINE_END.split(data[len(self.mark) :].decode(self.encoding, "replace"))
         return replace(self, data=data, text="\n".join(pieces[::2]), ends=tuple(pieces[1::2]))
 
+    def with_text(self, text: str) -> Self:
+        return self.with_content(self.encode(text))
+
     @property
     def version(self) -> str:
         """Return a digest of the content, which survives a `touch` and sees what a coarse clock misses."""

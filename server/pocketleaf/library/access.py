@@ -16,12 +16,13 @@ from pocketleaf.library.household.sign_in import OwnAccount
 from pocketleaf.library.index import IndexView
 from pocketleaf.library.projects import Projects
 from pocketleaf.library.sources import SourceManager
-from pocketleaf.model import Entry, Location, SourceName, SourceSet, entry_id, is_within
+from pocketleaf.model import Entry, Location, SourceName, SourceSet, Subfolder, entry_id, is_within
 from pocketleaf.state.accounts import OWNER, Account
 from pocketleaf.state.grant import Grant, Limits
 from pocketleaf.state.personal import Pins, Preferences
 from pocketleaf.state.rights import Right
 from pocketleaf.state.tokens import Token, Tokens
+from pocketleaf.storage.nesting import read_only_part
 from pocketleaf.storage.source import Source
 
 
@@ -48,10 +49,21 @@ class Access:
         self.limits = grant.limits
         self.readable = grant.readable
         self.may_write = grant.may_write
+        folders = [
+            *((name, Subfolder(name, "")) for name in self._sources),
+            *((each.name, each.folder) for each in self._nested),
+        ]
+        # Each source with a folder, its own or in an outer source, and the part of that which it protects.
+        self._read_only = [
+            (name, part)
+            for name, folder in folders
+            if (source := library.sources.get(name))
+            and (part := read_only_part(source.settings, folder, may_review=self.limits.review))
+        ]
         # Where the asker has the right to write, and the settings of each source that lies there allow it.
-        self.writable = self.may_write.where(
-            lambda name: name in self._sources and self._sources[name].settings.writable
-        ).without(each.read_only for each in self._nested if each.read_only)
+        self.writable = self.may_write.where(self._sources.__contains__).without(
+            part for _, part in self._read_only
+        )
         self.settings = library.settings.without_secrets()
         self.locks = library.locks
         self.projects: Projects = projects or Projects(
@@ -109,12 +121,18 @@ class Access:
 
     def source_to_write(self, name: str) -> Source:
         source = self.source(name)
-        self.require_writable(Location(source.name))
+        if source.name not in self.writable:
+            self.require_writable(Location(source.name))
         return source
 
     def require_writable(self, location: Location) -> None:
         self.grant.require_readable(location)
         if name := self.read_only_source(location):
+            if self._library.sources[name].settings.writable:
+                self.grant.require_review()
+                raise Refused(
+                    f"Of the agent's folder {name}, only memory, instruction and skill files can be changed."
+                )
             raise Refused(
                 f"{name} is read-only. To change that, start with --writable, or set writable = true for it "
                 "in the config file."
@@ -129,11 +147,13 @@ class Access:
 
     def read_only_source(self, location: Location) -> SourceName | None:
         """Return the source whose settings keep a location from being changed: its own, or an inner one."""
-        if not self.source(location.source).settings.writable:
-            return location.source
-        return next(
-            (each.name for each in self._nested if each.read_only and each.read_only.holds(location)), None
-        )
+        self.source(location.source)
+        return next((name for name, part in self._read_only if part.holds(location)), None)
+
+    @property
+    def open_to_new_files(self) -> SourceSet:
+        """Return the writable sources that take any file, unlike the folders of agents."""
+        return self.writable.where(lambda name: not self._sources[name].settings.only)
 
     @property
     def manages(self) -> bool:
@@ -164,7 +184,7 @@ class Access:
         """Tell whether the setting `remember_in` is empty or names a writable source, be it a hidden one."""
         wanted = self.settings.remember_in
         return not wanted or any(
-            each.name == wanted and each.writable for each in self._library.settings.sources
+            each.name == wanted and each.writable and not each.only for each in self._library.settings.sources
         )
 
     def is_shared(self, source: SourceName) -> bool:
@@ -215,6 +235,11 @@ class Access:
     def aliases(self, location: Location) -> list[Location]:
         """Return the locations that a file has in the asker's other sources."""
         return [each for each in self._library.nesting.aliases(location) if each in self.readable]
+
+    def original(self, location: Location) -> Location:
+        """Return the location under which a file is reviewed, which may be in a source within its own."""
+        found = self._library.nesting.original(location)
+        return found if found in self.readable else location
 
     def reread_aliases(self, location: Location, keys: Sequence[str]) -> None:
         """Have a file read again in every other source that has it. Meanwhile those lack these entries."""

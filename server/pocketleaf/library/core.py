@@ -41,6 +41,8 @@ class FileChange:
     after: bytes | None = None
     # False for what is written on an agent's behalf.
     own: bool = True
+    # If the writer knows that only some records of a store change, their texts before and after.
+    records: Sequence[str] = ()
 
 
 # It is entered just before a write takes effect, and left just after.

@@ -141,8 +141,10 @@ OPTIONS = {
         Option("host", values.text, "the address to listen on; 0.0.0.0 lets a phone in", "H"),
         Option("port", values.port, "the port to listen on (default 8484)", "N"),
         Option("no_auth", values.switch, "no sign-in; for loopback only"),
-        Option("writable", values.switch, "mark the sources given as arguments as writable"),
-        Option("agents", values.switch, "add the usual agent folders under HOME, read-only"),
+        Option(
+            "writable", values.switch, "mark the sources given as arguments, and agents' memory, as writable"
+        ),
+        Option("agents", values.switch, "add the usual agent folders under HOME"),
         Option("semantic", values.switch, "search by meaning too; needs pocketleaf[semantic]"),
         Option("semantic_model", values.text, "its model: a Hugging Face name, or a folder", "MODEL"),
         Option("base_path", values.base_path, "serve under this path, behind a proxy", "/sub"),

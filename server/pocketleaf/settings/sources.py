@@ -37,6 +37,8 @@ class SourceSettings:
     # For a folder that `--agents` found: whose it is, and the only files in it that may be seen.
     agent: str = ""
     only: tuple[str, ...] = ()
+    # Those of them that hold memory, instructions or skills. No other is ever changed.
+    only_writable: tuple[str, ...] = ()
     # Seconds between scans; None leaves it to the scanner.
     poll: float | None = plain_key(values.seconds)
     # Seconds of silence after which a server counts as offline.

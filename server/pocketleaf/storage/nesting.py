@@ -5,16 +5,15 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import permutations, product
 from pathlib import Path
 from urllib.parse import unquote
 
 from pocketleaf.errors import BadInput
-from pocketleaf.model import Location, SourceName, Subfolder, is_within
+from pocketleaf.model import Location, Node, NodeType, SourceName, Subfolder, is_within
 from pocketleaf.settings import SourceSettings, urls
 from pocketleaf.storage import names
-from pocketleaf.storage.visibility import AllowList
+from pocketleaf.storage.visibility import AllowList, Visibility
 
 MOUNTS = Path("/proc/self/mountinfo")
 
@@ -26,8 +25,6 @@ class NestedSource:
     name: SourceName
     # Where it lies in the outer source.
     folder: Subfolder
-    # What of that folder its settings keep from being changed.
-    read_only: Subfolder | None
 
 
 @dataclass(frozen=True)
@@ -64,6 +61,20 @@ class Nesting:
     def within(self, source: str) -> list[NestedSource]:
         return [each for each in self.all() if each.folder.source == source]
 
+    def original(self, file: Location) -> Location:
+        """Return a file's location in the innermost source that reads it. Whoever sees it has that source."""
+        places = [each for each in (file, *self.aliases(file)) if each == file or self._reads(each)]
+        return min(places, key=lambda each: (len(each.parts), each.source.id))
+
+    def _reads(self, file: Location) -> bool:
+        source = next(each for each in self._sources if each.name == file.source)
+        visibility = Visibility((), source.ignore, ())
+        ignored = any(
+            visibility.ignores(each.path, Node(each.name, NodeType.FILE if each == file else NodeType.FOLDER))
+            for each in file.lineage[1:]
+        )
+        return bool(file.path) and AllowList(source.only).allows(file.path, folder=False) and not ignored
+
     def aliases(self, file: Location) -> list[Location]:
         """Return the locations that a file has in other sources, whether or not those show it."""
         found = []
@@ -77,6 +88,21 @@ class Nesting:
         return list(dict.fromkeys(found))
 
 
+def read_only_part(source: SourceSettings, folder: Subfolder, *, may_review: bool) -> Subfolder | None:
+    """Return what of a source's folder its settings keep from being changed, there or in an outer source."""
+    if not source.only:
+        return None if source.writable else folder
+    shown, is_own = AllowList(source.only), folder.source == source.name
+    changeable = source.only_writable if source.writable and may_review else ()
+
+    def stays(path: str) -> bool:
+        # What `--agents` found shows a few files of its folder. The others are not its to protect.
+        is_protected = is_own or shown.allows(path, folder=False)
+        return is_protected and not (changeable and AllowList(changeable).allows(path, folder=False))
+
+    return folder if is_own and not changeable else replace(folder, only=stays)
+
+
 def _find(sources: Sequence[SourceSettings], identities: Mapping[str, str]) -> Iterator[NestedSource]:
     addresses = {each.name: _addresses(each, identities.get(each.source_name.id, "")) for each in sources}
     for outer, inner in permutations(sources, 2):
@@ -84,12 +110,7 @@ def _find(sources: Sequence[SourceSettings], identities: Mapping[str, str]) -> I
         if outer.username != inner.username and addresses[outer.name][0] == addresses[inner.name][0]:
             continue
         for path in _paths(addresses[outer.name], addresses[inner.name], outer.username == inner.username):
-            folder = Subfolder(outer.source_name, path)
-            # What `--agents` found shows a few files of its folder. The others are not its to protect.
-            only = partial(AllowList(inner.only).allows, folder=False) if inner.only else None
-            yield NestedSource(
-                inner.source_name, folder, None if inner.writable else replace(folder, only=only)
-            )
+            yield NestedSource(inner.source_name, Subfolder(outer.source_name, path))
 
 
 def _paths(outer: Sequence[_Address], inner: Sequence[_Address], same_login: bool) -> set[str]:

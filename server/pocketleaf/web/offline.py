@@ -29,7 +29,7 @@ def send_plan(visit: PublicVisit) -> Response:
     urls, pages = visit.urls, list[dict[str, object]]()
     if visit.site.settings.offline_mb:
         pages.append({"url": urls.to("/"), "version": ""})
-        if writable := sorted(access.writable):
+        if writable := sorted(access.open_to_new_files):
             pages.append({"url": urls.to("/capture"), "version": "/".join(writable)})
         for page in offline.pinned(access):
             url = urls.folder(page.location) if page.folder else urls.page(page.location)

@@ -42,6 +42,7 @@ class Viewer:
     readable: SourceSet
     may_write: SourceSet
     writable: SourceSet
+    may_add_files: bool
     status: Status
     pins: list[Pin]
     # How many changes there are for them to review.
@@ -57,6 +58,7 @@ def viewer_of(access: Access, decision: int | None) -> Viewer:
         access.readable,
         access.may_write,
         access.writable,
+        bool(access.open_to_new_files),
         status(access),
         access.pins.all(),
         queue.count(access, queue.QueueFilter(decidable=True)),

@@ -86,12 +86,14 @@ def diary_home(entry: Entry) -> Location:
 
 def _newest(access: Access, kind: Kind, of_type: str | None = None) -> list[Entry]:
     entry_filter = EntryFilter([kind], type=of_type)
-    return access.within(access.writable).catalog.memory_queries.entries(entry_filter, None, _LOOKED_AT)
+    return access.within(access.open_to_new_files).catalog.memory_queries.entries(
+        entry_filter, None, _LOOKED_AT
+    )
 
 
 def _general_sources(access: Access) -> list[SourceName]:
     """Return the writable sources that are not agents' folders, with any named for notes first."""
-    names = [name for name in access.writable if not access.source(name).settings.only]
+    names = list(access.open_to_new_files)
     return sorted(names, key=lambda name: not _FOR_NOTES.search(name))
 
 

@@ -1,6 +1,6 @@
 """These functions write one file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pocketleaf.content.file import MAX_TEXT_BYTES
@@ -59,6 +59,7 @@ def put(
     *,
     own: bool = True,
     copied: bool = False,
+    records: Sequence[str] = (),
 ) -> Node:
     """Stage the bytes, and commit them if `old` and `before`, which the caller saw there, still hold."""
     if old:
@@ -71,7 +72,7 @@ def put(
         _require_shown(place, counted.data)
         # Copying a memory is not writing it, so review is not told of words that the person would vouch for.
         after = None if copied else counted.data
-        change = FileChange(place.location if old else None, place.location, before, after, own=own)
+        change = FileChange(place.location if old else None, place.location, before, after, own, records)
         with place.locked():
             _require_unchanged(place, old, before)
             if old:

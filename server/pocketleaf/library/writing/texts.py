@@ -1,6 +1,6 @@
 """These functions change a text file, keeping its encoding, BOM and line ends."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pocketleaf.content.editable import Editable
@@ -70,7 +70,9 @@ def change_text(
                 return spelling.with_content(data)
 
 
-def rewrite(access: Access, location: Location, change: Callable[[Editable], bytes]) -> tuple[bytes, bytes]:
+def rewrite(
+    access: Access, location: Location, change: Callable[[Editable], bytes], records: Sequence[str] = ()
+) -> tuple[bytes, bytes]:
     """Change a file and return its bytes before and after. `change` is repeated if the file changes."""
     place = places.to_write(access, location)
     for _ in range(ATTEMPTS):
@@ -82,7 +84,7 @@ def rewrite(access: Access, location: Location, change: Callable[[Editable], byt
         try:
             if data != current.data:
                 before = None if file.text_is_partial else current.data
-                saving.put(access, place, Content([data], len(data)), file.node, before)
+                saving.put(access, place, Content([data], len(data)), file.node, before, records=records)
         except Conflict:
             continue
         return current.data, data

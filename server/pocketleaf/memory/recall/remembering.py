@@ -87,7 +87,9 @@ def destination(access: Access) -> SourceName | None:
     if not access.remember_in_is_usable:
         return None
     wanted = access.settings.remember_in
-    return min(access.writable, key=lambda name: (name != wanted, access.is_shared(name)), default=None)
+    return min(
+        access.open_to_new_files, key=lambda name: (name != wanted, access.is_shared(name)), default=None
+    )
 
 
 def _destination(access: Access) -> SourceName:

@@ -36,9 +36,9 @@ def show_selection(visit: Visit) -> Response:
 def show_places(visit: Visit) -> Response:
     """Show one level of the folder picker. Above the sources' roots are the sources."""
     access = visit.access
-    if visit.params["location"].partition("/")[0] not in access.writable:
+    if visit.params["location"].partition("/")[0] not in access.open_to_new_files:
         return visit.render(
-            "writing/folder_picker.html", folder=None, inside=list(map(Location, access.writable))
+            "writing/folder_picker.html", folder=None, inside=list(map(Location, access.open_to_new_files))
         )
     folder = visit.location
     try:
