@@ -155,6 +155,7 @@ def test_the_api_pages_and_narrows(server):
     first = server.api("conversations", limit=2)
     rest = server.api("conversations", limit=2, cursor=first["next"])
     assert (first["items"] + rest["items"], rest["next"]) == (server.api("conversations")["items"], None)
+    assert server.paths("conversations", source="home") == []
     assert server.paths("conversations", project="shed") == ["rollout-2026-03-01-c1.jsonl"]
 
 

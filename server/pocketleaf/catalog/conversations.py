@@ -26,8 +26,8 @@ class Conversations(FilteredQueries):
     def of_sessions(self, sessions: Sequence[str]) -> list[Entry]:
         """Return the conversations of these sessions and those of their subagents, oldest first."""
         return self._entries(
-            f"""SELECT {rows.ENTRY} FROM entries INDEXED BY entries_of_session
-                WHERE session IN ({marks(sessions)}) AND session != '' AND kind = 'transcript' AND key = ''
+            f"""SELECT {rows.ENTRY} FROM entries
+                WHERE session IN ({marks(sessions)}) AND session != '' AND +kind = 'transcript' AND key = ''
                 ORDER BY moment, id""",
             sessions,
         )
