@@ -107,6 +107,11 @@ class Facts:
     modified: datetime | None = None
     success_count: SuccessCount | None = None
     triggers: tuple[str, ...] = ()
+    # Its cues: what a person might say, and commands and globs. Those in state.db may replace the file's.
+    when: tuple[str, ...] = ()
+    before: tuple[str, ...] = ()
+    # Whether its header asks for it to be told at the start of every conversation.
+    always: bool = False
     # Each names a decision by its number, a file by its path, or a record by its key.
     supersedes: tuple[int | str, ...] = ()
     superseded_by: tuple[int | str, ...] = ()

@@ -57,6 +57,7 @@ def test_every_reply_matches_its_schema(description, memory_server):
     assert call("POST", "hook", json={"prompt": "level the sundials"})
     assert call("GET", "entries/{id}", entry)["trust"] == "unconfirmed"
     call("GET", "entries/{id}/around", entry)
+    assert call("POST", "entries/{id}/cues", entry, json={"when": ["what time is it"]})["when"]
     call("POST", "entries/{id}/outcome", entry, json={"success": True})
     assert call("GET", "review")["items"]
     call("POST", "decisions/{number}/undo", call("POST", "review/keep")["decision"])
@@ -75,5 +76,5 @@ def test_the_agent_card_names_the_tools_and_nothing_private(memory_server):
         reply = stranger.get("/.well-known/agent.json")
 
     assert reply.json()["mcp"]["url"] == f"{memory_server.url}/mcp"
-    assert len(reply.json()["tools"]) == 6
+    assert len(reply.json()["tools"]) == 7
     assert "shelf" not in reply.text

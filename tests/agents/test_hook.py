@@ -52,7 +52,7 @@ def test_the_command_prints_what_claude_code_expects(agent, memory_server):
 
 
 @pytest.mark.parametrize(
-    ("source", "again"), [("startup", True), ("clear", True), ("resume", False), ("compact", False)]
+    ("source", "again"), [("startup", True), ("clear", True), ("resume", False), ("compact", True)]
 )
 def test_a_memory_is_added_again_only_after_a_fresh_start(tell, source, again):
     assert "February" in tell("prune the quinces")
@@ -84,9 +84,10 @@ def test_a_file_can_name_its_own_triggers(tell):
     assert "eaves" in tell("plan the menu, seating and music for our picnic")
 
 
-def test_another_projects_rules_come_only_when_it_is_named(tell):
-    assert tell("sterilise the demijohns", cwd="/home/u/brewery") == ""
-    assert "boiling" in tell("sterilise the demijohns as in orchard", cwd="/home/u/brewery")
+def test_another_projects_memories_never_come(tell):
+    assert tell("prune the quinces as in orchard", cwd="/home/u/brewery") == ""
+    assert tell("prune the quinces", cwd="/home/u/lake") == ""
+    assert "February" in tell("prune the quinces")
 
 
 def test_a_conversation_starts_with_what_is_important_and_confirmed(agent, memory_server, tell):
@@ -94,7 +95,7 @@ def test_a_conversation_starts_with_what_is_important_and_confirmed(agent, memor
     agent.remember("Always spray everything.", importance=1, project="meadow")
     memory_server.client.post(f"/api/v1/entries/{kept['id']}/keep").raise_for_status()
 
-    assert tell(source="startup") == ""
+    assert "spray" not in tell(source="startup")
     added = tell(source="startup", cwd="C:\\code\\meadow")
     assert ("Never spray" in added, "Always spray" in added) == (True, False)
 

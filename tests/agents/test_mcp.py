@@ -20,6 +20,7 @@ def test_the_tools_are_listed_with_their_required_parameters(agent, memory_serve
         "read": ["id"],
         "recall": ["query"],
         "remember": ["text"],
+        "add_cues": [],
         "report_outcome": ["id", "success"],
     }
 

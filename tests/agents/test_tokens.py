@@ -1,9 +1,5 @@
-import json
 import re
-import shlex
-import tomllib
 
-from pocketleaf.agents.client_setup import setup_steps
 from tests.support.server import command
 from tests.support.tools import make_token
 
@@ -54,20 +50,3 @@ def test_a_bad_form_keeps_what_was_typed(memory_server):
 
     assert reply.status_code == 400
     assert re.search(r"Choose at least one source.*value=\"&lt;Cursor&gt;\"", reply.text, re.DOTALL)
-
-
-def test_the_setup_steps_are_valid_json_toml_and_shell():
-    address = "http://[::1]:8484/leaf"
-    lines = {agent: [step.lines for step in steps] for agent, steps in setup_steps(address, "leaf_x").items()}
-    add, settings = lines["Claude Code"]
-    hook = json.loads(settings)["hooks"]["SessionStart"][0]["hooks"][0]["command"]
-    server = {"url": f"{address}/mcp", "headers": {"Authorization": "Bearer leaf_x"}}
-
-    assert shlex.split(add)[-3:] == [server["url"], "--header", "Authorization: Bearer leaf_x"]
-    assert shlex.split(hook) == ["POCKETLEAF_TOKEN=leaf_x", "pocketleaf", "hook", "--url", address]
-    assert json.loads(lines["Cursor"][0])["mcpServers"]["pocketleaf"] == server
-    assert tomllib.loads(lines["Codex"][0])["mcp_servers"]["pocketleaf"]["http_headers"] == server["headers"]
-
-
-def test_a_token_that_an_agent_repeats_is_masked(agent):
-    assert agent.token not in agent.remember(f"The abacus syncs through {agent.token} daily.")["title"]

@@ -4,8 +4,9 @@ from collections import Counter
 from math import log
 
 from pocketleaf.search.analyzer import TOKEN, analyze, split_words
-from pocketleaf.search.bm25 import COMPLETION, FIELD_WEIGHTS, K1, OTHER_FORM, B
+from pocketleaf.search.bm25 import COMPLETION, FIELD_WEIGHTS, OTHER_FORM
 from pocketleaf.search.english import stem
+from pocketleaf.search.formulas import K1, B
 
 
 def fields(entry):

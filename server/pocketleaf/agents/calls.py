@@ -5,10 +5,12 @@ from typing import Any
 
 from pocketleaf.agents import replies
 from pocketleaf.agents.callers import Caller
-from pocketleaf.agents.tools import TOOLS, Read, Recall, Recent, Remember, ReportOutcome, Search
-from pocketleaf.errors import NotFound
-from pocketleaf.memory.recall import listings, outcomes, remembering, selection
+from pocketleaf.agents.tools import TOOLS, AddCues, Read, Recall, Recent, Remember, ReportOutcome, Search
+from pocketleaf.errors import BadInput, NotFound
+from pocketleaf.memory.recall import cues, listings, outcomes, remembering, selection
+from pocketleaf.memory.recall.budget import Recalled
 from pocketleaf.memory.recall.candidates import RecallFilter
+from pocketleaf.memory.recall.log import Occasion, RecallLog, RecallRecord
 from pocketleaf.memory.recall.weights import Weight, WeightLookup
 from pocketleaf.model import Entry, Page
 
@@ -22,6 +24,8 @@ def call(caller: Caller, name: str, arguments: Mapping[str, Any]) -> str:
             return replies.format_recall(recall(caller, tool))
         case Remember():
             return replies.format_remembered(remember(caller, tool))
+        case AddCues():
+            return _add_or_list(caller, tool)
         case ReportOutcome():
             return replies.format_outcome(*report_outcome(caller, tool))
         case Search() | Recent():
@@ -33,11 +37,12 @@ def call(caller: Caller, name: str, arguments: Mapping[str, Any]) -> str:
     raise NotImplementedError(name)
 
 
-def recall(caller: Caller, tool: Recall) -> selection.Recalled:
-    only = RecallFilter([tool.kind] if tool.kind else [], tool.project, tool.namespace)
+def recall(caller: Caller, tool: Recall) -> Recalled:
+    only = RecallFilter.named(caller.access, tool.project, [tool.kind] if tool.kind else [], tool.namespace)
     request = selection.RecallRequest(tool.query, only, tool.budget, tool.limit)
     found = selection.recall(caller.access, request)
-    selection.log_recall(caller.access, found, caller.name)
+    if records := [RecallRecord(each.entry.id, Occasion.ASKED, each.digests) for each in found.memories]:
+        RecallLog(caller.access.grant).add(records, caller.name)
     return found
 
 
@@ -50,6 +55,18 @@ def remember(caller: Caller, tool: Remember) -> remembering.Remembered:
 def report_outcome(caller: Caller, tool: ReportOutcome) -> tuple[Entry, Weight]:
     entry = outcomes.report(caller.access, tool.id, tool.success, tool.note, tool.context, caller.name)
     return entry, WeightLookup(caller.access, [entry]).of(entry)
+
+
+def add_cues(caller: Caller, tool: AddCues) -> Entry:
+    return cues.add(caller.access, tool.id, tool.when, tool.before, caller.name)
+
+
+def _add_or_list(caller: Caller, tool: AddCues) -> str:
+    if tool.id:
+        return f"The cues are added. id={add_cues(caller, tool).id}"
+    if tool.when or tool.before:
+        raise BadInput("id is missing. Name the memory that these cues are for.")
+    return replies.format_without_cues(*cues.without_cues(caller.access, tool.project, tool.limit))
 
 
 def _list_entries(caller: Caller, tool: Search | Recent) -> str:

@@ -1,10 +1,34 @@
-"""This module writes the lines that connect each agent to this server."""
+"""This module writes the lines that connect each agent to this server, and the script that they run."""
 
 import json
 import shlex
+import sys
 from dataclasses import dataclass
+from functools import cache
+from importlib import resources
 
-HOOK_TIMEOUT_SECONDS = 5
+from pocketleaf.agents.events import FILE_TOOLS, SHELL_TOOLS, Agent
+
+_TOOLS = f"^({'|'.join((*SHELL_TOOLS, *FILE_TOOLS))})$"
+_CLAUDE_EVENTS = {"SessionStart": "", "SubagentStart": "", "UserPromptSubmit": "", "PreToolUse": _TOOLS}
+# Each event comes with the pattern of the tools that it is wanted for.
+EVENTS = {
+    Agent.CLAUDE_CODE: _CLAUDE_EVENTS,
+    Agent.CODEX: _CLAUDE_EVENTS,
+    Agent.GEMINI: {
+        "SessionStart": "",
+        "BeforeAgent": "",
+        "BeforeTool": _TOOLS,
+        "AfterTool": _TOOLS,
+        "PreCompress": "",
+    },
+    Agent.CURSOR: {"sessionStart": "", "beforeSubmitPrompt": "", "preToolUse": _TOOLS, "preCompact": ""},
+}
+# The hook connects directly too, so a proxy would only hide that it can't.
+_FETCH_AND_RUN = (
+    "import sys, urllib.request as r; "
+    'exec(r.build_opener(r.ProxyHandler({})).open(sys.argv[1] + "/connect.py", timeout=30).read())'
+)
 
 
 @dataclass(frozen=True)
@@ -15,48 +39,40 @@ class Step:
 
 def setup_steps(address: str, token: str) -> dict[str, list[Step]]:
     """Return the steps for each agent, by its name."""
-    url, bearer = f"{address}/mcp", f"Bearer {token}"
-    command = f"POCKETLEAF_TOKEN={token} {shlex.join(['pocketleaf', 'hook', '--url', address])}"
-    hook = [{"hooks": [{"type": "command", "command": command, "timeout": HOOK_TIMEOUT_SECONDS}]}]
-    over_http = {"url": url, "headers": {"Authorization": bearer}}
+    python = f'"$(command -v python3 || echo {shlex.quote(sys.executable)})"'
+    start = f"POCKETLEAF_TOKEN={token} {python} -I -c {shlex.quote(_FETCH_AND_RUN)} {shlex.quote(address)}"
+    steps = {
+        agent.label: [
+            Step(
+                f"Paste this into a terminal on the computer that runs {agent.label}. Then start it anew"
+                + (", and approve the hooks under /hooks." if agent is Agent.CODEX else "."),
+                f"{start} {agent}",
+            )
+        ]
+        for agent in Agent
+    }
     over_stdio = {
         "command": "pocketleaf",
         "args": ["mcp", "--url", address],
         "env": {"POCKETLEAF_TOKEN": token},
     }
-    return {
-        "Claude Code": [
-            Step(
-                "Run this in a terminal.",
-                f"claude mcp add --scope user --transport http pocketleaf {shlex.quote(url)} "
-                f'--header "Authorization: {bearer}"',
-            ),
-            Step(
-                "To have memories added to prompts unasked, install Pocketleaf on that machine, and merge "
-                "this into ~/.claude/settings.json.",
-                _json({"hooks": {"UserPromptSubmit": hook, "SessionStart": hook}}),
-            ),
-        ],
-        "Codex": [
-            Step(
-                "Add this to ~/.codex/config.toml.",
-                f"[mcp_servers.pocketleaf]\nurl = {json.dumps(url)}\n"
-                f'http_headers = {{ Authorization = "{bearer}" }}',
-            )
-        ],
-        "Cursor": [
-            Step("Merge this into ~/.cursor/mcp.json.", _json({"mcpServers": {"pocketleaf": over_http}}))
-        ],
+    return steps | {
         "Any MCP client": [
-            Step("Choose streamable HTTP, with this address", url),
-            Step("and this header.", f"Authorization: {bearer}"),
+            Step("Choose streamable HTTP, with this address", f"{address}/mcp"),
+            Step("and this header.", f"Authorization: Bearer {token}"),
             Step(
                 "If the client only starts commands, install Pocketleaf on that machine and give it this.",
-                _json({"mcpServers": {"pocketleaf": over_stdio}}),
+                json.dumps({"mcpServers": {"pocketleaf": over_stdio}}, indent=2),
             ),
-        ],
+        ]
     }
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, indent=2)
+@cache
+def setup_script() -> str:
+    """Return the installer together with the hook that it installs. It holds no secret."""
+    hook, installer = (
+        resources.files("pocketleaf").joinpath(name).read_text(encoding="utf-8")
+        for name in ("cli/hook.py", "agents/installer.py")
+    )
+    return f"{installer}\n\nmain({hook!r}, {json.dumps(EVENTS)})\n"

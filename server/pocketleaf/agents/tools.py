@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError, Validati
 from pydantic.json_schema import GenerateJsonSchema, WithJsonSchema
 
 from pocketleaf.errors import BadInput
+from pocketleaf.formats.fields import cue_list
 from pocketleaf.model import Kind
 
 INSTRUCTIONS = (
@@ -29,6 +30,11 @@ _TYPE_NAMES = {
 }
 
 _Name = Annotated[str, Field(max_length=100), AfterValidator(lambda text: " ".join(text.split()))]
+_WHEN = (
+    "3 to 6 short things that the user might say when this matters, in their own everyday words and not the "
+    "memory's. For a rule against git stash: 'shelve that for a sec', 'park my changes'."
+)
+_BEFORE = "Commands and file globs before which this matters, such as 'git stash' or 'migrations/**'."
 _Id = Annotated[_Name, Field(description="The id that another tool gave.")]
 # Pydantic would refer to the enum by `$ref`, which not every client follows.
 _AnyKind = Annotated[Kind, WithJsonSchema({"type": "string", "enum": [kind.value for kind in Kind]})]
@@ -92,6 +98,8 @@ class Tool(BaseModel, allow_inf_nan=False):
             case "tags", str() | list():
                 tags = value.split(",") if isinstance(value, str) else value
                 return [tag for tag in map(_strip, tags) if tag != ""]
+            case "when" | "before", str():
+                return cue_list(value)
             case str(name), int() | float():
                 if isinstance(value, bool) != (cls.model_fields[name].annotation is bool):
                     raise ValueError("A boolean is no number, and a number no boolean.")
@@ -113,11 +121,14 @@ class Recall(Tool):
 
 class Remember(Tool):
     """Save one thing that will matter in a later conversation, in words that stand on their own. The
-    user reviews it. Saying a known thing again confirms it.
+    user reviews it. Saying a known thing again confirms it. Always give the cues when and, if a command
+    or a file is concerned, before: they bring the memory back at the right moment.
     """
 
     writes = True
     text: str = Field(description="What to remember, as Markdown.", max_length=20_000)
+    when: list[str] = Field([], description=_WHEN)
+    before: list[str] = Field([], description=_BEFORE)
     kind: _RememberedKind = Field(Kind.MEMORY, description="What it is.")
     project: _Name = Field("", description="The name of the project's folder, if it holds only there.")
     namespace: _Name = Field("", description="A collection to keep it in.")
@@ -132,6 +143,19 @@ class RememberInConversation(Remember):
     conversation: _Name = Field(
         "", description="Any name for the conversation. Without it, a day counts as one."
     )
+
+
+class AddCues(Tool):
+    """Give cues to a memory that has none, so that it comes back at the right moment. No file changes.
+    Without an id, lists the next memories that need cues.
+    """
+
+    writes = True
+    id: _Name = Field("", description="The memory to give cues.")
+    when: list[str] = Field([], description=_WHEN)
+    before: list[str] = Field([], description=_BEFORE)
+    project: _Name = Field("", description="List only this project's memories, and those of no project.")
+    limit: int = Field(10, description="How many to list.", ge=1, le=50)
 
 
 class ReportOutcome(Tool):
@@ -172,6 +196,7 @@ class Read(Tool):
 TOOLS: dict[str, type[Tool]] = {
     "recall": Recall,
     "remember": Remember,
+    "add_cues": AddCues,
     "report_outcome": ReportOutcome,
     "search": Search,
     "recent": Recent,

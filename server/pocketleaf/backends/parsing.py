@@ -14,7 +14,7 @@ from pocketleaf.settings import SourceSettings, urls, values
 from pocketleaf.settings.secrets import SecretReader
 
 _NAME = re.compile(r"(?!\.\.?\Z)[^/\\\x00-\x1f\ud800-\udfff]{1,100}")
-_COMMON_KEYS = {"url", "writable", "ignore", "poll"}
+_COMMON_KEYS = {"url", "writable", "ignore", "recall", "poll"}
 _KEYS = {key.name: key.metadata for each in BACKENDS for key in fields(each.settings_class) if key.metadata}
 
 FORMS = {each.form.label.lower(): each.form for each in BACKENDS if each.form}

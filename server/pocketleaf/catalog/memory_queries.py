@@ -15,7 +15,14 @@ MAX_CHOICES = 24
 
 # The fields of `Facts` that entries are looked up by.
 FactName = Literal[
-    "expires", "importance", "index_links", "index_size", "is_topic_file", "secrets", "startup_bytes"
+    "always",
+    "expires",
+    "importance",
+    "index_links",
+    "index_size",
+    "is_topic_file",
+    "secrets",
+    "startup_bytes",
 ]
 
 

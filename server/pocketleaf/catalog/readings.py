@@ -8,7 +8,7 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Any
 
-from pocketleaf.catalog import links, rows
+from pocketleaf.catalog import cues, links, rows
 from pocketleaf.catalog.tree import FILE_STATE, FileState, file_state
 from pocketleaf.content.secrets import find_secrets, mask, masked_passage
 from pocketleaf.content.text import one_line
@@ -59,6 +59,10 @@ class Readings(Table):
                 _store(connection, file, entry)
             if outcome:
                 _finish(connection, file, outcome)
+
+    def update_cues(self, entry: Entry) -> None:
+        with self._database.transaction() as connection:
+            cues.update(connection, entry)
 
     def read_again(self, location: Location) -> None:
         self._mark("source = ? AND folder = ? AND name = ?", rows.place(location))
@@ -112,7 +116,7 @@ def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> Non
         own_time,
         entry.snippet,
         entry.tags,
-        replace(entry.facts, position=None),
+        replace(entry.facts, position=None, when=(), before=()),
         entry.links,
         entry.keywords,
     )
@@ -120,6 +124,7 @@ def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> Non
     before = connection.execute("SELECT digest, changed FROM entries WHERE id = ?", (entry.id,)).fetchone()
     if before and before["digest"] == digest and (entry.key or before["changed"] == file.node.modified):
         # An entry that was only pushed along by its neighbours has not changed.
+        cues.update(connection, entry)
         connection.execute(
             "UPDATE entries SET facts = ?1 WHERE id = ?2 AND facts != ?1", (dumps(entry.facts), entry.id)
         )
@@ -131,6 +136,7 @@ def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> Non
         "REPLACE INTO texts VALUES (?, ?, ?)", (entry.id, entry.text, json.dumps(entry.prose_fields))
     )
     links.put(connection, entry)
+    cues.put(connection, entry)
     connection.execute("REPLACE INTO index_queue (entry, priority) VALUES (?, ?)", (entry.id, entry.changed))
 
 

@@ -1,12 +1,29 @@
 """Recall and the agents' tools ask these queries of the catalog."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from pocketleaf.catalog import rows
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.catalog.queries import Queries
+from pocketleaf.content.cues import Strength
 from pocketleaf.database import marks
 from pocketleaf.model import Entry, Kind, Location
+
+# As `is_recalled` in memory/recall/ has it.
+_NO_OWN_DIARY = (
+    "(kind != 'diary' OR agent != '' OR sort != '' OR json_type(facts, '$.has_reasoning') IS NOT NULL)"
+)
+
+
+class CueRow(NamedTuple):
+    entry: str
+    cue: str
+    strength: Strength
+    # The entry's clue to its project, and the digest of its content.
+    clue: str
+    digest: str
 
 
 class RecallQueries(Queries):
@@ -22,17 +39,65 @@ class RecallQueries(Queries):
         )
         return [row[0] for row in found]
 
-    def within(self, ids: Sequence[str], project: str, namespace: str) -> list[str]:
-        """Keep the ids of this namespace, and of this project or of none. An empty name keeps all."""
+    def recalled(
+        self, kinds: Sequence[Kind], clues: Sequence[str] | None, namespace: str, *, own_diary: bool
+    ) -> list[str]:
+        """Return the ids of the entries of these kinds and projects, and of the namespace if one is named."""
+        where, parameters = _filter(kinds, clues).where(self._sources)
+        where += "" if own_diary else f" AND {_NO_OWN_DIARY}"
+        where += " AND json_extract(facts, '$.namespace') = ? COLLATE NOCASE" if namespace else ""
+        found = self._value(
+            f"SELECT group_concat(id, ' ') FROM entries INDEXED BY entries_on_shelf WHERE {where}",
+            [*parameters, namespace] if namespace else parameters,
+        )
+        return str(found or "").split()
+
+    def within(self, ids: Sequence[str], clues: Sequence[str] | None, namespace: str = "") -> list[str]:
+        """Keep the ids of these projects, and of this namespace if one is named."""
         found = self._allowed(
-            """SELECT entries.id, source
+            """SELECT entries.id, source, clue
                FROM json_each(:ids) AS wanted CROSS JOIN entries ON entries.id = value
-               WHERE (:project = '' OR project COLLATE NOCASE IN (:project, ''))
-                 AND (:namespace = '' OR json_extract(facts, '$.namespace') = :namespace COLLATE NOCASE)
+               WHERE :namespace = '' OR json_extract(facts, '$.namespace') = :namespace COLLATE NOCASE
                ORDER BY wanted.key""",
-            {"ids": json.dumps(ids), "project": project, "namespace": namespace},
+            {"ids": json.dumps(ids), "namespace": namespace},
+        )
+        return [row["id"] for row in found if clues is None or row["clue"] in clues]
+
+    def cues(self, keys: Collection[str]) -> list[CueRow]:
+        """Return the cues that are stored under any of these keys."""
+        found = self._allowed(
+            """SELECT entry, cue, strength, clue, digest, source FROM json_each(?) AS wanted
+               CROSS JOIN cues ON cues.key = value CROSS JOIN entries ON entries.id = entry""",
+            [json.dumps(list(keys))],
+        )
+        return [CueRow(entry, cue, Strength(how), clue, digest) for entry, cue, how, clue, digest, _ in found]
+
+    def quoted_by(self, entry: str) -> list[str]:
+        found = self._allowed(
+            """SELECT DISTINCT cue, source FROM cues JOIN entries ON id = entry
+               WHERE entry = ? AND strength < ? ORDER BY strength DESC, cue""",
+            (entry, Strength.STATED),
         )
         return [row[0] for row in found]
+
+    def without_cues(self, clues: Sequence[str] | None) -> list[str]:
+        """Return the ids of the memories and decisions that have one subject and no cues, newest first."""
+        where, parameters = _filter([Kind.MEMORY, Kind.DECISION], clues).where(self._sources)
+        found = self._query(
+            f"""SELECT id FROM entries WHERE {where} AND json_type(facts, '$.startup_bytes') IS NULL
+                AND json_type(facts, '$.when') IS NULL AND json_type(facts, '$.before') IS NULL
+                ORDER BY kind DESC, moment DESC, id""",
+            parameters,
+        )
+        return [row[0] for row in found]
+
+    def read_at_startup(self, agents: Sequence[str], clues: Sequence[str]) -> list[str]:
+        found = self._allowed(
+            f"""SELECT id, source, clue FROM entries INDEXED BY entries_at_startup
+                WHERE json_type(facts, '$.startup_bytes') IS NOT NULL AND agent IN ({marks(agents)})""",
+            agents,
+        )
+        return [row["id"] for row in found if row["clue"] in clues]
 
     def keywords(self, folded: str) -> list[tuple[str, Location, str]]:
         """Return links' keywords that may be in a text, each with its entry's id and its target."""
@@ -81,3 +146,7 @@ class RecallQueries(Queries):
         found.sort(key=lambda row: (row["moment"], row["id"]))
         before, after = ([self._entry(row) for row in found if row["side"] == side] for side in "<>")
         return [*before[-each_way:], entry, *after[:each_way]]
+
+
+def _filter(kinds: Sequence[Kind], clues: Sequence[str] | None) -> EntryFilter:
+    return EntryFilter(kinds, project=None if clues is None else tuple(clues))

@@ -148,6 +148,7 @@ CREATE INDEX entries_tagged ON entries (kind) WHERE NOT part AND tags != '[]';
 CREATE INDEX entries_typed ON entries (kind, sort, source) WHERE NOT part AND sort NOT IN ('', 'index');
 CREATE INDEX entries_until ON entries (kind, until) WHERE NOT part;
 CREATE INDEX entries_superseding ON entries (source) WHERE json_type(facts, '$.supersedes') IS NOT NULL;
+CREATE INDEX entries_at_startup ON entries (agent) WHERE json_type(facts, '$.startup_bytes') IS NOT NULL;
 CREATE INDEX entries_of_session ON entries (session, kind) WHERE session != '';
 
 CREATE TRIGGER clue_added AFTER INSERT ON entries
@@ -181,6 +182,16 @@ CREATE TABLE links (
 CREATE INDEX links_of_entry ON links (entry);
 CREATE INDEX links_with_keywords ON links (source) WHERE keywords != '[]';
 CREATE INDEX links_to ON links (source, target);
+
+-- The commands and files that entries state or quote, by the keys of content/cues.py.
+CREATE TABLE cues (
+    key TEXT NOT NULL,
+    entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE,
+    cue TEXT NOT NULL,
+    strength INTEGER NOT NULL,
+    PRIMARY KEY (key, cue, entry)
+) WITHOUT ROWID;
+CREATE INDEX cues_of_entry ON cues (entry);
 
 -- Entries that the index has yet to add, replace or remove.
 CREATE TABLE index_queue (

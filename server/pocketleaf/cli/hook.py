@@ -1,8 +1,12 @@
-"""This module runs `pocketleaf hook`, which passes Claude Code's event to the server and prints the answer.
+"""This module runs `pocketleaf hook`, which passes an agent's event to the server and prints the answer.
 
 Every prompt waits for this, and exit status 2 would block it. So it loads next to nothing (`argparse` or
 `http.client` alone would double its time), gives up early, and always ends with 0.
+
+Connect an agent copies this file to the agent's computer, so it has to run by itself, on Python 3.9 too.
 """
+
+from __future__ import annotations
 
 import os
 import sys
@@ -11,7 +15,17 @@ from _thread import allocate_lock, start_new_thread
 
 DEFAULT_URL = "http://127.0.0.1:8484"
 TIMEOUT_SECONDS = 0.75
-_USAGE = "usage: pocketleaf hook [--url URL], with the event on standard input and POCKETLEAF_TOKEN set"
+_USAGE = (
+    "usage: pocketleaf hook [--url URL] [--agent claude-code|codex|gemini|cursor] [--token-file FILE], "
+    "with the event on standard input, and POCKETLEAF_TOKEN set unless a file holds the token"
+)
+# Anything else, such as another server's JSON, must not reach the agent.
+_ANSWERS = (
+    b'{"hookSpecificOutput"',
+    b'{"additional_context"',
+    b'{"decision":"deny"',
+    b'{"permission":"deny"',
+)
 
 
 def main(arguments: list[str]) -> None:
@@ -19,11 +33,12 @@ def main(arguments: list[str]) -> None:
     if "--help" in arguments or "-h" in arguments:
         print(_USAGE)
         sys.exit(0)
-    deadline, done, outcome = time.monotonic() + TIMEOUT_SECONDS, allocate_lock(), list[bytes | Exception]()
+    deadline, done = time.monotonic() + TIMEOUT_SECONDS, allocate_lock()
+    outcome: list[bytes | Exception] = []
 
     def work() -> None:
         try:
-            outcome.append(_post_event(_url(arguments), os.environ.get("POCKETLEAF_TOKEN", "").strip()))
+            outcome.append(_ask(_options(arguments)))
         except Exception as error:  # noqa: BLE001
             outcome.append(error)
         done.release()
@@ -36,24 +51,34 @@ def main(arguments: list[str]) -> None:
         result = outcome[0] if outcome else TimeoutError(f"no answer within {TIMEOUT_SECONDS} s")
         if isinstance(result, Exception):
             os.write(2, f"pocketleaf hook: nothing added: {result}\n".encode(errors="replace"))
-        elif result.startswith(b'{"hookSpecificOutput"'):
+        elif result.startswith(_ANSWERS):
             os.write(1, result + b"\n")
     finally:
         os._exit(0)
 
 
-def _url(arguments: list[str]) -> str:
-    match arguments:
-        case []:
-            return os.environ.get("POCKETLEAF_URL") or DEFAULT_URL
-        case ["--url", url]:
-            return url
-        case [option] if option.startswith("--url="):
-            return option.removeprefix("--url=")
-    raise ValueError(_USAGE)
+def _options(arguments: list[str]) -> dict[str, str]:
+    words = [part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    if len(words) % 2 or not {"--url", "--agent", "--token-file"}.issuperset(words[::2]):
+        raise ValueError(_USAGE)
+    return {words[place]: words[place + 1] for place in range(0, len(words), 2)}
 
 
-def _post_event(url: str, token: str) -> bytes:
+def _ask(options: dict[str, str]) -> bytes:
+    token = os.environ.get("POCKETLEAF_TOKEN", "")
+    if "--token-file" in options:
+        with open(options["--token-file"], encoding="utf-8") as file:
+            token = file.read()
+    url, agent = (
+        options.get("--url") or os.environ.get("POCKETLEAF_URL") or DEFAULT_URL,
+        options.get("--agent", ""),
+    )
+    if agent and not agent.replace("-", "").isalpha():
+        raise ValueError(_USAGE)
+    return _post_event(url, f"?agent={agent}" if agent else "", token.strip())
+
+
+def _post_event(url: str, query: str, token: str) -> bytes:
     import socket
 
     scheme, _, rest = url.rstrip("/").removesuffix("/mcp").partition("://")
@@ -65,7 +90,7 @@ def _post_event(url: str, token: str) -> bytes:
         host, port = authority, "443" if scheme == "https" else "80"
     event = sys.stdin.buffer.read()
     head = [
-        f"POST {slash}{base}/api/v1/hook HTTP/1.0",
+        f"POST {slash}{base}/api/v1/hook{query} HTTP/1.0",
         f"Host: {authority}",
         "Content-Type: application/json",
         f"Content-Length: {len(event)}",
@@ -86,3 +111,7 @@ def _post_event(url: str, token: str) -> bytes:
             f"{url} answered {status.decode(errors='replace')} {body[:300].decode(errors='replace')}"
         )
     return body
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from pocketleaf.content.cues import MAX_CUE_LENGTH, MAX_CUES
 from pocketleaf.content.dates import parse_moment
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import NAMED_FACTS, Facts, SuccessCount
@@ -47,6 +48,9 @@ _OTHER_NAMES = {
 _NAMES = {other: name for name, others in _OTHER_NAMES.items() for other in others}
 _VECTORS = frozenset({"embedding", "embeddings", "vector"})
 _TRIGGERS = ("triggers", "trigger", "trigger_keywords")
+_ITEM_IN_LIST = re.compile(r""""([^"]*)"|'([^']*)'|((?:\{[^{}]*\}|[^\s,])(?:\{[^{}]*\}|[^,])*+)""")
+_GLOB_IN_LIST = re.compile(r"""(?:\{[^{}]*\}|[^\s,"'])++""")
+_NO_CUE = re.compile(r"[\d\s:.TZ/+-]*")
 _IMPORTANCE_WORDS = {"low": 0.2, "medium": 0.5, "normal": 0.5, "high": 0.8, "critical": 1.0}
 
 
@@ -84,6 +88,7 @@ def with_fields(facts: Facts, fields: Mapping[str, Any]) -> Facts:
     """Return the facts with all that comes from fields taken from these, which have their common names."""
     named = {name: value for name, value in fields.items() if value and type(value) is NAMED_FACTS.get(name)}
     triggers = re.split("[,;]", ",".join(as_text(fields.get(name)) for name in _TRIGGERS))
+    when, before = cues_in(fields)
     typed: dict[str, Any] = {name: named.get(name, empty()) for name, empty in NAMED_FACTS.items()}
     return replace(
         facts,
@@ -94,11 +99,37 @@ def with_fields(facts: Facts, fields: Mapping[str, Any]) -> Facts:
         modified=parse_moment(fields.get("modified")),
         success_count=_success_count(fields),
         triggers=tuple(filter(None, map(str.strip, triggers))),
+        when=when,
+        before=before,
+        always=str(fields.get("always")).lower() in ("true", "yes"),
         supersedes=_references(fields.get("supersedes")),
         superseded_by=_references(fields.get("superseded_by")),
         user_id=as_text(fields.get("user_id")),
         has_reasoning="entry_reasoning" in fields,
     )
+
+
+def cues_in(fields: Mapping[str, Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the cues `when` and `before`. The globs of a rule for Cursor or Claude Code are `before` too."""
+    globs = (glob for each in cue_list(fields.get("applies_to")) for glob in _GLOB_IN_LIST.findall(each))
+    when, before = (
+        # A record's `when` or `before` may be a date.
+        tuple(dict.fromkeys(one_line(cue, MAX_CUE_LENGTH) for cue in cues if not _NO_CUE.fullmatch(cue)))[
+            :MAX_CUES
+        ]
+        for cues in (cue_list(fields.get("when")), [*cue_list(fields.get("before")), *globs])
+    )
+    return when, before
+
+
+def cue_list(value: Any) -> list[str]:
+    """Return a list's texts. A header that is not valid YAML, or a model, gives a list as one text."""
+    if isinstance(value, str):
+        is_list = value.startswith("[") and value.endswith("]")
+        value = (
+            ["".join(item) for item in _ITEM_IN_LIST.findall(value[1:-1])] if is_list else value.splitlines()
+        )
+    return [each.strip() for each in value if isinstance(each, str)] if isinstance(value, list) else []
 
 
 def _importance(value: Any) -> float | None:

@@ -219,6 +219,15 @@ class Access:
         # A new folder is found by listing the nearest one that is known.
         self._library.supervisor.look_at(location.source, above[above.index(max(known, key=len)) :])
 
+    def store_cues(self, entry: Entry) -> None:
+        """Put an entry's new cues into the catalog at once, and have the worker index them."""
+        self.grant.require_right(entry.location)
+        with suppress(CatalogDamaged, NoSpace):
+            self._library.catalog.readings.update_cues(entry)
+        # A reading that is under way may have looked for the cues before they were saved.
+        self.reread(entry.location)
+        self.reindex(entry.location)
+
     def reread(
         self, location: Location, entries: Sequence[Entry] = (), withdrawn: Sequence[str] = ()
     ) -> None:

@@ -1,13 +1,13 @@
 """An `IndexView` is the search index, confined to the sources that one asker may read."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from pocketleaf.catalog import CatalogView
 from pocketleaf.errors import Rebuilding
 from pocketleaf.library.projects import Projects
-from pocketleaf.model import Kind, SourceSet
-from pocketleaf.search import Candidates, Facet, Query, Results
+from pocketleaf.model import Kind, Location, SourceSet
+from pocketleaf.search import Candidates, Facet, Query, Results, key_terms
 
 if TYPE_CHECKING:
     from pocketleaf.search import Searcher
@@ -55,9 +55,28 @@ class IndexView:
         )
 
     def candidates(
-        self, weights: Mapping[str, float], kinds: Collection[Kind], limit: int
+        self,
+        words: Collection[str],
+        limit: int,
+        *,
+        ids: Collection[str] = (),
+        notes_in: Sequence[Location] = (),
     ) -> Candidates | None:
-        return self._ask(lambda index: index.candidates(weights, self._sources, kinds, limit, self._excluded))
+        """Look for recall's candidates among the entries with these ids, and the notes in these folders."""
+        folders = list(map(str, notes_in))
+        return self._ask(
+            lambda index: index.candidates(
+                words, limit, ids=ids, notes_in=folders, sources=self._sources, excluded=self._excluded
+            )
+        )
+
+    def similarities(self, text: str, others: Sequence[str]) -> list[float]:
+        return self._searcher().similarities(text, others)
+
+    def warm_up(self) -> None:
+        """Load all that a first recall would have to wait for."""
+        self.candidates(key_terms("memories").values(), 1)
+        self._searcher().load_model()
 
     def tags(self, limit: int) -> list[Facet] | None:
         return self._ask(lambda index: index.tags(self._sources, limit, self._excluded))

@@ -15,9 +15,11 @@ warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*whoosh")
 
 _EXPORTS = {
     "analyzer": ("TOKEN", "UNSPACED", "analyze", "fold"),
+    "formulas": ("idf", "saturation"),
     "context": ("ProjectLookup",),
     "english": ("STOP_WORDS", "roots", "stem"),
     "highlighting": ("Highlighter",),
+    "terms": ("TermCounts", "count_terms", "is_small_talk", "key_terms", "stem_sequence"),
     "query": ("Query", "format_filter", "parse_query"),
     "results": ("Candidates", "Facet", "Hit", "Results", "Snippet"),
     "searcher": ("Searcher",),
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from pocketleaf.search.codec import ArraySegment
     from pocketleaf.search.context import ProjectLookup
     from pocketleaf.search.english import STOP_WORDS, roots, stem
+    from pocketleaf.search.formulas import idf, saturation
     from pocketleaf.search.highlighting import Highlighter
     from pocketleaf.search.query import Query, format_filter, parse_query
     from pocketleaf.search.results import Candidates, Facet, Hit, Results, Snippet
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
     from pocketleaf.search.semantic.download import load_model
     from pocketleaf.search.semantic.model import ModelUnavailable
     from pocketleaf.search.semantic.store import VectorsDamaged, VectorWriter
+    from pocketleaf.search.terms import TermCounts, count_terms, is_small_talk, key_terms, stem_sequence
     from pocketleaf.search.toc import IndexDamaged, verify_index
     from pocketleaf.search.writer import IndexWriter
 else:

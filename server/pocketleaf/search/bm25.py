@@ -5,7 +5,7 @@ Every statistic is taken from those sources alone, so the others can't even chan
 
 from collections.abc import Collection, Sequence
 from functools import partial
-from math import expm1, log
+from math import expm1
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,11 @@ from pocketleaf.search.analyzer import fold
 from pocketleaf.search.arrays import Array, concat
 from pocketleaf.search.context import ProjectLookup
 from pocketleaf.search.documents import WORD_FIELDS
+from pocketleaf.search.formulas import K1, B, idf
 from pocketleaf.search.postings import Postings
 from pocketleaf.search.query import Word
 from pocketleaf.search.snapshot import IndexSnapshot
 
-K1 = 1.2
-B = 0.75
 FIELD_WEIGHTS = {"text": 1.0, "title": 1.0, "path": 0.3}
 # What `planning` counts for when `plan` was typed, and what `planet` does while that is unfinished.
 OTHER_FORM = 0.7
@@ -66,7 +65,7 @@ class Bm25Scorer:
         self.mask, self.count, self._passages, self._norms = statistics
 
     def idf(self, frequency: int) -> float:
-        return _idf(frequency, self.count)
+        return idf(frequency, self.count)
 
     def score_word(self, word: Word) -> WordScores:
         return self.snapshot.cache.get((self.cache_key, word), lambda: self._word(word))
@@ -116,7 +115,7 @@ class Bm25Scorer:
         postings = concat(np.arange(part.postings.start, part.postings.stop, dtype=np.int32) for part in text)
         # The passages that have the word, were it spread over them by chance.
         having = -self._passages * expm1(-occurrences / self._passages)
-        passage_idf = (word_idf + _idf(having, self._passages)) / 2
+        passage_idf = (word_idf + idf(having, self._passages)) / 2
         return WordScores(docs, scores[docs], word_idf, passage_idf, self._docs(text), postings)
 
     def _completions(self, prefix: str, known: list[_PostingRange]) -> list[_PostingRange]:
@@ -159,7 +158,3 @@ class Bm25Scorer:
             bounds = self.snapshot.segments[part.segment].fields[part.field].posting_bounds
             counts.append((bounds[1:][part.postings] - bounds[part.postings]) * part.weight)
         return concat(counts)
-
-
-def _idf(frequency: float, total: float) -> float:
-    return log(1 + (total - frequency + 0.5) / (frequency + 0.5))

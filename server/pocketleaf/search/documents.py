@@ -121,7 +121,7 @@ def _title(entry: Entry) -> str:
         titles = (
             [entry.location.name] if entry.title == entry.location.stem else [*titles, entry.location.name]
         )
-    return "\n".join(dict.fromkeys([*titles, *entry.tags, *entry.keywords]))
+    return "\n".join(dict.fromkeys([*titles, *entry.tags, *entry.keywords, *entry.facts.when]))
 
 
 def _path_words(entry: Entry) -> str:

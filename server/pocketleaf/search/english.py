@@ -15,6 +15,11 @@ STOP_WORDS = QUESTION_WORDS | _words(
     its me might my myself of on or our ours she should so some such than that the their theirs them
     themselves then there these they this those to us was we were while will with would you your yours"""
 )
+# A prompt of nothing but these and stop words only tells an agent to carry on.
+SMALL_TALK = _words(
+    """yes yeah yep ok okay sure please thanks thank great good fine nice perfect cool go ahead continue
+    proceed keep wait look sound right done try hello hi mean"""
+)
 
 # Forms that no rule for endings connects. Those that mostly mean something else (left, saw) are left out.
 _IRREGULAR = """become:became begin:began:begun break:broke:broken bring:brought build:built buy:bought

@@ -4,7 +4,7 @@ A document's tier says how much of the query it has, and whether the query descr
 decide only within a tier.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -19,8 +19,7 @@ from pocketleaf.search.names import name_tiers
 from pocketleaf.search.periods import Period
 from pocketleaf.search.phrases import find_phrase
 from pocketleaf.search.proximity import best_passages
-from pocketleaf.search.query import Clause, Query, Variant, Word
-from pocketleaf.search.results import Candidates
+from pocketleaf.search.query import Clause, Query, Variant
 
 SCORE_PER_TIER = 10_000.0
 # In tiers: a typed word, only its parts, and the period that it names.
@@ -129,22 +128,6 @@ def top_by(scorer: Bm25Scorer, matches: Matches, values: Array, count: int) -> M
 def key_terms(scorer: Bm25Scorer, query: Query) -> Sequence[WordScores]:
     """Return the words that a visible text has. Counting others would let a snippet betray them."""
     return [found for word in query.words if scorer.mask[(found := scorer.score_word(word)).text_docs].any()]
-
-
-def find_candidates(
-    scorer: Bm25Scorer, weights: Mapping[str, float], kinds: Collection[Kind], limit: int
-) -> Candidates:
-    """Return the entries with any of these weighted words, best first, for recall to judge."""
-    snapshot = scorer.snapshot
-    eligible = scorer.mask & snapshot.kind_mask(kinds)
-    scores, frequencies = np.zeros(snapshot.size, np.float32), {}
-    for word, weight in weights.items():
-        found = scorer.score_word(Word(word))
-        scores[found.docs] += weight * found.scores
-        frequencies[word] = int(np.count_nonzero(eligible[found.docs]))
-    docs = (eligible & (scores > 0)).nonzero()[0]
-    best = docs[np.argsort(-scores[docs], kind="stable")[:limit]]
-    return Candidates(snapshot.ids(best), frequencies, int(np.count_nonzero(eligible)))
 
 
 def _clause_tiers(scorer: Bm25Scorer, clause: Clause) -> Array:

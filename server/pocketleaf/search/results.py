@@ -29,9 +29,10 @@ class Facet:
 @dataclass(frozen=True)
 class Candidates:
     ids: list[str] = field(default_factory=list)
-    # How many entries of these kinds have each word, and how many there are.
+    # Of the entries that were looked among: how many have each word, their number, and their length in words.
     frequencies: dict[str, int] = field(default_factory=dict)
     total: int = 0
+    average_length: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ from pocketleaf.model import Entry, Kind
 from pocketleaf.search import facets, filters, ranking, spacing, spelling, toc
 from pocketleaf.search.arrays import Array
 from pocketleaf.search.bm25 import Bm25Scorer
+from pocketleaf.search.candidates import find_candidates
 from pocketleaf.search.context import ProjectLookup
 from pocketleaf.search.documents import KINDS, key_of
 from pocketleaf.search.highlighting import Highlighter
@@ -100,15 +101,28 @@ class Searcher:
 
     def candidates(
         self,
-        weights: Mapping[str, float],
-        sources: Collection[str],
-        kinds: Collection[Kind],
+        words: Collection[str],
         limit: int,
+        *,
+        ids: Collection[str],
+        notes_in: Collection[str],
+        sources: Collection[str],
         excluded: Collection[str] = (),
     ) -> Candidates:
         with self._lock:
             scorer = Bm25Scorer(self._latest_snapshot(), sources, excluded)
-            return ranking.find_candidates(scorer, weights, kinds, limit) if scorer.count else Candidates()
+            return find_candidates(scorer, words, limit, ids, notes_in) if scorer.count else Candidates()
+
+    def similarities(self, text: str, others: Sequence[str]) -> list[float]:
+        """Return how close in meaning each of the others is, or nothing if the model is not loaded."""
+        if not (others and self._vectors and (model := self._vectors.loaded_model())):
+            return []
+        vector = model.embed(text).mean
+        return [float(model.embed(other).mean @ vector) for other in others]
+
+    def load_model(self) -> None:
+        if self._vectors:
+            self._vectors.model()
 
     def tags(self, sources: Collection[str], limit: int, excluded: Collection[str] = ()) -> list[Facet]:
         with self._lock:

@@ -34,6 +34,8 @@ class SourceSettings:
     url: str = field(repr=False)
     writable: bool = plain_key(values.switch, False)
     ignore: tuple[str, ...] = plain_key(values.patterns, ())
+    # The folders whose notes agents may recall. The empty path is the whole source.
+    recall: tuple[str, ...] = plain_key(values.folders, ())
     # For a folder that `--agents` found: whose it is, and the only files in it that may be seen.
     agent: str = ""
     only: tuple[str, ...] = ()

@@ -50,6 +50,17 @@ def patterns(value: Any) -> tuple[str, ...]:
     return tuple(value)
 
 
+def folders(value: Any) -> tuple[str, ...]:
+    """Read true for a whole source, false for none of it, or a list of its folders."""
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        paths = tuple(item.removeprefix("./").strip("/") for item in value)
+        if all({"", ".", ".."}.isdisjoint(path.split("/")) and "\0" not in path for path in paths):
+            return paths
+    elif str(value).lower() in _TRUTH:
+        return ("",) if switch(value) else ()
+    raise ValueError('give true, false, or a list of folders within the source, such as ["Homelab"]')
+
+
 def path(value: Any) -> Path:
     try:
         return Path(text(value)).expanduser()

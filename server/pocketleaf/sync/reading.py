@@ -32,7 +32,7 @@ CHARACTERS_PER_COMMIT = 2_000_000
 
 
 class Reader:
-    """`stored` is called when the index has new work."""
+    """`stored` is called when the index has new work. `with_cues` adds the cues that no file holds."""
 
     def __init__(
         self,
@@ -41,6 +41,7 @@ class Reader:
         scanner: Scanner,
         sizes: range,
         stored: Callable[[], None],
+        with_cues: Callable[[list[Entry]], list[Entry]] = list,
     ) -> None:
         self.wake = threading.Event()
         self._observer = observer
@@ -49,6 +50,7 @@ class Reader:
         self._scanner = scanner
         self._sizes = sizes
         self._stored = stored
+        self._with_cues = with_cues
         self._source_lost = False
         # When a version was first read, for as long as an edit may have escaped that reading.
         self._first_readings: dict[int, tuple[str, float]] = {}
@@ -116,7 +118,7 @@ class Reader:
         def decided(found: list[Entry]) -> list[Entry]:
             left = observation.observe(found)
             keys.update(entry.key for entry in left)
-            return left
+            return self._with_cues(left)
 
         entries: list[Entry] = []
         keys: set[str] = set()

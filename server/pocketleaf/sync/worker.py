@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Mapping
+from functools import partial
 from multiprocessing.connection import Connection
 
 from filelock import FileLock
@@ -15,6 +16,7 @@ from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.database import Database
 from pocketleaf.errors import NoSpace
 from pocketleaf.library.supervisor import CATALOG_DAMAGED
+from pocketleaf.memory.recall.added_cues import with_added_cues
 from pocketleaf.memory.review.observe import SourceObserver
 from pocketleaf.model import Location, SourceSet
 from pocketleaf.settings import Settings
@@ -45,6 +47,7 @@ class Worker:
         # What a power cut takes of the worker's writes is seen again, so they need not wait for the disk.
         state = Database(settings.data_dir / "state.db", durable=False)
         self._records, grant = SourceRecords(state), Grant(OWNER, names, names, state)
+        self._with_cues = partial(with_added_cues, grant)
         self._nesting = Nesting(settings.sources, self._catalog.sources.identities)
         self._scanners: dict[str, Scanner] = {}
         observers = [
@@ -84,7 +87,10 @@ class Worker:
 
         sampler = Sampler(observer.source, self._catalog, self._records)
         scanner = Scanner(observer, self._catalog, sampler, self._nesting, ticket, found)
-        readers = [Reader(observer, self._catalog, scanner, sizes, self._indexer.wake.set) for sizes in LANES]
+        readers = [
+            Reader(observer, self._catalog, scanner, sizes, self._indexer.wake.set, self._with_cues)
+            for sizes in LANES
+        ]
         _start(scanner.run)
         for reader in readers:
             _start(reader.run)

@@ -10,6 +10,7 @@ from pocketleaf.agents.callers import McpSessions
 from pocketleaf.filetypes.registry import is_picture
 from pocketleaf.library.household.guests import ShareLinks
 from pocketleaf.library.household.sign_in import SignIn
+from pocketleaf.memory.recall.conversations import Conversations
 from pocketleaf.previews.picture_cache import PictureCache
 from pocketleaf.settings.server import Settings
 from pocketleaf.web.assets import Assets, folder
@@ -25,6 +26,7 @@ class Site:
         self.urls = Urls(self.settings.base_path)
         self.assets = Assets(self.urls)
         self.mcp_sessions = McpSessions()
+        self.conversations = Conversations()
         self.pictures = PictureCache(self.settings.cache_dir / "pictures")
         # Each source has slots for thumbnails and for other pictures, so that none waits for the others.
         self.drawing_slots: defaultdict[tuple[str, bool], Semaphore] = defaultdict(partial(Semaphore, 2))

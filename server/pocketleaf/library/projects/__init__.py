@@ -60,6 +60,11 @@ class Projects:
         project = self.of(entry)
         return not project or project in self._directory.at(working_folder[:_MAX_PATH_LENGTH])
 
+    def clues_at(self, working_folder: str) -> tuple[str, ...]:
+        """Return the clues of all entries that hold in a folder, those of no project among them."""
+        here = self._directory.at(working_folder[:_MAX_PATH_LENGTH])
+        return (*(clue for project in here for clue in project.clues), *self.clues_without_project)
+
     def matching(self, text: str) -> list[Project]:
         """Return the projects that an id, a name or a path may mean."""
         return self._directory.matching(text[:_MAX_PATH_LENGTH])

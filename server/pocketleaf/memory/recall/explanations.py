@@ -4,13 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pocketleaf.library.access import Access
+from pocketleaf.memory.recall.added_cues import AddedCues
 from pocketleaf.memory.recall.candidates import is_recalled
+from pocketleaf.memory.recall.cues import RuleMarks, Rules
+from pocketleaf.memory.recall.log import RecallLog, RecallRecord, Verdicts
 from pocketleaf.memory.recall.obsolete import Obsolescence, find_obsolete
-from pocketleaf.memory.recall.tables import RecallEvent, RecallLog
 from pocketleaf.memory.recall.weights import Weight, weights_of
 from pocketleaf.model import Entry
 
 SHOWN = 5
+
+
+@dataclass(frozen=True)
+class CueSettings:
+    marks: RuleMarks
+    # The agent that added the entry's cues, if one did.
+    added_by: str
+    # The commands and files that stand in for `before` cues.
+    quoted: Sequence[str]
+    may_edit: bool
 
 
 @dataclass(frozen=True)
@@ -19,7 +31,10 @@ class Explanation:
     obsolescence: Obsolescence | None
     times_recalled: int
     successor: Entry | None = None
-    recalls: Sequence[RecallEvent] = ()
+    recalls: Sequence[RecallRecord] = ()
+    # Whether each recall that the person judged helped.
+    verdicts: Sequence[bool] = ()
+    cues: CueSettings | None = None
 
 
 def explain_all(access: Access, heads: Sequence[Entry]) -> dict[str, Explanation]:
@@ -37,4 +52,21 @@ def explain(access: Access, entry: Entry) -> Explanation | None:
         return None
     newer = found.obsolescence.successor if found.obsolescence else ""
     recalls = RecallLog(access.grant).latest(entry.id, SHOWN)
-    return replace(found, successor=access.catalog.entries.heads([newer]).get(newer), recalls=recalls)
+    return replace(
+        found,
+        successor=access.catalog.entries.heads([newer]).get(newer),
+        recalls=recalls,
+        verdicts=[helped for _, _, helped in Verdicts(access.grant).of([entry.id])],
+        cues=cue_settings(access, entry),
+    )
+
+
+def cue_settings(access: Access, entry: Entry) -> CueSettings:
+    added = AddedCues(access.grant).of([entry.id]).get(entry.id)
+    in_force = added and (added.when, added.before) == (entry.facts.when, entry.facts.before)
+    return CueSettings(
+        Rules(access.grant).of(entry.id),
+        added.agent if added and in_force else "",
+        access.catalog.recall_queries.quoted_by(entry.id),
+        access.limits.review and entry.location in access.may_write,
+    )

@@ -1,27 +1,34 @@
 """A passage is a piece of an entry's text that can be given to an agent on its own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from hashlib import blake2b
+from itertools import accumulate, islice
 
 from pocketleaf.content.note import Note
 from pocketleaf.content.revisions import statements
 from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
-from pocketleaf.memory.recall.words import key_terms, leading_terms
 from pocketleaf.model import Entry, Kind, labelled_lines
-from pocketleaf.search import fold
+from pocketleaf.search import TermCounts, count_terms, key_terms
 
 # Recall looks this far into an entry.
 MAX_LENGTH = 100_000
 # A text up to this length is one thought, and is handed over whole.
 WHOLE_LENGTH = 900
+# Of a longer one, passages are added to its statement up to this length.
+EXCERPT_LENGTH = 600
+# A memory with more paragraphs than this, and no description, has no one subject.
+_MANY_PARAGRAPHS = 30
 
 _ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])[ \t]+")
 _POINTER = re.compile(r"(?:[-*+] +\**\[.*\]\(|\|.*\w\.\w+\b.*\|)")
+_DECISION = re.compile(r"[\W\d]*(?:the )?(?:decision|rule)s?(?: outcome)?\W*", re.IGNORECASE)
+# A label that stands above a statement, or explains one.
+_ASIDE = re.compile(r"\W*(?:why|status|date|context|background|(?:last )?updated)\W*(?::|$)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
 
 
@@ -35,16 +42,8 @@ class Passage:
         return digest_of(self.text)
 
     @cached_property
-    def folded(self) -> str:
-        return fold(f"{self.heading}\n{self.text}")
-
-    @cached_property
-    def stems(self) -> frozenset[str]:
-        return frozenset(key_terms(self.text))
-
-    @cached_property
-    def subject(self) -> frozenset[str]:
-        return leading_terms(self.text).union(key_terms(self.heading))
+    def terms(self) -> TermCounts:
+        return count_terms(f"{self.heading}\n{self.text}")
 
 
 def digest_of(text: str) -> str:
@@ -59,13 +58,11 @@ def body_of(entry: Entry) -> str:
     words = agent_text(entry)
     description, body = _split_header(words.text[:MAX_LENGTH])
     body = f"{body}\n\n{labelled_lines(words.prose_fields)}".strip()[:MAX_LENGTH]
-    # What agents wrote was masked on its way into the catalog.
-    by_person = entry.kind in (Kind.FILE, Kind.NOTE, Kind.DIARY) and not entry.facts.agent
-    return mask(body or description) if by_person else body or description
+    return _masked(entry, body or description)
 
 
 def description_of(entry: Entry) -> str:
-    return _split_header(entry.text[:MAX_LENGTH])[0]
+    return _masked(entry, _split_header(entry.text[:MAX_LENGTH])[0])
 
 
 def passages_of(entry: Entry) -> tuple[Passage, ...]:
@@ -73,6 +70,43 @@ def passages_of(entry: Entry) -> tuple[Passage, ...]:
     if len(body) <= WHOLE_LENGTH and not has_many_statements(entry):
         return (Passage(body),) if body else ()
     return _passages(body, is_index(entry))
+
+
+def subject_of(entry: Entry) -> str:
+    """Return the words that say what an entry is about, those of its line in an index among them."""
+    described = [own_title(entry), description_of(entry), *entry.tags, *entry.keywords]
+    # A file of many subjects has the words of all of them in the index's line.
+    return "" if has_many_statements(entry) else "\n".join([*described, *entry.facts.triggers])
+
+
+def own_title(entry: Entry) -> str:
+    """Return the title, unless it only repeats the first words or names a file of many subjects."""
+    title, start = (
+        entry.title.rpartition(" ")[0] if entry.title.endswith("…") else entry.title,
+        body_of(entry),
+    )
+    terms = list(key_terms(title))
+    repeats = list(key_terms(start[: len(title) + 40]))[: len(terms)] == terms
+    is_own = entry.kind is Kind.NOTE or start.startswith("#") or not repeats
+    return agent_text(entry).title if is_own and not has_many_statements(entry) else ""
+
+
+def excerpt(entry: Entry, wanted: Sequence[Passage] = ()) -> list[Passage]:
+    """Return an entry's statement, then as many of the wanted passages as fit, in the text's order."""
+    found = passages_of(entry)
+    has_statement = not is_collection(entry) and entry.kind not in (Kind.NOTE, Kind.DIARY)
+    chosen = _statement(found) if has_statement else []
+    room = WHOLE_LENGTH if not chosen else EXCERPT_LENGTH - sum(len(passage.text) for passage in chosen)
+    for number, passage in enumerate(each for each in wanted or found if each not in chosen):
+        room -= len(passage.text)
+        if room < 0 and (number or not wanted):
+            break
+        chosen.append(passage)
+    first = chosen[:1] if has_statement else []
+    return [
+        *first,
+        *(passage for passage in dict.fromkeys(found) if passage in chosen and passage not in first),
+    ]
 
 
 def statements_of(entry: Entry) -> list[Passage]:
@@ -90,6 +124,32 @@ def has_many_statements(entry: Entry) -> bool:
     return entry.kind is not Kind.SKILL and (
         entry.facts.startup_bytes is not None or entry.kind is Kind.INSTRUCTIONS
     )
+
+
+def is_collection(entry: Entry) -> bool:
+    """Tell whether an entry's passages are judged and given one by one, as they have no common subject."""
+    if has_many_statements(entry):
+        return True
+    is_long = entry.kind is Kind.MEMORY and entry.text.count("\n\n") > _MANY_PARAGRAPHS
+    return is_long and not description_of(entry)
+
+
+def _masked(entry: Entry, text: str) -> str:
+    # What agents wrote was masked on its way into the catalog.
+    by_person = entry.kind in (Kind.FILE, Kind.NOTE, Kind.DIARY) and not entry.facts.agent
+    return _mask(text) if by_person and text else text
+
+
+def _statement(found: Sequence[Passage]) -> list[Passage]:
+    """Return what a text lays down: the start of its Decision or Rule, or else its first paragraph."""
+    if decided := [passage for passage in found if _DECISION.fullmatch(passage.heading)]:
+        lengths = accumulate(len(passage.text) for passage in decided)
+        return decided[: max(sum(length <= EXCERPT_LENGTH for length in lengths), 1)]
+    plain = (each for each in found if not _ASIDE.match(each.heading) and not _ASIDE.match(each.text))
+    return [*islice(plain, 1)] or list(found[:1])
+
+
+_mask = lru_cache(maxsize=32)(mask)
 
 
 @lru_cache(maxsize=128)

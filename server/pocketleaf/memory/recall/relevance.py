@@ -1,166 +1,158 @@
 """Relevance measures whether an entry is about what was asked.
 
-Search can always show its best results, and let a person judge them. Recall has to say "nothing", so it needs
-a measure that means the same for every question: the weight of the words that the two share, over the square
-root of the weight of all the question's words. One rare word asked and found gives 1.
+Search can always show its best results, and let a person judge them. Recall has to say "nothing", so it
+scales BM25 to mean the same for every question and every size of library: a word that only one entry has
+weighs 1, only the best few words count, and their sum is divided by the root of the question's length.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import log, sqrt
+from functools import lru_cache
+from math import sqrt
 
-from pocketleaf.content.revisions.agent_text import agent_text
-from pocketleaf.memory.recall.passages import (
-    WHOLE_LENGTH,
-    Passage,
-    description_of,
-    has_many_statements,
-    passages_of,
-)
-from pocketleaf.memory.recall.words import EVERYDAY_WEIGHT, Term, any_form, key_terms
-from pocketleaf.model import Entry
+from pocketleaf.memory.recall import passages
+from pocketleaf.memory.recall.passages import Passage
+from pocketleaf.model import Entry, Kind
+from pocketleaf.search import Candidates, count_terms, idf, key_terms, saturation
 
-# A name, an opening word, or one in a title, a tag or a heading says what the text is about.
-SUBJECT_WEIGHT = 1.3
-# A passage with more distinct words than this shares some with anything.
-USUAL_WORDS = 25
+# What a word adds by being in a title, a description, a tag or a heading, and by being in a `when` cue.
+SUBJECT_WEIGHT = 0.5
+CUE_WEIGHT = 2.5
+# Cues are everyday phrases that share words with many prompts, so a match that rests on them counts less.
+WITH_CUES = 0.55
+# Long texts share many weak words by chance, and any two texts may share one strong word.
+BEST_WORDS = 3
+LONE_WORD = 0.3
+LONE_WORD_ASKED_FOR = 0.5
+# A question counts as so many words longer, and a library as so many entries larger: few say little.
+_UNSEEN_WORDS, _UNSEEN_ENTRIES = 2, 10
+# Of a long prompt, the start and the end count: between them lies whatever was pasted.
+END_LENGTH = 1500
+MAX_WORDS = 120
+_LONG_PROMPT_WORDS = 40
 # A passage that fits this much less than the entry's best is left out.
 NEAR_BEST = 0.8
-# A project's name says where, not what.
-PROJECT_WEIGHT = 0.4
-# For a prompt that shares a single word, which the passage is not about.
-IN_PASSING = 0.75
-# A passage that has this much of a question's weight answers it, however short the question is.
-NEARLY_ALL = 0.8
-# As if there were so many more entries, as a handful says little about how rare a word is.
-_UNSEEN = 20
-# Letters of text for each key term.
-_LETTERS_PER_WORD = 12
+_PASSAGE_WORDS = 60
 
 
 @dataclass(frozen=True)
 class Relevance:
     value: float
     passages: Sequence[Passage]
-    # As the question spelled them.
-    words: Sequence[str]
+    # The words that match, as the question spelled them, or else the cue.
+    words: Sequence[str] = ()
+
+
+def ends_of(text: str) -> str:
+    return text if len(text) <= 2 * END_LENGTH else f"{text[:END_LENGTH]}\n{text[-END_LENGTH:]}"
+
+
+def terms_of(text: str) -> dict[str, str]:
+    """Return a question's words by their stems."""
+    terms = list(key_terms(ends_of(text)).items())
+    return dict(terms if len(terms) <= MAX_WORDS else terms[: MAX_WORDS // 2] + terms[-MAX_WORDS // 2 :])
 
 
 class Question:
-    def __init__(self, terms: Mapping[str, Term], frequencies: Mapping[str, int], entry_count: int) -> None:
-        self._terms = terms
-        self._weights = {
-            root: term.weight * _idf(frequencies.get(term.typed, 0), entry_count)
-            for root, term in terms.items()
-        }
-        self._everyday = {root for root, term in terms.items() if term.weight <= EVERYDAY_WEIGHT}
-        self._any_word = any_form(terms.values())
-        self._any_rare_word = any_form(term for root, term in terms.items() if root not in self._everyday)
+    """A prompt has to share more with an entry than a `deliberate` question does."""
 
-    def fit(self, entry: Entry, *, deliberate: bool) -> Relevance | None:
-        """Measure an entry's relevance. A prompt has to share more with it than a `deliberate` question."""
-        project, passages = key_terms(entry.facts.project), passages_of(entry)
-        weights = {
-            root: weight * (PROJECT_WEIGHT if root in project else 1)
-            for root, weight in self._weights.items()
+    def __init__(self, text: str, statistics: Candidates, *, deliberate: bool) -> None:
+        self._terms = terms_of(text)
+        self._statistics = statistics
+        self._deliberate = deliberate
+        self._readings = [set(self._terms)]
+        if len(self._terms) > _LONG_PROMPT_WORDS:
+            # What is asked about a pasted log stands above or below it.
+            lines = ends_of(text).strip().splitlines()
+            self._readings += (self._terms.keys() & key_terms(line) for line in (lines[0], lines[-1]))
+        self._weights = self._rarities()
+
+    def measure(self, entry: Entry) -> float:
+        if passages.is_collection(entry):
+            by_passage = max(self._passage_values(entry), default=0.0)
+            return max(by_passage, self._value({}, self._weights, {}, _cues(entry)))
+        body, length = _counts(passages.body_of(entry))
+        subject = _counts(passages.subject_of(entry)).counts
+        # With few entries, the average says little about whether this one is long.
+        total, average = self._statistics.total, self._statistics.average_length
+        usual = (total * average + length + 1) / (total + 1)
+        found = {
+            root: saturation(count, length / usual)
+            for root in self._terms
+            if (count := body[root] + subject[root])
         }
-        subject = weights.keys() & _subject(entry).keys()
-        # A long text has one word of any question somewhere. Only a second beside it is no accident.
-        chance = (
-            0 if subject - self._everyday else 1 - _dilution(len(entry.full_text) // _LETTERS_PER_WORD) ** 2
-        )
-        # Taking a passage apart costs far more than seeing that it has none of the words.
-        hint = self._any_word if deliberate or subject - self._everyday else self._any_rare_word
-        otherwise = self._value(Passage(""), weights, subject, chance, deliberate)
-        values = [
-            self._value(passage, weights, subject, chance, deliberate)
-            if hint.search(passage.folded)
-            else otherwise
-            for passage in passages
-        ]
-        if not any(values):
-            return None
-        chosen = _best(passages, values)
-        shared = subject.union(*(passage.stems | passage.subject for passage in chosen))
-        return Relevance(
-            max(values), chosen, [term.typed for root, term in self._terms.items() if root in shared]
-        )
+        if entry.kind is Kind.NOTE and subject.keys().isdisjoint(found) and not self._deliberate:
+            # Among thousands of notes, some hold a few words of any prompt.
+            return 0.0
+        return self._value(found, self._weights, subject, _cues(entry))
+
+    def explain(self, entry: Entry, value: float) -> Relevance:
+        """Return the passages to give of an entry that fits, with the words that made it fit."""
+        values = self._passage_values(entry)
+        least = NEAR_BEST * max(values, default=0.0)
+        ranked = sorted(zip(values, passages.passages_of(entry), strict=True), key=lambda pair: -pair[0])
+        chosen = passages.excerpt(entry, [passage for fit, passage in ranked if fit and fit >= least])
+        known = {*_cues(entry), *_counts(passages.subject_of(entry)).counts}
+        known.update(*(passage.terms.counts for passage in chosen))
+        return Relevance(value, chosen, [typed for root, typed in self._terms.items() if root in known])
+
+    def _passage_values(self, entry: Entry) -> list[float]:
+        found = passages.passages_of(entry)
+        shared = [self._terms.keys() & passage.terms.counts.keys() for passage in found]
+        # Each passage counts as an entry, so a word that is all over this file says little.
+        weights = self._rarities(Counter(root for roots in shared for root in roots), len(found))
+        values = []
+        for passage, roots in zip(found, shared, strict=True):
+            once = saturation(1, max(passage.terms.length / _PASSAGE_WORDS, 1))
+            heading = _counts(passage.heading).counts
+            values.append(self._value(dict.fromkeys(roots, once), weights, heading, {}) if roots else 0.0)
+        return values
+
+    def _rarities(self, in_passages: Counter[str] | None = None, passage_count: int = 0) -> dict[str, float]:
+        total = self._statistics.total + passage_count + _UNSEEN_ENTRIES
+        frequencies = {
+            root: max(self._statistics.frequencies.get(typed, 0), 1)
+            + (max(in_passages[root] - 1, 0) if in_passages else 0)
+            for root, typed in self._terms.items()
+        }
+        return {root: idf(frequency, total) / idf(1, total) for root, frequency in frequencies.items()}
 
     def _value(
         self,
-        passage: Passage,
+        found: Mapping[str, float],
         weights: Mapping[str, float],
-        subject: set[str],
-        chance: float,
-        deliberate: bool,
+        subject: Mapping[str, int],
+        cues: Mapping[str, int],
     ) -> float:
-        shared = subject | (weights.keys() & (passage.stems | passage.subject))
-        rare = shared - self._everyday
-        if not (shared if deliberate else rare):
-            return 0.0
-        named, dilution, total = (
-            subject | passage.subject,
-            _dilution(len(passage.stems)),
-            sum(weights.values()),
-        )
-        worth = [
-            weights[root] * (SUBJECT_WEIGHT if root in named else 1) * (1 if root in subject else dilution)
-            for root in shared
-        ]
-        if sum(weights[root] for root in shared) >= NEARLY_ALL * total:
-            return sum(worth) / min(total, sqrt(total))
-        in_passing = not deliberate and len(shared) == 1 and rare.isdisjoint(named)
-        return (sum(worth) - chance * max(worth)) * (IN_PASSING if in_passing else 1) / sqrt(max(total, 1.5))
+        best = 0.0
+        for asked in self._readings:
+            plain = {
+                root: weights[root] * (found[root] + SUBJECT_WEIGHT * saturation(subject.get(root, 0), 1))
+                for root in asked & found.keys()
+            }
+            cued = plain | {
+                root: plain.get(root, 0) + weights[root] * CUE_WEIGHT * saturation(cues[root], 1)
+                for root in asked & cues.keys()
+            }
+            # A question that consists of nothing else shares no word by chance.
+            is_exact = asked <= (cued.keys() if self._deliberate else {*subject, *cues})
+            lone = 1 if is_exact else LONE_WORD_ASKED_FOR if self._deliberate else LONE_WORD
+            worth = max(_sum_of_best(plain.values(), lone), WITH_CUES * _sum_of_best(cued.values(), lone))
+            if is_exact and self._deliberate and asked:
+                # However common the words are, they are all that the agent asked for.
+                worth /= max(weights[root] for root in asked)
+            best = max(best, worth / sqrt(len(asked) + _UNSEEN_WORDS))
+        return best
 
 
-def _best(passages: Sequence[Passage], values: Sequence[float]) -> list[Passage]:
-    """Return the best passages that fit the length limit together, in the text's order."""
-    chosen, room, least = list[int](), WHOLE_LENGTH, NEAR_BEST * max(values)
-    for number in sorted(range(len(passages)), key=lambda number: -values[number]):
-        room -= len(passages[number].text)
-        if chosen and (room < 0 or values[number] < least):
-            break
-        chosen.append(number)
-    return [passages[number] for number in sorted(chosen)]
+def _sum_of_best(values: Iterable[float], lone: float) -> float:
+    first, *others = sorted(values, reverse=True)[:BEST_WORDS] or [0.0]
+    return lone * first + sum(others)
 
 
-def opening(entry: Entry) -> list[Passage]:
-    """Return the first passages, for an entry that was not chosen by its words."""
-    chosen, room = [], WHOLE_LENGTH
-    for passage in passages_of(entry):
-        if (room := room - len(passage.text)) < 0:
-            break
-        chosen.append(passage)
-    return chosen
+def _cues(entry: Entry) -> Counter[str]:
+    return _counts("\n".join(entry.facts.when)).counts
 
 
-def own_title(entry: Entry) -> str:
-    """Return the title, unless it only repeats the first words or names a file of many subjects."""
-    first = next(iter(passages_of(entry)), Passage(""))
-    title = list(key_terms(entry.title))[:-1] if entry.title.endswith("…") else list(key_terms(entry.title))
-    repeats = list(key_terms(first.text[: len(entry.title) + 40]))[: len(title)] == title
-    return (
-        ""
-        if has_many_statements(entry) or (repeats and not first.text.startswith("#"))
-        else agent_text(entry).title
-    )
-
-
-def _subject(entry: Entry) -> dict[str, Term]:
-    # A file of many subjects has the words of all of them in the index's line.
-    described = (
-        []
-        if has_many_statements(entry)
-        else [own_title(entry), description_of(entry), *entry.tags, *entry.keywords]
-    )
-    return key_terms("\n".join(described))
-
-
-def _dilution(words: int) -> float:
-    return float(min(1.0, USUAL_WORDS / max(words, 1)) ** 0.2)
-
-
-def _idf(frequency: int, entry_count: int) -> float:
-    """Return 1 for a word that at most one entry has, and towards 0.3 for one that they all have."""
-    size = entry_count + _UNSEEN
-    return 0.3 + 0.7 * log(size / max(frequency, 1)) / log(size)
+_counts = lru_cache(maxsize=512)(count_terms)

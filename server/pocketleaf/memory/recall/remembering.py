@@ -4,22 +4,23 @@ import re
 import secrets
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import StrEnum
 
 import yaml
 
 from pocketleaf.content.secrets import mask
-from pocketleaf.errors import BadInput, Rebuilding, Refused
+from pocketleaf.errors import BadInput, Conflict, Rebuilding, Refused
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
-from pocketleaf.memory.recall import obsolete
+from pocketleaf.memory.recall import cues, obsolete
 from pocketleaf.memory.recall.candidates import KINDS, RecallFilter, gather
 from pocketleaf.memory.recall.passages import Passage, digest_of, statements_of
+from pocketleaf.memory.recall.relevance import terms_of
 from pocketleaf.memory.recall.tables import Confirmations, Supersessions
 from pocketleaf.memory.recall.weights import Trust, Weight, WeightLookup
-from pocketleaf.memory.recall.words import key_terms
 from pocketleaf.model import Entry, Kind, Location, SourceName, entry_id
 
 FOLDER = "remembered"
@@ -38,6 +39,8 @@ class NewMemory:
     tags: Sequence[str] = ()
     importance: float | None = None
     supersedes: str = ""
+    when: Sequence[str] = ()
+    before: Sequence[str] = ()
 
 
 class RememberResult(StrEnum):
@@ -62,6 +65,9 @@ def remember(access: Access, memory: NewMemory) -> Remembered:
     text = mask(memory.text.replace("\r\n", "\n").strip())
     if not any(map(str.isalnum, text)):
         raise BadInput("text has no words. Give the thing to remember.")
+    memory = replace(
+        memory, when=cues.checked("when", memory.when), before=cues.checked("before", memory.before)
+    )
     source = _destination(access)
     older = obsolete.replaceable(access, memory.supersedes) if memory.supersedes else None
     # Two that say the same at once must not both find it unknown.
@@ -74,6 +80,9 @@ def remember(access: Access, memory: NewMemory) -> Remembered:
         # Saying again what only others may change lends it no trust.
         if entry.location in access.may_write:
             Confirmations(access.grant).add(entry, digest_of(text), memory.conversation)
+    if effect is RememberResult.CONFIRMED:
+        with suppress(BadInput, Conflict, Refused):
+            entry = cues.add(access, entry.id, memory.when, memory.before, memory.by)
     waits = False
     if older and older.id != entry.id:
         Supersessions(access.grant).add(older, entry)
@@ -107,11 +116,14 @@ def _destination(access: Access) -> SourceName:
 
 def _already_said(access: Access, text: str, memory: NewMemory) -> Entry | None:
     digest = digest_of(text)
-    _, entries = gather(access, text, RecallFilter(KINDS), _entries_with(access, digest), needs_index=False)
+    only = RecallFilter.named(access, memory.project, KINDS)
+    _, entries = gather(
+        access, terms_of(text).values(), only, _entries_with(access, digest), needs_index=False
+    )
     same = [
         entry
         for entry in entries
-        if _same_place(entry, memory) and any(one.digest == digest for one in statements_of(entry))
+        if _same_place(access, entry, memory) and any(one.digest == digest for one in statements_of(entry))
     ]
     outdated = obsolete.find_obsolete(access, same)
     return next((entry for entry in same if entry.id not in outdated), None)
@@ -119,7 +131,9 @@ def _already_said(access: Access, text: str, memory: NewMemory) -> Entry | None:
 
 def _corrected_from(access: Access, text: str, memory: NewMemory) -> Remembered | None:
     loaded = access.catalog.entries.load(_entries_with(access, digest_of(text)))
-    entries = [entry for entry in loaded.values() if _same_place(entry, memory) and entry.facts.remembered_by]
+    entries = [
+        entry for entry in loaded.values() if _same_place(access, entry, memory) and entry.facts.remembered_by
+    ]
     outdated, lookup = obsolete.find_obsolete(access, entries), WeightLookup(access, entries)
     for entry in entries:
         if entry.id not in outdated and (weight := lookup.of(entry)).trust is Trust.AUTHORITATIVE:
@@ -132,24 +146,28 @@ def _entries_with(access: Access, digest: str) -> list[str]:
     return list(heads)
 
 
-def _same_place(entry: Entry, memory: NewMemory) -> bool:
+def _same_place(access: Access, entry: Entry, memory: NewMemory) -> bool:
     """Tell whether kind, project and day agree. The same words about another are another memory."""
     kind = Kind.MEMORY if entry.kind is Kind.INSTRUCTIONS else entry.kind
     if kind is not memory.kind or (kind is Kind.DIARY and entry.time.astimezone().date() != date.today()):
         return False
-    project, namespace = entry.facts.project.casefold(), entry.facts.namespace.casefold()
-    return project in ("", memory.project.casefold() or project) and memory.namespace.casefold() in (
-        "",
-        namespace,
+    in_project = not (memory.project and entry.project) or entry.project in access.projects.matching(
+        memory.project
     )
+    return in_project and memory.namespace.casefold() in ("", entry.facts.namespace.casefold())
 
 
 def _save(access: Access, source: SourceName, text: str, memory: NewMemory) -> Entry:
+    projects = access.projects.matching(memory.project) if memory.project else []
     fields = {
         "kind": memory.kind.value,
         "project": memory.project,
+        # The folder keeps a later project of the same name from taking the memory.
+        "folder": projects[0].paths[0] if len(projects) == 1 and projects[0].paths else "",
         "namespace": memory.namespace,
         "tags": list(memory.tags),
+        "when": list(memory.when),
+        "before": list(memory.before),
         "importance": memory.importance,
         "supersedes": memory.supersedes,
         "created": datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -157,9 +175,7 @@ def _save(access: Access, source: SourceName, text: str, memory: NewMemory) -> E
     }
     given = {name: value for name, value in fields.items() if value not in (None, "", [])}
     header = mask(yaml.safe_dump(given, allow_unicode=True, sort_keys=False, width=10_000))
-    words = [
-        term.typed[:20] for term in key_terms(text[:500]).values() if re.fullmatch(r"[^\W\d_]+", term.typed)
-    ]
+    words = [word[:20] for word in terms_of(text[:500]).values() if re.fullmatch(r"[^\W\d_]+", word)]
     name = "-".join([*words[:_WORDS_IN_NAME], secrets.token_hex(3)])
     location = Location(source, f"{FOLDER}/{name}.md")
     writing.write(access, location, f"---\n{header}---\n\n{text}\n".encode(), replacing=None, own=False)

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pocketleaf.search.arrays import Array, bounds_of, concat
-from pocketleaf.search.bm25 import K1, Bm25Scorer
+from pocketleaf.search.bm25 import Bm25Scorer
+from pocketleaf.search.formulas import K1
 from pocketleaf.search.query import Query
 from pocketleaf.search.ranking import WORD_TIER, Matches
 from pocketleaf.search.semantic.model import Embedding, EmbeddingModel

@@ -53,6 +53,10 @@ class VectorReader:
             log.warning("Searching by words alone: %s", error)
         return models[stored]
 
+    def loaded_model(self) -> QueryModel | None:
+        """Return the model for a caller who can't wait for it to load."""
+        return next(iter(self._models.values()), None)
+
     @contextmanager
     def sketches(self, snapshot: IndexSnapshot) -> Iterator[Sketches]:
         """Lend the sketches to one thread. If the vectors can't be read, the block ends without an error."""

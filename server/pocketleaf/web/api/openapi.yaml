@@ -128,6 +128,15 @@ paths:
         "200":
           description: The entry, with its new record.
           content: {application/json: {schema: {$ref: "#/components/schemas/Memory"}}}
+  /api/v1/entries/{id}/cues:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: add_cues
+      x-tool: add_cues
+      responses:
+        "200":
+          description: The entry, with its cues. The status is 409 if it had some already.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Memory"}}}
   /api/v1/review:
     get:
       operationId: review
@@ -192,7 +201,9 @@ paths:
   /api/v1/hook:
     post:
       operationId: hook
-      summary: What `pocketleaf hook` prints for one of Claude Code's events.
+      summary: What `pocketleaf hook` prints for an event of Claude Code, Codex, Gemini CLI or Cursor.
+      parameters:
+        - {name: agent, in: query, schema: {enum: [claude-code, codex, gemini, cursor]}}
       requestBody:
         required: true
         content:
@@ -200,14 +211,20 @@ paths:
             schema:
               type: object
               properties:
-                hook_event_name: {enum: [UserPromptSubmit, SessionStart]}
+                hook_event_name:
+                  enum: [SessionStart, SubagentStart, UserPromptSubmit, PreToolUse, PostToolUse, PostCompact,
+                         BeforeAgent, BeforeTool, AfterTool, PreCompress,
+                         sessionStart, beforeSubmitPrompt, preToolUse, postToolUse, preCompact]
+                tool_name: {type: string}
+                tool_input: {type: object}
+                agent_id: {type: string}
                 session_id: {type: string}
                 cwd: {type: string}
                 prompt: {type: string}
                 source: {type: string}
       responses:
         "200":
-          description: Empty if there is nothing to add.
+          description: Empty if there is nothing to add. Gemini CLI's refusals and Cursor's answers have those agents' own fields.
           content:
             application/json:
               schema:
@@ -215,7 +232,11 @@ paths:
                 properties:
                   hookSpecificOutput:
                     type: object
-                    properties: {hookEventName: {type: string}, additionalContext: {type: string}}
+                    properties:
+                      hookEventName: {type: string}
+                      additionalContext: {type: string}
+                      permissionDecision: {const: deny}
+                      permissionDecisionReason: {type: string}
 
   /api/v1/files:
     get:
@@ -440,3 +461,5 @@ components:
         outcomes: {type: integer}
         successes: {type: integer}
         status: {enum: [candidate, active, retired, null], description: Of a skill.}
+        when: {type: array, items: {type: string}, description: What a person might say when it matters.}
+        before: {type: array, items: {type: string}, description: The commands and file globs that bring it.}

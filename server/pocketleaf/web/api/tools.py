@@ -10,9 +10,10 @@ from starlette.responses import JSONResponse, Response
 
 from pocketleaf.agents import hook, replies
 from pocketleaf.agents.callers import Caller, conversation_id
+from pocketleaf.agents.events import Agent, read_event
 from pocketleaf.memory.recall import listings
 from pocketleaf.memory.recall.remembering import RememberResult
-from pocketleaf.memory.recall.weights import Weight
+from pocketleaf.memory.recall.weights import Weight, WeightLookup
 from pocketleaf.model import Entry
 from pocketleaf.web.api import items
 from pocketleaf.web.display.times import local
@@ -52,6 +53,15 @@ def report_outcome(visit: Visit) -> Response:
     return JSONResponse(_memory_item(visit, *calls.report_outcome(Caller(visit.access), tool)))
 
 
+def add_cues(visit: Visit) -> Response:
+    from pocketleaf.agents import calls, tools
+
+    entry = calls.add_cues(
+        Caller(visit.access), tools.AddCues.read(visit.json() | {"id": visit.params["id"]})
+    )
+    return JSONResponse(_memory_item(visit, entry, WeightLookup(visit.access, [entry]).of(entry)))
+
+
 def list_around(visit: Visit) -> Response:
     rows = listings.around(visit.access, visit.params["id"])
     shown = (items.item(row.entry, visit.urls, visit.now) | {"snippet": row.snippet} for row in rows)
@@ -60,7 +70,8 @@ def list_around(visit: Visit) -> Response:
 
 def answer_hook(visit: Visit) -> Response:
     has_given_up = partial(from_thread.run, visit.request.is_disconnected)
-    return JSONResponse(hook.answer_event(visit.access, visit.json(), has_given_up))
+    event = read_event(visit.json(), visit.choice("agent", Agent))
+    return JSONResponse(hook.answer_event(visit.access, event, visit.site.conversations, has_given_up))
 
 
 def _memory_item(visit: Visit, entry: Entry, weight: Weight) -> items.Json:
@@ -73,4 +84,6 @@ def _memory_item(visit: Visit, entry: Entry, weight: Weight) -> items.Json:
         "outcomes": weight.record.tally.total,
         "successes": weight.record.tally.successes,
         "status": weight.record.stage,
+        "when": entry.facts.when,
+        "before": entry.facts.before,
     }

@@ -14,6 +14,7 @@ from pocketleaf.formats.transcripts.transcript import Transcript
 from pocketleaf.library import conversations
 from pocketleaf.library.conversations import Conversation
 from pocketleaf.memory import related
+from pocketleaf.memory.recall import feedback
 from pocketleaf.model import Entry, Kind
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import View
@@ -75,6 +76,7 @@ def view(visit: Visit, conversation: Conversation, transcript: Transcript | None
         "state": conversations.state_of(conversation, visit.now.timestamp()),
         "subagents": conversation.subagents,
         "learned": learned,
+        "given": feedback.given_in(access, entry.facts.session),
         "files": sorted(
             digest.files, key=lambda file: (_is_outside(entry, file), -file.added - file.removed)
         ),
