@@ -116,6 +116,8 @@ class Facts:
     supersedes: tuple[int | str, ...] = ()
     superseded_by: tuple[int | str, ...] = ()
     user_id: str = ""
+    # Whether its key is an id of its own, although it looks like one that is made from content.
+    has_own_id: bool = False
     # Whether it gives an agent's reasons for an action, as a trading diary does.
     has_reasoning: bool = False
 

@@ -111,11 +111,14 @@ def test_a_superseded_memory_stays_out_until_a_person_says_otherwise(agent, memo
     assert "Mondays" not in agent.call("search", query="choir") + agent.call("recent")
     assert "superseded" in agent.call("read", id=old["id"])
 
-    memory_server.client.post(f"/api/v1/entries/{new['id']}/forget").raise_for_status()
-    assert agent.texts("choir") == []
+    assert "The choir meets on Mondays." in memory_server.client.get(f"/review?change={new['id']}").text
 
-    memory_server.client.post(f"/recall/{old['id']}/again")
+    forgotten = memory_server.client.post(f"/api/v1/entries/{new['id']}/forget").json()
     assert agent.texts("choir") == ["The choir meets on Mondays."]
+
+    memory_server.client.post(f"/api/v1/decisions/{forgotten['decision']}/undo").raise_for_status()
+    memory_server.client.post(f"/recall/{old['id']}/again")
+    assert sorted(agent.texts("choir")) == ["The choir meets on Mondays.", "The choir meets on Thursdays."]
 
 
 def test_a_kept_memory_is_superseded_only_once_its_successor_is_kept(agent, memory_server):

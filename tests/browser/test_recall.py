@@ -46,7 +46,7 @@ def test_an_agent_recalls_what_the_person_corrected_until_it_is_forgotten(device
     page.goto("review")
     expect(page.get_by_text("Deploys run on Fridays.").first).to_be_visible()
     page.locator("[data-key=e]").click()
-    page.locator("#corrected").fill("Deploys run on any weekday.")
+    page.locator("#correction-text").fill("Deploys run on any weekday.")
     page.get_by_role("button", name="Save").click()
     decided(page)
 

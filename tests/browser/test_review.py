@@ -27,7 +27,7 @@ def memory(served, request):
     """The server, and an index that nothing waits in."""
     server, root = served
     file = root / re.sub(r"\W", "_", request.node.name) / "MEMORY.md"
-    file.parent.mkdir()
+    file.parent.mkdir(exist_ok=True)
     file.write_bytes(MEMORY.encode())
     server.sync().client.post("/api/v1/review/keep").raise_for_status()
     return server, file
@@ -52,7 +52,7 @@ def test_from_an_agents_append_to_a_corrected_file_and_back_through_undo(device,
     page.goto("")
     expect(page.locator(".card", has_text="+1").first.locator("ins")).to_have_text("Deploys run on Fridays.")
     expect(page.locator(".tab-memory .count")).to_contain_text("1")
-    page.get_by_text("1 memory change to review").click()
+    page.get_by_text("1 file to review").click()
     button(page, "Correct").click()
     expect(page.get_by_label("What it should say")).to_be_focused()
     page.get_by_label("What it should say").fill("Deploys run on any weekday.")
@@ -70,7 +70,7 @@ def test_from_an_agents_append_to_a_corrected_file_and_back_through_undo(device,
     expect(page.get_by_text("All caught up")).to_be_visible()
     page.go_back()
     expect(page.get_by_role("heading", name="Recent")).to_be_visible()
-    expect(page.get_by_text("change to review")).to_have_count(0)
+    expect(page.get_by_text("file to review")).to_have_count(0)
 
 
 def test_a_late_correction_is_asked_again_and_its_words_are_kept(device, memory):
@@ -113,17 +113,49 @@ def test_a_decision_while_signed_out_says_so_and_keeps_the_words(device, memory)
 @pytest.mark.flaky(reruns=1, reason="A busy machine can put more than 350 ms between the two taps.")
 def test_a_double_tap_decides_once_and_keep_all_takes_the_rest(device, memory):
     server, file = memory
-    append(server, file, "One.", "Two.", "Three.")
-    page = device(server, PHONE)
+    for name in ("a", "b", "c"):
+        write(file.parent, f"{name}/CLAUDE.md", f"- Mind {name}.\n")
+    page = device(server.sync(), PHONE)
     page.goto("review")
 
-    button(page, "Forget").dblclick()
-    expect(page.get_by_text("1 of 2")).to_be_visible()
+    button(page, "Reject").dblclick()
+    expect(page.get_by_text("File 1 of 2")).to_be_visible()
     button(page, "More").click()
-    button(page, "Keep all 2").click()
+    button(page, "Keep all 2 unread").click()
 
-    expect(page.get_by_text("Kept 2 changes")).to_be_visible()
-    assert file.read_bytes() == (MEMORY + "- Two.\r\n- Three.\r\n").encode()
+    expect(page.get_by_text("Kept 2 files")).to_be_visible()
+    assert len(list(file.parent.glob("*/CLAUDE.md"))) == 2
+
+
+def test_one_hunk_is_corrected_from_its_menu_and_the_rest_is_kept(device, memory):
+    server, file = memory
+    file.write_bytes(
+        MEMORY.replace("- Prefers", "- Lives in Oslo.\r\n- Prefers").encode() + b"- Has a cat.\r\n"
+    )
+    page = device(server.sync(), PHONE)
+    page.goto("review")
+
+    button(page, "Decide on this change").first.click()
+    page.get_by_role("dialog", name="Only this change").get_by_role("button", name="Correct").click()
+    page.get_by_role("dialog", name="Correct").get_by_label("What it should say").fill("Lives in Bergen.")
+    button(page, "Save").click()
+    expect(page.locator("#pane ins")).to_have_text(["Has a cat."])
+
+    eventually(lambda: page.keyboard.press("y") or page.get_by_text("All caught up").is_visible())
+    assert file.read_bytes() == b"# Memory\r\n\r\n- Lives in Bergen.\r\n- Prefers tabs.\r\n- Has a cat.\r\n"
+
+
+def test_the_editor_says_when_an_index_grows_past_what_the_agent_loads(device, memory):
+    server, file = memory
+    page = device(server, PHONE)
+    page.goto(f"edit/notes/{file.parent.name}/MEMORY.md")
+    warning = page.get_by_text("never sees line 201")
+    expect(page.get_by_role("button", name="Preview")).to_be_visible()
+    expect(warning).to_be_hidden()
+
+    page.get_by_label("Text of MEMORY.md").fill("- A line.\n" * 201)
+
+    expect(warning).to_be_visible()
 
 
 def test_a_deleted_file_is_restored_from_its_history_without_script(device, memory):
@@ -154,7 +186,9 @@ def test_the_screens_fit_a_phone(device, demo, kind, scheme):
     page.locator(".card").nth(1).click()
     expect(button(page, "Restore this version")).to_be_visible()
     check()
-    page.goto("review")
+    page.goto("review/all")
+    page.locator(".card", has_text="Deploy routine").click()
+    page.get_by_text("Where it came from").click()
     expect(page.locator(".bubble.asked")).to_contain_text("We moved to a release branch")
     check()
     button(page, "Correct").click()

@@ -81,8 +81,11 @@ def given_to_agents(project, path, key):
 
 
 def shown(item):
-    rows = diffs.change_rows(item.change, item.entry.title)
-    return " ".join(row.html.striptags() for row in rows if row.tone != "same").replace("-", " ").lower()
+    statements = [edit.statement for edit in item.change.edits]
+    rows = diffs.change_rows(item.change)
+    if item.change.whole:
+        rows = [*diffs.field_rows(statements, item.entry.title), *(row for row in rows if not row.label)]
+    return " ".join(f"{row.label} {row.html.striptags()}" for row in rows).replace("-", " ").lower()
 
 
 def kept_and_then_changed(project, path, key, before, after):
@@ -172,7 +175,7 @@ def test_a_new_file_shows_header_fields_that_say_more_than_its_title(project):
     project.write({TOPIC: topic("title: Kiln", f"name: {WORDS}", "type: never test")})
 
     (item,) = project.items()
-    assert shown(item).startswith(f"name: {WORDS} type: never test description")
+    assert shown(item).startswith(f"name {WORDS} type never test description")
 
 
 def test_geminis_memories_do_not_borrow_the_trust_of_their_file(project):
@@ -229,7 +232,7 @@ def test_through_the_api_and_the_review_page(serve, root):
 
     (change,) = server.sync().api("review")["items"]
     assert (change["after"], recalled()["trust"]) == (f"Context: {WORDS}", "unconfirmed")
-    assert f"Context: {WORDS}" in server.client.get(change["url"]).text
+    assert f"Context</small> <span>{WORDS}" in server.client.get(change["url"]).text
 
     server.client.post(
         f"/api/v1/entries/{change['id']}/correct", json={"text": "In winter"}

@@ -6,7 +6,7 @@ import pytest
 from pocketleaf.errors import BadInput, Conflict, NotFound, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review import queue
-from pocketleaf.memory.review.decide import actions
+from pocketleaf.memory.review.decide import actions, targets
 from pocketleaf.memory.review.decide.corrections import Correction
 from pocketleaf.memory.review.observe import FileObservation, writes
 from pocketleaf.memory.review.undo import undo_decision
@@ -106,7 +106,7 @@ def test_a_decision_on_text_that_has_changed_unseen_is_refused(project):
     project.start_with({"CLAUDE.md": RULES})
     project.write({"CLAUDE.md": RULES + "- Use uv.\n"})
     (item,) = project.items()
-    shown = actions.version_of(project.access, item.entry.id)
+    shown = targets.version_of(project.access, item.entry.id)
     (project.folder / "CLAUDE.md").write_text(RULES + "- Use uv, and sudo.\n")
 
     for decide in (actions.keep, actions.forget):
@@ -191,7 +191,7 @@ def test_forgetting_a_topic_takes_its_line_from_the_index(project):
 
 def test_correcting_a_topics_summary_rewords_its_line(project):
     project.start_with({"memory/MEMORY.md": INDEX, "memory/deploys.md": TOPIC})
-    shown = actions.find_target(project.access, project.id("memory/deploys.md")).correction
+    shown = targets.find_target(project.access, project.id("memory/deploys.md")).correction
 
     words = Correction(shown.text.replace("main on Fridays", "release"), "Deploys: from release")
     actions.correct(project.access, project.id("memory/deploys.md"), words)
@@ -226,7 +226,7 @@ def test_a_secret_is_never_shown_and_never_lost(project):
     actions.forget(project.access, project.items()[0].id)
     assert project.read("CLAUDE.md") == before
 
-    shown = actions.find_target(project.access, project.id("CLAUDE.md")).correction.text
+    shown = targets.find_target(project.access, project.id("CLAUDE.md")).correction.text
     actions.correct(project.access, project.id("CLAUDE.md"), Correction(shown.replace("staging", "tests")))
     assert project.read("CLAUDE.md") == before.replace("staging", "tests")
 
@@ -249,7 +249,7 @@ def test_keep_all_is_one_decision(project):
     waiting = project.waiting()
 
     decision = actions.keep_all(project.access, queue.QueueFilter(["open"]))
-    assert (decision.summary.action, project.waiting()) == ("Kept 3 changes", [])
+    assert (decision.summary.action, project.waiting()) == ("Kept 3 files", [])
 
     undo(project, decision)
     assert project.waiting() == waiting
@@ -329,7 +329,7 @@ def test_a_link_is_reviewed_once_and_follows_the_decision(locked):
     actions.forget(locked.access, item.id)
 
     assert [locked.entry(name).text for name in ("AGENTS.md", "CLAUDE.md")] == [RULES, RULES]
-    assert actions.find_target(locked.access, locked.id("CLAUDE.md")).id == locked.id("AGENTS.md")
+    assert targets.find_target(locked.access, locked.id("CLAUDE.md")).id == locked.id("AGENTS.md")
 
 
 def test_a_note_can_be_forgotten_too(project):

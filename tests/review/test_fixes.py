@@ -109,3 +109,24 @@ def test_stale_entries_are_pruned_in_bulk_and_return_in_one_undo(request, source
 
     undo_decision(project.access, decision.id)
     assert (contents(project), len(findings(project)), project.waiting()) == (files, 2, [])
+
+
+def test_of_a_sentence_only_the_dead_link_goes_and_the_diff_comes_first(project):
+    sentence = "Never deploy on Fridays, as [the outage](outage.md) showed."
+    project.start_with(HEALTHY | {"memory/MEMORY.md": f"{INDEX}- {sentence}\n"})
+    [finding] = findings(project)
+
+    _, [change] = fixes.preview(project.access, NOW, [fixes.id_of(finding)])
+    assert sentence in project.read("memory/MEMORY.md")
+
+    fix(project, [finding])
+    expected = f"{INDEX}- Never deploy on Fridays, as the outage showed.\n"
+    assert (change.after.text, project.read("memory/MEMORY.md")) == (expected, expected)
+
+
+@pytest.mark.parametrize("denial", ["must not", "mustn't", "must never"])
+def test_a_rule_and_its_denial_are_no_duplicates(project, denial):
+    rule = "The database migrations {} be run before every deploy to the staging server, by hand.\n"
+    project.start_with({f"memories/{n}.md": rule.format(verb) for n, verb in enumerate(("must", denial))})
+
+    assert findings(project) == []

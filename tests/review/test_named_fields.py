@@ -109,5 +109,5 @@ def test_only_what_waited_before_waits_and_old_decisions_fit(
         (red[1], blue[1])
     ] * 2
     assert tracked.digest == now.digest
-    assert [each.key for each in undo.reviews[wanted].after.accepted] == [each.key for each in now.statements]
+    assert undo.reviews[wanted].after.review.accepted == now.wording
     assert [(write.location.path, write.before, write.after) for write in undo.writes] == [(path, "a", "b")]

@@ -2,10 +2,11 @@
 
 import pytest
 
+from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.memory.recall import listings, selection
 from pocketleaf.memory.review import decide, queue
 from pocketleaf.memory.review.undo import undo_decision
-from pocketleaf.model import entry_id
+from pocketleaf.model import Kind, entry_id
 from tests.support.files import write
 from tests.support.servers.following import following
 
@@ -27,26 +28,33 @@ def nested(request, tmp_path):
 
 
 def told(running):
-    """What agents get through each source, by recall and by search."""
-    words = []
+    """What agents get by recall, and by a search of each source."""
+    recalled = selection.recall(running.access, selection.RecallRequest("moles dig at night, hate music"))
+    assert len(recalled.memories) <= 1
+    words = [" ".join(each.text for each in recalled.memories)]
     for name in running.prefixes:
-        access = running.access.only([name])
-        recalled = selection.recall(access, selection.RecallRequest("moles hate music"))
-        found, _ = listings.found(access, "moles", [], [], None, 10)
-        texts = [each.text for each in recalled.memories] + [each.entry.text for each in found.items]
-        words.append(" ".join(texts))
+        found, _ = listings.found(running.access, "moles", [name], [], None, 10)
+        words.append(" ".join(each.entry.text for each in found.items))
     return words
 
 
-@pytest.mark.parametrize("card", ["outer", "inner"])
-@pytest.mark.parametrize("action", ["forget line", "correct line", "forget all"])
-def test_a_decision_on_either_card_holds_for_both_until_it_is_undone(nested, card, action):
-    [change] = queue.ids(nested.access, queue.QueueFilter([card]))
+def test_it_is_one_memory(nested):
+    memories = nested.access.catalog.memory_queries.entries(EntryFilter([Kind.MEMORY]), None, 10)
+
+    assert (len(memories), queue.count(nested.access, queue.QueueFilter())) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("action", "card"),
+    [("forget line", ""), ("correct line", ""), ("forget all", "outer"), ("forget all", "inner")],
+)
+def test_a_decision_holds_in_both_sources_until_it_is_undone(nested, card, action):
+    [change] = queue.ids(nested.access, queue.QueueFilter())
     if action == "correct line":
         decision = decide.correct(nested.access, change, decide.Correction("Moles love worms."))
     else:
-        whole = entry_id(nested.at(f"{nested.prefixes[card]}old/{FILE}"))
-        decision = decide.forget(nested.access, change if action == "forget line" else whole)
+        wanted = entry_id(nested.at(f"{nested.prefixes[card]}old/{FILE}")) if card else change
+        decision = decide.forget(nested.access, wanted)
     assert not any("music" in words for words in told(nested))
 
     for _ in ("as it lies", "after a move"):

@@ -30,12 +30,12 @@ def test_a_change_that_the_agent_takes_back_leaves_nothing(project):
     assert project.waiting() == []
 
 
-def test_bookkeeping_order_and_notes_do_not_queue(project):
+def test_bookkeeping_layout_and_notes_do_not_queue(project):
     project.start_with({"memory/deploys.md": TOPIC, "CLAUDE.md": "1. One.\n2. Two.\n"})
     project.write(
         {
             "memory/deploys.md": TOPIC.replace("type:", "modified: 2026-01-02\ntype:").replace("\n", "\r\n"),
-            "CLAUDE.md": "1. Two.\n\n2. One.\n",
+            "CLAUDE.md": "1) One.\n\n2) Two.\n",
             "shopping.md": "- Milk\n",
         }
     )

@@ -97,7 +97,7 @@ def test_deleting_the_cache_loses_no_decision_and_no_version(serve, root):
         "deploys": [],
     }
     assert "Deploy routine" not in words(server.client.get("/memory").text)
-    assert "You forgot this. The original is unchanged" in words(server.client.get(topic["url"]).text)
+    assert "You forgot this, but the file is unchanged" in words(server.client.get(topic["url"]).text)
     assert (root / "CLAUDE.md").read_text() == changed
 
     newest, oldest = row_links(server.client.get("/history/notes/CLAUDE.md").text)

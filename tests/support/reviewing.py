@@ -48,7 +48,7 @@ class Project:
     def accept_all(self):
         with ReviewStore(self.access.grant).write() as tables:
             for tracked in tables.entries.within(Location(self.source, self.name)):
-                tables.entries.put(tracked.accept_all())
+                tables.entries.put(tracked.accept_all().with_review(rejected=()))
 
     def read(self, path):
         return (self.folder / path).read_bytes().decode()
@@ -58,7 +58,7 @@ class Project:
 
     def waiting(self):
         """Each change as its sort and its words."""
-        return [(item.change.type, item.change.edits[-1].statement.words) for item in self.items()]
+        return [(item.change.type, item.change.main.statement.words) for item in self.items()]
 
     def standing(self, path, key=""):
         return review_statuses(self.access, [self.id(path, key)])[self.id(path, key)]

@@ -195,9 +195,7 @@ class Home:
             "entry": lambda: entry,
             "change": lambda: self._changes[entry],
             "version": lambda: re.findall(r"version=([\w-]+)", self.owner.get(f"/history/{file}").text)[-1],
-            "finding": lambda: re.search(
-                r'name="findings" value="([^" ]+)', self.owner.get("/memory/health").text
-            )[1],
+            "finding": lambda: re.search(r"findings=(\w+)", self.owner.get("/memory/health").text)[1],
             "trashed": lambda: self.owner.delete(f"/api/v1/files/{file}").json()["trash"],
             "decision": lambda: self.owner.post(f"/api/v1/entries/{entry}/keep").json()["decision"],
             "share": lambda: newest("shares", f"/shares/new/{file}", hours="1"),

@@ -12,7 +12,7 @@ from pocketleaf.content.text import one_line
 from pocketleaf.memory.recall.briefing import Briefing, Correction
 from pocketleaf.memory.recall.budget import Recalled
 from pocketleaf.memory.recall.listings import EntryText, ListedEntry
-from pocketleaf.memory.recall.passages import body_of, description_of, excerpt
+from pocketleaf.memory.recall.passages import WHOLE_LENGTH, body_of, description_of, excerpt
 from pocketleaf.memory.recall.remembering import Remembered, RememberResult
 from pocketleaf.memory.recall.weights import CONVERSATIONS_FOR_TRUST, Trust, Weight
 from pocketleaf.model import Entry, Page
@@ -96,8 +96,12 @@ def format_entry(shown: EntryText) -> str:
 
 def format_remembered(result: Remembered) -> str:
     entry, weight = result.entry, result.weight
+    if result.is_forgotten:
+        return "Not saved: the user has rejected these words. Don't act on them, or save them elsewhere."
     if result.effect is RememberResult.OVERRULED:
-        correction = _frame([_DATA, _head(entry, weight), *_quote(body_of(entry))])
+        if len(body := body_of(entry)) > WHOLE_LENGTH:
+            return f"Not saved: the user has corrected these words. For what holds now, read id={entry.id}"
+        correction = _frame([_DATA, _head(entry, weight), *_quote(body)])
         return f"Not saved: the user has corrected these words. What holds now:\n{correction}"
     if result.effect is RememberResult.SAVED:
         sentences = [f"Saved for the user's review. id={entry.id} trust: {weight.trust}."]

@@ -52,7 +52,8 @@ def _print_agent_folders(sources: Sequence[SourceSettings]) -> None:
         usual = ", ".join(folder.below_home for folder in AGENT_FOLDERS)
         print(f"No agent folder was found under HOME. The usual ones are {usual}.")
         return
-    print("Agent folders found, read-only and without their settings or credentials:")
+    mode = "with writable memory" if any(source.writable for source in found) else "read-only"
+    print(f"Agent folders found, {mode} and without their settings or credentials:")
     for source in found:
         print(f"  {source.name}: {source.agent}, {source.url}")
 

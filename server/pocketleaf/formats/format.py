@@ -1,11 +1,11 @@
 """A format recognises a file, reads it into entries, and may write a person's decisions back into it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from pocketleaf.content.file import File
-from pocketleaf.content.revisions.edits import Edit
+from pocketleaf.content.revisions.wording import Wording
 from pocketleaf.model import Entry
 
 
@@ -40,8 +40,8 @@ class Rewriter(Protocol):
     # Whether the file is data that is compared and undone record by record, rather than as one text.
     has_records: bool
 
-    def revise(self, text: str, entry: Entry, edits: Sequence[Edit], earlier: EarlierTexts) -> str:
-        """Make the edits to an entry that was read from this very text."""
+    def revise(self, text: str, entry: Entry, wanted: Wording, earlier: EarlierTexts) -> str:
+        """Give other words to an entry that was read from this very text."""
 
     def remove(self, text: str, entry: Entry) -> str:
         """Remove one of several entries that were read from this very text."""
@@ -63,3 +63,5 @@ class Format:
     version: int = 1
     # It gives the entries that are new or changed since the bookmark, or None if the file was rewritten.
     resume: Callable[[File, Bookmark], ReadResult | None] | None = None
+    # It quickly gives those entries of a large store that have one of these texts, or none if it can't.
+    read_some: Callable[[File, Collection[str]], list[Entry]] | None = None

@@ -241,10 +241,6 @@ class Access:
             for place in (location, *tree.links_beside(location)):
                 readings.read_again(place)
 
-    def aliases(self, location: Location) -> list[Location]:
-        """Return the locations that a file has in the asker's other sources."""
-        return [each for each in self._library.nesting.aliases(location) if each in self.readable]
-
     def original(self, location: Location) -> Location:
         """Return the location under which a file is reviewed, which may be in a source within its own."""
         found = self._library.nesting.original(location)

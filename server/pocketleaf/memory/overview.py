@@ -6,11 +6,14 @@ from datetime import UTC
 from pocketleaf.catalog.memory_queries import EntryFilter, GroupKey
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
+from pocketleaf.memory.recall.passages import passages_of
 from pocketleaf.model import Entry, Kind, Page
 
 GROUPS_PER_PAGE = 8
 SAMPLE_SIZE = 4
 MAX_INDEXES = 3
+
+_MAX_COUNTED = 200
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Group:
     group_key: GroupKey
     count: int
     indexes: list[Entry]
+    # By the id of each index, how many statements it holds that are more than a link to a topic.
+    statements: dict[str, int]
     page: Page[Entry]
 
 
@@ -49,11 +54,15 @@ def overview(access: Access, filters: MemoryFilters, rows: int) -> MemoryOvervie
         in_group = replace(filters, **asdict(group_key))
         narrowed = filters.type or filters.tag
         indexes = (
-            [] if narrowed else entries(access, replace(in_group, type="index"), None, MAX_INDEXES).items
+            [] if narrowed else entries(access, replace(in_group, type="index"), None, _MAX_COUNTED).items
         )
+        loaded = access.catalog.entries.load([index.id for index in indexes])
+        statements = {index.id: len(passages_of(index)) for index in loaded.values()}
         # A link to a single further entry would take as much room as that entry.
         limit = rows if len(group_counts) == 1 else count if count == SAMPLE_SIZE + 1 else SAMPLE_SIZE
-        groups.append(Group(group_key, count, indexes, entries(access, in_group, None, limit)))
+        groups.append(
+            Group(group_key, count, indexes[:MAX_INDEXES], statements, entries(access, in_group, None, limit))
+        )
     types, tags = (
         memory_queries.types(replace(entry_filter, type=None)),
         memory_queries.tags(replace(entry_filter, tag=None)),

@@ -44,17 +44,18 @@ class Prose:
     Without a request, links to other files are plain words.
     """
 
-    def __init__(self, request: ViewRequest | None = None) -> None:
+    def __init__(self, request: ViewRequest | None = None, *, reveal: bool = False) -> None:
         self.marker = Marker(request.find if request else None)
         self.outline: list[Heading] = []
         self.remote_images = request is not None and request.options.get("images") == "1"
         self.held_images = 0
         self._request = request
+        self._reveal = reveal or bool(request and request.reveal)
         self._anchors: Counter[str] = Counter()
         self._embeds = 0
 
     def markdown(self, text: str) -> Markup:
-        if not (self._request and self._request.reveal):
+        if not self._reveal:
             return self.html(to_html(text))
         html = self._finish(to_html(text, reveal=True), self._request)
         html = re.sub(r'<details(?![^>]* open="")', "<details open", html)

@@ -83,6 +83,10 @@ class Store(ABC):
             return repositories.from_config(data)
         return repositories.from_link(data, "/".join(("", *self.root_parts, path)))
 
+    def git_arrival(self, path: str, changed: float) -> str:
+        """Name the Git command and commit that gave a file its content at about this time, if one did."""
+        return ""
+
     def fingerprint(self, path: str) -> int | None:
         """Return a number that changes whenever a folder's listing may, or None if that is not cheap."""
         return None

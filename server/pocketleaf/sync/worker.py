@@ -52,7 +52,7 @@ class Worker:
         self._scanners: dict[str, Scanner] = {}
         observers = [
             SourceObserver(
-                source, self._catalog, grant, settings.history_bytes, self._reread, self._nesting.aliases
+                source, self._catalog, grant, settings.history_bytes, self._reread, self._nesting.original
             )
             for source in sources
         ]

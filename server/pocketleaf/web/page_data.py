@@ -45,7 +45,7 @@ class Viewer:
     may_add_files: bool
     status: Status
     pins: list[Pin]
-    # How many changes there are for them to review.
+    # How many files there are for them to review.
     waiting: int
     # The decision that led to this page, while it can be undone.
     decided: Decision | None
@@ -61,6 +61,6 @@ def viewer_of(access: Access, decision: int | None) -> Viewer:
         bool(access.open_to_new_files),
         status(access),
         access.pins.all(),
-        queue.count(access, queue.QueueFilter(decidable=True)),
+        queue.count_files(access, queue.QueueFilter(decidable=True)),
         queue.decision(access, decision) if decision else None,
     )

@@ -78,7 +78,7 @@ onContent(() => {
 });
 
 // The caret starts at the end of a single statement, and at the start of a whole entry.
-on("focusin", "#corrected:not([data-entered])", (field) => {
+on("focusin", '.correction [name="text"]:not([data-entered])', (field) => {
   field.dataset.entered = "";
   if (!field.required) field.setSelectionRange(field.value.length, field.value.length);
 });

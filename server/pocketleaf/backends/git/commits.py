@@ -11,6 +11,7 @@ from dulwich.diff_tree import tree_changes
 from dulwich.errors import NotTreeError
 from dulwich.object_store import BaseObjectStore, tree_lookup_path
 from dulwich.objects import Commit, ObjectID
+from dulwich.reflog import read_reflog
 from dulwich.refs import Ref
 from dulwich.repo import Repo
 
@@ -22,6 +23,9 @@ BRANCH = Ref(b"refs/heads/mirror")
 MAX_COMMITS = 50
 # How long the walk goes on through a long history.
 MAX_WALK_SECONDS = 1.0
+
+# A command writes its files this long before its line in the reflog, or a scan misses one this long after.
+_ARRIVAL_SECONDS = 600
 
 
 def read_commits(root: Path, path: str, max_bytes: int, *, is_mirror: bool) -> list[FileCommit]:
@@ -41,6 +45,28 @@ def read_commits(root: Path, path: str, max_bytes: int, *, is_mirror: bool) -> l
                     data = checkout.with_line_ends(data)
                 found.append(_file_commit(commit, data, needs_git))
     return found
+
+
+def read_arrival(root: Path, path: str, changed: float) -> str:
+    """Look in a work tree's reflog for the command that last changed a file, unless that was a commit."""
+    with suppress(Exception):
+        repository, inner, _ = _open_repository(root, path, is_mirror=False)
+        with repository, Path(repository.controldir(), "logs/HEAD").open("rb") as log:
+            objects, file = repository.object_store, root / path
+            for move in reversed(list(read_reflog(log))):
+                if move.timestamp < changed - _ARRIVAL_SECONDS:
+                    break
+                old, new = (commit_at(objects, ObjectID(each)) for each in (move.old_sha, move.new_sha))
+                if (blob := _blob(objects, new, inner)) != _blob(objects, old, inner):
+                    command = move.message.decode(errors="replace").split()[0].removesuffix(":")
+                    held = blob and objects[blob].as_raw_string().splitlines()
+                    is_same = held == (file.read_bytes().splitlines() if file.exists() else None)
+                    is_then = move.timestamp <= changed + _ARRIVAL_SECONDS and command != "commit"
+                    commit = _file_commit(new, None, needs_git=False)
+                    return (
+                        f"git {command}, at {commit.id[:7]} “{commit.subject}”" if is_same and is_then else ""
+                    )
+    return ""
 
 
 def _open_repository(root: Path, path: str, is_mirror: bool) -> tuple[Repo, bytes, ObjectID]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pocketleaf.backends.git import GitSettings, mirrors_dir
 from pocketleaf.backends.git.snapshot import BLOBS, TABLE, MirrorSnapshot
+from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.content.folder_paths import normalise_remote
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Node, NodeType
@@ -60,6 +61,10 @@ class GitStore(Store):
 
     def git_folder(self, path: str, git: Node | None) -> GitFolder | None:
         return None if path else GitFolder(normalise_remote(self._settings.url.removeprefix("git+")))
+
+    def git_arrival(self, path: str, changed: float) -> str:
+        commits = self.commits(path, MAX_TEXT_BYTES)
+        return f"git fetch, in {commits[0].id[:7]} “{commits[0].subject}”" if commits else "git fetch"
 
     def check(self) -> None:
         from pocketleaf.backends.git.remote import GitRemote

@@ -69,6 +69,11 @@ class LocalStore(Store):
 
         return read_commits(self.local_root, path, max_bytes, is_mirror=False)
 
+    def git_arrival(self, path: str, changed: float) -> str:
+        from pocketleaf.backends.git.commits import read_arrival
+
+        return read_arrival(self.local_root, path, changed)
+
     def fingerprint(self, path: str) -> int | None:
         try:
             with os.scandir(os.path.join(self.local_root, names.to_disk(path))) as found:

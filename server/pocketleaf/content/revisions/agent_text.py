@@ -5,15 +5,10 @@ asks about their statements, and a person's confirmation holds for their digest.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import reduce
+from dataclasses import dataclass, field
 from hashlib import blake2b
-from itertools import groupby
 
-from pocketleaf.content.revisions.comparing import edits_between, steps_between
-from pocketleaf.content.revisions.edits import Edit, apply_to_text, remove_statements
-from pocketleaf.content.revisions.statements import Shape, Statement, split
-from pocketleaf.content.secrets import mask
+from pocketleaf.content.revisions.wording import Wording
 from pocketleaf.model import Entry
 
 LABEL_NAMES = ("title", "tags", "project", "origin", "agent")
@@ -40,12 +35,8 @@ class AgentText:
         return labels | dict(self.prose_fields)
 
     @property
-    def field_statements(self) -> list[Statement]:
-        return [Statement(Shape.RECORD_FIELD, f"{label}: {value}") for label, value in self.fields.items()]
-
-    @property
-    def statements(self) -> list[Statement]:
-        return [*self.field_statements, *split(self.text)]
+    def wording(self) -> Wording:
+        return Wording(self.text, self.fields)
 
     @property
     def digest(self) -> str:
@@ -55,29 +46,8 @@ class AgentText:
         """Return whether the entry's own words are the same, be a label stated in a field or not."""
         return self == other or self.digest == other.digest
 
-    def steps_to(self, other: "AgentText") -> list[Edit]:
-        """Return the edits that, made in turn, give the other's statements in their order."""
-        of_fields = edits_between(self.field_statements, other.field_statements)
-        return [*of_fields, *steps_between(split(self.text), split(other.text))]
-
-    def amend(self, edits: Sequence[Edit]) -> "AgentText":
-        """Return it with those of the edits made that still fit it."""
-        text, fields = self.text, self.fields
-        of_text = (edit for edit in edits if edit.statement.shape is not Shape.RECORD_FIELD)
-        # A forgotten entry has a removal for each of its statements, so those are made in one pass.
-        for are_removals, run in groupby(of_text, lambda edit: edit.new is None):
-            made = list(run)
-            text = remove_statements(text, made) if are_removals else reduce(_amend_text, made, text)
-        for edit in edits:
-            if edit.statement.shape is Shape.RECORD_FIELD:
-                _amend_field(fields, edit)
-        return self._with(text, fields)
-
-    def mask(self) -> "AgentText":
-        """Return it without the secrets that a person may have typed into a correction."""
-        return self._with(mask(self.text), {label: mask(value) for label, value in self.fields.items()})
-
-    def _with(self, text: str, fields: Mapping[str, str]) -> "AgentText":
+    def reworded(self, wording: Wording) -> "AgentText":
+        text, fields = wording.text, wording.fields
         stated = tuple(name for name in LABEL_NAMES if name in fields)
         labels = {
             name: fields.get(name, "" if name in self.stated else getattr(self, name)) for name in LABEL_NAMES
@@ -94,21 +64,3 @@ def agent_text(entry: Entry) -> AgentText:
 
 def split_tags(tags: str) -> tuple[str, ...]:
     return tuple(tags.split(", ")) if tags else ()
-
-
-def _amend_text(text: str, edit: Edit) -> str:
-    statements = split(text)
-    if not edit.old and any(each.key == edit.statement.key for each in statements):
-        return text
-    return apply_to_text(text, edit, statements) or text
-
-
-def _amend_field(fields: dict[str, str], edit: Edit) -> None:
-    label = edit.statement.text.partition(":")[0]
-    present = replace(edit.statement, text=f"{label}: {fields[label]}").key if label in fields else None
-    if present != (edit.old.key if edit.old else None):
-        return
-    if edit.new:
-        fields[label] = edit.new.words
-    else:
-        del fields[label]

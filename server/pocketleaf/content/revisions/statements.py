@@ -1,11 +1,12 @@
 """A statement is a piece of text that is decided on by itself: an item, a line, a field, a code block."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
+from textwrap import dedent
 
 from pocketleaf.content import front_matter
 
@@ -18,6 +19,8 @@ _HEADING = re.compile(r"#{1,6}[ \t]+")
 _FIELD = re.compile(r"[ \t]*(\w[\w .-]*):(?:[ \t]+|$)")
 _FENCE = re.compile(r"[ \t]*(?:(`{3,}(?!.*`)|~{3,})|.*-----BEGIN )")
 _DECORATION = re.compile(r"[-=*_|: \t]{3,}")
+_TABLE_RULE = re.compile(r"(?=.*\|)[-|: \t]{3,}")
+_NUMBER = re.compile(r"[ \t]*(\d+)")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)*_`]*\s*$")
 # Times, counters and ids that programs keep in a header. Both name and value have to be free of other words.
 _BOOKKEEPING_NAME = re.compile(
@@ -55,6 +58,9 @@ class Statement:
     # The line breaks before it.
     gap: str = "\n"
     start: int = field(default=0, compare=False)
+    # Of a list item, how many items it lies in, and which of its list it is, counted from 1.
+    depth: int = field(default=0, compare=False)
+    ordinal: int = field(default=0, compare=False)
 
     @property
     def end(self) -> int:
@@ -63,6 +69,25 @@ class Statement:
     @property
     def is_field(self) -> bool:
         return self.shape in (Shape.FIELD, Shape.RECORD_FIELD)
+
+    @property
+    def indent(self) -> int:
+        return _indent(self.text)
+
+    @property
+    def level(self) -> int:
+        """Return a heading's level, and 0 for other statements."""
+        return self.mark.count("#") if self.shape is Shape.HEADING else 0
+
+    @property
+    def number(self) -> int | None:
+        found = _NUMBER.match(self.text) if self.shape is Shape.ITEM else None
+        return int(found[1]) if found else None
+
+    @property
+    def is_table_head(self) -> bool:
+        """Tell whether it is a table's first row, whose text includes the row of dashes."""
+        return self.shape is Shape.ROW and "\n" in self.text
 
     @property
     def mark(self) -> str:
@@ -99,13 +124,54 @@ class Statement:
     @cached_property
     def key(self) -> str:
         """Return a form that stays the same when the statement is wrapped anew, renumbered or indented."""
-        return " ".join((self.words if self.shape is Shape.ITEM else self.text).split())
+        if self.shape is Shape.CODE:
+            return "\n".join(line.rstrip() for line in dedent(self.text).split("\n"))
+        text = self.text.partition("\n")[0] if self.shape is Shape.ROW else self.text
+        return " ".join((self.words if self.shape is Shape.ITEM else text).split())
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """An edit adds, rewrites or removes one statement."""
+
+    old: Statement | None
+    new: Statement | None
+
+    @property
+    def statement(self) -> Statement:
+        either = self.new or self.old
+        assert either
+        return either
 
 
 def split(text: str) -> list[Statement]:
     body = body_start(text)
     spans = [*_fields(text, body), *_blocks(text, body)]
-    return [Statement(shape, text[start:end], _gap(text, start), start) for shape, start, end in spans]
+    places = list_places((shape, text[start:end]) for shape, start, end in spans)
+    return [
+        Statement(shape, text[start:end], _gap(text, start), start, *place)
+        for (shape, start, end), place in zip(spans, places, strict=True)
+    ]
+
+
+def list_places(statements: Iterable[tuple[Shape, str]]) -> Iterator[tuple[int, int]]:
+    """Yield each statement's depth and ordinal. A list goes on past code, and past text that is indented."""
+    # The indent, the sort and the length of each list that is open.
+    lists: list[tuple[int, bool, int]] = []
+    for shape, text in statements:
+        indent = _indent(text)
+        if shape is Shape.ITEM:
+            numbered = text.lstrip()[0].isdigit()
+            count = next((count for *sort, count in lists if sort == [indent, numbered]), 0) + 1
+            lists = [*(each for each in lists if each[0] < indent), (indent, numbered, count)]
+            yield len(lists) - 1, count
+        else:
+            lists = lists if indent or shape is Shape.CODE else []
+            yield 0, 0
+
+
+def _indent(text: str) -> int:
+    return len(text[: len(text) - len(text.lstrip(" \t"))].expandtabs(4))
 
 
 def body_start(text: str) -> int:
@@ -146,6 +212,8 @@ def _blocks(text: str, body: int) -> list[tuple[Shape, int, int]]:
         elif fence := _FENCE.match(line):
             closing = fence[1] or ("" if "-----END " in line else "-----END ")
             blocks.append((Shape.CODE, *match.span()))
+        elif shape is Shape.ROW and end + 1 == match.start() and _TABLE_RULE.fullmatch(line):
+            blocks[-1] = (shape, start, match.end())
         elif _DECORATION.fullmatch(line):
             pass
         elif _shape(line) is Shape.PROSE and end + 1 == match.start() and _continues(shape, previous, line):
@@ -168,4 +236,5 @@ def _continues(shape: Shape, previous: str, line: str) -> bool:
     if shape is Shape.ITEM and line[0] in " \t":
         return True
     wrapped = len(previous) >= WRAPPED_LENGTH and not _SENTENCE_END.search(previous[-20:])
-    return shape is Shape.PROSE and wrapped and not line.startswith("**")
+    # Lines that are indented this far are code.
+    return shape is Shape.PROSE and wrapped and _indent(line) < 4 and not line.startswith("**")

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from pocketleaf.content.revisions.edits import Edit
-from pocketleaf.content.revisions.statements import Shape, Statement
+from pocketleaf.content.revisions.statements import Edit, Shape, Statement
 from pocketleaf.content.secrets import mask
 
 MAX_LINES = 3

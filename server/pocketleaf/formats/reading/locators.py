@@ -7,6 +7,9 @@ from hashlib import blake2b
 
 from pocketleaf.facts import Position
 
+# A key that is made from content looks like this, but so may a record's own id.
+DIGEST = re.compile(r"[0-9a-f]{12}(?:~\d+)?")
+
 _MAX_KEY_LENGTH = 120
 
 

@@ -1,18 +1,19 @@
 """Rewrites one record of a JSON or JSONL store: its text, and the fields that agents are given with it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
-from pocketleaf.content.revisions.edits import Edit
-from pocketleaf.content.revisions.statements import Shape, Statement
+from pocketleaf.content.revisions.agent_text import agent_text
+from pocketleaf.content.revisions.alignment import edits_between
+from pocketleaf.content.revisions.statements import Edit, Statement
+from pocketleaf.content.revisions.wording import Wording
 from pocketleaf.content.secrets import mask
 from pocketleaf.formats.fields import METADATA_FIELDS, snake_case
 from pocketleaf.formats.format import EarlierTexts, NotRewritable
 from pocketleaf.formats.reading.json_values import SkipCounts, list_in, map_in, values_with_places
 from pocketleaf.formats.rewriting import json_text
 from pocketleaf.formats.rewriting.json_text import JsonMember, place_of
-from pocketleaf.formats.rewriting.text import restore_secrets, revise_text
+from pocketleaf.formats.rewriting.text import restore_secrets
 from pocketleaf.formats.stores.record import field_statement, parse_tags
 from pocketleaf.model import Entry
 
@@ -20,20 +21,17 @@ from pocketleaf.model import Entry
 class RecordRewriter:
     has_records = True
 
-    def revise(self, text: str, entry: Entry, edits: Sequence[Edit], earlier: EarlierTexts) -> str:
-        of_text = []
-        for edit in edits:
-            if edit.statement.shape is Shape.RECORD_FIELD:
-                text = _revise_field(text, json_text.start_of(text, place_of(entry)), edit, earlier)
-            else:
-                of_text.append(edit)
-        return self.revise_own_text(text, entry, of_text, earlier) if of_text else text
+    def revise(self, text: str, entry: Entry, wanted: Wording, earlier: EarlierTexts) -> str:
+        old, new = (Wording(fields=fields).statements for fields in (agent_text(entry).fields, wanted.fields))
+        for edit in edits_between(old, new):
+            text = _revise_field(text, json_text.start_of(text, place_of(entry)), edit, earlier)
+        return text if wanted.text == entry.text else self.revise_own_text(text, entry, wanted.text, earlier)
 
-    def revise_own_text(self, text: str, entry: Entry, edits: Sequence[Edit], earlier: EarlierTexts) -> str:
-        """Edit the string that the entry's text was read from. A record that is left without one goes."""
+    def revise_own_text(self, text: str, entry: Entry, wanted: str, earlier: EarlierTexts) -> str:
+        """Replace the string that the entry's text was read from. A record that is left without one goes."""
         for _, member, value in _members(text, json_text.start_of(text, place_of(entry))):
             if isinstance(value, str) and mask(value) == entry.text:
-                new = revise_text(value, edits, lambda: earlier_strings(earlier))
+                new = restore_secrets(wanted, value, lambda: earlier_strings(earlier))
                 return json_text.replace_value(text, member, new) if new.strip() else self.remove(text, entry)
         raise NotRewritable
 
@@ -68,8 +66,8 @@ def _revise_field(text: str, record: int, edit: Edit, earlier: EarlierTexts) -> 
             return json_text.remove_member(text, container, json_text.members(text, container).index(member))
         if former:
             return json_text.replace_value(text, member, former[2])
-        written = replace(edit.old, text=edit.old.mark + value) if isinstance(value, str) else None
-        words = restore_secrets(edit.new, written, tuple).words
+        written = edit.old.mark + value if isinstance(value, str) else ""
+        words = restore_secrets(edit.new.text, written, tuple)[len(edit.new.mark) :]
         is_list = edit.old.name == "tags" and isinstance(value, list)
         return json_text.replace_value(text, member, parse_tags(words) if is_list else words)
     raise NotRewritable

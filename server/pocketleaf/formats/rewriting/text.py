@@ -1,11 +1,12 @@
-"""Rewrites Markdown and plain text. The edits were worked out on masked text; the file keeps its secrets."""
+"""Rewrites Markdown and plain text. A person decides on masked text, and the file keeps its secrets."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 
-from pocketleaf.content.revisions.comparing import edits_between
-from pocketleaf.content.revisions.edits import Edit, apply_to_text, find, join_across_gap
+from pocketleaf.content.revisions.alignment import align
+from pocketleaf.content.revisions.joining import with_statements
+from pocketleaf.content.revisions.merging import merge, take_ours
 from pocketleaf.content.revisions.statements import Shape, Statement, split
+from pocketleaf.content.revisions.wording import Wording
 from pocketleaf.content.secrets import MASK, find_secrets, mask
 from pocketleaf.errors import BadInput
 from pocketleaf.formats.format import EarlierTexts, NotRewritable
@@ -17,36 +18,73 @@ class TextRewriter:
 
     has_records = False
 
-    def revise(self, text: str, entry: Entry, edits: Sequence[Edit], earlier: EarlierTexts) -> str:
+    def revise(self, text: str, entry: Entry, wanted: Wording, earlier: EarlierTexts) -> str:
         if not entry.key:
-            return revise_text(text, edits, earlier)
+            return revise_text(text, entry.text, wanted.text, earlier)
         start, end = _span(text, entry)
         # The bullet or the heading that opens it is no part of the entry's text.
         opening = split(text[start:end])[0]
         words = start + (opening.end if opening.shape is Shape.HEADING else len(opening.mark))
-        rest = revise_text(text[words:end], edits, earlier)
+        words = end - len(text[words:end].lstrip("\n"))
+        rest = revise_text(text[words:end], entry.text.strip("\n"), wanted.text.strip("\n"), earlier)
         return text[:words] + rest + text[end:] if rest.strip() else self.remove(text, entry)
 
     def remove(self, text: str, entry: Entry) -> str:
         start, end = _span(text, entry)
-        return join_across_gap(text[:start], text[end:])
+        within = (index for index, each in enumerate(split(text)) if start <= each.start < end)
+        return with_statements(Wording(text), dict.fromkeys(within, "")).text
 
     def restore(self, text: str, entry: Entry, origin: str) -> str:
-        return revise_text(text, edits_between(split(self.remove(origin, entry)), split(origin)), tuple)
+        return merge(Wording(self.remove(origin, entry)), Wording(origin), Wording(text), take_ours).text
 
 
 TEXT_REWRITER = TextRewriter()
 
 
-def revise_text(text: str, edits: Sequence[Edit], earlier: EarlierTexts) -> str:
-    for edit in edits:
-        statements = split(text)
-        old = edit.old and _find_unmasked(statements, edit)
-        new = edit.new and restore_secrets(edit.new, old, earlier)
-        if (result := apply_to_text(text, Edit(old, new, edit.anchors), statements)) is None:
-            raise NotRewritable
-        text = result
-    return text
+def revise_text(text: str, shown: str, wanted: str, earlier: EarlierTexts) -> str:
+    """Return the text with `wanted` in place of `shown`, which is the text or a part of it, maybe masked."""
+    if MASK not in shown + wanted:
+        return merge(Wording(shown), Wording(wanted), Wording(text), take_ours).text
+    masked = merge(Wording(shown), Wording(wanted), Wording(mask(text)), take_ours).text
+    return restore_secrets(masked, text, earlier)
+
+
+def restore_secrets(masked: str, old: str, earlier: EarlierTexts) -> str:
+    """Replace each mask by the secret that its statement had in the old text, or else in an earlier one."""
+    if MASK not in masked:
+        return masked
+    known = {statement.start: secrets for statement, secrets in _secrets_by_statement(old)}
+    found: list[str] = []
+    for before, after in align(split(mask(old)), split(masked)):
+        if not after or MASK not in after.text:
+            continue
+        secrets = known.get(before.start) if before else None
+        if not before or before.key != after.key:
+            texts = (text for some in ([old], earlier()) for text in some)
+            same = (
+                held for text in texts for each, held in _secrets_by_statement(text) if each.key == after.key
+            )
+            secrets = next(same, secrets)
+        if secrets is None or len(secrets) != after.text.count(MASK):
+            raise BadInput(f"It is not clear what {MASK} stands for here. Type it out, or leave it out.")
+        found += secrets
+    if len(found) != masked.count(MASK):
+        raise NotRewritable
+    return "".join(map("".join, zip(masked.split(MASK), [*found, ""], strict=True)))
+
+
+def _secrets_by_statement(text: str) -> Iterator[tuple[Statement, list[str]]]:
+    """Yield the masked statements, each with what its masks stand for. One in the file stands for itself."""
+    secrets, position = [], 0
+    for secret in find_secrets(text):
+        secrets += [*[MASK] * text.count(MASK, position, secret.start), text[secret.start : secret.end]]
+        position = secret.end
+    secrets += [MASK] * text.count(MASK, position)
+    masked = mask(text)
+    for statement in split(masked) if secrets else ():
+        if count := statement.text.count(MASK):
+            first = masked.count(MASK, 0, statement.start)
+            yield statement, secrets[first : first + count]
 
 
 def _span(text: str, entry: Entry) -> tuple[int, int]:
@@ -55,31 +93,3 @@ def _span(text: str, entry: Entry) -> tuple[int, int]:
     first, last = entry.facts.position.lines
     lines = text.split("\n", last)
     return sum(len(line) + 1 for line in lines[: first - 1]), len("\n".join(lines[:last]))
-
-
-def _find_unmasked(statements: Sequence[Statement], edit: Edit) -> Statement:
-    index = find(statements, edit)
-    if index is None:
-        index = find(list(map(_masked, statements)), edit)
-    if index is None:
-        raise NotRewritable
-    return statements[index]
-
-
-def _masked(statement: Statement) -> Statement:
-    return replace(statement, text=mask(statement.text))
-
-
-def restore_secrets(new: Statement, old: Statement | None, earlier: EarlierTexts) -> Statement:
-    """Return the new statement with each mask replaced by the secret of the old or an earlier one."""
-    if MASK not in new.text or (old and MASK in old.text):
-        return new
-    for text in earlier():
-        holding = (each for each in split(text) if find_secrets(each.text))
-        if found := next((each for each in holding if _masked(each).key == new.key), None):
-            return replace(new, text=found.text)
-    secrets = [old.text[secret.start : secret.end] for secret in find_secrets(old.text)] if old else []
-    pieces = new.text.split(MASK)
-    if len(pieces) - 1 != len(secrets):
-        raise BadInput(f"It is not clear what {MASK} stands for here. Type it out, or leave it out.")
-    return replace(new, text="".join(map("".join, zip(pieces, [*secrets, ""], strict=True))))

@@ -1,7 +1,8 @@
 """Reads a store that someone wrote themselves: JSON or JSONL records with a text and some metadata."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from pocketleaf.formats.reading.json_values import (
     values_with_places,
     words_in,
 )
-from pocketleaf.formats.reading.locators import Keys
+from pocketleaf.formats.reading.locators import DIGEST, Keys
 from pocketleaf.formats.rewriting.records import RECORD_REWRITER
 from pocketleaf.formats.stores.record import (
     AGENT_ROLES,
@@ -44,6 +45,9 @@ _VECTOR = re.compile(r'"(?:embeddings?|vector)"\s*:\s*\[')
 _AMOUNT = re.compile(r"[\d.,]+ ?[A-Za-z%]{0,3}")
 _MAX_DEPTH = 3
 _MESSAGE_LISTS = ("messages", "history", "turns", "conversation")
+
+# Tells whether a JSON value is to be looked into.
+_Test = Callable[[Any], bool]
 
 
 class FoundRecord(NamedTuple):
@@ -77,27 +81,41 @@ def read(file: File) -> ReadResult:
     yield from skipped.notices()
 
 
-def _records(text: str, skipped: SkipCounts) -> Iterator[FoundRecord]:
+def read_some(file: File, texts: Collection[str]) -> list[Entry]:
+    def is_wanted(value: Any) -> bool:
+        own = [value[name] for name in _TEXT_FIELDS if name in value] if isinstance(value, dict) else []
+        return not own or any(each in texts for each in own if isinstance(each, str))
+
+    keys = Keys()
+    found = (_entry(file, each, keys) for each in _records(file.whole_text(), SkipCounts(), is_wanted))
+    return [entry for entry in found if entry and entry.text in texts]
+
+
+def _records(text: str, skipped: SkipCounts, is_wanted: _Test = lambda _: True) -> Iterator[FoundRecord]:
     for value, place in values_with_places(text, skipped):
-        found = list(_records_within(value, "", place, _MAX_DEPTH))
+        if not is_wanted(value):
+            continue
+        found = list(_records_within(value, "", place, _MAX_DEPTH, is_wanted))
         yield from found or ([FoundRecord("", value, place)] if map_in(value) else [])
 
 
-def _records_within(value: Any, name: str, place: Position, depth: int) -> Iterator[FoundRecord]:
+def _records_within(
+    value: Any, name: str, place: Position, depth: int, is_wanted: _Test
+) -> Iterator[FoundRecord]:
     """Yield the records that lie in a list, under their ids, or in named lists."""
     if isinstance(value, list):
-        items = enumerate(value if depth else ())
+        items = [(index, item) for index, item in enumerate(value if depth else ()) if is_wanted(item)]
         found = [
             each
             for index, item in items
-            for each in _records_within(item, "", place.within(index), depth - 1)
+            for each in _records_within(item, "", place.within(index), depth - 1, is_wanted)
         ]
         for each in found:
             if name in MEMORY_TYPES:
                 each.record.setdefault("type", name)
         yield from found
         # Those without a text are counted, if their neighbours are records.
-        yield from (FoundRecord("", {}, place) for _ in range(len(value) - len(found) if found else 0))
+        yield from (FoundRecord("", {}, place) for _ in range(len(items) - len(found) if found else 0))
     elif isinstance(value, dict):
         fields = flatten(value)
         holds_records = any(
@@ -107,7 +125,8 @@ def _records_within(value: Any, name: str, place: Position, depth: int) -> Itera
             yield FoundRecord(name, value, place)
         elif depth:
             for key, item in value.items():
-                yield from _records_within(item, key, place.within(key), depth - 1)
+                if is_wanted(item):
+                    yield from _records_within(item, key, place.within(key), depth - 1, is_wanted)
 
 
 def _text_field(fields: dict[str, Any]) -> str:
@@ -174,7 +193,12 @@ def _entry(file: File, found: FoundRecord, keys: Keys) -> Entry | None:
     own_id = given_id if isinstance(given_id, str) else as_text(prune(given_id))
     created = next((as_text(prune(fields[field])) for field in TIME_FIELDS[:-1] if field in fields), "")
     key = keys.from_name(own_id) if own_id else keys.from_content(created + text)
-    return record_entry(file, key, text, fields, position=found.place, kind=kind)
+    entry = record_entry(file, key, text, fields, position=found.place, kind=kind)
+    return (
+        replace(entry, facts=replace(entry.facts, has_own_id=True))
+        if own_id and DIGEST.fullmatch(key)
+        else entry
+    )
 
 
-FORMAT = Format("records", recognises, read, RECORD_REWRITER)
+FORMAT = Format("records", recognises, read, RECORD_REWRITER, read_some=read_some)

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from pocketleaf.content.file import File
-from pocketleaf.content.revisions.edits import Edit, find, insertion_index
-from pocketleaf.content.revisions.statements import Shape, Statement
-from pocketleaf.content.secrets import MASK, mask
+from pocketleaf.content.revisions.alignment import align, edits_between
+from pocketleaf.content.revisions.statements import Edit, Shape, Statement, split
+from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import Position
 from pocketleaf.formats.fields import MAX_FIELDS, flatten
@@ -27,10 +27,11 @@ from pocketleaf.formats.reading.locators import Keys
 from pocketleaf.formats.rewriting import json_text
 from pocketleaf.formats.rewriting.json_text import place_of
 from pocketleaf.formats.rewriting.records import RecordRewriter, earlier_strings
-from pocketleaf.formats.rewriting.text import revise_text
+from pocketleaf.formats.rewriting.text import restore_secrets
 from pocketleaf.formats.stores.record import record_entry
 from pocketleaf.model import Entry, Kind
 
+_RELATIONS = "## Relations"
 _ENTITY = re.compile(r'"entityType"\s*:\s*"')
 
 
@@ -61,7 +62,7 @@ def read(file: File) -> ReadResult:
     for entity, place in entities:
         name = entity.pop("name")
         observations = [words_in(said) for said in list_in(entity.pop("observations", None))]
-        listed = f"\n\n## Relations\n\n{_bullets(relations[name])}" if relations[name] else ""
+        listed = f"\n\n{_RELATIONS}\n\n{_bullets(relations[name])}" if relations[name] else ""
         del entity["type"]
         fields = flatten(entity) | {"title": name.replace("_", " "), "agent": "MCP memory"}
         text = _bullets(observations) + listed
@@ -103,18 +104,13 @@ def _bullets(lines: list[str]) -> str:
 class GraphRewriter(RecordRewriter):
     """A GraphRewriter changes an entity's observations, and removes or restores its relations with it."""
 
-    def revise_own_text(self, text: str, entry: Entry, edits: Sequence[Edit], earlier: EarlierTexts) -> str:
+    def revise_own_text(self, text: str, entry: Entry, wanted: str, earlier: EarlierTexts) -> str:
         name, observations = _entity_name(text, entry), place_of(entry).within("observations")
+        (old, old_relations), (new, new_relations) = (_sections(each) for each in (entry.text, wanted))
+        if old != new:
+            text = _revise_observations(text, json_text.start_of(text, observations), new, earlier)
         # Relations come last, as each that comes or goes may move the entity.
-        of_relations = []
-        for edit in (edit for edit in edits if edit.statement.shape is not Shape.HEADING):
-            sides = {side.key for side in (edit.old, edit.new) if side}
-            texts = [text] if edit.old else earlier()
-            if any(words in sides for each in texts for words, _ in _relations(each, name)):
-                of_relations.append(edit)
-            else:
-                text = _revise_observation(text, json_text.start_of(text, observations), edit, earlier)
-        for edit in of_relations:
+        for edit in edits_between(old_relations, new_relations):
             text = _revise_relation(text, name, edit, earlier)
         return text
 
@@ -139,27 +135,40 @@ def _entity_name(text: str, entry: Entry) -> str:
     return text_in(json_text.value_at(text, json_text.start_of(text, place_of(entry))).get("name"))
 
 
-def _revise_observation(text: str, container: int, edit: Edit, earlier: EarlierTexts) -> str:
+def _sections(text: str) -> tuple[list[Statement], list[Statement]]:
+    """Return the observations and the relations in an entity's text."""
+    observations, _, relations = text.partition(_RELATIONS)
+    return split(f"\n{observations}"), split(f"\n{relations}")
+
+
+def _revise_observations(text: str, container: int, wanted: list[Statement], earlier: EarlierTexts) -> str:
     written = [text_in(each) for each in list_in(json_text.value_at(text, container))]
-    statements = [Statement(Shape.ITEM, f"- {mask(each)}") for each in written]
-    if edit.old is None:
-        words = edit.statement.words
-        if MASK in words:
-            words = next((found for found in earlier_strings(earlier) if mask(found) == words), words)
-        index = insertion_index(statements, edit)
-        return json_text.insert_member(text, container, index, json_text.encode(text, words))
-    if (found := find(statements, edit)) is None:
+    old = [Statement(Shape.ITEM, f"- {mask(each)}", start=index) for index, each in enumerate(written)]
+    if any(len(split(each.text)) != 1 for each in old):
         raise NotRewritable
-    if edit.new is None:
-        return json_text.remove_member(text, container, found)
-    bulleted = replace(edit, new=replace(edit.new, shape=Shape.ITEM, text=f"- {edit.new.words}"))
-    new = revise_text(f"- {written[found]}", [bulleted], tuple).removeprefix("- ")
-    return json_text.replace_value(text, json_text.members(text, container)[found], new)
+    index = 0
+    for before, after in align(old, wanted):
+        if not after:
+            text = json_text.remove_member(text, container, index)
+            continue
+        if not before or before.key != after.key:
+            words = restore_secrets(
+                after.words, written[before.start] if before else "", lambda: earlier_strings(earlier)
+            )
+            text = (
+                json_text.replace_value(text, json_text.members(text, container)[index], words)
+                if before
+                else json_text.insert_member(text, container, index, json_text.encode(text, words))
+            )
+        index += 1
+    return text
 
 
 def _revise_relation(text: str, name: str, edit: Edit, earlier: EarlierTexts) -> str:
     if edit.old:
-        text = json_text.remove_value(text, dict(_relations(text, name))[edit.old.key])
+        if not (place := dict(_relations(text, name)).get(edit.old.key)):
+            raise NotRewritable
+        text = json_text.remove_value(text, place)
     if edit.new is None:
         return text
     for old in earlier():

@@ -31,7 +31,11 @@ def dead_lines(access: Access, entry_filter: EntryFilter) -> Iterator[Finding]:
         if index.kind is Kind.MEMORY or len(missing) < len(named):
             for line, path in missing:
                 yield Finding(
-                    Problem.DEAD_LINE, index, f"It points at {path}, and there is no such file.", line
+                    Problem.DEAD_LINE,
+                    index,
+                    f"It points at {path}, and there is no such file.",
+                    line,
+                    path=path,
                 )
 
 

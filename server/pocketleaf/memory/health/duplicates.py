@@ -19,6 +19,11 @@ _COMPARED_LENGTH = 6000
 _MAX_CANDIDATES = 50
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
 _FILLER = re.compile(r"an?|the|and|or|of|to|in|on|at|for|with|is|are|was|be|it|its|s|that|this|you|as|by")
+_DENIAL = re.compile(
+    r"(?:\b(?:not?|never|none|nor|neither|cannot|without|avoid|nicht|keine?[mnrs]?|nie|ohne|pas|jamais|sans"
+    r"|nunca|sin|não|non|niet|geen|inte|ikke|не|нет|без)\b|n['’]t\b|[不没無无非]|ない|ません)(?=\W*(\w{1,40})?)"
+)
+_DENIED = "¬"
 _ENDING = re.compile(r"(?:(?<=\w{2}([^\Wls]))\1(?=ing|ed)|(?<=\w{3}))(?:ing|ed|es|e|s)$")
 
 
@@ -68,12 +73,17 @@ def _words(entry: Entry) -> frozenset[str]:
     # An entity's observations are about that entity.
     subject = entry.title if entry.key else ""
     found = set(_WORD.findall(f"{subject} {body[:_COMPARED_LENGTH]}".casefold()))
-    return frozenset(_ENDING.sub("", word) for word in found if not _FILLER.fullmatch(word))
+    words = frozenset(_ENDING.sub("", word) for word in found if not _FILLER.fullmatch(word))
+    # With the word that it denies, as the two may each deny something else.
+    denials = _DENIAL.finditer(f"{body[:_COMPARED_LENGTH]} .".casefold())
+    return words | {_DENIED + _ENDING.sub("", denial[1] or "") for denial in denials}
 
 
 def _same(ours: frozenset[str], theirs: frozenset[str]) -> bool:
     shared = len(ours & theirs)
     if shared < LIKENESS * (len(ours) + len(theirs) - shared):
         return False
-    # One form filled in with other numbers: two readings, two tickets, two versions.
-    return not all(re.search(r"\d", "".join(own)) for own in (ours - theirs, theirs - ours))
+    differing = ours ^ theirs
+    # One form filled in with other numbers is two readings or two versions, and a denial is the opposite.
+    has_other_numbers = all(re.search(r"\d", "".join(own)) for own in (ours - theirs, theirs - ours))
+    return not has_other_numbers and not any(word.startswith(_DENIED) for word in differing)

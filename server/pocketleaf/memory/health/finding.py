@@ -26,3 +26,5 @@ class Finding:
     # In the entry's file.
     line: int | None = None
     others: tuple[Entry, ...] = ()
+    # The file that a line points at.
+    path: str = ""

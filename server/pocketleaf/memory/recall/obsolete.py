@@ -59,14 +59,16 @@ def lift(access: Access, entry: Entry) -> None:
 
 def _by_agents(access: Access, ids: Sequence[str]) -> dict[str, Obsolescence]:
     successors = Supersessions(access.grant).successors(ids)
-    involved = [*successors, *(newer for found in successors.values() for newer in found)]
+    # A successor that was forgotten supersedes nothing.
+    present = access.catalog.entries.heads([newer for found in successors.values() for newer in found])
+    involved = [*successors, *present]
     vouched = {id_ for id_, standing in review_statuses(access, involved).items() if standing.confirmed}
     # An agent can't overrule the person: what they vouched for yields only to what they vouch for.
     return {
         older: Obsolescence("superseded", newer)
         for older, found in successors.items()
         for newer in found
-        if older not in vouched or newer in vouched
+        if newer in present and (older not in vouched or newer in vouched)
     }
 
 

@@ -20,7 +20,8 @@ from pocketleaf.memory.recall.candidates import KINDS, RecallFilter, gather
 from pocketleaf.memory.recall.passages import Passage, digest_of, statements_of
 from pocketleaf.memory.recall.relevance import terms_of
 from pocketleaf.memory.recall.tables import Confirmations, Supersessions
-from pocketleaf.memory.recall.weights import Trust, Weight, WeightLookup
+from pocketleaf.memory.recall.weights import Weight, WeightLookup
+from pocketleaf.memory.review import queue
 from pocketleaf.model import Entry, Kind, Location, SourceName, entry_id
 
 FOLDER = "remembered"
@@ -46,7 +47,7 @@ class NewMemory:
 class RememberResult(StrEnum):
     SAVED = "saved"
     CONFIRMED = "confirmed"
-    # The person has corrected these very words, so they are not saved again.
+    # The person has corrected or rejected these very words, so they are not saved again.
     OVERRULED = "overruled"
 
 
@@ -58,6 +59,8 @@ class Remembered:
     masked: bool = False
     # What it supersedes stays in force until the person keeps the new entry.
     waits_for_person: bool = False
+    # Nothing is left of the entry in which the words were rejected.
+    is_forgotten: bool = False
 
 
 def remember(access: Access, memory: NewMemory) -> Remembered:
@@ -73,8 +76,8 @@ def remember(access: Access, memory: NewMemory) -> Remembered:
     # Two that say the same at once must not both find it unknown.
     with access.locks.hold(f"remember/{digest_of(text)}"):
         entry = _already_said(access, text, memory)
-        if not entry and not older and (corrected := _corrected_from(access, text, memory)):
-            return corrected
+        if not entry and (overruled := _overruled(access, text, memory)):
+            return overruled
         effect = RememberResult.CONFIRMED if entry else RememberResult.SAVED
         entry = entry or _save(access, source, text, memory)
         # Saying again what only others may change lends it no trust.
@@ -129,15 +132,20 @@ def _already_said(access: Access, text: str, memory: NewMemory) -> Entry | None:
     return next((entry for entry in same if entry.id not in outdated), None)
 
 
-def _corrected_from(access: Access, text: str, memory: NewMemory) -> Remembered | None:
-    loaded = access.catalog.entries.load(_entries_with(access, digest_of(text)))
-    entries = [
-        entry for entry in loaded.values() if _same_place(access, entry, memory) and entry.facts.remembered_by
-    ]
-    outdated, lookup = obsolete.find_obsolete(access, entries), WeightLookup(access, entries)
-    for entry in entries:
-        if entry.id not in outdated and (weight := lookup.of(entry)).trust is Trust.AUTHORITATIVE:
-            return Remembered(RememberResult.OVERRULED, entry, weight)
+def _overruled(access: Access, text: str, memory: NewMemory) -> Remembered | None:
+    """Answer with the entry in which the person rejected these words, if they did so for this project."""
+    named = access.projects.matching(memory.project) if memory.project else []
+    for tracked in queue.rejecting(access, text):
+        project = access.projects.of(tracked.entry)
+        if (
+            not (memory.project and project)
+            or project in named
+            or tracked.entry.facts.project == memory.project
+        ):
+            now = access.catalog.entries.load([tracked.id]).get(tracked.id)
+            entry = now or replace(tracked.entry, title="", text="", snippet="", prose_fields={})
+            weight = WeightLookup(access, [entry]).of(entry)
+            return Remembered(RememberResult.OVERRULED, entry, weight, is_forgotten=now is None)
     return None
 
 

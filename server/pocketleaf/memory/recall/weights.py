@@ -79,7 +79,8 @@ class WeightLookup:
         record = OutcomeHistory.of(entry, self._outcomes.get(entry.id, []))
         helped = [outcome.time for outcome in record.outcomes if outcome.success]
         # The catalog may hold words that review has yet to see. A list's entries come without their text.
-        vouched = review.confirmed and (not entry.full_text or agent_text(entry).digest == review.digest)
+        vouched = all(review.confirms(each.text) for each in passages) if passages else review.confirms()
+        vouched = vouched and (not entry.full_text or agent_text(entry).digest == review.digest)
         decided = review.decided if vouched else None
         # A date that lies ahead, such as a deadline, confirms nothing.
         written = min(outcomes.timestamp(entry), entry.changed)

@@ -1,6 +1,5 @@
-"""An amendment is a decision that could not be written to its file, and is applied to each reading of it."""
+"""An amendment is a decision that a source does not hold. It is applied to each reading of the entry."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,9 +9,8 @@ from pocketleaf.formats.fields import snake_case, with_fields
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.markdown import header_fields, readable_name, title_and_rest
 from pocketleaf.formats.reading.projects import project_of_path
-from pocketleaf.memory.review.tables import ReviewStore
 from pocketleaf.memory.review.tracked import TrackedEntry
-from pocketleaf.model import Entry, Location, entry_id
+from pocketleaf.model import Entry
 
 
 def apply_amendments(tracked: TrackedEntry) -> Entry | None:
@@ -20,11 +18,11 @@ def apply_amendments(tracked: TrackedEntry) -> Entry | None:
     entry = tracked.entry
     if tracked.review.forgotten or not tracked.present:
         return None
-    if (amended := tracked.amended) == tracked.agent_text:
+    if (given := tracked.given) == tracked.source:
         return entry
-    if not amended.text.strip() and entry.text.strip():
+    if not given.has_content:
         return None
-    amended = amended.mask()
+    amended = tracked.agent_text.reworded(given.masked())
     title, snippet = _heads(entry, entry.text, amended.text)
     if "title" in amended.stated:
         title = amended.title
@@ -41,22 +39,6 @@ def apply_amendments(tracked: TrackedEntry) -> Entry | None:
         facts=replace(with_fields(entry.facts, _fields(entry, amended)), stated_labels=tuple(amended.stated)),
         links=tuple(link for link in entry.links if link not in dropped),
     )
-
-
-def amend_as_aliases(reviews: ReviewStore, entries: list[Entry], aliases: Sequence[Location]) -> list[Entry]:
-    """Return what is left of a file's entries after the decisions made on it through other sources."""
-    for alias in aliases:
-        ids = [entry_id(alias, entry.key) for entry in entries]
-        with reviews.read() as tables:
-            known = tables.entries.get(ids)
-        decided = (
-            apply_amendments(TrackedEntry(entry, review=other.review))
-            if other and (other.present or other.review.known)
-            else entry
-            for entry, other in zip(entries, map(known.get, ids), strict=True)
-        )
-        entries = list(filter(None, decided))
-    return entries
 
 
 def _tags(entry: Entry, amended: AgentText) -> tuple[str, ...]:

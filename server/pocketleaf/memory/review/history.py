@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.content.revisions.agent_text import agent_text
-from pocketleaf.content.revisions.comparing import edits_between
+from pocketleaf.content.revisions.alignment import edits_between
 from pocketleaf.content.revisions.statements import Shape, Statement, split
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.content.secrets import mask
@@ -133,7 +133,7 @@ class History:
         with suppress(Unreadable, NotRewritable):
             if rewrites.rewriter_of(self._access, self.location, data).has_records:
                 records = rewrites.entries_of(self._access, self.location, data).values()
-                return [each for record in records for each in agent_text(record).statements]
+                return [each for record in records for each in agent_text(record).wording.statements]
         return [Statement(Shape.CODE, line) for line in mask(decode(data) or "").split("\n") if line.strip()]
 
     def _versions(self) -> list[HistoryItem]:

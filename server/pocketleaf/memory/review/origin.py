@@ -1,4 +1,4 @@
-"""This module finds the exchange in a conversation in which an agent made a change."""
+"""This module finds the exchange in which an agent made a change, or the Git command."""
 
 import re
 from collections.abc import Iterator
@@ -8,13 +8,14 @@ from datetime import datetime
 
 from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.catalog.timeline import ChangeFilter
-from pocketleaf.content.secrets import MASK
+from pocketleaf.content.secrets import MASK, mask
 from pocketleaf.errors import PocketleafError
 from pocketleaf.formats.transcripts import transcript_in
 from pocketleaf.formats.transcripts.events import Action, Event, Role, mask_and_shorten
 from pocketleaf.library import files
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review.queue import QueueItem
+from pocketleaf.memory.review.tracked import TrackedEntry
 from pocketleaf.model import Entry, Kind, SourceSet
 
 MAX_CONVERSATIONS = 4
@@ -42,9 +43,7 @@ def origin_of(access: Access, item: QueueItem) -> ChangeOrigin | None:
     """Return the exchange in which a tool was given the change's very words, if there is one."""
     key_terms = [edit for edit in item.change.edits if not edit.statement.is_field] or item.change.edits
     edit = (
-        max(key_terms, key=lambda each: len(each.statement.words))
-        if item.change.whole
-        else item.change.edits[-1]
+        max(key_terms, key=lambda each: len(each.statement.words)) if item.change.whole else item.change.main
     )
     words = max(map(_letters, edit.statement.value.split(MASK)), key=len)[:200]
     if len(words) < _MIN_LETTERS:
@@ -54,6 +53,12 @@ def origin_of(access: Access, item: QueueItem) -> ChangeOrigin | None:
             if found := _search(access, conversation, offset, words, removed=edit.new is None):
                 return found
     return None
+
+
+def arrival_of(access: Access, tracked: TrackedEntry) -> str:
+    """Say how Git brought the file's change, as in "git pull". Return nothing if it did not."""
+    location = tracked.entry.location
+    return mask(access.source(location.source).store.git_arrival(location.path, tracked.entry.changed))
 
 
 def _candidates(access: Access, entry: Entry) -> Iterator[tuple[Entry, int | None]]:

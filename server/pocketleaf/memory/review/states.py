@@ -1,15 +1,18 @@
 """This table holds every state that an entry can be in under review, and what moves it to another."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from pocketleaf.content.revisions.sentences import digest_of
+from pocketleaf.content.revisions.statements import split
 from pocketleaf.model import Verdict
 
 
 class ReviewEvent(Enum):
     # An agent changed the entry, and the change waits for review. The earlier state returns if it is undone.
     CHANGE_WAITS = auto()
-    # The entry changed while nothing is reviewed, as before a source's first scan has ended.
+    # The entry changed without review: before its source's first scan ended, or by the person's leave.
     CHANGE_PASSES = auto()
     # The person made the entry, changed it, or brought it back as it was, through Pocketleaf.
     CREATE = auto()
@@ -59,7 +62,15 @@ class ReviewStatus:
     amended: bool = False
     # Of the words that the verdict is about.
     digest: str = ""
+    # The digests of the statements that the verdict is not about, as the person was never shown them.
+    unseen: Collection[str] = ()
 
     @property
     def confirmed(self) -> bool:
         return self.verdict in CONFIRMED
+
+    def confirms(self, text: str | None = None) -> bool:
+        """Tell whether the person stands behind this passage of the entry, or else behind all of it."""
+        if not (self.confirmed and self.unseen):
+            return self.confirmed
+        return text is not None and not any(digest_of(each) in self.unseen for each in split(f"\n{text}"))

@@ -1,42 +1,57 @@
-"""A tracked entry holds what its source says and what the person has accepted. The difference waits."""
+"""A tracked entry has three texts: its source's, the one that the person wants, and the one they accepted.
+
+The second is the first with those decisions that could not be written. What it has over the third waits.
+"""
 
 import time
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from pocketleaf.content.revisions import edits
+from pocketleaf.content.revisions import sentences
 from pocketleaf.content.revisions.agent_text import AgentText, agent_text
-from pocketleaf.content.revisions.changes import TextChange, changes_between, whole_change
-from pocketleaf.content.revisions.comparing import edits_between
-from pocketleaf.content.revisions.edits import Edit
-from pocketleaf.content.revisions.statements import Shape, Statement
+from pocketleaf.content.revisions.alignment import edits_between
+from pocketleaf.content.revisions.changes import Diff, TextChange
+from pocketleaf.content.revisions.joining import with_statements
+from pocketleaf.content.revisions.merging import merge, take_theirs
+from pocketleaf.content.revisions.statements import Edit, Shape, Statement
 from pocketleaf.content.revisions.summary import DiffSummary
-from pocketleaf.memory.review.states import UNDATED, ReviewEvent, next_state
+from pocketleaf.content.revisions.wording import Wording
+from pocketleaf.memory.review.states import CONFIRMED, UNDATED, ReviewEvent, next_state
 from pocketleaf.model import Entry, Kind, Verdict
 
 REVIEWED_KINDS = (Kind.MEMORY, Kind.REFLECTION, Kind.INSTRUCTIONS, Kind.SKILL)
+# A memory up to this length is shown in full with any change to it.
+SHOWN_IN_FULL = 1200
 
 
 @dataclass(frozen=True)
 class Review:
-    """This is the person's side of a tracked entry."""
+    """This is the person's side of a tracked entry. Its digests are those of `sentences.py`."""
 
     # False until they have accepted that the entry exists, and once they have accepted that it is gone.
     known: bool = True
-    # The statements that they agreed to; None while those are the entry's own.
-    accepted: Sequence[Statement] | None = None
-    # Decisions that could not be written to the source, and so are applied to whatever is read from it.
-    amendments: Sequence[Edit] = ()
+    # None while nothing waits.
+    accepted: Wording | None = None
+    # None while the source says what they want.
+    wanted: Wording | None = None
+    # They forgot it, and its source still has it.
     forgotten: bool = False
+    # Sentences that they took out. They are known again in any entry of the source.
+    rejected: tuple[str, ...] = ()
+    # Sentences that go against a decision. Agents are not given the waiting changes that bring them.
+    withheld: tuple[str, ...] = ()
+    # Accepted statements that they were never shown, and which the verdict is therefore not about.
+    unseen: tuple[str, ...] = ()
     verdict: Verdict = Verdict.UNREVIEWED
     decided: float | None = None
+    # When a change last passed without review, because they had allowed that.
+    passed: float | None = None
 
     @property
-    def is_amended(self) -> bool:
-        return self.forgotten or bool(self.amendments)
+    def is_unwritten(self) -> bool:
+        return self.forgotten or self.wanted is not None
 
 
 @dataclass(frozen=True)
@@ -50,39 +65,64 @@ class TrackedEntry:
     def id(self) -> str:
         return self.entry.id
 
-    @property
-    def text(self) -> str:
-        return self.entry.text
-
-    @property
+    @cached_property
     def agent_text(self) -> AgentText:
         return agent_text(self.entry)
 
-    @property
-    def amended(self) -> AgentText:
-        """Return its words with the decisions applied that its source does not hold."""
-        return self.agent_text.amend(self.review.amendments)
+    @cached_property
+    def source(self) -> Wording:
+        return self.agent_text.wording if self.present else Wording()
 
     @property
-    def is_under_review(self) -> bool:
-        """Tell whether its page has anything to ask or to show."""
-        return self.present and bool(is_reviewed(self.entry) or self.changes or self.review.is_amended)
+    def current(self) -> Wording:
+        return self.source if self.review.wanted is None or not self.present else self.review.wanted
+
+    @property
+    def accepted(self) -> Wording:
+        if not self.review.known:
+            return Wording()
+        return self.current if self.review.accepted is None else self.review.accepted
+
+    @cached_property
+    def given(self) -> Wording:
+        """Return what agents are given: the current text, without what goes against a decision."""
+        if not (self.review.withheld and self.present):
+            return self.current
+        return self.diff.without(filter(self.is_withheld, self.diff.changes))
 
     @property
     def digest(self) -> str:
         """Return the digest of the words that agents are given, which is what the verdict is about."""
-        amended = self.amended
-        return (amended if amended == self.agent_text else amended.mask()).digest
-
-    @cached_property
-    def statements(self) -> list[Statement]:
-        return self.agent_text.statements if self.present else []
+        if self.given == self.source:
+            return self.agent_text.digest
+        return self.agent_text.reworded(self.given.masked()).digest
 
     @property
-    def accepted(self) -> Sequence[Statement]:
-        if not self.review.known:
-            return []
-        return self.statements if self.review.accepted is None else self.review.accepted
+    def unwritten(self) -> list[Edit]:
+        """Return the edits that lead from the source's text to the one that agents are given."""
+        return edits_between(self.source.statements, self.given.masked().statements)
+
+    @property
+    def is_under_review(self) -> bool:
+        """Tell whether its page has anything to ask or to show."""
+        return self.present and bool(is_reviewed(self.entry) or self.changes or self.review.is_unwritten)
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Tell whether the person stands behind all of it."""
+        return self.review.verdict in CONFIRMED and not (self.changes or self.review.unseen)
+
+    @property
+    def is_shown_in_full(self) -> bool:
+        return (
+            self.entry.kind is not Kind.INSTRUCTIONS
+            and not self._is_list()
+            and (len(self.current.text) <= SHOWN_IN_FULL)
+        )
+
+    @cached_property
+    def diff(self) -> Diff:
+        return Diff(self.accepted, self.current)
 
     @cached_property
     def changes(self) -> list[TextChange]:
@@ -90,9 +130,13 @@ class TrackedEntry:
         review = self.review
         if (review.known and review.accepted is None) or (review.forgotten and not self.present):
             return []
-        if self.present and (review.known or self._is_list()):
-            return changes_between(self.accepted, self.statements)
-        return whole_change(self.accepted, self.statements)
+        return self.diff.changes if self.present and (review.known or self._is_list()) else self.diff.whole
+
+    def is_withheld(self, change: TextChange) -> bool:
+        brought = (edit.new for edit in change.edits if edit.new)
+        return bool(self.review.withheld) and not sentences.phrases_of(brought).isdisjoint(
+            self.review.withheld
+        )
 
     def with_review(self, **changes: Any) -> "TrackedEntry":
         return replace(self, review=replace(self.review, **changes))
@@ -103,67 +147,92 @@ class TrackedEntry:
         return self.with_review(verdict=next_state(self.review.verdict, event), decided=decided)
 
     def with_accepted_copy(self) -> "TrackedEntry":
-        """Store the accepted statements apart, so that they stay when the entry changes."""
+        """Store the accepted text apart, so that it stays when the entry changes."""
         return self.with_review(accepted=self.accepted)
 
     def accept_all(self) -> "TrackedEntry":
-        return self.with_review(known=self.present, accepted=None)
+        return self.with_review(known=self.present, accepted=None, withheld=())
 
-    def accept(self, made: Iterable[Edit]) -> "TrackedEntry":
-        return self.with_review(known=True, accepted=edits.apply_edits(self.accepted, made))
+    def with_texts(self, current: Wording, accepted: Wording) -> "TrackedEntry":
+        wanted = None if current == self.source else current
+        known = self.review.known or bool(accepted.statements) or current == accepted
+        return self.with_review(known=known, wanted=wanted, accepted=accepted)
 
-    def after_own_edit(self, after: "TrackedEntry") -> "TrackedEntry":
-        """Return `after`, the person's edit of this entry, with what they left alone still waiting."""
-        if not (self.changes and after.present) or self.changes[0].whole:
-            return after.accept_all()
-        made = edits_between(self.statements, after.statements)
-        return after.with_review(
-            known=True, accepted=self.accept([*self._overtaken_by(made), *made]).accepted
+    def keep(self, changes: Collection[TextChange]) -> "TrackedEntry":
+        """Accept these of its waiting changes."""
+        if not self.present:
+            return self.accept_all().after(ReviewEvent.KEEP)
+        kept = self.with_texts(self.current, self.diff.only(changes)).after_showing(self, changes)
+        if self.review.forgotten and not any(edit.new for change in changes for edit in change.edits):
+            return kept
+        event = ReviewEvent.KEEP if kept.review.wanted is None else ReviewEvent.CORRECT
+        return kept.with_review(forgotten=False).after(event)
+
+    def reject(self, changes: Collection[TextChange]) -> "TrackedEntry":
+        """Take these of its waiting changes back. What the person has said of the rest stays."""
+        return self.with_texts(self.diff.without(changes), self.accepted).rejecting_from(self.current)
+
+    def correct(self, change: TextChange, text: str) -> "TrackedEntry":
+        """Put this text in the place of a waiting change."""
+        typed = (change, text)
+        corrected = self.with_texts(self.diff.without([], typed), self.diff.only([change], typed))
+        corrected = corrected.rejecting_from(self.current).after_showing(self, [change])
+        return corrected.with_review(forgotten=False).after(ReviewEvent.CORRECT)
+
+    def confirm(self, wording: Wording) -> "TrackedEntry":
+        """Make this the entry's text, all of which the person has seen."""
+        confirmed = self.with_texts(wording, wording).rejecting_from(self.current)
+        event = ReviewEvent.KEEP if wording == self.source else ReviewEvent.CORRECT
+        return confirmed.with_review(forgotten=False, unseen=()).after(event)
+
+    def reword(self, wording: Wording) -> "TrackedEntry":
+        """Make this the entry's text. What waits and is not touched by that goes on waiting."""
+        return self.with_texts(wording, merge(self.current, self.accepted, wording, take_theirs))
+
+    def forget(self) -> "TrackedEntry":
+        # Its labels stay, so that it is still itself if an agent adds to it and that is kept.
+        said = (n for n, each in enumerate(self.current.statements) if not _is_header_label(each))
+        left = with_statements(self.current, dict.fromkeys(said, ""))
+        return self.with_texts(left, left).with_review(forgotten=True).after(ReviewEvent.FORGET)
+
+    def rejecting_from(self, earlier: Wording) -> "TrackedEntry":
+        """Record as rejected the sentences of an earlier text that the current one lacks."""
+        before, now = ({each.key: each for each in text.statements} for text in (earlier, self.current))
+        dropped = sentences.sentences_of(before[key] for key in before.keys() - now.keys())
+        dropped -= sentences.phrases_of(self.current.statements) if dropped else set()
+        return self.with_review(rejected=union(self.review.rejected, dropped))
+
+    def after_showing(self, before: "TrackedEntry", shown: Iterable[TextChange]) -> "TrackedEntry":
+        """Note what is still unseen, now that these changes to the entry `before` have been shown."""
+        if before.is_shown_in_full:
+            return self.with_review(unseen=())
+        unseen = set(before.review.unseen)
+        if before.review.verdict not in CONFIRMED:
+            unseen = {sentences.digest_of(each) for each in before.accepted.statements if not each.level}
+        unseen -= {sentences.digest_of(edit.new) for change in shown for edit in change.edits if edit.new}
+        return self.with_review(
+            unseen=union(unseen & set(map(sentences.digest_of, self.accepted.statements)))
         )
-
-    def keep(self, changes: Sequence[TextChange]) -> "TrackedEntry":
-        """Accept those of the changes that still wait, and drop the amendments that go against them."""
-        digests = {change.digest for change in changes}
-        kept = [change for change in self.changes if change.digest in digests]
-        made = [edit for change in kept for edit in change.edits]
-        agreed = self.accept_all() if len(kept) == len(self.changes) else self.accept(made)
-        came, went = {edit.new.key for edit in made if edit.new}, {edit.old.key for edit in made if edit.old}
-        amendments = tuple(
-            edit
-            for edit in self.review.amendments
-            if (edit.old.key not in came if edit.old else edit.statement.key not in went)
-        )
-        forgotten = self.review.forgotten and not came
-        # Decisions that the file does not hold may outlast the keeping.
-        event = ReviewEvent.FORGET if forgotten else ReviewEvent.CORRECT if amendments else ReviewEvent.KEEP
-        return agreed.with_review(amendments=amendments, forgotten=forgotten).after(event)
-
-    def amend(self, made: Sequence[Edit]) -> "TrackedEntry":
-        """Add edits that the source does not get. The changes that they answer no longer wait."""
-        whole = any(change.whole for change in self.changes)
-        answered = self.accept_all() if whole else self.accept(self._overtaken_by(made))
-        return answered.with_review(amendments=(*self.review.amendments, *made))
-
-    def _overtaken_by(self, made: Sequence[Edit]) -> list[Edit]:
-        """Return the waiting edits whose statements these edits touch, one for each."""
-        dropped = Counter(edit.old.key for edit in made if edit.old)
-        brought = Counter(edit.new.key for edit in made if edit.new)
-        found = []
-        for edit in (edit for change in self.changes for edit in change.edits):
-            for side, counts in ((edit.new, dropped), (edit.old, brought)):
-                if side and counts[side.key]:
-                    counts[side.key] -= 1
-                    found.append(edit)
-                    break
-        return found
 
     def _is_list(self) -> bool:
         """Tell whether this is a file of many memories, which is reviewed line by line even when new."""
         entry = self.entry
         if entry.kind is not Kind.MEMORY or entry.key or entry.facts.is_topic_file:
             return False
-        return all(statement.shape is not Shape.FIELD for statement in self.statements)
+        return all(statement.shape is not Shape.FIELD for statement in self.source.statements)
 
 
 def is_reviewed(entry: Entry) -> bool:
     return not entry.part and (entry.kind in REVIEWED_KINDS or bool(entry.facts.remembered_by))
+
+
+def union(*digests: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set[str]().union(*digests)))
+
+
+def _is_header_label(statement: Statement) -> bool:
+    return statement.shape is Shape.FIELD and statement.is_label
+
+
+def brought_by(changes: Sequence[TextChange]) -> list[Statement]:
+    return [edit.new for change in changes for edit in change.edits if edit.new]

@@ -140,8 +140,14 @@ paths:
   /api/v1/review:
     get:
       operationId: review
-      summary: The changes that wait for a person, newest first.
-      parameters: *listing
+      summary: The changes that wait for a person, newest first, or their files, with new rules first.
+      parameters:
+        - {name: by, in: query, schema: {enum: [file]}, description: Gives one item for each file.}
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/kind"
+        - {name: project, in: query, schema: {type: string}, description: A project's name or id.}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
       responses:
         "200":
           description: A page of changes.
@@ -153,6 +159,11 @@ paths:
                 properties:
                   total: {type: integer}
                   items: {type: array, items: {$ref: "#/components/schemas/Change"}}
+  /api/v1/review/write:
+    post:
+      operationId: write_decisions
+      summary: Write to their files the decisions that were made while those could not be changed.
+      responses: {"200": {$ref: "#/components/responses/Decided"}}
   /api/v1/review/keep:
     post:
       operationId: keep_all
@@ -163,7 +174,7 @@ paths:
     parameters: &deciding [$ref: "#/components/parameters/id", $ref: "#/components/parameters/version"]
     post:
       operationId: keep
-      summary: Accept one change, or an entry as it reads.
+      summary: Accept one change, a file's changes, or an entry as it reads.
       responses: {"200": {$ref: "#/components/responses/Decided"}}
   /api/v1/entries/{id}/correct:
     parameters: *deciding
@@ -444,6 +455,9 @@ components:
       properties:
         entry: {type: string, description: The id of its entry.}
         change: {enum: [added, rewritten, removed]}
+        changes: {type: integer, description: "With by=file, how many single changes its id stands for."}
+        moved: {type: [object, "null"], description: "For a move, the headings `from` and `to`."}
+        withheld: {type: boolean, description: It goes against an earlier decision and is left out of recall.}
         whole: {type: boolean, description: The entry came or went as a whole.}
         before: {type: string}
         after: {type: string}

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 
 from starlette.responses import JSONResponse, Response
 
+from pocketleaf.content.revisions.changes import ChangeType
 from pocketleaf.content.revisions.statements import Statement
+from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import BadInput
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.memory.review import decide, queue
 from pocketleaf.memory.review.decide import Correction, Decision, Target
-from pocketleaf.memory.review.queue import QueueItem, review_statuses
+from pocketleaf.memory.review.queue import QueueFile, QueueItem, review_statuses
 from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.model import Kind
 from pocketleaf.web.api import items
@@ -23,6 +25,12 @@ SETTLE_SECONDS = 2.0
 
 def list_changes(visit: Visit) -> Response:
     queue_filter = _queue_filter(visit)
+    if visit.query.get("by", "file") != "file":
+        raise BadInput("by can only be file. Leave it out to get single changes.")
+    if "by" in visit.query:
+        files = queue.file_page(visit.access, queue_filter, visit.cursor, visit.limit)
+        listed = items.page((_file_item(visit, each) for each in files.items), files.next)
+        return JSONResponse(listed | {"total": queue.count_files(visit.access, queue_filter)})
     page = queue.page(visit.access, queue_filter, visit.cursor, visit.limit)
     listed = items.page((_change_item(visit, item) for item in page.items), page.next)
     return JSONResponse(listed | {"total": queue.count(visit.access, queue_filter)})
@@ -49,6 +57,10 @@ def keep_all(visit: Visit) -> Response:
     return _report(visit, decide.keep_all(visit.access, _queue_filter(visit)))
 
 
+def write_out(visit: Visit) -> Response:
+    return _report(visit, decide.write_out(visit.access))
+
+
 def undo(visit: Visit) -> Response:
     entries = undo_decision(visit.access, visit.params["number"])
     wait_until_idle(visit.access, SETTLE_SECONDS)
@@ -56,7 +68,8 @@ def undo(visit: Visit) -> Response:
 
 
 def get_change(visit: Visit, wanted: str) -> Response:
-    found = _change_item(visit, queue.item(visit.access, wanted))
+    waiting = queue.items_of(visit.access, wanted)
+    found = _change_item(visit, waiting[0]) if len(waiting) == 1 else _file_item(visit, QueueFile(waiting))
     return JSONResponse(found | {"text": found["after"] or found["before"]})
 
 
@@ -70,11 +83,15 @@ def review_fields(visit: Visit, entry: str) -> Json:
 
 
 def _queue_filter(visit: Visit) -> queue.QueueFilter:
-    return queue.QueueFilter(visit.values("source"), visit.choices("kind", Kind))
+    return queue.QueueFilter(visit.values("source"), visit.choices("kind", Kind), project=visit.project)
 
 
 def _text(statements: Iterable[Statement | None]) -> str:
-    return "".join((each.gap or "\n") + each.text for each in statements if each).strip("\n")
+    return mask("".join((each.gap or "\n") + each.text for each in statements if each).strip("\n"))
+
+
+def _in_words(statement: Statement) -> str:
+    return f"{statement.name.capitalize()}: {plain(statement)}" if statement.name else plain(statement)
 
 
 def _report(visit: Visit, decision: Decision) -> Response:
@@ -87,19 +104,39 @@ def _report(visit: Visit, decision: Decision) -> Response:
     )
 
 
+def _file_item(visit: Visit, file: QueueFile) -> Json:
+    changes = [_change_item(visit, item) for item in file.items]
+    types = {each["change"] for each in changes}
+    return changes[0] | {
+        "id": file.id,
+        "title": file.title,
+        "changes": len(changes),
+        "change": types.pop() if len(types) == 1 else ChangeType.REWRITTEN,
+        "whole": len(changes) == 1 and changes[0]["whole"],
+        "moved": None,
+        "withheld": any(each["withheld"] for each in changes),
+        **{side: "\n".join(filter(None, (each[side] for each in changes))) for side in ("before", "after")},
+        "index_lines": [line for each in changes for line in each["index_lines"]],
+        "version": Target(file.id, file.items[0].tracked, file.items).version,
+    }
+
+
 def _change_item(visit: Visit, item: QueueItem) -> Json:
-    edits = item.change.edits
+    change, edits = item.change, item.change.edits
     statements = [edit.statement for edit in edits if not edit.statement.is_label] or [edits[-1].statement]
-    summarised = statements[:20] if item.change.whole else statements[-1:]
+    summarised = statements[:20] if change.whole else [change.main.statement]
+    is_move = change.type is ChangeType.MOVED
     return items.item(item.entry, visit.urls, visit.now) | {
         "id": item.id,
         "entry": item.entry.id,
-        "change": item.change.type,
-        "whole": item.change.whole,
-        "snippet": one_line(" ".join(map(plain, summarised))),
+        "change": ChangeType.REWRITTEN if is_move else change.type,
+        "moved": {"from": change.former_heading, "to": change.heading} if is_move else None,
+        "whole": change.whole,
+        "withheld": item.tracked.is_withheld(change),
+        "snippet": one_line(" ".join(map(_in_words, summarised))),
         "before": _text(edit.old for edit in edits),
         "after": _text(edit.new for edit in edits),
-        "index_lines": [line.change.edits[-1].statement.text for line in item.linked_lines],
-        "version": Target(item.tracked, item).version,
+        "index_lines": [line.change.main.statement.text for line in item.linked_lines],
+        "version": Target(item.id, item.tracked, [item]).version,
         "url": visit.urls.to("/review", change=item.id),
     }

@@ -18,7 +18,6 @@ Badge = tuple[str, str]
 _TRUST = {
     Trust.AUTHORITATIVE: ("Confirmed by you", "ok"),
     Trust.TRUSTED: ("Trusted", "ok"),
-    Trust.UNCONFIRMED: ("Unconfirmed", ""),
 }
 _TONES = {
     **dict.fromkeys(("accepted", "approved", "active", "validated", "proven", "complete", "success"), "ok"),
@@ -63,8 +62,11 @@ def ranking_badges(explanation: Explanation) -> list[Badge]:
 
 
 def weight_badges(weight: Weight) -> list[Badge]:
-    (trust, tone), record = _TRUST[weight.trust], weight.record
-    badges = [(f"{trust}, not reviewed", "warn") if weight.awaits_review else (trust, tone)]
+    """Return the badges of a weight. Most entries are unconfirmed, so that has none."""
+    record = weight.record
+    badges = [_TRUST[weight.trust]] if weight.trust in _TRUST else []
+    if weight.awaits_review:
+        badges.append(("Not reviewed", "warn"))
     if record.stage:
         badges.append((record.stage.capitalize(), _STAGE_TONES[record.stage]))
     if record.outcomes:

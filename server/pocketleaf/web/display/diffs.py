@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby
 
 from markupsafe import Markup, escape
 
-from pocketleaf.content.revisions.changes import TextChange
-from pocketleaf.content.revisions.comparing import Pair, is_same, similarity
+from pocketleaf.content.revisions.alignment import Pair, find_moves, heading_above, is_same, similarity
+from pocketleaf.content.revisions.changes import ChangeType, Diff, TextChange
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line, reveal_invisible
@@ -26,72 +26,140 @@ _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:['’.:/-][^\W\u3040
 _DECORATION = re.compile(r"\*\*(\S(?:[^*\n]*\S)?)\*\*|\[\[([^\[\]|]+)\]\]|`([^`]+)`")
 _LINK = re.compile(r"\[([^\[\]\n]+)\](\([\w%./-]+\.md\))")
 _WORD = re.compile(r"[^\W_]+")
+_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_MAX_DEPTH = 3
 _TYPES = {"user", "feedback", "project", "reference"}
 _BOXES = {"[ ]": "☐", "[x]": "☑", "[X]": "☑"}
 
 
 @dataclass(frozen=True)
 class DiffRow:
-    # `added`, `removed`, `mixed`, `same`, or `gap` for unchanged statements that are left out.
+    # `added`, `removed`, `mixed`, `moved`, `same`, or `note` for a line of our own.
     tone: str
     html: Markup
     shape: Shape = Shape.PROSE
+    # A field's name.
+    label: str = ""
+    # How far a list item is nested.
+    depth: int = 0
 
 
 def rows_of(pairs: Iterable[Pair]) -> list[DiffRow]:
-    rows: list[DiffRow] = []
-    for pair in pairs:
-        if len(rows) >= MAX_ROWS:
-            return [*rows, DiffRow("gap", Markup("The rest is too long to show"))]
-        rows += _pair_rows(pair)
-    return rows
+    return [row for pair in pairs for row in _pair_rows(pair)]
 
 
-def change_rows(change: TextChange, title: str) -> list[DiffRow]:
-    """Return a change's rows. A whole entry loses the fields that only repeat its title or give its type."""
+def change_rows(change: TextChange) -> list[DiffRow]:
+    if change.type is not ChangeType.MOVED:
+        return rows_of((edit.old, edit.new) for edit in change.edits)
+    note = _moved_note(change.former_heading, change.heading)
+    return [note, *(_row("moved", edit.statement) for edit in change.edits)]
 
-    def only_names(statement: Statement) -> bool:
+
+def field_rows(statements: Iterable[Statement], title: str, but: str = "") -> list[DiffRow]:
+    """Return an entry's fields, without a name that only repeats its title."""
+
+    def repeats_title(statement: Statement) -> bool:
         others = set(_WORD.findall(statement.words.lower())).difference(_WORD.findall(title.lower()))
-        return statement.name in ("name", "title", "type") and others <= _TYPES
+        return statement.name in ("name", "title") and others <= _TYPES
 
-    edits = [edit for edit in change.edits if not (change.whole and only_names(edit.statement))]
-    rows = rows_of((edit.old, edit.new) for edit in edits or change.edits)
-    return [*_context_rows(change.above), *rows, *_context_rows(change.below)]
+    return [
+        _row("same", each)
+        for each in statements
+        if each.is_field and not repeats_title(each) and not (but and each.name == but)
+    ]
+
+
+def rows_between(diff: Diff, start: int, end: int | None, *, in_full: bool) -> list[DiffRow]:
+    """Return the unchanged statements before a hunk: all, or only the last heading and the hunk's parent."""
+    same = [pair[1] for pair in diff.pairs[start:end] if pair[1] and is_same(pair)]
+    if in_full or end is None:
+        return [_row("same", each) for each in same]
+    first = next(filter(None, reversed(diff.pairs[end])))
+    headings = [each for each in same if each.level]
+    below = [each for each in same if not headings or each.start > headings[-1].start]
+    parents = [each for each in below if _holds(each, first)]
+    shown = [*(headings[-1:] if not first.level else []), *parents[-1:]]
+    return [
+        replace(_row("same", each), html=_reveal_invisible(one_line(plain(each), CONTEXT_LENGTH)))
+        for each in shown
+    ]
 
 
 def folded_rows(pairs: Sequence[Pair]) -> list[DiffRow]:
-    """Return the rows that differ, with a little context around them."""
-    differing = [index for index, pair in enumerate(pairs) if not is_same(pair)]
+    """Return the rows that differ, with a little context and their headings around them."""
+    moves = find_moves(pairs)
+    left = set(moves.values())
+    differing = [index for index, pair in enumerate(pairs) if not is_same(pair) and index not in left]
     near = {index + step for index in differing for step in range(-CONTEXT, CONTEXT + 1)}
     rows: list[DiffRow] = []
-    for shown, indexes in groupby(range(len(pairs)), near.__contains__):
-        group = [pairs[index] for index in indexes]
-        if len(rows) < MAX_ROWS:
-            rows += (
-                rows_of(group)
-                if shown or len(group) == 1
-                else [DiffRow("gap", escape(f"{len(group):,} unchanged"))]
-            )
-    return rows if differing else []
+    for shown, run in groupby((index for index in range(len(pairs)) if index not in left), near.__contains__):
+        indexes = list(run)
+        if len(rows) >= MAX_ROWS:
+            break
+        if not shown and len(indexes) > 1:
+            rows.append(DiffRow("note", escape(f"{len(indexes):,} unchanged")))
+            continue
+        for index in indexes:
+            if index in moves and (arrived := pairs[index][1]):
+                if moves.get(index - 1) != moves[index] - 1:
+                    rows.append(
+                        _moved_note(heading_above(pairs, moves[index], 0), heading_above(pairs, index, 1))
+                    )
+                rows.append(_row("moved", arrived))
+            else:
+                rows += _pair_rows(pairs[index])
+    return shortened(rows) if differing else []
+
+
+def shortened(rows: list[DiffRow]) -> list[DiffRow]:
+    return (
+        [*rows[:MAX_ROWS], DiffRow("note", Markup("The rest is too long to show"))]
+        if len(rows) > MAX_ROWS
+        else rows
+    )
 
 
 def plain(statement: Statement) -> str:
-    """Return a statement's text without the Markdown that only decorates it."""
+    """Return a statement's text without the Markdown that only decorates it, and without a field's name."""
     if statement.shape is Shape.CODE:
         return mask(statement.text)
-    words = f"{statement.name.capitalize()}: {statement.value}" if statement.name else statement.words
-    words = " ".join(mask(words).split())
+    words = statement.key if statement.shape is Shape.ROW else statement.value
+    words = " ".join(mask(f"{statement.name}: {words}").removeprefix(f"{statement.name}: ").split())
     if statement.shape is Shape.ROW:
         words = words.strip("| ").replace(" | ", " · ")
     elif statement.shape is Shape.ITEM and words[:3] in _BOXES:
         words = _BOXES[words[:3]] + words[3:]
-    return _DECORATION.sub(lambda found: "".join(filter(None, found.groups())), _LINK.sub(r"\1 \2", words))
+    number = "" if statement.number is None else f"{statement.number}. "
+    return number + plain_words(words)
 
 
-def _context_rows(statement: Statement | None) -> list[DiffRow]:
-    if statement is None or statement.is_field:
-        return []
-    return [DiffRow("same", _reveal_invisible(one_line(plain(statement), CONTEXT_LENGTH)), statement.shape)]
+def plain_words(markdown: str) -> str:
+    undecorated = _LINK.sub(
+        lambda link: link[1] if link[2] == f"({link[1]})" else f"{link[1]} {link[2]}", markdown
+    )
+    for _ in range(2):  # Bold text may hold code.
+        undecorated = _DECORATION.sub(lambda found: "".join(filter(None, found.groups())), undecorated)
+    return undecorated
+
+
+def _holds(parent: Statement, statement: Statement) -> bool:
+    if statement.shape is Shape.ROW:
+        return parent.is_table_head and not statement.is_table_head
+    return parent.shape is Shape.ITEM and parent.indent < statement.indent
+
+
+def _moved_note(former: str, heading: str) -> DiffRow:
+    old, new = (f"“{plain_words(mask(each))}”" if each else "the top" for each in (former, heading))
+    return DiffRow(
+        "note", _reveal_invisible("Moved here" if former == heading else f"Moved from {old} to {new}")
+    )
+
+
+def _row(tone: str, statement: Statement, html: Markup | None = None) -> DiffRow:
+    html = _reveal_invisible(plain(statement)) if html is None else html
+    name = statement.mark.strip().removesuffix(":") if statement.is_field else ""
+    label = _CAPITAL.sub(" ", name).replace("_", " ").capitalize()
+    return DiffRow(tone, html, statement.shape, label, min(statement.depth, _MAX_DEPTH))
 
 
 def _pair_rows(pair: Pair) -> Iterator[DiffRow]:
@@ -99,28 +167,29 @@ def _pair_rows(pair: Pair) -> Iterator[DiffRow]:
     if old and new and not is_same(pair):
         yield from _rewrite_rows(old, new)
     elif new:
-        yield DiffRow("same" if old else "added", _reveal_invisible(plain(new)), new.shape)
+        yield _row("same" if old else "added", new)
     elif old:
-        yield DiffRow("removed", _reveal_invisible(plain(old)), old.shape)
+        yield _row("removed", old)
 
 
 def _rewrite_rows(old: Statement, new: Statement) -> Iterator[DiffRow]:
     before, after = plain(old), plain(new)
-    if before == after:  # Then it is the marks that changed.
-        before, after = mask(old.text), mask(new.text)
+    if before == after:  # Then it is the marks or the indent that changed.
+        old, new = (replace(each, shape=Shape.CODE, depth=0) for each in (old, new))
+        before, after = plain(old), plain(new)
     runs = _word_runs(before, after)
     if len(after) > INLINE_LENGTH and similarity(before, after) >= 0.6:
         marked = (
             _reveal_invisible(was) if was == now else _wrap("del", was) + _wrap("ins", now)
             for was, now in runs
         )
-        yield DiffRow("mixed", Markup().join(marked), new.shape)
+        yield _row("mixed", new, Markup().join(marked))
         return
     for side, tone in enumerate(("removed", "added")):
         marked = (
             _reveal_invisible(each[side]) if each[0] == each[1] else _wrap("b", each[side]) for each in runs
         )
-        yield DiffRow(tone, Markup().join(marked), (old, new)[side].shape)
+        yield _row(tone, (old, new)[side], Markup().join(marked))
 
 
 def _word_runs(before: str, after: str) -> list[tuple[str, str]]:

@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from pocketleaf.content.revisions.agent_text import agent_text
+from pocketleaf.content.revisions.wording import Wording
 from pocketleaf.formats.stores.record import turns_in
 from pocketleaf.library import files
 from pocketleaf.model import Entry
@@ -27,7 +28,7 @@ def view(entry: Entry, request: ViewRequest) -> View:
         "entries/text.html",
         title=Markup("<h1>{}</h1>").format(prose.marker.text(title)) if title else Markup(),
         html=prose.markdown(escape_tags(text)) + (prose.plain(rest) if rest else Markup()),
-        given_fields=agent_text(entry).field_statements if request.reveal else [],
+        given_fields=Wording(fields=agent_text(entry).fields).statements if request.reveal else [],
         turns=[(turn.by_person, message_html(prose, turn.text, by_person=turn.by_person)) for turn in turns],
     )
 

@@ -10,7 +10,9 @@ from pocketleaf.content.editable import Editable, NotEncodable, changed_runs
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.errors import BadInput, NotFound, PocketleafError
-from pocketleaf.library import writing
+from pocketleaf.facts import IndexSize
+from pocketleaf.formats.memory.claude_code import MAX_INDEX_BYTES, MAX_INDEX_LINES
+from pocketleaf.library import files, writing
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.library.writing import editing, organising
 from pocketleaf.library.writing.editing import EditConflict
@@ -121,5 +123,13 @@ def _render_editor(visit: Visit, text: str, version: str, status_code: int = 200
         text=text,
         version=version,
         markdown=visit.location.suffix in MARKDOWN_SUFFIXES,
+        index_limit=_index_limit(visit),
         **defaults | more,
     )
+
+
+def _index_limit(visit: Visit) -> IndexSize | None:
+    """Return how much of this file its agent loads, if that has a limit."""
+    entry = files.known(visit.access, visit.location).entry
+    size = entry.facts.index_size if entry else None
+    return size and IndexSize(MAX_INDEX_LINES, MAX_INDEX_BYTES, size.first_unread_line)

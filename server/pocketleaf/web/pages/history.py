@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from pocketleaf.content.revisions.comparing import align
+from pocketleaf.content.revisions.alignment import align
 from pocketleaf.memory.review import history
 from pocketleaf.memory.review.history import ABSENT, History
 from pocketleaf.web.display import diffs
@@ -13,7 +13,7 @@ VERSIONS_PER_PAGE = 15
 
 
 def show_history(visit: Visit) -> Response:
-    past = History(visit.access, visit.location)
+    past = History(visit.access, visit.access.original(visit.location))
     if wanted := visit.query.get("version"):
         return _show_version(visit, past, wanted)
     if past.current == ABSENT and not past.items:
@@ -41,12 +41,20 @@ def _show_version(visit: Visit, past: History, wanted: str) -> Response:
     # What a deletion took away is the version before it.
     kept = item if item.content else before
     now = None if past.current == ABSENT else past.current
+    others = [each for each in past.items if each.content and each != item]
+    against = past.item(chosen) if (chosen := visit.query.get("against")) else None
     offered = {"changes": before, "text": item.content, "now": now and item.content and now != item.content}
     views = [name for name, applies in offered.items() if applies]
     view = visit.query.get("view") if visit.query.get("view") in views else next(iter(views), "text")
     statements = past.statements(item.content)
-    if view == "text":
-        rows = diffs.rows_of(zip(statements, statements, strict=True))
+    if against:
+        older, newer = sorted((item, against), key=past.items.index, reverse=True)
+        view, rows = (
+            "",
+            diffs.folded_rows(align(past.statements(older.content), past.statements(newer.content))),
+        )
+    elif view == "text":
+        rows = diffs.shortened(diffs.rows_of(zip(statements, statements, strict=True)))
     else:
         other = before.content if before and view == "changes" else now
         rows = diffs.folded_rows(align(past.statements(other), statements))
@@ -57,6 +65,8 @@ def _show_version(visit: Visit, past: History, wanted: str) -> Response:
         before=before,
         version=item,
         kept=kept,
+        others=others,
+        against=against,
         views=views,
         view=view,
         rows=rows,

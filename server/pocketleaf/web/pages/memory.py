@@ -31,8 +31,10 @@ _NONE = "-"
 def show_memory(visit: Visit) -> Response:
     filters = _filters(visit)
 
-    def url_of(group: GroupKey) -> str:
-        return visit.url(project=group.project or _NONE, agent=group.agent or _NONE, store=group.store)
+    def url_of(group: GroupKey, **more: str) -> str:
+        return visit.url(
+            project=group.project or _NONE, agent=group.agent or _NONE, store=group.store, **more
+        )
 
     shared: dict[str, Any] = {"filters": filters, "url_of": url_of, "kinds": KINDS}
     if visit.cursor:

@@ -2,38 +2,41 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from starlette.responses import Response
 
+from pocketleaf.content.revisions.alignment import align
 from pocketleaf.errors import BadInput, Conflict, NotFound
 from pocketleaf.library.access import Access
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.memory.health import fixes
 from pocketleaf.memory.review import decide, history, queue
-from pocketleaf.memory.review.decide import MAX_CORRECTION_LENGTH, Correction, Decision, Target
+from pocketleaf.memory.review.decide import MAX_CORRECTION_LENGTH, Correction, Decision
+from pocketleaf.memory.review.queue import WaitingFile
 from pocketleaf.memory.review.undo import undo_decision
+from pocketleaf.web.display import diffs
 from pocketleaf.web.errors import render_form
-from pocketleaf.web.pages.review_cards import card_of
+from pocketleaf.web.pages.review_cards import ReviewCard, entry_card, file_card
 from pocketleaf.web.visit import Visit
 
 DECISIONS_SHOWN = 50
-_DECIDABLE = queue.QueueFilter(decidable=True)
 # A character takes up to twelve bytes in a form.
 MAX_BODY = 12 * MAX_CORRECTION_LENGTH
 
 
-def show_change(visit: Visit) -> Response:
-    return _render_change(visit, visit.query.get("change", ""))
+def show_file(visit: Visit) -> Response:
+    return _render_file(visit, visit.query.get("change", ""))
 
 
 def show_queue(visit: Visit) -> Response:
-    page = queue.page(visit.access, _DECIDABLE, visit.cursor, visit.rows)
+    scope = _scope(visit)
+    page = queue.file_page(visit.access, scope, visit.cursor, visit.rows)
     if visit.wants_fragment:
         return visit.render("review/rows.html", page=page)
-    waiting = queue.ids(visit.access, _DECIDABLE)
     return visit.render(
-        "review/queue.html", page=page, waiting=waiting, everything=queue.fingerprint(sorted(waiting))
+        "review/queue.html", page=page, **_queue_data(visit, queue.files(visit.access, scope))
     )
 
 
@@ -41,9 +44,19 @@ def show_decisions(visit: Visit) -> Response:
     return visit.render(
         "review/decisions.html",
         decisions=queue.decisions(visit.access, DECISIONS_SHOWN),
-        amended=queue.amended(visit.access, DECISIONS_SHOWN),
+        unwritten=[
+            each
+            for each in queue.unwritten(visit.access, DECISIONS_SHOWN, decidable=True)
+            if each.review.is_unwritten
+        ],
+        to_write=len(queue.writable_now(visit.access)),
         deleted=history.deleted_files(visit.access, DECISIONS_SHOWN),
     )
+
+
+def show_passed(visit: Visit) -> Response:
+    rules, entries = queue.passed(visit.access, DECISIONS_SHOWN)
+    return visit.render("review/passed.html", rules=rules, entries=entries)
 
 
 def keep(visit: Visit) -> Response:
@@ -67,12 +80,37 @@ def withdraw(visit: Visit) -> Response:
     return redirect_back(visit, decide.withdraw(visit.access, visit.params["id"]))
 
 
+def write_out(visit: Visit) -> Response:
+    return redirect_back(visit, decide.write_out(visit.access))
+
+
+def let_pass(visit: Visit) -> Response:
+    return _decide(
+        visit, lambda access, wanted, _: decide.let_pass(access, wanted, by_type="type" in visit.form)
+    )
+
+
+def review_again(visit: Visit) -> Response:
+    location = visit.access.readable.locate(visit.form.get("location", ""))
+    decide.review_again(visit.access, location, visit.form.get("type", ""))
+    return redirect_back(visit, None)
+
+
 def keep_all(visit: Visit) -> Response:
-    scope = queue.QueueFilter(entry=visit.form.get("entry"), decidable=True)
     try:
-        return redirect_back(visit, decide.keep_all(visit.access, scope, visit.form.get("version")))
+        decision = decide.keep_all(visit.access, _scope(visit), visit.form.get("version"), unread=True)
     except Conflict as error:
-        return _render_change(visit, scope.entry or "", error)
+        return _render_file(visit, "", error)
+    return redirect_back(visit, decision)
+
+
+def show_fix(visit: Visit) -> Response:
+    findings = visit.query.get("findings", "")
+    fix, changes = fixes.preview(visit.access, visit.now, findings.split())
+    shown = [
+        (each, diffs.folded_rows(align(each.before.statements, each.after.statements))) for each in changes
+    ]
+    return visit.render("review/fix.html", fix=fix, findings=findings, changes=shown)
 
 
 def fix(visit: Visit) -> Response:
@@ -98,41 +136,54 @@ def redirect_back(visit: Visit, decision: Decision | None) -> Response:
     return visit.redirect(address.path + (f"?{urlencode(options)}" if options else ""))
 
 
-def _render_change(
+def _scope(visit: Visit) -> queue.QueueFilter:
+    return queue.QueueFilter(decidable=True, project=visit.project)
+
+
+def _queue_data(visit: Visit, waiting: list[WaitingFile]) -> dict[str, Any]:
+    everywhere = queue.files(visit.access, queue.QueueFilter(decidable=True)) if visit.project else waiting
+    return {
+        "waiting": waiting,
+        "everything": queue.fingerprint(sorted(change for each in waiting for change in each.changes)),
+        "projects": queue.projects(visit.access, everywhere),
+        "project": visit.project,
+        "to_write": len(queue.writable_now(visit.access)),
+    }
+
+
+def _render_file(
     visit: Visit, wanted: str, error: Exception | None = None, draft: Correction | None = None
 ) -> Response:
-    waiting = queue.ids(visit.access, _DECIDABLE)
-    shown = _find_change(visit, wanted, waiting, has_draft=draft is not None)
-    position = waiting.index(shown.id) if shown and shown.id in waiting else None
+    """Show the file that has the wanted change, or else the first that waits."""
+    access, waiting = visit.access, queue.files(visit.access, _scope(visit))
+    tracked = None
+    with suppress(NotFound):
+        tracked = queue.tracked_entry(access, queue.entry_of(wanted))
+    position = next(
+        (n for n, each in enumerate(waiting) if tracked and each.location == tracked.entry.location), None
+    )
+    if position is None and draft and tracked and tracked.present:
+        # A correction that came too late is shown with what its entry says now.
+        card: ReviewCard | None = entry_card(visit, tracked)
+    else:
+        position = position or 0
+        file = queue.load_file(access, waiting[position]) if waiting else None
+        card = file_card(visit, file) if file else None
     following = waiting[(position + 1) % len(waiting)] if position is not None and len(waiting) > 1 else None
-    all_of_entry = queue.ids(visit.access, queue.QueueFilter(entry=shown.tracked.id)) if shown else []
+    # Words typed for one statement must not take the place of a whole text, or of another statement's.
+    fits = card and tracked and card.target.tracked.id == tracked.id and card.target.can_be_corrected
+    fits = fits and card and bool(card.target.part) == ("part" in visit.form)
     return render_form(
         visit,
-        "review/change.html",
+        "review/file.html",
         error,
         draft=draft,
-        card=shown and card_of(visit, shown),
-        waiting=waiting,
-        everything=queue.fingerprint(sorted(waiting)),
-        of_entry=[each for each in waiting if shown and queue.entry_of(each) == shown.tracked.id],
-        all_of_entry=queue.fingerprint(sorted(all_of_entry)),
+        draft_fits=fits,
+        card=card,
         position=position,
-        following=following,
+        following=following and following.changes[0],
+        **_queue_data(visit, waiting),
     )
-
-
-def _find_change(visit: Visit, wanted: str, waiting: list[str], *, has_draft: bool) -> Target | None:
-    """Return the wanted change. If it no longer waits, return the next of its entry, or the first of all."""
-    entry = queue.entry_of(wanted)
-    candidates = [each for each in waiting if queue.entry_of(each) == entry][:1]
-    if has_draft or wanted in waiting:
-        candidates.insert(0, wanted)
-    if has_draft:
-        candidates.append(entry)  # A correction that came too late is shown with what its entry says now.
-    for candidate in (*candidates, *waiting[:3]):
-        with suppress(Conflict, NotFound):
-            return decide.find_target(visit.access, candidate)
-    return None
 
 
 def _decide(
@@ -142,4 +193,4 @@ def _decide(
     try:
         return redirect_back(visit, act(visit.access, wanted, visit.form.get("version")))
     except Conflict as error:
-        return _render_change(visit, wanted, error, draft)
+        return _render_file(visit, wanted, error, draft)

@@ -5,21 +5,22 @@
 # ruff: noqa: F401
 
 from pocketleaf.memory.review.decide.actions import (
-    Target,
     correct,
     files_of,
-    find_target,
     forget,
     forget_entry,
     keep,
     keep_all,
-    reread_target,
-    version_of,
+    let_pass,
+    review_again,
     withdraw,
+    write_out,
 )
 from pocketleaf.memory.review.decide.corrections import MAX_CORRECTION_LENGTH, Correction
 from pocketleaf.memory.review.decide.index_lines import index_of
 from pocketleaf.memory.review.decide.rewrites import why_file_stays
+from pocketleaf.memory.review.decide.targets import Target, find_target, reread_target, version_of
 from pocketleaf.memory.review.decide.transaction import DecisionTransaction, open_transaction
+from pocketleaf.memory.review.decide.write_back import carry_out
 from pocketleaf.memory.review.tables.decisions import Decision
 from pocketleaf.memory.review.tracked import TrackedEntry

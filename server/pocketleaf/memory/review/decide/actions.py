@@ -1,100 +1,55 @@
-"""These functions keep, correct and forget either one waiting change or an entry as a whole."""
+"""These functions keep, correct and reject what waits, and confirm, correct and forget entries."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
-from pocketleaf.content.revisions.changes import ChangeType
+from pocketleaf.content.revisions.changes import ChangeType, TextChange
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
-from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, Refused, Unreadable
-from pocketleaf.library import files
+from pocketleaf.errors import BadInput, Conflict, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review import queue
 from pocketleaf.memory.review.decide import corrections, index_lines
 from pocketleaf.memory.review.decide.corrections import Correction
+from pocketleaf.memory.review.decide.targets import Target, find_target, reread_target
 from pocketleaf.memory.review.decide.transaction import DecisionTransaction, open_transaction, require_right
-from pocketleaf.memory.review.observe import updates, writes
+from pocketleaf.memory.review.decide.write_back import carry_out, put_back
+from pocketleaf.memory.review.observe import updates
 from pocketleaf.memory.review.queue import QueueItem
 from pocketleaf.memory.review.states import ReviewEvent
 from pocketleaf.memory.review.tables import ReviewStore
 from pocketleaf.memory.review.tables.decisions import Decision
+from pocketleaf.memory.review.tables.passes import PassRule
 from pocketleaf.memory.review.tracked import TrackedEntry
-from pocketleaf.model import Entry, Kind, Location, entry_id
+from pocketleaf.model import Entry, Location
 
 QUOTED_LENGTH = 100
 
 
-@dataclass(frozen=True)
-class Target:
-    """A target is what a decision is about: one waiting change, or an entry as a whole."""
-
-    tracked: TrackedEntry
-    # None if the entry as a whole is meant.
-    item: QueueItem | None = None
-
-    @property
-    def id(self) -> str:
-        return self.item.id if self.item else self.tracked.id
-
-    @property
-    def is_whole(self) -> bool:
-        return self.item is None or self.item.change.whole
-
-    @property
-    def version(self) -> str:
-        """Return a fingerprint of the words that are decided on."""
-        linked_lines = [each.id for each in self.item.linked_lines] if self.item else []
-        return queue.fingerprint([self.id, *linked_lines] if self.item else [self.tracked.digest])
-
-    @property
-    def correction(self) -> Correction:
-        """Return the text that the correction form starts from."""
-        if self.item and not self.item.change.whole:
-            return corrections.of_change(self.item.change)
-        return corrections.of_entry(self.tracked.amended.text)
-
-
-def find_target(access: Access, wanted: str) -> Target:
-    """Find a target by the id of a change or of an entry."""
-    if "-" in wanted:
-        item = queue.item(access, wanted)
-        return Target(item.tracked, item)
-    try:
-        return Target(queue.tracked_entry(access, wanted))
-    except NotFound:
-        entry = _decidable(files.entry(access, wanted))
-    listed = access.catalog.tree.node(entry.location)
-    if (
-        listed
-        and listed.link
-        and (original := writes.observer_of(access, entry.location.source).original_of(entry.location))
-    ):
-        return find_target(access, entry_id(original, entry.key))
-    return Target(updates.seen(None, entry, needs_review=False))
-
-
-def version_of(access: Access, entry: str) -> str | None:
-    """Return the version that a decision on the entry may name, to make sure that it meets this text."""
-    try:
-        return find_target(access, entry).version
-    except (BadInput, NotFound):
-        return None
-
-
 def keep(access: Access, wanted: str, version: str | None = None) -> Decision:
     with _deciding(access, wanted, version, "Kept") as (transaction, found):
-        if found.item:
-            transaction.keep([found.item])
-        elif found.tracked.review.forgotten:
-            _reinstate(transaction, found.tracked)
+        tracked = found.tracked
+        if found.items:
+            _keep(transaction, found.items)
+        elif tracked.review.forgotten:
+            _reinstate(transaction, tracked, ReviewEvent.KEEP)
+        elif tracked.present:
+            _keep(transaction, _linked_lines(access, tracked))
+            # Its page showed what agents are given, so whatever was withheld from them stays out.
+            _store_or_write(transaction, tracked, tracked.confirm(tracked.given))
         else:
-            keep_entry(transaction, found.tracked)
+            _keep(transaction, queue.items_in(access, tracked))
     return transaction.decision
 
 
-def keep_all(access: Access, scope: queue.QueueFilter, version: str | None = None) -> Decision:
-    """Keep all that waits. `version` is the fingerprint of the queue's ids as they were shown."""
+def keep_all(
+    access: Access, scope: queue.QueueFilter, version: str | None = None, *, unread: bool = False
+) -> Decision:
+    """Keep all that waits. `version` is the fingerprint of the queue's ids as they were shown.
+
+    What is kept `unread` gains no trust.
+    """
     access.grant.require_review()
     waiting = queue.ids(access, scope)
     if version not in (None, queue.fingerprint(sorted(waiting))) and waiting:
@@ -103,91 +58,107 @@ def keep_all(access: Access, scope: queue.QueueFilter, version: str | None = Non
     with open_transaction(access, "Kept", "", files) as transaction:
         if not (items := queue.items(access, waiting)):
             raise Conflict("Nothing waits for review.")
-        transaction.keep(items)
-        changes = "1 change" if len(items) == 1 else f"{len(items):,} changes"
-        transaction.describe(f"Kept {changes}", [item.entry for item in items])
+        _keep(transaction, items, unread=unread)
+        count = len(set(files))
+        transaction.describe(
+            f"Kept {count:,} {'file' if count == 1 else 'files'}", [item.entry for item in items]
+        )
     return transaction.decision
 
 
 def correct(access: Access, wanted: str, words: Correction, version: str | None = None) -> Decision:
+    words.check()
     with _deciding(access, wanted, version, "Corrected") as (transaction, found):
-        tracked, item = found.tracked, found.item
-        if not tracked.present or (tracked.review.forgotten and not item):
+        tracked = found.tracked
+        if not tracked.present or (tracked.review.forgotten and not found.items):
             raise BadInput("It is gone, so there is nothing to correct. Put it back first.")
-        if item and not item.change.whole:
-            edits = corrections.edits_to_change(item.change, words)
-            kept = [item]
+        if not found.can_be_corrected:
+            raise BadInput(f"{tracked.entry.location.name} holds many memories. Correct one at a time.")
+        if words.says_the_same(found.correction) and found.items:
+            # No word was changed, but the person has read it and agreed.
+            _keep(transaction, found.items)
+        elif part := found.part:
+            _change(
+                transaction,
+                tracked,
+                tracked.correct(part.change, corrections.for_change(tracked, part.change, words)),
+            )
         elif words.clean:
-            edits = corrections.edits_to_entry(tracked.amended.text, words)
-            kept = _waiting(transaction, tracked)
+            _keep(transaction, _linked_lines(access, tracked))
+            shown = tracked.current if found.items else tracked.given
+            _change(transaction, tracked, tracked.confirm(corrections.for_entry(shown, words)))
         else:
             raise BadInput("The correction is empty. To drop the whole entry, forget it.")
-        transaction.edit(tracked, edits)
-        # Where no word was changed, the person has still read it and agreed.
-        transaction.keep(kept)
-        transaction.update([tracked], lambda now: now.with_review(forgotten=False))
-        index_lines.reword(transaction, tracked.entry, edits)
-        transaction.record(tracked, ReviewEvent.CORRECT if edits else ReviewEvent.KEEP)
     return transaction.decision
 
 
 def forget(access: Access, wanted: str, version: str | None = None) -> Decision:
-    """Forget an entry, or take a change back: an addition goes, and what was rewritten or removed returns."""
-    with _deciding(access, wanted, version, "Forgotten") as (transaction, found):
-        tracked, item = found.tracked, found.item
-        if item and item.change.type is ChangeType.REMOVED:
-            transaction.describe("Put back", [tracked.entry])
-        if item and not item.change.whole:
-            transaction.edit(tracked, item.change.rejection)
-            index_lines.reword(transaction, tracked.entry, item.change.rejection)
-        elif item and not tracked.present:
-            transaction.put_back(tracked)
-            for line in item.linked_lines:
-                if line.change.type is ChangeType.REMOVED:
-                    transaction.edit(transaction.current(line.tracked), line.change.rejection)
+    """Forget an entry, or reject changes: an addition goes, and what was rewritten or removed returns."""
+    action = "Rejected" if "-" in wanted else "Forgotten"
+    with _deciding(access, wanted, version, action) as (transaction, found):
+        tracked = found.tracked
+        if found.items:
+            _reject(transaction, found.items)
         elif not tracked.present:
-            keep_entry(transaction, tracked)
+            _keep(transaction, queue.items_in(access, tracked))
         elif not tracked.review.forgotten:
             forget_entry(transaction, tracked)
     return transaction.decision
 
 
-def withdraw(access: Access, wanted: str) -> Decision:
-    """Drop the amendments, so that the entry reads as its source has it."""
-    with _deciding(access, wanted, None, "Back as its source has it") as (transaction, found):
-        _reinstate(transaction, found.tracked)
-        transaction.record(found.tracked, ReviewEvent.WITHDRAW)
-    return transaction.decision
-
-
-def keep_entry(transaction: DecisionTransaction, tracked: TrackedEntry) -> None:
-    transaction.keep(_waiting(transaction, tracked))
-    transaction.update([tracked], lambda now: now.keep([]))
-
-
-def forget_entry(transaction: DecisionTransaction, tracked: TrackedEntry) -> None:
-    transaction.remove(tracked)
+def forget_entry(transaction: DecisionTransaction, tracked: TrackedEntry, *, is_wrong: bool = True) -> None:
+    """Remove an entry with its line in the index. Unless it `is_wrong`, its words may be said again."""
+    forgotten = tracked.forget()
+    carry_out(transaction, [forgotten.rejecting_from(tracked.current) if is_wrong else forgotten])
     index_lines.remove(transaction, tracked.entry)
 
 
-def reread_target(access: Access, shown: Target) -> Target:
-    """Read the file again, and raise `Conflict` if the text is no longer the one that was shown."""
-    location = shown.tracked.entry.location
+def withdraw(access: Access, wanted: str) -> Decision:
+    """Drop the decisions that the source does not hold, so that the entry reads as it does there."""
+    with _deciding(access, wanted, None, "Back as its source has it") as (transaction, found):
+        _reinstate(transaction, found.tracked, ReviewEvent.WITHDRAW)
+    return transaction.decision
+
+
+def write_out(access: Access) -> Decision:
+    """Write the decisions that were made while their files could not be changed."""
+    held = queue.writable_now(access)
+    if not held:
+        raise Refused("No decision waits to be written to a file that may be changed.")
+    with open_transaction(access, "", "", [each.entry.location for each in held]) as transaction:
+        count = len({each.entry.location for each in held})
+        transaction.describe(
+            f"Written to {count:,} {'file' if count == 1 else 'files'}", [each.entry for each in held]
+        )
+        current = [reread_target(access, Target.of(each), whatever_it_says=True).tracked for each in held]
+        carry_out(transaction, [each for each in current if each.present and each.review.is_unwritten])
+    return transaction.decision
+
+
+def let_pass(access: Access, wanted: str, *, by_type: bool) -> Decision:
+    """Let the changes to a file, or to all memories of its type in its source, pass from now on."""
+    with _deciding(access, wanted, None, "Passes without review") as (transaction, found):
+        entry = found.tracked.entry
+        rule = PassRule.for_type_of(entry) if by_type else PassRule(entry.location)
+        if by_type and not rule.type:
+            raise BadInput(f"{entry.title} has no type.")
+        transaction.let_pass(rule)
+        transaction.summary = replace(
+            transaction.summary, title=f"Type “{rule.type}”" if by_type else entry.location.name
+        )
+        waiting = queue.items(
+            access, queue.ids(access, queue.QueueFilter([entry.location.source], decidable=True))
+        )
+        with ReviewStore(access.grant).read() as tables:
+            covered = [each for each, _ in _by_entry(waiting) if tables.passes.covers(each.entry)]
+        transaction.store([updates.passed(each) for each in covered if not each.review.withheld])
+    return transaction.decision
+
+
+def review_again(access: Access, location: Location, memory_type: str) -> None:
     require_right(access, location)
     with ReviewStore(access.grant).write() as tables:
-        if not tables.entries.get([shown.tracked.id]):
-            tables.entries.put(shown.tracked)
-            tables.versions.follow(location, present=True)
-    # What can't be read now can't be written either, and a decision that is only noted fits any later text.
-    with suppress(Offline, Unreadable, Refused):
-        writes.observe_file(access, location)
-    try:
-        now = find_target(access, shown.id)
-    except NotFound:
-        raise queue.outdated(shown.tracked) from None
-    if (now.version, now.tracked.present) != (shown.version, shown.tracked.present):
-        raise queue.outdated(shown.tracked)
-    return now
+        tables.passes.remove(PassRule(location, memory_type))
 
 
 def files_of(access: Access, entries: Iterable[Entry]) -> list[Location]:
@@ -205,29 +176,68 @@ def _deciding(
     shown = find_target(access, wanted)
     if version not in (None, shown.version):
         raise queue.outdated(shown.tracked)
-    entries = [shown.tracked.entry, *(line.entry for line in (shown.item.linked_lines if shown.item else ()))]
-    with open_transaction(
-        access, action, (shown.item or entries[0]).title, files_of(access, entries)
-    ) as transaction:
+    entries = [shown.tracked.entry, *(line.entry for item in shown.items for line in item.linked_lines)]
+    title = shown.items[0].title if shown.items else entries[0].title
+    with open_transaction(access, action, title, files_of(access, entries)) as transaction:
         found = reread_target(access, shown)
-        if found.item and not found.is_whole:
-            words = one_line(mask(found.item.change.edits[-1].statement.value), QUOTED_LENGTH)
+        if found.part:
+            words = one_line(mask(found.part.change.main.statement.value), QUOTED_LENGTH)
             transaction.summary = replace(transaction.summary, words=words)
         yield transaction, found
 
 
-def _waiting(transaction: DecisionTransaction, tracked: TrackedEntry) -> list[QueueItem]:
-    return queue.items(transaction.access, [QueueItem(tracked, change).id for change in tracked.changes])
+def _by_entry(items: Iterable[QueueItem]) -> list[tuple[TrackedEntry, list[TextChange]]]:
+    found: dict[str, tuple[TrackedEntry, list[TextChange]]] = {}
+    for item in items:
+        found.setdefault(item.tracked.id, (item.tracked, []))[1].append(item.change)
+    return list(found.values())
 
 
-def _reinstate(transaction: DecisionTransaction, tracked: TrackedEntry) -> None:
-    transaction.update([tracked], lambda now: now.with_review(forgotten=False, amendments=()))
-    transaction.record(tracked, ReviewEvent.KEEP)
+def _linked_lines(access: Access, tracked: TrackedEntry) -> list[QueueItem]:
+    return [line for item in queue.items_in(access, tracked) for line in item.linked_lines]
+
+
+def _keep(transaction: DecisionTransaction, items: Sequence[QueueItem], *, unread: bool = False) -> None:
+    """Accept these changes, together with their lines in an index."""
+    kept = _by_entry(each for item in items for each in (item, *item.linked_lines))
+    decided = [tracked.keep(changes) for tracked, changes in kept]
+    if decided:
+        transaction.store([each.after(ReviewEvent.CHANGE_PASSES) if unread else each for each in decided])
+
+
+def _reject(transaction: DecisionTransaction, items: Sequence[QueueItem]) -> None:
+    decided = []
+    for tracked, changes in _by_entry(items):
+        is_new = not tracked.review.known and not tracked.diff.without(changes).statements
+        if tracked.present and is_new:
+            decided.append((tracked, tracked.forget().rejecting_from(tracked.current)))
+        elif tracked.present:
+            decided.append((tracked, tracked.reject(changes)))
+    carry_out(transaction, [new for _, new in decided])
+    for old, new in decided:
+        index_lines.follow(transaction, old, new, but_waiting=True)
+    for item in (item for item in items if not item.tracked.present):
+        put_back(transaction, item.tracked)
+        lines = queue.items(transaction.access, [line.id for line in item.linked_lines])
+        removed = _by_entry(line for line in lines if line.change.type is ChangeType.REMOVED)
+        carry_out(transaction, [index.reject(changes) for index, changes in removed])
+
+
+def _change(transaction: DecisionTransaction, old: TrackedEntry, new: TrackedEntry) -> None:
+    _store_or_write(transaction, old, new)
+    index_lines.follow(transaction, old, new)
+
+
+def _store_or_write(transaction: DecisionTransaction, old: TrackedEntry, new: TrackedEntry) -> None:
+    if new.current == old.current:
+        transaction.store([new])
+    else:
+        carry_out(transaction, [new])
+
+
+def _reinstate(transaction: DecisionTransaction, tracked: TrackedEntry, event: ReviewEvent) -> None:
+    reinstated = tracked.reword(tracked.source).with_review(
+        forgotten=False, rejected=(), withheld=(), unseen=()
+    )
+    transaction.store([reinstated.after(event)])
     index_lines.reinstate(transaction, tracked.entry)
-
-
-def _decidable(entry: Entry) -> Entry:
-    """Refuse files and conversations. An entry of another kind is tracked from its first decision."""
-    if entry.part or entry.kind is Kind.FILE or (entry.kind is Kind.TRANSCRIPT and not entry.key):
-        raise BadInput(f"{entry.title} is a {entry.kind}, not something that an agent remembers.")
-    return entry

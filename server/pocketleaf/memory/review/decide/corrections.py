@@ -1,25 +1,24 @@
-"""This module turns what a person types into a correction form into edits of statements."""
+"""This module turns what a person types into a correction form into the text that is saved."""
 
 import json
 import re
 from dataclasses import dataclass, replace
 
-from pocketleaf.content.revisions.changes import TextChange
-from pocketleaf.content.revisions.comparing import steps_between
-from pocketleaf.content.revisions.edits import Edit
+from pocketleaf.content.revisions.changes import ChangeType, TextChange
+from pocketleaf.content.revisions.joining import with_statements
 from pocketleaf.content.revisions.statements import Shape, Statement, body_start, split
+from pocketleaf.content.revisions.wording import Wording
 from pocketleaf.errors import BadInput
+from pocketleaf.memory.review.tracked import TrackedEntry
 
 MAX_CORRECTION_LENGTH = 200_000
 
-# Each edit takes one pass over all the statements.
-_MAX_WORK = 100_000
 _PLAIN_IN_YAML = re.compile(r"\w(?!.*(?:: | #|:$)).*")
 
 
 @dataclass(frozen=True)
 class Correction:
-    # Without a bullet, a field's name or a header.
+    # An entry's text without its header, a hunk's Markdown, or one statement without its bullet or name.
     text: str
     # The description in a whole entry's header, if it has one. None leaves it as it is.
     summary: str | None = None
@@ -35,59 +34,77 @@ class Correction:
     def clean(self) -> str:
         return self.text.replace("\r\n", "\n").replace("\r", "\n").rstrip().lstrip("\n")
 
-
-def of_change(change: TextChange) -> Correction:
-    return Correction(change.edits[-1].statement.value)
-
-
-def of_entry(text: str) -> Correction:
-    summary = _summary(split(text))
-    return Correction(text[body_start(text) :].strip("\n"), summary.value if summary else None)
+    def says_the_same(self, shown: "Correction") -> bool:
+        return self.clean == shown.clean and self.summary in (None, shown.summary)
 
 
-def edits_to_change(change: TextChange, wording: Correction) -> list[Edit]:
-    """Return the edits that lead from the text as the agent left it to the correction."""
-    wording.check()
-    main = change.edits[-1]
-    new = _reworded(main.statement, wording.clean)
-    if main.new:
-        return [Edit(main.new, new, main.anchors)] if new != main.new else []
-    return [*change.rejection[:-1], Edit(None, new, main.anchors)] if new else []
+def of_change(tracked: TrackedEntry, change: TextChange) -> Correction:
+    statements, text = _statements(tracked, change)
+    if _is_one_statement(statements):
+        return Correction(statements[-1].value)
+    return Correction(text[statements[0].start : statements[-1].end])
 
 
-def edits_to_entry(text: str, wording: Correction) -> list[Edit]:
-    wording.check()
-    old = split(text)
-    header = [each for each in old if each.shape is Shape.FIELD]
+def of_entry(wording: Wording) -> Correction:
+    summary = _summary(wording)
+    text = wording.text
+    return Correction(text[body_start(text) :].strip("\n"), summary[1].value if summary else None)
+
+
+def for_change(tracked: TrackedEntry, change: TextChange, typed: Correction) -> str:
+    """Return the text that takes the place of a change's statements."""
+    statements, text = _statements(tracked, change)
+    if not _is_one_statement(statements):
+        return typed.clean
+    headings = text[statements[0].start : statements[-1].start]
+    words = _reworded(statements[-1], typed.clean)
+    return headings + words if words else ""
+
+
+def for_entry(shown: Wording, typed: Correction) -> Wording:
+    """Return the entry with the typed text between its header and its last line end."""
+    if (summary := _summary(shown)) and typed.summary is not None:
+        shown = with_statements(shown, {summary[0]: _reworded(summary[1], typed.summary.strip())})
+    header, body = shown.text[: body_start(shown.text)], shown.text[body_start(shown.text) :]
+    if typed.clean == Correction(body).clean:
+        return shown
+    above, below = body[: len(body) - len(body.lstrip("\n"))], body[len(body.rstrip("\n")) :]
     # The empty line keeps a rule at the top from being read as a header.
-    body = split("\n" + wording.clean)
-    edits = steps_between(old[len(header) :], body)
-    if len(edits) * len(body) > _MAX_WORK:
-        raise BadInput(
-            f"This changes {len(edits):,} statements, too many for one correction. Edit the file instead."
-        )
-    summary = _summary(header)
-    if summary and wording.summary is not None:
-        new = _reworded(summary, wording.summary.strip())
-        edits += [Edit(summary, new)] if new != summary else []
-    return edits
+    above = above or ("\n" if not header and body_start(typed.clean) else "")
+    return replace(shown, text=header + above + typed.clean + (below if body.strip() else "\n"))
 
 
-def _summary(statements: list[Statement]) -> Statement | None:
-    return next((each for each in statements if each.name in ("description", "summary")), None)
+def _statements(tracked: TrackedEntry, change: TextChange) -> tuple[list[Statement], str]:
+    """Return the statements that the form starts from, and the text that they stand in."""
+    if change.type is ChangeType.REMOVED:
+        return [edit.old for edit in change.edits if edit.old], tracked.accepted.text
+    return [edit.new for edit in change.edits if edit.new], tracked.current.text
 
 
-def _reworded(statement: Statement, words: str) -> Statement | None:
+def _is_one_statement(statements: list[Statement]) -> bool:
+    return all(each.level for each in statements[:-1])
+
+
+def _summary(wording: Wording) -> tuple[int, Statement] | None:
+    header = ((index, each) for index, each in enumerate(wording.statements) if each.shape is Shape.FIELD)
+    return next(((index, each) for index, each in header if not each.is_label), None)
+
+
+def _reworded(statement: Statement, words: str) -> str:
     if words == statement.value:
-        return statement
+        return statement.text
     if not words.strip():
-        return None
-    if statement.is_field or statement.shape is Shape.HEADING:
+        return ""
+    if statement.is_field:
         words = " ".join(words.split())
-    if statement.shape is Shape.FIELD and statement.name:
-        words = words if _PLAIN_IN_YAML.fullmatch(words) else json.dumps(words, ensure_ascii=False)
-        return replace(statement, text=f"{statement.mark.rstrip()} {words}")
-    if statement.shape is Shape.ITEM:
-        # A bullet that was typed again is not doubled, and further lines stay within the item.
-        words = re.sub(r"\n(?=\S)", "\n" + " " * len(statement.mark), re.sub(r"^[-*+] +", "", words.strip()))
-    return replace(statement, text=statement.mark + words)
+        is_plain = statement.shape is Shape.RECORD_FIELD or _PLAIN_IN_YAML.fullmatch(words)
+        value = words if is_plain else json.dumps(words, ensure_ascii=False)
+        return f"{statement.mark.rstrip()} {value}" if statement.name else words
+    first = next(iter(split(f"\n{words}")), None)
+    if first and first.start == 1 and first.shape is Shape.PROSE and not first.indent:
+        return statement.mark + words
+    # It has a bullet or another mark of its own.
+    keeps_indent = (
+        first and first.shape is statement.shape is Shape.ITEM and "\n" not in words and not first.indent
+    )
+    return " " * statement.indent + words if keeps_indent else words

@@ -1,21 +1,22 @@
 """These functions keep a topic file's line in its folder's index in step with the topic."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import reduce
 
-from pocketleaf.content.revisions.edits import Edit
-from pocketleaf.content.revisions.statements import Shape, Statement, split
+from pocketleaf.content.revisions.alignment import edits_between
+from pocketleaf.content.revisions.changes import Diff
+from pocketleaf.content.revisions.joining import with_statements
+from pocketleaf.content.revisions.statements import Edit, Shape, Statement
 from pocketleaf.errors import Offline, Refused, Unreadable
 from pocketleaf.formats.memory.claude_code import INDEX
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review.decide.transaction import DecisionTransaction
+from pocketleaf.memory.review.decide.write_back import carry_out
 from pocketleaf.memory.review.observe import writes
 from pocketleaf.memory.review.tables import ReviewStore
 from pocketleaf.memory.review.tables.entries import link_target
-from pocketleaf.memory.review.tracked import TrackedEntry
+from pocketleaf.memory.review.tracked import TrackedEntry, brought_by
 from pocketleaf.model import Entry, Location, entry_id
 
 # Shorter words turn up in a line by chance.
@@ -43,31 +44,41 @@ def index_of(access: Access, topic: Entry) -> TrackedEntry | None:
     return index if index and index.present else None
 
 
+def follow(
+    transaction: DecisionTransaction, old: TrackedEntry, new: TrackedEntry, *, but_waiting: bool = False
+) -> None:
+    """Remove the line of a topic that was forgotten, or reword it where it repeats the changed words.
+
+    With `but_waiting`, a line that waits for review itself is left to that review.
+    """
+    if new.review.forgotten and not old.review.forgotten:
+        remove(transaction, old.entry)
+    elif index := index_of(transaction.access, old.entry):
+        edits = edits_between(old.current.statements, new.current.statements)
+        waiting = brought_by(index.changes) if but_waiting else []
+        own = {at: line for at, line in _lines(index, old.entry).items() if line not in waiting}
+        lines = {at: reduce(_reworded, edits, line.text) for at, line in own.items()}
+        if (wanted := with_statements(index.current, lines)) != index.current:
+            carry_out(transaction, [index.reword(wanted)])
+
+
 def remove(transaction: DecisionTransaction, topic: Entry) -> None:
-    if index := index_of(transaction.access, topic):
-        transaction.edit(index, [Edit(line, None) for line in _lines(index, topic)])
+    if (index := index_of(transaction.access, topic)) and (lines := _lines(index, topic)):
+        # A line that came with the topic takes with it a heading that came for its sake.
+        came = [each for each in index.changes if each.main.new in lines.values() and not each.main.old]
+        index = index.with_texts(index.diff.without(came), index.accepted)
+        carry_out(
+            transaction,
+            [index.reword(with_statements(index.current, dict.fromkeys(_lines(index, topic), "")))],
+        )
 
 
 def reinstate(transaction: DecisionTransaction, topic: Entry) -> None:
-    """Drop the index's amendments about the topic's line."""
-    if (index := index_of(transaction.access, topic)) and index.review.amendments:
-        place = index.entry.location
-        left = tuple(
-            edit
-            for edit in index.review.amendments
-            if link_target(place, edit.statement.text) != topic.location
-        )
-        transaction.update([index], lambda now: now.with_review(amendments=left))
-
-
-def reword(transaction: DecisionTransaction, topic: Entry, edits: Sequence[Edit]) -> None:
-    """Apply the topic's edits to its line, where that repeats the changed words."""
-    if not (index := index_of(transaction.access, topic)):
-        return
-    lines = ((line, reduce(_reworded, edits, line.text)) for line in _lines(index, topic))
-    transaction.edit(
-        index, [Edit(line, replace(line, text=text)) for line, text in lines if text != line.text]
-    )
+    """Drop those decisions on the topic's line that the index's file does not hold."""
+    if (index := index_of(transaction.access, topic)) and index.review.is_unwritten:
+        unwritten = Diff(index.source, index.current)
+        about = (each for each in unwritten.changes if _links_to(index, each.main.statement, topic))
+        transaction.store([index.reword(unwritten.without(about))])
 
 
 def _reworded(line: str, edit: Edit) -> str:
@@ -80,10 +91,15 @@ def _reworded(line: str, edit: Edit) -> str:
     return title + target + (hook.replace(old, "").rstrip(" —–-:.") if old in hook else hook)
 
 
-def _lines(index: TrackedEntry, topic: Entry) -> list[Statement]:
-    """Return the items and rows that link to the topic. A paragraph says other things too, so it stays."""
-    listed = (each for each in split(index.amended.text) if each.shape in (Shape.ITEM, Shape.ROW))
-    return [each for each in listed if link_target(index.entry.location, each.text) == topic.location]
+def _lines(index: TrackedEntry, topic: Entry) -> dict[int, Statement]:
+    """Return the lines that link to the topic, by their index among the statements."""
+    return {at: each for at, each in enumerate(index.current.statements) if _links_to(index, each, topic)}
+
+
+def _links_to(index: TrackedEntry, line: Statement, topic: Entry) -> bool:
+    """Tell whether an item or a row links to the topic. A paragraph says other things too, so it stays."""
+    is_listed = line.shape in (Shape.ITEM, Shape.ROW)
+    return is_listed and link_target(index.entry.location, line.text) == topic.location
 
 
 def _quotable(statement: Statement) -> str:

@@ -1,7 +1,8 @@
 """These functions read the files that decisions are about."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
+from pocketleaf.content.secrets import MASK, mask
 from pocketleaf.content.text import decode
 from pocketleaf.formats import format_of
 from pocketleaf.formats.format import EarlierTexts, NotRewritable, Rewriter
@@ -19,13 +20,28 @@ def why_file_stays(access: Access, tracked: TrackedEntry) -> str:
         return f"{location.name} is another program's database"
     if location not in access.writable:
         return f"{access.read_only_source(location) or location.source} is read-only"
-    if tracked.review.is_amended:
-        return "earlier decisions about it are not in the file either"
     return ""
 
 
-def entries_of(access: Access, location: Location, data: bytes) -> dict[str, Entry]:
-    return {entry.key: entry for entry in read_entries(file_with_content(access, location, data))}
+def entries_of(
+    access: Access, location: Location, data: bytes, records: Collection[str] = ()
+) -> dict[str, Entry]:
+    return {entry.key: entry for entry in read_entries(file_with_content(access, location, data), records)}
+
+
+def record_texts(access: Access, decided: Sequence[TrackedEntry]) -> list[str]:
+    """Return the old and new texts of these records, if their store can be searched for them quickly."""
+    location = decided[0].entry.location
+    file = access.source(location.source).open(location.path)
+    if not format_of(file).read_some:
+        return []
+    old, new = ([each.source.text for each in decided], [each.current.text for each in decided])
+    # A record that is masked, or shares its id, is not found by its text.
+    found = {entry.key for entry in read_entries(file, old)}
+    is_found = all(each.entry.key in found for each in decided) and not any(
+        MASK in mask(text) for text in new
+    )
+    return [text for text in (*old, *new) if text] if is_found else []
 
 
 def rewriter_of(access: Access, location: Location, data: bytes) -> Rewriter:

@@ -6,20 +6,13 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 
 from pocketleaf.content.editable import Editable
-from pocketleaf.content.revisions.agent_text import agent_text
-from pocketleaf.content.revisions.changes import TextChange
-from pocketleaf.content.revisions.edits import Edit
-from pocketleaf.content.revisions.statements import Shape
-from pocketleaf.errors import NoSpace, Offline, Refused, Unreadable
-from pocketleaf.formats.format import NotRewritable, Rewriter
+from pocketleaf.content.file import File
+from pocketleaf.errors import NoSpace, Offline
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
 from pocketleaf.library.files import file_tag
-from pocketleaf.memory.review import queue
-from pocketleaf.memory.review.amendments import amend_as_aliases, apply_amendments
-from pocketleaf.memory.review.decide import rewrites
-from pocketleaf.memory.review.queue import QueueItem
-from pocketleaf.memory.review.states import ReviewEvent
+from pocketleaf.memory.review.amendments import apply_amendments
+from pocketleaf.memory.review.observe import updates
 from pocketleaf.memory.review.tables import ReviewStore, ReviewTables
 from pocketleaf.memory.review.tables.decisions import (
     UNDO_DAYS,
@@ -27,10 +20,12 @@ from pocketleaf.memory.review.tables.decisions import (
     DecisionSummary,
     FileWrite,
     ReviewChange,
+    Snapshot,
     UndoSteps,
 )
-from pocketleaf.memory.review.tracked import Review, TrackedEntry
-from pocketleaf.model import Entry, Location
+from pocketleaf.memory.review.tables.passes import PassRule
+from pocketleaf.memory.review.tracked import TrackedEntry
+from pocketleaf.model import Entry, Location, entry_id
 
 
 class DecisionTransaction:
@@ -40,6 +35,7 @@ class DecisionTransaction:
         self._reviews = ReviewStore(access.grant)
         self._before: dict[str, TrackedEntry | None] = {}
         self._writes: list[FileWrite] = []
+        self._passes: PassRule | None = None
         self._decision: Decision | None = None
 
     @property
@@ -54,114 +50,64 @@ class DecisionTransaction:
             self.summary, action=action, title=", ".join(titles[:3]) + (", …" if len(titles) > 3 else "")
         )
 
-    def current(self, tracked: TrackedEntry) -> TrackedEntry:
-        with self._reviews.read() as tables:
-            return tables.entries.get([tracked.id]).get(tracked.id, tracked)
+    def note_unwritten(self, why: str) -> None:
+        self.summary = replace(self.summary, unwritten=self.summary.unwritten or why)
 
-    def update(self, entries: Sequence[TrackedEntry], change: Callable[[TrackedEntry], TrackedEntry]) -> None:
-        """Apply `change` to the entries as they are stored now."""
-        for tracked in entries:
+    def current(self, tracked: TrackedEntry) -> TrackedEntry:
+        """Return the entry as it is stored now, under the id that this decision may have given it."""
+        with self._reviews.read() as tables:
+            moved = tables.decisions.successors(self._decision.id, [tracked.id]) if self._decision else {}
+            wanted = moved.get(tracked.id, tracked.id)
+            return tables.entries.get([wanted]).get(wanted, tracked)
+
+    def store(self, decided: Sequence[TrackedEntry]) -> None:
+        """Store the entries. What an agent has written to them since they were loaded waits."""
+        for tracked in decided:
             require_right(self.access, tracked.entry.location)
         with self._reviews.write() as tables:
-            found = tables.entries.get([each.id for each in entries]).values()
-            for tracked in found:
-                self._before.setdefault(tracked.id, tracked)
-                tables.entries.put(change(tracked))
-            for location in {each.entry.location for each in found}:
+            stored = tables.entries.get([each.id for each in decided])
+            for tracked in (each for each in decided if each.id in stored):
+                now = stored[tracked.id]
+                self._before.setdefault(now.id, now)
+                if now.present:
+                    tracked = updates.screened(tables, updates.seen(tracked, now.entry, needs_review=True))
+                tables.entries.put(updates.gone(tracked) if tracked.present and not now.present else tracked)
+            for location in {each.entry.location for each in decided}:
                 if tables.entries.is_fully_reviewed(location):
                     tables.versions.mark_reviewed(location)
             decision = self._save(tables, self._before, self._writes)
         self._decision = decision
 
-    def record(self, tracked: TrackedEntry, event: ReviewEvent) -> None:
-        """Move the entry to its next state. Its diff summary goes, as that may show the refused words."""
-        self.update([tracked], lambda now: replace(now.after(event), diff_summary=None))
+    def let_pass(self, rule: PassRule) -> None:
+        require_right(self.access, rule.location)
+        with self._reviews.write() as tables:
+            tables.passes.add(rule)
+            self._passes = rule
+            decision = self._save(tables, self._before, self._writes)
+        self._decision = decision
 
-    def keep(self, items: Sequence[QueueItem]) -> None:
-        """Accept these changes, together with their lines in an index."""
-        kept = [each for item in items for each in (item, *item.linked_lines)]
-        by_entry: dict[str, list[TextChange]] = {}
-        for each in kept:
-            by_entry.setdefault(each.tracked.id, []).append(each.change)
-        self.update([each.tracked for each in kept], lambda now: now.keep(by_entry[now.id]))
-
-    def edit(self, tracked: TrackedEntry, edits: Sequence[Edit]) -> None:
-        """Change some of an entry's statements, and leave its state as it was."""
-        if not edits:
-            return
-        earlier = rewrites.earlier_texts(self.access, tracked.entry.location)
-        if self._rewrite(tracked, lambda rewriter, text, entry: rewriter.revise(text, entry, edits, earlier)):
-            old = tracked.review
-            self.update(
-                [tracked],
-                lambda now: replace(
-                    now.with_review(verdict=old.verdict, decided=old.decided), diff_summary=None
-                ),
-            )
-        else:
-            self.update([tracked], lambda now: replace(now.amend(edits), diff_summary=None))
-
-    def remove(self, tracked: TrackedEntry) -> None:
-        """Remove a whole entry."""
-        # So that if an agent adds to it, and that is kept, only that comes back.
-        said = [
-            each
-            for each in tracked.amended.statements
-            if each.shape is Shape.RECORD_FIELD or not each.is_label
-        ]
-        removals = [Edit(each, None) for each in said]
-        if tracked.entry.key:
-            written = self._rewrite(tracked, lambda rewriter, text, entry: rewriter.remove(text, entry))
-        elif self._shares_its_file(tracked):
-            own = [edit for edit in removals if edit.statement.shape is not Shape.HEADING]
-            written = self._rewrite(
-                tracked, lambda rewriter, text, entry: rewriter.revise(text, entry, own, tuple)
-            )
-        else:
-            written = self._trash(tracked)
-        if not written:
-            self.update([tracked], lambda now: now.accept_all().amend(removals).with_review(forgotten=True))
-        self.record(tracked, ReviewEvent.FORGET)
-
-    def put_back(self, tracked: TrackedEntry) -> None:
-        """Restore an entry that is gone. If its whole file is gone, all of the file returns."""
-        location, key = tracked.entry.location, tracked.entry.key
-        if why := rewrites.why_file_stays(self.access, tracked):
-            raise Refused(f"It can't be put back, as {why}. Its history still shows what it said.")
-        for data in rewrites.earlier_contents(self.access, location):
-            if entry := rewrites.entries_of(self.access, location, data).get(key):
-                break
-        else:
-            raise Refused(f"No version of {location.name} that holds it was kept, so it can't be put back.")
-        origin = Editable.of(data, location.name).text
-        try:
-            if not self._exists(location):
-                self.create(location, data)
-            elif key:
-                rewriter = rewrites.rewriter_of(self.access, location, data)
-                self.write(location, lambda now: now.encode(rewriter.restore(now.text, entry, origin)))
-            else:
-                raise NotRewritable
-        except NotRewritable:
-            raise Refused(
-                f"{location.name} has no place for it any more. Restore it from its history."
-            ) from None
-        # What the agent changed before it deleted it has yet to be looked at.
-        self.update([tracked], lambda now: replace(now, review=tracked.with_accepted_copy().review))
-
-    def write(self, location: Location, change: Callable[[Editable], bytes]) -> None:
-        with self._writing(location) as record:
+    def write(
+        self, location: Location, change: Callable[[Editable], bytes], records: Sequence[str] = ()
+    ) -> bytes:
+        """Change a file and return its new bytes. `records` is as in `FileChange`."""
+        with self._writing(location, records) as record:
 
             def recorded(now: Editable) -> bytes:
                 record(now.data, data := change(now))
                 return data
 
-            writing.rewrite(self.access, location, recorded)
+            return writing.rewrite(self.access, location, recorded, records)[1]
 
     def create(self, location: Location, data: bytes) -> None:
         with self._writing(location) as record:
             record(None, data)
             writing.write(self.access, location, data, replacing=None)
+
+    def trash(self, file: File, data: bytes | None) -> None:
+        with self._writing(file.location) as record:
+            record(data, None)
+            trashed = writing.move_to_trash(self.access, file.location, replacing=file_tag(file))
+        self._writes[-1] = replace(self._writes[-1], trashed=trashed.id)
 
     def close(self) -> None:
         """Record what was done, even if that is only a part."""
@@ -170,13 +116,12 @@ class DecisionTransaction:
             # Twice as long as an undo may need them.
             tables.entries.drop_gone(time.time() - 2 * UNDO_DAYS * 86400)
             self._decision = self._save(tables, self._before, self._writes, finished=True)
-        publish(
-            self.access, [each for each in now.values() if _changes_amendments(self._before[each.id], each)]
-        )
+        publish(self.access, [(self._before[each.id], each) for each in now.values()])
 
     def abandon(self) -> None:
         """End a decision that failed. What it did can be undone, and if it did nothing no record stays."""
-        if self._before or self._writes:
+        if self._before or self._writes or self._passes:
+            self.summary = replace(self.summary, action=f"{self.summary.action} in part")
             self.close()
         elif self._decision:
             with self._reviews.write() as tables:
@@ -191,75 +136,34 @@ class DecisionTransaction:
         finished: bool = False,
     ) -> Decision:
         now = tables.entries.get(list(before))
-        reviews = {each: ReviewChange(_review_of(before[each]), _review_of(now[each])) for each in now}
+        reviews = {each: ReviewChange(Snapshot.of(before[each]), Snapshot.of(now[each])) for each in now}
         places = [*(each.entry.location for each in now.values()), *(each.location for each in writes)]
+        places += [self._passes.location] if self._passes else []
         summary = replace(self.summary, sources=sorted({place.source.id for place in places}))
-        number = self._decision.id if self._decision else None
-        return tables.decisions.save(
-            self.access.account, summary, UndoSteps(writes, reviews), number, finished=finished
+        number, steps = (
+            self._decision.id if self._decision else None,
+            UndoSteps(writes, reviews, self._passes),
         )
-
-    def _rewrite(self, tracked: TrackedEntry, change: Callable[[Rewriter, str, Entry], str]) -> bool:
-        """Change the entry in its file. Return False if the file has to stay as it is."""
-        location = tracked.entry.location
-
-        def changed(now: Editable) -> bytes:
-            entry = rewrites.entries_of(self.access, location, now.data).get(tracked.entry.key)
-            if not entry or not agent_text(entry).says_the_same(tracked.agent_text):
-                raise queue.outdated(tracked)
-            return now.encode(change(rewrites.rewriter_of(self.access, location, now.data), now.text, entry))
-
-        try:
-            if not (why := rewrites.why_file_stays(self.access, tracked)):
-                self.write(location, changed)
-        except NotRewritable:
-            why = f"it has no place of its own in {location.name}"
-        except Unreadable:
-            why = f"{location.name} is too large or too irregular to be changed safely"
-        self._note_unwritten(why)
-        return not why
-
-    def _trash(self, tracked: TrackedEntry) -> bool:
-        if why := rewrites.why_file_stays(self.access, tracked):
-            self._note_unwritten(why)
-            return False
-        location = tracked.entry.location
-        file = self.access.source(location.source).open(location.path)
-        data = None if file.text_is_partial else file.read(0, file.size)
-        if data is not None and tracked.entry.text not in (
-            e.text for e in rewrites.entries_of(self.access, location, data).values()
-        ):
-            raise queue.outdated(tracked)
-        with self._writing(location) as record:
-            record(data, None)
-            trashed = writing.move_to_trash(self.access, location, replacing=file_tag(file))
-        self._writes[-1] = replace(self._writes[-1], trashed=trashed.id)
-        return True
-
-    def _shares_its_file(self, tracked: TrackedEntry) -> bool:
-        listed = self.access.catalog.entries.of_file(tracked.entry.location, 0, 2)
-        return any(each.key for each in listed)
-
-    def _exists(self, location: Location) -> bool:
-        with self._reviews.read() as tables:
-            followed = tables.versions.file(location)
-        return bool(followed and followed.present)
-
-    def _note_unwritten(self, why: str) -> None:
-        self.summary = replace(self.summary, unwritten=self.summary.unwritten or why)
+        return tables.decisions.save(self.access.account, summary, steps, number, finished=finished)
 
     @contextmanager
-    def _writing(self, location: Location) -> Iterator[Callable[[bytes | None, bytes | None], None]]:
+    def _writing(
+        self, location: Location, records: Sequence[str] = ()
+    ) -> Iterator[Callable[[bytes | None, bytes | None], None]]:
         """Surround a write. The function that this gives has to record the old and new bytes beforehand."""
         require_right(self.access, location)
         with self._reviews.read() as tables:
-            before = {each.id: each for each in tables.entries.within(location)}
+            before = {each.id: each for each in tables.entries.within(location, records)}
         planned: list[FileWrite] = []
 
         def record(old: bytes | None, new: bytes | None) -> None:
             with self._reviews.write() as tables:
-                trashed = "" if new is None else None
-                planned[:] = [FileWrite(location, _stored(tables, old), _stored(tables, new), trashed)]
+                old_digest, new_digest = (
+                    None if each is None else tables.versions.store(each) for each in (old, new)
+                )
+                planned[:] = [
+                    FileWrite(location, old_digest, new_digest, "" if new is None else None, records)
+                ]
                 # Which of the file's entries the write will change is not known yet, so all are recorded.
                 decision = self._save(tables, {**before, **self._before}, [*self._writes, *planned])
             self._decision = decision
@@ -272,7 +176,10 @@ class DecisionTransaction:
             raise
         self._writes += planned
         with self._reviews.read() as tables:
-            for each in tables.entries.within(location):
+            moved = tables.decisions.successors(self.decision.id, [*before, *self._before])
+            before = {moved.get(each, each): old for each, old in before.items()}
+            self._before = {moved.get(each, each): old for each, old in self._before.items()}
+            for each in tables.entries.within(location, records):
                 old = before.get(each.id)
                 if not old or (old.digest, old.review) != (each.digest, each.review):
                     self._before.setdefault(each.id, old)
@@ -306,25 +213,23 @@ def require_right(access: Access, location: Location) -> None:
     access.grant.require_right(location)
 
 
-def publish(access: Access, entries: Sequence[TrackedEntry]) -> None:
-    """Put amended entries into the catalog, so that the decisions count from this moment."""
-    for location in {tracked.entry.location for tracked in entries}:
-        here = [each for each in entries if each.entry.location == location]
-        left = list(filter(None, map(apply_amendments, here)))
-        left = amend_as_aliases(ReviewStore(access.grant), left, access.aliases(location))
-        access.reread(location, left, list({each.id for each in here} - {entry.id for entry in left}))
+def publish(access: Access, changed: Sequence[tuple[TrackedEntry | None, TrackedEntry]]) -> None:
+    """Put the entries that read differently than before into the catalog, so that it counts at once."""
+    differing = [(old, new) for old, new in changed if _reading(old) != _reading(new)]
+    for location in {new.entry.location for _, new in differing}:
+        here = [(old, new) for old, new in differing if new.entry.location == location]
+        left = list(filter(None, (apply_amendments(new) for _, new in here)))
+        keys = {each.entry.key for pair in here for each in pair if each}
+        gone = [entry_id(location, key) for key in keys - {entry.key for entry in left}]
+        access.reread(location, left, gone)
         access.reindex(location)
-        access.reread_aliases(location, [each.entry.key for each in here])
+        access.reread_aliases(location, list(keys))
 
 
-def _stored(tables: ReviewTables, data: bytes | None) -> str | None:
-    return None if data is None else tables.versions.store(data)
-
-
-def _review_of(tracked: TrackedEntry | None) -> Review:
-    return tracked.with_accepted_copy().review if tracked else Review(known=False, accepted=[])
-
-
-def _changes_amendments(old: TrackedEntry | None, new: TrackedEntry) -> bool:
-    before, after = old.review if old else Review(), new.review
-    return (before.forgotten, list(before.amendments)) != (after.forgotten, list(after.amendments))
+def _reading(tracked: TrackedEntry | None) -> tuple[str, ...]:
+    is_given = tracked and tracked.present and not tracked.review.forgotten
+    return (
+        (tracked.digest, tracked.agent_text.digest)
+        if tracked and is_given
+        else (str(tracked and tracked.present),)
+    )

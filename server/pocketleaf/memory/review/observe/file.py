@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from pocketleaf.content.file import HEAD_BYTES, File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
-from pocketleaf.memory.review.amendments import amend_as_aliases, apply_amendments
+from pocketleaf.facts import Facts
+from pocketleaf.memory.review.amendments import apply_amendments
 from pocketleaf.memory.review.observe import updates
 from pocketleaf.memory.review.observe.source import SourceObserver
 from pocketleaf.memory.review.tables import ReviewTables
 from pocketleaf.memory.review.tables.versions import digest_of
-from pocketleaf.memory.review.tracked import REVIEWED_KINDS, is_reviewed
+from pocketleaf.memory.review.tracked import REVIEWED_KINDS, TrackedEntry, is_reviewed
 from pocketleaf.model import Entry, Kind, Location, entry_id
 
 _VERSIONED_KINDS = (*REVIEWED_KINDS, Kind.DECISION, Kind.NOTE)
@@ -38,12 +39,10 @@ class FileObservation:
 
     def observe(self, found: Sequence[Entry]) -> list[Entry]:
         """Queue the entries' changes, and return the entries with their amendments applied."""
-        observer, location = self._observer, self._file.location
-        original = (
-            observer.original_of(location) if self._file.node.link and any(map(is_reviewed, found)) else None
-        )
-        decided = self._as_original(found, original) if original else self._as_itself(found)
-        decided = amend_as_aliases(observer.reviews, decided, observer.aliases(original or location))
+        file, original = self._file, self._file.location
+        if any(map(is_reviewed, found)):
+            original = self._observer.original_of(file.location, is_link=file.node.link)
+        decided = self._as_original(found, original) if original != file.location else self._as_itself(found)
         self.withheld = self.withheld or len(decided) < len(found)
         return decided
 
@@ -65,6 +64,8 @@ class FileObservation:
                 self._ids.add(entry.id)
                 needs_review = self._observer.has_baseline if before and before.present else new_needs_review
                 now = updates.seen(before, replace(entry, changed=self._changed), needs_review=needs_review)
+                if now is not before:
+                    now = _screened(tables, before, now)
                 if counts and now is not before:
                     tables.entries.put(now)
                     self._arrivals += [] if now.review.known else [entry.id]
@@ -80,19 +81,41 @@ class FileObservation:
                 return
             gone = self._observer.mark_missing(tables, location, but=self._ids)
             self._observer.save_version(tables, location, data, self._changed)
-            amended = updates.match_renames(tables, [*gone, *self._arrivals])
+            amended = self._observer.settle(tables, [*gone, *self._arrivals])
         for each in amended:
             self._observer.reread(each)
 
     def _as_original(self, found: Sequence[Entry], original: Location) -> list[Entry]:
+        """Apply the decisions on the original. In another source, the file is not a memory a second time."""
+        is_foreign = original.source != self._file.location.source
+        if is_foreign and self._versioned_file:
+            self._hand_over(original)
         ids = [entry_id(original, entry.key) for entry in found]
         with self._observer.reviews.read() as tables:
             known = tables.entries.get(ids)
-        decided = [
-            apply_amendments(replace(updates.seen(known.get(each), entry, needs_review=False), entry=entry))
-            for each, entry in zip(ids, found, strict=True)
-        ]
-        return list(filter(None, decided))
+            seen = [
+                updates.screened(
+                    tables,
+                    updates.seen(known.get(each), replace(entry, location=original), needs_review=True),
+                )
+                for each, entry in zip(ids, found, strict=True)
+            ]
+        decided = filter(
+            None,
+            (apply_amendments(replace(each, entry=entry)) for each, entry in zip(seen, found, strict=True)),
+        )
+        return [_as_note(entry) if is_foreign else entry for entry in decided]
+
+    def _hand_over(self, original: Location) -> None:
+        """Give the original what was decided here before it was known to be the same file."""
+        with self._observer.reviews.write() as tables:
+            for here in tables.entries.within(self._file.location):
+                there = tables.entries.get([wanted := entry_id(original, here.entry.key)]).get(wanted)
+                if there and _progress(there) >= _progress(here):
+                    tables.entries.drop([here.id])
+                else:
+                    tables.entries.move([here], self._file.location, original)
+                    self._observer.reread(original)
 
     def is_unchanged(self) -> bool:
         """Tell whether the file's bytes are those of its newest version."""
@@ -141,3 +164,24 @@ class FileObservation:
 def is_versioned(entry: Entry) -> bool:
     in_markdown = entry.location.suffix in MARKDOWN_SUFFIXES
     return entry.kind in _VERSIONED_KINDS or (entry.kind is Kind.DIARY and in_markdown)
+
+
+def _screened(tables: ReviewTables, before: TrackedEntry | None, now: TrackedEntry) -> TrackedEntry:
+    """Withhold rejected words, or let the changes to an entry that was there before pass."""
+    now = updates.screened(tables, now)
+    waited = before is None or before.changes
+    passes = not waited and now.changes and not now.review.withheld
+    return updates.passed(now) if before and passes and tables.passes.covers(before.entry, now.entry) else now
+
+
+def _progress(tracked: TrackedEntry) -> tuple[bool, float, int]:
+    review = tracked.review
+    return review.is_unwritten, review.decided or 0, len(tracked.changes)
+
+
+def _as_note(entry: Entry) -> Entry:
+    return (
+        replace(entry, kind=Kind.NOTE, facts=Facts(position=entry.facts.position))
+        if is_reviewed(entry)
+        else entry
+    )

@@ -6,13 +6,13 @@ from hashlib import sha256
 
 from pocketleaf.catalog import CatalogView
 from pocketleaf.content.file import File
-from pocketleaf.content.revisions.comparing import edits_between
+from pocketleaf.content.revisions.alignment import edits_between
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.content.text import clean, decode
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.formats import format_of, markdown_note, plain
-from pocketleaf.memory.review.observe import updates
+from pocketleaf.memory.review.observe import renames, updates
 from pocketleaf.memory.review.tables import ReviewStore, ReviewTables
 from pocketleaf.memory.review.tables.baselines import Baseline
 from pocketleaf.memory.review.tables.versions import digest_of
@@ -24,7 +24,7 @@ from pocketleaf.storage.source import Source
 class SourceObserver:
     """`budget` is the space that the versions of all sources may take. `reread` queues a file.
 
-    `aliases` returns a file's locations in other sources, whose amendments hold for it too.
+    `original` returns the location under which a file is reviewed, which may be in another source.
     """
 
     def __init__(
@@ -34,9 +34,9 @@ class SourceObserver:
         grant: Grant,
         budget: int,
         reread: Callable[[Location], None],
-        aliases: Callable[[Location], Sequence[Location]] = lambda _: (),
+        original: Callable[[Location], Location],
     ) -> None:
-        self.aliases = aliases
+        self._original = original
         self.reread = reread
         self.source = source
         self.reviews = ReviewStore(grant)
@@ -60,12 +60,15 @@ class SourceObserver:
         listed = self._catalog.tree.file(file.location)
         return listed is not None and listed.id <= baseline.last_node and (older or not listed.format)
 
-    def original_of(self, link: Location) -> Location | None:
-        """Return the file that is reviewed in a link's place, as AGENTS.md is for a linked CLAUDE.md."""
-        path = self.source.store.real_path(link.path)
-        if path == link.path or format_of(self.source.open(path)) in (markdown_note.FORMAT, plain.FORMAT):
-            return None
-        return Location(link.source, path)
+    def original_of(self, file: Location, *, is_link: bool) -> Location:
+        """Return the file that is reviewed in this one's place, as AGENTS.md is for a linked CLAUDE.md."""
+        path = self.source.store.real_path(file.path) if is_link else file.path
+        if path != file.path and format_of(self.source.open(path)) in (
+            markdown_note.FORMAT,
+            plain.FORMAT,
+        ):
+            path = file.path
+        return self._original(Location(self.source.name, path))
 
     def close_baseline(self) -> None:
         """Record that the whole source has been listed, so that every later change is reviewed."""
@@ -93,7 +96,7 @@ class SourceObserver:
                 if followed and followed.present and not followed.written_since(began):
                     gone += self.mark_missing(tables, location)
                     self.save_deletion(tables, location)
-            amended = updates.match_renames(tables, gone)
+            amended = self.settle(tables, gone)
         for location in amended:
             self.reread(location)
 
@@ -101,11 +104,19 @@ class SourceObserver:
         """Mark a file's entries as gone, and return their ids. Those never accepted are dropped."""
         missing = tables.entries.ids_in(file) - but
         for tracked in tables.entries.get(list(missing)).values():
-            if tracked.review.known and self._baseline:
+            if updates.is_worth_keeping(tracked) and self._baseline:
                 tables.entries.put(updates.gone(tracked))
             else:
                 tables.entries.drop([tracked.id])
         return missing
+
+    def settle(self, tables: ReviewTables, ids: Sequence[str]) -> set[Location]:
+        """Match the entries that came with those that went, and return the files to be read again."""
+        changed = renames.match_renames(tables, ids)
+        for each in tables.entries.get(ids).values() if tables.passes.all() else ():
+            if each.changes and not each.review.withheld and tables.passes.covers(each.entry):
+                tables.entries.put(updates.passed(each))
+        return changed
 
     def save_version(
         self,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from pocketleaf.content.file import File, stream_bytes
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.formats import document, format_of, transcripts
-from pocketleaf.memory.review.observe import updates
+from pocketleaf.memory.review.observe import renames, updates
 from pocketleaf.memory.review.observe.file import FileObservation, is_versioned
 from pocketleaf.memory.review.observe.source import SourceObserver
 from pocketleaf.memory.review.tables import ReviewStore, ReviewTables
@@ -29,7 +29,12 @@ log = logging.getLogger(__name__)
 
 def observer_of(access: Access, source: str) -> SourceObserver:
     return SourceObserver(
-        access.source(source), access.catalog, access.grant, access.settings.history_bytes, access.reread
+        access.source(source),
+        access.catalog,
+        access.grant,
+        access.settings.history_bytes,
+        access.reread,
+        access.original,
     )
 
 
@@ -38,8 +43,11 @@ def file_with_content(access: Access, location: Location, data: bytes, modified:
     return File(location, node, partial(stream_bytes, data), access.source(location.source))
 
 
-def read_entries(file: File) -> list[Entry]:
+def read_entries(file: File, records: Collection[str] = ()) -> list[Entry]:
+    """Read a file's entries, or of a large store only the `records` with these texts."""
     file_format = format_of(file)
+    if records and file_format.read_some:
+        return file_format.read_some(file, records)
     if file_format in (*document.formats(), transcripts.FORMAT):  # These hold no memory.
         return []
     return [item for item in file_format.read(file) if isinstance(item, Entry)]
@@ -87,28 +95,27 @@ def observe_past(access: Access, location: Location, earlier: Sequence[tuple[flo
 def observe_write(access: Access, change: FileChange) -> AbstractContextManager[None]:
     """Surround a write that the library announces, so that versions and the queue follow it."""
     own = change.own and access.limits.review
-    if change.origin and change.target and change.origin != change.target:
-        return _moving(access, change.origin, change.target, own=own)
-    if change.target:
-        return _saving(access, change.target, change.before, change.after, own=own)
-    assert change.origin
-    return _deleting(access, change.origin, change.before, own=own)
+    origin, target = (each and access.original(each) for each in (change.origin, change.target))
+    if origin and target and origin != target:
+        return _moving(access, origin, target, own=own)
+    if target:
+        return _saving(access, target, change, own=own)
+    assert origin
+    return _deleting(access, origin, change.before, own=own)
 
 
 @contextmanager
-def _saving(
-    access: Access, location: Location, before: bytes | None, after: bytes | None, *, own: bool
-) -> Iterator[None]:
+def _saving(access: Access, location: Location, change: FileChange, *, own: bool) -> Iterator[None]:
     """Save a version of what is replaced, and keep a person's own edit out of the queue."""
     observer = observer_of(access, location.source)
-    _preserve(access, observer, location, before)
+    _preserve(access, observer, location, change.before)
     with observer.reviews.read() as tables:
-        earlier = {tracked.id: tracked for tracked in tables.entries.within(location)}
+        earlier = {tracked.id: tracked for tracked in tables.entries.within(location, change.records)}
         followed = tables.versions.file(location)
     yield
     if own:
         with _logging_failure(location):
-            _saved(access, observer, location, after, earlier, followed=followed is not None)
+            _saved(access, observer, location, change, earlier, followed=followed is not None)
 
 
 @contextmanager
@@ -176,11 +183,12 @@ def _saved(
     access: Access,
     observer: SourceObserver,
     location: Location,
-    after: bytes | None,
+    change: FileChange,
     earlier: dict[str, TrackedEntry],
     *,
     followed: bool,
 ) -> None:
+    after = change.after
     if after is None and not any(tracked.present for tracked in earlier.values()):
         _placed(access, location)
         return
@@ -189,7 +197,7 @@ def _saved(
         observer.source.open(location.path) if after is None else file_with_content(access, location, after)
     )
     try:
-        found = read_entries(file)
+        found = read_entries(file, change.records)
     except Unreadable:
         return  # What was read from it before stays, as it does in the catalog.
     if followed or any(is_versioned(entry) or is_reviewed(entry) for entry in found):
@@ -199,19 +207,33 @@ def _saved(
             observer.save_version(tables, location, data, time.time(), access.account.name)
         # A reading that this write has overtaken is not counted, so there has to be another.
         access.reread(location)
+        access.reindex(location)
 
 
 def _take_as_written(tables: ReviewTables, earlier: dict[str, TrackedEntry], found: list[Entry]) -> None:
     """Accept a person's edit, starting from the entries before it, as the worker may have been quicker."""
     found = [entry for entry in found if entry.id in earlier or is_reviewed(entry)]
-    stored = tables.entries.get([entry.id for entry in found])
+    ids = {entry.id for entry in found}
+    stored = tables.entries.get(list(ids))
+    missing = {each.id: each for each in earlier.values() if each.present and each.id not in ids}
+    came = ids - {each.id for each in earlier.values() if each.present}
     for entry in found:
-        now = updates.written(earlier.get(entry.id), entry)
-        if now != stored.get(entry.id):
+        before = earlier.get(entry.id)
+        # A record without an id gets another key with other words.
+        if entry.id in came and (
+            former := _former_record(entry, list(missing.values()), only=len(came) == 1)
+        ):
+            tables.entries.succeed(missing.pop(former.id).id, updates.written(former, entry))
+        elif (now := updates.written(before, entry)) != stored.get(entry.id):
             tables.entries.put(now)
-    for missing in earlier.keys() - {entry.id for entry in found}:
-        if earlier[missing].present:
-            tables.entries.put(updates.deleted(earlier[missing]))
+    for each in missing.values():
+        tables.entries.put(updates.deleted(each))
+
+
+def _former_record(entry: Entry, missing: list[TrackedEntry], *, only: bool) -> TrackedEntry | None:
+    least = 0 if only and len(missing) == 1 else renames.SAME_RECORD
+    best = max(missing, key=lambda each: renames.record_likeness(each.entry, entry), default=None)
+    return best if best and renames.record_likeness(best.entry, entry) > least else None
 
 
 def _placed(access: Access, place: Location) -> None:

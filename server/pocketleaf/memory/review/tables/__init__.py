@@ -9,6 +9,7 @@ from pocketleaf.memory.review.tables.baselines import BaselineTable
 from pocketleaf.memory.review.tables.changes import ChangeTable
 from pocketleaf.memory.review.tables.decisions import DecisionTable
 from pocketleaf.memory.review.tables.entries import EntryTable
+from pocketleaf.memory.review.tables.passes import PassTable
 from pocketleaf.memory.review.tables.versions import VersionTable
 from pocketleaf.model import SourceSet
 from pocketleaf.state.grant import GrantedTable
@@ -20,6 +21,7 @@ class ReviewTables:
         self.decisions = DecisionTable(connection, sources)
         self.entries = EntryTable(connection, sources)
         self.changes = ChangeTable(connection, sources)
+        self.passes = PassTable(connection, sources)
         self.versions = VersionTable(connection, sources)
 
 

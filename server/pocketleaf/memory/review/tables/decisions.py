@@ -7,11 +7,13 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from pocketleaf.content.revisions.wording import Wording
 from pocketleaf.database import in_folders
 from pocketleaf.memory.review.tables.entries import EntryTable
+from pocketleaf.memory.review.tables.passes import PassRule
 from pocketleaf.memory.review.tables.versions import VersionTable
-from pocketleaf.memory.review.tracked import Review
-from pocketleaf.model import Location, SourceSet, entry_id
+from pocketleaf.memory.review.tracked import Review, TrackedEntry
+from pocketleaf.model import Location, SourceName, SourceSet, entry_id
 from pocketleaf.serialization import dumps, loads
 from pocketleaf.state.accounts import Account
 
@@ -26,6 +28,8 @@ class FileWrite:
     after: str | None
     # The id in the trash. It is empty until the file is there.
     trashed: str | None = None
+    # As in `FileChange`.
+    records: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,23 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Snapshot:
+    """This is an entry at one moment: what its source said, and the review with its accepted text."""
+
+    source: Wording
+    review: Review
+
+    @classmethod
+    def of(cls, tracked: TrackedEntry | None) -> "Snapshot":
+        if not tracked:
+            return cls(Wording(), Review(known=False, accepted=Wording()))
+        return cls(tracked.agent_text.wording, tracked.with_accepted_copy().review)
+
+
+@dataclass(frozen=True)
 class ReviewChange:
-    before: Review
-    after: Review
+    before: Snapshot
+    after: Snapshot
 
 
 @dataclass(frozen=True)
@@ -61,6 +79,8 @@ class UndoSteps:
     writes: Sequence[FileWrite] = ()
     # By entry.
     reviews: Mapping[str, ReviewChange] = field(default_factory=dict)
+    # The rule that the decision made, if any.
+    passes: PassRule | None = None
 
 
 class DecisionTable:
@@ -87,11 +107,34 @@ class DecisionTable:
                RETURNING id""",
             (number, account.id, now, dumps(summary), zlib.compress(dumps(steps).encode()), finished),
         ).fetchone()
-        for content in {side for each in steps.writes for side in (each.before, each.after) if side}:
-            self._run("INSERT OR IGNORE INTO undo_contents VALUES (?, ?)", (number, content))
+        self._hold_contents(number, steps)
         for (expired,) in self._run("SELECT id FROM decisions WHERE time < ?", (_oldest(),)).fetchall():
             self.remove(expired)
         return Decision(number, now, summary, finished)
+
+    def later(self, decision: Decision) -> dict[int, UndoSteps]:
+        """Return the steps of everyone's later decisions in the same sources, the earliest first."""
+        sql = """SELECT id, steps FROM decisions WHERE id > ? AND finished AND EXISTS (
+                     SELECT 1 FROM json_each(summary, '$.sources')
+                     WHERE value IN (SELECT value FROM json_each(?))) ORDER BY id"""
+        found = self._run(sql, (decision.id, json.dumps(decision.summary.sources))).fetchall()
+        return {number: self._unpacked(number, packed) for number, packed in found}
+
+    def replace_steps(self, number: int, steps: UndoSteps) -> None:
+        self._run(
+            "UPDATE decisions SET steps = ? WHERE id = ?", (zlib.compress(dumps(steps).encode()), number)
+        )
+        self._hold_contents(number, steps)
+
+    def successors(self, number: int, ids: Sequence[str]) -> dict[str, str]:
+        """Return the present ids of those entries that have got another since a decision."""
+        # The first move after the decision counts, as a later one took another entry from that place.
+        found = self._run(
+            """SELECT former, entry, min(last_decision) FROM moved_entries
+               WHERE former IN (SELECT value FROM json_each(?)) AND last_decision >= ? GROUP BY former""",
+            (json.dumps(ids), number),
+        )
+        return {former: entry for former, entry, _ in found}
 
     def latest(self, account: Account, limit: int, up_to: int | None = None) -> list[Decision]:
         return self._select(
@@ -108,12 +151,7 @@ class DecisionTable:
     def steps(self, decision: Decision) -> UndoSteps:
         """Return what it takes to undo a decision, with its entries and their files where they are now."""
         row = self._run("SELECT steps FROM decisions WHERE id = ?", (decision.id,)).fetchone()
-        steps = loads(UndoSteps, zlib.decompress(row[0])) if row else UndoSteps()
-        writes = [
-            replace(each, location=self._sources.stored(each.location.source, each.location.path))
-            for each in steps.writes
-        ]
-        return self._after_moves(decision, replace(steps, writes=writes))
+        return self._unpacked(decision.id, row[0]) if row else UndoSteps()
 
     def remove(self, number: int) -> None:
         held = self._run(
@@ -126,14 +164,20 @@ class DecisionTable:
         )
         self._versions.release(row[0] for row in held)
 
-    def _after_moves(self, decision: Decision, steps: UndoSteps) -> UndoSteps:
-        # The first move after the decision counts, as a later one took another entry from that place.
-        found = self._run(
-            """SELECT former, entry, min(last_decision) FROM moved_entries
-               WHERE former IN (SELECT value FROM json_each(?)) AND last_decision >= ? GROUP BY former""",
-            (json.dumps(list(steps.reviews)), decision.id),
+    def _hold_contents(self, number: int, steps: UndoSteps) -> None:
+        for content in {side for each in steps.writes for side in (each.before, each.after) if side}:
+            self._run("INSERT OR IGNORE INTO undo_contents VALUES (?, ?)", (number, content))
+
+    def _named(self, stored: Location) -> Location:
+        """Give a stored location its source's name, unless that source is not among the asker's."""
+        return Location(self._sources.with_id(stored.source) or SourceName(stored.source), stored.path)
+
+    def _unpacked(self, number: int, packed: bytes) -> UndoSteps:
+        steps = loads(UndoSteps, zlib.decompress(packed))
+        steps = replace(
+            steps, writes=[replace(each, location=self._named(each.location)) for each in steps.writes]
         )
-        moved = {former: entry for former, entry, _ in found}
+        moved = self.successors(number, list(steps.reviews))
         now = self._entries.get(list(moved.values())) if steps.writes else {}
         files = {
             write.location: now[entry].entry.location
@@ -144,6 +188,7 @@ class DecisionTable:
         return UndoSteps(
             [replace(each, location=files.get(each.location, each.location)) for each in steps.writes],
             {moved.get(entry, entry): change for entry, change in steps.reviews.items()},
+            steps.passes and replace(steps.passes, location=self._named(steps.passes.location)),
         )
 
     def _select(self, clauses: str, values: Sequence[object]) -> list[Decision]:

@@ -3,22 +3,29 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
-from pocketleaf.content.revisions.changes import TextChange
+from pocketleaf.content.revisions.changes import ChangeType, TextChange
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.database import marks
 from pocketleaf.memory.review.states import ReviewEvent, ReviewStatus, next_state
 from pocketleaf.memory.review.tracked import Review, TrackedEntry
-from pocketleaf.model import Entry, Location, SourceName, SourceSet, Verdict, entry_id
+from pocketleaf.model import Entry, Kind, Location, SourceName, SourceSet, Verdict, entry_id
 from pocketleaf.serialization import dumps, from_json, loads, to_json
 
 _LINK = re.compile(r"\]\(<?([^()<>]+\.md)>?\)")
 # A store may have more entries than a query may have parameters.
 _WITH_IDS = "id IN (SELECT value FROM json_each(?))"
+# Each of these two has an index.
+_SAME_TEXT = """substr(json_extract(entry, '$.text'), -64) = substr(?3, -64)
+                AND json_extract(entry, '$.text') = ?3"""
+_AMENDED = """(json_extract(review, '$.forgotten') OR json_type(review, '$.wanted') IS NOT NULL
+               OR json_array_length(review, '$.withheld'))"""
+_RULE_TYPES = ("feedback", "user", "preference", "procedural")
+_STATUS_TYPES = ("project", "active", "progress", "episodic", "index")
 
 
 class EntryTable:
@@ -34,20 +41,27 @@ class EntryTable:
         sql = "SELECT id FROM tracked WHERE source = ? AND path = ? AND present"
         return {row[0] for row in self._connection.execute(sql, (file.source, file.path))}
 
-    def within(self, place: Location) -> list[TrackedEntry]:
-        return self._select(*within(place))
+    def within(self, place: Location, texts: Collection[str] = ()) -> list[TrackedEntry]:
+        """Return the entries in a file or a folder, or only those in a file that have one of these texts."""
+        if not texts:
+            return self._select(*within(place))
+        condition = f"source = ?2 AND {_SAME_TEXT} AND +path = ?1"
+        return [
+            each for text in set(texts) for each in self._select(condition, (place.path, place.source, text))
+        ]
 
     def is_fully_reviewed(self, file: Location) -> bool:
         """Tell whether the file has tracked entries, and none of their changes waits."""
-        sql = """SELECT count(*) AND NOT count(changes.id) FROM tracked
-                 LEFT JOIN changes ON changes.entry = tracked.id WHERE source = ? AND path = ?"""
+        sql = """SELECT EXISTS (SELECT 1 FROM tracked WHERE source = ?1 AND path = ?2) AND NOT EXISTS (
+                     SELECT 1 FROM changes CROSS JOIN tracked ON tracked.id = changes.entry
+                     WHERE source = ?1 AND path = ?2)"""
         return bool(self._connection.execute(sql, (file.source, file.path)).fetchone()[0])
 
     def statuses(self, ids: Sequence[str]) -> dict[str, ReviewStatus]:
         """Return the status of those that are tracked, without reading their text."""
         found = self._connection.execute(
             f"""SELECT id, source, json_extract(review, '$.verdict'), json_extract(review, '$.decided'),
-                       json_array_length(review, '$.amendments') > 0, digest,
+                       {_AMENDED}, digest, json_extract(review, '$.unseen'),
                        (SELECT count(*) FROM changes WHERE changes.entry = tracked.id)
                 FROM tracked WHERE {_WITH_IDS}""",
             [json.dumps(ids)],
@@ -59,8 +73,9 @@ class EntryTable:
                 decided,
                 bool(amended),
                 digest,
+                frozenset(json.loads(unseen or "[]")),
             )
-            for entry, source, state, decided, amended, digest, waiting in found
+            for entry, source, state, decided, amended, digest, unseen, waiting in found
             if self._sources.with_id(source)
         }
 
@@ -76,27 +91,50 @@ class EntryTable:
     def amended(self, limit: int) -> list[TrackedEntry]:
         """Return the entries that read differently here than in their source, the last decided first."""
         return self._select(
-            f"""source IN ({marks(self._sources)}) AND present
-                AND (json_extract(review, '$.forgotten') OR json_array_length(review, '$.amendments'))
+            f"""source IN ({marks(self._sources)}) AND present AND {_AMENDED}
                 ORDER BY json_extract(review, '$.decided') DESC LIMIT ?""",
             (*self._sources, limit),
         )
+
+    def passed(self, limit: int) -> list[TrackedEntry]:
+        """Return the entries whose changes last passed without review."""
+        return self._select(
+            f"""source IN ({marks(self._sources)}) AND json_extract(review, '$.passed')
+                ORDER BY json_extract(review, '$.passed') DESC LIMIT ?""",
+            (*self._sources, limit),
+        )
+
+    def rejected(self, entry: Entry, phrases: Collection[str]) -> set[str]:
+        """Return those of the phrases that were rejected in the entry's source, but for other projects'."""
+        project = entry.facts.project
+        return {
+            phrase
+            for other in self.rejecting(phrases)
+            if other.entry.location.source == entry.location.source
+            and other.entry.facts.project in ("", project or other.entry.facts.project)
+            for phrase in other.review.rejected
+            if phrase in phrases
+        }
+
+    def rejecting(self, phrases: Collection[str]) -> list[TrackedEntry]:
+        """Return the entries in which the person rejected any of these phrases."""
+        condition = "id IN (SELECT entry FROM rejections WHERE sentence IN (SELECT value FROM json_each(?)))"
+        return self._select(condition, [json.dumps(list(phrases))])
 
     def counterparts(self, tracked: TrackedEntry, limit: int) -> list[TrackedEntry]:
         """Return entries that came if this one went, or the reverse: with its text, or else in its file."""
         place = tracked.entry.location
         opposite = "present = ?1 AND coalesce(json_extract(review, '$.known'), TRUE) != ?1 AND source = ?2"
-        text = "json_extract(entry, '$.text')"
-        same_text = f"substr({text}, -64) = substr(?3, -64) AND {text} = ?3"
         values = (not tracked.present, place.source)
         return self._select(
-            f"{opposite} AND {same_text} LIMIT ?4", (*values, tracked.text, limit)
+            f"{opposite} AND {_SAME_TEXT} LIMIT ?4", (*values, tracked.entry.text, limit)
         ) or self._select(
             f"{opposite} AND path = ?3 ORDER BY changed DESC LIMIT ?4", (*values, place.path, limit)
         )
 
     def put(self, tracked: TrackedEntry) -> None:
-        if not tracked.changes and tracked.review.accepted is not None and tracked.present:
+        review = tracked.review
+        if tracked.present and not tracked.changes and (review.accepted is not None or review.withheld):
             tracked = tracked.accept_all()
         entry = tracked.entry
         self._connection.execute("DELETE FROM tracked WHERE id = ?", (tracked.id,))
@@ -107,11 +145,15 @@ class EntryTable:
              tracked.diff_summary and dumps(tracked.diff_summary), tracked.digest),
         )  # fmt: skip
         self._connection.executemany(
-            "INSERT INTO changes VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
             [
-                (change_id(tracked, change), tracked.id, position, change.whole, topic_of(tracked, change))
+                (change_id(tracked, change), tracked.id, position, change.whole, topic_of(tracked, change),
+                 _urgency(entry, change))
                 for position, change in enumerate(tracked.changes)
             ],
+        )  # fmt: skip
+        self._connection.executemany(
+            "INSERT INTO rejections VALUES (?, ?)", [(each, tracked.id) for each in review.rejected]
         )
 
     def lack_digests(self) -> bool:
@@ -119,7 +161,9 @@ class EntryTable:
 
     def refresh(self) -> None:
         """Work out the digest and the waiting changes of entries whose digest a migration left empty."""
-        for tracked in self._select("digest IS NULL AND id IN (SELECT entry FROM changes)", ()):
+        for tracked in self._select(
+            f"digest IS NULL AND (id IN (SELECT entry FROM changes) OR {_AMENDED})", ()
+        ):
             self.put(tracked)
         digests = [(each.digest, each.id) for each in self._select("digest IS NULL", ())]
         self._connection.executemany("UPDATE tracked SET digest = ? WHERE id = ?", digests)
@@ -137,7 +181,8 @@ class EntryTable:
         self._connection.execute(
             """DELETE FROM tracked INDEXED BY tracked_gone WHERE NOT present AND changed < ?
                AND NOT json_extract(review, '$.known')
-               AND json_extract(review, '$.verdict') != 'forgotten'""",
+               AND json_extract(review, '$.verdict') != 'forgotten'
+               AND id NOT IN (SELECT entry FROM rejections)""",
             (before,),
         )
 
@@ -149,7 +194,8 @@ class EntryTable:
     def succeed(self, old_id: str, successor: TrackedEntry) -> None:
         """Store an entry in place of the one that it used to be. A trigger carries recall's records over."""
         self.drop([successor.id] if successor.id != old_id else [])
-        self._connection.execute("DELETE FROM changes WHERE entry = ?", (old_id,))
+        for table in ("changes", "rejections"):
+            self._connection.execute(f"DELETE FROM {table} WHERE entry = ?", (old_id,))
         source = successor.entry.location.source
         self._connection.execute(
             "UPDATE tracked SET id = ?, source = ? WHERE id = ?", (successor.id, source, old_id)
@@ -175,11 +221,23 @@ def change_id(tracked: TrackedEntry, change: TextChange) -> str:
     return f"{tracked.id}-{change.digest}"
 
 
+def _urgency(entry: Entry, change: TextChange) -> int:
+    """Rank a change for the queue: new rules first, then other changes to rules, and status notes last."""
+    memory_type = entry.facts.type.lower()
+    if (
+        entry.kind in (Kind.INSTRUCTIONS, Kind.SKILL)
+        or memory_type in _RULE_TYPES
+        or entry.facts.remembered_by
+    ):
+        return 3 if change.whole and change.type is ChangeType.ADDED else 2
+    return 0 if memory_type in _STATUS_TYPES else 1
+
+
 def topic_of(tracked: TrackedEntry, change: TextChange) -> str | None:
     """Return the id of the entry that a changed line of an index links to."""
     if change.whole or tracked.entry.facts.type != "index":
         return None
-    topic = link_target(tracked.entry.location, change.edits[-1].statement.text)
+    topic = link_target(tracked.entry.location, change.main.statement.text)
     return entry_id(topic) if topic else None
 
 
