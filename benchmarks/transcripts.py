@@ -1,4 +1,4 @@
-"""What a transcript's length costs: reading it, reading an append, and getting a page of it."""
+"""What a transcript's length costs: reading it, adding an append to its digest, and getting a page of it."""
 
 import json
 import random
@@ -30,11 +30,22 @@ def turns(seed: int) -> Iterator[str]:
     def words(most: int) -> str:
         return " ".join(chance.choices(_WORDS, k=chance.randint(3, most)))
 
+    def tool() -> tuple[str, dict[str, str], str]:
+        """Enough edits and commits for the long transcript to fill every list of its digest."""
+        draw = chance.random()
+        if draw < 0.2:
+            path = f"/home/u/garden/{chance.choice(_WORDS)}.py"
+            return "Edit", {"file_path": path, "old_string": words(30), "new_string": words(40)}, "Updated."
+        if draw < 0.23:
+            return "Bash", {"command": "git commit -a"}, f"[main {chance.getrandbits(28):07x}] {words(8)}"
+        return "Bash", {"command": "pytest | tail" if draw < 0.3 else words(8)}, words(1500)
+
     while True:
         yield line("user", type="text", text=words(40))
         for call in range(chance.randint(1, 6)):
-            yield line("assistant", type="tool_use", id=call, name="Bash", input={"command": words(8)})
-            yield line("user", type="tool_result", tool_use_id=call, content=words(1500))
+            name, arguments, output = tool()
+            yield line("assistant", type="tool_use", id=str(call), name=name, input=arguments)
+            yield line("user", type="tool_result", tool_use_id=str(call), content=output)
         yield line("assistant", type="text", text=words(150))
 
 
@@ -62,8 +73,10 @@ def measure(folder: Path, megabytes: int) -> dict[str, float]:
         parsing = _best(lambda: deque(map(json.loads, lines), maxlen=0), repeats=1)
     return {
         "`json.loads` of every line, for scale": parsing,
-        "First reading, with masking": first_read,
-        "Reading an append of 10 KB": _best(lambda: list(transcripts.FORMAT.resume(file, bookmark))),
+        "First reading, with masking and the digest": first_read,
+        "Reading an append of 10 KB, and updating the digest": _best(
+            lambda: list(transcripts.FORMAT.resume(file, bookmark))
+        ),
         "The first page": _best(lambda: pages.page_from(transcript, 0)),
         "A page in the middle": _best(lambda: pages.page_from(transcript, file.size // 2)),
         "The last page": _best(lambda: pages.page_before(transcript, file.size)),

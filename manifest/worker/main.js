@@ -3,6 +3,7 @@
 import { fetchInBackground, notifyPages, responseOrNull } from "./network.js";
 import { CAPTURE, describeOutbox, discardCapture, OUTBOX, retryCapture, sendOrQueueCapture, sendOutbox } from "./outbox.js";
 import { passOnOrHoldShare, SHARED } from "./outbox.js";
+import { openNotification, showPush, stopPush } from "./push.js";
 import { COPIES, clearCopies, dropCopy, followPlan, readIndex } from "./saved-pages.js";
 import { SAVED_PICTURES, saveCopy, savedPage, savedPicture } from "./saved-pages.js";
 import { ASSETS, LIMIT_BYTES, SCOPE, VERSION } from "./settings.js";
@@ -83,7 +84,7 @@ const refresh = (shown) =>
 // A page calls these with `askWorker`.
 const COMMANDS = {
   refresh,
-  clearDevice: () => Promise.all([clearCopies(), caches.delete(OUTBOX)]),
+  clearDevice: () => Promise.all([clearCopies(), caches.delete(OUTBOX), stopPush()]),
   discardCapture,
   retryCapture: (key) => retryCapture(key).then(() => refresh()),
   async describe() {
@@ -96,6 +97,9 @@ self.addEventListener("message", (event) => {
   const [name, argument] = event.data;
   event.waitUntil(COMMANDS[name](argument).catch(() => null).then((answer) => event.ports[0].postMessage(answer)));
 });
+
+self.addEventListener("push", showPush);
+self.addEventListener("notificationclick", openNotification);
 
 // Android wakes the worker when the connection is back, and again later if this fails.
 self.addEventListener("sync", (event) => event.waitUntil(refresh().then((reached) => reached || Promise.reject())));

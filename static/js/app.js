@@ -11,4 +11,5 @@ import "./shell/loader.js";
 import "./shell/navigation.js";
 import "./shell/keyboard.js";
 import "./shell/device.js";
+import "./shell/badge.js";
 import "./shell/reader.js";

@@ -95,6 +95,14 @@ def test_each_fact_links_to_its_message(server, fact, message):
     assert at_match(server, link_in(html_of(server, PAGE), fact)).startswith(message)
 
 
+def test_a_memory_that_the_hook_gave_links_to_the_prompt(server):
+    event = {"session_id": "s-1", "cwd": APP, "prompt": "Does the hose leak, or never water in frost?"}
+    assert server.client.post("/api/v1/hook", json=event).json()
+    html = html_of(server, PAGE)
+    assert "Was reminded of" in html
+    assert at_match(server, link_in(html, "Where it was given")).startswith("You: Question q29q")
+
+
 def test_a_files_changes_include_those_of_subagents(server):
     html = html_of(server, link_in(html_of(server, PAGE), "valves.py"))
     assert ("<del>wait()</del>" in html, "<ins>prime()</ins>" in html, "api03" in html) == (True, True, False)

@@ -1,5 +1,6 @@
 """These queries find conversations, their subagents, and the lists that their parts hold."""
 
+import math
 from collections.abc import Sequence
 
 from pocketleaf.catalog import rows
@@ -18,10 +19,18 @@ NOT_FOLDED = f"""(entries.kind != 'transcript' OR NOT {_IS_SUBAGENT.format("entr
 
 
 class Conversations(FilteredQueries):
-    def latest(self, entry_filter: EntryFilter, before: tuple[float, str] | None, limit: int) -> list[Entry]:
+    def latest(
+        self,
+        entry_filter: EntryFilter,
+        before: tuple[float, str] | None,
+        limit: int,
+        since: float = -math.inf,
+    ) -> list[Entry]:
         """Return conversations by their last message, newest first, without the subagents that fold away."""
-        condition = f"key = '' AND {NOT_FOLDED}" + (" AND (until, id) < (?, ?)" if before else "")
-        return self._select(entry_filter, condition, before or (), limit, "until DESC, id DESC")
+        condition = f"until >= ? AND key = '' AND {NOT_FOLDED}" + (
+            " AND (until, id) < (?, ?)" if before else ""
+        )
+        return self._select(entry_filter, condition, (since, *(before or ())), limit, "until DESC, id DESC")
 
     def of_sessions(self, sessions: Sequence[str]) -> list[Entry]:
         """Return the conversations of these sessions and those of their subagents, oldest first."""

@@ -1,4 +1,4 @@
-"""This module makes the demo's conversations, one with each of three agents."""
+"""This module makes the demo's conversations, with three agents."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -10,25 +10,26 @@ _PROJECT = "agents/.claude/projects/-home-demo-garden-api"
 # A memory in files.yaml names this as its origin.
 _DEPLOY_SESSION = "demo-deploys"
 _FOLDER = "/home/demo/garden-api"
+_MEMORY = "/home/demo/.claude/projects/-home-demo-garden-api/memory"
 _Turn = tuple[str, Any]
 
 
 def conversation_files() -> Iterator[DemoFile]:
     yield _claude_code(3 * MINUTE)
+    yield from _night_of_work(5 * HOUR)
     yield _codex(DAY + 3 * HOUR)
     yield _gemini(4 * DAY)
 
 
-def _tool(name: str, output: str, **arguments: str) -> list[_Turn]:
+def _tool(name: str, output: str, *, failed: bool = False, **arguments: str) -> list[_Turn]:
     call = f"{name} {arguments}"
     return [
         ("assistant", [{"type": "tool_use", "id": call, "name": name, "input": arguments}]),
-        ("user", [{"type": "tool_result", "tool_use_id": call, "content": output}]),
+        ("user", [{"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}]),
     ]
 
 
 def _claude_code(age: float) -> DemoFile:
-    memory = "/home/demo/.claude/projects/-home-demo-garden-api/memory/deploy_routine.md"
     turns: list[_Turn] = [
         ("user", "Why did last night's deploy pick up unfinished work?"),
         ("assistant", [{"type": "thinking", "thinking": "The schedule and the log should tell."}]),
@@ -47,18 +48,76 @@ def _claude_code(age: float) -> DemoFile:
         *_tool(
             "Edit",
             "Updated.",
-            file_path=memory,
+            file_path=f"{_MEMORY}/deploy_routine.md",
             old_string="Deploys run from main on Fridays.",
             new_string="Deploys run from release, any weekday.",
         ),
         ("assistant", "Deploys now run from `release` on every weekday."),
     ]
-    about = {"sessionId": _DEPLOY_SESSION, "cwd": _FOLDER, "gitBranch": "main"}
-    records = [
-        about | {"type": role, "message": {"role": role, "content": content}} for role, content in turns
+    lines = _claude_lines(_DEPLOY_SESSION, "Move deploys to a branch", turns)
+    return DemoFile(f"{_PROJECT}/{_DEPLOY_SESSION}.jsonl", age, _jsonl(_add_times(lines, age)))
+
+
+def _night_of_work(age: float) -> Iterator[DemoFile]:
+    """Yield a long conversation that has every part of a digest, and the conversation of its subagent."""
+    session, pull_request = "demo-valves", "https://git.example.org/demo/garden-api/pull/12"
+    turns: list[_Turn] = [
+        ("user", "Work through the open bugs, and commit as you go."),
+        ("assistant", "There are three: a busy hub, a leaking timer, and the frost test."),
+        *_edit(
+            "garden/valves.py",
+            "hub.open(valve)",
+            "for attempt in range(3):\n    if hub.open(valve):\n        break",
+        ),
+        *_commit("4f2a91c", "Retry the valve when the hub is busy"),
+        ("assistant", "The valve is tried three times now. A subagent takes the timer."),
+        *_tool("Agent", "The timer is cancelled when a valve closes.", description="Stop the timer's leak"),
+        ("user", "Don't mock the database in the new test."),
+        *_edit("tests/test_valves.py", "database = Mock()", "database = open_test_database()"),
+        *_tool(
+            "Write", "Created.", file_path=f"{_MEMORY}/real_database.md", content="Tests use a real database."
+        ),
+        ("assistant", "Changed, and noted for next time."),
+        ("user", "How often does the hub answer that it is busy?"),
+        ("assistant", "About once in forty openings, and never twice running."),
+        ("user", "Good. Open a pull request for what you have."),
+        *_tool("Bash", pull_request, command='gh pr create --title "Make the valves dependable"'),
+        ("assistant", "It is open. That leaves the frost test."),
+        *_tool(
+            "Bash",
+            "FAILED tests/test_frost.py::test_night\n1 failed, 41 passed",
+            failed=True,
+            command="pytest -q",
+        ),
+        ("assistant", "Two of three are fixed. The frost test still fails on the hub's clock."),
     ]
-    lines = _add_times([*records, {"type": "ai-title", "aiTitle": "Move deploys to a branch"}], age)
-    return DemoFile(f"{_PROJECT}/{_DEPLOY_SESSION}.jsonl", age, _jsonl(lines))
+    lines = _claude_lines(session, "Fix the valve retries", turns)
+    yield DemoFile(f"{_PROJECT}/{session}.jsonl", age, _jsonl(_add_times(lines, age, step=2 * MINUTE)))
+    turns = [
+        ("user", "Find why the timer leaks when a valve closes, and fix it."),
+        *_edit("garden/valves.py", "self.timer = None", "self.timer.cancel()\nself.timer = None"),
+        *_commit("b07e3d2", "Cancel the timer when a valve closes"),
+        ("assistant", "The timer is cancelled when a valve closes."),
+    ]
+    lines = [line | {"isSidechain": True} for line in _claude_lines(session, "Stop the timer's leak", turns)]
+    age += 33 * MINUTE
+    yield DemoFile(
+        f"{_PROJECT}/{session}/subagents/agent-timer.jsonl", age, _jsonl(_add_times(lines, age, step=10))
+    )
+
+
+def _edit(path: str, before: str, after: str) -> list[_Turn]:
+    return _tool("Edit", "Updated.", file_path=f"{_FOLDER}/{path}", old_string=before, new_string=after)
+
+
+def _commit(short_hash: str, subject: str) -> list[_Turn]:
+    return _tool("Bash", f"[main {short_hash}] {subject}", command=f'git commit -am "{subject}"')
+
+
+def _claude_lines(session: str, title: str, turns: list[_Turn]) -> list[dict[str, Any]]:
+    about = {"sessionId": session, "cwd": _FOLDER, "gitBranch": "main"}
+    said = [about | {"type": role, "message": {"role": role, "content": content}} for role, content in turns]
+    return [*said, {"type": "ai-title", "aiTitle": title}]
 
 
 def _codex(age: float) -> DemoFile:
@@ -71,7 +130,14 @@ def _codex(age: float) -> DemoFile:
             {"type": "user_message", "message": "The basil wilts before it is watered. Start earlier."},
         ),
         ("response_item", {"type": "custom_tool_call", "name": "apply_patch", "input": patch}),
-        ("event_msg", {"type": "agent_message", "message": "A bed now counts as dry below 28% moisture."}),
+        ("response_item", {"type": "custom_tool_call_output", "output": "Success."}),
+        (
+            "event_msg",
+            {
+                "type": "agent_message",
+                "message": "A bed now counts as dry below 28% moisture. Should the mint follow?",
+            },
+        ),
     ]
     records = _add_times([{"type": line_type, "payload": payload} for line_type, payload in lines], age)
     path = f"agents/.codex/sessions/{before_now(age):%Y/%m/%d/rollout-%F}-demo.jsonl"
@@ -89,9 +155,9 @@ def _gemini(age: float) -> DemoFile:
     return DemoFile(path, age, json.dumps(chat | {"messages": messages}, indent=2))
 
 
-def _add_times(records: list[dict[str, Any]], age: float) -> list[dict[str, Any]]:
+def _add_times(records: list[dict[str, Any]], age: float, step: float = 20) -> list[dict[str, Any]]:
     return [
-        record | {"timestamp": before_now(age + 20 * (len(records) - number)).isoformat()}
+        record | {"timestamp": before_now(age + step * (len(records) - number)).isoformat()}
         for number, record in enumerate(records)
     ]
 

@@ -32,6 +32,8 @@ def keep_revocations(connection: sqlite3.Connection) -> Iterator[str]:
     ended = "DELETE FROM credentials WHERE digest NOT IN (SELECT digest FROM former.credentials)"
     if count := connection.execute(ended).rowcount:
         yield f"Signed-out devices and spent one-time links stay so: {count}."
+    if all(_has_table(connection, schema, "notification_targets") for schema in ("main", "former")):
+        yield from _keep_notifications(connection)
     yield from _keep_sign_ins(connection)
     yield from _keep_narrowed_rights(connection)
     for (name,) in connection.execute(
@@ -49,6 +51,17 @@ def _deleted(table: str) -> str:
     """Return the condition for a row that the former state once had. An older one lacks the last ids."""
     return f"""id NOT IN (SELECT id FROM former.{table})
                AND id <= (SELECT seq FROM former.sqlite_sequence WHERE name = '{table}')"""
+
+
+def _keep_notifications(connection: sqlite3.Connection) -> Iterator[str]:
+    """Keep removed targets removed, and have the others told nothing a second time."""
+    removed = f"DELETE FROM notification_targets WHERE {_deleted('notification_targets')} RETURNING label"
+    for (label,) in connection.execute(removed):
+        yield f"Notifications to {label} stay off."
+    connection.execute(
+        """UPDATE notification_targets SET progress = later.progress
+           FROM former.notification_targets AS later WHERE later.id = notification_targets.id"""
+    )
 
 
 def _keep_sign_ins(connection: sqlite3.Connection) -> Iterator[str]:

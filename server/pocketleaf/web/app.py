@@ -16,6 +16,7 @@ from pocketleaf.library.core import Library
 from pocketleaf.library.household.guests import ShareLinks
 from pocketleaf.library.writing import temp_files
 from pocketleaf.memory.review import undo
+from pocketleaf.notifications.notifier import notifying
 from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.web import errors
 from pocketleaf.web.middleware import Forwarded, under_base_path, with_compression, with_safety_headers
@@ -53,4 +54,5 @@ async def _lifespan(library: Library, app: Starlette) -> AsyncIterator[None]:
     for name in access.writable:
         run_in_background(partial(temp_files.sweep, access, name))
     run_in_background(partial(undo.take_back, access, undo.unfinished_decisions(access)))
-    yield
+    with notifying(library):
+        yield

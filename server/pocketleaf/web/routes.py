@@ -24,6 +24,7 @@ from pocketleaf.web.pages import (
     guests,
     history,
     memory,
+    notifications,
     recall,
     review,
     search,
@@ -133,6 +134,14 @@ ROUTES: list[Endpoint[Any]] = [
     route("/people/{id:int}/link", accounts.invite_person, "POST", owner=True),
     route("/people/{id:int}/sign-out", accounts.sign_out_person, "POST", owner=True),
     route("/people/{id:int}/remove", accounts.remove_person, "POST", owner=True),
+    # Notifications
+    route("/notifications", notifications.show_settings, in_person=True),
+    route("/notifications", notifications.save_settings, "POST", in_person=True),
+    route("/notifications/devices", notifications.subscribe, "POST", in_person=True),
+    route("/notifications/urls", notifications.add_url, "POST", in_person=True),
+    route("/notifications/{id:int}/test", notifications.send_test, "POST", in_person=True),
+    route("/notifications/{id:int}/remove", notifications.remove, "POST", in_person=True),
+    route("/open/{id}", notifications.open_entry),
     # Share links
     route("/shares", shares.show_shares, in_person=True),
     route("/shares/revoke", shares.revoke_share, "POST", in_person=True),

@@ -23,7 +23,7 @@ _TEST = re.compile(
     r"|\S+/tests?(?:\s|$)"
 )
 _TESTS_FAILED = re.compile(
-    r"^\s*(?:--- FAIL|FAIL(?:ED)?\b|not ok \d)|\b[1-9]\d* (?:failed|failing|failures?|fail|errors? in)\b"
+    r"^[ \t]*(?:--- FAIL|FAIL(?:ED)?\b|not ok \d)|\b[1-9]\d* (?:failed|failing|failures?|fail|errors? in)\b"
     r"|test result: FAILED|(?:TEST|BUILD) FAIL|^(?:#|\u2139) fail [1-9]|Failed: +[1-9]|ERROR task failed"
     r"|ELIFECYCLE|^make.*: \*\*\*|^error: could not compile",
     re.MULTILINE,

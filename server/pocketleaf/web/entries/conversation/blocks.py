@@ -141,8 +141,11 @@ class ConversationLayout:
         return blocks
 
     def show_whole(self, event: Event) -> ShownEvent:
-        """Return an event by itself, with its edits at their full length."""
-        return self._show(event, whole=True)
+        """Return an event by itself, with its edits as long as they can be shown."""
+        shown = self._show(event, whole=True)
+        texts = (text for edit in event.edits for text in (edit.before, edit.after))
+        shown.cut = any(text.count("\n") > _COMPARED_LINES or len(text) > MAX_SPEECH_LENGTH for text in texts)
+        return shown
 
     def _show(self, event: Event, *, whole: bool = False) -> ShownEvent:
         marker, target = self._prose.marker, event is self._target

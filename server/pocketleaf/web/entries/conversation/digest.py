@@ -28,6 +28,8 @@ SHORT_MESSAGES = 8
 SHORT_BYTES = 256 * 1024
 # A list shows so many rows until all are asked for.
 LISTED = 100
+# A prompt may be written down this much later than its hook was answered.
+_HOOK_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ def view(visit: Visit, conversation: Conversation, transcript: Transcript | None
     access, entry, digest = visit.access, conversation.entry, conversation.digest
     learned = conversations.written_memories(access, conversation)
     shown = {each.entry.id for each in learned if each.entry}
+    outline = conversations.outline(access, entry)
     blocks = None
     if transcript and entry.facts.messages <= SHORT_MESSAGES and transcript.lines.size <= SHORT_BYTES:
         page = pages.page_from(transcript, 0)
@@ -80,7 +83,8 @@ def view(visit: Visit, conversation: Conversation, transcript: Transcript | None
         "files": sorted(
             digest.files, key=lambda file: (_is_outside(entry, file), -file.added - file.removed)
         ),
-        "outline": conversations.outline(access, entry),
+        "outline": outline,
+        "prompt_at": partial(_prompt_at, outline),
         "related": []
         if digest.subagent
         else [each for each in related.of_session(access, entry) if each.id not in shown],
@@ -107,6 +111,12 @@ def short_path(conversation: Entry, file: ChangedFile) -> str:
         return path.removeprefix(f"{folder}/")
     inside = folder_paths.below_home(path)
     return f"~/{inside.path.lstrip('/')}" if inside else path
+
+
+def _prompt_at(outline: list[Quote], time: float) -> Quote | None:
+    """Return the person's message that the agent was working on at a time, or their first."""
+    earlier = [said for said in outline if said.time and said.time <= time + _HOOK_SECONDS]
+    return earlier[-1] if earlier else next(iter(outline), None)
 
 
 def _is_outside(conversation: Entry, file: ChangedFile) -> bool:
