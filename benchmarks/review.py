@@ -7,7 +7,9 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 from benchmarks.tables import print_table
 from pocketleaf.bootstrap import hold_library
@@ -21,8 +23,10 @@ from pocketleaf.memory.review.tables import ReviewStore
 from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.model import Location, SourceName
 from pocketleaf.settings import Settings, SourceSettings
+from tests.support.server import Server
 
 NOTES = 2000
+REPEATS = 5
 _WORDS = [f"{start}{end}" for start in ("pump", "soil", "bed", "valve", "rain") for end in range(400)]
 
 
@@ -57,26 +61,52 @@ def scanned(files: dict[str, str]) -> Iterator[tuple[Access, Path]]:
             yield Access.unrestricted(library), root
 
 
-def milliseconds(work: Callable[[], object]) -> str:
+def milliseconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
-    return f"{(time.process_time() - start) * 1000:,.0f}"
+    return (time.process_time() - start) * 1000
 
 
-def decisions(name: str, spell: Callable[[list[str]], str], count: int) -> list[str]:
-    said = sentences(count + 3)
+def decisions(name: str, spell: Callable[[list[str]], str], count: int) -> list[float]:
+    """The median of each decision, and of taking it back."""
+    said, correction = sentences(count + 3 * REPEATS), Correction("Water at dawn.")
     with scanned({name: spell(said[:count])}) as (access, root):
         (root / name).write_text(spell(said))
         noticed = milliseconds(lambda: writes.observe_file(access, Location(SourceName("files"), name)))
-        first, second, third = queue.ids(access, queue.QueueFilter())
-        return [
-            f"`{name}`, {count:,}",
-            noticed,
-            milliseconds(lambda: actions.keep(access, first)),
-            milliseconds(lambda: actions.correct(access, second, Correction("Water at dawn."))),
-            milliseconds(lambda: actions.forget(access, third)),
-            milliseconds(lambda: undo_decision(access, queue.decisions(access, 1)[0].id)),
-        ]
+        waiting = queue.ids(access, queue.QueueFilter())
+        acts = (actions.keep, partial(actions.correct, words=correction), actions.forget)
+        times = [[milliseconds(partial(act, access, waiting.pop())) for _ in range(REPEATS)] for act in acts]
+        latest = queue.decisions(access, REPEATS)
+        times.append([milliseconds(partial(undo_decision, access, each.id)) for each in latest])
+        return [noticed, *map(median, times)]
+
+
+def requests(count: int) -> list[float]:
+    """The median time until the server answers each decision on a store, with its worker running."""
+    said = sentences(count + 3 * REPEATS)
+    with tempfile.TemporaryDirectory() as temporary:
+        file = Path(temporary, "files/memories.json")
+        file.parent.mkdir()
+        file.write_text(as_store(said[:count]))
+        server = Server(Path(temporary), file.parent, "--writable")
+        try:
+            server.start().idle()
+            file.write_text(as_store(said))
+            waiting, times = [item["id"] for item in server.sync().api("review")["items"]], []
+            for action in ("keep", "correct", "forget"):
+                for _ in range(REPEATS):
+                    address, start = f"/api/v1/entries/{waiting.pop()}/{action}", time.perf_counter()
+                    server.client.post(address, json={"text": "Water at dawn."}).raise_for_status()
+                    times.append((time.perf_counter() - start) * 1000)
+        finally:
+            server.stop()
+    return [median(times[start : start + REPEATS]) for start in range(0, len(times), REPEATS)]
+
+
+def with_ratio(name: str, sizes: dict[int, list[float]]) -> list[list[str]]:
+    small, large = sizes.values()
+    rows = [[f"`{name}`, {count:,}", *(f"{each:,.0f}" for each in times)] for count, times in sizes.items()]
+    return [*rows, ["Ratio", *(f"{b / a:.1f}×" for a, b in zip(small, large, strict=True))]]
 
 
 def first_scan(suffix: str) -> list[str]:
@@ -90,14 +120,17 @@ def first_scan(suffix: str) -> list[str]:
 
 
 def main() -> None:
-    sizes = [
-        ("MEMORY.md", as_list, 200),
-        ("MEMORY.md", as_list, 2000),
-        ("memories.json", as_store, 200),
-        ("memories.json", as_store, 5000),
+    files = (("MEMORY.md", as_list, (200, 2000)), ("memories.json", as_store, (200, 5000)))
+    rows = [
+        row
+        for name, spell, counts in files
+        for row in with_ratio(name, {count: decisions(name, spell, count) for count in counts})
     ]
-    heads = ["File, statements", "Observing", "Keep", "Correct", "Forget", "Undo"]
-    print_table("CPU milliseconds", heads, (decisions(*size) for size in sizes))
+    print_table(
+        "CPU milliseconds", ["File, statements", "Observing", "Keep", "Correct", "Reject", "Undo"], rows
+    )
+    rows = with_ratio("memories.json", {count: requests(count) for count in (200, 5000)})
+    print_table("Milliseconds until the API answers", ["Store, records", "Keep", "Correct", "Reject"], rows)
     heads = ["Saved as", "Worker's CPU seconds", "Versions, of the files' size"]
     print_table(f"A first scan of {NOTES:,} texts", heads, map(first_scan, (".ini", ".txt")))
 

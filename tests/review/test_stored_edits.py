@@ -34,9 +34,9 @@ def test_an_accepted_text_has_the_changes_that_it_had():
 
         accepted = Wording(**review["accepted"])
         assert Diff(accepted, Wording(old)).changes == [], seed
-        assert ("modified" in accepted.text, accepted.text.count("| ---")) == (
+        assert ("modified" in accepted.text, accepted.text.count("\n| ---")) == (
             "modified" in old,
-            old.count("| ---"),
+            old.count("\n| ---"),
         )
 
 

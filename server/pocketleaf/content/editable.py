@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from hashlib import blake2b
 from itertools import takewhile
-from operator import eq
+from operator import add, eq
 from typing import Self
 
 from pocketleaf.content.text import byte_order_mark, encoding_of
 from pocketleaf.errors import BadInput, Unreadable
 
-_LINE_END = re.compile(r"(\r\n|\r|\n)")
+_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class NotEncodable(BadInput):
@@ -50,8 +50,9 @@ class Editable:
 
     def with_content(self, data: bytes) -> Self:
         """Return the file with other bytes in the same encoding."""
-        pieces = _LINE_END.split(data[len(self.mark) :].decode(self.encoding, "replace"))
-        return replace(self, data=data, text="\n".join(pieces[::2]), ends=tuple(pieces[1::2]))
+        raw = data[len(self.mark) :].decode(self.encoding, "replace")
+        ends = _LINE_END.findall(raw) if "\r" in raw else ["\n"] * raw.count("\n")
+        return replace(self, data=data, text=with_plain_ends(raw), ends=tuple(ends))
 
     def with_text(self, text: str) -> Self:
         return self.with_content(self.encode(text))
@@ -63,8 +64,12 @@ class Editable:
 
     def encode(self, text: str) -> bytes:
         """Return `text` in this file's encoding and with its line ends."""
-        lines = _LINE_END.split(text)[::2]
-        raw = "".join(line + end for line, end in zip(lines, [*self._ends_for(lines[:-1]), ""], strict=True))
+        raw, kinds = with_plain_ends(text), set(self.ends)
+        if len(kinds) > 1:
+            lines = raw.split("\n")
+            raw = "".join(map(add, lines, [*self._ends_for(lines[:-1]), ""]))
+        elif kinds:
+            raw = raw.replace("\n", kinds.pop())
         try:
             return self.mark + raw.encode(self.encoding)
         except UnicodeEncodeError as error:
@@ -72,21 +77,23 @@ class Editable:
             raise NotEncodable(f"This file is saved as {self.encoding}, which has no {character}.") from None
 
     def _ends_for(self, lines: list[str]) -> list[str]:
-        """Return each line's end. Where they are mixed, old lines keep theirs and new ones get the usual."""
-        counts = Counter(self.ends)
-        ends = [counts.most_common(1)[0][0] if counts else "\n"] * len(lines)
-        if len(counts) > 1:
-            old = self.text.split("\n")[:-1]
-            same = len(list(takewhile(bool, map(eq, old, lines))))
-            ends[:same] = self.ends[:same]
-            for _, start, stop, at, until in SequenceMatcher(None, old[same:], lines[same:]).get_opcodes():
-                count = min(stop - start, until - at)
-                ends[same + at : same + at + count] = self.ends[same + start : same + start + count]
-            for number in range(1, len(lines)):
-                # These two would be read as one.
-                if not lines[number] and (ends[number - 1], ends[number]) == ("\r", "\n"):
-                    ends[number] = "\r"
+        """Return each line's end, where those are mixed. Old lines keep theirs, new ones get the usual."""
+        ends = [Counter(self.ends).most_common(1)[0][0]] * len(lines)
+        old = self.text.split("\n")[:-1]
+        same = len(list(takewhile(bool, map(eq, old, lines))))
+        ends[:same] = self.ends[:same]
+        for _, start, stop, at, until in SequenceMatcher(None, old[same:], lines[same:]).get_opcodes():
+            count = min(stop - start, until - at)
+            ends[same + at : same + at + count] = self.ends[same + start : same + start + count]
+        for number in range(1, len(lines)):
+            # These two would be read as one.
+            if not lines[number] and (ends[number - 1], ends[number]) == ("\r", "\n"):
+                ends[number] = "\r"
         return ends
+
+
+def with_plain_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def merge(start: str, theirs: str, mine: str) -> str | None:

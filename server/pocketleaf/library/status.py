@@ -56,9 +56,16 @@ def status(access: Access) -> Status:
     )
 
 
-def wait_until_idle(access: Access, seconds: float = 1.0) -> bool:
-    """Wait until the writes so far show in lists and in search. Return False if that takes longer."""
+def wait_until_idle(access: Access, seconds: float = 1.0, *, only_index: bool = False) -> bool:
+    """Wait until the writes so far show in lists and in search. Return False if that takes longer.
+
+    `only_index` is for what the catalog has already, though its file may still be read again.
+    """
+
+    def is_idle() -> bool:
+        return not access.catalog.progress.waiting_for_index() if only_index else status(access).idle
+
     deadline = time.monotonic() + seconds
-    while not (idle := status(access).idle) and time.monotonic() < deadline:
+    while not (idle := is_idle()) and time.monotonic() < deadline:
         time.sleep(0.02)
     return idle

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pocketleaf.content.revisions.statements import Shape, Statement, split
 from pocketleaf.content.secrets import mask
+
+# One decision loads the same few texts many times.
+_split = lru_cache(maxsize=4)(split)
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Wording:
     @cached_property
     def statements(self) -> list[Statement]:
         fields = (Statement(Shape.RECORD_FIELD, f"{label}: {value}") for label, value in self.fields.items())
-        return [*fields, *split(self.text)]
+        return [*fields, *_split(self.text)]
 
     @property
     def has_content(self) -> bool:

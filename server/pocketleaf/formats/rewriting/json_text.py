@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pocketleaf.facts import Position
@@ -11,6 +12,7 @@ from pocketleaf.formats.reading.json_values import DECODER
 from pocketleaf.model import Entry
 
 _FILLER = re.compile(r"[\s,:]*")
+_SKIPPER = json.JSONDecoder(strict=False)
 
 
 class JsonMember(NamedTuple):
@@ -29,6 +31,8 @@ def value_at(text: str, position: int) -> Any:
     return DECODER.raw_decode(text, position)[0]
 
 
+# One change asks for the same long list several times.
+@lru_cache(maxsize=4)
 def members(text: str, container: int) -> list[JsonMember]:
     """Return the members of the object or array that opens at this position."""
     found: list[JsonMember] = []
@@ -38,7 +42,7 @@ def members(text: str, container: int) -> list[JsonMember]:
         if text[container] == "{":
             name, position = DECODER.raw_decode(text, position)
             position = _skip(text, position)
-        end = DECODER.raw_decode(text, position)[1]
+        end = _SKIPPER.raw_decode(text, position)[1]
         found.append(JsonMember(name, start, position, end))
         position = _skip(text, end)
     return found

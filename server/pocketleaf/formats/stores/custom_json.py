@@ -83,8 +83,8 @@ def read(file: File) -> ReadResult:
 
 def read_some(file: File, texts: Collection[str]) -> list[Entry]:
     def is_wanted(value: Any) -> bool:
-        own = [value[name] for name in _TEXT_FIELDS if name in value] if isinstance(value, dict) else []
-        return not own or any(each in texts for each in own if isinstance(each, str))
+        own = next(filter(None, map(value.get, _TEXT_FIELDS)), None) if isinstance(value, dict) else None
+        return not isinstance(own, str) or own in texts
 
     keys = Keys()
     found = (_entry(file, each, keys) for each in _records(file.whole_text(), SkipCounts(), is_wanted))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pocketleaf.content import front_matter
-from pocketleaf.content.editable import Editable, merge
+from pocketleaf.content.editable import Editable, merge, with_plain_ends
 from pocketleaf.content.file import File
 from pocketleaf.errors import Conflict, NotFound
 from pocketleaf.filetypes.registry import type_by_name
@@ -47,7 +47,7 @@ def save(
 
     With `overruling`, the text that is replaced is someone else's, and goes to the trash first.
     """
-    text = _with_plain_ends(text)
+    text = with_plain_ends(text)
 
     def replace(current: str) -> str:
         if overruling:
@@ -68,18 +68,18 @@ def save(
     # The save may have worked before, and only its reply was lost.
     if theirs.text in (text, f"{text}\n"):
         return theirs
-    return EditConflict(theirs, None if start is None else merge(_with_plain_ends(start), theirs.text, text))
+    return EditConflict(theirs, None if start is None else merge(with_plain_ends(start), theirs.text, text))
 
 
 def save_beside(access: Access, location: Location, text: str) -> Location:
     name = f"{location.stem} (my version){location.name[len(location.stem) :]}"
     copy = organising.free_name(access, location.parent.child(name))
-    return saving.write(access, copy, _with_plain_ends(text).encode(), replacing=None).location
+    return saving.write(access, copy, with_plain_ends(text).encode(), replacing=None).location
 
 
 def set_aside(access: Access, location: Location, text: str) -> None:
     """Put a draft that the person gives up into the trash."""
-    trash.keep_copy(access, location, _with_plain_ends(text).encode())
+    trash.keep_copy(access, location, with_plain_ends(text).encode())
 
 
 def tick(access: Access, location: Location, name: str, position: int, among: int, *, done: bool) -> None:
@@ -97,8 +97,3 @@ def tick(access: Access, location: Location, name: str, position: int, among: in
 
     mark = "[x]" if done else "[ ]"
     change_text(access, location, change)
-
-
-def _with_plain_ends(text: str) -> str:
-    """Undo the CRLF that a form sends for every line break."""
-    return text.replace("\r\n", "\n").replace("\r", "\n")

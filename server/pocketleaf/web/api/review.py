@@ -96,8 +96,8 @@ def _in_words(statement: Statement) -> str:
 
 def _report(visit: Visit, decision: Decision) -> Response:
     """Report a decision once search has caught up with it, unless that takes long."""
-    wait_until_idle(visit.access, SETTLE_SECONDS)
     summary = decision.summary
+    wait_until_idle(visit.access, SETTLE_SECONDS, only_index=summary.is_in_catalog)
     note = f" The original is unchanged: {summary.unwritten}." if summary.unwritten else ""
     return JSONResponse(
         {"decision": decision.id, "message": f"{summary.action}.{note}", "original_unchanged": bool(note)}

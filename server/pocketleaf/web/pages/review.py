@@ -127,7 +127,7 @@ def redirect_back(visit: Visit, decision: Decision | None) -> Response:
     address = urlsplit(visit.urls.within_app(visit.form.get("back") or visit.urls.to("/review")))
     # The queue is up to date at once. Other pages read the catalog, which takes a moment to follow.
     if address.path != visit.urls.to("/review"):
-        wait_until_idle(visit.access)
+        wait_until_idle(visit.access, only_index=bool(decision and decision.summary.is_in_catalog))
     options = [(name, value) for name, value in parse_qsl(address.query) if name not in ("done", "asked")]
     if decision:
         options.append(("done", str(decision.id)))

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, replace
 
+from pocketleaf.content.editable import with_plain_ends
 from pocketleaf.content.revisions.changes import ChangeType, TextChange
 from pocketleaf.content.revisions.joining import with_statements
 from pocketleaf.content.revisions.statements import Shape, Statement, body_start, split
@@ -32,7 +33,7 @@ class Correction:
 
     @property
     def clean(self) -> str:
-        return self.text.replace("\r\n", "\n").replace("\r", "\n").rstrip().lstrip("\n")
+        return with_plain_ends(self.text).rstrip().lstrip("\n")
 
     def says_the_same(self, shown: "Correction") -> bool:
         return self.clean == shown.clean and self.summary in (None, shown.summary)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from pocketleaf.content.file import File
 from pocketleaf.content.secrets import MASK, mask
 from pocketleaf.content.text import decode
 from pocketleaf.formats import format_of
@@ -29,19 +30,35 @@ def entries_of(
     return {entry.key: entry for entry in read_entries(file_with_content(access, location, data), records)}
 
 
-def record_texts(access: Access, decided: Sequence[TrackedEntry]) -> list[str]:
-    """Return the old and new texts of these records, if their store can be searched for them quickly."""
-    location = decided[0].entry.location
-    file = access.source(location.source).open(location.path)
-    if not format_of(file).read_some:
-        return []
-    old, new = ([each.source.text for each in decided], [each.current.text for each in decided])
-    # A record that is masked, or shares its id, is not found by its text.
-    found = {entry.key for entry in read_entries(file, old)}
-    is_found = all(each.entry.key in found for each in decided) and not any(
-        MASK in mask(text) for text in new
-    )
-    return [text for text in (*old, *new) if text] if is_found else []
+class FileReadings:
+    """These are the entries of one file in the contents that a decision meets. Each is read once.
+
+    Of a large store, only the records that are decided on are read, if they can be found by their texts.
+    """
+
+    def __init__(self, access: Access, decided: Sequence[TrackedEntry]) -> None:
+        self._access = access
+        file = access.source(decided[0].entry.location.source).open(decided[0].entry.location.path)
+        self._location = file.location
+        self._last: tuple[bytes, dict[str, Entry]] | None = None
+        texts = [text for each in decided for text in (each.source.text, each.current.text) if text]
+        # As in `FileChange`. One that is masked, or shares its id, is not found by its text.
+        self.records = texts if decided[0].entry.key and MASK not in mask(" ".join(texts)) else []
+        self.format = format_of(file)
+        if not self.format.read_some:
+            self.records = []
+        elif self.records and not self._finds(file, decided):
+            self.records, self._last = [], None
+
+    def entries(self, data: bytes) -> dict[str, Entry]:
+        if not self._last or self._last[0] != data:
+            self._last = data, entries_of(self._access, self._location, data, self.records)
+        return self._last[1]
+
+    def _finds(self, file: File, decided: Sequence[TrackedEntry]) -> bool:
+        found = {entry.key: entry for entry in read_entries(file, self.records)}
+        self._last = file.read(0, file.size), found
+        return all(each.entry.key in found for each in decided)
 
 
 def rewriter_of(access: Access, location: Location, data: bytes) -> Rewriter:

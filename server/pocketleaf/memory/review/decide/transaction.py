@@ -139,7 +139,12 @@ class DecisionTransaction:
         reviews = {each: ReviewChange(Snapshot.of(before[each]), Snapshot.of(now[each])) for each in now}
         places = [*(each.entry.location for each in now.values()), *(each.location for each in writes)]
         places += [self._passes.location] if self._passes else []
-        summary = replace(self.summary, sources=sorted({place.source.id for place in places}))
+        of_records = all(each and each.entry.key for each in before.values()) and all(
+            each.records for each in writes
+        )
+        summary = replace(
+            self.summary, sources=sorted({place.source.id for place in places}), is_in_catalog=of_records
+        )
         number, steps = (
             self._decision.id if self._decision else None,
             UndoSteps(writes, reviews, self._passes),

@@ -94,7 +94,7 @@ def _trash(transaction: DecisionTransaction, decided: list[TrackedEntry]) -> dic
     file = access.source(location.source).open(location.path)
     data = None if file.text_is_partial else file.read(0, file.size)
     if data is not None:
-        _find(access, tracked, data)
+        _require_unchanged(tracked, rewrites.entries_of(access, location, data))
     transaction.trash(file, data)
     return {"": None}
 
@@ -107,19 +107,16 @@ def _rewrite(
             f"One decision can change at most {MAX_RECORDS} records. Restore a version from History."
         )
     access = transaction.access
-    records = rewrites.record_texts(access, decided)
-    earlier = rewrites.earlier_texts(access, location)
+    readings, earlier = rewrites.FileReadings(access, decided), rewrites.earlier_texts(access, location)
+    if not (rewriter := readings.format.rewriter):
+        raise NotRewritable
 
     def changed(now: Editable) -> bytes:
-        rewriter = rewrites.rewriter_of(access, location, now.data)
         # All are checked first, as one entity of a graph changes with another.
-        entries = [_find(access, each, now.data, records) for each in decided]
-        for number, each in enumerate(decided):
-            entry = (
-                entries[0]
-                if not number
-                else rewrites.entries_of(access, location, now.data, records).get(each.entry.key)
-            )
+        for each in decided:
+            _require_unchanged(each, readings.entries(now.data))
+        for each in decided:
+            entry = readings.entries(now.data).get(each.entry.key)
             if entry and entry.key and each.review.forgotten:
                 now = now.with_text(rewriter.remove(now.text, entry))
             elif entry:
@@ -128,14 +125,13 @@ def _rewrite(
                 now = now.with_text(rewriter.revise(now.text, entry, wanted, earlier))
         return now.data
 
-    return dict(rewrites.entries_of(access, location, transaction.write(location, changed, records), records))
+    return dict(readings.entries(transaction.write(location, changed, readings.records)))
 
 
-def _find(access: Access, tracked: TrackedEntry, data: bytes, records: Sequence[str] = ()) -> Entry:
-    entry = rewrites.entries_of(access, tracked.entry.location, data, records).get(tracked.entry.key)
+def _require_unchanged(tracked: TrackedEntry, found: dict[str, Entry]) -> None:
+    entry = found.get(tracked.entry.key)
     if not entry or not agent_text(entry).says_the_same(tracked.agent_text):
         raise queue.outdated(tracked)
-    return entry
 
 
 def _headings_of(wording: Wording) -> Wording:

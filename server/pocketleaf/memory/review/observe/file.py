@@ -119,17 +119,16 @@ class FileObservation:
 
     def is_unchanged(self) -> bool:
         """Tell whether the file's bytes are those of its newest version."""
-        return (
-            self._latest is not None
-            and (data := self._read()) is not None
-            and self._latest.content == digest_of(data)
-        )
+        is_small = not self._file.text_is_partial
+        return bool(self._latest and is_small and self._latest.content == digest_of(self._bytes()))
 
     def _read(self) -> bytes | None:
         """Return the file's bytes, or None if it is too large or not text, and so gets no versions."""
-        file = self._file
-        if self._data is None and not file.text_is_partial and file.text is not None:
-            self._data = file.head + file.read(HEAD_BYTES, file.size)
+        return None if self._file.text_is_partial or self._file.text is None else self._bytes()
+
+    def _bytes(self) -> bytes:
+        if self._data is None:
+            self._data = self._file.head + self._file.read(HEAD_BYTES, self._file.size)
         return self._data
 
     def _is_complete(self) -> bool:

@@ -20,6 +20,8 @@ from pocketleaf.model import Location
 from pocketleaf.state.grant import Grant
 from pocketleaf.storage.source import Source
 
+_STORE_SUFFIXES = (".json", ".jsonl", ".ndjson")
+
 
 class SourceObserver:
     """`budget` is the space that the versions of all sources may take. `reread` queues a file.
@@ -133,7 +135,9 @@ class SourceObserver:
         if data is None:
             return
         if not latest or latest.content != digest_of(data):
-            before = versions.content(latest.content) if latest and latest.content else None
+            # A store's records have summaries of their own.
+            is_text = location.suffix not in _STORE_SUFFIXES
+            before = versions.content(latest.content) if is_text and latest and latest.content else None
             versions.add(file, data, when, author, None if before is None else _summarise(before, data))
         elif author:
             versions.credit(latest, author)

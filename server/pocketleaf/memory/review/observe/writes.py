@@ -172,6 +172,8 @@ def _preserve(access: Access, observer: SourceObserver, location: Location, data
         return
     modified = min(observer.source.store.stat(location.path).modified, time.time())
     file = file_with_content(access, location, data, modified)
+    if FileObservation(observer, file).is_unchanged():
+        return
     with _logging_failure(location), suppress(Unreadable):
         _observe(observer, file)
     if file.text is not None:

@@ -11,7 +11,7 @@ from pocketleaf.content.revisions.wording import Wording
 from pocketleaf.database import in_folders
 from pocketleaf.memory.review.tables.entries import EntryTable
 from pocketleaf.memory.review.tables.passes import PassRule
-from pocketleaf.memory.review.tables.versions import VersionTable
+from pocketleaf.memory.review.tables.versions import VersionTable, compress
 from pocketleaf.memory.review.tracked import Review, TrackedEntry
 from pocketleaf.model import Location, SourceName, SourceSet, entry_id
 from pocketleaf.serialization import dumps, loads
@@ -43,6 +43,8 @@ class DecisionSummary:
     unwritten: str = ""
     # The start of the statement, where it was about one.
     words: str = ""
+    # It changed only some records of a store, and has put those into the catalog itself.
+    is_in_catalog: bool = False
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ class DecisionTable:
             """INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
                SET (summary, steps, finished) = (excluded.summary, excluded.steps, excluded.finished)
                RETURNING id""",
-            (number, account.id, now, dumps(summary), zlib.compress(dumps(steps).encode()), finished),
+            (number, account.id, now, dumps(summary), compress(dumps(steps).encode()), finished),
         ).fetchone()
         self._hold_contents(number, steps)
         for (expired,) in self._run("SELECT id FROM decisions WHERE time < ?", (_oldest(),)).fetchall():
@@ -121,9 +123,7 @@ class DecisionTable:
         return {number: self._unpacked(number, packed) for number, packed in found}
 
     def replace_steps(self, number: int, steps: UndoSteps) -> None:
-        self._run(
-            "UPDATE decisions SET steps = ? WHERE id = ?", (zlib.compress(dumps(steps).encode()), number)
-        )
+        self._run("UPDATE decisions SET steps = ? WHERE id = ?", (compress(dumps(steps).encode()), number))
         self._hold_contents(number, steps)
 
     def successors(self, number: int, ids: Sequence[str]) -> dict[str, str]:

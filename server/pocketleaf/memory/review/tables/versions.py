@@ -16,6 +16,8 @@ MAX_PER_FILE = 100
 
 # Well below the budget, as the search for files to drop is too slow to run at every save.
 _PRUNED_TO = 0.9
+# Above this size, compressing well would take most of the time of a decision.
+_LARGE = 256 * 1024
 _SIZE = "length(compressed)"
 _SPARE = """id NOT IN (SELECT reviewed FROM versioned_files WHERE reviewed IS NOT NULL)
             AND NOT EXISTS (SELECT 1 FROM undo_contents WHERE undo_contents.content = versions.content)"""
@@ -47,6 +49,10 @@ class Version:
 
 def digest_of(data: bytes) -> str:
     return blake2b(data, digest_size=16).hexdigest()
+
+
+def compress(data: bytes) -> bytes:
+    return zlib.compress(data, zlib.Z_BEST_SPEED if len(data) > _LARGE else zlib.Z_DEFAULT_COMPRESSION)
 
 
 class VersionTable:
@@ -110,7 +116,7 @@ class VersionTable:
     def store(self, data: bytes) -> str:
         digest = digest_of(data)
         if not self._run("SELECT 1 FROM contents WHERE digest = ?", (digest,)).fetchone():
-            self._run("INSERT INTO contents VALUES (?, ?, ?)", (digest, len(data), zlib.compress(data)))
+            self._run("INSERT INTO contents VALUES (?, ?, ?)", (digest, len(data), compress(data)))
         return digest
 
     def add(
