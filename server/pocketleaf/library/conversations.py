@@ -55,11 +55,6 @@ def latest(access: Access, entry_filter: EntryFilter, cursor: str | None, limit:
     return Page(with_subagents(access, page.items), page.next)
 
 
-def since(access: Access, entry_filter: EntryFilter, time: float, limit: int) -> list[Conversation]:
-    """Return the conversations that have gone on since a time, newest first."""
-    return with_subagents(access, access.catalog.conversations.latest(entry_filter, None, limit, since=time))
-
-
 def state_of(conversation: Conversation, now: float) -> str:
     """Return the digest's ending, or `stopped` if the agent has long been silent in the midst of its turn."""
     ending = conversation.digest.ending

@@ -9,7 +9,7 @@ from pocketleaf.library import conversations
 from pocketleaf.library.access import Access
 from pocketleaf.library.conversations import STOPPED, Conversation
 from pocketleaf.memory.review import queue
-from pocketleaf.model import Kind, SourceName
+from pocketleaf.model import Kind, SourceName, entry_id
 from pocketleaf.notifications.schedule import Topic
 
 # Someone who sits in front of the agent answers sooner than this, and is not told.
@@ -36,9 +36,8 @@ class Situation:
     """A Situation is how things stand for one account at one moment."""
 
     now: float
-    # The entries with changes that wait for review, and how many files those are.
+    # The ids of the files that wait for review.
     to_review: frozenset[str]
-    files_to_review: int
     # Those of the last day, newest first.
     conversations: list[Conversation]
     offline: list[SourceName]
@@ -52,7 +51,7 @@ class Situation:
             ended = conversations.last_active(each.entry)
             if since <= ended <= self.now - SETTLE_SECONDS and (topic := self.topic_of(each)):
                 yield Event(topic, f"{each.entry.id} {each.digest.last_offset}", conversation=each)
-        yield from (Event(Topic.REVIEW, entry) for entry in self.to_review)
+        yield from (Event(Topic.REVIEW, file) for file in self.to_review)
         for name in self.offline:
             if self.now - offline_since[name.id] >= OFFLINE_SECONDS:
                 yield Event(Topic.OFFLINE, f"{name.id} {offline_since[name.id]}", source=name)
@@ -67,20 +66,22 @@ class Situation:
         return Topic.FINISHED if is_finished or state == Ending.ERROR else None
 
 
-def situation_of(access: Access, now: float) -> Situation:
-    decidable = queue.QueueFilter(decidable=True)
-    latest = conversations.since(
-        access, EntryFilter([Kind.TRANSCRIPT]), now - NEWS_SECONDS, MAX_CONVERSATIONS
+def situation_of(access: Access, now: float, *, with_subagents: bool = False) -> Situation:
+    """Read how things stand. Unless asked for, subagents are read only where they may be at work."""
+    found = access.catalog.conversations.latest(
+        EntryFilter([Kind.TRANSCRIPT]), None, MAX_CONVERSATIONS, since=now - NEWS_SECONDS
     )
+    entries = [
+        each
+        for each in found
+        if not each.facts.conversation.subagent and not (each.project and each.project.hidden)
+    ]
+    to_join = (each for each in entries if with_subagents or each.facts.conversation.ending is Ending.WORKING)
+    joined = {each.entry.id: each for each in conversations.with_subagents(access, to_join)}
     return Situation(
         now,
-        frozenset(map(queue.entry_of, queue.ids(access, decidable))),
-        files_to_review(access),
-        [
-            each
-            for each in latest
-            if not each.digest.subagent and not (each.entry.project and each.entry.project.hidden)
-        ],
+        frozenset(entry_id(file.location) for file in queue.files(access, queue.QueueFilter(decidable=True))),
+        [joined.get(each.id) or conversations.alone(each) for each in entries],
         [state.name for state in access.catalog.progress.sources() if not state.online],
     )
 

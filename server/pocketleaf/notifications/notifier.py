@@ -72,6 +72,9 @@ def notify(access: Access, now: float) -> None:
 def _notify_target(access: Access, target: Target, schedule: Schedule, situation: Situation) -> None:
     table, now = Targets(access.grant), situation.now
     before, message, after = _plan(target, schedule, situation)
+    if message:
+        # Its words also count the subagents' commits and test runs.
+        before, message, after = _plan(target, schedule, situation_of(access, now, with_subagents=True))
     # Stored first: if the server stops while sending, a message is lost rather than sent twice.
     if after != target.progress:
         table.record(target, after)

@@ -64,7 +64,7 @@ def _headlines(events: Sequence[Event], situation: Situation) -> Iterator[str]:
     if finished := count(Topic.FINISHED) - failed:
         yield f"{_counted(finished, 'conversation')} finished"
     if count(Topic.REVIEW):
-        yield f"{_counted(situation.files_to_review, 'file')} to review"
+        yield f"{_counted(len(situation.to_review), 'file')} to review"
     if offline := count(Topic.OFFLINE):
         yield f"{_counted(offline, 'source')} {'is' if offline == 1 else 'are'} offline"
 
