@@ -113,6 +113,13 @@ def test_a_call_without_a_result_has_done_nothing_yet(root):
     assert (facts.files, facts.commits, facts.pending.text) == ((), (), "git commit -m x")
 
 
+def test_tests_that_run_in_the_background_have_not_passed_yet(root):
+    started = shell("pytest", "Command running in background with ID: b1. Output is being written.")
+    assert digest_of(root, ASKED, *shell("pytest", "3 passed"), *started).last_test.failed is None
+    polled = tool("TaskOutput", {"task_id": "b1"}, "<status>failed</status>\n<exit_code>1</exit_code>")
+    assert digest_of(root, ASKED, *started, *polled).last_test.failed is True
+
+
 def test_silence_is_not_active_time(root):
     times = ("09:00", "09:02", "09:40", "14:00", "14:01")
     facts = digest_of(root, *(claude("user", f"At {time}", f"2026-03-14T{time}:00Z") for time in times))

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.support.agents import html_of, link_in, serving, words_of
+from tests.support.files import write
 from tests.support.formats import API_KEY, claude, codex, edit, jsonl, long_talk, shell, tool, topic
 from tests.support.household import add_person, join
 from tests.support.server import eventually
@@ -173,6 +174,16 @@ def test_a_member_learns_nothing_of_a_hidden_source(server):
         (item,) = member.get("/api/v1/conversations").json()["items"]
         assert len(item["learned"]) == 2
         assert "House rules" not in member.get(PAGE).text
+
+
+def test_what_was_saved_with_remember_counts_as_learned(serve, root):
+    write(root, "garden.md", "# Garden")
+    server = serve(root, "--writable")
+    saved = server.client.post("/api/v1/remember", json={"text": "Sundials need levelling."}).json()
+    write(
+        root, "s.jsonl", jsonl(claude("user", "Note it"), *tool("mcp__leaf__remember", {}, saved["message"]))
+    )
+    assert [item["learned"] for item in server.sync().api("conversations")["items"]] == [[saved["id"]]]
 
 
 def test_the_digest_shows_while_its_source_is_away(server):

@@ -137,11 +137,15 @@ def written_memories(access: Access, conversation: Conversation) -> list[Written
     return written
 
 
+def working_folder(conversation: Entry) -> str:
+    return str(conversation.facts.other.get("folder") or conversation.facts.project_folder)
+
+
 def entry_at(access: Access, conversation: Entry, file: ChangedFile) -> Entry | None:
     """Return the entry of a changed file. Its source may be a copy, so only the ends of the paths agree."""
     parts = _parts(file)
     if not folder_paths.is_absolute(file.path):
-        parts = [*re.split(r"[/\\]+", conversation.facts.other.get("folder", "")), *parts]
+        parts = [*re.split(r"[/\\]+", working_folder(conversation)), *parts]
     named = [place for source in access.readable for place in access.catalog.tree.named(source, parts[-1])]
     matches: dict[str, tuple[bool, int]] = {}
     for place in named:

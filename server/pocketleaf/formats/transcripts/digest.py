@@ -221,8 +221,6 @@ class DigestBuilder:
                 self._list("commits", (*earlier, commit))
         if command.opens_pull_request and "already exists" not in output:
             self._add_pull_request(event, command.option("--title|-t", after=" create"))
-        if event.process:
-            return
         run = Run(one_line(command.text, _LINE_LENGTH), **_place(event))
         if has_status:
             self._set(last_command=replace(run, failed=command.failed(output, exited_badly=bad)))

@@ -106,7 +106,7 @@ def message_url(visit: Visit, conversation: Conversation, fact: Sourced, role: R
 
 def short_path(conversation: Entry, file: ChangedFile) -> str:
     """Return a path from the conversation's folder on, or from the home folder if it lies outside."""
-    path, folder = map(folder_paths.normalise, (file.path, conversation.facts.other.get("folder", "")))
+    path, folder = map(folder_paths.normalise, (file.path, conversations.working_folder(conversation)))
     if folder and path.startswith(f"{folder}/"):
         return path.removeprefix(f"{folder}/")
     inside = folder_paths.below_home(path)
