@@ -47,7 +47,7 @@ def test_every_reply_matches_its_schema(description, memory_server):
         called.add((method, path))
         return reply.json()
 
-    for path in ("openapi.json", "status", "recent", "conversations", "files"):
+    for path in ("openapi.json", "status", "recent", "projects", "conversations", "files"):
         call("GET", path)
     call("POST", "sync")
     call("GET", "search", params={"q": "quinces"})

@@ -82,7 +82,10 @@ def test_repository_s_rules_are_not_openclaw_s(root, beside):
     for name in beside:
         write(root, f"shop/{name}", "# Who")
     facts = read(root, "shop/AGENTS.md", "- Use pnpm.").entry.facts
-    assert (facts.agent, facts.project) == ("", "shop")
+    own = read(root, f"shop/{beside[0]}", "# Who").entry
+
+    assert (facts.agent, facts.project) == (own.facts.agent, own.facts.project) == ("", "shop")
+    assert own.kind == "instructions"
 
 
 @pytest.mark.parametrize("name", ["MEMORY.md", "ports.md"])

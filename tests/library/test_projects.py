@@ -126,6 +126,12 @@ def test_remote_joins_clones_and_parts_folders_of_one_path():
     assert names_at(found, "/workspace") == []
 
 
+def test_remote_that_only_one_agent_notes_joins_all_that_is_in_that_folder():
+    clues = ("/home/sam/shop", clue("/home/sam/shop", "example.org/shop"), "-home-sam-shop")
+    found = directory(*clues, roots=[Root("/home/dev/store", GitFolder("example.org/shop"))])
+    assert names(found) == ["store"] * 3
+
+
 def test_same_place_in_another_home_is_the_same_project_unless_it_is_another_person_s():
     roots = [Root("/home/dev/code/xray", GIT), Root("/backup/laptop/code/site", GIT)]
     found = directory("/Users/dev/code/xray", "/home/kim/code/xray", "-home-dev-code-site", roots=roots)
@@ -205,3 +211,14 @@ def test_any_folders_give_projects_that_their_ids_find(folders):
 
     assert len({each.id for each in found.projects}) == len(found.projects)
     assert all(each in found.matching(each.id) for each in found.projects)
+
+
+def test_reflog_gives_the_commits_made_there_and_only_the_last_of_an_amended_one():
+    steps = ["commit (initial): One", "checkout: moving", "commit: Tow", "commit (amend): Two", "pull: Fast"]
+    lines = (
+        f"{at:040} {at + 1:040} Sam <s@example.org> {100 + at} +0100\t{step}\r\n"
+        for at, step in enumerate(steps)
+    )
+    commits = repositories.from_reflog(f"cut short\n{''.join(lines)}".encode())
+
+    assert [(each.time, each.subject) for each in commits] == [(100, "One"), (103, "Two")]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pocketleaf.catalog.calendar import Calendar
+from pocketleaf.catalog.commits import Commits
 from pocketleaf.catalog.conversations import Conversations
 from pocketleaf.catalog.entries import Entries
 from pocketleaf.catalog.file import CatalogFile
@@ -37,6 +38,7 @@ class CatalogView:
         self.entries = Entries(file, sources, strict=strict, project_of=project_of)
         self.conversations = Conversations(file, sources, strict=strict, project_of=project_of)
         self.links = Links(file, sources, strict=strict, project_of=project_of)
+        self.commits = Commits(file, sources, strict=strict)
         self.timeline = Timeline(file, sources, strict=strict, project_of=project_of)
         self.memory_queries = MemoryQueries(file, sources, strict=strict, project_of=project_of)
         self.recall_queries = RecallQueries(file, sources, strict=strict, project_of=project_of)

@@ -10,7 +10,8 @@ from pocketleaf.model import Entry
 MAX_ENTRIES = 20_000
 
 # A decision without a date has its file's, which is often just the day it was checked out.
-_DATED = """NOT (kind = 'decision' AND key = '' AND abs(moment - changed) < 0.001)
+_DATED = """NOT (kind = 'decision' AND key = ''
+                 AND abs(moment - (SELECT modified FROM nodes WHERE id = node)) < 0.001)
             AND json_type(facts, '$.conversation.subagent') IS NULL"""
 
 

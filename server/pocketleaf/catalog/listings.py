@@ -1,8 +1,9 @@
 """This module brings the catalog's folders into line with what a scan has listed."""
 
 import sqlite3
+import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pocketleaf.catalog import rows
 from pocketleaf.catalog.order import name_key
@@ -23,9 +24,12 @@ class ListingChanges:
 
 class Listings(Table):
     def compare(
-        self, folder: Location, listing: Listing, ignores: Callable[[str, Node], bool]
+        self, folder: Location, listing: Listing, ignores: Callable[[str, Node], bool], absent_at: float = 0.0
     ) -> ListingChanges:
-        """Make the catalog agree with a whole listing. An unchanged folder costs no write."""
+        """Make the catalog agree with a whole listing. An unchanged folder costs no write.
+
+        A new file whose own time is before `absent_at` has been moved in, and counts as changed now.
+        """
         found = ListingChanges()
         where = (folder.source, folder.path)
         prefix = f"{folder.path}/" if folder.path else ""
@@ -52,6 +56,7 @@ class Listings(Table):
                 added.append((node, ignored))
                 found.removed += [node.name] if before else []
 
+        replaced = set(found.removed)
         found.removed += known
         if added or changed or found.removed or listing.hidden != self._hidden(folder):
             with self._database.transaction() as connection:
@@ -63,8 +68,12 @@ class Listings(Table):
                 )
                 for name in found.removed:
                     _remove(connection, folder, name)
+                if not all(was_ignored for _, _, was_ignored, _ in known.values()):
+                    sql = "UPDATE folders SET removals = removals + 1 WHERE source = ? AND path = ?"
+                    connection.execute(sql, where)
                 for node, ignored in added:
-                    _add(connection, folder, node, ignored)
+                    moved = node.modified < absent_at and node.name not in replaced
+                    _add(connection, folder, node, ignored, time.time() if moved else 0.0)
                 connection.executemany(
                     """UPDATE nodes SET size = ?, modified = ?, version = ?,
                               unread = unread + (type = 'file' AND NOT ignored)
@@ -93,17 +102,18 @@ class Listings(Table):
         return next((row[0] for row in self._database.query(sql, (folder.source, folder.path))), None)
 
 
-def _add(connection: sqlite3.Connection, folder: Location, node: Node, ignored: bool) -> None:
+def _add(connection: sqlite3.Connection, folder: Location, node: Node, ignored: bool, arrived: float) -> None:
     readable = node.type is NodeType.FILE and not ignored
     (node_id,) = connection.execute(
         """INSERT INTO nodes
-               (source, folder, name, type, size, modified, version, link, ignored, by_name, unread)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+               (source, folder, name, type, size, modified, version, link, ignored, by_name, unread, arrived)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
         (folder.source, folder.path, node.name, node.type, node.size, node.modified, node.version, node.link,
-         ignored, name_key(node.name), readable),
+         ignored, name_key(node.name), readable, arrived),
     ).fetchone()  # fmt: skip
     if readable:
-        rows.put_entry(connection, node_id, rows.name_only(folder.child(node.name), node), digest="")
+        entry = rows.name_only(folder.child(node.name), node)
+        rows.put_entry(connection, node_id, replace(entry, changed=max(entry.changed, arrived)), digest="")
 
 
 def _remove(connection: sqlite3.Connection, folder: Location, name: str) -> None:

@@ -1,15 +1,18 @@
 """These tables and queries hold what projects are worked out from: repositories, and entries' clues."""
 
 import json
+import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from pocketleaf.catalog.queries import Queries
+from pocketleaf.content.secrets import mask
+from pocketleaf.content.text import one_line
 from pocketleaf.database import Table, marks
 from pocketleaf.model import Entry, Kind, Location, SourceName
 from pocketleaf.serialization import dumps, loads
-from pocketleaf.storage.repositories import GitFolder
+from pocketleaf.storage.repositories import GitFolder, GitLog
 
 IN_PROJECT = "clue IN (SELECT value FROM json_each(?))"
 
@@ -98,6 +101,14 @@ class ProjectQueries(Queries):
         )
         return {clue: changed or 0.0 for clue, changed in found}
 
+    def last_commits(self) -> dict[Location, float]:
+        found = self._allowed(
+            """SELECT source, path, (SELECT max(time) FROM commits WHERE source = folders.source
+                                     AND path = folders.path)
+               FROM folders WHERE facts IS NOT NULL"""
+        )
+        return {self._sources.stored(source, path): last or 0.0 for source, path, last in found}
+
     def counts(self, kinds: Sequence[Kind]) -> dict[str, int]:
         """Count the entries of these kinds by their clue, indexes aside."""
         found = self._query(
@@ -109,6 +120,31 @@ class ProjectQueries(Queries):
 
 
 class Roots(Table):
+    def log_versions(self, source: SourceName) -> dict[str, str]:
+        """Return the version of each Git repository's stored commits. A worktree's are its repository's."""
+        found = self._database.query(
+            """SELECT path, log_version FROM folders INDEXED BY folders_that_are_roots
+               WHERE facts IS NOT NULL AND source = ? AND json_type(facts, '$.git') = 'object'
+               AND json_type(facts, '$.git.main') IS NULL""",
+            (source,),
+        )
+        return dict(map(tuple, found))
+
+    def set_log(self, folder: Location, log: GitLog) -> None:
+        where, now = (folder.source, folder.path), time.time()
+        with self._database.transaction() as connection:
+            sql = "UPDATE folders SET log_version = ? WHERE source = ? AND path = ?"
+            if connection.execute(sql, (log.version, *where)).rowcount:
+                connection.execute("DELETE FROM commits WHERE source = ? AND path = ?", where)
+                # A clock that runs ahead would otherwise hold its commits at the top of the feed.
+                connection.executemany(
+                    "REPLACE INTO commits VALUES (?, ?, ?, ?, ?)",
+                    [
+                        (*where, min(max(each.time, 1), now), each.id, one_line(mask(each.subject)))
+                        for each in log.commits
+                    ],
+                )
+
     def set(self, folder: Location, root: Root | None) -> None:
         """Record whether a listed folder is a root, and with that the root of all that lies below it."""
         facts = dumps(root) if root else None

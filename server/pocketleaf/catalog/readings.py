@@ -122,15 +122,15 @@ def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> Non
     )
     digest = blake2b(f"{content!r}{entry.full_text}".encode(), digest_size=12).hexdigest()
     before = connection.execute("SELECT digest, changed FROM entries WHERE id = ?", (entry.id,)).fetchone()
-    if before and before["digest"] == digest and (entry.key or before["changed"] == file.node.modified):
+    if before and before["digest"] == digest and (entry.key or before["changed"] == file.changed):
         # An entry that was only pushed along by its neighbours has not changed.
         cues.update(connection, entry)
         connection.execute(
             "UPDATE entries SET facts = ?1 WHERE id = ?2 AND facts != ?1", (dumps(entry.facts), entry.id)
         )
         return
-    if file.format or not entry.key:
-        entry = replace(entry, changed=file.node.modified)
+    if file.format or file.arrived or not entry.key:
+        entry = replace(entry, changed=file.changed)
     rows.put_entry(connection, file.id, _with_masked_row(entry), digest)
     connection.execute(
         "REPLACE INTO texts VALUES (?, ?, ?)", (entry.id, entry.text, json.dumps(entry.prose_fields))

@@ -72,11 +72,11 @@ class RecallQueries(Queries):
         )
         return [CueRow(entry, cue, Strength(how), clue, digest) for entry, cue, how, clue, digest, _ in found]
 
-    def quoted_by(self, entry: str) -> list[str]:
+    def quoted_by(self, entry_id: str) -> list[str]:
         found = self._allowed(
             """SELECT DISTINCT cue, source FROM cues JOIN entries ON id = entry
                WHERE entry = ? AND strength < ? ORDER BY strength DESC, cue""",
-            (entry, Strength.STATED),
+            (entry_id, Strength.STATED),
         )
         return [row[0] for row in found]
 

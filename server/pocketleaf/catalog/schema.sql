@@ -40,12 +40,28 @@ CREATE TABLE folders (
     -- The path of the innermost repository or vault that it is or lies in. If it is one, the class `Root`.
     root TEXT,
     facts TEXT,
+    -- Of its rows in `commits`.
+    log_version TEXT NOT NULL DEFAULT '',
+    -- Counts the listings that lacked something.
+    removals INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (source, path)
 ) WITHOUT ROWID;
 CREATE INDEX folders_that_are_roots ON folders (path, facts) WHERE facts IS NOT NULL;
+CREATE INDEX folders_with_removals ON folders (removals) WHERE removals;
 CREATE TRIGGER folder_added AFTER INSERT ON folders BEGIN UPDATE meta SET projects = projects + 1; END;
 CREATE TRIGGER folder_removed AFTER DELETE ON folders BEGIN UPDATE meta SET projects = projects + 1; END;
 CREATE TRIGGER root_changed AFTER UPDATE OF facts ON folders BEGIN UPDATE meta SET projects = projects + 1; END;
+
+-- The latest commits of each folder that is a Git repository.
+CREATE TABLE commits (
+    source TEXT NOT NULL,
+    path TEXT NOT NULL,
+    time REAL NOT NULL,
+    id TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    PRIMARY KEY (source, path, time, id),
+    FOREIGN KEY (source, path) REFERENCES folders ON DELETE CASCADE
+) WITHOUT ROWID;
 
 CREATE TABLE nodes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -55,6 +71,8 @@ CREATE TABLE nodes (
     type TEXT NOT NULL,
     size INTEGER NOT NULL,
     modified REAL NOT NULL,
+    -- When it was moved in or renamed; 0 if it was made where it is.
+    arrived REAL NOT NULL,
     version TEXT NOT NULL,
     link INTEGER NOT NULL,
     ignored INTEGER NOT NULL,
@@ -139,11 +157,11 @@ CREATE TABLE entries (
     until REAL AS (coalesce(json_extract(facts, '$.conversation.periods[#-1].end'), moment)) STORED
 );
 CREATE INDEX entries_of_node ON entries (node);
-CREATE INDEX entries_by_change ON entries (changed, id, source, kind, area) WHERE NOT part;
+CREATE INDEX entries_by_change ON entries (changed, id, source, kind, area, clue) WHERE NOT part;
 CREATE INDEX entries_of_source ON entries (source, changed, id) WHERE NOT part;
 CREATE INDEX entries_of_kind ON entries (kind, moment, id) WHERE NOT part;
 CREATE INDEX entries_on_shelf ON entries (kind, clue, agent, store, moment, id, sort, source) WHERE NOT part;
-CREATE INDEX entries_of_project ON entries (clue, changed, id) WHERE NOT part;
+CREATE INDEX entries_of_project ON entries (clue, changed, id, source, kind, node) WHERE NOT part;
 CREATE INDEX entries_tagged ON entries (kind) WHERE NOT part AND tags != '[]';
 CREATE INDEX entries_typed ON entries (kind, sort, source) WHERE NOT part AND sort NOT IN ('', 'index');
 CREATE INDEX entries_until ON entries (kind, until) WHERE NOT part;

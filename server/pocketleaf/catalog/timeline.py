@@ -1,13 +1,16 @@
 """These queries list entries in the order of their last change."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pocketleaf.catalog import rows
+from pocketleaf.catalog.conversations import NOT_FOLDED
+from pocketleaf.catalog.projects import IN_PROJECT
 from pocketleaf.catalog.queries import Queries
-from pocketleaf.database import marks
-from pocketleaf.model import Entry, Kind, SourceName, SourceSet
+from pocketleaf.database import in_folders, marks
+from pocketleaf.model import Entry, Kind, SourceName, SourceSet, Subfolder
 
 # `changed` and `id`: a place in the timeline.
 Position = tuple[float, str]
@@ -21,16 +24,32 @@ class ChangeFilter:
     oldest: float | None = None
     newest: float | None = None
     source: SourceName | None = None
+    # Those of one project's entries, and those of entries to leave out.
+    clues: Sequence[str] | None = None
+    other_clues: Sequence[str] = ()
+    muted: Sequence[Subfolder] = ()
+    with_subagents: bool = True
+
+    @property
+    def table(self) -> str:
+        return "entries" if self.clues is None else "entries INDEXED BY entries_of_project"
 
     def where(self, sources: SourceSet) -> tuple[str, list[Any]]:
         sources = SourceSet([sources.named(self.source)]) if self.source else sources
+        sources = sources.without(folder for folder in self.muted if not folder.path)
         # "+" keeps SQLite on an index that is already in the order of change.
         conditions = ["NOT part", f"{'+' if len(sources) > 1 else ''}source IN ({marks(sources)})"]
         parameters: list[Any] = [*sources]
         if self.kinds:
             conditions.append(f"+kind IN ({marks(self.kinds)})")
             parameters += self.kinds
+        if folders := [folder for folder in self.muted if folder.path]:
+            conditions.append(f"NOT {in_folders(folders)}")
+        if not self.with_subagents:
+            conditions.append(NOT_FOLDED)
         for condition, value in (
+            (IN_PROJECT, None if self.clues is None else json.dumps(self.clues)),
+            (f"NOT +{IN_PROJECT}", json.dumps(self.other_clues) if self.other_clues else None),
             ("area = ?", self.area),
             ("changed >= ?", self.oldest),
             ("changed <= ?", self.newest),
@@ -59,7 +78,7 @@ class Timeline(Queries):
     def entries(self, selection: ChangeFilter, before: Position | None, limit: int) -> list[Entry]:
         where, parameters = selection.where(self._sources)
         return self._entries(
-            f"""SELECT {rows.ENTRY} FROM entries WHERE {where}
+            f"""SELECT {rows.ENTRY} FROM {selection.table} WHERE {where}
                 {"AND (changed, id) < (?, ?)" if before else ""}
                 ORDER BY changed DESC, id DESC LIMIT ?""",
             (*parameters, *(before or ()), limit),
@@ -69,14 +88,20 @@ class Timeline(Queries):
         """Return the time of the first or the last change."""
         where, parameters = selection.where(self._sources)
         direction = "DESC" if newest else "ASC"
-        sql = f"SELECT changed FROM entries WHERE {where} ORDER BY changed {direction} LIMIT 1"
+        sql = f"SELECT changed FROM {selection.table} WHERE {where} ORDER BY changed {direction} LIMIT 1"
         changed: float | None = self._value(sql, parameters)
         return changed
 
     def count(self, selection: ChangeFilter, limit: int) -> int:
         where, parameters = selection.where(self._sources)
-        sql = f"SELECT count(*) FROM (SELECT 1 FROM entries WHERE {where} LIMIT ?)"
+        sql = f"SELECT count(*) FROM (SELECT 1 FROM {selection.table} WHERE {where} LIMIT ?)"
         return int(self._value(sql, (*parameters, limit)) or 0)
+
+    def count_files(self, selection: ChangeFilter) -> int:
+        where, parameters = selection.where(self._sources)
+        return int(
+            self._value(f"SELECT count(DISTINCT node) FROM {selection.table} WHERE {where}", parameters) or 0
+        )
 
     def has_kinds(self, kinds: Sequence[Kind]) -> bool:
         sql = f"""SELECT 1 FROM entries WHERE NOT part
@@ -87,7 +112,7 @@ class Timeline(Queries):
         where, parameters = selection.where(self._sources)
         found = self._query(
             f"""SELECT source, area, count(*), min(changed), max(changed), min(path), max(path)
-                FROM entries WHERE {where} GROUP BY +source, area""",
+                FROM {selection.table} WHERE {where} GROUP BY +source, area""",
             parameters,
         )
         return [AreaChanges(self._sources.stored(row[0], "").source, *row[1:]) for row in found]

@@ -12,7 +12,7 @@ from pocketleaf.catalog.queries import Queries
 from pocketleaf.database import marks
 from pocketleaf.model import Location, Node, SourceName
 
-FILE_STATE = f"id, folder, unread, format, bookmark, formats_to_ask, {rows.NODE}"
+FILE_STATE = f"id, folder, unread, format, bookmark, formats_to_ask, arrived, {rows.NODE}"
 # The `format` of a file whose content has shown that it is a secret.
 SECRET = "secret"
 
@@ -29,6 +29,12 @@ class FileState:
     bookmark: Mapping[str, Any] | None
     # If there are any, the last reading stands unless one of these formats recognises the file.
     formats_to_ask: Sequence[str]
+    # When it was moved in or renamed, which leaves a file's own time as it was.
+    arrived: float = 0.0
+
+    @property
+    def changed(self) -> float:
+        return max(self.node.modified, self.arrived)
 
 
 class Tree(Queries):
@@ -48,6 +54,11 @@ class Tree(Queries):
     def last_id(self) -> int:
         """Return the highest id of any name. Names that are listed later get higher ones."""
         return int(self._value("SELECT max(id) FROM nodes") or 0)
+
+    def removals(self) -> int:
+        """Return a count that changes whenever a file or a folder goes."""
+        sql = f"SELECT total(removals) FROM folders WHERE removals AND +source IN ({marks(self._sources)})"
+        return int(self._value(sql, [*self._sources]) or 0)
 
     def secret_names(self, folder: Location) -> set[str]:
         """Return the names in a folder that a listing shows, but that reading found to be secrets."""
@@ -131,4 +142,6 @@ def file_state(source: SourceName, row: sqlite3.Row) -> FileState:
     bookmark = json.loads(row["bookmark"] or "null")
     # A higher count means that there is another reason to read it.
     to_ask = row["formats_to_ask"].split() if row["unread"] == 1 else []
-    return FileState(row["id"], location, rows.node(row), row["unread"], row["format"], bookmark, to_ask)
+    return FileState(
+        row["id"], location, rows.node(row), row["unread"], row["format"], bookmark, to_ask, row["arrived"]
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pocketleaf.demo.conversations import conversation_files
 from pocketleaf.demo.files import generated_files, listed_files
+from pocketleaf.demo.repository import repository_files
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review.observe import observe_past
 
@@ -14,7 +15,7 @@ def write_library(root: Path) -> list[Path]:
     """Write the demo's files, and return the top folders, which are the sources."""
     now = time.time()
     folders: dict[Path, float] = {}
-    for file in (*listed_files(), *generated_files(), *conversation_files()):
+    for file in (*listed_files(), *generated_files(), *conversation_files(), *repository_files()):
         path, changed = root / file.path, now - file.age
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(_encode(file.content))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pocketleaf.demo.files import DAY, HOUR, MINUTE, DemoFile, before_now
+from pocketleaf.demo.repository import REMOTE
 
 _PROJECT = "agents/.claude/projects/-home-demo-garden-api"
 # A memory in files.yaml names this as its origin.
@@ -17,6 +18,7 @@ _Turn = tuple[str, Any]
 def conversation_files() -> Iterator[DemoFile]:
     yield _claude_code(3 * MINUTE)
     yield from _night_of_work(5 * HOUR)
+    yield _waiting(90 * MINUTE)
     yield _codex(DAY + 3 * HOUR)
     yield _gemini(4 * DAY)
 
@@ -120,11 +122,24 @@ def _claude_lines(session: str, title: str, turns: list[_Turn]) -> list[dict[str
     return [*said, {"type": "ai-title", "aiTitle": title}]
 
 
+def _waiting(age: float) -> DemoFile:
+    folder = "/home/demo/shop-front"
+    turns: list[_Turn] = [
+        ("user", "Replace the checkout with the one-page form."),
+        *_tool("Write", "Written.", file_path=f"{folder}/src/checkout.js", content="export const steps = 1;"),
+        ("assistant", "Should the old checkout stay behind a flag, or go?"),
+    ]
+    about = {"sessionId": "demo-checkout", "cwd": folder, "gitBranch": "one-page"}
+    records = [about | {"type": role, "message": {"role": role, "content": said}} for role, said in turns]
+    path = "agents/.claude/projects/-home-demo-shop-front/demo-checkout.jsonl"
+    return DemoFile(path, age, _jsonl(_add_times(records, age)))
+
+
 def _codex(age: float) -> DemoFile:
     change = "-DRY_BELOW = 0.2\n+DRY_BELOW = 0.28"
     patch = f"*** Begin Patch\n*** Update File: garden/watering.py\n{change}\n*** End Patch"
     lines = [
-        ("session_meta", {"id": "demo-threshold", "cwd": _FOLDER}),
+        ("session_meta", {"id": "demo-threshold", "cwd": _FOLDER, "git": {"repository_url": REMOTE}}),
         (
             "event_msg",
             {"type": "user_message", "message": "The basil wilts before it is watered. Start earlier."},

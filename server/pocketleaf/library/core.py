@@ -1,5 +1,6 @@
 """A `Library` holds the parts of a running Pocketleaf that all askers share."""
 
+import os
 import threading
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -17,6 +18,7 @@ from pocketleaf.library.supervisor import Supervisor, WorkerMain
 from pocketleaf.locks import PathLocks
 from pocketleaf.model import Location, SourceName
 from pocketleaf.settings import Settings, SourceSettings
+from pocketleaf.settings.agent_folders import find_sources
 from pocketleaf.state import State
 from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.storage.nesting import Nesting
@@ -115,7 +117,7 @@ class Library:
         self.state.database.close()
 
     def _recheck_sources(self) -> None:
-        """Watch for sources that answer at last at a new address, or whose path leads somewhere else now."""
+        """Watch for a new agent's folder, and for a source that answers at last or now leads elsewhere."""
         while not self._closed.wait(RECHECK_SECONDS):
             sources, records = self.sources, self.state.sources.all()
             offline = self.catalog.sources.offline()
@@ -124,9 +126,17 @@ class Library:
                 for name, source in sources.items()
                 if not needs_check(source, records[name.id], online=name.id not in offline)
             }
-            if len(settled) < len(sources):
+            if len(settled) < len(sources) or self._new_agent_folders():
                 with self.locks.hold("sources"), suppress(NoSpace):
-                    self.use_sources(self.settings.sources, settled)
+                    self.use_sources([*self.settings.sources, *self._new_agent_folders()], settled)
+
+    def _new_agent_folders(self) -> list[SourceSettings]:
+        settings = self.settings
+        found = (
+            find_sources(os.environ, settings.sources, writable=settings.writable) if settings.agents else []
+        )
+        taken = {name for source in settings.sources for name in (source.name, source.given_name)}
+        return [source for source in found if source.name not in taken]
 
 
 def with_added_sources(settings: Settings, state: State) -> Settings:

@@ -4,14 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from math import inf, nextafter
 
 from pocketleaf.catalog.memory_queries import EntryFilter
+from pocketleaf.library import feed
 from pocketleaf.library.access import Access
-from pocketleaf.model import Entry, Kind
+from pocketleaf.library.work import ProjectWork, Work
+from pocketleaf.model import Entry, Kind, Project
 
 WRITTEN = (Kind.DIARY, Kind.REFLECTION, Kind.DECISION)
+# These have no date of their own, so they count on the day on which they last changed.
+BY_CHANGE = tuple(kind for kind in Kind if kind not in (*WRITTEN, Kind.TRANSCRIPT))
 MAX_ANNIVERSARIES = 10
 
+_BY_CHANGE = feed.FeedFilter(kinds=BY_CHANGE)
 _DAY = timedelta(days=1)
 # Entries in other zones may fall on other days, so more than the nearest one is looked at.
 _NEAREST = 20
@@ -39,6 +45,8 @@ class DayEntry:
 @dataclass(frozen=True)
 class Day:
     on: date
+    # The work in each project, and the entries that it does not stand for.
+    works: list[Work]
     day_entries: list[DayEntry]
     # The nearest days on which something happened.
     before: date | None
@@ -46,40 +54,88 @@ class Day:
     anniversaries: list[DayEntry]
 
 
-def day(access: Access, wanted: date, zone: tzinfo | None) -> Day:
-    calendar, entry_filter = access.catalog.calendar, _entry_filter(access)
+def day(access: Access, wanted: date, zone: tzinfo | None, project: Project | None = None) -> Day:
+    calendar, entry_filter = access.catalog.calendar, _entry_filter(project)
     start, end = _seconds(wanted - _DAY), _seconds(wanted + 2 * _DAY)
     nearest = [
         *calendar.last_before(entry_filter, start, _NEAREST),
         *calendar.first_after(entry_filter, end, _NEAREST),
     ]
     found = list(_day_entries([*calendar.during(entry_filter, start, end), *nearest], zone))
+    opens, closes = span(wanted, wanted, zone)
+    all_work = _all_work(access, project)
+    changes = (
+        all_work.edge(-inf, nextafter(opens, -inf), newest=True),
+        all_work.edge(closes, inf, newest=False),
+    )
+    days = [*(each.day for each in found), *(_day_of(time, zone) for time in changes if time is not None)]
     return Day(
         wanted,
-        _newest_first(each for each in found if each.day == wanted),
-        max((each.day for each in found if each.day < wanted), default=None),
-        min((each.day for each in found if each.day > wanted), default=None),
-        _anniversaries(access, wanted, zone),
+        works(access, wanted, wanted, zone, project),
+        unfolded(_newest_first(each for each in found if each.day == wanted)),
+        max((each for each in days if each < wanted), default=None),
+        min((each for each in days if each > wanted), default=None),
+        _anniversaries(access, wanted, zone, project),
     )
 
 
-def latest_day(access: Access, today: date, zone: tzinfo | None) -> Day:
+def latest_day(access: Access, today: date, zone: tzinfo | None, project: Project | None = None) -> Day:
     """Return today, or the last day on which something happened if nothing has today."""
-    found = day(access, today, zone)
-    return found if found.day_entries or not found.before else day(access, found.before, zone)
+    found = day(access, today, zone, project)
+    is_empty = not (found.day_entries or found.works)
+    return day(access, found.before, zone, project) if is_empty and found.before else found
 
 
-def between(access: Access, first: date, last: date, zone: tzinfo | None) -> list[DayEntry]:
+def works(
+    access: Access, first: date, last: date, zone: tzinfo | None, project: Project | None
+) -> list[Work]:
+    """Return what happened in each project on some days, with the one that was worked on last first."""
+    start, end = span(first, last, zone)
+    talks = access.catalog.calendar.during(EntryFilter([Kind.TRANSCRIPT]), start, end)
+    talked_in = {entry.project for entry in talks}
+    found = (
+        work.during(start, end)
+        for each, changed in feed.shown_projects(access, project).items()
+        if changed >= start or each in talked_in
+        for work in [feed.work_in(access, each, _BY_CHANGE)]
+        if each in talked_in or work.edge(start, end, newest=True)
+    )
+    return sorted((work for work in found if not work.is_empty), key=lambda work: -work.newest)
+
+
+def unfolded(day_entries: Iterable[DayEntry]) -> list[DayEntry]:
+    """Leave out the conversations that their project's card stands for."""
+    return [each for each in day_entries if not each.entry.project or each.entry.kind in WRITTEN]
+
+
+def span(first: date, last: date, zone: tzinfo | None) -> tuple[float, float]:
+    """Return the seconds at which the first day begins and the last one is over."""
+    start, end = (datetime.combine(day, time(), zone).timestamp() for day in (first, last + _DAY))
+    return start, end
+
+
+def between(
+    access: Access, first: date, last: date, zone: tzinfo | None, project: Project | None = None
+) -> list[DayEntry]:
     near = access.catalog.calendar.during(
-        _entry_filter(access), _seconds(first - _DAY), _seconds(last + 2 * _DAY)
+        _entry_filter(project), _seconds(first - _DAY), _seconds(last + 2 * _DAY)
     )
     return _newest_first(each for each in _day_entries(near, zone) if first <= each.day <= last)
 
 
-def activity(access: Access, first: date, last: date, zone: tzinfo | None) -> dict[date, Counter[Kind]]:
+def activity(
+    access: Access, first: date, last: date, zone: tzinfo | None, project: Project | None = None
+) -> dict[date, Counter[Kind]]:
+    """Count each day's entries by kind. Work in a project counts as a conversation where there was none."""
     days: dict[date, Counter[Kind]] = {}
-    for day_entry in between(access, first, last, zone):
+    for day_entry in between(access, first, last, zone, project):
         days.setdefault(day_entry.day, Counter())[day_entry.entry.kind] += 1
+    start, end = span(first, last, zone)
+    all_work = _all_work(access, project)
+    while (found := all_work.edge(start, nextafter(end, -inf), newest=False)) is not None:
+        on = _day_of(found, zone)
+        days.setdefault(on, Counter()).setdefault(Kind.TRANSCRIPT, 1)
+        start = span(on, on, zone)[1]
     return days
 
 
@@ -91,9 +147,11 @@ def clock_time(entry: Entry, zone: tzinfo | None) -> datetime:
     )
 
 
-def _anniversaries(access: Access, wanted: date, zone: tzinfo | None) -> list[DayEntry]:
+def _anniversaries(
+    access: Access, wanted: date, zone: tzinfo | None, project: Project | None
+) -> list[DayEntry]:
     near = [f"{wanted + step * _DAY:%m-%d}" for step in (-1, 0, 1)]
-    entry_filter = EntryFilter(WRITTEN)
+    entry_filter = EntryFilter(WRITTEN, project.clues if project else None)
     earlier = access.catalog.calendar.in_any_year(entry_filter, near, _seconds(wanted - 2 * _DAY))
     same = (each for each in _day_entries(earlier, zone) if f"{each.day:%m-%d}" == near[1])
     return _newest_first(same)[:MAX_ANNIVERSARIES]
@@ -125,8 +183,20 @@ def _newest_first(day_entries: Iterable[DayEntry]) -> list[DayEntry]:
     )
 
 
-def _entry_filter(access: Access) -> EntryFilter:
-    return EntryFilter((*WRITTEN, Kind.TRANSCRIPT))
+def _entry_filter(project: Project | None) -> EntryFilter:
+    return EntryFilter((*WRITTEN, Kind.TRANSCRIPT), project.clues if project else None)
+
+
+def _all_work(access: Access, only: Project | None) -> ProjectWork:
+    """Return the work of all projects as if they were one, which tells in one query when there was any."""
+    shown = feed.shown_projects(access, only)
+    repositories = tuple(folder for each in shown for folder in each.repositories)
+    clues = tuple(clue for each in shown for clue in each.clues)
+    return feed.work_in(access, Project("", "", repositories=repositories, clues=clues), _BY_CHANGE)
+
+
+def _day_of(seconds: float, zone: tzinfo | None) -> date:
+    return datetime.fromtimestamp(seconds, zone).date()
 
 
 def _seconds(day: date) -> float:

@@ -1,5 +1,6 @@
-"""The feed lists what changed last, and folds bursts of changes into one row."""
+"""The feed lists what changed last, and folds a project's work, or a burst of changes, into one row."""
 
+import heapq
 import math
 import posixpath
 import time
@@ -10,9 +11,11 @@ from itertools import islice
 
 from pocketleaf.catalog.timeline import AreaChanges, ChangeFilter, Position, Timeline
 from pocketleaf.errors import NoSpace
-from pocketleaf.library import cursors
+from pocketleaf.filetypes.registry import type_by_name
+from pocketleaf.library import cursors, muting
 from pocketleaf.library.access import Access
-from pocketleaf.model import Entry, Kind, Location, Page
+from pocketleaf.library.work import ProjectWork, Work
+from pocketleaf.model import Entry, Kind, Location, Page, Project, Subfolder
 
 # Changes no more than this many seconds apart are one wave. A wave's changes in one top folder fold.
 WAVE_GAP = 30.0
@@ -32,6 +35,9 @@ class FeedFilter:
     area: str | None = None
     oldest: float | None = None
     newest: float | None = None
+    project: Project | None = None
+    # Whether the person's muted folders are left out. Asking for a source unmutes it.
+    mutes: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,18 +62,59 @@ class Burst:
 
 
 def recent(access: Access, scope: FeedFilter, cursor: str | None, limit: int) -> Page[Entry]:
-    entries = _timeline(access, scope).entries(_selection(scope), cursors.decode(cursor), limit + 1)
+    entries = _timeline(access, scope).entries(_selection(access, scope), cursors.decode(cursor), limit + 1)
     return cursors.page(entries, limit, _position)
 
 
-def folded(access: Access, scope: FeedFilter, cursor: str | None, limit: int) -> Page[Entry | Burst]:
-    rows = _fold(_timeline(access, scope), _selection(scope), cursors.decode(cursor))
+Row = Entry | Burst | Work
+
+
+def folded(access: Access, scope: FeedFilter, cursor: str | None, limit: int, seen: float = 0.0) -> Page[Row]:
+    """Work that goes on past an earlier visit, up to which the person has `seen` the feed, is cut there."""
+    scope, before = replace(scope, mutes=True), cursors.decode(cursor)
+    spans = [scope]
+    if seen and time.time() - seen > VISIT_GAP:
+        spans = [replace(scope, oldest=math.nextafter(seen, math.inf)), replace(scope, newest=seen)]
+    streams: list[Iterator[Row | Position]] = [
+        _project_rows(access, project, span, changed, before)
+        for project, changed in shown_projects(access, scope.project).items()
+        for span in spans
+        if changed >= (span.oldest or 0)
+    ]
+    if not scope.project:
+        in_projects = [clue for project in access.projects.last_changes() for clue in project.clues]
+        others = replace(_selection(access, scope), other_clues=in_projects)
+        streams.append(_fold(_timeline(access, scope), others, before))
+    merged = heapq.merge(*streams, key=_position, reverse=True)
+    rows = (row for row in merged if not isinstance(row, tuple))
     return cursors.page(list(islice(rows, limit + 1)), limit, _position)
 
 
+def shown_projects(access: Access, only: Project | None) -> dict[Project, float]:
+    """Return the last change in the one project that is asked for, or else in each that is not hidden."""
+    changes = access.projects.last_changes().items()
+    return {
+        project: changed for project, changed in changes if (project == only if only else not project.hidden)
+    }
+
+
+def work_in(access: Access, project: Project, scope: FeedFilter) -> ProjectWork:
+    return ProjectWork(access.only(scope.sources), project, _selection(access, replace(scope, mutes=True)))
+
+
+def newest_change(access: Access, scope: FeedFilter) -> float:
+    """Return the time of the feed's first row, or 0 if it has none."""
+    newest = _timeline(access, scope).edge(_shown_changes(access, scope), newest=True) or 0.0
+    for project, changed in shown_projects(access, scope.project).items():
+        if changed > newest:
+            newest = work_in(access, project, scope).edge(newest, math.inf, newest=True) or newest
+    return newest
+
+
 def count_since(access: Access, scope: FeedFilter, since: float) -> int:
-    newer = _selection(replace(scope, oldest=math.nextafter(since, math.inf)))
-    return _timeline(access, scope).count(newer, MAX_NEWS + 1)
+    """Count the changes that the feed would show above this time. Commits alone count as one."""
+    newer = replace(_shown_changes(access, scope), oldest=math.nextafter(since, math.inf))
+    return _timeline(access, scope).count(newer, MAX_NEWS + 1) or int(newest_change(access, scope) > since)
 
 
 def has_kinds(access: Access, kinds: Sequence[Kind]) -> bool:
@@ -94,12 +141,57 @@ def _timeline(access: Access, scope: FeedFilter) -> Timeline:
     return access.only(scope.sources).catalog.timeline
 
 
-def _selection(scope: FeedFilter) -> ChangeFilter:
-    return ChangeFilter(scope.kinds, scope.area, scope.oldest, scope.newest)
+def _selection(access: Access, scope: FeedFilter) -> ChangeFilter:
+    muted = muting.muted(access) if scope.mutes else []
+    return ChangeFilter(
+        scope.kinds,
+        scope.area,
+        scope.oldest,
+        scope.newest,
+        clues=scope.project.clues if scope.project else None,
+        muted=[
+            Subfolder(each.source, each.path)
+            for each in muted
+            if each.path or each.source not in scope.sources
+        ],
+        with_subagents=False,
+    )
 
 
-def _position(row: Entry | Burst) -> Position:
-    return row.changed, row.id
+def _shown_changes(access: Access, scope: FeedFilter) -> ChangeFilter:
+    hidden = (each for each in access.projects.all() if each.hidden and each != scope.project)
+    selection = _selection(access, replace(scope, mutes=True))
+    return replace(selection, other_clues=[clue for project in hidden for clue in project.clues])
+
+
+def _position(row: Row | Position) -> Position:
+    return row if isinstance(row, tuple) else (row.changed, row.id)
+
+
+def _project_rows(
+    access: Access, project: Project, scope: FeedFilter, changed: float, before: Position | None
+) -> Iterator[Row | Position]:
+    """Yield first a position that no row is above, so that nothing is asked until the list gets there."""
+    latest = min(changed, before[0] if before else math.inf, scope.newest or math.inf)
+    yield latest, "~"
+    for work in work_in(access, project, scope).stretches(latest):
+        own = sorted([*work.memories, *work.file_sample], key=_position, reverse=True)
+        rows: Sequence[Row] = own if _keeps_own_rows(work) else [work]
+        yield from (row for row in rows if not before or _position(row) < before)
+
+
+def _keeps_own_rows(work: Work) -> bool:
+    """Tell whether the work is one memory, or a few notes, documents or photos, whose own cards say more."""
+    if work.conversations or work.commits:
+        return False
+    if work.memories:
+        return len(work.memories) == 1 and not work.files
+    return len(work.file_sample) < BURST_SIZE and not any(map(_is_code, work.file_sample))
+
+
+def _is_code(entry: Entry) -> bool:
+    label = type_by_name(entry.location).label
+    return entry.kind is Kind.FILE and (label is None or label.icon == "code")
 
 
 def _fold(timeline: Timeline, selection: ChangeFilter, before: Position | None) -> Iterator[Entry | Burst]:

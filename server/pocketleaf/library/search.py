@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pocketleaf.catalog.queues import SemanticState
 from pocketleaf.errors import BadInput
-from pocketleaf.library import cursors
+from pocketleaf.library import cursors, freshness
 from pocketleaf.library.access import Access
 from pocketleaf.library.status import status
 from pocketleaf.model import Entry, Kind, Location, entry_id
@@ -54,6 +54,8 @@ class SearchPage:
     meaning: SemanticState
     # Files that are too long to be searched whole: finding nothing in them proves nothing either.
     partly_searched: list[Location]
+    # See freshness.py.
+    stamp: str
 
 
 def search(
@@ -61,7 +63,8 @@ def search(
 ) -> SearchPage:
 
     offset, query = _offset(cursor), parse_query(request.with_filters, request.now)
-    state, access = status(access), access.only(request.sources)
+    state = status(access)
+    stamp, access = freshness.stamp(access, complete=state.idle), access.only(request.sources)
     found = access.index.search(
         query, request.kinds, offset, limit, newest=request.newest, with_facets=with_facets
     )
@@ -75,7 +78,7 @@ def search(
         used -= sum(hit not in results.hits for hit in indexed)
     following = cursors.encode((offset + used, "")) if offset + used < total else None
     cut = access.catalog.entries.partly_searched(MAX_PARTLY_SEARCHED)
-    return SearchPage(results, following, state.idle and ready, ready, state.meaning, cut)
+    return SearchPage(results, following, state.idle and ready, ready, state.meaning, cut, stamp)
 
 
 def as_query_text(request: SearchRequest) -> str:

@@ -10,6 +10,27 @@ from pocketleaf.content.text import decode_damaged
 _REMOTE_SECTION = re.compile(r'^\s*\[remote\s+"([^"]*)"\]([^\[]*)', re.MULTILINE | re.IGNORECASE)
 _URL = re.compile(r'^\s*url\s*=\s*"?([^"\r\n]*)', re.MULTILINE | re.IGNORECASE)
 _WORKTREE_LINK = re.compile(r"gitdir: *(.+?)(?:[/\\]\.(?:git|bare)|\.git)?[/\\]worktrees[/\\][^/\\]+")
+_REFLOG_LINE = re.compile(
+    r"^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]* (\d{1,11}) [-+]\d{4}\t"
+    r"commit(?:( \(amend\))| \(\w+\))?: ([^\r\n]*)",
+    re.MULTILINE,
+)
+# How many of a repository's latest commits are known.
+MAX_LOGGED = 300
+
+
+@dataclass(frozen=True)
+class LoggedCommit:
+    id: str
+    time: float
+    subject: str
+
+
+@dataclass(frozen=True)
+class GitLog:
+    # It differs whenever the commits do.
+    version: str
+    commits: list[LoggedCommit]
 
 
 @dataclass(frozen=True)
@@ -33,3 +54,13 @@ def from_link(data: bytes, folder: str) -> GitFolder:
         return GitFolder()
     main = found[1] if is_absolute(found[1]) else posixpath.normpath(f"{folder}/{found[1]}")
     return GitFolder(main=normalise(main))
+
+
+def from_reflog(data: bytes) -> list[LoggedCommit]:
+    """Read `.git/logs/HEAD`, which tells of the commits that were made in that checkout."""
+    commits: dict[str, LoggedCommit] = {}
+    for before, after, time, amended, subject in _REFLOG_LINE.findall(data.decode(errors="replace")):
+        if amended:
+            commits.pop(before, None)
+        commits[after] = LoggedCommit(after, int(time), subject)
+    return list(commits.values())[-MAX_LOGGED:]

@@ -9,10 +9,10 @@ from pocketleaf.errors import NotFound, Refused
 from pocketleaf.model import Node
 from pocketleaf.storage import repositories
 from pocketleaf.storage.host_keys import HostKeyPin
-from pocketleaf.storage.repositories import GitFolder
+from pocketleaf.storage.repositories import GitFolder, GitLog
 from pocketleaf.storage.writer import Writer
 
-_MAX_CONFIG_BYTES = 256 * 1024
+_MAX_GIT_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Store(ABC):
             return None
         name = f"{path}/.git/config" if git.is_folder else f"{path}/.git"
         try:
-            size = min(self.stat(name.lstrip("/")).size, _MAX_CONFIG_BYTES)
+            size = min(self.stat(name.lstrip("/")).size, _MAX_GIT_BYTES)
             data = b"".join(self.stream(name.lstrip("/"), 0, size)) if size else b""
         except (NotFound, Refused):
             return GitFolder()
@@ -86,6 +86,15 @@ class Store(ABC):
     def git_arrival(self, path: str, changed: float) -> str:
         """Name the Git command and commit that gave a file its content at about this time, if one did."""
         return ""
+
+    def git_log(self, path: str, known: str) -> GitLog | None:
+        """Return the latest commits of the repository at this folder, or None if their version is `known`."""
+        name = f"{path}/.git/logs/HEAD".lstrip("/")
+        node = self.stat(name)
+        if node.version == known or not node.size:
+            return None
+        data = b"".join(self.stream(name, max(node.size - _MAX_GIT_BYTES, 0), node.size))
+        return GitLog(node.version, repositories.from_reflog(data))
 
     def fingerprint(self, path: str) -> int | None:
         """Return a number that changes whenever a folder's listing may, or None if that is not cheap."""

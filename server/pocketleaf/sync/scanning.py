@@ -11,12 +11,13 @@ from pocketleaf import formats
 from pocketleaf.catalog import Catalog
 from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.memory.review.observe import SourceObserver
-from pocketleaf.model import Location, Node, is_within
+from pocketleaf.model import CLOCK_STEP_SECONDS, Location, Node, is_within
 from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.nesting import Nesting
 from pocketleaf.storage.remote import RemoteStore
 from pocketleaf.storage.source import Listing
 from pocketleaf.storage.visibility import TRASH
+from pocketleaf.sync.commits import CommitReader
 from pocketleaf.sync.roots import root_at
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.unchanged import FolderFingerprints
@@ -73,6 +74,9 @@ class Scanner:
         self._partial_scans = 0
         self._failed_halfway = False
         self._identity = ""
+        self._absent_at = 0.0
+        self._changed_folders: set[str] = set()
+        self._commits = CommitReader(source, catalog)
         self._unchanged = FolderFingerprints(source.store)
         self._pool = ThreadPoolExecutor(source.store.concurrency)
         root = source.store.local_root
@@ -133,7 +137,10 @@ class Scanner:
         name = self._source.name
         if full:
             self._source.store.refresh()
+        self._absent_at = self._last_whole_listing(full)
         skipped = self._walk(full)
+        self._commits.refresh(None if full else self._changed_folders)
+        self._changed_folders.clear()
         if self._removals:
             self._removals = False
             self._observer.notice_deletions()
@@ -141,7 +148,9 @@ class Scanner:
         if full and (self._partial_scans or not _failed(skipped)):
             self._observer.close_baseline()
         if self._watcher:
-            self._watcher.follow(self._catalog.listings.folders(name), self._identity)
+            self._watcher.follow(
+                self._catalog.listings.folders(name) | self._commits.watched(), self._identity
+            )
         self._sampler.refresh()
         if full:
             if self._failures:
@@ -154,6 +163,14 @@ class Scanner:
         elif not self._scan_asked:
             self._catalog.sources.caught_up(name, ticket)
             self._found()
+
+    def _last_whole_listing(self, full: bool) -> float:
+        """Return a time at which no file was there that the catalog lacks, or 0 if there is none."""
+        state = self._catalog.progress.source(self._source.name)
+        if not state.scanned or state.warning:
+            return 0.0
+        # The watcher tells of a change at once.
+        return state.scanned if full else time.time() - CLOCK_STEP_SECONDS
 
     def _give_up(self, error: Offline, ticket: str) -> float:
         """Mark the source as offline, and return the seconds until the next attempt."""
@@ -174,6 +191,7 @@ class Scanner:
         while waiting or listing or self._touched:
             # What a person has just saved goes before the rest of a long walk.
             touched = {self._touched.popleft() for _ in range(len(self._touched))}
+            self._changed_folders |= touched
             waiting.extendleft(path for path in touched if self._is_scanned(path))
             # Twice the pool's size, so that no thread idles while a listing is being stored.
             while waiting and len(listing) < 2 * self._source.store.concurrency:
@@ -212,7 +230,7 @@ class Scanner:
         elif self._catalog.tree.node(folder) is None:
             return []  # Its parent was listed again meanwhile, without it.
         root = root_at(self._source, folder, nodes)
-        differences = self._catalog.listings.compare(folder, nodes, self._ignores)
+        differences = self._catalog.listings.compare(folder, nodes, self._ignores, self._absent_at)
         self._catalog.roots.set(folder, root)
         self._unchanged.compared(path, differences.folders, differences.removed)
         for name in differences.changed_files:

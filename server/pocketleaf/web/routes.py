@@ -7,6 +7,7 @@ from pocketleaf.web.api import conversations as conversations_api
 from pocketleaf.web.api import description
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import files as files_api
+from pocketleaf.web.api import projects as projects_api
 from pocketleaf.web.api import review as review_api
 from pocketleaf.web.api import sources as sources_api
 from pocketleaf.web.api import tools as tools_api
@@ -25,6 +26,7 @@ from pocketleaf.web.pages import (
     history,
     memory,
     notifications,
+    projects,
     recall,
     review,
     search,
@@ -40,6 +42,15 @@ ROUTES: list[Endpoint[Any]] = [
     route("/", feed.show_feed, saved=True),
     route("/changes", feed.show_burst),
     route("/news", feed.show_news),
+    route("/stale", feed.show_stale),
+    route("/mute/{location:any}", feed.mute, "POST"),
+    route("/projects", projects.show_projects),
+    route("/projects/{id}", projects.show_project),
+    route("/projects/{id}/work", projects.show_work),
+    route("/projects/{id}/rename", projects.rename, "POST"),
+    route("/projects/{id}/merge", projects.merge, "POST"),
+    route("/projects/{id}/separate", projects.separate, "POST"),
+    route("/projects/{id}/hide", projects.hide, "POST"),
     route("/search", search.show_search),
     route("/search/recent", search.add_recent, "POST", in_person=True),
     route("/search/recent/clear", search.clear_recent, "POST", in_person=True),
@@ -188,6 +199,7 @@ ROUTES: list[Endpoint[Any]] = [
     route("/api/v1/status", sources_api.get_status),
     route("/api/v1/sync", sources_api.sync, "POST"),
     route("/api/v1/search", entries_api.search_entries),
+    route("/api/v1/projects", projects_api.list_projects),
     route("/api/v1/recent", entries_api.recent_entries),
     route("/api/v1/conversations", conversations_api.list_conversations),
     route("/api/v1/entries/{id}", entries_api.get_entry),

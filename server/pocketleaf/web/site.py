@@ -53,6 +53,8 @@ class Site:
             "origin_of": labels.origin_of,
             "owner_of": labels.owner_of,
             "diff_rows": diffs.rows_of,
+            "place_of": labels.place_of,
+            "project_label": labels.PROJECT,
             "label_of": labels.label_of,
             "label_of_all": labels.label_of_all,
         }

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
-from pocketleaf.model import Entry, Location
+from pocketleaf.model import Entry, Location, Project
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,9 @@ class Urls:
 
     def entry(self, entry: Entry, /, **options: object) -> str:
         return self.page(entry.location, entry=entry.key, **options)
+
+    def project(self, project: Project, below: str = "", /, **options: object) -> str:
+        return self.to(f"/projects/{project.id}{below}", **options)
 
     def history(self, location: Location, /, **options: object) -> str:
         return self.to(f"/history/{self._path_of(location)}", **options)

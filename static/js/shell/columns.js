@@ -36,6 +36,13 @@ export const reloadList = () => {
   return history.state?.list ? loadList(url.href) : location.reload();
 };
 
+// Loads the rows anew where they stand. Search keeps its field, in which someone may be typing.
+export const refreshList = () => {
+  const results = list.querySelector("#results");
+  if (!results) return loadList(listUrl().href);
+  return swapFromPage("GET", listUrl().href, { source: results, select: "#results", swap: "innerHTML strip:true ignoreTitle:true" });
+};
+
 const markOpenRow = () => {
   const identify = (url) => url.pathname + ["entry", "change", "version"].map((name) => url.searchParams.get(name));
   const open = identify(new URL(location));

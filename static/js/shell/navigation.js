@@ -1,5 +1,5 @@
 // These links go back, reload, or leave no step in the history. An installed app has no buttons for that.
-import { reloadList } from "./columns.js";
+import { refreshList, reloadList } from "./columns.js";
 import { navigationType, onContent, onLinkClick } from "./page.js";
 
 onLinkClick("[data-back]", (_, event) => {
@@ -26,6 +26,13 @@ onLinkClick("[data-reload]", (link, event) => {
 for (const link of document.querySelectorAll("[data-after]")) setTimeout(() => link.click(), link.dataset.after * 1000);
 addEventListener("online", () => document.querySelector("[data-when-online]")?.click());
 onContent(() => document.querySelector("[data-at-once]")?.click());
+
+// The server has said that the list is out of date. It says so again if a sheet is open now.
+onContent(() => {
+  const stale = document.querySelector("[data-stale]");
+  stale?.remove();
+  if (stale && !document.querySelector(":popover-open")) refreshList();
+});
 
 // After a decision in Review, the browser's copy of a list still shows the change as waiting.
 addEventListener("pageshow", ({ persisted }) => {

@@ -16,7 +16,7 @@ from pocketleaf.model import Node, NodeType
 from pocketleaf.settings.urls import default_name
 from pocketleaf.storage import failures
 from pocketleaf.storage.chunks import read_range
-from pocketleaf.storage.repositories import GitFolder
+from pocketleaf.storage.repositories import GitFolder, GitLog
 from pocketleaf.storage.store import FileCommit, Store
 
 _NOT_FETCHED = "The repository has not been fetched yet. The next scan does that."
@@ -65,6 +65,11 @@ class GitStore(Store):
     def git_arrival(self, path: str, changed: float) -> str:
         commits = self.commits(path, MAX_TEXT_BYTES)
         return f"git fetch, in {commits[0].id[:7]} “{commits[0].subject}”" if commits else "git fetch"
+
+    def git_log(self, path: str, known: str) -> GitLog | None:
+        from pocketleaf.backends.git.log import read_log
+
+        return read_log(self.copy_dir / "repository", known)
 
     def check(self) -> None:
         from pocketleaf.backends.git.remote import GitRemote

@@ -18,6 +18,7 @@ from pocketleaf.model import Node, NodeType
 from pocketleaf.settings import SourceSettings
 from pocketleaf.storage import failures, names
 from pocketleaf.storage.chunks import read_range
+from pocketleaf.storage.repositories import GitLog
 from pocketleaf.storage.store import FileCommit, Store
 
 _TYPES = {stat.S_IFREG: NodeType.FILE, stat.S_IFDIR: NodeType.FOLDER}
@@ -73,6 +74,12 @@ class LocalStore(Store):
         from pocketleaf.backends.git.commits import read_arrival
 
         return read_arrival(self.local_root, path, changed)
+
+    def git_log(self, path: str, known: str) -> GitLog | None:
+        from pocketleaf.backends.git.log import read_log
+
+        with self._errors(path):
+            return read_log(Path(self._resolve(path)), known)
 
     def fingerprint(self, path: str) -> int | None:
         try:

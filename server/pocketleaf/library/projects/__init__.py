@@ -1,7 +1,8 @@
 """Projects are worked out for each asker from the sources that they may read, and from their own choices."""
 
 import threading
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from pocketleaf.catalog.projects import Clue, ProjectQueries
@@ -32,6 +33,7 @@ class Projects:
         self._preferences = Preferences(grant)
         self._tops = tops
         self._loaded: Directory | None = None
+        self._last_changes: dict[Project, float] | None = None
 
     def of(self, entry: Entry) -> Project | None:
         """Return an entry's project. An entry of no project holds in all of them."""
@@ -84,14 +86,34 @@ class Projects:
 
     def last_changes(self) -> dict[Project, float]:
         """Return each project's last change, newest first. A vault counts once agents have worked in it."""
-        changes = self._queries.last_changes(self._directory.by_stored_clue)
-        worked_in = self._queries.counts([Kind.TRANSCRIPT, Kind.MEMORY]).keys()
+        if self._last_changes is not None:
+            return self._last_changes
+        changes, commits = (
+            self._queries.last_changes(self._directory.by_stored_clue),
+            self._queries.last_commits(),
+        )
+        has_vault = any(project.is_vault and project.clues for project in self.all())
+        worked_in = self.counts([Kind.TRANSCRIPT, Kind.MEMORY]) if has_vault else {}
         times = {
-            project: max((changes.get(clue, 0.0) for clue in project.clues), default=0.0)
+            project: max(
+                [
+                    0.0,
+                    *(changes.get(clue, 0.0) for clue in project.clues),
+                    *(commits.get(each, 0.0) for each in project.repositories),
+                ]
+            )
             for project in self.all()
-            if not project.is_vault or not worked_in.isdisjoint(project.clues)
+            if not project.is_vault or project in worked_in
         }
-        return dict(sorted(times.items(), key=lambda item: (-item[1], item[0].id)))
+        self._last_changes = dict(sorted(times.items(), key=lambda item: (-item[1], item[0].id)))
+        return self._last_changes
+
+    def counts(self, kinds: Sequence[Kind]) -> Counter[Project | None]:
+        """Count each project's entries of these kinds, indexes aside."""
+        counts: Counter[Project | None] = Counter()
+        for clue, count in self._queries.counts(kinds).items():
+            counts[self._directory.by_stored_clue.get(clue)] += count
+        return counts
 
     def listed(self) -> list[Project]:
         """Return the projects that are not hidden, with the one that changed last first."""

@@ -1,7 +1,7 @@
 """`KnownFolders` finds the one folder that a repository, a working folder or an encoded name stands for."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
@@ -72,15 +72,12 @@ class KnownFolders:
         folder.other_ids.add(id_for(encode(without_worktree(clue.folder))))
         if is_encoded(clue.folder) and (inside := below_home(clue.folder)):
             folder.other_names.add(inside.path)
-        if not folder.locations:
-            folder.remotes |= {clue.remote} - {""}
-            folder.owns_subfolders |= clue.has_branch and encode(folder.path) == encode(path)
+        if clue.remote and not folder.remotes:
+            folder.remotes.add(clue.remote)
+        folder.owns_subfolders |= clue.has_branch and encode(folder.path) == encode(path)
         return folder
 
     def find(self, clue: Clue) -> KnownFolder | None:
-        if clue.remote and (same := [each for each in self.all if clue.remote in each.remotes]):
-            # Another clone stays a folder of its own, so that its path is known. The remote joins them.
-            return next((each for each in self._around(clue.folder) if each in same), None)
         path = without_worktree(clue.folder)
         for above in [path] if is_encoded(path) else lineage(path):
             found = [
@@ -88,7 +85,7 @@ class KnownFolders:
                 for each in self._at(above)
                 if (above == path or each.owns_subfolders or each.worktree_of)
                 # The same path here has had its remote changed. Elsewhere it is another repository.
-                and (not (clue.remote and each.remotes) or (each.path == path and each.locations))
+                and (_remote_fits(each, clue.remote) or (each.path == path and each.locations))
             ]
             beside = [each for each in found if any(one.source.id == clue.source for one in each.locations)]
             if found:
@@ -99,9 +96,6 @@ class KnownFolders:
         """Return the innermost known folder at or above a path, unless two are equally likely."""
         path = without_worktree(folder_paths.normalise(working_folder))
         return _only(next(filter(None, map(self._at, lineage(path))), []))
-
-    def _around(self, path: str) -> Iterator[KnownFolder]:
-        return (each for above in lineage(without_worktree(path)) for each in self._at(above))
 
     def _at(self, path: str) -> list[KnownFolder]:
         """Return the folders with this path, or else those at the same place in another home folder."""
@@ -164,6 +158,10 @@ def _main_of(root: Root) -> str | None:
     """Return the path of a worktree's repository, or None if the root is no worktree."""
     main = (root.git and root.git.main) or without_worktree(root.path)
     return main if main != root.path else None
+
+
+def _remote_fits(folder: KnownFolder, remote: str) -> bool:
+    return not (remote and folder.remotes) or remote in folder.remotes
 
 
 def _agree(first: str, second: str) -> bool:

@@ -1,5 +1,6 @@
 """These queries tell which changes wait, what state entries are in, and what the person last decided."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -224,9 +225,19 @@ def writable_now(access: Access) -> list[TrackedEntry]:
 
 
 def projects(access: Access, waiting: Sequence[WaitingFile]) -> list[Project]:
+    entries = _first_entries(access, waiting[:_FILES_FOR_PROJECTS])
+    return sorted(access.projects.among(entries), key=lambda each: each.name)
+
+
+def count_by_project(access: Access) -> Counter[Project | None]:
+    """Count the files that wait in each project."""
+    return Counter(map(access.projects.of, _first_entries(access, files(access, QueueFilter()))))
+
+
+def _first_entries(access: Access, waiting: Sequence[WaitingFile]) -> list[Entry]:
     with ReviewStore(access.grant).read() as tables:
-        found = tables.entries.get([entry_of(each.changes[0]) for each in waiting[:_FILES_FOR_PROJECTS]])
-    return sorted(access.projects.among(each.entry for each in found.values()), key=lambda each: each.name)
+        found = tables.entries.get([entry_of(each.changes[0]) for each in waiting])
+    return [each.entry for each in found.values()]
 
 
 def passed(access: Access, limit: int) -> tuple[list[PassRule], list[TrackedEntry]]:

@@ -23,7 +23,7 @@ def search_entries(visit: Visit) -> Response:
 
 
 def recent_entries(visit: Visit) -> Response:
-    scope = feed.FeedFilter(visit.values("source"), visit.choices("kind", Kind))
+    scope = feed.FeedFilter(visit.values("source"), visit.choices("kind", Kind), project=visit.project)
     page = feed.recent(visit.access, scope, visit.cursor, visit.limit)
     return JSONResponse(items.page((items.item(one, visit.urls, visit.now) for one in page.items), page.next))
 

@@ -56,17 +56,50 @@ paths:
       operationId: recent
       summary: What changed last.
       parameters: &listing
+        - $ref: "#/components/parameters/project"
         - $ref: "#/components/parameters/source"
         - $ref: "#/components/parameters/kind"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses: {"200": {$ref: "#/components/responses/Page"}}
+  /api/v1/projects:
+    get:
+      operationId: projects
+      summary: The projects, last changed first.
+      parameters:
+        - {name: hidden, in: query, schema: {type: boolean}, description: List the hidden ones instead.}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of projects.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  next: {type: [string, "null"]}
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, name, paths, remotes, memories, waiting, changed, url]
+                      properties:
+                        id: {type: string}
+                        name: {type: string}
+                        paths: {type: array, items: {type: string}}
+                        remotes: {type: array, items: {type: string}}
+                        memories: {type: integer}
+                        waiting: {type: integer, description: Files that wait for review.}
+                        changed: {type: string, format: date-time}
+                        url: {type: string}
   /api/v1/conversations:
     get:
       operationId: conversations
       summary: Conversations with their digests, by their last message. Subagents are folded into their parents.
       parameters:
-        - {name: project, in: query, schema: {type: string}, description: A project's name or id.}
+        - $ref: "#/components/parameters/project"
         - $ref: "#/components/parameters/source"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -298,6 +331,7 @@ components:
   parameters:
     id: {name: id, in: path, required: true, schema: {type: string}}
     source: {name: source, in: query, schema: {type: array, items: {type: string}}}
+    project: {name: project, in: query, schema: {type: string}, description: A project's name or id.}
     kind: {name: kind, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Kind"}}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 200, default: 50}}
     cursor: {name: cursor, in: query, schema: {type: string}, description: The `next` of the page before.}

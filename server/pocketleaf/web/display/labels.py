@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pocketleaf.filetypes.filetype import Label
 from pocketleaf.filetypes.registry import type_by_name
-from pocketleaf.model import Entry, Kind, Location
+from pocketleaf.model import Entry, Kind, Location, is_within
 
 KINDS = {
     Kind.MEMORY: Label("Memory", "Memory", "leaf", "memory"),
@@ -17,6 +17,7 @@ KINDS = {
     Kind.SKILL: Label("Skill", "Skills", "check", "memory"),
     Kind.FILE: Label("File", "Files", "file"),
 }
+PROJECT = Label("Project", "Projects", "folder", "talk")
 MAX_PLACE_PARTS = 3
 
 
@@ -43,7 +44,19 @@ def origin_of(entry: Entry) -> str:
     return " · ".join(filter(None, named)) or entry.facts.namespace or where
 
 
+def place_of(entry: Entry) -> str:
+    """Return where an entry lies, from its repository on if it is in one. Others go by their project."""
+    folder, project = entry.location.parent, entry.project
+    for top in project.repositories if project else ():
+        if top.source == folder.source and is_within(folder.path, top.path):
+            return _shortened([entry.project_name, *folder.parts[len(top.parts) :]])
+    return entry.project_name or place(folder)
+
+
 def place(folder: Location) -> str:
     """Return the source and the nearest folders, without the middle of a long path."""
-    parts = [folder.source, *folder.parts]
+    return _shortened([folder.source, *folder.parts])
+
+
+def _shortened(parts: list[str]) -> str:
     return " / ".join(parts if len(parts) <= MAX_PLACE_PARTS else [parts[0], "…", *parts[-2:]])

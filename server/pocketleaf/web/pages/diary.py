@@ -7,7 +7,9 @@ from starlette.responses import Response
 
 from pocketleaf.errors import BadInput
 from pocketleaf.library import diary
+from pocketleaf.model import Project
 from pocketleaf.web.display.times import day_name
+from pocketleaf.web.display.work import work_cards
 from pocketleaf.web.visit import Visit
 
 _YEARS = range(1000, 9001)
@@ -17,13 +19,19 @@ _WEEK = timedelta(days=7)
 def show_diary(visit: Visit) -> Response:
     """Show a day, with the calendar of its week and the one before, or with `month` of a whole month."""
     access, zone, today = visit.access, visit.now.tzinfo, visit.now.date()
+    project = visit.project
+    if week := _date(visit, "week", "2026-03-14"):
+        return _show_week(visit, week - timedelta(days=week.weekday()), project)
     wanted, month = _date(visit, "day", "2026-03-14"), _date(visit, "month", "2026-03")
     if month and not wanted:
         last = _next_month(month) - timedelta(days=1)
         wanted = max(
-            diary.activity(access, month, last, zone), default=today if month <= today <= last else month
+            diary.activity(access, month, last, zone, project),
+            default=today if month <= today <= last else month,
         )
-    day = diary.day(access, wanted, zone) if wanted else diary.latest_day(access, today, zone)
+    day = (
+        diary.day(access, wanted, zone, project) if wanted else diary.latest_day(access, today, zone, project)
+    )
     first = month or day.on.replace(day=1)
     if month:
         days = list(Calendar().itermonthdates(month.year, month.month))
@@ -35,11 +43,32 @@ def show_diary(visit: Visit) -> Response:
         name=day_name(datetime.combine(day.on, time()), visit.now),
         days=days,
         today=today,
-        activity=diary.activity(access, days[0], days[-1], zone),
+        activity=diary.activity(access, days[0], days[-1], zone, project),
+        cards=work_cards(visit, day.works, diary.span(day.on, day.on, zone)),
+        project=project,
+        projects=access.projects.listed(),
         month=first,
         whole_month=month is not None,
         earlier_month=first - timedelta(days=1),
         later_month=_next_month(first),
+        rows=visit.rows,
+    )
+
+
+def _show_week(visit: Visit, monday: date, project: Project | None) -> Response:
+    access, zone, sunday = visit.access, visit.now.tzinfo, monday + timedelta(days=6)
+    works = diary.works(access, monday, sunday, zone, project)
+    return visit.render(
+        "diary/week.html",
+        monday=monday,
+        sunday=sunday,
+        earlier=monday - _WEEK,
+        later=monday + _WEEK,
+        today=visit.now.date(),
+        cards=work_cards(visit, works, diary.span(monday, sunday, zone)),
+        day_entries=diary.unfolded(diary.between(access, monday, sunday, zone, project)),
+        project=project,
+        projects=access.projects.listed(),
         rows=visit.rows,
     )
 

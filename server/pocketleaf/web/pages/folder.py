@@ -12,7 +12,7 @@ from pocketleaf.catalog.order import Order
 from pocketleaf.content.note import Note
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.filetypes.registry import is_picture
-from pocketleaf.library import files, folders, outages
+from pocketleaf.library import files, folders, muting, outages
 from pocketleaf.library.folders import FolderItem
 from pocketleaf.model import Location
 from pocketleaf.rendering.prose import Prose
@@ -45,7 +45,15 @@ def show_folder(visit: Visit, folder: Location) -> Response:
     grid = _shows_grid(visit, page.items)
     about = None if visit.cursor else _readme(visit, folder, page.items)
     response = visit.render(
-        template, folder=folder, page=page, order=order, came_from=came_from, grid=grid, readme=about
+        template,
+        folder=folder,
+        page=page,
+        order=order,
+        came_from=came_from,
+        grid=grid,
+        readme=about,
+        is_muted=folder in muting.muted(visit.access),
+        project=next((each for each in visit.access.projects.all() if folder in each.repositories), None),
     )
     if "sort" in visit.query:
         visit.set_cookie(response, _SORT_COOKIE, order)
