@@ -1,153 +1,209 @@
-"""The prompt hook: how long it takes, and when it adds something.
+"""The hook among 10,000 made-up memories: what an event costs the server, and whether any misses its deadline.
 
-The memories and prompts in prompts/ are made up and model-labelled. They are asked among the demo's
-memories, and among those in any folders given as arguments.
+python -m benchmarks.hook [SECONDS_OF_IDLING]
 """
 
+import http.client
 import json
 import os
 import random
-import resource
-import shutil
-import socket
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-import tomllib
-from contextlib import contextmanager
-from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import psutil
 
 from benchmarks.tables import print_table
-from pocketleaf import demo
-from tests.support.server import Server, command
+from tests.support.files import write
+from tests.support.server import Server
+from tests.support.tools import make_token
 
-PROMPTS = Path(__file__).parent / "prompts"
-BARE = "python -c pass"
-RUNS = 40
-OTHER_MEMORIES = 10_000
+MEMORIES, PROJECTS = 10_000, 10
+ROUNDS, REQUESTS = 10, 60
+DEADLINE_RUNS = 30
+IDLE_SECONDS = 90
+HEALTH = "`/healthz`"
+SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
+COMMON_COMMANDS = ["git status", "git commit", "npm test", "gh pr create"]
+_sessions = count()
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["HOME"] = folder
-        rows = [row for name in ("held_out", "tuning") for row in accuracy(Path(folder) / name, name)]
-        heads = [
-            "Set (model-labelled)",
-            "Needed: adds something",
-            "adds that memory",
-            "Not needed: adds something",
-        ]
-        print_table("What is added", heads, rows)
-        print_table(
-            f"Time, over {RUNS} runs in turns, with {OTHER_MEMORIES:,} more memories",
-            ["Run", "Median ms", "× bare", "Mean CPU ms", "× bare"],
-            timing(Path(folder) / "timing"),
+    idle_seconds = float(sys.argv[1]) if sys.argv[1:] else IDLE_SECONDS
+    with tempfile.TemporaryDirectory() as temporary:
+        os.environ["HOME"], folder = temporary, Path(temporary)
+        write_memories(folder / "projects", range(MEMORIES))
+        server = Server(folder, folder / "projects")
+        try:
+            wait_for_index(server.start())
+            token = make_token(server, "Benchmark")
+            heads = ["Request", "Server's CPU ms", "× `/healthz`", "Median ms", "× `/healthz`"]
+            print_table(f"What the server spends, with {MEMORIES:,} memories", heads, costs(server, token))
+            heads = ["When", "Missed", "Median ms", "Slowest ms"]
+            print_table("The hook as a process", heads, deadlines(server, token, folder, idle_seconds))
+        finally:
+            server.stop()
+
+
+def word(number):
+    return "".join(SYLLABLES[number // len(SYLLABLES) ** place % len(SYLLABLES)] for place in range(3))
+
+
+def prose(chance, length):
+    """Words with the skew of real text."""
+    return " ".join(word(int(20_000 ** chance.random())) for _ in range(length))
+
+
+def title(number):
+    return f"{word(30_000 + number)} {word(60_000 + number)}"
+
+
+def write_memories(folder, numbers):
+    """Half have cues. The others quote a command of their own, and one that many quote in passing."""
+    for number in numbers:
+        chance, tool = random.Random(number), word(number)
+        cues = f"when: [{prose(chance, 5)}, {prose(chance, 5)}]\nbefore: [{tool} run, src/{tool}/**]\n"
+        text = (
+            f"---\nname: {title(number)}\ndescription: {prose(chance, 12)}\ntype: feedback\n{cues if number % 2 else ''}"
+            f"---\nBefore `{tool} run`, {prose(chance, 30)}.\n\n"
+            f"**Why:** {prose(chance, 60)} `{chance.choice(COMMON_COMMANDS)}` {prose(chance, 60)}.\n"
         )
+        write(folder, f"-home-dev-p{number % PROJECTS}/memory/m{number}.md", text)
 
 
-@contextmanager
-def remembering(folder, name, others=()):
-    """A server that has remembered a set's memories, each memory's prompts by id, and the other prompts."""
-    labelled = tomllib.loads((PROMPTS / f"{name}.toml").read_text())
-    (folder / "own").mkdir(parents=True)
-    (folder / "own/memories.jsonl").write_text(
-        "".join(json.dumps({"memory": text}) + "\n" for text in others)
+def wait_for_index(server):
+    while not server.api("status")["idle"]:
+        time.sleep(1)
+
+
+def event(number, session=None, **fields):
+    return {
+        "session_id": session or f"s{next(_sessions)}",
+        "cwd": f"/home/dev/p{number % PROJECTS}",
+        **fields,
+    }
+
+
+def call(number, command, session=None):
+    return event(
+        number, session, hook_event_name="PreToolUse", tool_name="Bash", tool_input={"command": command}
     )
-    copies = [shutil.copytree(given, folder / f"given-{number}") for number, given in enumerate(sys.argv[1:])]
-    server = Server(folder, folder / "own", *demo.write_library(folder / "demo"), *copies, "--writable")
-    try:
-        client = server.start().idle().client
-        needed = {
-            client.post("/api/v1/remember", json={"text": memory["text"]}).json()["id"]: memory["needed_by"]
-            for memory in labelled["memory"]
-        }
-        yield server.idle(), needed, labelled["unneeded"]
-    finally:
-        server.stop()
 
 
-def accuracy(folder, name):
-    with remembering(folder, name) as (server, needed, unneeded):
-
-        def by_hook(prompt):
-            return server.client.post("/api/v1/hook", json={"prompt": prompt}).text.removeprefix("{}")
-
-        def by_tool(prompt):
-            return server.api("recall", query=prompt)["context"]
-
-        for way, ask in (("hook", by_hook), ("recall tool", by_tool)):
-            answers = [(wanted, ask(prompt)) for wanted, prompts in needed.items() for prompt in prompts]
-            yield [
-                f"{name.replace('_', ' ')}, {way}",
-                share([bool(answer) for _, answer in answers]),
-                share([wanted in answer for wanted, answer in answers]),
-                share([bool(ask(prompt)) for prompt in unneeded]),
-            ]
+def edit(number, path):
+    given = {"file_path": f"/home/dev/p{number % PROJECTS}/{path}", "new_string": "x = 1\n" * 40}
+    return event(number, hook_event_name="PreToolUse", tool_name="Edit", tool_input=given)
 
 
-def timing(folder):
-    with remembering(folder, "tuning", others()) as (server, needed, unneeded), socket.socket() as silent:
-        token = command("token", "create", "hook", "--data-dir", server.data_dir).stdout.strip()
-        hook = [str(Path(sys.executable).with_name("pocketleaf")), "hook", "--url"]
-        silent.bind(("127.0.0.1", 0))
-        unanswered = f"http://127.0.0.1:{silent.getsockname()[1]}"
-        prompts = [prompt for found in needed.values() for prompt in found]
-        runs = {
-            BARE: ([sys.executable, "-c", "pass"], prompts),
-            "hook, prompts that need a memory": ([*hook, server.url], prompts),
-            "hook, prompts that need none": ([*hook, server.url], unneeded),
-            "hook, server down": ([*hook, unanswered], prompts),
-        }
-        agent = Agent(token, psutil.Process(server.process.pid))
-        server.api("recall", query="the first one loads the index")
-        times = {name: [] for name in runs}
-        for turn in range(RUNS):
-            for name, (arguments, said) in runs.items():
-                times[name].append(agent.milliseconds(arguments, said[turn], f"{name} {turn}"))
-        silent.listen()
-        times["hook, server never answers"] = [agent.milliseconds([*hook, unanswered], "hello", "")]
-    walls = {name: statistics.median(wall for wall, _ in taken) for name, taken in times.items()}
-    cpus = {name: statistics.mean(cpu for _, cpu in taken) for name, taken in times.items()}
+def prompt(number):
+    return event(
+        number,
+        hook_event_name="UserPromptSubmit",
+        prompt=f"fix the {title(number)} {prose(random.Random(-number), 8)}",
+    )
+
+
+def costs(server, token):
+    """Each request has a connection of its own, as the hook's has. The kinds take turns."""
+    kinds = {
+        HEALTH: lambda number: None,
+        "A command that no memory names": lambda number: call(
+            number, f"ls -la src && cat notes{number}.txt | head"
+        ),
+        "A file that no memory names": lambda number: edit(number, f"src/app/view{number}.py"),
+        "A command that 1,250 memories quote in passing": lambda number: call(number, "git status --short"),
+        "A call whose memory was given before": lambda number: call(1, f"{word(1)} run --fast", "same"),
+        "A call that brings a memory": lambda number: call(number, f"{word(number)} run"),
+        "A prompt that brings a memory": prompt,
+    }
+    process, numbers = psutil.Process(server.process.pid), count()
+    cpu, walls = dict.fromkeys(kinds, 0.0), {name: [] for name in kinds}
+    for turn in range(ROUNDS + 1):
+        for name, make in kinds.items():
+            before = cpu_seconds(process)
+            taken = [request(server, token, make(next(numbers)), "brings" in name) for _ in range(REQUESTS)]
+            # The log is written after the answer.
+            time.sleep(0.1)
+            if turn:
+                cpu[name] += (cpu_seconds(process) - before) / (ROUNDS * REQUESTS)
+                walls[name] += taken
+    wall = {name: statistics.median(taken) for name, taken in walls.items()}
     return [
         [
             name,
-            *(cell for one in (walls, cpus) for cell in (f"{one[name]:.0f}", f"{one[name] / one[BARE]:.1f}")),
+            *(
+                cell
+                for of in (cpu, wall)
+                for cell in (f"{of[name] * 1000:.2f}", f"{of[name] / of[HEALTH]:.1f}")
+            ),
         ]
-        for name in times
+        for name in kinds
     ]
 
 
-def others():
-    """Memories in the words of both sets, shuffled, so that every prompt has many to be judged against."""
-    words = " ".join(file.read_text() for file in sorted(PROMPTS.iterdir())).split()
-    chance = random.Random(1)
-    return [" ".join(chance.choices(words, k=20)) for _ in range(OTHER_MEMORIES)]
+def cpu_seconds(process):
+    return sum(process.cpu_times()[:2])
 
 
-@dataclass
-class Agent:
-    token: str
-    server: psutil.Process
+def request(server, token, sent, must_add):
+    start = time.perf_counter()
+    connection = http.client.HTTPConnection("127.0.0.1", server.port)
+    if sent:
+        connection.request(
+            "POST", "/api/v1/hook", json.dumps(sent).encode(), {"Authorization": f"Bearer {token}"}
+        )
+    else:
+        connection.request("GET", "/healthz")
+    reply = connection.getresponse()
+    answer = reply.read()
+    connection.close()
+    assert reply.status == 200, answer
+    assert b"id=" in answer or not must_add, sent
+    return time.perf_counter() - start
 
-    def milliseconds(self, arguments, prompt, session):
-        """On the clock, and of CPU in the hook and the server together."""
-        event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt})
-        env = os.environ | {"POCKETLEAF_TOKEN": self.token}
-        cpu, start = self._cpu(), time.perf_counter()
-        subprocess.run(arguments, input=event.encode(), env=env, capture_output=True, check=True)
-        return (time.perf_counter() - start) * 1000, (self._cpu() - cpu) * 1000
 
-    def _cpu(self):
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) + sum(self.server.cpu_times()[:2])
+def deadlines(server, token, folder, idle_seconds):
+    """Every event here has a memory, so one that adds nothing has missed the hook's deadline."""
+    numbers = count(1)
 
+    def run(runs):
+        for _ in range(runs):
+            number = next(numbers)
+            for sent in (prompt(number), call(number, f"{word(number)} run")):
+                start = time.perf_counter()
+                added = subprocess.run(
+                    [Path(sys.executable).with_name("pocketleaf"), "hook", "--url", server.url],
+                    input=json.dumps(sent).encode(),
+                    env=os.environ | {"POCKETLEAF_TOKEN": token},
+                    capture_output=True,
+                    check=True,
+                ).stdout
+                yield bool(added), (time.perf_counter() - start) * 1000
 
-def share(outcomes):
-    return f"{sum(outcomes)} of {len(outcomes)} ({sum(outcomes) / len(outcomes):.0%})"
+    def row(name, runs):
+        times = [taken for _, taken in runs]
+        missed = f"{sum(not added for added, _ in runs)} of {len(runs)}"
+        return [name, missed, f"{statistics.median(times):.0f}", f"{max(times):.0f}"]
+
+    after_starts = []
+    for _ in range(5):
+        server.stop()
+        # It is asked as soon as it answers at all.
+        server.password = None
+        server.start()
+        after_starts += run(3)
+    yield row("Straight after a start", after_starts)
+    time.sleep(idle_seconds)
+    yield row(f"After {idle_seconds:.0f} s of idling", list(run(3)))
+    write_memories(folder / "projects", range(MEMORIES, 2 * MEMORIES))
+    server.client.headers["Authorization"] = f"Bearer {token}"
+    while_indexing = list(run(DEADLINE_RUNS))
+    assert not server.api("status")["idle"], "Indexing ended before the runs did."
+    yield row(f"While {MEMORIES:,} more are indexed", while_indexing)
 
 
 if __name__ == "__main__":

@@ -5,17 +5,27 @@ import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from html import unescape
 
 import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 
-def make_token(server, name, *sources, right="write"):
-    """As the Connect an agent screen does."""
+def connect_page(server, name, *sources, right="write"):
+    """What the Connect an agent screen shows once it has made a token."""
     chosen = sources or [source["name"] for source in server.api("status")["sources"]]
     form = {"name": name, "right": right} | {f"source:{source}": "on" for source in chosen}
-    return re.search(r"leaf_[\w-]{32}", server.client.post("/connect", data=form).text)[0]
+    return server.client.post("/connect", data=form).text
+
+
+def make_token(server, name, *sources, right="write"):
+    return re.search(r"leaf_[\w-]{32}", connect_page(server, name, *sources, right=right))[0]
+
+
+def paste_for(server, agent):
+    """The line that connects an agent, with a new token."""
+    return unescape(re.search(rf"<pre>([^<]* {agent})</pre>", connect_page(server, agent))[1])
 
 
 @asynccontextmanager

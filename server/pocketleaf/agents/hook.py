@@ -20,7 +20,7 @@ from pocketleaf.memory.recall.selection import RecallRequest
 from pocketleaf.memory.recall.weights import Trust
 from pocketleaf.storage.concurrency import run_in_background
 
-BUDGET = 600
+BUDGET = 1200
 LIMIT = 3
 
 

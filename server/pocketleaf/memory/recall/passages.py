@@ -74,7 +74,7 @@ def passages_of(entry: Entry) -> tuple[Passage, ...]:
 
 def subject_of(entry: Entry) -> str:
     """Return the words that say what an entry is about, those of its line in an index among them."""
-    described = [own_title(entry), description_of(entry), *entry.tags, *entry.keywords]
+    described = [entry.title, description_of(entry), *entry.tags, *entry.keywords]
     # A file of many subjects has the words of all of them in the index's line.
     return "" if has_many_statements(entry) else "\n".join([*described, *entry.facts.triggers])
 
@@ -94,15 +94,14 @@ def own_title(entry: Entry) -> str:
 def excerpt(entry: Entry, wanted: Sequence[Passage] = ()) -> list[Passage]:
     """Return an entry's statement, then as many of the wanted passages as fit, in the text's order."""
     found = passages_of(entry)
-    has_statement = not is_collection(entry) and entry.kind not in (Kind.NOTE, Kind.DIARY)
-    chosen = _statement(found) if has_statement else []
+    chosen = statement_of(entry)
+    first = chosen[:1]
     room = WHOLE_LENGTH if not chosen else EXCERPT_LENGTH - sum(len(passage.text) for passage in chosen)
     for number, passage in enumerate(each for each in wanted or found if each not in chosen):
         room -= len(passage.text)
         if room < 0 and (number or not wanted):
             break
         chosen.append(passage)
-    first = chosen[:1] if has_statement else []
     return [
         *first,
         *(passage for passage in dict.fromkeys(found) if passage in chosen and passage not in first),
@@ -140,8 +139,11 @@ def _masked(entry: Entry, text: str) -> str:
     return _mask(text) if by_person and text else text
 
 
-def _statement(found: Sequence[Passage]) -> list[Passage]:
+def statement_of(entry: Entry) -> list[Passage]:
     """Return what a text lays down: the start of its Decision or Rule, or else its first paragraph."""
+    if is_collection(entry) or entry.kind in (Kind.NOTE, Kind.DIARY):
+        return []
+    found = passages_of(entry)
     if decided := [passage for passage in found if _DECISION.fullmatch(passage.heading)]:
         lengths = accumulate(len(passage.text) for passage in decided)
         return decided[: max(sum(length <= EXCERPT_LENGTH for length in lengths), 1)]

@@ -18,9 +18,9 @@ from pocketleaf.search import Candidates, count_terms, idf, key_terms, saturatio
 
 # What a word adds by being in a title, a description, a tag or a heading, and by being in a `when` cue.
 SUBJECT_WEIGHT = 0.5
-CUE_WEIGHT = 2.5
-# Cues are everyday phrases that share words with many prompts, so a match that rests on them counts less.
-WITH_CUES = 0.55
+CUE_WEIGHT = 2.0
+# Cues are everyday phrases that share words with many prompts, so an entry that has them needs more.
+WITH_CUES = 0.65
 # Long texts share many weak words by chance, and any two texts may share one strong word.
 BEST_WORDS = 3
 LONE_WORD = 0.3
@@ -92,8 +92,13 @@ class Question:
         values = self._passage_values(entry)
         least = NEAR_BEST * max(values, default=0.0)
         ranked = sorted(zip(values, passages.passages_of(entry), strict=True), key=lambda pair: -pair[0])
-        chosen = passages.excerpt(entry, [passage for fit, passage in ranked if fit and fit >= least])
+        best = [passage for fit, passage in ranked if fit and fit >= least]
         known = {*_cues(entry), *_counts(passages.subject_of(entry)).counts}
+        if statement := passages.statement_of(entry):
+            # More than the statement comes only where it has words of the question that the statement lacks.
+            lacking = self._terms.keys() - set().union(*(passage.terms.counts for passage in statement))
+            best = [passage for passage in best if not lacking.isdisjoint(passage.terms.counts)] or statement
+        chosen = passages.excerpt(entry, best)
         known.update(*(passage.terms.counts for passage in chosen))
         return Relevance(value, chosen, [typed for root, typed in self._terms.items() if root in known])
 
@@ -127,19 +132,22 @@ class Question:
     ) -> float:
         best = 0.0
         for asked in self._readings:
-            plain = {
-                root: weights[root] * (found[root] + SUBJECT_WEIGHT * saturation(subject.get(root, 0), 1))
-                for root in asked & found.keys()
+            worths = {
+                root: weights[root]
+                * (
+                    found.get(root, 0)
+                    + SUBJECT_WEIGHT * saturation(subject.get(root, 0), 1)
+                    + CUE_WEIGHT * saturation(cues.get(root, 0), 1)
+                )
+                for root in asked
+                if root in found or root in cues
             }
-            cued = plain | {
-                root: plain.get(root, 0) + weights[root] * CUE_WEIGHT * saturation(cues[root], 1)
-                for root in asked & cues.keys()
-            }
-            # A question that consists of nothing else shares no word by chance.
-            is_exact = asked <= (cued.keys() if self._deliberate else {*subject, *cues})
-            lone = 1 if is_exact else LONE_WORD_ASKED_FOR if self._deliberate else LONE_WORD
-            worth = max(_sum_of_best(plain.values(), lone), WITH_CUES * _sum_of_best(cued.values(), lone))
-            if is_exact and self._deliberate and asked:
+            # The more of a question names the entry's subject, the less its best word is chance.
+            named = len(asked & {*subject, *cues}) / max(len(asked), 1)
+            is_exact = self._deliberate and asked and asked <= worths.keys()
+            lone = 1 if is_exact else max(named, LONE_WORD_ASKED_FOR if self._deliberate else LONE_WORD)
+            worth = _sum_of_best(worths.values(), lone) * (WITH_CUES if cues and not self._deliberate else 1)
+            if is_exact:
                 # However common the words are, they are all that the agent asked for.
                 worth /= max(weights[root] for root in asked)
             best = max(best, worth / sqrt(len(asked) + _UNSEEN_WORDS))

@@ -15,8 +15,6 @@ from pocketleaf.memory.recall.relevance import Relevance
 from pocketleaf.memory.recall.startup_files import loaded_digests
 from pocketleaf.model import Entry
 
-# What more memories than this quote in passing, such as `git status`, is the subject of none of them.
-MAX_QUOTING = 3
 JUDGED = 8
 _FITS = {Strength.QUOTED: 1.0, Strength.QUOTED_FIRST: 1.5, Strength.STATED: 2.0}
 
@@ -30,18 +28,17 @@ def matching_cues(
         return []
     clues = (only or RecallFilter.at(access, working_folder)).clues
     allowed = None if clues is None else set(clues)
-    by_cue: dict[str, dict[str, CueRow]] = defaultdict(dict)
+    by_cue: dict[str, list[CueRow]] = defaultdict(list)
     for row in rows:
         if allowed is None or row.clue in allowed:
-            by_cue[row.cue][row.entry] = row
+            by_cue[row.cue].append(row)
     top = _project_folder(access, working_folder) if call.paths and by_cue else ""
-    matches = [
-        row
-        for cue, found in by_cue.items()
-        if call.matches(cue, top)
-        for row in found.values()
-        if row.strength > Strength.QUOTED or len(found) <= MAX_QUOTING
-    ]
+    matches: list[CueRow] = []
+    for cue, found in by_cue.items():
+        # What several memories quote in passing, such as `git status`, is the subject of none of them.
+        is_shared = len({row.digest for row in found}) > 1
+        telling = [row for row in found if row.strength > Strength.QUOTED or not is_shared]
+        matches += telling if telling and call.matches(cue, top) else ()
     best: dict[str, CueRow] = {}
     for row in sorted(matches, key=lambda row: (-row.strength, -len(row.cue), row.entry)):
         best.setdefault(row.entry, row)
