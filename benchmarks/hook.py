@@ -1,4 +1,4 @@
-"""The hook among 10,000 made-up memories: what an event costs the server, and whether any misses its deadline.
+"""The hook among 10,000 made-up memories: what an event costs the server, and how often it is late.
 
 python -m benchmarks.hook [SECONDS_OF_IDLING]
 """
@@ -68,7 +68,8 @@ def write_memories(folder, numbers):
         chance, tool = random.Random(number), word(number)
         cues = f"when: [{prose(chance, 5)}, {prose(chance, 5)}]\nbefore: [{tool} run, src/{tool}/**]\n"
         text = (
-            f"---\nname: {title(number)}\ndescription: {prose(chance, 12)}\ntype: feedback\n{cues if number % 2 else ''}"
+            f"---\nname: {title(number)}\ndescription: {prose(chance, 12)}\ntype: feedback\n"
+            f"{cues if number % 2 else ''}"
             f"---\nBefore `{tool} run`, {prose(chance, 30)}.\n\n"
             f"**Why:** {prose(chance, 60)} `{chance.choice(COMMON_COMMANDS)}` {prose(chance, 60)}.\n"
         )

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 from _thread import allocate_lock, start_new_thread
 
 DEFAULT_URL = "http://127.0.0.1:8484"
@@ -33,7 +32,9 @@ def main(arguments: list[str]) -> None:
     if "--help" in arguments or "-h" in arguments:
         print(_USAGE)
         sys.exit(0)
-    deadline, done = time.monotonic() + TIMEOUT_SECONDS, allocate_lock()
+    given = os.environ.get("POCKETLEAF_HOOK_TIMEOUT", "")
+    seconds = min(float(given), 3600) if given.replace(".", "", 1).isdecimal() else TIMEOUT_SECONDS
+    done = allocate_lock()
     outcome: list[bytes | Exception] = []
 
     def work() -> None:
@@ -47,8 +48,8 @@ def main(arguments: list[str]) -> None:
         done.acquire()
         # No timeout reaches a name look-up or a pipe that stays open, but a thread can be left behind.
         start_new_thread(work, ())
-        done.acquire(timeout=deadline - time.monotonic())
-        result = outcome[0] if outcome else TimeoutError(f"no answer within {TIMEOUT_SECONDS} s")
+        done.acquire(timeout=seconds)
+        result = outcome[0] if outcome else TimeoutError(f"no answer within {seconds:g} s")
         if isinstance(result, Exception):
             os.write(2, f"pocketleaf hook: nothing added: {result}\n".encode(errors="replace"))
         elif result.startswith(_ANSWERS):

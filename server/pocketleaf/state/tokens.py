@@ -4,7 +4,9 @@ import json
 import secrets
 import sqlite3
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from pocketleaf.database import Database
 from pocketleaf.errors import BadInput, NotFound
@@ -12,9 +14,12 @@ from pocketleaf.model import SourceName
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.credentials import digest
 from pocketleaf.state.grant import Grant, GrantedTable, Limits
+from pocketleaf.storage.concurrency import run_in_background
 
 # Noting every use would cost a disk write per request.
 _NOTE_USE_AFTER = 60
+# The worker may hold the database for longer than a hook can wait.
+_WAIT_FOR_NOTE = 0.05
 MAX_NAME_LENGTH = 80
 _SELECT = """
     SELECT tokens.*, accounts.name AS holder, (
@@ -74,7 +79,9 @@ def use_token(database: Database, secret: str) -> Token | None:
         return None
     token, now = _token(found[0]), time.time()
     if now - (token.used or 0) > _NOTE_USE_AFTER:
-        database.note("UPDATE tokens SET used = ? WHERE id = ?", (now, token.id))
+        note = partial(database.note, "UPDATE tokens SET used = ? WHERE id = ?", (now, token.id))
+        with suppress(TimeoutError):
+            run_in_background(note).result(_WAIT_FOR_NOTE)
     return token
 
 

@@ -59,11 +59,19 @@ class Endpoint(Generic[V]):
             _check_origin(visit)
             return self.admit(visit)
 
+        def handle_json(request: Request, body: bytes) -> object:
+            visit = admit(request)
+            visit.body = body
+            return self.handler(visit)
+
         async def respond(request: Request) -> object:
             if inspect.iscoroutinefunction(self.handler):
                 return await self.handler(await run_in_threadpool(admit, request))
             if self.method == "GET":
                 return await run_in_threadpool(lambda: self.handler(admit(request)))
+            if self.path.startswith(JSON_PATHS) and _has_small_body(request):
+                # It is harmless to read before the asker is known, which saves a second thread.
+                return await run_in_threadpool(handle_json, request, await request.body())
             visit = await run_in_threadpool(admit, request)
             if self.path.startswith(JSON_PATHS):
                 visit.body = await request.body()
@@ -109,6 +117,11 @@ def route(
         return Visit(visit.request, visit.site, access, may_be_saved=saved and access.settings.offline_mb > 0)
 
     return Endpoint(path, method, handler, admit, max_body)
+
+
+def _has_small_body(request: Request) -> bool:
+    length = request.headers.get("content-length", "")
+    return length.isdecimal() and len(length) < 10 and int(length) <= MAX_FORM_BYTES
 
 
 def _find_access(library: Library, visit: PublicVisit) -> Access | None:

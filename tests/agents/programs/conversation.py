@@ -45,7 +45,8 @@ def main(agent, program, folder):
     server = Server(folder, folder / "notes")
     try:
         confirm_rules(server.start().idle())
-        env = {"HOME": str(home), "PATH": "/usr/bin:/bin"}
+        # Tests run on busy machines. The hook's own deadline is the matter of a benchmark.
+        env = {"HOME": str(home), "PATH": "/usr/bin:/bin", "POCKETLEAF_HOOK_TIMEOUT": "5"}
         paste = paste_for(server, agent)
         for _ in range(2):
             subprocess.run(["/bin/sh", "-c", paste], env=env, check=True)

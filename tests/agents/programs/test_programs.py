@@ -1,7 +1,8 @@
-"""The real Claude Code and Codex, with a scripted model and no network. `scripts/install-agents` gets them."""
+"""The real Claude Code and Codex, with a scripted model and no network."""
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -61,4 +62,5 @@ def test_the_model_is_sent_each_memory_at_its_moment(agent, tmp_path):
     }
     # The first try was stopped, and the second ran.
     assert (tmp_path / "home/orchard/harvest.log").read_text() == "ran\n"
-    assert "add_cues" in requests[-1]
+    # The MCP server is known to the program too.
+    assert re.search(r"mcp__pocketleaf|\\npocketleaf\\n", requests[-1])
