@@ -104,7 +104,7 @@ def prompt(number):
     return event(
         number,
         hook_event_name="UserPromptSubmit",
-        prompt=f"fix the {title(number)} {prose(random.Random(-number), 8)}",
+        prompt=f"fix the {title(number)} {prose(random.Random(str(number)), 4)}",
     )
 
 

@@ -37,11 +37,13 @@ def answer_event(
     access: Access, event: Event, conversations: Conversations, has_given_up: Callable[[], bool]
 ) -> dict[str, Any]:
     """Return the hook's output for an event. The conversation then counts as having had these memories."""
-    # Most tool calls end here.
     is_call = event.moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
-    cues = tool_calls.matching_cues(access, event.call, event.folder) if is_call else []
-    if event.moment is Moment.OTHER or (is_call and not cues):
+    named = tool_calls.named_cues(access, event.call, event.folder) if is_call else []
+    # Most tool calls end here.
+    if event.moment is Moment.OTHER or (is_call and not named):
         return {}
+    only = RecallFilter.at(access, event.folder)
+    cues = tool_calls.best_cues(access, named, only)
     recalls = RecallLog(access.grant)
     conversation = conversation_id(access, f"{event.session}{event.subagent}") if event.session else ""
     if event.moment in (Moment.START, Moment.COMPACTION):
@@ -52,7 +54,9 @@ def answer_event(
         given.awaits_briefing |= event.moment in (Moment.START, Moment.RESUME, Moment.COMPACTION)
         if event.moment is Moment.COMPACTION:
             return {}
-        answer = _for_call(access, event, cues, given) if is_call else _for_turn(access, event, given)
+        answer = (
+            _for_call(access, event, only, cues, given) if is_call else _for_turn(access, event, only, given)
+        )
         # A hook that has given up adds nothing, so a later event may still have these memories.
         if answer.text and has_given_up():
             return {}
@@ -78,8 +82,8 @@ def warm_up(access: Access) -> None:
     run_in_background(access.index.warm_up)
 
 
-def _for_turn(access: Access, event: Event, given: Given) -> Answer:
-    only, agent = RecallFilter.at(access, event.folder), event.agent.label
+def _for_turn(access: Access, event: Event, only: RecallFilter, given: Given) -> Answer:
+    agent = event.agent.label
     texts, records = [], []
     if given.awaits_briefing:
         warm_up(access)
@@ -96,16 +100,16 @@ def _for_turn(access: Access, event: Event, given: Given) -> Answer:
     return Answer("\n".join(filter(None, texts)), records)
 
 
-def _for_call(access: Access, event: Event, cues: Sequence[CueRow], given: Given) -> Answer:
+def _for_call(
+    access: Access, event: Event, only: RecallFilter, cues: Sequence[CueRow], given: Given
+) -> Answer:
     # Without a session, a second try could not be told from the first.
     can_stop = event.moment is Moment.BEFORE_TOOL and event.session
     marked = Rules(access.grant).stopping() - given.stopped if can_stop else set()
     stops = {row.entry for row in cues if row.entry in marked and row.strength is Strength.STATED}
     if not stops and (not event.takes_context or given.judged.issuperset(cues[: tool_calls.JUDGED])):
         return Answer()
-    memories = tool_calls.memories_for(
-        access, cues, RecallFilter.at(access, event.folder), event.agent.label, stops
-    )
+    memories = tool_calls.memories_for(access, cues, only, event.agent.label, stops)
     rules = [each for each in memories if each.entry.id in stops and each.weight.trust is Trust.AUTHORITATIVE]
     if rules:
         found = within_budget(rules, briefing.RULES_BUDGET, len(rules))

@@ -13,7 +13,7 @@ def put(connection: sqlite3.Connection, entry: Entry) -> None:
     connection.execute("DELETE FROM cues WHERE entry = ?", (entry.id,))
     connection.executemany(
         "INSERT INTO cues VALUES (?, ?, ?, ?)",
-        [(key, entry.id, cue, how) for cue, how in _cues_of(entry).items() for key in lookup_keys(cue)],
+        [(key, cue, how, entry.id) for cue, how in _cues_of(entry).items() for key in lookup_keys(cue)],
     )
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pocketleaf.catalog import rows
 from pocketleaf.catalog.memory_queries import EntryFilter
+from pocketleaf.catalog.projects import IN_PROJECT
 from pocketleaf.catalog.queries import Queries
 from pocketleaf.content.cues import Strength
 from pocketleaf.database import marks
@@ -15,14 +16,14 @@ from pocketleaf.model import Entry, Kind, Location
 _NO_OWN_DIARY = (
     "(kind != 'diary' OR agent != '' OR sort != '' OR json_type(facts, '$.has_reasoning') IS NOT NULL)"
 )
+_QUOTED_IN_PASSING = 4
 
 
 class CueRow(NamedTuple):
     entry: str
     cue: str
     strength: Strength
-    # The entry's clue to its project, and the digest of its content.
-    clue: str
+    # Of the entry's content.
     digest: str
 
 
@@ -63,14 +64,33 @@ class RecallQueries(Queries):
         )
         return [row["id"] for row in found if clues is None or row["clue"] in clues]
 
-    def cues(self, keys: Collection[str]) -> list[CueRow]:
-        """Return the cues that are stored under any of these keys."""
-        found = self._allowed(
-            """SELECT entry, cue, strength, clue, digest, source FROM json_each(?) AS wanted
-               CROSS JOIN cues ON cues.key = value CROSS JOIN entries ON entries.id = entry""",
+    def cues(self, keys: Collection[str]) -> list[tuple[str, str]]:
+        """Return the distinct cues under these keys, also of hidden entries. `with_cue` leaves those out."""
+        # Stepping from one cue to the next spares reading the rows of all that quote `git status`.
+        found = self._query(
+            """WITH RECURSIVE found(key, cue) AS (
+                   SELECT value, '' FROM json_each(?)
+                   UNION ALL
+                   SELECT key, (SELECT min(cue) FROM cues WHERE key = found.key AND cue > found.cue)
+                   FROM found WHERE cue IS NOT NULL
+               ) SELECT key, cue FROM found WHERE cue != ''""",
             [json.dumps(list(keys))],
         )
-        return [CueRow(entry, cue, Strength(how), clue, digest) for entry, cue, how, clue, digest, _ in found]
+        return [(key, cue) for key, cue in found]
+
+    def with_cue(self, key: str, cue: str, clues: Sequence[str] | None) -> list[CueRow]:
+        """Return these projects' entries that have a cue, but only a few that quote it in passing."""
+        where = f"cues.key = ? AND cue = ? AND +source IN ({marks(self._sources)})"
+        where += "" if clues is None else f" AND +{IN_PROJECT}"
+        values = [key, cue, *self._sources, *([] if clues is None else [json.dumps(clues)])]
+        select = f"SELECT entry, strength, digest FROM cues CROSS JOIN entries ON id = entry WHERE {where}"
+        found = self._query(
+            f"""{select} AND strength > {Strength.QUOTED}
+                UNION ALL
+                SELECT * FROM ({select} AND strength = {Strength.QUOTED} LIMIT {_QUOTED_IN_PASSING})""",
+            values * 2,
+        )
+        return [CueRow(entry, cue, Strength(strength), digest) for entry, strength, digest in found]
 
     def quoted_by(self, entry_id: str) -> list[str]:
         found = self._allowed(

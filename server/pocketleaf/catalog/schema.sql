@@ -204,10 +204,11 @@ CREATE INDEX links_to ON links (source, target);
 -- The commands and files that entries state or quote, by the keys of content/cues.py.
 CREATE TABLE cues (
     key TEXT NOT NULL,
-    entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE,
     cue TEXT NOT NULL,
     strength INTEGER NOT NULL,
-    PRIMARY KEY (key, cue, entry)
+    entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE,
+    -- In the columns' order, or SQLite 3.40's quick_check reports damage where there is none.
+    PRIMARY KEY (key, cue, strength, entry)
 ) WITHOUT ROWID;
 CREATE INDEX cues_of_entry ON cues (entry);
 

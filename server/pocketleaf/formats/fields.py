@@ -1,5 +1,6 @@
 """The fields of records and Markdown headers get common names here, and become an entry's facts."""
 
+import json
 import math
 import re
 from collections.abc import Mapping
@@ -8,7 +9,7 @@ from typing import Any
 
 from pocketleaf.content.cues import MAX_CUE_LENGTH, MAX_CUES
 from pocketleaf.content.dates import parse_moment
-from pocketleaf.content.text import one_line
+from pocketleaf.content.text import clean, one_line
 from pocketleaf.facts import NAMED_FACTS, Facts, SuccessCount
 
 MAX_DEPTH = 8
@@ -49,7 +50,7 @@ _NAMES = {other: name for name, others in _OTHER_NAMES.items() for other in othe
 _VECTORS = frozenset({"embedding", "embeddings", "vector"})
 _TRIGGERS = ("triggers", "trigger", "trigger_keywords")
 _ITEM_IN_LIST = re.compile(r""""([^"]*)"|'([^']*)'|((?:\{[^{}]*\}|[^\s,])(?:\{[^{}]*\}|[^,])*+)""")
-_GLOB_IN_LIST = re.compile(r"""(?:\{[^{}]*\}|[^\s,"'])++""")
+_GLOB_IN_LIST = re.compile(r"""(?:\{[^{}]*\}|[^\s,"'])(?:\{[^{}]*\}|[^,"'])*+""")
 _NO_CUE = re.compile(r"[\d\s:.TZ/+-]*")
 _IMPORTANCE_WORDS = {"low": 0.2, "medium": 0.5, "normal": 0.5, "high": 0.8, "critical": 1.0}
 
@@ -126,10 +127,15 @@ def cue_list(value: Any) -> list[str]:
     """Return a list's texts. A header that is not valid YAML, or a model, gives a list as one text."""
     if isinstance(value, str):
         is_list = value.startswith("[") and value.endswith("]")
-        value = (
-            ["".join(item) for item in _ITEM_IN_LIST.findall(value[1:-1])] if is_list else value.splitlines()
-        )
+        value = _items_of(value) if is_list else value.splitlines()
     return [each.strip() for each in value if isinstance(each, str)] if isinstance(value, list) else []
+
+
+def _items_of(written: str) -> Any:
+    try:
+        return clean(json.loads(written))
+    except (ValueError, RecursionError):
+        return ["".join(item) for item in _ITEM_IN_LIST.findall(written[1:-1])]
 
 
 def _importance(value: Any) -> float | None:

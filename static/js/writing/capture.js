@@ -11,7 +11,7 @@ const PLACEHOLDERS = {
   photo: "A few words, if you like",
 };
 const form = document.querySelector("[data-capture]");
-const { text, kind, photo, id } = form.elements;
+const { text, kind, photo, id, when, before, always } = form.elements;
 const draft = new Draft(form, "capture");
 const newId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
@@ -42,7 +42,8 @@ form.addEventListener("submit", async (event) => {
   try {
     // Without a connection, the service worker answers for the server.
     const { url, queued } = await send("POST", form.action, fields);
-    text.value = photo.value = "";
+    text.value = photo.value = when.value = before.value = "";
+    always.checked = false;
     id.value = newId();
     update();
     if (queued) toast("Kept on this device. It is sent when the connection is back.");

@@ -1,7 +1,7 @@
 """These functions choose the file that each kind of capture goes into, and the text that is added."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -27,17 +27,38 @@ class CapturedText:
     added_to: Callable[[str], str] | None = None
 
 
+@dataclass(frozen=True)
+class MemoryFields:
+    """These say where and when agents are to be given a captured memory."""
+
+    project: str = ""
+    when: Sequence[str] = ()
+    before: Sequence[str] = ()
+    always: bool = False
+
+
 def note(folder: Location, text: str, at: datetime) -> CapturedText:
     """Make a note that is named after its first line."""
     name = one_line(_UNFIT_FOR_NAMES.sub(" ", _title(text)), _NAME_LENGTH).strip("… .~$")
     return CapturedText(folder.child(f"{name or f'Note {at:%Y-%m-%d %H%M}'}.md"), f"{text}\n")
 
 
-def memory(folder: Location, text: str) -> CapturedText:
+def memory(folder: Location, text: str, more: MemoryFields) -> CapturedText:
     """Make a topic file, as Claude Code writes them."""
     words = re.findall(r"[^\W_]+", _title(text).lower())[:5]
     fields = {"name": one_line(_title(text), _NAME_LENGTH), "description": one_line(text), "type": "user"}
-    header = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=10_000)
+    given = {
+        "project": more.project,
+        "when": list(more.when),
+        "before": list(more.before),
+        "always": more.always,
+    }
+    header = yaml.safe_dump(
+        fields | {name: value for name, value in given.items() if value},
+        allow_unicode=True,
+        sort_keys=False,
+        width=10_000,
+    )
     name = "_".join(words)[:_NAME_LENGTH] or "topic"
     return CapturedText(folder.child(f"user_{name}.md"), f"---\n{header}---\n\n{text}\n")
 

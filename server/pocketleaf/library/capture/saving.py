@@ -4,7 +4,7 @@ import mimetypes
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import blake2b
 from urllib.parse import quote
@@ -15,7 +15,7 @@ from pocketleaf.library import writing
 from pocketleaf.library.access import Access
 from pocketleaf.library.capture import destinations, layouts
 from pocketleaf.library.capture.destinations import CaptureKind
-from pocketleaf.library.capture.layouts import CapturedText
+from pocketleaf.library.capture.layouts import CapturedText, MemoryFields
 from pocketleaf.library.writing import organising
 from pocketleaf.model import Location
 from pocketleaf.state.captures import CaptureProgress, Captures
@@ -39,6 +39,7 @@ class Capture:
     at: datetime
     photos: Sequence[Photo] = ()
     to: Location | None = None
+    memory: MemoryFields = field(default_factory=MemoryFields)
 
 
 def save(access: Access, capture: Capture) -> Location:
@@ -51,6 +52,8 @@ def save(access: Access, capture: Capture) -> Location:
     if capture.photos or capture.what is CaptureKind.PHOTO:
         capture = replace(capture, what=CaptureKind.PHOTO)
     home = capture.to or destinations.usual(access, capture.what)
+    if capture.what is CaptureKind.MEMORY and capture.memory.project:
+        _require_free_for(access, home, capture.memory.project)
     # Two captures for one place must not choose the same free name, and one sent twice must see itself.
     with access.locks.hold(f"capture/{home}", f"capture-id/{capture.id}"):
         saved = [_save_photo(access, capture, home, number) for number in range(len(capture.photos))]
@@ -59,6 +62,14 @@ def save(access: Access, capture: Capture) -> Location:
             saved.insert(0, _save_text(access, capture, saved[0].parent if saved else home, text + shown))
         destinations.remember_choice(access, capture.what, home)
     return saved[0]
+
+
+def _require_free_for(access: Access, folder: Location, project: str) -> None:
+    """Refuse the memory folder of another project, whose agent would read the memory as its own."""
+    index = access.catalog.entries.of_file(folder.child(INDEX), 0, 1)
+    owner = index[0].project if index and index[0].facts.project else None
+    if owner and owner not in access.projects.matching(project):
+        raise BadInput(f"That folder holds the memory of {owner.name}. Choose another one for {project}.")
 
 
 def _save_photo(access: Access, capture: Capture, folder: Location, number: int) -> Location:
@@ -103,7 +114,7 @@ def _addition(access: Access, capture: Capture, home: Location, text: str) -> Ca
     if capture.what is CaptureKind.DIARY:
         return layouts.diary_line(home, text, capture.at, destinations.own_diary(access))
     return (
-        layouts.memory(home, text)
+        layouts.memory(home, text, capture.memory)
         if capture.what is CaptureKind.MEMORY
         else layouts.note(home, text, capture.at)
     )

@@ -12,8 +12,7 @@ from pocketleaf.memory.recall.outcomes import SkillStage
 from pocketleaf.memory.recall.passages import Passage
 from pocketleaf.memory.recall.relevance import Relevance
 from pocketleaf.memory.recall.weights import Weight, WeightLookup
-from pocketleaf.model import Entry, Kind
-from pocketleaf.search import key_terms
+from pocketleaf.model import Entry
 
 # Tokenizers differ. Most get more than this out of English, and about this out of code and other scripts.
 BYTES_PER_TOKEN = 3.5
@@ -41,7 +40,7 @@ class RecalledMemory:
 
     @property
     def is_one_thought(self) -> bool:
-        return not passages.is_collection(self.entry) and self.entry.kind is not Kind.NOTE
+        return not passages.is_collection(self.entry)
 
     @property
     def digests(self) -> list[str]:
@@ -116,8 +115,8 @@ def _title(entry: Entry, text: str) -> str:
     title = "" if text.startswith("# ") or f"## {title}\n" in text else title
     # Some memories state their rule only here, and give nothing but reasons below.
     description = "" if passages.is_collection(entry) else passages.description_of(entry)
-    terms = key_terms(description).keys()
-    if len(terms & key_terms(f"{title}\n{text}").keys()) >= _SAID_ALREADY * len(terms):
+    words = set(passages.plain_words_of(description))
+    if len(words.intersection(passages.plain_words_of(f"{title}\n{text}"))) >= _SAID_ALREADY * len(words):
         return title
     return ": ".join(filter(None, (title, " ".join(description.split())[:_MAX_DESCRIPTION_LENGTH])))
 

@@ -13,7 +13,7 @@ from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.model import Entry, Kind, labelled_lines
-from pocketleaf.search import TermCounts, count_terms, key_terms
+from pocketleaf.search import TermCounts, count_terms, fold
 
 # Recall looks this far into an entry.
 MAX_LENGTH = 100_000
@@ -29,6 +29,7 @@ _POINTER = re.compile(r"(?:[-*+] +\**\[.*\]\(|\|.*\w\.\w+\b.*\|)")
 _DECISION = re.compile(r"[\W\d]*(?:the )?(?:decision|rule)s?(?: outcome)?\W*", re.IGNORECASE)
 # A label that stands above a statement, or explains one.
 _ASIDE = re.compile(r"\W*(?:why|status|date|context|background|(?:last )?updated)\W*(?::|$)", re.IGNORECASE)
+_WORD = re.compile(r"[^\W_]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
 
 
@@ -46,6 +47,7 @@ class Passage:
         return count_terms(f"{self.heading}\n{self.text}")
 
 
+@lru_cache(maxsize=256)
 def digest_of(text: str) -> str:
     """Return a digest that ignores letter case, spacing, articles and the punctuation around words."""
     start = item.end() if (item := _ITEM.match(text)) else 0
@@ -74,21 +76,23 @@ def passages_of(entry: Entry) -> tuple[Passage, ...]:
 
 def subject_of(entry: Entry) -> str:
     """Return the words that say what an entry is about, those of its line in an index among them."""
-    described = [entry.title, description_of(entry), *entry.tags, *entry.keywords]
+    name = entry.location.stem if entry.kind is Kind.NOTE else ""
+    described = [name, entry.title, description_of(entry), *entry.tags, *entry.keywords]
     # A file of many subjects has the words of all of them in the index's line.
     return "" if has_many_statements(entry) else "\n".join([*described, *entry.facts.triggers])
 
 
 def own_title(entry: Entry) -> str:
     """Return the title, unless it only repeats the first words or names a file of many subjects."""
-    title, start = (
-        entry.title.rpartition(" ")[0] if entry.title.endswith("…") else entry.title,
-        body_of(entry),
-    )
-    terms = list(key_terms(title))
-    repeats = list(key_terms(start[: len(title) + 40]))[: len(terms)] == terms
+    start, words = body_of(entry), plain_words_of(entry.title)[: -1 if entry.title.endswith("…") else None]
+    repeats = plain_words_of(start[: len(entry.title) + 40])[: len(words)] == words
     is_own = entry.kind is Kind.NOTE or start.startswith("#") or not repeats
     return agent_text(entry).title if is_own and not has_many_statements(entry) else ""
+
+
+def plain_words_of(text: str) -> list[str]:
+    """Return a text's words without case and marks. It is far quicker than finding their stems."""
+    return _WORD.findall(fold(text))
 
 
 def excerpt(entry: Entry, wanted: Sequence[Passage] = ()) -> list[Passage]:
@@ -127,7 +131,7 @@ def has_many_statements(entry: Entry) -> bool:
 
 def is_collection(entry: Entry) -> bool:
     """Tell whether an entry's passages are judged and given one by one, as they have no common subject."""
-    if has_many_statements(entry):
+    if has_many_statements(entry) or entry.kind is Kind.NOTE:
         return True
     is_long = entry.kind is Kind.MEMORY and entry.text.count("\n\n") > _MANY_PARAGRAPHS
     return is_long and not description_of(entry)
@@ -141,7 +145,7 @@ def _masked(entry: Entry, text: str) -> str:
 
 def statement_of(entry: Entry) -> list[Passage]:
     """Return what a text lays down: the start of its Decision or Rule, or else its first paragraph."""
-    if is_collection(entry) or entry.kind in (Kind.NOTE, Kind.DIARY):
+    if is_collection(entry) or entry.kind is Kind.DIARY:
         return []
     found = passages_of(entry)
     if decided := [passage for passage in found if _DECISION.fullmatch(passage.heading)]:

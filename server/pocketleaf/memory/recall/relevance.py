@@ -82,9 +82,6 @@ class Question:
             for root in self._terms
             if (count := body[root] + subject[root])
         }
-        if entry.kind is Kind.NOTE and subject.keys().isdisjoint(found) and not self._deliberate:
-            # Among thousands of notes, some hold a few words of any prompt.
-            return 0.0
         return self._value(found, self._weights, subject, _cues(entry))
 
     def explain(self, entry: Entry, value: float) -> Relevance:
@@ -107,11 +104,20 @@ class Question:
         shared = [self._terms.keys() & passage.terms.counts.keys() for passage in found]
         # Each passage counts as an entry, so a word that is all over this file says little.
         weights = self._rarities(Counter(root for roots in shared for root in roots), len(found))
+        # Every passage of a note is about what the note's name says.
+        is_note = entry.kind is Kind.NOTE
+        name = _counts(passages.subject_of(entry) if is_note else "").counts
+        named = self._terms.keys() & name.keys()
+        weights |= {root: self._weights[root] for root in named}
         values = []
         for passage, roots in zip(found, shared, strict=True):
             once = saturation(1, max(passage.terms.length / _PASSAGE_WORDS, 1))
-            heading = _counts(passage.heading).counts
-            values.append(self._value(dict.fromkeys(roots, once), weights, heading, {}) if roots else 0.0)
+            subject = dict.fromkeys(named | (roots & _counts(passage.heading).counts.keys()), 1)
+            # Among thousands of notes, some passage holds a few words of any prompt.
+            counts = subject if is_note and not self._deliberate else roots | named
+            values.append(
+                self._value(dict.fromkeys(roots | named, once), weights, subject, {}) if counts else 0.0
+            )
         return values
 
     def _rarities(self, in_passages: Counter[str] | None = None, passage_count: int = 0) -> dict[str, float]:

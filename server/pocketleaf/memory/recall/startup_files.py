@@ -2,7 +2,7 @@
 
 from pocketleaf.library.access import Access
 from pocketleaf.memory.recall.candidates import RecallFilter
-from pocketleaf.memory.recall.passages import statements_of
+from pocketleaf.memory.recall.passages import is_index, statements_of
 from pocketleaf.memory.review.queue import review_statuses
 from pocketleaf.model import Entry, entry_id
 
@@ -24,6 +24,7 @@ def loaded_digests(access: Access, only: RecallFilter, agent: str) -> set[str]:
     owners = [agent, ""] if agent in _READ_AGENTS_FILE else [agent]
     load = access.catalog.entries.load
     files = load(access.catalog.recall_queries.read_at_startup(owners, only.clues)[:_MAX_FILES])
+    files = {one: file for one, file in files.items() if not is_index(file) or _is_projects_index(file)}
     imported = (file.location.resolve(path) for file in files.values() for path in file.facts.imports)
     files |= load([entry_id(location) for location in imported if location][:_MAX_FILES])
     # The agent's copy of an amended file lacks the person's corrections.
@@ -31,6 +32,11 @@ def loaded_digests(access: Access, only: RecallFilter, agent: str) -> set[str]:
     return {
         digest for one, file in files.items() if not statuses[one].amended for digest in _loaded_part(file)
     }
+
+
+def _is_projects_index(index: Entry) -> bool:
+    """Tell whether a MEMORY.md lies where an agent looks, unlike a copy or the one that Capture makes."""
+    return bool(index.facts.project) and "agent-memory" not in index.location.path
 
 
 def _loaded_part(file: Entry) -> list[str]:

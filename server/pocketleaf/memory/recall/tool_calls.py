@@ -1,6 +1,5 @@
 """This module chooses the memories for a tool call: those whose cues name its command or its file."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -19,26 +18,21 @@ JUDGED = 8
 _FITS = {Strength.QUOTED: 1.0, Strength.QUOTED_FIRST: 1.5, Strength.STATED: 2.0}
 
 
-def matching_cues(
-    access: Access, call: ToolCall, working_folder: str, only: RecallFilter | None = None
-) -> list[CueRow]:
-    """Return the best cue of each entry that has one for this call, the surest and longest first."""
-    rows = access.catalog.recall_queries.cues(call.keys)
-    if not rows:
-        return []
-    clues = (only or RecallFilter.at(access, working_folder)).clues
-    allowed = None if clues is None else set(clues)
-    by_cue: dict[str, list[CueRow]] = defaultdict(list)
-    for row in rows:
-        if allowed is None or row.clue in allowed:
-            by_cue[row.cue].append(row)
-    top = _project_folder(access, working_folder) if call.paths and by_cue else ""
+def named_cues(access: Access, call: ToolCall, working_folder: str) -> list[tuple[str, str]]:
+    """Return the cues of any project that name this call, each with the key that it is stored under."""
+    found = access.catalog.recall_queries.cues(call.keys)
+    top = _project_folder(access, working_folder) if found and call.paths else ""
+    return [(key, cue) for key, cue in found if call.matches(cue, top)]
+
+
+def best_cues(access: Access, named: Sequence[tuple[str, str]], only: RecallFilter) -> list[CueRow]:
+    """Return the best of these cues for each entry that has any, the surest and longest first."""
     matches: list[CueRow] = []
-    for cue, found in by_cue.items():
+    for key, cue in named:
+        rows = access.catalog.recall_queries.with_cue(key, cue, only.clues)
         # What several memories quote in passing, such as `git status`, is the subject of none of them.
-        is_shared = len({row.digest for row in found}) > 1
-        telling = [row for row in found if row.strength > Strength.QUOTED or not is_shared]
-        matches += telling if telling and call.matches(cue, top) else ()
+        is_shared = len({row.digest for row in rows}) > 1
+        matches += (row for row in rows if row.strength > Strength.QUOTED or not is_shared)
     best: dict[str, CueRow] = {}
     for row in sorted(matches, key=lambda row: (-row.strength, -len(row.cue), row.entry)):
         best.setdefault(row.entry, row)

@@ -10,12 +10,15 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.responses import JSONResponse, Response
 
 from pocketleaf.content.file import MAX_TEXT_BYTES
+from pocketleaf.content.text import one_line
 from pocketleaf.errors import BadInput, PocketleafError
 from pocketleaf.library import writing
 from pocketleaf.library.capture import destinations, saving
 from pocketleaf.library.capture.destinations import CaptureKind
+from pocketleaf.library.capture.layouts import MemoryFields
 from pocketleaf.library.capture.saving import Capture, Photo
 from pocketleaf.library.status import wait_until_idle
+from pocketleaf.memory.recall import cues
 from pocketleaf.storage.chunks import CHUNK_BYTES
 from pocketleaf.web.errors import status_of
 from pocketleaf.web.visit import Visit
@@ -65,6 +68,7 @@ def _save(visit: Visit, photos: list[Photo]) -> Response:
             _parse_time(form.get("at"), visit.now),
             photos,
             visit.access.readable.locate(to) if to else None,
+            _memory_fields(form) if kind is CaptureKind.MEMORY else MemoryFields(),
         )
         location = saving.save(visit.access, wanted)
     except PocketleafError as error:
@@ -89,7 +93,13 @@ def _render_form(
         error=error,
         id=secrets.token_urlsafe(12),
         places={each: destinations.suggestions(visit.access, each) for each in CaptureKind},
+        project_names=[project.name for project in visit.access.projects.listed()],
     )
+
+
+def _memory_fields(form: Mapping[str, str]) -> MemoryFields:
+    when, before = (cues.checked(name.title(), form.get(name, "").split(";")) for name in ("when", "before"))
+    return MemoryFields(one_line(form.get("project", "")), when, before, "always" in form)
 
 
 def _photos(form: FormData) -> list[Photo]:

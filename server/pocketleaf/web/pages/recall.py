@@ -95,5 +95,6 @@ def _recall(visit: Visit, text: str) -> Recalled:
         read_event({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": {key: text}})
         for tool, key in tools
     )
-    found = [row for event in events for row in tool_calls.matching_cues(access, event.call, "", only)]
+    named = [cue for event in events for cue in tool_calls.named_cues(access, event.call, "")]
+    found = tool_calls.best_cues(access, named, only)
     return within_budget(tool_calls.memories_for(access, found, only, ""), hook.BUDGET, hook.LIMIT)
