@@ -37,7 +37,7 @@ GRID = {
     (selection, "LEAST_FIT"): (0.42, 0.47, 0.52, 0.57, 0.62),
     (relevance, "BEST_WORDS"): (3, 5),
     (relevance, "LONE_WORD"): (0.3, 0.6),
-    (relevance, "WITH_CUES"): (0.5, 0.65, 0.8),
+    (relevance, "WITH_CUES"): (0.6, 0.8, 1.0),
 }
 _sessions = count()
 

@@ -61,7 +61,9 @@ FILES = {
     "mill/CLAUDE.md": "# Rules\n\n- Grease the bearings on Mondays.\n- Never run `make flood`.\n",
     "mill/.cursor/rules/sql.mdc": "---\nglobs: *.sql, db/**\n---\nName every constraint.\n",
     "mill/.claude/rules/api.md": '---\npaths:\n  - "api/**/*.{ts,js}"\n---\nValidate each body.\n',
-    "mill/docs/adr/0001-books.md": f"# 1. Books\n\n## Status\n\nAccepted\n\n## Context\n\n{CONTEXT}\n\n## Decision\n\nUse Beancount.\n",
+    "mill/docs/adr/0001-books.md": (
+        f"# 1. Books\n\n## Status\n\nAccepted\n\n## Context\n\n{CONTEXT}\n\n## Decision\n\nUse Beancount.\n"
+    ),
     "vault/Homelab/ZFS.md": "# Pools\n\nScrub monthly.\n\n## Replace a disk\n\nRun zpool replace.\n"
     + "\nMore words.\n" * 90,
     "vault/Private/ZFS.md": "## Replace a disk\n\nThe passphrase is in the drawer.\n",
@@ -222,6 +224,50 @@ def test_always_is_in_force_only_for_confirmed_words(server, talk):
     write(server.root, f"{MEMORY}/terse.md", topic("Terse", "Answer in one word.", always=True))
     server.sync()
     assert not re.search("Answer in|oats", talk.start())
+
+
+def test_a_conversation_starts_with_the_corrections_that_its_files_lack(server, talk):
+    rules, tidy = (f"/api/v1/entries/{server.ids[name]}" for name in ("CLAUDE.md", "tidy.md"))
+    corrected = FILES["mill/CLAUDE.md"].replace("Mondays", "Fridays")
+    decisions = [
+        server.client.post(f"{rules}/correct", json={"text": corrected}).raise_for_status().json(),
+        server.client.post(f"{tidy}/forget").raise_for_status().json(),
+    ]
+
+    assert "Fridays" in talk.say("grease the bearings")
+    assert talk.run("make flood") == ""
+    added = talk.start()
+    assert "This holds now:\n> - Grease the bearings on Fridays." in added
+    assert re.search("tidy.md\nAll of this is withdrawn", added)
+    assert "Fridays" not in talk.start("resume") + talk.start(cwd="/home/u/forge")
+    assert "Fridays" not in Conversation(server, turn_id="Codex's").start()
+
+    for each in decisions:
+        server.client.post(f"/api/v1/decisions/{each['decision']}/undo").raise_for_status()
+    assert "Fridays" not in talk.start()
+    server.idle()
+
+
+def test_a_captured_memory_has_its_project_and_cues_and_is_confirmed(serve, root):
+    server = serve(root, "--writable")
+    form = {"kind": "memory", "project": "mill", "when": "park it; put that aside", "before": "git stash"}
+    server.client.post("/capture", data=form | {"text": "Commit to a branch instead.", "always": "on"})
+    server.idle()
+
+    assert "Commit to a branch" in Conversation(server).start()
+    assert "Commit to a branch" in Conversation(server).say("just put that aside")
+    assert "Commit to a branch" in Conversation(server).run("git stash")
+    assert Conversation(server, cwd="/home/u/forge").run("git stash") == ""
+
+
+def test_remember_takes_cues_that_hold_at_once(serve, root):
+    server = serve(root, "--writable")
+    talk = Conversation(server)
+    saved = talk.agent.remember("Deploy from the release branch.", when="ship it", before=["fly deploy"])
+
+    assert (saved["when"], saved["before"]) == (["ship it"], ["fly deploy"])
+    assert "release branch" in talk.say("ship it")
+    assert "release branch" in Conversation(server).run("fly deploy --now")
 
 
 def test_the_person_can_have_a_memory_told_in_every_project(server, talk):

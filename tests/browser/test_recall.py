@@ -30,7 +30,9 @@ def sound(page):
 
 
 @pytest.mark.parametrize("connect", [over_http, over_stdio])
-def test_an_agent_recalls_what_the_person_corrected_until_it_is_forgotten(device, server, connect):
+def test_an_agent_recalls_what_the_person_corrected_until_it_is_forgotten(device, serve, root, connect):
+    # Words that were rejected can't be remembered again, so each run has its own server.
+    server = serve(root, "--writable")
     page = device(server, PHONE)
     page.goto("connect")
     page.get_by_label("Name").fill("Laptop")
@@ -75,10 +77,13 @@ def test_a_token_is_made_copied_seen_in_use_and_revoked(device, server):
     page.locator("details[open]").get_by_role("button", name="Copy").click()
     expect(page.get_by_text("Copied")).to_be_visible()
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert f'"url": "{server.url}/mcp"' in copied
+    assert copied.endswith(f"{server.url} cursor")
+    expect(page.get_by_text("Waiting for the agent's first call")).to_be_visible()
 
-    with server.stranger(headers={"Authorization": re.search(r"Bearer [\w-]+", copied)[0]}) as cursor:
+    token = re.search(r"leaf_[\w-]+", copied)[0]
+    with server.stranger(headers={"Authorization": f"Bearer {token}"}) as cursor:
         assert cursor.post("/api/v1/remember", json={"text": "No."}).status_code == 403
+        expect(page.get_by_text("The first call has arrived.")).to_be_visible()
         page.get_by_role("link", name="Done").click()
         expect(page.locator(".token", has_text="My Cursor")).to_contain_text("Last used")
         assert sound(page)
@@ -113,3 +118,33 @@ def test_a_trial_leads_to_why_an_entry_ranks_as_it_does(device, server):
     ):
         expect(page.locator(".ranking")).to_contain_text(text)
     assert sound(page)
+
+
+def test_cues_are_changed_on_the_entrys_page(device, server):
+    saved = Agent(server).remember("Ask before emptying the compost.", when=["clear the heap"])
+    page = device(server, PHONE)
+
+    page.goto(saved["url"])
+    expect(page.locator(".facts.details")).to_contain_text("clear the heap")
+    page.get_by_text("Change the cues").click()
+    assert sound(page)
+    page.get_by_label("Stop first").check()
+    page.get_by_role("button", name="Save the cues").click()
+    expect(page.get_by_role("alert")).to_contain_text("Stop first needs a command")
+    page.get_by_label("Before commands and files").fill("compost empty")
+    page.get_by_role("button", name="Save the cues").click()
+
+    expect(page.locator("#cues dl")).to_contain_text("Stop firstcompost empty")
+    expect(page.get_by_text("Stop first is not in force until you keep these words.")).to_be_visible()
+
+
+def test_a_conversation_lists_what_it_was_given_to_be_judged(device, demo):
+    page = device(demo, PHONE)
+    page.goto("files/agents/.claude/projects/-home-demo-garden-api/demo-valves.jsonl")
+    page.get_by_text("Was reminded of 2 things").click()
+    assert sound(page)
+
+    page.get_by_role("button", name="Wrong here").click()
+    expect(page.get_by_text("It no longer comes for such calls.")).to_be_visible()
+    page.get_by_role("button", name="Wrong here", pressed=True).click()
+    expect(page.get_by_role("button", name="Wrong here", pressed=False)).to_be_visible()

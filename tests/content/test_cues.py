@@ -132,7 +132,8 @@ def test_every_cue_that_matches_is_found_by_a_key(cue, rest, repeats):
 def test_a_memory_quotes_commands_and_files_but_not_names():
     text = (
         "---\ndescription: On `git stash`\n---\n# Rule\n\nEdit `docs/plans/YYYY-MM-DD-<slug>.md` first.\n\n"
-        "See `main`, `*.md` and `./up.sh <tag>`.\n\n```sh\n$ kubectl delete pvc <name>\n```\n```python\nimport os\n```"
+        "See `main`, `*.md` and `./up.sh <tag>`.\n\n"
+        "```sh\n$ kubectl delete pvc <name>\n```\n```python\nimport os\n```"
     )
 
     assert quoted_cues(text) == {

@@ -11,13 +11,12 @@ from pocketleaf.catalog.recall_queries import CueRow
 from pocketleaf.content.cues import Strength
 from pocketleaf.library.access import Access
 from pocketleaf.memory.recall import briefing, feedback, selection, tool_calls
-from pocketleaf.memory.recall.budget import Recalled, within_budget
+from pocketleaf.memory.recall.budget import Recalled, confirmed, within_budget
 from pocketleaf.memory.recall.candidates import RecallFilter
 from pocketleaf.memory.recall.conversations import Conversations, Given
 from pocketleaf.memory.recall.cues import Rules
 from pocketleaf.memory.recall.log import Evidence, Occasion, RecallLog, RecallRecord
 from pocketleaf.memory.recall.selection import RecallRequest
-from pocketleaf.memory.recall.weights import Trust
 from pocketleaf.storage.concurrency import run_in_background
 
 BUDGET = 1200
@@ -110,8 +109,7 @@ def _for_call(
     if not stops and (not event.takes_context or given.judged.issuperset(cues[: tool_calls.JUDGED])):
         return Answer()
     memories = tool_calls.memories_for(access, cues, only, event.agent.label, stops)
-    rules = [each for each in memories if each.entry.id in stops and each.weight.trust is Trust.AUTHORITATIVE]
-    if rules:
+    if stops and (rules := confirmed(access, [each for each in memories if each.entry.id in stops])):
         found = within_budget(rules, briefing.RULES_BUDGET, len(rules))
         refusal = f"Stopped once by your rule: {rules[0].entry.title}"
         return Answer(replies.format_stop(found), _records(found, Occasion.STOP), refusal)

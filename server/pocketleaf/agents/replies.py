@@ -143,7 +143,7 @@ def _correction(correction: Correction) -> Iterator[str]:
         ("This holds now:", correction.added),
         ("This no longer holds:", correction.removed),
     ):
-        yield from [label, *_quote("\n".join(statements))] if statements else []
+        yield from [label, *_quote(statements)] if statements else []
     if not correction.added and not correction.removed:
         yield from ["All of this is withdrawn, so ignore it and its line in any index:", *_quote(entry.title)]
 

@@ -58,6 +58,8 @@ agents/.claude/projects/-home-demo-garden-api/memory/real_database.md:
     ---
     name: Run the real database in tests
     description: A mock hid a broken migration once.
+    when: [the tests are too slow, fake the storage, stub that out]
+    before: ["tests/**/conftest.py", pip install pytest-mock]
     metadata:
       type: feedback
     ---
@@ -73,6 +75,7 @@ agents/.claude/projects/-home-demo-garden-api/memory/short_answers.md:
     ---
     name: Reads on a phone
     description: Lead with the result, and keep it short.
+    always: true
     metadata:
       type: user
     ---

@@ -10,11 +10,13 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp
 
+from pocketleaf.agents import hook
 from pocketleaf.errors import PocketleafError
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.library.household.guests import ShareLinks
 from pocketleaf.library.writing import temp_files
+from pocketleaf.memory.recall.log import RecallLog
 from pocketleaf.memory.review import undo
 from pocketleaf.notifications.notifier import notifying
 from pocketleaf.storage.concurrency import run_in_background
@@ -54,5 +56,8 @@ async def _lifespan(library: Library, app: Starlette) -> AsyncIterator[None]:
     for name in access.writable:
         run_in_background(partial(temp_files.sweep, access, name))
     run_in_background(partial(undo.take_back, access, undo.unfinished_decisions(access)))
+    # A server that no agent uses is spared the memory that the index takes.
+    if access.tokens().all() or RecallLog(access.grant).is_in_use() or library.settings.agents:
+        hook.warm_up(access)
     with notifying(library):
         yield

@@ -6,17 +6,26 @@ from dataclasses import dataclass
 from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.library.access import Access
 from pocketleaf.memory.recall import passages
-from pocketleaf.memory.recall.budget import Recalled, RecalledMemory, in_force, within_budget, without_repeats
+from pocketleaf.memory.recall.budget import (
+    Recalled,
+    RecalledMemory,
+    confirmed,
+    in_force,
+    within_budget,
+    without_repeats,
+)
 from pocketleaf.memory.recall.candidates import KINDS, RecallFilter, is_recalled
 from pocketleaf.memory.recall.cues import Always, Rules
 from pocketleaf.memory.recall.relevance import Relevance
-from pocketleaf.memory.recall.startup_files import loaded_digests
+from pocketleaf.memory.recall.startup_files import loaded_digests, may_read
 from pocketleaf.memory.recall.weights import Trust, importance_of
+from pocketleaf.memory.review.queue import unwritten
 from pocketleaf.model import Entry, Kind
 
 # With the rest of a briefing this stays below what Codex and Claude Code take from a hook.
 RULES_BUDGET = 1400
-CORRECTIONS_LENGTH = 2000
+CORRECTIONS_LENGTH = 2400
+_HEAD_LENGTH = 200
 IMPORTANT = 0.8
 MAX_IMPORTANT = 3
 _LOOKED_AT = 200
@@ -29,12 +38,12 @@ class Correction:
 
     entry: Entry
     # What now holds, and what was struck out. Both are empty if all of it was forgotten.
-    added: Sequence[str] = ()
-    removed: Sequence[str] = ()
+    added: str = ""
+    removed: str = ""
 
     @property
     def digest(self) -> str:
-        return passages.digest_of(" ".join([self.entry.id, *self.added, *self.removed]))
+        return passages.digest_of(f"{self.entry.id} {self.added} {self.removed}")
 
 
 @dataclass(frozen=True)
@@ -56,7 +65,7 @@ def brief(
     corrections = [each for each in _corrections(access, working_folder, agent) if each.digest not in known]
     shown, room = [], CORRECTIONS_LENGTH
     for each in corrections:
-        size = sum(map(len, (*each.added, *each.removed, each.entry.location.path))) + 100
+        size = len(each.added) + len(each.removed) + _HEAD_LENGTH
         if size <= room:
             shown.append(each)
             room -= size
@@ -80,7 +89,7 @@ def _standing_rules(access: Access, only: RecallFilter) -> list[RecalledMemory]:
     heads = queries.with_fact(here, "importance", _LOOKED_AT)
     important = [head.id for head in heads if importance_of(head) >= IMPORTANT and head.id not in always]
     return [
-        *(each for each in _weighed(access, always) if each.weight.trust is Trust.AUTHORITATIVE),
+        *confirmed(access, _weighed(access, always)),
         *[each for each in _weighed(access, important) if each.weight.trust is not Trust.UNCONFIRMED][
             :MAX_IMPORTANT
         ],
@@ -93,7 +102,20 @@ def _weighed(access: Access, ids: Sequence[str]) -> list[RecalledMemory]:
 
 
 def _corrections(access: Access, working_folder: str, agent: str) -> Iterator[Correction]:
-    yield from ()
+    for tracked in unwritten(access, _LOOKED_AT):
+        entry = tracked.entry
+        if not (may_read(agent, entry) and access.projects.holds_at(entry, working_folder)):
+            continue
+        if tracked.review.forgotten:
+            yield Correction(entry)
+        elif edits := tracked.unwritten:
+            added = "\n".join(edit.new.text for edit in edits if edit.new)
+            removed = "\n".join(edit.old.text for edit in edits if edit.old and not edit.new)
+            yield Correction(entry, _shortened(added), _shortened(removed))
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= passages.WHOLE_LENGTH else f"{text[: passages.WHOLE_LENGTH]}…"
 
 
 def _last_conversation(access: Access, working_folder: str, session: str) -> Entry | None:

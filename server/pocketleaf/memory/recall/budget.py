@@ -11,7 +11,7 @@ from pocketleaf.memory.recall.obsolete import find_obsolete
 from pocketleaf.memory.recall.outcomes import SkillStage
 from pocketleaf.memory.recall.passages import Passage
 from pocketleaf.memory.recall.relevance import Relevance
-from pocketleaf.memory.recall.weights import Weight, WeightLookup
+from pocketleaf.memory.recall.weights import Trust, Weight, WeightLookup
 from pocketleaf.model import Entry
 
 # Tokenizers differ. Most get more than this out of English, and about this out of code and other scripts.
@@ -74,6 +74,12 @@ def in_force(access: Access, fits: Sequence[tuple[Entry, Relevance]]) -> list[Re
     )
     active = (memory for memory in memories if memory.weight.record.stage is not SkillStage.RETIRED)
     return sorted(active, key=lambda memory: (-memory.score, memory.entry.id))
+
+
+def confirmed(access: Access, memories: Sequence[RecalledMemory]) -> list[RecalledMemory]:
+    """Keep those that the person has confirmed in full, as a header's `always` and `before` count too."""
+    lookup = WeightLookup(access, [memory.entry for memory in memories])
+    return [memory for memory in memories if lookup.of(memory.entry).trust is Trust.AUTHORITATIVE]
 
 
 def without_repeats(memories: Iterable[RecalledMemory], known: Collection[str]) -> Iterator[RecalledMemory]:

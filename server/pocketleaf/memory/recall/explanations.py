@@ -18,7 +18,7 @@ SHOWN = 5
 @dataclass(frozen=True)
 class CueSettings:
     marks: RuleMarks
-    # The agent that added the entry's cues, if one did.
+    # Who gave the entry its cues. It is empty for those of its file.
     added_by: str
     # The commands and files that stand in for `before` cues.
     quoted: Sequence[str]
@@ -66,7 +66,7 @@ def cue_settings(access: Access, entry: Entry) -> CueSettings:
     in_force = added and (added.when, added.before) == (entry.facts.when, entry.facts.before)
     return CueSettings(
         Rules(access.grant).of(entry.id),
-        added.agent if added and in_force else "",
+        (added.agent or "You") if added and in_force else "",
         access.catalog.recall_queries.quoted_by(entry.id),
         access.limits.review and entry.location in access.may_write,
     )

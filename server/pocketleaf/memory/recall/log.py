@@ -53,6 +53,12 @@ class RecallLog(GrantedTable):
                 [(*row, self._account.id, asker, conversation, session, now) for row in rows],
             )
 
+    def is_in_use(self) -> bool:
+        """Tell whether the hook has lately given any account's agents anything."""
+        return bool(
+            self._database.value("SELECT 1 FROM recalls WHERE occasion != ? LIMIT 1", [Occasion.ASKED])
+        )
+
     def in_conversation(self, conversation: str) -> list[RecallRecord]:
         """Return what a conversation was given since it last started afresh."""
         return self._records("conversation = ? AND conversation != ''", conversation)

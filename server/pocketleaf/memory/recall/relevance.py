@@ -18,9 +18,9 @@ from pocketleaf.search import Candidates, count_terms, idf, key_terms, saturatio
 
 # What a word adds by being in a title, a description, a tag or a heading, and by being in a `when` cue.
 SUBJECT_WEIGHT = 0.5
-CUE_WEIGHT = 2.0
+CUE_WEIGHT = 1.5
 # Cues are everyday phrases that share words with many prompts, so an entry that has them needs more.
-WITH_CUES = 0.65
+WITH_CUES = 0.8
 # Long texts share many weak words by chance, and any two texts may share one strong word.
 BEST_WORDS = 3
 LONE_WORD = 0.3
@@ -77,8 +77,10 @@ class Question:
         # With few entries, the average says little about whether this one is long.
         total, average = self._statistics.total, self._statistics.average_length
         usual = (total * average + length + 1) / (total + 1)
+        # However long the reasons below it are, the statement itself is short.
+        stated = {root for passage in passages.statement_of(entry) for root in passage.terms.counts}
         found = {
-            root: saturation(count, length / usual)
+            root: max(saturation(count, length / usual), float(root in stated))
             for root in self._terms
             if (count := body[root] + subject[root])
         }

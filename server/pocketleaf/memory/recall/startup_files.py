@@ -2,8 +2,8 @@
 
 from pocketleaf.library.access import Access
 from pocketleaf.memory.recall.candidates import RecallFilter
-from pocketleaf.memory.recall.passages import is_index, statements_of
-from pocketleaf.memory.review.queue import review_statuses
+from pocketleaf.memory.recall.passages import Passage, is_index, statements_of
+from pocketleaf.memory.review.queue import review_statuses, tracked_entry
 from pocketleaf.model import Entry, entry_id
 
 # These read AGENTS.md, which names no agent.
@@ -28,9 +28,19 @@ def loaded_digests(access: Access, only: RecallFilter, agent: str) -> set[str]:
     imported = (file.location.resolve(path) for file in files.values() for path in file.facts.imports)
     files |= load([entry_id(location) for location in imported if location][:_MAX_FILES])
     # The agent's copy of an amended file lacks the person's corrections.
-    statuses = review_statuses(access, list(files)) if files else {}
+    amended = (
+        [one for one, status in review_statuses(access, list(files)).items() if status.amended]
+        if files
+        else []
+    )
+    corrected = {
+        one: [edit.new.text for edit in tracked_entry(access, one).unwritten if edit.new] for one in amended
+    }
     return {
-        digest for one, file in files.items() if not statuses[one].amended for digest in _loaded_part(file)
+        passage.digest
+        for one, file in files.items()
+        for passage in _loaded_part(file)
+        if not any(words in passage.text for words in corrected.get(one, ()))
     }
 
 
@@ -39,7 +49,7 @@ def _is_projects_index(index: Entry) -> bool:
     return bool(index.facts.project) and "agent-memory" not in index.location.path
 
 
-def _loaded_part(file: Entry) -> list[str]:
+def _loaded_part(file: Entry) -> list[Passage]:
     stop = file.facts.index_size.first_unread_line if file.facts.index_size else None
     read = "\n".join(file.text.split("\n")[: stop - 1]) if stop else ""
-    return [each.digest for each in statements_of(file) if not stop or each.text in read]
+    return [each for each in statements_of(file) if not stop or each.text in read]
