@@ -117,6 +117,11 @@ def test_a_subagents_task_is_not_the_persons_message(server):
     assert link_in(html, "Subagent of") == PAGE
 
 
+def test_a_subagent_has_no_row_beside_its_parent_and_is_marked_in_search(server):
+    assert not [path for path in server.paths("recent") if "agent-a1" in path or "c1-guard" in path]
+    assert "subagent in my-app" in words_of(html_of(server, "/search", q="mend pump"))
+
+
 def test_find_looks_in_the_whole_conversation_but_not_at_secrets(server):
     assert at_match(server, link_in(html_of(server, PAGE, find="A29A answer"), "a29a")).startswith(
         "Answer a29a"

@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from pocketleaf.demo.conversations import conversation_files
+from pocketleaf.demo.conversations import conversation_files, write_recalls
 from pocketleaf.demo.files import generated_files, listed_files
 from pocketleaf.demo.repository import repository_files
 from pocketleaf.library.access import Access
@@ -34,7 +34,8 @@ def write_library(root: Path) -> list[Path]:
 
 
 def write_history(access: Access) -> None:
-    """Record the files' earlier versions, so that history and review have something to show."""
+    """Record the files' earlier versions and a recall, so that their screens have something to show."""
+    write_recalls(access)
     for file in listed_files():
         if file.earlier:
             location = access.readable.locate(file.path)

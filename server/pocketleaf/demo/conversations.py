@@ -6,6 +6,10 @@ from typing import Any
 
 from pocketleaf.demo.files import DAY, HOUR, MINUTE, DemoFile, before_now
 from pocketleaf.demo.repository import REMOTE
+from pocketleaf.library.access import Access
+from pocketleaf.memory.recall.feedback import prompt_evidence
+from pocketleaf.memory.recall.log import Occasion, RecallLog, RecallRecord
+from pocketleaf.model import entry_id
 
 _PROJECT = "agents/.claude/projects/-home-demo-garden-api"
 # A memory in files.yaml names this as its origin.
@@ -21,6 +25,13 @@ def conversation_files() -> Iterator[DemoFile]:
     yield _waiting(90 * MINUTE)
     yield _codex(DAY + 3 * HOUR)
     yield _gemini(4 * DAY)
+
+
+def write_recalls(access: Access) -> None:
+    """Record that the hook gave the latest conversation a memory."""
+    memory = entry_id(access.readable.locate(f"{_PROJECT}/memory/staging_address.md"))
+    record = RecallRecord(memory, Occasion.PROMPT, (), prompt_evidence("We moved to a release branch"))
+    RecallLog(access.grant).add([record], "Claude Code", session=_DEPLOY_SESSION)
 
 
 def _tool(name: str, output: str, *, failed: bool = False, **arguments: str) -> list[_Turn]:

@@ -47,6 +47,8 @@ def origin_of(entry: Entry) -> str:
 def place_of(entry: Entry) -> str:
     """Return where an entry lies, from its repository on if it is in one. Others go by their project."""
     folder, project = entry.location.parent, entry.project
+    if entry.facts.conversation.subagent:
+        return f"subagent in {entry.project_name or place(folder)}"
     for top in project.repositories if project else ():
         if top.source == folder.source and is_within(folder.path, top.path):
             return _shortened([entry.project_name, *folder.parts[len(top.parts) :]])
