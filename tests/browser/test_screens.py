@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.browser import SMALL_PHONE, serious_findings, touch_problems
 
+_VALVES = "files/agents/.claude/projects/-home-demo-garden-api/demo-valves.jsonl"
 SCREENS = [
     "",
     "search",
@@ -14,6 +15,9 @@ SCREENS = [
     "files/notes/Home/",
     "files/notes/Home/moving-plan.md",
     "files/garden-api/garden/watering.py",
+    f"{_VALVES}?all=files",
+    f"{_VALVES}?changes=/home/demo/garden-api/garden/valves.py",
+    f"{_VALVES}?find=valve",
     "install",
     "pair",
     "offline",
