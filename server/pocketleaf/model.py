@@ -262,6 +262,8 @@ class Project:
     hidden: bool = field(default=False, compare=False)
     is_merged: bool = field(default=False, compare=False)
     is_vault: bool = field(default=False, compare=False)
+    # Whether it is a repository that no instructions, memory, decision or conversation is about.
+    has_only_files: bool = field(default=False, compare=False)
     # Its id, and those that its folders would have by themselves.
     ids: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
     # The values of the catalog's column `clue` that its entries have.

@@ -150,6 +150,17 @@ def test_work_is_one_card_that_opens_to_all_of_it(server):
     assert len(row_links(screen(server, f"{shop}&rows=400"))) == 301
 
 
+def test_notes_fold_only_where_agents_work(serve, root):
+    for folder in ("shop", "notes"):
+        repository(root / folder)
+        for name in "ab":
+            write(root, f"{folder}/{name}.md", "Words", age=HOUR)
+    write(root, "shop/CLAUDE.md", "- A rule.", age=9 * DAY)
+    rows = [link.partition("?")[0].rpartition("/")[2] for link in row_links(screen(serve(root), "/"))]
+
+    assert sorted(rows) == ["CLAUDE.md", "a.md", "b.md", "work"]
+
+
 def test_paging_gives_each_stretch_once(server):
     url, links = "/?project=shop", []
     while url:

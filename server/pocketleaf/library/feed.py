@@ -181,12 +181,10 @@ def _project_rows(
 
 
 def _keeps_own_rows(work: Work) -> bool:
-    """Tell whether the work is one memory, or a few notes, documents or photos, whose own cards say more."""
-    if work.conversations or work.commits:
-        return False
-    if work.memories:
-        return len(work.memories) == 1 and not work.files
-    return len(work.file_sample) < BURST_SIZE and not any(map(_is_code, work.file_sample))
+    """Tell whether the work is so little that its notes, documents or photos say more on their own cards."""
+    entries = [*work.memories, *work.file_sample]
+    most = BURST_SIZE - 1 if work.project.has_only_files else 1
+    return not (work.conversations or work.commits or len(entries) > most or any(map(_is_code, entries)))
 
 
 def _is_code(entry: Entry) -> bool:

@@ -25,6 +25,7 @@ class Directory:
         # Outer folders come first, and paths before the encoded names that are matched against them.
         ordered = sorted(clues.items(), key=lambda item: (is_encoded(item[1].folder), len(item[1].folder)))
         owners = {stored: self._add(clue) for stored, clue in ordered}
+        self._with_more_than_files = {owners[stored] for stored, clue in ordered if clue.name}
         self._groups = {folder: [folder] for folder in (*folders.all, *self._named.values())}
         self._join_all()
         self._projects = self._describe(owners)
@@ -137,6 +138,7 @@ class Directory:
                 hidden=not ids.isdisjoint(self._choices.hidden),
                 is_merged=any(one in ids and into in ids for one, into in self._choices.merged.items()),
                 is_vault=all(folder.is_vault for folder in group),
+                has_only_files=self._with_more_than_files.isdisjoint(group),
                 ids=ids,
                 clues=own,
             )

@@ -38,7 +38,6 @@ def show_project(visit: Visit) -> Response:
         project=project,
         summary=next(iter(summaries(access, project)), None),
         cards=work_cards(visit, stretches),
-        asking=[each for stretch in stretches[:1] for each in stretch.waiting],
         shelves=shelves,
         startups=startup.startups(access, project.id),
         others=sorted((each for each in access.projects.last_changes() if each != project), key=_by_name),
