@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import subprocess
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -14,18 +13,11 @@ from tests.support.files import write
 from tests.support.household import add_person, join
 from tests.support.pages import next_page, row_links, words
 from tests.support.server import Server, eventually
+from tests.support.servers import kinds
+from tests.support.servers.kinds import git
 
 HOUR = 3600
 DAY = 24 * HOUR
-
-
-def git(folder, *arguments, age=0):
-    when = f"@{int(time.time() - age)} +0000"
-    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
-    dates = {"GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when}
-    subprocess.run(
-        ["git", "-C", folder, *identity, *arguments], env=os.environ | dates, check=True, capture_output=True
-    )
 
 
 def repository(folder, remote="", *commits):
@@ -34,7 +26,7 @@ def repository(folder, remote="", *commits):
     if remote:
         git(folder, "remote", "add", "origin", remote)
     for subject, age in commits:
-        git(folder, "commit", "--allow-empty", "-m", subject, age=age)
+        git(folder, "commit", "--allow-empty", "-m", subject, time=int(time.time() - age))
 
 
 def talk(home, folder, name, age, *said):
@@ -134,6 +126,32 @@ def test_unclear_name_is_refused_with_the_choices(server):
 
     assert (unknown.status_code, twice.status_code) == (404, 400)
     assert "job/api" in twice.json()["error"]
+
+
+@pytest.mark.parametrize(("parent", "port"), [("job", "8100"), ("hobby", "8200")])
+def test_hook_gives_each_folder_its_own_memory(server, parent, port):
+    event = {"prompt": "Which port does the server listen on?", "cwd": f"{server.home}/code/{parent}/api/src"}
+    reply = server.client.post("/api/v1/hook", json=event).text
+    assert re.findall(r"port (\d+)", reply) == [port]
+
+
+def test_checkout_on_a_server_and_its_git_source_are_one_project(serve, tmp_path):
+    hub, laptop = kinds.GitHttp(tmp_path / "hub"), kinds.OpenSsh(tmp_path / "laptop")
+    write(hub.folder, "farm/main.py", "pass")
+    with hub, laptop:
+        hub.publish("farm")
+        repository(
+            laptop.folder / "work/barn", hub.table("farm")["url"].removeprefix("git+"), ("Not pushed", 60)
+        )
+        tables = {"hub": hub.table("farm"), "laptop": laptop.table("work")}
+        config = "".join(
+            f"[sources.{name}]\n" + "".join(f"{key} = '{value}'\n" for key, value in table.items())
+            for name, table in tables.items()
+        )
+        server = serve("--config", write(tmp_path, "config.toml", config))
+
+        assert len(projects(server)) == 1
+        assert re.search(r"2 commits \w{7} Change \w{7} Not pushed", words(screen(server, "/")))
 
 
 def test_work_is_one_card_that_opens_to_all_of_it(server):
