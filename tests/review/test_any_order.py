@@ -89,10 +89,7 @@ class Run:
             each.text for each in before.current.statements if each.ordinal and markers(each.text) & taken
         ]
         self.decisions[decision.id] = taken - heads, lines
-        if action == "keep":
-            # What the person keeps after all is no longer rejected.
-            kept = markers(self.tracked.accepted.text)
-            self.decisions = {n: (words - kept, lines) for n, (words, lines) in self.decisions.items()}
+        self._allow_accepted()
         return True
 
     def person_undoes(self):
@@ -103,9 +100,12 @@ class Run:
             except Conflict:
                 return  # The agent has rewritten the same words since.
             del self.decisions[number]
-            # A later decision may have been about words that only the undone one had brought.
-            back = markers(self.tracked.accepted.text)
-            self.decisions = {n: (words - back, lines) for n, (words, lines) in self.decisions.items()}
+            self._allow_accepted()
+
+    def _allow_accepted(self):
+        """What the person has kept or brought back after all is no longer rejected."""
+        accepted = markers(self.tracked.accepted.text)
+        self.decisions = {n: (words - accepted, lines) for n, (words, lines) in self.decisions.items()}
 
     def check(self):
         if not (entry := self.project.entry(self.path)):
@@ -169,6 +169,8 @@ def test_rejecting_everything_gives_the_earlier_text_and_undoing_in_any_order_th
     earlier = run.text
     for _ in range(4):
         run.agent_edits()
+        # A change of layout alone is accepted at once.
+        earlier = earlier if run.project.items() else run.text
     agents, waiting = run.text, {item.id for item in run.project.items()}
 
     for actions in (["forget"], ["keep", "forget", "correct"]):

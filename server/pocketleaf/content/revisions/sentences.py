@@ -45,6 +45,11 @@ def digest_of(statement: Statement) -> str:
     return _digest(_words(statement.value))
 
 
+def statement_digests(statements: Iterable[Statement]) -> set[str]:
+    """Return a digest of each statement. A heading has none, as it is shown with what stands under it."""
+    return {digest_of(each) for each in statements if not each.level}
+
+
 def _texts(statements: Iterable[Statement]) -> Iterator[str]:
     """Yield the words of those statements that say something by themselves."""
     for each in statements:

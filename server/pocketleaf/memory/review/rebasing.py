@@ -19,9 +19,10 @@ from pocketleaf.formats.format import NotRewritable
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review.decide import rewrites
 from pocketleaf.memory.review.observe import updates
+from pocketleaf.memory.review.states import CONFIRMED
 from pocketleaf.memory.review.tables import ReviewStore, ReviewTables
 from pocketleaf.memory.review.tables.decisions import FileWrite, ReviewChange, Snapshot, UndoSteps
-from pocketleaf.memory.review.tracked import Review, union
+from pocketleaf.memory.review.tracked import Review, seen_in, seen_of, union
 from pocketleaf.model import Entry, Location
 
 T = TypeVar("T")
@@ -76,14 +77,14 @@ def _merge_reviews(base: Review, later: Review, earlier: Review) -> Review:
     accepted = _merge_texts(base.accepted, later.accepted, earlier.accepted)
     # A verdict is about the words that were accepted with it.
     judged = earlier if (later.verdict, later.decided) == (base.verdict, base.decided) else later
-    unseen = union(digests("unseen"), earlier.unseen) if judged is later else digests("unseen")
+    seen = seen_in(earlier) | (seen_in(later) - seen_in(base))
     return Review(
         known=_merge_values(base.known, later.known, earlier.known) or bool(accepted.statements),
         accepted=accepted,
         forgotten=_merge_values(base.forgotten, later.forgotten, earlier.forgotten),
         rejected=digests("rejected"),
         withheld=digests("withheld"),
-        unseen=unseen,
+        seen=seen_of(accepted, seen) if judged.verdict in CONFIRMED else None,
         verdict=judged.verdict,
         decided=judged.decided,
         passed=_merge_values(base.passed, later.passed, earlier.passed),

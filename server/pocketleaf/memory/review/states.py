@@ -1,10 +1,10 @@
 """This table holds every state that an entry can be in under review, and what moves it to another."""
 
-from collections.abc import Collection
+from collections.abc import Set
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from pocketleaf.content.revisions.sentences import digest_of
+from pocketleaf.content.revisions.sentences import statement_digests
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.model import Verdict
 
@@ -62,8 +62,8 @@ class ReviewStatus:
     amended: bool = False
     # Of the words that the verdict is about.
     digest: str = ""
-    # The digests of the statements that the verdict is not about, as the person was never shown them.
-    unseen: Collection[str] = ()
+    # The digests of the statements that the verdict is about. None stands for all.
+    seen: Set[str] | None = None
 
     @property
     def confirmed(self) -> bool:
@@ -71,6 +71,6 @@ class ReviewStatus:
 
     def confirms(self, text: str | None = None) -> bool:
         """Tell whether the person stands behind this passage of the entry, or else behind all of it."""
-        if not (self.confirmed and self.unseen):
+        if not self.confirmed or self.seen is None:
             return self.confirmed
-        return text is not None and not any(digest_of(each) in self.unseen for each in split(f"\n{text}"))
+        return text is not None and statement_digests(split(f"\n{text}")) <= self.seen

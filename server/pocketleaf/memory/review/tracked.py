@@ -15,6 +15,7 @@ from pocketleaf.content.revisions.alignment import edits_between
 from pocketleaf.content.revisions.changes import Diff, TextChange
 from pocketleaf.content.revisions.joining import with_statements
 from pocketleaf.content.revisions.merging import merge, take_theirs
+from pocketleaf.content.revisions.sentences import statement_digests
 from pocketleaf.content.revisions.statements import Edit, Shape, Statement
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.content.revisions.wording import Wording
@@ -42,8 +43,8 @@ class Review:
     rejected: tuple[str, ...] = ()
     # Sentences that go against a decision. Agents are not given the waiting changes that bring them.
     withheld: tuple[str, ...] = ()
-    # Accepted statements that they were never shown, and which the verdict is therefore not about.
-    unseen: tuple[str, ...] = ()
+    # The statements that the verdict is about, if they were never shown the others. None stands for all.
+    seen: tuple[str, ...] | None = None
     verdict: Verdict = Verdict.UNREVIEWED
     decided: float | None = None
     # When a change last passed without review, because they had allowed that.
@@ -110,7 +111,7 @@ class TrackedEntry:
     @property
     def is_confirmed(self) -> bool:
         """Tell whether the person stands behind all of it."""
-        return self.review.verdict in CONFIRMED and not (self.changes or self.review.unseen)
+        return self.review.verdict in CONFIRMED and not self.changes and self.review.seen is None
 
     @property
     def is_shown_in_full(self) -> bool:
@@ -170,7 +171,10 @@ class TrackedEntry:
 
     def reject(self, changes: Collection[TextChange]) -> "TrackedEntry":
         """Take these of its waiting changes back. What the person has said of the rest stays."""
-        return self.with_texts(self.diff.without(changes), self.accepted).rejecting_from(self.current)
+        rejected = self.with_texts(self.diff.without(changes), self.accepted)
+        if not rejected.diff.changes:
+            rejected = self.with_texts(self.accepted, self.accepted)
+        return rejected.rejecting_from(self.current)
 
     def correct(self, change: TextChange, text: str) -> "TrackedEntry":
         """Put this text in the place of a waiting change."""
@@ -183,7 +187,7 @@ class TrackedEntry:
         """Make this the entry's text, all of which the person has seen."""
         confirmed = self.with_texts(wording, wording).rejecting_from(self.current)
         event = ReviewEvent.KEEP if wording == self.source else ReviewEvent.CORRECT
-        return confirmed.with_review(forgotten=False, unseen=()).after(event)
+        return confirmed.with_review(forgotten=False, seen=None).after(event)
 
     def reword(self, wording: Wording) -> "TrackedEntry":
         """Make this the entry's text. What waits and is not touched by that goes on waiting."""
@@ -203,16 +207,14 @@ class TrackedEntry:
         return self.with_review(rejected=union(self.review.rejected, dropped))
 
     def after_showing(self, before: "TrackedEntry", shown: Iterable[TextChange]) -> "TrackedEntry":
-        """Note what is still unseen, now that these changes to the entry `before` have been shown."""
+        """Note what has been seen, now that these changes to the entry `before` have been shown."""
         if before.is_shown_in_full:
-            return self.with_review(unseen=())
-        unseen = set(before.review.unseen)
-        if before.review.verdict not in CONFIRMED:
-            unseen = {sentences.digest_of(each) for each in before.accepted.statements if not each.level}
-        unseen -= {sentences.digest_of(edit.new) for change in shown for edit in change.edits if edit.new}
-        return self.with_review(
-            unseen=union(unseen & set(map(sentences.digest_of, self.accepted.statements)))
+            return self.with_review(seen=None)
+        typed = statement_digests(self.current.statements) - statement_digests(before.current.statements)
+        seen = (
+            seen_in(before.with_accepted_copy().review) | statement_digests(brought_by(list(shown))) | typed
         )
+        return self.with_review(seen=seen_of(self.accepted, seen))
 
     def _is_list(self) -> bool:
         """Tell whether this is a file of many memories, which is reviewed line by line even when new."""
@@ -224,6 +226,19 @@ class TrackedEntry:
 
 def is_reviewed(entry: Entry) -> bool:
     return not entry.part and (entry.kind in REVIEWED_KINDS or bool(entry.facts.remembered_by))
+
+
+def seen_in(review: Review) -> set[str]:
+    """Return the accepted statements that the person stands behind."""
+    if review.verdict not in CONFIRMED or not review.accepted:
+        return set()
+    return statement_digests(review.accepted.statements) if review.seen is None else set(review.seen)
+
+
+def seen_of(accepted: Wording, seen: set[str]) -> tuple[str, ...] | None:
+    """Return the value of `Review.seen` for a text of which these statements were shown."""
+    statements = statement_digests(accepted.statements)
+    return None if statements <= seen else union(statements & seen)
 
 
 def union(*digests: Iterable[str]) -> tuple[str, ...]:

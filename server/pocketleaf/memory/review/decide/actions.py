@@ -237,7 +237,7 @@ def _store_or_write(transaction: DecisionTransaction, old: TrackedEntry, new: Tr
 
 def _reinstate(transaction: DecisionTransaction, tracked: TrackedEntry, event: ReviewEvent) -> None:
     reinstated = tracked.reword(tracked.source).with_review(
-        forgotten=False, rejected=(), withheld=(), unseen=()
+        forgotten=False, rejected=(), withheld=(), seen=None
     )
     transaction.store([reinstated.after(event)])
     index_lines.reinstate(transaction, tracked.entry)

@@ -87,7 +87,7 @@ def written(before: TrackedEntry | None, entry: Entry) -> TrackedEntry:
         return after.with_review(verdict=before.review.verdict).after(ReviewEvent.RESTORE)
     if not (before and before.present):
         return after.after(ReviewEvent.CREATE)
-    after = after.with_review(withheld=before.review.withheld, unseen=(), forgotten=False)
+    after = after.with_review(withheld=before.review.withheld, seen=None, forgotten=False)
     if before.changes and not before.changes[0].whole:
         after = after.with_review(accepted=merge(before.current, before.accepted, after.current, take_theirs))
     return after.rejecting_from(before.current).after(ReviewEvent.EDIT)

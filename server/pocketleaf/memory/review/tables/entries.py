@@ -61,7 +61,7 @@ class EntryTable:
         """Return the status of those that are tracked, without reading their text."""
         found = self._connection.execute(
             f"""SELECT id, source, json_extract(review, '$.verdict'), json_extract(review, '$.decided'),
-                       {_AMENDED}, digest, json_extract(review, '$.unseen'),
+                       {_AMENDED}, digest, json_extract(review, '$.seen'),
                        (SELECT count(*) FROM changes WHERE changes.entry = tracked.id)
                 FROM tracked WHERE {_WITH_IDS}""",
             [json.dumps(ids)],
@@ -73,9 +73,9 @@ class EntryTable:
                 decided,
                 bool(amended),
                 digest,
-                frozenset(json.loads(unseen or "[]")),
+                None if seen is None else frozenset(json.loads(seen)),
             )
-            for entry, source, state, decided, amended, digest, unseen, waiting in found
+            for entry, source, state, decided, amended, digest, seen, waiting in found
             if self._sources.with_id(source)
         }
 
