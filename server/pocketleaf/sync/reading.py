@@ -105,11 +105,12 @@ class Reader:
         _let_second_pass(unread.node.modified)
         racy = self._may_miss_an_edit(unread)
         file = self._source.file(unread.location.path, unread.node)
+        # Before the first byte is read, or a write in between would not outdate this reading.
+        observation = FileObservation(self._observer, file)
         refuse_own_data(file)  # No format would open a backup that is named like a photo.
         if unread.formats_to_ask and not formats.any_recognises(unread.formats_to_ask, file):
             self._readings.keep_last_reading(unread)
             return
-        observation = FileObservation(self._observer, file)
         file_format = formats.format_of(file)
         resumed = None
         if file_format.resume and unread.bookmark is not None and unread.format == file_format.name:

@@ -178,7 +178,7 @@ paths:
         - {name: by, in: query, schema: {enum: [file]}, description: Gives one item for each file.}
         - $ref: "#/components/parameters/source"
         - $ref: "#/components/parameters/kind"
-        - {name: project, in: query, schema: {type: string}, description: A project's name or id.}
+        - $ref: "#/components/parameters/project"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
