@@ -9,10 +9,11 @@ from pocketleaf.agents.callers import Caller, conversation_id
 from pocketleaf.agents.events import Event, Moment
 from pocketleaf.catalog.recall_queries import CueRow
 from pocketleaf.content.cues import Strength
+from pocketleaf.content.secrets import load_secret_rules
 from pocketleaf.library.access import Access
 from pocketleaf.memory.recall import briefing, feedback, selection, tool_calls
 from pocketleaf.memory.recall.budget import Recalled, confirmed, within_budget
-from pocketleaf.memory.recall.candidates import RecallFilter
+from pocketleaf.memory.recall.candidates import RecallFilter, open_folders
 from pocketleaf.memory.recall.conversations import Conversations, Given
 from pocketleaf.memory.recall.cues import Rules
 from pocketleaf.memory.recall.log import Evidence, Occasion, RecallLog, RecallRecord
@@ -77,8 +78,10 @@ def prompt_request(
 
 
 def warm_up(access: Access) -> None:
-    """Load the index and the model in the background, which a first prompt has no time to wait for."""
+    """Load in the background all that a first prompt has no time to wait for."""
     run_in_background(access.index.warm_up)
+    if open_folders(access):
+        run_in_background(load_secret_rules)
 
 
 def _for_turn(access: Access, event: Event, only: RecallFilter, given: Given) -> Answer:

@@ -135,6 +135,11 @@ def masked_passage(text: str, start: int, end: int) -> str:
     return "".join(pieces) + text[position:end]
 
 
+def load_secret_rules() -> None:
+    """Load them ahead of a first text that needs them, as that takes half a second."""
+    _scanner()
+
+
 @cache
 def _scanner() -> "Scanner":
     from kingfisher_sdk import Rules, Scanner

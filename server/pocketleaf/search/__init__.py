@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING
 warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*whoosh")
 
 _EXPORTS = {
-    "analyzer": ("TOKEN", "UNSPACED", "analyze", "fold"),
+    "analyzer": ("TOKEN", "UNSPACED", "analyze", "count_words", "fold"),
     "formulas": ("idf", "saturation"),
     "context": ("ProjectLookup",),
     "english": ("STOP_WORDS", "roots", "stem"),
     "highlighting": ("Highlighter",),
-    "terms": ("TermCounts", "count_terms", "is_small_talk", "key_terms", "stem_sequence"),
+    "terms": ("TermCounter", "is_small_talk", "key_terms", "stem_sequence"),
     "query": ("Query", "format_filter", "parse_query"),
     "results": ("Candidates", "Facet", "Hit", "Results", "Snippet"),
     "searcher": ("Searcher",),
@@ -31,7 +31,7 @@ _EXPORTS = {
 }
 
 if TYPE_CHECKING:
-    from pocketleaf.search.analyzer import TOKEN, UNSPACED, analyze, fold
+    from pocketleaf.search.analyzer import TOKEN, UNSPACED, analyze, count_words, fold
     from pocketleaf.search.builders import Builders
     from pocketleaf.search.codec import ArraySegment
     from pocketleaf.search.context import ProjectLookup
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from pocketleaf.search.semantic.download import load_model
     from pocketleaf.search.semantic.model import ModelUnavailable
     from pocketleaf.search.semantic.store import VectorsDamaged, VectorWriter
-    from pocketleaf.search.terms import TermCounts, count_terms, is_small_talk, key_terms, stem_sequence
+    from pocketleaf.search.terms import TermCounter, is_small_talk, key_terms, stem_sequence
     from pocketleaf.search.toc import IndexDamaged, verify_index
     from pocketleaf.search.writer import IndexWriter
 else:

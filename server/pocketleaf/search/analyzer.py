@@ -83,6 +83,11 @@ def split_words(text: str) -> list[str]:
     return [word.text for token in TOKEN.findall(text) for word in analyze(token).words]
 
 
+def count_words(text: str) -> int:
+    """Return a text's length as the index has it, near enough, without analyzing the text."""
+    return len((_ASCII_WORD if text.isascii() else _WORD).findall(text))
+
+
 def analyze(token: str) -> Analysis:
     return _analyze_cached(token) if len(token) <= MAX_TERM_LENGTH else analyze_uncached(token)
 

@@ -1,32 +1,41 @@
 """Key terms are the stems that say what a text is about. Recall compares a prompt and a memory by them."""
 
+import re
 from collections import Counter
+from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from pocketleaf.search.analyzer import TOKEN, UNSPACED, analyze, fold
-from pocketleaf.search.english import SMALL_TALK, STOP_WORDS, stem
+from pocketleaf.search.english import SMALL_TALK, STOP_WORDS, roots, stem
 
 # So many of a language's stop words show that a text is in that language.
 _SIGNS_OF_LANGUAGE = 2
 
 
-class TermCounts(NamedTuple):
-    counts: Counter[str]
-    # In words, as the index counts them.
-    length: int
+class TermCounter:
+    """It counts a question's key terms in texts, in any of their forms."""
 
+    def __init__(self, terms: Mapping[str, str]) -> None:
+        self._stems = frozenset(terms)
+        # Analyzing a token costs far more than seeing that it holds none of the terms.
+        self._may_hold = re.compile(
+            "|".join(re.escape(root) for word in terms.values() for root in roots(word)) or "(?!)"
+        ).search
+        self._counted: dict[str, Counter[str]] = {}
 
-def count_terms(text: str) -> TermCounts:
-    tokens = list(map(_terms_of_token, TOKEN.findall(text)))
-    return TermCounts(
-        Counter(root for terms, _ in tokens for root, _ in terms), sum(length for _, length in tokens)
-    )
+    def count(self, text: str) -> Counter[str]:
+        if text not in self._counted:
+            counts = self._counted[text] = Counter()
+            for folded, token, times in _distinct_tokens(text) if self._may_hold(fold(text)) else ():
+                for root, _ in _terms_of_token(token) if self._may_hold(folded) else ():
+                    if root in self._stems:
+                        counts[root] += times
+        return self._counted[text]
 
 
 def key_terms(text: str) -> dict[str, str]:
     """Return a text's words by their stems, in order, without the stop words of its language."""
-    terms = [term for token in TOKEN.findall(text) for term in _terms_of_token(token)[0]]
+    terms = [term for token in TOKEN.findall(text) for term in _terms_of_token(token)]
     words, (english, *others) = {word for _, word in terms}, _stop_lists()
     foreign = max(((words - english) & each for each in others), key=len)
     is_foreign = len(foreign) >= max(_SIGNS_OF_LANGUAGE, len(words & english))
@@ -44,8 +53,13 @@ def stem_sequence(text: str) -> str:
     return f" {' '.join(stem(word.text) for token in TOKEN.findall(text) for word in analyze(token).words)} "
 
 
-@lru_cache(maxsize=16384)
-def _terms_of_token(token: str) -> tuple[tuple[tuple[str, str], ...], int]:
+@lru_cache(maxsize=128)
+def _distinct_tokens(text: str) -> list[tuple[str, str, int]]:
+    return [(fold(token), token, times) for token, times in Counter(TOKEN.findall(text)).items()]
+
+
+@lru_cache(maxsize=8192)
+def _terms_of_token(token: str) -> tuple[tuple[str, str], ...]:
     words, parts, compounds = analyze(token)
     # `C++` and `C#` have no word that says anything.
     signs = [each for each in compounds if each.text[-1] in "+#"]
@@ -53,7 +67,7 @@ def _terms_of_token(token: str) -> tuple[tuple[tuple[str, str], ...], int]:
     found = [
         term.text for term in (*words, *parts, *signs) if len(term.text) > 1 or UNSPACED.fullmatch(token)
     ]
-    return tuple((stem(word), word) for word in found), len(words)
+    return tuple((stem(word), word) for word in found)
 
 
 @cache

@@ -13,7 +13,7 @@ from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.statements import Shape, Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.model import Entry, Kind, labelled_lines
-from pocketleaf.search import TermCounts, count_terms, fold
+from pocketleaf.search import fold
 
 # Recall looks this far into an entry.
 MAX_LENGTH = 100_000
@@ -42,10 +42,6 @@ class Passage:
     def digest(self) -> str:
         return digest_of(self.text)
 
-    @cached_property
-    def terms(self) -> TermCounts:
-        return count_terms(f"{self.heading}\n{self.text}")
-
 
 @lru_cache(maxsize=256)
 def digest_of(text: str) -> str:
@@ -56,19 +52,19 @@ def digest_of(text: str) -> str:
     return blake2b(said.encode(), digest_size=8).hexdigest()
 
 
-def body_of(entry: Entry) -> str:
+def body_of(entry: Entry, *, masked: bool = True) -> str:
     words = agent_text(entry)
     description, body = _split_header(words.text[:MAX_LENGTH])
     body = f"{body}\n\n{labelled_lines(words.prose_fields)}".strip()[:MAX_LENGTH]
-    return _masked(entry, body or description)
+    return _masked(entry, body or description) if masked else body or description
 
 
 def description_of(entry: Entry) -> str:
     return _masked(entry, _split_header(entry.text[:MAX_LENGTH])[0])
 
 
-def passages_of(entry: Entry) -> tuple[Passage, ...]:
-    body = body_of(entry)
+def passages_of(entry: Entry, *, masked: bool = True) -> tuple[Passage, ...]:
+    body = body_of(entry, masked=masked)
     if len(body) <= WHOLE_LENGTH and not has_many_statements(entry):
         return (Passage(body),) if body else ()
     return _passages(body, is_index(entry))

@@ -8,13 +8,12 @@ weighs 1, only the best few words count, and their sum is divided by the root of
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from math import sqrt
 
 from pocketleaf.memory.recall import passages
 from pocketleaf.memory.recall.passages import Passage
 from pocketleaf.model import Entry, Kind
-from pocketleaf.search import Candidates, count_terms, idf, key_terms, saturation
+from pocketleaf.search import Candidates, TermCounter, count_words, idf, key_terms, saturation
 
 # What a word adds by being in a title, a description, a tag or a heading, and by being in a `when` cue.
 SUBJECT_WEIGHT = 0.5
@@ -34,6 +33,7 @@ _LONG_PROMPT_WORDS = 40
 # A passage that fits this much less than the entry's best is left out.
 NEAR_BEST = 0.8
 _PASSAGE_WORDS = 60
+_RULES = (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL)
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,7 @@ class Question:
 
     def __init__(self, text: str, statistics: Candidates, *, deliberate: bool) -> None:
         self._terms = terms_of(text)
+        self._count = TermCounter(self._terms).count
         self._statistics = statistics
         self._deliberate = deliberate
         self._readings = [set(self._terms)]
@@ -66,109 +67,104 @@ class Question:
             # What is asked about a pasted log stands above or below it.
             lines = ends_of(text).strip().splitlines()
             self._readings += (self._terms.keys() & key_terms(line) for line in (lines[0], lines[-1]))
-        self._weights = self._rarities()
+        self._weights = self._rarities(Counter(), 0)
 
     def measure(self, entry: Entry) -> float:
         if passages.is_collection(entry):
-            by_passage = max(self._passage_values(entry), default=0.0)
-            return max(by_passage, self._value({}, self._weights, {}, _cues(entry)))
-        body, length = _counts(passages.body_of(entry))
-        subject = _counts(passages.subject_of(entry)).counts
+            # Masking a note takes far longer than judging it, so only those that fit are masked.
+            values = self._passage_values(entry, passages.passages_of(entry, masked=False))
+            return max([*values, self._value(entry, {}, self._weights, {})])
+        body, subject = passages.body_of(entry), self._count(passages.subject_of(entry))
         # With few entries, the average says little about whether this one is long.
-        total, average = self._statistics.total, self._statistics.average_length
-        usual = (total * average + length + 1) / (total + 1)
-        # However long the reasons below it are, the statement itself is short.
-        stated = {root for passage in passages.statement_of(entry) for root in passage.terms.counts}
+        length, total = count_words(body), self._statistics.total
+        usual = (total * self._statistics.average_length + length + 1) / (total + 1)
         found = {
-            root: max(saturation(count, length / usual), float(root in stated))
-            for root in self._terms
-            if (count := body[root] + subject[root])
+            root: saturation(count, length / usual) for root, count in (self._count(body) + subject).items()
         }
-        return self._value(found, self._weights, subject, _cues(entry))
+        # However long the reasons below it are, the statement itself is short.
+        if any(worth < 1 for worth in found.values()):
+            found |= {root: max(found.get(root, 0), 1) for root in self._in(passages.statement_of(entry))}
+        return self._value(entry, found, self._weights, subject)
 
     def explain(self, entry: Entry, value: float) -> Relevance:
         """Return the passages to give of an entry that fits, with the words that made it fit."""
-        values = self._passage_values(entry)
-        least = NEAR_BEST * max(values, default=0.0)
-        ranked = sorted(zip(values, passages.passages_of(entry), strict=True), key=lambda pair: -pair[0])
-        best = [passage for fit, passage in ranked if fit and fit >= least]
-        known = {*_cues(entry), *_counts(passages.subject_of(entry)).counts}
+        found = passages.passages_of(entry)
+        values = self._passage_values(entry, found)
+        ranked = sorted(zip(values, found, strict=True), key=lambda pair: -pair[0])
+        best = [passage for fit, passage in ranked if fit and fit >= NEAR_BEST * ranked[0][0]]
         if statement := passages.statement_of(entry):
             # More than the statement comes only where it has words of the question that the statement lacks.
-            lacking = self._terms.keys() - set().union(*(passage.terms.counts for passage in statement))
-            best = [passage for passage in best if not lacking.isdisjoint(passage.terms.counts)] or statement
+            said = self._in(statement) | self._count(entry.title).keys()
+            best = [passage for passage in best if self._in([passage]) - said] or statement
         chosen = passages.excerpt(entry, best)
-        known.update(*(passage.terms.counts for passage in chosen))
-        return Relevance(value, chosen, [typed for root, typed in self._terms.items() if root in known])
+        matched = {*self._in(chosen), *self._cues(entry), *self._count(passages.subject_of(entry))}
+        return Relevance(value, chosen, [typed for root, typed in self._terms.items() if root in matched])
 
-    def _passage_values(self, entry: Entry) -> list[float]:
-        found = passages.passages_of(entry)
-        shared = [self._terms.keys() & passage.terms.counts.keys() for passage in found]
+    def _in(self, found: Iterable[Passage]) -> set[str]:
+        return {root for each in found for text in (each.heading, each.text) for root in self._count(text)}
+
+    def _cues(self, entry: Entry) -> Counter[str]:
+        return self._count("\n".join(entry.facts.when))
+
+    def _passage_values(self, entry: Entry, found: Sequence[Passage]) -> list[float]:
+        shared = [self._in([passage]) for passage in found]
         # Each passage counts as an entry, so a word that is all over this file says little.
         weights = self._rarities(Counter(root for roots in shared for root in roots), len(found))
         # Every passage of a note is about what the note's name says.
         is_note = entry.kind is Kind.NOTE
-        name = _counts(passages.subject_of(entry) if is_note else "").counts
-        named = self._terms.keys() & name.keys()
+        named = self._count(passages.subject_of(entry)).keys() if is_note else set()
         weights |= {root: self._weights[root] for root in named}
         values = []
         for passage, roots in zip(found, shared, strict=True):
-            once = saturation(1, max(passage.terms.length / _PASSAGE_WORDS, 1))
-            subject = dict.fromkeys(named | (roots & _counts(passage.heading).counts.keys()), 1)
+            subject = dict.fromkeys([*named, *self._count(passage.heading)], 1)
             # Among thousands of notes, some passage holds a few words of any prompt.
-            counts = subject if is_note and not self._deliberate else roots | named
-            values.append(
-                self._value(dict.fromkeys(roots | named, once), weights, subject, {}) if counts else 0.0
-            )
+            is_chance = is_note and not self._deliberate and not named and len(subject) < 2
+            if is_chance or not (roots or named):
+                values.append(0.0)
+                continue
+            once = saturation(1, max(count_words(passage.text) / _PASSAGE_WORDS, 1))
+            values.append(self._value(entry, dict.fromkeys([*roots, *named], once), weights, subject))
         return values
 
-    def _rarities(self, in_passages: Counter[str] | None = None, passage_count: int = 0) -> dict[str, float]:
+    def _rarities(self, in_passages: Counter[str], passage_count: int) -> dict[str, float]:
         total = self._statistics.total + passage_count + _UNSEEN_ENTRIES
         frequencies = {
-            root: max(self._statistics.frequencies.get(typed, 0), 1)
-            + (max(in_passages[root] - 1, 0) if in_passages else 0)
+            root: max(self._statistics.frequencies.get(typed, 0), 1) + max(in_passages[root] - 1, 0)
             for root, typed in self._terms.items()
         }
         return {root: idf(frequency, total) / idf(1, total) for root, frequency in frequencies.items()}
 
     def _value(
         self,
+        entry: Entry,
         found: Mapping[str, float],
         weights: Mapping[str, float],
         subject: Mapping[str, int],
-        cues: Mapping[str, int],
     ) -> float:
+        """Return the fit, given what each word of the question is worth in the entry's text."""
+        cues = self._cues(entry)
+        worths = {
+            root: weights[root]
+            * (
+                found.get(root, 0)
+                + SUBJECT_WEIGHT * saturation(subject.get(root, 0), 1)
+                + CUE_WEIGHT * saturation(cues[root], 1)
+            )
+            for root in (*found, *cues)
+        }
+        # The title of a rule says when it applies. That of a decision or a note may be any common word.
+        naming = {*cues, *(subject if entry.kind in _RULES else ())}
         best = 0.0
-        for asked in self._readings:
-            worths = {
-                root: weights[root]
-                * (
-                    found.get(root, 0)
-                    + SUBJECT_WEIGHT * saturation(subject.get(root, 0), 1)
-                    + CUE_WEIGHT * saturation(cues.get(root, 0), 1)
-                )
-                for root in asked
-                if root in found or root in cues
-            }
-            # The more of a question names the entry's subject, the less its best word is chance.
-            named = len(asked & {*subject, *cues}) / max(len(asked), 1)
-            is_exact = self._deliberate and asked and asked <= worths.keys()
-            lone = 1 if is_exact else max(named, LONE_WORD_ASKED_FOR if self._deliberate else LONE_WORD)
-            worth = _sum_of_best(worths.values(), lone) * (WITH_CUES if cues and not self._deliberate else 1)
-            if is_exact:
+        for asked in filter(None, self._readings):
+            first, *others = sorted((worths.get(root, 0.0) for root in asked), reverse=True)[:BEST_WORDS]
+            if self._deliberate and asked <= worths.keys():
                 # However common the words are, they are all that the agent asked for.
-                worth /= max(weights[root] for root in asked)
+                worth = (first + sum(others)) / max(weights[root] for root in asked)
+            else:
+                # The more of a question names the entry, the less its best word is chance.
+                lone = max(
+                    len(asked & naming) / len(asked), LONE_WORD_ASKED_FOR if self._deliberate else LONE_WORD
+                )
+                worth = lone * first + sum(others)
             best = max(best, worth / sqrt(len(asked) + _UNSEEN_WORDS))
-        return best
-
-
-def _sum_of_best(values: Iterable[float], lone: float) -> float:
-    first, *others = sorted(values, reverse=True)[:BEST_WORDS] or [0.0]
-    return lone * first + sum(others)
-
-
-def _cues(entry: Entry) -> Counter[str]:
-    return _counts("\n".join(entry.facts.when)).counts
-
-
-_counts = lru_cache(maxsize=512)(count_terms)
+        return best * (WITH_CUES if entry.facts.when and not self._deliberate else 1)

@@ -9,7 +9,7 @@ from pocketleaf.memory.recall.budget import Recalled, in_force, within_budget, w
 from pocketleaf.memory.recall.candidates import RecallFilter, gather, gather_notes
 from pocketleaf.memory.recall.relevance import Question, Relevance, ends_of, terms_of
 from pocketleaf.memory.recall.startup_files import loaded_digests
-from pocketleaf.model import Entry
+from pocketleaf.model import Entry, Kind
 from pocketleaf.search import is_small_talk, stem_sequence
 
 DEFAULT_BUDGET = 800
@@ -46,6 +46,10 @@ def recall(access: Access, request: RecallRequest) -> Recalled:
         memories = list(without_repeats(memories, loaded))
     best = min(max((memory.fit.value for memory in memories), default=0), TRIGGER_FIT / NEAR_BEST)
     close = [memory for memory in memories if memory.fit.value >= NEAR_BEST * best]
+    if not request.deliberate:
+        # Notes are long and many, so a prompt gets only the best.
+        notes = [memory for memory in close if memory.entry.kind is Kind.NOTE]
+        close = [memory for memory in close if not any(memory is note for note in notes[1:])]
     return within_budget(close, request.budget, request.limit, request.known)
 
 
