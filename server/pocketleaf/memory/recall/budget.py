@@ -94,6 +94,16 @@ def without_repeats(memories: Iterable[RecalledMemory], known: Collection[str]) 
         yield memory
 
 
+def with_short_runners_up(ranked: Sequence[RecalledMemory]) -> list[RecalledMemory]:
+    """Cut all but the best down to their statement, if they are long. Nobody asked for them."""
+    return [
+        replace(memory, fit=replace(memory.fit, passages=statement))
+        if place and (statement := passages.statement_of(memory.entry))
+        else memory
+        for place, memory in enumerate(ranked)
+    ]
+
+
 def within_budget(
     ranked: Sequence[RecalledMemory], tokens: int, limit: int, known: Collection[str] = ()
 ) -> Recalled:

@@ -20,7 +20,7 @@ MAX_LENGTH = 100_000
 # A text up to this length is one thought, and is handed over whole.
 WHOLE_LENGTH = 900
 # Of a longer one, passages are added to its statement up to this length.
-EXCERPT_LENGTH = 600
+EXCERPT_LENGTH = 500
 # A memory with more paragraphs than this, and no description, has no one subject.
 _MANY_PARAGRAPHS = 30
 

@@ -5,7 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from pocketleaf.library.access import Access
 from pocketleaf.memory.recall import candidates, feedback
-from pocketleaf.memory.recall.budget import Recalled, in_force, within_budget, without_repeats
+from pocketleaf.memory.recall.budget import (
+    Recalled,
+    in_force,
+    with_short_runners_up,
+    within_budget,
+    without_repeats,
+)
 from pocketleaf.memory.recall.candidates import RecallFilter, gather, gather_notes
 from pocketleaf.memory.recall.relevance import Question, Relevance, ends_of, terms_of
 from pocketleaf.memory.recall.startup_files import loaded_digests
@@ -49,7 +55,7 @@ def recall(access: Access, request: RecallRequest) -> Recalled:
     if not request.deliberate:
         # Notes are long and many, so a prompt gets only the best.
         notes = [memory for memory in close if memory.entry.kind is Kind.NOTE]
-        close = [memory for memory in close if not any(memory is note for note in notes[1:])]
+        close = with_short_runners_up([memory for memory in close if memory not in notes[1:]])
     return within_budget(close, request.budget, request.limit, request.known)
 
 

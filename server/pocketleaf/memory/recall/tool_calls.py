@@ -8,7 +8,7 @@ from pocketleaf.content.cues import Strength, ToolCall, quoted_cues
 from pocketleaf.content.folder_paths import lineage
 from pocketleaf.library.access import Access
 from pocketleaf.memory.recall import feedback, passages
-from pocketleaf.memory.recall.budget import RecalledMemory, in_force, without_repeats
+from pocketleaf.memory.recall.budget import RecalledMemory, in_force, with_short_runners_up, without_repeats
 from pocketleaf.memory.recall.candidates import RecallFilter
 from pocketleaf.memory.recall.relevance import Relevance
 from pocketleaf.memory.recall.startup_files import loaded_digests
@@ -54,7 +54,8 @@ def memories_for(
     memories = in_force(access, fits)
     loaded = loaded_digests(access, only, agent) if memories else set()
     stopping = [memory for memory in memories if memory.entry.id in stops]
-    return [*stopping, *without_repeats((each for each in memories if each.entry.id not in stops), loaded)]
+    others = without_repeats((each for each in memories if each.entry.id not in stops), loaded)
+    return [*stopping, *with_short_runners_up(list(others))]
 
 
 def _fit(entry: Entry, row: CueRow) -> Relevance:
