@@ -73,7 +73,7 @@ def main():
                 row: list(results(libraries[cues], projects, calls)) for row, (cues, calls) in ROWS.items()
             }
 
-        show("As released", run())
+        show("With the constants as they are", run())
         if given.leave_one_out:
             show("Each project with the constants that are best on the others", left_out(run, projects))
 

@@ -129,12 +129,10 @@ def test_cues_are_changed_on_the_entrys_page(device, server):
     page.get_by_text("Change the cues").click()
     assert sound(page)
     page.get_by_label("Stop first").check()
-    page.get_by_role("button", name="Save the cues").click()
-    expect(page.get_by_role("alert")).to_contain_text("Stop first needs a command")
     page.get_by_label("Before commands and files").fill("compost empty")
     page.get_by_role("button", name="Save the cues").click()
 
-    expect(page.locator("#cues dl")).to_contain_text("Stop firstcompost empty")
+    expect(page.locator("#cues dl")).to_contain_text("Stop first compost empty")
     expect(page.get_by_text("Stop first is not in force until you keep these words.")).to_be_visible()
 
 

@@ -1,1 +1,1 @@
-"""This package holds what agents talk to: the tools, their MCP server, and the prompt hook."""
+"""This package holds what agents talk to: the tools, their MCP server, and the hook."""

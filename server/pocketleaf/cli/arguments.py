@@ -62,7 +62,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     mcp = command("mcp", "serve the agents' tools on standard input and output, through a running server", ())
     mcp.add_argument("--url", help="the server (default http://127.0.0.1:8484); set POCKETLEAF_TOKEN too")
     # Only for the list of commands: it reads its own arguments.
-    command("hook", "add memories to Claude Code's prompts, from a running server", ())
+    command("hook", "add memories to an agent's prompts and tool calls, from a running server", ())
 
     given, rest = parser.parse_known_args(arguments)
     # argparse takes one run of positional arguments; sources may also stand after a flag.
