@@ -260,6 +260,27 @@ def test_a_captured_memory_has_its_project_and_cues_and_is_confirmed(serve, root
     assert Conversation(server, cwd="/home/u/forge").run("git stash") == ""
 
 
+def test_cues_and_marks_follow_a_file_that_is_renamed_outside(serve, root):
+    write(root, "memory/old.md", topic("Sacks", "Count the sacks before you sell any."))
+    server = serve(root)
+    [item] = server.api("recent")["items"]
+    server.ids = {"old.md": item["id"]}
+    keep(server, "old.md")
+    save_cues(server, "old.md", before="sell", always="everywhere")
+
+    (root / "memory/old.md").rename(root / "memory/new.md")
+    server.sync()
+
+    assert "Count the sacks" in Conversation(server).start()
+    assert eventually(lambda: "Count the sacks" in Conversation(server).run("sell --all"))
+
+
+def test_what_a_program_puts_before_the_prompt_is_not_the_prompt(talk):
+    briefing = "<hook_context>Never commit directly to the trunk.</hook_context>\n\n"
+
+    assert talk.added("BeforeAgent", prompt=f"{briefing}hello") == ""
+
+
 def test_remember_takes_cues_that_hold_at_once(serve, root):
     server = serve(root, "--writable")
     talk = Conversation(server)

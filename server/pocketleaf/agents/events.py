@@ -51,6 +51,8 @@ _GEMINI_EVENTS = ("BeforeAgent", "BeforeTool", "AfterTool", "PreCompress")
 _MACHINE_TURNS = ("system", "loop_wakeup", "poll_event")
 SHELL_TOOLS = ("Bash", "PowerShell", "Shell", "shell", "exec_command", "run_shell_command")
 FILE_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write", "Delete", "apply_patch", "write_file", "replace")
+# What the programs put before the person's words, such as this hook's own briefing.
+_ADDED_TO_PROMPT = re.compile(r"\A(?:\s*<(hook_context|system-reminder|ide_\w+)>.*?</\1>)++", re.DOTALL)
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
 _MAX_NAME_LENGTH = 1000
 _MAX_PER_CALL = 50
@@ -100,7 +102,7 @@ def read_event(fields: Mapping[str, Any], named_agent: Agent | None = None) -> E
         (_text(fields, "conversation_id") or _text(fields, "session_id"))[:_MAX_NAME_LENGTH],
         _text(fields, "agent_id") or ("unnamed" if name == "SubagentStart" else ""),
         folder,
-        _text(fields, "prompt"),
+        _ADDED_TO_PROMPT.sub("", _text(fields, "prompt")),
         _tool_call(fields, folder) if moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) else ToolCall(),
     )
 

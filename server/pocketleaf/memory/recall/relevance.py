@@ -109,7 +109,9 @@ class Question:
     def _passage_values(self, entry: Entry, found: Sequence[Passage]) -> list[float]:
         shared = [self._in([passage]) for passage in found]
         # Each passage counts as an entry, so a word that is all over this file says little.
-        weights = self._rarities(Counter(root for roots in shared for root in roots), len(found))
+        weights = self._rarities(
+            Counter(root for passage in found for root in self._count(passage.text)), len(found)
+        )
         # Every passage of a note is about what the note's name says.
         is_note = entry.kind is Kind.NOTE
         named = self._count(passages.subject_of(entry)).keys() if is_note else set()

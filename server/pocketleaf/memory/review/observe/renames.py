@@ -20,7 +20,7 @@ _MAX_COMPARED = 60
 def match_renames(tables: ReviewTables, ids: Iterable[str]) -> set[Location]:
     """Pair each entry that has just come or gone with its counterpart, which then gets its review.
 
-    Return the files whose entries read differently for that, and so have to be read again.
+    Return the files to be read again, as their entries may have inherited corrections and cues.
     """
     changed = set()
     for each in ids:
@@ -43,8 +43,7 @@ def match_renames(tables: ReviewTables, ids: Iterable[str]) -> set[Location]:
         tables.entries.succeed(old.id, replace(successor, diff_summary=DiffSummary.of(edits)))
         if old.entry.location != new.entry.location:
             tables.versions.join(old.entry.location, new.entry.location)
-        if review.forgotten or successor.given != new.given:
-            changed.add(new.entry.location)
+        changed.add(new.entry.location)
     return changed
 
 
