@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from pocketleaf.facts import ActivePeriod, ConversationFacts, Facts
+from pocketleaf.conversation_facts import ActivePeriod, ConversationFacts
+from pocketleaf.facts import Facts
 from pocketleaf.model import Kind
 from pocketleaf.search import ProjectLookup
 from tests.support.index import NOW, note

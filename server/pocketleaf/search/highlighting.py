@@ -20,6 +20,7 @@ class Highlighter:
     def __init__(self, query: Query) -> None:
         quoted = {word for phrase in query.phrases for word in phrase}
         words = [word for word in query.words if word.text not in quoted]
+        words += [each.words[0] for each in query.variants if not each.phrase]
         self._phrases = (*query.phrases, *(each.phrase for each in query.variants if each.phrase))
         self._stems = {stem(word.text) for word in words}
         self._roots = tuple(root for word in words for root in roots(word.text))

@@ -95,7 +95,6 @@ class Query:
     @cached_property
     def words(self) -> list[Word]:
         found = [word for clause in self.clauses for word in (*clause.words, clause.compound)]
-        found += [variant.words[0] for variant in self.variants if not variant.phrase]
         return list(dict.fromkeys(word for word in found if word))
 
     @cached_property

@@ -25,8 +25,8 @@ SCORE_PER_TIER = 10_000.0
 # In tiers: a typed word, only its parts, and the period that it names.
 WORD_TIER, PARTS_TIER, PERIOD_TIER = 4, 3, 3
 
-# What a word counts for that names an entry's project or kind, and one that the entry writes as two.
-CONTEXT_WEIGHT, SPLIT_WEIGHT = 1.5, 0.7
+# What a word counts for that names an entry's project or kind, and one that it writes in another way.
+CONTEXT_WEIGHT, VARIANT_WEIGHT = 1.5, 0.7
 PASSAGE_WEIGHT = 1.5
 PERIOD_WEIGHT = 4.0
 # People write of things some days after they happen, and a little before.
@@ -127,7 +127,14 @@ def top_by(scorer: Bm25Scorer, matches: Matches, values: Array, count: int) -> M
 
 def key_terms(scorer: Bm25Scorer, query: Query) -> Sequence[WordScores]:
     """Return the words that a visible text has. Counting others would let a snippet betray them."""
-    return [found for word in query.words if scorer.mask[(found := scorer.score_word(word)).text_docs].any()]
+    stand_ins = (
+        variant.words[0]
+        for variant in query.variants
+        if not variant.phrase
+        and not all(len(scorer.score_word(each.words[0]).docs) for each in variant.clauses)
+    )
+    words = dict.fromkeys([*query.words, *stand_ins])
+    return [found for word in words if scorer.mask[(found := scorer.score_word(word)).text_docs].any()]
 
 
 def _clause_tiers(scorer: Bm25Scorer, clause: Clause) -> Array:
@@ -142,14 +149,20 @@ def _clause_tiers(scorer: Bm25Scorer, clause: Clause) -> Array:
 
 
 def _count_variant(scorer: Bm25Scorer, variant: Variant, earned: dict[Clause, Array], scores: Array) -> None:
+    """Count another spelling in place of the typed one, where that is worth more. It never adds to it."""
     if variant.phrase:
         docs = np.unique(find_phrase(scorer.snapshot, variant.phrase).docs)
-        docs = docs[scorer.mask[docs] & (earned[variant.clauses[0]][docs] == 0)]
-        scores[docs] += SPLIT_WEIGHT * scorer.idf(len(docs))
+        docs = docs[scorer.mask[docs]]
+        worth = np.full(len(docs), scorer.idf(len(docs)))
     else:
-        docs = scorer.score_word(variant.words[0]).docs
+        docs, worth, *_ = scorer.score_word(variant.words[0])
+    typed = np.zeros(len(scores), np.float32)
+    for word in (word for clause in variant.clauses for word in (*clause.words, clause.compound) if word):
+        found = scorer.score_word(word)
+        typed[found.docs] += found.scores
+    scores[docs] += np.maximum(VARIANT_WEIGHT * worth - typed[docs], 0)
     for clause in variant.clauses:
-        earned[clause][docs] = np.maximum(earned[clause][docs], PARTS_TIER if variant.phrase else WORD_TIER)
+        earned[clause][docs] = np.maximum(earned[clause][docs], PARTS_TIER)
 
 
 def _count_context(

@@ -183,8 +183,8 @@ def _offsets(
         passages = best_passages(scorer, np.array(unread), ranking.key_terms(scorer, query))
         positions |= zip(unread, passages.positions.tolist(), strict=True)
     unmatched = np.array([doc for doc in docs.tolist() if positions[doc] < 0])
-    split = [(each.phrase, unmatched) for each in query.variants if each.phrase]
-    for words, wanted in (*split, *((words, docs) for words in query.phrases[:1])):
+    variants = [(tuple(word.text for word in each.words), unmatched) for each in query.variants]
+    for words, wanted in (*variants, *((words, docs) for words in query.phrases[:1])):
         phrase = find_phrase(snapshot, words)
         shown = np.isin(phrase.text_docs, wanted)
         positions |= zip(phrase.text_docs[shown].tolist(), phrase.positions[shown].tolist(), strict=True)
