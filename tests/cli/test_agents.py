@@ -46,6 +46,7 @@ def test_with_writable_only_memory_is_changed_and_only_by_who_may_review(serve, 
             assert put(f"{way}/rules/{len(way)}.md") == 201
     assert {put(f"claude/{path}") for path in NEVER_WRITTEN} == {403}
     assert (put("home/.claude/plan.md"), put("home/.claude/other.txt")) == (403, 201)
+    assert put("home/.claude/hooks/run.sh", Authorization=f"Bearer {agent.token}") == 403
     assert server.client.delete("/api/v1/files/claude/projects").status_code == 403
 
     [tea] = server.api("search", q="oolong", source="claude")["items"]

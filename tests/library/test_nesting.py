@@ -190,7 +190,7 @@ def test_a_token_that_is_limited_to_the_outer_source_does_not_reach_the_inner_on
 def test_only_who_may_change_the_inner_source_decides_on_it(home):
     with home.stranger() as reader:
         join(home, add_person(home, "reader", nas="write", private="read"), reader)
-        [change] = reader.get("/api/v1/review?source=nas").json()["items"]
+        [change] = reader.get("/api/v1/review?source=private").json()["items"]
 
         assert reader.post(f"/api/v1/entries/{change['id']}/keep").status_code == 403
 

@@ -84,7 +84,7 @@ def test_a_forgotten_topic_stays_out_under_another_name(request, source):
     project.start_with({"memory/deploys.md": TOPIC})
     decision = decide.forget(project.access, project.id("memory/deploys.md"))
 
-    renamed = TOPIC.replace("Deploy routine", "Releases")
+    renamed = TOPIC.replace("Deploy routine", "Releases").replace(".\n", "!\n")
     project.write(
         {"memory/releases.md": renamed} | ({"memory/deploys.md": None} if source == "locked" else {})
     )
@@ -200,3 +200,69 @@ def test_the_agents_file_is_told_apart_from_what_holds(locked):
 
     [tracked] = [each for each in queue.unwritten(locked.access, -1) if each.id == locked.id("CLAUDE.md")]
     assert [(edit.old.words, edit.new.words) for edit in tracked.unwritten] == [("Use tabs.", "Use spaces.")]
+
+
+@pytest.mark.parametrize("again", [
+    "## Feed zebras at night", "Feed zebras\nat night.", "- Always feed zebras at night.",
+    "```\nFeed zebras at night\nsleep 1\n```",
+])  # fmt: skip
+def test_rejected_words_are_known_in_any_shape(project, again):
+    project.start_with({"CLAUDE.md": RULES})
+    project.write({"CLAUDE.md": RULES + "- Feed zebras at night\n"})
+    decide.forget(project.access, project.items()[0].id)
+
+    project.write({"CLAUDE.md": f"{RULES}\n{again}\n"})
+
+    assert given(project) == RULES
+
+
+def test_a_copy_of_a_rejected_record_goes_and_returns_with_it(project):
+    tea, voles = (
+        json.dumps({"content": text, "importance": 1}) + "\n" for text in ("Likes tea.", "Voles hide.")
+    )
+    project.start_with({"memories.jsonl": tea * 2})
+    project.write({"memories.jsonl": tea * 2 + voles * 2})
+
+    decision = decide.forget(
+        project.access, next(each for each in project.items() if "~" not in each.entry.key).id
+    )
+    assert (project.read("memories.jsonl"), project.waiting()) == (tea * 2, [])
+
+    undo_decision(project.access, decision.id)
+    assert project.waiting() == [("added", "Voles hide.")] * 2
+
+
+def test_a_correction_follows_a_file_that_is_renamed_and_added_to(locked):
+    locked.start_with({"memory/deploys.md": TOPIC})
+    shown = decide.find_target(locked.access, locked.id("memory/deploys.md")).correction.text
+    decide.correct(
+        locked.access, locked.id("memory/deploys.md"), Correction(shown.replace("Fridays", "Mondays"))
+    )
+
+    locked.write({"memory/deploys.md": None, "memory/releases.md": TOPIC + "Tell the team.\n"})
+
+    assert locked.waiting() == [("added", "Tell the team.")]
+    assert "Mondays" in given(locked, "memory/releases.md")
+
+
+def test_rejecting_a_file_that_took_anothers_line_gives_the_line_back(project):
+    before = {"memory/MEMORY.md": "- [Deploys](deploys.md) — How we ship\n", "memory/deploys.md": TOPIC}
+    project.start_with(before)
+    index = before["memory/MEMORY.md"].replace("deploys.md", "ship.md")
+    project.write({"memory/MEMORY.md": index, "memory/deploys.md": None, "memory/ship.md": "Just ship it.\n"})
+
+    while items := project.items():
+        decide.forget(project.access, items[0].id)
+
+    assert {path: project.read(path) for path in before} == before
+
+
+def test_keep_all_leaves_rejected_words_waiting(project):
+    project.start_with({"CLAUDE.md": RULES})
+    project.write({"CLAUDE.md": RULES + "- Feed the ibex at night.\n"})
+    decide.forget(project.access, project.items()[0].id)
+    project.write({"CLAUDE.md": RULES + "- Feed the ibex at night.\n- Use uv.\n"})
+
+    decide.keep_all(project.access, queue.QueueFilter(["open"]))
+
+    assert (given(project), len(project.items())) == (RULES + "- Use uv.\n", 1)

@@ -92,9 +92,9 @@ def test_a_record_without_an_id_is_corrected_and_confirmed(project):
 
 
 def test_observations_and_relations_are_decided_one_by_one(project):
-    balcony, tomatoes = entity("Balcony", "Faces south"), entity("Tomatoes", "Need sun")
+    balcony, tomatoes = entity("Balcony", "Faces\nsouth"), entity("Tomatoes", "Need sun")
     project.start_with({"memory.jsonl": graph(balcony, tomatoes)})
-    grown = entity("Balcony", "Faces south", "Takes 6 pots", "Is wet")
+    grown = entity("Balcony", "Faces\nsouth", "Takes 6 pots", "Is wet")
     project.write({"memory.jsonl": graph(grown, tomatoes, relation("Tomatoes", "grow_on", "Balcony"))})
     items = {item.change.edits[-1].statement.words: item for item in project.items()}
 
@@ -102,7 +102,7 @@ def test_observations_and_relations_are_decided_one_by_one(project):
     actions.forget(project.access, items["Is wet"].id)
     actions.forget(project.access, items["Tomatoes grow on Balcony"].id)
 
-    assert project.read("memory.jsonl") == graph(entity("Balcony", "Faces south", "Takes 8 pots"), tomatoes)
+    assert project.read("memory.jsonl") == graph(entity("Balcony", "Faces\nsouth", "Takes 8 pots"), tomatoes)
     assert project.waiting() == []
 
 

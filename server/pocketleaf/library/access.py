@@ -128,8 +128,9 @@ class Access:
     def require_writable(self, location: Location) -> None:
         self.grant.require_readable(location)
         if name := self.read_only_source(location):
-            if self._library.sources[name].settings.writable:
+            if self._library.sources[name].settings.only:
                 self.grant.require_review()
+            if self._library.sources[name].settings.writable:
                 raise Refused(
                     f"Of the agent's folder {name}, only memory, instruction and skill files can be changed."
                 )

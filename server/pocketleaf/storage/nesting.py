@@ -96,8 +96,9 @@ def read_only_part(source: SourceSettings, folder: Subfolder, *, may_review: boo
     changeable = source.only_writable if source.writable and may_review else ()
 
     def stays(path: str) -> bool:
-        # What `--agents` found shows a few files of its folder. The others are not its to protect.
-        is_protected = is_own or shown.allows(path, folder=False)
+        # What `--agents` found shows a few files of its folder. A person's other files there are not its
+        # to protect, but an agent must not write itself a hook or a command.
+        is_protected = is_own or not may_review or shown.allows(path, folder=False)
         return is_protected and not (changeable and AllowList(changeable).allows(path, folder=False))
 
     return folder if is_own and not changeable else replace(folder, only=stays)

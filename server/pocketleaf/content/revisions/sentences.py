@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 
 from pocketleaf.content.revisions.statements import Shape, Statement
@@ -11,10 +11,11 @@ from pocketleaf.content.revisions.statements import Shape, Statement
 MIN_WORDS = 3
 
 _MAX_CLAUSES = 12
+_MAX_WRAPPED = 4
 _SENTENCE_END = re.compile(r"(?<=[.!?])[\"'”’)*_`]*\s+|[。！？]")
 _CLAUSE_END = re.compile(r"[,;:][*_]*\s|[，；：()\[\]|]|\s[—–-]\s|—")
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+|[+#<>=%$€£]")
-_ARTICLES = ("a", "an", "the")
+_WORD = re.compile(r"\d+(?:[.,:-]\d+)+|[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+|[+#<>=%$€£]")
+_FILLERS = ("a", "an", "the", "always", "also", "please")
 
 
 def sentences_of(statements: Iterable[Statement]) -> set[str]:
@@ -29,7 +30,7 @@ def sentences_of(statements: Iterable[Statement]) -> set[str]:
 def phrases_of(statements: Iterable[Statement]) -> set[str]:
     """Return the digests of all that might be a sentence of its own elsewhere: any run of clauses."""
     found = set()
-    for text in _texts(statements):
+    for text in (text for each in statements for text in _pieces(each)):
         found.add(_digest(_words(text)))
         for sentence in _SENTENCE_END.split(text):
             clauses = list(map(_words, _CLAUSE_END.split(sentence)))
@@ -50,6 +51,25 @@ def statement_digests(statements: Iterable[Statement]) -> set[str]:
     return {digest_of(each) for each in statements if not each.level}
 
 
+def wrapped_lines(statements: Sequence[Statement]) -> Iterator[Sequence[Statement]]:
+    """Yield the runs of adjacent lines that may be one sentence, wrapped early."""
+    for start, first in enumerate(statements):
+        run = [first]
+        for each in statements[start + 1 : start + _MAX_WRAPPED]:
+            if each.shape is not Shape.PROSE or each.start != run[-1].end + 1:
+                break
+            yield (run := [*run, each])
+
+
+def joined(statements: Sequence[Statement]) -> Statement:
+    return Statement(Shape.PROSE, " ".join(each.value for each in statements))
+
+
+def _pieces(statement: Statement) -> list[str]:
+    lines = statement.text.split("\n") if statement.shape is Shape.CODE else []
+    return [statement.value, *lines]
+
+
 def _texts(statements: Iterable[Statement]) -> Iterator[str]:
     """Yield the words of those statements that say something by themselves."""
     for each in statements:
@@ -61,9 +81,7 @@ def _texts(statements: Iterable[Statement]) -> Iterator[str]:
 
 def _words(text: str) -> list[str]:
     return [
-        word
-        for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
-        if word not in _ARTICLES
+        word for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()) if word not in _FILLERS
     ]
 
 

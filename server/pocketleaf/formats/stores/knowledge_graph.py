@@ -138,13 +138,15 @@ def _entity_name(text: str, entry: Entry) -> str:
 def _sections(text: str) -> tuple[list[Statement], list[Statement]]:
     """Return the observations and the relations in an entity's text."""
     observations, _, relations = text.partition(_RELATIONS)
-    return split(f"\n{observations}"), split(f"\n{relations}")
+    # An observation may have several lines.
+    said = (each.strip("\n") for each in re.split(r"(?m)^[-*+] ", observations))
+    return [Statement(Shape.ITEM, f"- {each}") for each in said if each], split(f"\n{relations}")
 
 
 def _revise_observations(text: str, container: int, wanted: list[Statement], earlier: EarlierTexts) -> str:
     written = [text_in(each) for each in list_in(json_text.value_at(text, container))]
     old = [Statement(Shape.ITEM, f"- {mask(each)}", start=index) for index, each in enumerate(written)]
-    if any(len(split(each.text)) != 1 for each in old):
+    if any(len(_sections(each.text)[0]) != 1 for each in old):
         raise NotRewritable
     index = 0
     for before, after in align(old, wanted):

@@ -76,7 +76,8 @@ def remember(access: Access, memory: NewMemory) -> Remembered:
     # Two that say the same at once must not both find it unknown.
     with access.locks.hold(f"remember/{digest_of(text)}"):
         entry = _already_said(access, text, memory)
-        if not entry and (overruled := _overruled(access, text, memory)):
+        is_confirmed = entry and queue.review_statuses(access, [entry.id])[entry.id].confirms(text)
+        if not is_confirmed and (overruled := _overruled(access, text, memory)):
             return overruled
         effect = RememberResult.CONFIRMED if entry else RememberResult.SAVED
         entry = entry or _save(access, source, text, memory)

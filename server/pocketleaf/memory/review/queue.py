@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 from pocketleaf.content.revisions.changes import TextChange
 from pocketleaf.content.revisions.hunks import hunks_of
-from pocketleaf.content.revisions.sentences import phrases_of
+from pocketleaf.content.revisions.sentences import joined, phrases_of, wrapped_lines
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.errors import Conflict, NotFound
@@ -248,8 +248,10 @@ def passed(access: Access, limit: int) -> tuple[list[PassRule], list[TrackedEntr
 
 def rejecting(access: Access, text: str) -> list[TrackedEntry]:
     """Return the entries in which the person has rejected a sentence that this text holds."""
+    statements = split(f"\n{text}")
+    phrases = phrases_of([*statements, *map(joined, wrapped_lines(statements))])
     with ReviewStore(access.grant).read() as tables:
-        found = tables.entries.rejecting(phrases := phrases_of(split(f"\n{text}")))
+        found = tables.entries.rejecting(phrases)
     # The person may have kept the words there after all.
     return [
         each

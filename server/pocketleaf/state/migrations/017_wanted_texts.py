@@ -46,7 +46,7 @@ _BOOKKEEPING = re.compile(
 )
 _TABLE_RULE = re.compile(r"(?=.*\|)[-|: \t]{3,}")
 _BARE_TABLE_HEAD = re.compile(r"(?:\A|(?<=\n\n))\|.*\|\n(?=\|.*[^-|: \n])")
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+|[+#<>=%$€£]")
+_WORD = re.compile(r"\d+(?:[.,:-]\d+)+|[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+|[+#<>=%$€£]")
 
 Json = dict[str, Any]
 
@@ -206,5 +206,5 @@ def _squeezed(text: str) -> str:
 def _digest(statement: str) -> str:
     text = statement[bullet.end() :] if (bullet := _BULLET.match(statement)) else statement
     words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
-    said = " ".join(word for word in words if word not in ("a", "an", "the"))
+    said = " ".join(word for word in words if word not in ("a", "an", "the", "always", "also", "please"))
     return blake2b(said.encode(), digest_size=8).hexdigest()

@@ -48,7 +48,7 @@ def keep_all(
 ) -> Decision:
     """Keep all that waits. `version` is the fingerprint of the queue's ids as they were shown.
 
-    What is kept `unread` gains no trust.
+    What is kept `unread` gains no trust. What goes against an earlier decision goes on waiting.
     """
     access.grant.require_review()
     waiting = queue.ids(access, scope)
@@ -58,8 +58,12 @@ def keep_all(
     with open_transaction(access, "Kept", "", files) as transaction:
         if not (items := queue.items(access, waiting)):
             raise Conflict("Nothing waits for review.")
+        if not (items := [item for item in items if not item.tracked.is_withheld(item.change)]):
+            raise Conflict(
+                "All that waits goes against earlier decisions. Decide on each of those by itself."
+            )
         _keep(transaction, items, unread=unread)
-        count = len(set(files))
+        count = len({item.entry.location for item in items})
         transaction.describe(
             f"Kept {count:,} {'file' if count == 1 else 'files'}", [item.entry for item in items]
         )

@@ -64,8 +64,9 @@ def follow(
 
 def remove(transaction: DecisionTransaction, topic: Entry) -> None:
     if (index := index_of(transaction.access, topic)) and (lines := _lines(index, topic)):
-        # A line that came with the topic takes with it a heading that came for its sake.
-        came = [each for each in index.changes if each.main.new in lines.values() and not each.main.old]
+        # A line that came with the topic takes with it a heading that came for its sake,
+        # and one that was rewritten to point at it becomes what it was.
+        came = [each for each in index.changes if each.main.new in lines.values()]
         index = index.with_texts(index.diff.without(came), index.accepted)
         carry_out(
             transaction,

@@ -186,7 +186,11 @@ class DecisionTransaction:
             self._before = {moved.get(each, each): old for each, old in self._before.items()}
             for each in tables.entries.within(location, records):
                 old = before.get(each.id)
-                if not old or (old.digest, old.review) != (each.digest, each.review):
+                if not old or (old.present, old.digest, old.review) != (
+                    each.present,
+                    each.digest,
+                    each.review,
+                ):
                     self._before.setdefault(each.id, old)
 
 

@@ -7,6 +7,7 @@ from pocketleaf.content.editable import Editable
 from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.joining import with_statements
 from pocketleaf.content.revisions.merging import merge, take_theirs
+from pocketleaf.content.revisions.sentences import sentences_of
 from pocketleaf.content.revisions.wording import Wording
 from pocketleaf.errors import BadInput, Refused, Unreadable
 from pocketleaf.formats.format import NotRewritable
@@ -119,6 +120,11 @@ def _rewrite(
             entry = readings.entries(now.data).get(each.entry.key)
             if entry and entry.key and each.review.forgotten:
                 now = now.with_text(rewriter.remove(now.text, entry))
+                # A copy of a rejected record has now taken its key, and must not pass for it.
+                while _is_rejected(each) and (copy := readings.entries(now.data).get(entry.key)):
+                    if copy.text != entry.text:
+                        break
+                    now = now.with_text(rewriter.remove(now.text, copy))
             elif entry:
                 wanted = _headings_of(each.source) if each.review.forgotten else each.current
                 wanted = merge(each.source, agent_text(entry).wording, wanted, take_theirs)
@@ -126,6 +132,10 @@ def _rewrite(
         return now.data
 
     return dict(readings.entries(transaction.write(location, changed, readings.records)))
+
+
+def _is_rejected(tracked: TrackedEntry) -> bool:
+    return not sentences_of(tracked.source.statements).isdisjoint(tracked.review.rejected)
 
 
 def _require_unchanged(tracked: TrackedEntry, found: dict[str, Entry]) -> None:

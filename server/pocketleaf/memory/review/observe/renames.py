@@ -7,11 +7,12 @@ from pocketleaf.content.revisions.alignment import edits_between, similarity
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.formats.reading.locators import DIGEST
 from pocketleaf.memory.review.observe import updates
+from pocketleaf.memory.review.states import CONFIRMED
 from pocketleaf.memory.review.tables import ReviewTables
 from pocketleaf.memory.review.tracked import TrackedEntry, union
 from pocketleaf.model import Entry, Location, Verdict
 
-# The share of words from which a record that came is taken for one that went.
+# The share of a record's words, or of a file's statements, from which one that came is the one that went.
 SAME_RECORD = 0.6
 
 _MAX_COMPARED = 60
@@ -38,6 +39,7 @@ def match_renames(tables: ReviewTables, ids: Iterable[str]) -> set[Location]:
         old, new = best
         review = updates.following_source(old.review, old.agent_text.wording, new.source)
         review = replace(review, rejected=union(review.rejected, new.review.rejected))
+        review = replace(review, verdict=Verdict.UNREVIEWED) if _is_retitled(old, new) else review
         successor = updates.screened(tables, replace(new, review=review))
         edits = edits_between(successor.accepted.statements, successor.current.statements)
         tables.entries.succeed(old.id, replace(successor, diff_summary=DiffSummary.of(edits)))
@@ -68,9 +70,19 @@ def _match_score(old: TrackedEntry, new: TrackedEntry) -> float:
         return 0
     if first.location == second.location:
         return record_likeness(first, second)
-    # A title may come from the file's name, and what the person confirmed was the old one.
-    retitled = first.title != second.title and old.review.verdict not in (
-        Verdict.UNREVIEWED,
-        Verdict.FORGOTTEN,
+    if first.key or second.key:
+        return float(first.text == second.text)
+    # A title may come from the file's name, so a confirmed file is asked about again, unless that would
+    # lose decisions.
+    if first.text == second.text:
+        return float(not (_is_retitled(old, new) and not old.review.is_unwritten))
+    said_before, said_now = (
+        {each.key for each in side.agent_text.wording.statements if not each.is_label} for side in (old, new)
     )
-    return float(first.text == second.text and not retitled)
+    shared = len(said_before & said_now)
+    return 2 * shared / (len(said_before) + len(said_now)) if shared else 0
+
+
+def _is_retitled(old: TrackedEntry, new: TrackedEntry) -> bool:
+    is_moved = old.entry.location != new.entry.location
+    return is_moved and old.entry.title != new.entry.title and old.review.verdict in CONFIRMED

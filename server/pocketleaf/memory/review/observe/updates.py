@@ -53,9 +53,18 @@ def screened(tables: ReviewTables, tracked: TrackedEntry) -> TrackedEntry:
     """Withhold the waiting changes that bring back words which the person has rejected."""
     if not (tracked.present and tracked.changes):
         return tracked
-    phrases = sentences.phrases_of(brought_by(tracked.changes))
+    brought = brought_by(tracked.changes)
+    wrapped = [
+        (run, sentences.phrases_of([sentences.joined(run)])) for run in sentences.wrapped_lines(brought)
+    ]
+    own = sentences.phrases_of(brought)
+    phrases = own.union(*(each for _, each in wrapped))
     found = phrases.intersection(tracked.review.rejected) | tables.entries.rejected(tracked.entry, phrases)
     found -= sentences.phrases_of(tracked.accepted.statements) if found else set()
+    # Lines that say it only together are each withheld by their own words. The shortest run is enough.
+    for phrase in found - own:
+        shortest = min((run for run, each in wrapped if phrase in each), key=len)
+        found |= sentences.statement_digests(shortest)
     return tracked.with_review(withheld=union(tracked.review.withheld, found)) if found else tracked
 
 

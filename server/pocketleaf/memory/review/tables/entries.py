@@ -24,6 +24,11 @@ _SAME_TEXT = """substr(json_extract(entry, '$.text'), -64) = substr(?3, -64)
                 AND json_extract(entry, '$.text') = ?3"""
 _AMENDED = """(json_extract(review, '$.forgotten') OR json_type(review, '$.wanted') IS NOT NULL
                OR json_array_length(review, '$.withheld'))"""
+_FOLDER_OF = "rtrim({0}, replace({0}, '/', ''))"
+_OURS, _THEIRS = _FOLDER_OF.format("path"), _FOLDER_OF.format("?3")
+_SAME_FOLDER_OR_NAME = (
+    f"({_OURS} = {_THEIRS} OR substr(path, length({_OURS}) + 1) = substr(?3, length({_THEIRS}) + 1))"
+)
 _RULE_TYPES = ("feedback", "user", "preference", "procedural")
 _STATUS_TYPES = ("project", "active", "progress", "episodic", "index")
 
@@ -122,14 +127,16 @@ class EntryTable:
         return self._select(condition, [json.dumps(list(phrases))])
 
     def counterparts(self, tracked: TrackedEntry, limit: int) -> list[TrackedEntry]:
-        """Return entries that came if this one went, or the reverse: with its text, or else in its file."""
+        """Return entries that came if this one went, or the reverse: with its text, or else those near it."""
         place = tracked.entry.location
         opposite = "present = ?1 AND coalesce(json_extract(review, '$.known'), TRUE) != ?1 AND source = ?2"
+        # A record stays in its file. A file stays in its folder or keeps its name.
+        nearby = "path = ?3" if tracked.entry.key else _SAME_FOLDER_OR_NAME
         values = (not tracked.present, place.source)
         return self._select(
             f"{opposite} AND {_SAME_TEXT} LIMIT ?4", (*values, tracked.entry.text, limit)
         ) or self._select(
-            f"{opposite} AND path = ?3 ORDER BY changed DESC LIMIT ?4", (*values, place.path, limit)
+            f"{opposite} AND {nearby} ORDER BY changed DESC LIMIT ?4", (*values, place.path, limit)
         )
 
     def put(self, tracked: TrackedEntry) -> None:
