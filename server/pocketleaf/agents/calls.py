@@ -5,10 +5,22 @@ from typing import Any
 
 from pocketleaf.agents import replies
 from pocketleaf.agents.callers import Caller
-from pocketleaf.agents.tools import TOOLS, AddCues, Read, Recall, Recent, Remember, ReportOutcome, Search
+from pocketleaf.agents.tools import (
+    TOOLS,
+    AddCues,
+    NextConversation,
+    Propose,
+    Read,
+    Recall,
+    Recent,
+    Remember,
+    ReportOutcome,
+    Search,
+)
 from pocketleaf.errors import BadInput, NotFound
+from pocketleaf.memory.learning import excerpts, proposals
 from pocketleaf.memory.recall import cues, listings, outcomes, remembering, selection
-from pocketleaf.memory.recall.budget import Recalled
+from pocketleaf.memory.recall.budget import BYTES_PER_TOKEN, Recalled
 from pocketleaf.memory.recall.candidates import RecallFilter
 from pocketleaf.memory.recall.log import Occasion, RecallLog, RecallRecord
 from pocketleaf.memory.recall.weights import Weight, WeightLookup
@@ -26,6 +38,10 @@ def call(caller: Caller, name: str, arguments: Mapping[str, Any]) -> str:
             return replies.format_remembered(remember(caller, tool))
         case AddCues():
             return _add_or_list(caller, tool)
+        case NextConversation():
+            return _next_conversation(caller, tool)
+        case Propose():
+            return replies.format_proposed(propose(caller, tool))
         case ReportOutcome():
             return replies.format_outcome(*report_outcome(caller, tool))
         case Search() | Recent():
@@ -59,6 +75,30 @@ def report_outcome(caller: Caller, tool: ReportOutcome) -> tuple[Entry, Weight]:
 
 def add_cues(caller: Caller, tool: AddCues) -> Entry:
     return cues.add(caller.access, tool.id, tool.when, tool.before, caller.name)
+
+
+def propose(caller: Caller, tool: Propose) -> proposals.Outcome:
+    quotes = [proposals.QuoteRef(each.conversation, each.text) for each in tool.quotes]
+    draft = proposals.Draft(quotes=quotes, origin=caller.name, **tool.model_dump(exclude={"quotes"}))
+    return proposals.propose(caller.access, draft)
+
+
+def _next_conversation(caller: Caller, tool: NextConversation) -> str:
+    access = caller.access
+    access.grant.require_write()
+    project = access.projects.find(tool.project).clues if tool.project else None
+    # The rest of the budget is for the related memories and the proposals.
+    characters = int(tool.budget * BYTES_PER_TOKEN * 0.75)
+    with access.locks.hold("reflections"):
+        found = excerpts.pending(access, characters=characters, project=project, reader=caller.name)
+        for excerpt in found:
+            excerpts.mark_reflected(access, excerpt, caller.name)
+    left = excerpts.count_pending(access, project)
+    return (
+        replies.format_excerpt(found[0], proposals.waiting(access), left)
+        if found
+        else replies.NOTHING_TO_REFLECT_ON
+    )
 
 
 def _add_or_list(caller: Caller, tool: AddCues) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Awaitable, Callable
 from importlib.metadata import version
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
-from pocketleaf.agents.tools import INSTRUCTIONS, TOOLS
+from pocketleaf.agents.tools import INSTRUCTIONS, REFLECT, REFLECT_DESCRIPTION, TOOLS
 from pocketleaf.content.text import clean
 from pocketleaf.errors import PocketleafError
 
@@ -44,12 +44,27 @@ def create_server(call: CallTool) -> Server[Any]:
             text, failed = str(error), True
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
+    async def list_prompts(context: ServerRequestContext[Any], params: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(
+            prompts=[types.Prompt(name="reflect", description=REFLECT_DESCRIPTION)]
+        )
+
+    async def get_prompt(
+        context: ServerRequestContext[Any], params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        if params.name != "reflect":
+            raise MCPError(types.INVALID_PARAMS, "The only prompt is called reflect.")
+        message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=REFLECT))
+        return types.GetPromptResult(description=REFLECT_DESCRIPTION, messages=[message])
+
     server: Server[Any] = Server(
         "pocketleaf",
         version=version("pocketleaf"),
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
     # Its only middleware reports to OpenTelemetry.
     server.middleware.clear()

@@ -71,7 +71,7 @@ def remember(access: Access, memory: NewMemory) -> Remembered:
     memory = replace(
         memory, when=cues.checked("when", memory.when), before=cues.checked("before", memory.before)
     )
-    source = _destination(access)
+    _destination(access)
     older = obsolete.replaceable(access, memory.supersedes) if memory.supersedes else None
     # Two that say the same at once must not both find it unknown.
     with access.locks.hold(f"remember/{digest_of(text)}"):
@@ -80,7 +80,7 @@ def remember(access: Access, memory: NewMemory) -> Remembered:
         if not is_confirmed and (overruled := _overruled(access, text, memory)):
             return overruled
         effect = RememberResult.CONFIRMED if entry else RememberResult.SAVED
-        entry = entry or _save(access, source, text, memory)
+        entry = entry or _save(access, replace(memory, text=text))
         # Saying again what only others may change lends it no trust.
         if entry.location in access.may_write:
             Confirmations(access.grant).add(entry, digest_of(text), memory.conversation)
@@ -166,8 +166,10 @@ def _same_place(access: Access, entry: Entry, memory: NewMemory) -> bool:
     return in_project and memory.namespace.casefold() in ("", entry.facts.namespace.casefold())
 
 
-def _save(access: Access, source: SourceName, text: str, memory: NewMemory) -> Entry:
-    projects = access.projects.matching(memory.project) if memory.project else []
+def new_file(access: Access, memory: NewMemory, project: str, session: str = "") -> tuple[Location, str]:
+    """Return the place and the text of the file for a memory. `project` is a name or an id."""
+    text, source = memory.text, _destination(access)
+    projects = access.projects.matching(project) if project else []
     fields = {
         "kind": memory.kind.value,
         "project": memory.project,
@@ -181,13 +183,18 @@ def _save(access: Access, source: SourceName, text: str, memory: NewMemory) -> E
         "supersedes": memory.supersedes,
         "created": datetime.now().astimezone().isoformat(timespec="seconds"),
         "remembered_by": memory.by,
+        "session": session,
     }
     given = {name: value for name, value in fields.items() if value not in (None, "", [])}
     header = mask(yaml.safe_dump(given, allow_unicode=True, sort_keys=False, width=10_000))
     words = [word[:20] for word in terms_of(text[:500]).values() if re.fullmatch(r"[^\W\d_]+", word)]
     name = "-".join([*words[:_WORDS_IN_NAME], secrets.token_hex(3)])
-    location = Location(source, f"{FOLDER}/{name}.md")
-    writing.write(access, location, f"---\n{header}---\n\n{text}\n".encode(), replacing=None, own=False)
+    return Location(source, f"{FOLDER}/{name}.md"), f"---\n{header}---\n\n{text}\n"
+
+
+def _save(access: Access, memory: NewMemory) -> Entry:
+    location, text = new_file(access, memory, memory.project)
+    writing.write(access, location, text.encode(), replacing=None, own=False)
     return _once_read(access, location)
 
 

@@ -71,7 +71,7 @@ def _undo(access: Access, made: Decision) -> list[str]:
             if tables.decisions.steps(made) != steps or steps == UndoSteps():
                 raise _gone()
             found, later = tables.entries.get(list(steps.reviews)), tables.decisions.later(made)
-        if made.finished and not (found or written or steps.passes):
+        if made.finished and not (found or written or steps.passes or steps.concerns):
             raise Conflict("What this decision was about is no longer there, so it can't be undone.")
         # All files are worked out first, so that a refusal leaves every one as it is.
         plans = [rebasing.FilePlan(access, location, steps, later) for location in written]

@@ -1,10 +1,11 @@
 """These functions keep, correct and reject what waits, and confirm, correct and forget entries."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from pocketleaf.content.revisions.changes import ChangeType, TextChange
+from pocketleaf.content.revisions.wording import Wording
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import BadInput, Conflict, Refused
@@ -12,7 +13,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.memory.review import queue
 from pocketleaf.memory.review.decide import corrections, index_lines
 from pocketleaf.memory.review.decide.corrections import Correction
-from pocketleaf.memory.review.decide.targets import Target, find_target, reread_target
+from pocketleaf.memory.review.decide.targets import Target, find_target, read_again, reread_target
 from pocketleaf.memory.review.decide.transaction import DecisionTransaction, open_transaction, require_right
 from pocketleaf.memory.review.decide.write_back import carry_out, put_back
 from pocketleaf.memory.review.observe import updates
@@ -88,9 +89,7 @@ def correct(access: Access, wanted: str, words: Correction, version: str | None 
                 tracked.correct(part.change, corrections.for_change(tracked, part.change, words)),
             )
         elif words.clean:
-            _keep(transaction, _linked_lines(access, tracked))
-            shown = tracked.current if found.items else tracked.given
-            _change(transaction, tracked, tracked.confirm(corrections.for_entry(shown, words)))
+            rewrite_entry(transaction, tracked, words, tracked.current if found.items else None)
         else:
             raise BadInput("The correction is empty. To drop the whole entry, forget it.")
     return transaction.decision
@@ -108,6 +107,22 @@ def forget(access: Access, wanted: str, version: str | None = None) -> Decision:
         elif not tracked.review.forgotten:
             forget_entry(transaction, tracked)
     return transaction.decision
+
+
+def rewrite_entry(
+    transaction: DecisionTransaction, tracked: TrackedEntry, words: Correction, shown: Wording | None = None
+) -> None:
+    """Give an entry another text. The person saw what agents are given of it, or else what was `shown`."""
+    _keep(transaction, _linked_lines(transaction.access, tracked))
+    _change(transaction, tracked, tracked.confirm(corrections.for_entry(shown or tracked.given, words)))
+
+
+def patch_file(transaction: DecisionTransaction, location: Location, change: Callable[[str], str]) -> None:
+    """Make a change of which the person has seen only the diff. The rest of the file gains no trust."""
+    tracked = read_again(transaction.access, location)
+    transaction.write(location, lambda now: now.encode(change(now.text)))
+    now = transaction.current(tracked).with_review(verdict=tracked.review.verdict, seen=tracked.review.seen)
+    transaction.store([now.after_showing(tracked, []).after(ReviewEvent.KEEP)])
 
 
 def forget_entry(transaction: DecisionTransaction, tracked: TrackedEntry, *, is_wrong: bool = True) -> None:

@@ -23,6 +23,8 @@ class Correction:
     text: str
     # The description in a whole entry's header, if it has one. None leaves it as it is.
     summary: str | None = None
+    # The same for the name there.
+    name: str | None = None
 
     def check(self) -> None:
         """Refuse what may not be saved. Any text may be shown in the form, or its page would not open."""
@@ -66,6 +68,9 @@ def for_entry(shown: Wording, typed: Correction) -> Wording:
     """Return the entry with the typed text between its header and its last line end."""
     if (summary := _summary(shown)) and typed.summary is not None:
         shown = with_statements(shown, {summary[0]: _reworded(summary[1], typed.summary.strip())})
+    names = [(index, each) for index, each in enumerate(shown.statements) if each.name in ("name", "title")]
+    if typed.name is not None:
+        shown = with_statements(shown, {index: _reworded(each, typed.name) for index, each in names})
     header, body = shown.text[: body_start(shown.text)], shown.text[body_start(shown.text) :]
     if typed.clean == Correction(body).clean:
         return shown

@@ -15,7 +15,7 @@ from pocketleaf.memory.review.observe import updates, writes
 from pocketleaf.memory.review.queue import QueueItem
 from pocketleaf.memory.review.tables import ReviewStore
 from pocketleaf.memory.review.tracked import TrackedEntry
-from pocketleaf.model import Entry, Kind, entry_id
+from pocketleaf.model import Entry, Kind, Location, entry_id
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,12 @@ def reread_target(access: Access, shown: Target, *, whatever_it_says: bool = Fal
     if shown.items and not shown.part and now.tracked.current != shown.tracked.current:
         raise queue.outdated(shown.tracked)
     return now
+
+
+def read_again(access: Access, location: Location) -> TrackedEntry:
+    """Return a file's own entry as the file has it now."""
+    writes.observe_file(access, location)
+    return queue.tracked_entry(access, entry_id(location))
 
 
 def _decidable(entry: Entry) -> Entry:

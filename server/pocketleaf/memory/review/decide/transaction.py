@@ -36,6 +36,7 @@ class DecisionTransaction:
         self._before: dict[str, TrackedEntry | None] = {}
         self._writes: list[FileWrite] = []
         self._passes: PassRule | None = None
+        self._concerns: Location | None = None
         self._decision: Decision | None = None
 
     @property
@@ -85,6 +86,11 @@ class DecisionTransaction:
             self._passes = rule
             decision = self._save(tables, self._before, self._writes)
         self._decision = decision
+
+    def concern(self, location: Location) -> None:
+        """Note that the decision is also about something in this place, which the caller keeps and undoes."""
+        require_right(self.access, location)
+        self._concerns = location
 
     def write(
         self, location: Location, change: Callable[[Editable], bytes], records: Sequence[str] = ()
@@ -138,7 +144,7 @@ class DecisionTransaction:
         now = tables.entries.get(list(before))
         reviews = {each: ReviewChange(Snapshot.of(before[each]), Snapshot.of(now[each])) for each in now}
         places = [*(each.entry.location for each in now.values()), *(each.location for each in writes)]
-        places += [self._passes.location] if self._passes else []
+        places += filter(None, [self._passes.location if self._passes else None, self._concerns])
         of_records = all(each and each.entry.key for each in before.values()) and all(
             each.records for each in writes
         )
@@ -147,7 +153,7 @@ class DecisionTransaction:
         )
         number, steps = (
             self._decision.id if self._decision else None,
-            UndoSteps(writes, reviews, self._passes),
+            UndoSteps(writes, reviews, self._passes, self._concerns),
         )
         return tables.decisions.save(self.access.account, summary, steps, number, finished=finished)
 

@@ -83,6 +83,8 @@ class UndoSteps:
     reviews: Mapping[str, ReviewChange] = field(default_factory=dict)
     # The rule that the decision made, if any.
     passes: PassRule | None = None
+    # A further place that it is about: see `DecisionTransaction.concern`.
+    concerns: Location | None = None
 
 
 class DecisionTable:
@@ -189,6 +191,7 @@ class DecisionTable:
             [replace(each, location=files.get(each.location, each.location)) for each in steps.writes],
             {moved.get(entry, entry): change for entry, change in steps.reviews.items()},
             steps.passes and replace(steps.passes, location=self._named(steps.passes.location)),
+            steps.concerns and self._named(steps.concerns),
         )
 
     def _select(self, clauses: str, values: Sequence[object]) -> list[Decision]:
@@ -207,7 +210,8 @@ class DecisionTable:
         steps = self.steps(decision)
         hidden = f"""SELECT 1 FROM main.tracked WHERE id IN (SELECT value FROM json_each(?))
                      AND {in_folders(self._sources.excluded)}"""
-        return all(each.location in self._sources for each in steps.writes) and not (
+        places = filter(None, [*(each.location for each in steps.writes), steps.concerns])
+        return all(each in self._sources for each in places) and not (
             self._run(hidden, (json.dumps(list(steps.reviews)),)).fetchone()
         )
 
