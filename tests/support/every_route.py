@@ -170,6 +170,8 @@ MEMBERS = {
         tool("read", id="{entry}"),
         tool("read", id="{entry}", around=True),
         tool("remember", text="Cut it in June.", supersedes="{entry}"),
+        tool("next_conversation"),
+        tool("propose", text="Cut it.", quotes=[{"conversation": "{entry}", "text": "the hedge"}]),
         tool("add_cues"),
         tool("add_cues", id="{entry}", when=["hedge"]),
         tool("report_outcome", id="{entry}", success=False),
@@ -220,6 +222,13 @@ MEMBERS = {
     "POST /review/write": [],
     "GET /review/passed": [],
     "POST /review/passed": [("/review/passed", {"location": "{file}"})],
+    "POST /review/proposals/{id}/keep": ["/review/proposals/{entry}/keep"],
+    "POST /review/proposals/{id}/reject": ["/review/proposals/{entry}/reject"],
+    "GET /conversations/{id}/remember": ["/conversations/{entry}/remember"],
+    "POST /conversations/{id}/remember": [("/conversations/{entry}/remember", {"text": "Cut it in May."})],
+    "POST /api/v1/proposals": [
+        ("/api/v1/proposals", Json(text="Cut it.", quotes=[{"conversation": "{entry}", "text": "the hedge"}]))
+    ],
     "POST /review/{id}/pass": ["/review/{change}/pass"],
     "GET /review/fix": ["/review/fix?findings={finding}"],
     "POST /api/v1/review/write": [],

@@ -8,6 +8,7 @@ from pocketleaf.conversation_facts import Ending
 from pocketleaf.library import conversations
 from pocketleaf.library.access import Access
 from pocketleaf.library.conversations import STOPPED, Conversation
+from pocketleaf.memory.learning import proposals
 from pocketleaf.memory.review import queue
 from pocketleaf.model import Kind, SourceName, entry_id
 from pocketleaf.notifications.schedule import Topic
@@ -36,7 +37,7 @@ class Situation:
     """A Situation is how things stand for one account at one moment."""
 
     now: float
-    # The ids of the files that wait for review.
+    # The ids of the files and proposals that wait for review.
     to_review: frozenset[str]
     # Those of the last day, newest first.
     conversations: list[Conversation]
@@ -78,13 +79,10 @@ def situation_of(access: Access, now: float, *, with_subagents: bool = False) ->
     ]
     to_join = (each for each in entries if with_subagents or each.facts.conversation.ending is Ending.WORKING)
     joined = {each.entry.id: each for each in conversations.with_subagents(access, to_join)}
+    files = (entry_id(file.location) for file in queue.files(access, queue.QueueFilter(decidable=True)))
     return Situation(
         now,
-        frozenset(entry_id(file.location) for file in queue.files(access, queue.QueueFilter(decidable=True))),
+        frozenset([*files, *(each.id for each in proposals.waiting(access))]),
         [joined.get(each.id) or conversations.alone(each) for each in entries],
         [state.name for state in access.catalog.progress.sources() if not state.online],
     )
-
-
-def files_to_review(access: Access) -> int:
-    return queue.count_files(access, queue.QueueFilter(decidable=True))

@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 
 from pocketleaf.errors import BadInput, NotFound
 from pocketleaf.library.access import Access
+from pocketleaf.memory.learning.proposals import count_to_review
 from pocketleaf.notifications import guard
 from pocketleaf.notifications.delivery import Delivery, Message, PushKeys, Result, Status, deliver
-from pocketleaf.notifications.events import files_to_review, situation_of
+from pocketleaf.notifications.events import situation_of
 from pocketleaf.notifications.tables import Progress, Target, Targets
 from pocketleaf.notifications.wording import Wording
 
@@ -67,7 +68,7 @@ def send(access: Access, target: Target, wording: Wording) -> Result:
         keys = PushKeys(target.keys.p256dh, target.keys.auth, Targets(access.grant).server_key().private)
     elif settings.public_origin:
         site = settings.public_origin + settings.base_path
-    message = Message(wording.title, wording.body, site + wording.path, files_to_review(access))
+    message = Message(wording.title, wording.body, site + wording.path, count_to_review(access))
     return deliver(Delivery(message, target.address, keys, None if access.manages else guard.is_public))
 
 

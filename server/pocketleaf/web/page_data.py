@@ -7,6 +7,7 @@ from starlette.datastructures import QueryParams
 
 from pocketleaf.library.access import Access
 from pocketleaf.library.status import Status, status
+from pocketleaf.memory.learning import proposals
 from pocketleaf.memory.review import queue
 from pocketleaf.memory.review.decide import Decision
 from pocketleaf.model import SourceSet
@@ -61,6 +62,6 @@ def viewer_of(access: Access, decision: int | None) -> Viewer:
         bool(access.open_to_new_files),
         status(access),
         access.pins.all(),
-        queue.count_files(access, queue.QueueFilter(decidable=True)),
+        proposals.count_to_review(access),
         queue.decision(access, decision) if decision else None,
     )

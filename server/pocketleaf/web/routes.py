@@ -8,6 +8,7 @@ from pocketleaf.web.api import description
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import files as files_api
 from pocketleaf.web.api import projects as projects_api
+from pocketleaf.web.api import proposals as proposals_api
 from pocketleaf.web.api import review as review_api
 from pocketleaf.web.api import sources as sources_api
 from pocketleaf.web.api import tools as tools_api
@@ -27,6 +28,7 @@ from pocketleaf.web.pages import (
     memory,
     notifications,
     projects,
+    proposals,
     recall,
     review,
     search,
@@ -76,6 +78,10 @@ ROUTES: list[Endpoint[Any]] = [
     route("/review/passed", review.review_again, "POST"),
     route("/review/fix", review.show_fix),
     route("/review/fix", review.fix, "POST"),
+    route("/review/proposals/{id}/keep", proposals.keep, "POST", max_body=review.MAX_BODY),
+    route("/review/proposals/{id}/reject", proposals.reject, "POST"),
+    route("/conversations/{id}/remember", proposals.show_remember),
+    route("/conversations/{id}/remember", proposals.remember, "POST", max_body=review.MAX_BODY),
     route("/review/{id}/pass", review.let_pass, "POST"),
     route("/review/{id}/keep", review.keep, "POST"),
     route("/review/{id}/correct", review.correct, "POST", max_body=review.MAX_BODY),
@@ -84,6 +90,7 @@ ROUTES: list[Endpoint[Any]] = [
     route("/history/{location:any}", history.show_history),
     route("/history/{location:any}", history.restore, "POST"),
     route("/api/v1/review", review_api.list_changes),
+    route("/api/v1/proposals", proposals_api.propose, "POST", max_body=review.MAX_BODY),
     route("/api/v1/review/write", review_api.write_out, "POST"),
     route("/api/v1/review/keep", review_api.keep_all, "POST"),
     route("/api/v1/entries/{id}/keep", review_api.keep, "POST"),

@@ -73,13 +73,14 @@ def keep(
 def reject(access: Access, wanted: str, version: str | None = None) -> Decision:
     with access.locks.hold(f"proposal/{wanted}"):
         proposal = _waiting(access, wanted, version)
-        decision = _record(access, proposal, "Rejected", title_and_rest(proposal.suggestion.text)[0])
+        decision = _record(access, proposal, "Rejected", proposal.suggestion.title)
         Proposals(access.grant).put(replace(proposal, status=Status.REJECTED), decision.id)
     return decision
 
 
 def remember(access: Access, suggestion: Suggestion, conversation: Entry) -> Decision:
     """Save what the person has picked from a conversation. They wrote it, so nothing waits."""
+    access.grant.require_right(conversation.location)
     return _save(access, _checked(suggestion), conversation, BY_HAND, "Remembered", None)
 
 
@@ -136,7 +137,7 @@ def _save(
     replaced = replaced_by(access, suggestion)
     file = None if replaced else saving.plan(access, suggestion, conversation, origin)
     locked = filter(None, [file.location, file.index]) if file else decide.files_of(access, replaced)
-    with open_transaction(access, action, title_and_rest(suggestion.text)[0], locked) as transaction:
+    with open_transaction(access, action, suggestion.title, locked) as transaction:
         if file:
             saving.write(transaction, file)
         else:

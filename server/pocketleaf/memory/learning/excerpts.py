@@ -23,7 +23,7 @@ MAX_CONTEXT_LENGTH = 300
 MAX_RELATED = 8
 
 _PAGE = 200
-_BARE_COMMAND = re.compile(r"[/!]\S+")
+_BARE_COMMAND = re.compile(r"/\S+|!.*")
 
 
 @dataclass(frozen=True)

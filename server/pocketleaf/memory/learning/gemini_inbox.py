@@ -49,6 +49,8 @@ def waiting(access: Access) -> list[Proposal]:
 
 def patch_of(access: Access, proposal: Proposal) -> FilePatch | None:
     """Return the patch that a proposal stands for, if it came from the inbox and is still there."""
+    if proposal.origin != ORIGIN:
+        return None
     return next((patch for each, patch in _all(access) if each.id == proposal.id), None)
 
 
@@ -91,10 +93,6 @@ def _proposal(access: Access, entry: Entry, patch: FilePatch) -> Proposal:
         (each.project for each in access.catalog.entries.heads([entry_id(index)]).values() if is_private),
         None,
     )
-    suggestion = Suggestion(
-        mask("\n".join(added)),
-        project=project.id if project else "",
-        project_name=project.name if project else "",
-    )
+    suggestion = Suggestion(mask("\n".join(added))).within(project)
     wanted = blake2b(f"{entry.id}{patch}".encode(), digest_size=10).hexdigest()
     return Proposal(wanted, entry.location, ORIGIN, entry.changed, suggestion)

@@ -16,6 +16,7 @@ from pocketleaf.memory.learning.tables import Evidence
 from pocketleaf.model import Entry, Kind
 
 MIN_QUOTE_WORDS = 2
+MAX_PICKED_LENGTH = 20_000
 
 # The agent's last words are looked for this far before a message.
 _CONTEXT_BYTES = 64 * 1024
@@ -79,6 +80,14 @@ def messages_in(
             )
             yield Message(offset, text, moment, after)
         earliest = offset + 1
+
+
+def text_at(access: Access, conversation: Entry, offset: int) -> str:
+    """Return what the person or the agent said in the line that starts at an offset."""
+    transcript = transcript_in(files.open_file(access, conversation.location))
+    events = transcript.events(offset, offset + 1) if transcript else ()
+    said = "\n".join(each.text for each in events if each.role in (Role.PERSON, Role.AGENT))
+    return mask(_NOT_TYPED.sub("", said)).strip()[:MAX_PICKED_LENGTH]
 
 
 def evidence_of(access: Access, conversation: Entry, quote: str) -> Evidence:

@@ -127,12 +127,10 @@ def _checked(access: Access, draft: Draft) -> Proposal:
     suggestion = Suggestion(
         text,
         draft.kind,
-        project.id if project else "",
-        project.name if project else "",
-        cues.checked("when", draft.when),
-        cues.checked("before", draft.before),
-        tuple(each.id for each in replaced),
-    )
+        when=cues.checked("when", draft.when),
+        before=cues.checked("before", draft.before),
+        replaces=tuple(each.id for each in replaced),
+    ).within(project)
     if not replaced and (memory := _memory_that_says(access, suggestion)):
         suggestion = replace(suggestion, repeats=memory.id)
     return Proposal(secrets.token_hex(10), sources[0].location, draft.origin, time.time(), suggestion, quotes)
@@ -246,5 +244,5 @@ def _strengthened(old: Proposal, new: Proposal) -> Proposal:
     )
     merged = replace(first, when=when, before=before)
     # What the person says in two projects holds in all.
-    merged = merged if first.project == second.project else replace(merged, project="", project_name="")
+    merged = merged if first.project == second.project else merged.within(None)
     return replace(old, suggestion=merged, quotes=new.quotes)

@@ -9,9 +9,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pocketleaf.database import marks
-from pocketleaf.model import Entry, Kind, Location
+from pocketleaf.formats.reading.markdown import title_and_rest
+from pocketleaf.model import Entry, Kind, Location, Project
 from pocketleaf.serialization import dumps, loads
 from pocketleaf.state.grant import GrantedTable
+
+KINDS = (Kind.MEMORY, Kind.DECISION, Kind.SKILL)
 
 
 class Status(StrEnum):
@@ -49,6 +52,16 @@ class Suggestion:
     repeats: str = ""
     # The cues that keeping it gave that memory.
     added_cues: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return title_and_rest(self.text)[0].removesuffix(".")
+
+    def within(self, project: Project | None) -> "Suggestion":
+        """Return it for one project, or for all."""
+        return replace(
+            self, project=project.id if project else "", project_name=project.name if project else ""
+        )
 
 
 @dataclass(frozen=True)

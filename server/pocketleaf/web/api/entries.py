@@ -5,11 +5,13 @@ from starlette.responses import JSONResponse, Response
 from pocketleaf.errors import Rebuilding
 from pocketleaf.library import feed, files, search
 from pocketleaf.library.status import status
+from pocketleaf.memory.learning import proposals
 from pocketleaf.memory.recall.candidates import is_recalled
 from pocketleaf.memory.recall.weights import WeightLookup
 from pocketleaf.model import Kind
 from pocketleaf.serialization import to_json
 from pocketleaf.web.api import items, review
+from pocketleaf.web.api.proposals import item as proposal_item
 from pocketleaf.web.pages.search import request_of
 from pocketleaf.web.visit import Visit
 
@@ -29,10 +31,12 @@ def recent_entries(visit: Visit) -> Response:
 
 
 def get_entry(visit: Visit) -> Response:
-    """Return an entry, or one of its changes, whose ids have a hyphen."""
+    """Return a proposal, an entry, or one of its changes, whose ids have a hyphen."""
     wanted = visit.params["id"]
     if "-" in wanted:
         return review.get_change(visit, wanted)
+    if proposal := proposals.find(visit.access, wanted):
+        return JSONResponse(proposal_item(visit, proposal) | {"facts": {}})
     entry = files.entry(visit.access, wanted)
     item = items.item(entry, visit.urls, visit.now)
     facts = entry.facts.by_name | ({"project": entry.project.name} if entry.project else {})

@@ -173,7 +173,7 @@ paths:
   /api/v1/review:
     get:
       operationId: review
-      summary: The changes that wait for a person, newest first, or their files, with new rules first.
+      summary: The proposals, and then the changes that wait, newest first, or their files, with new rules first.
       parameters:
         - {name: by, in: query, schema: {enum: [file]}, description: Gives one item for each file.}
         - $ref: "#/components/parameters/source"
@@ -192,6 +192,17 @@ paths:
                 properties:
                   total: {type: integer}
                   items: {type: array, items: {$ref: "#/components/schemas/Change"}}
+  /api/v1/proposals:
+    post:
+      operationId: propose
+      x-tool: propose
+      responses:
+        "201":
+          description: The proposal. Its id takes keep, correct and forget.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}
+        "200":
+          description: "`effect` is strengthened if one like it waits, and overruled if the person has decided on it."
+          content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}
   /api/v1/review/write:
     post:
       operationId: write_decisions
@@ -200,7 +211,7 @@ paths:
   /api/v1/review/keep:
     post:
       operationId: keep_all
-      summary: Keep every change that waits.
+      summary: Keep every change that waits. Proposals go on waiting.
       parameters: [$ref: "#/components/parameters/source", $ref: "#/components/parameters/kind"]
       responses: {"200": {$ref: "#/components/responses/Decided"}}
   /api/v1/entries/{id}/keep:
@@ -497,6 +508,18 @@ components:
         after: {type: string}
         index_lines: {type: array, items: {type: string}, description: Decided together with it.}
         version: {type: string}
+        quotes: {type: array, items: {type: object}, description: "Of a proposal: each has `conversation`, `text` and `url`."}
+        proposal:
+          type: object
+          description: Only a proposal has this.
+          properties:
+            status: {enum: [waiting, kept, corrected, rejected]}
+            origin: {type: string, description: The agent or the model that made it.}
+            conversations: {type: integer, description: In how many the person said it.}
+            when: {type: array, items: {type: string}}
+            before: {type: array, items: {type: string}}
+            replaces: {type: array, items: {type: string}}
+            repeats: {type: [string, "null"], description: "A memory that says this already, and would get a cue."}
     Memory:
       $ref: "#/components/schemas/Item"
       required: [trust, origin, project, confirmed, conversations, outcomes, successes, status]

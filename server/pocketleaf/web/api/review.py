@@ -1,6 +1,8 @@
 """These routes list the review queue and take decisions."""
 
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from starlette.responses import JSONResponse, Response
 
@@ -10,38 +12,52 @@ from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import BadInput
 from pocketleaf.library.status import wait_until_idle
+from pocketleaf.memory.learning import decisions, proposals
 from pocketleaf.memory.review import decide, queue
 from pocketleaf.memory.review.decide import Correction, Decision, Target
 from pocketleaf.memory.review.queue import QueueFile, QueueItem, review_statuses
-from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.model import Kind
 from pocketleaf.web.api import items
 from pocketleaf.web.api.items import Json
+from pocketleaf.web.api.proposals import item as proposal_item
 from pocketleaf.web.display.diffs import plain
 from pocketleaf.web.visit import Visit
 
 SETTLE_SECONDS = 2.0
 
+_AMONG_PROPOSALS = re.compile(r"p(\d{1,2})", re.ASCII)
+
 
 def list_changes(visit: Visit) -> Response:
-    queue_filter = _queue_filter(visit)
+    """List the proposals, and then the changes or their files."""
+    scope, cursor, limit = _queue_filter(visit), visit.cursor, visit.limit
     if visit.query.get("by", "file") != "file":
         raise BadInput("by can only be file. Leave it out to get single changes.")
-    if "by" in visit.query:
-        files = queue.file_page(visit.access, queue_filter, visit.cursor, visit.limit)
-        listed = items.page((_file_item(visit, each) for each in files.items), files.next)
-        return JSONResponse(listed | {"total": queue.count_files(visit.access, queue_filter)})
-    page = queue.page(visit.access, queue_filter, visit.cursor, visit.limit)
-    listed = items.page((_change_item(visit, item) for item in page.items), page.next)
-    return JSONResponse(listed | {"total": queue.count(visit.access, queue_filter)})
+    found = proposals.waiting(visit.access.only(scope.sources), scope.project, decidable=False)
+    found = [each for each in found if not scope.kinds or each.suggestion.kind in scope.kinds]
+    total = len(found) + (queue.count_files if "by" in visit.query else queue.count)(visit.access, scope)
+    among = _AMONG_PROPOSALS.fullmatch(cursor or "p0")
+    start = int(among[1]) if among else len(found)
+    listed = [proposal_item(visit, each) for each in found[start : start + limit]]
+    if len(listed) == limit:
+        following = f"p{start + limit}" if start + limit < total else None
+    elif "by" in visit.query:
+        files = queue.file_page(visit.access, scope, None if among else cursor, limit - len(listed))
+        listed, following = listed + [_file_item(visit, each) for each in files.items], files.next
+    else:
+        page = queue.page(visit.access, scope, None if among else cursor, limit - len(listed))
+        listed, following = listed + [_change_item(visit, each) for each in page.items], page.next
+    return JSONResponse(items.page(listed, following) | {"total": total})
 
 
 def keep(visit: Visit) -> Response:
-    return _report(visit, decide.keep(visit.access, visit.params["id"], visit.query.get("version")))
+    act = decisions.keep if proposals.find(visit.access, visit.params["id"]) else decide.keep
+    return _report(visit, act(visit.access, visit.params["id"], visit.query.get("version")))
 
 
 def forget(visit: Visit) -> Response:
-    return _report(visit, decide.forget(visit.access, visit.params["id"], visit.query.get("version")))
+    act = decisions.reject if proposals.find(visit.access, visit.params["id"]) else decide.forget
+    return _report(visit, act(visit.access, visit.params["id"], visit.query.get("version")))
 
 
 def correct(visit: Visit) -> Response:
@@ -50,6 +66,9 @@ def correct(visit: Visit) -> Response:
     if not isinstance(text, str) or not isinstance(summary, str | None):
         raise BadInput('Send the right words as {"text": "…"}.')
     correction, version = Correction(text, summary), visit.query.get("version")
+    if proposal := proposals.find(visit.access, visit.params["id"]):
+        edited = replace(proposal.suggestion, text=text)
+        return _report(visit, decisions.keep(visit.access, proposal.id, version, edited))
     return _report(visit, decide.correct(visit.access, visit.params["id"], correction, version))
 
 
@@ -62,7 +81,7 @@ def write_out(visit: Visit) -> Response:
 
 
 def undo(visit: Visit) -> Response:
-    entries = undo_decision(visit.access, visit.params["number"])
+    entries = decisions.undo(visit.access, visit.params["number"])
     wait_until_idle(visit.access, SETTLE_SECONDS)
     return JSONResponse({"entries": entries})
 

@@ -12,13 +12,15 @@ from pocketleaf.errors import BadInput, Conflict, NotFound
 from pocketleaf.library.access import Access
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.memory.health import fixes
+from pocketleaf.memory.learning import decisions, proposals
+from pocketleaf.memory.learning.tables import Proposal, Proposals
 from pocketleaf.memory.review import decide, history, queue
 from pocketleaf.memory.review.decide import MAX_CORRECTION_LENGTH, Correction, Decision
 from pocketleaf.memory.review.queue import WaitingFile
-from pocketleaf.memory.review.undo import undo_decision
 from pocketleaf.web.display import diffs
 from pocketleaf.web.errors import render_form
-from pocketleaf.web.pages.review_cards import ReviewCard, entry_card, file_card
+from pocketleaf.web.pages.proposal_cards import proposal_card
+from pocketleaf.web.pages.review_cards import entry_card, file_card
 from pocketleaf.web.visit import Visit
 
 DECISIONS_SHOWN = 50
@@ -27,7 +29,7 @@ MAX_BODY = 12 * MAX_CORRECTION_LENGTH
 
 
 def show_file(visit: Visit) -> Response:
-    return _render_file(visit, visit.query.get("change", ""))
+    return render_next(visit, visit.query.get("change", ""))
 
 
 def show_queue(visit: Visit) -> Response:
@@ -35,9 +37,8 @@ def show_queue(visit: Visit) -> Response:
     page = queue.file_page(visit.access, scope, visit.cursor, visit.rows)
     if visit.wants_fragment:
         return visit.render("review/rows.html", page=page)
-    return visit.render(
-        "review/queue.html", page=page, **_queue_data(visit, queue.files(visit.access, scope))
-    )
+    waiting, proposed = queue.files(visit.access, scope), proposals.waiting(visit.access, visit.project)
+    return visit.render("review/queue.html", page=page, **_queue_data(visit, waiting, proposed))
 
 
 def show_decisions(visit: Visit) -> Response:
@@ -50,6 +51,7 @@ def show_decisions(visit: Visit) -> Response:
             if each.review.is_unwritten
         ],
         to_write=len(queue.writable_now(visit.access)),
+        shares=Proposals(visit.access.grant).shares(),
         deleted=history.deleted_files(visit.access, DECISIONS_SHOWN),
     )
 
@@ -100,7 +102,7 @@ def keep_all(visit: Visit) -> Response:
     try:
         decision = decide.keep_all(visit.access, _scope(visit), visit.form.get("version"), unread=True)
     except Conflict as error:
-        return _render_file(visit, "", error)
+        return render_next(visit, "", error)
     return redirect_back(visit, decision)
 
 
@@ -118,7 +120,7 @@ def fix(visit: Visit) -> Response:
 
 
 def undo(visit: Visit) -> Response:
-    undo_decision(visit.access, visit.params["number"])
+    decisions.undo(visit.access, visit.params["number"])
     return redirect_back(visit, None)
 
 
@@ -140,50 +142,52 @@ def _scope(visit: Visit) -> queue.QueueFilter:
     return queue.QueueFilter(decidable=True, project=visit.project)
 
 
-def _queue_data(visit: Visit, waiting: list[WaitingFile]) -> dict[str, Any]:
-    everywhere = queue.files(visit.access, queue.QueueFilter(decidable=True)) if visit.project else waiting
+def _queue_data(visit: Visit, waiting: list[WaitingFile], proposed: list[Proposal]) -> dict[str, Any]:
+    access = visit.access
+    everywhere = queue.files(access, queue.QueueFilter(decidable=True)) if visit.project else waiting
+    scopes = {each.suggestion.project for each in (proposals.waiting(access) if visit.project else proposed)}
+    projects = {*queue.projects(access, everywhere)}
+    projects.update(project for scope in scopes if scope for project in access.projects.matching(scope))
     return {
         "waiting": waiting,
+        "proposed": proposed,
+        "total": len(waiting) + len(proposed),
         "everything": queue.fingerprint(sorted(change for each in waiting for change in each.changes)),
-        "projects": queue.projects(visit.access, everywhere),
+        "projects": sorted(projects, key=lambda each: each.name),
         "project": visit.project,
-        "to_write": len(queue.writable_now(visit.access)),
+        "to_write": len(queue.writable_now(access)),
     }
 
 
-def _render_file(
+def render_next(
     visit: Visit, wanted: str, error: Exception | None = None, draft: Correction | None = None
 ) -> Response:
-    """Show the file that has the wanted change, or else the first that waits."""
+    """Show the wanted proposal, or the file that has the wanted change, or else the first that waits."""
     access, waiting = visit.access, queue.files(visit.access, _scope(visit))
+    proposed = proposals.waiting(access, visit.project)
     tracked = None
     with suppress(NotFound):
         tracked = queue.tracked_entry(access, queue.entry_of(wanted))
-    position = next(
-        (n for n, each in enumerate(waiting) if tracked and each.location == tracked.entry.location), None
-    )
-    if position is None and draft and tracked and tracked.present:
-        # A correction that came too late is shown with what its entry says now.
-        card: ReviewCard | None = entry_card(visit, tracked)
-    else:
-        position = position or 0
-        file = queue.load_file(access, waiting[position]) if waiting else None
-        card = file_card(visit, file) if file else None
-    following = waiting[(position + 1) % len(waiting)] if position is not None and len(waiting) > 1 else None
+    ids = [each.id for each in proposed] + [each.changes[0] for each in waiting]
+    files = (each for each in waiting if tracked and each.location == tracked.entry.location)
+    wanted = next((each.changes[0] for each in files), wanted)
+    # A correction that came too late is shown with what its entry says now.
+    is_late = wanted not in ids and draft and tracked and tracked.present
+    position = ids.index(wanted) if wanted in ids else 0
+    common = _queue_data(visit, waiting, proposed) | {
+        "position": None if is_late else position,
+        "following": ids[(position + 1) % len(ids)] if len(ids) > 1 and not is_late else None,
+        "typed": visit.form.get("text") if error else None,
+    }
+    if position < len(proposed) and not is_late:
+        shown = {"card": proposal_card(access, proposed[position]), "scopes": access.projects.listed()}
+        return render_form(visit, "review/proposal.html", error, draft_fits=wanted in ids, **shown, **common)
+    file = queue.load_file(access, waiting[position - len(proposed)]) if waiting and not is_late else None
+    card = file_card(visit, file) if file else entry_card(visit, tracked) if is_late and tracked else None
     # Words typed for one statement must not take the place of a whole text, or of another statement's.
     fits = card and tracked and card.target.tracked.id == tracked.id and card.target.can_be_corrected
     fits = fits and card and bool(card.target.part) == ("part" in visit.form)
-    return render_form(
-        visit,
-        "review/file.html",
-        error,
-        draft=draft,
-        draft_fits=fits,
-        card=card,
-        position=position,
-        following=following and following.changes[0],
-        **_queue_data(visit, waiting),
-    )
+    return render_form(visit, "review/file.html", error, draft=draft, draft_fits=fits, card=card, **common)
 
 
 def _decide(
@@ -193,4 +197,4 @@ def _decide(
     try:
         return redirect_back(visit, act(visit.access, wanted, visit.form.get("version")))
     except Conflict as error:
-        return _render_file(visit, wanted, error, draft)
+        return render_next(visit, wanted, error, draft)
