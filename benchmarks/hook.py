@@ -70,7 +70,7 @@ def write_memories(folder, numbers):
         text = (
             f"---\nname: {title(number)}\ndescription: {prose(chance, 12)}\ntype: feedback\n"
             f"{cues if number % 2 else ''}"
-            f"---\nBefore `{tool} run`, {prose(chance, 30)}.\n\n"
+            f"---\nBefore `{tool} run`, {title(number)} {prose(chance, 28)}.\n\n"
             f"**Why:** {prose(chance, 60)} `{chance.choice(COMMON_COMMANDS)}` {prose(chance, 60)}.\n"
         )
         write(folder, f"-home-dev-p{number % PROJECTS}/memory/m{number}.md", text)

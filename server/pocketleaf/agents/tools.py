@@ -1,6 +1,6 @@
 """This module declares the tools. MCP, the JSON API and its description all read these models.
 
-Pydantic is slow to load, so nothing that the server's start or the prompt hook imports may import this.
+Pydantic is slow to load, so nothing that the server's start or the hook imports may import this.
 """
 
 import json

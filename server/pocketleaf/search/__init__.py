@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*whoosh")
 
 _EXPORTS = {
-    "analyzer": ("TOKEN", "UNSPACED", "analyze", "count_words", "fold"),
+    "analyzer": ("count_words", "fold"),
     "formulas": ("idf", "saturation"),
     "context": ("ProjectLookup",),
-    "english": ("STOP_WORDS", "roots", "stem"),
+    "english": ("STOP_WORDS", "stem"),
     "highlighting": ("Highlighter",),
     "terms": ("TermCounter", "is_small_talk", "key_terms", "stem_sequence"),
     "query": ("Query", "format_filter", "parse_query"),
@@ -31,11 +31,11 @@ _EXPORTS = {
 }
 
 if TYPE_CHECKING:
-    from pocketleaf.search.analyzer import TOKEN, UNSPACED, analyze, count_words, fold
+    from pocketleaf.search.analyzer import count_words, fold
     from pocketleaf.search.builders import Builders
     from pocketleaf.search.codec import ArraySegment
     from pocketleaf.search.context import ProjectLookup
-    from pocketleaf.search.english import STOP_WORDS, roots, stem
+    from pocketleaf.search.english import STOP_WORDS, stem
     from pocketleaf.search.formulas import idf, saturation
     from pocketleaf.search.highlighting import Highlighter
     from pocketleaf.search.query import Query, format_filter, parse_query

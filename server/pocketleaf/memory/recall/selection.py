@@ -26,7 +26,7 @@ LEAST_FIT_ASKED_FOR = 0.4
 NEAR_BEST = 0.6
 TRIGGER_FIT = 1.5
 # A prompt's similarity in meaning to an entry's cues raises its fit above the first, and lowers it below.
-USUAL_SIMILARITY, SIMILARITY_WEIGHT = 0.25, 1.5
+USUAL_SIMILARITY, SIMILARITY_WEIGHT = 0.3, 1.5
 _COMPARED_BY_MEANING = 6
 
 

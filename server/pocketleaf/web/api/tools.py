@@ -1,4 +1,4 @@
-"""This module offers the agents' tools and the prompt hook as JSON.
+"""This module offers the agents' tools and the hook as JSON.
 
 A handler imports the tools when it is called, so that neither the server's start nor the hook loads pydantic.
 """
