@@ -69,7 +69,7 @@ def write_memories(folder, numbers):
         cues = f"when: [{prose(chance, 5)}, {prose(chance, 5)}]\nbefore: [{tool} run, src/{tool}/**]\n"
         text = (
             f"---\nname: {title(number)}\ndescription: {prose(chance, 12)}\ntype: feedback\n"
-            f"{cues if number % 2 else ''}"
+            f"{cues if number // PROJECTS % 2 else ''}"
             f"---\nBefore `{tool} run`, {title(number)} {prose(chance, 28)}.\n\n"
             f"**Why:** {prose(chance, 60)} `{chance.choice(COMMON_COMMANDS)}` {prose(chance, 60)}.\n"
         )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from pocketleaf.catalog import rows
 from pocketleaf.catalog.memory_queries import EntryFilter
-from pocketleaf.catalog.projects import IN_PROJECT
 from pocketleaf.catalog.queries import Queries
 from pocketleaf.content.cues import Strength
 from pocketleaf.database import marks
@@ -16,7 +15,8 @@ from pocketleaf.model import Entry, Kind, Location
 _NO_OWN_DIARY = (
     "(kind != 'diary' OR agent != '' OR sort != '' OR json_type(facts, '$.has_reasoning') IS NOT NULL)"
 )
-_QUOTED_IN_PASSING = 4
+# What so many memories of all projects quote in passing says nothing about any of them.
+_COMMONPLACE = 40
 
 
 class CueRow(NamedTuple):
@@ -79,18 +79,20 @@ class RecallQueries(Queries):
         return [(key, cue) for key, cue in found]
 
     def with_cue(self, key: str, cue: str, clues: Sequence[str] | None) -> list[CueRow]:
-        """Return these projects' entries that have a cue, but only a few that quote it in passing."""
-        where = f"cues.key = ? AND cue = ? AND +source IN ({marks(self._sources)})"
-        where += "" if clues is None else f" AND +{IN_PROJECT}"
-        values = [key, cue, *self._sources, *([] if clues is None else [json.dumps(clues)])]
-        select = f"SELECT entry, strength, digest FROM cues CROSS JOIN entries ON id = entry WHERE {where}"
+        """Return these projects' entries that have a cue, but none that only quote a commonplace one."""
+        select = f"""SELECT entry, strength, digest, clue FROM cues CROSS JOIN entries ON id = entry
+                     WHERE cues.key = ? AND cue = ? AND +source IN ({marks(self._sources)})"""
         found = self._query(
             f"""{select} AND strength > {Strength.QUOTED}
-                UNION ALL
-                SELECT * FROM ({select} AND strength = {Strength.QUOTED} LIMIT {_QUOTED_IN_PASSING})""",
-            values * 2,
+                UNION ALL SELECT * FROM ({select} AND strength = {Strength.QUOTED} LIMIT {_COMMONPLACE})""",
+            [key, cue, *self._sources] * 2,
         )
-        return [CueRow(entry, cue, Strength(strength), digest) for entry, strength, digest in found]
+        is_commonplace = sum(row["strength"] == Strength.QUOTED for row in found) == _COMMONPLACE
+        return [
+            CueRow(entry, cue, Strength(strength), digest)
+            for entry, strength, digest, clue in found
+            if (clues is None or clue in clues) and not (is_commonplace and strength == Strength.QUOTED)
+        ]
 
     def quoted_by(self, entry_id: str) -> list[str]:
         found = self._allowed(
