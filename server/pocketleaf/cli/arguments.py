@@ -14,6 +14,9 @@ _DATA_OPTIONS = ("config", "data_dir")
 _SERVER_OPTIONS = tuple(name for name, option in OPTIONS.items() if not option.secret)
 _INDEX_OPTIONS = (*_DATA_OPTIONS, "agents", "semantic", "semantic_model")
 
+_MODEL_OPTIONS = tuple(name for name in _SERVER_OPTIONS if name.startswith("model"))
+_REFLECT_OPTIONS = (*_INDEX_OPTIONS, "writable", "remember_in", *_MODEL_OPTIONS)
+
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -37,6 +40,8 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     index.add_argument("--rebuild", action="store_true", help="read everything again")
 
     _add_sources(command("doctor", "check the sources, the data directory and the index", _INDEX_OPTIONS))
+
+    _add_sources(command("reflect", "have the language model read new conversations now", _REFLECT_OPTIONS))
 
     search = command("search", "search what has been indexed", (*_DATA_OPTIONS, "semantic"))
     search.add_argument("query", nargs="+", metavar="QUERY")

@@ -33,7 +33,7 @@ def run_index(given: Namespace) -> int:
             for cache in (library.catalog.file.path.parent, settings.index_dir, settings.vectors_dir):
                 shutil.rmtree(cache, ignore_errors=True)
         with library.syncing():
-            final = _show_progress(library)
+            final = show_progress(library)
     for source in final.sources:
         if source.online:
             print(f"{source.name}: {counted(source.files, 'file')}")
@@ -51,7 +51,7 @@ def run_doctor(given: Namespace) -> int:
     return int(problems > 0)
 
 
-def _show_progress(library: Library) -> Status:
+def show_progress(library: Library) -> Status:
     """Draw a progress bar until everything is indexed, and return the final status."""
     access = Access.unrestricted(library)
     with tqdm(desc="Indexing", unit=" files", mininterval=0.2 if sys.stderr.isatty() else 5) as bar:

@@ -28,14 +28,14 @@ def run_search(given: Namespace) -> None:
         print(json.dumps(items.search_page(found, Urls(settings.base_path), now), indent=2))
         return
     if found.results.corrected:
-        print(f"Searched for: {_printable(found.results.query.text)}", file=sys.stderr)
+        print(f"Searched for: {printable(found.results.query.text)}", file=sys.stderr)
     if not found.results.hits:
         print("Nothing found.", file=sys.stderr)
     for hit in found.results.hits:
         title = "" if hit.entry.title == hit.entry.location.name else f"  {hit.entry.title}"
-        print(_printable(f"{hit.entry.location}{title}"))
+        print(printable(f"{hit.entry.location}{title}"))
         if hit.snippet.text:
-            print(f"    {_printable(hit.snippet.text)}")
+            print(f"    {printable(hit.snippet.text)}")
 
 
 def _search(settings: Settings, request: search.SearchRequest, limit: int) -> search.SearchPage:
@@ -50,6 +50,6 @@ def _search(settings: Settings, request: search.SearchRequest, limit: int) -> se
     raise Rebuilding(f"The index in {settings.data_dir} is missing or damaged. Run: pocketleaf index FOLDER")
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Blank out control characters, so that a file's text can't send commands to the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)

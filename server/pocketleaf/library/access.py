@@ -14,6 +14,7 @@ from pocketleaf.library.core import FileChange, Library
 from pocketleaf.library.household.people import People
 from pocketleaf.library.household.sign_in import OwnAccount
 from pocketleaf.library.index import IndexView
+from pocketleaf.library.language_model import LanguageModel
 from pocketleaf.library.projects import Projects
 from pocketleaf.library.sources import SourceManager
 from pocketleaf.model import Entry, Location, SourceName, SourceSet, Subfolder, entry_id, is_within
@@ -114,6 +115,10 @@ class Access:
         grant = replace(self.grant, readable=readable, may_write=may_write)
         return Access(self._library, grant, self.token, self.projects)
 
+    def without_inner_sources(self, sources: SourceSet) -> SourceSet:
+        """Take from these sources the folders that belong to others, which lie inside them."""
+        return sources.without(each.folder for each in self._nested if each.name not in sources)
+
     def source(self, name: str) -> Source:
         if not (source := self._sources.get(self.readable.named(name))):
             raise NotFound(f"The source {name} was removed.")
@@ -179,6 +184,15 @@ class Access:
     def source_manager(self) -> SourceManager:
         self.require_owner()
         return SourceManager(self._library)
+
+    @property
+    def language_model(self) -> LanguageModel | None:
+        return LanguageModel.of(self._library.settings)
+
+    def require_language_model(self) -> LanguageModel:
+        if not (model := self.language_model):
+            raise NotFound("No language model is named. The settings model_url and model name one.")
+        return model
 
     @property
     def remember_in_is_usable(self) -> bool:

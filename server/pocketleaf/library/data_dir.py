@@ -46,6 +46,15 @@ def exclusive(data_dir: Path) -> Iterator[None]:
         yield
 
 
+def is_held(data_dir: Path) -> bool:
+    prepare(data_dir)
+    try:
+        with FileLock(data_dir / "server.lock").acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
 def use_for_temp_files(data_dir: Path) -> None:
     """Put temporary files into the held data directory, for this process and its children.
 

@@ -29,6 +29,11 @@ class Settings:
     base_path: str = ""
     remember_in: str = ""
     recall_decay: float = 0.01
+    model_url: str = ""
+    model: str = ""
+    model_key: str | None = field(default=None, repr=False)
+    model_daily_tokens: int = 200_000
+    model_timeout: int = 300
     password: str | None = field(default=None, repr=False)
     public_url: str | None = None
     container: bool = False
@@ -59,6 +64,11 @@ class Settings:
             raise BadInput("OpenID Connect needs both oidc_issuer and oidc_client_id.")
         if self.public_url and urlsplit(self.public_url).path.rstrip("/") not in ("", self.base_path):
             raise BadInput(f"public_url has a path, so set base_path to it: {urlsplit(self.public_url).path}")
+        self.check_model()
+
+    def check_model(self) -> None:
+        if bool(self.model_url) != bool(self.model):
+            raise BadInput("A language model needs both model_url and model.")
 
     @property
     def single_sign_on(self) -> bool:
@@ -96,7 +106,7 @@ class Settings:
 
     def without_secrets(self) -> "Settings":
         """Return what any asker may know: neither the passwords nor the list of sources."""
-        return replace(self, sources=(), password=None, oidc_client_secret=None)
+        return replace(self, sources=(), password=None, oidc_client_secret=None, model_key=None)
 
 
 @dataclass(frozen=True)
@@ -161,6 +171,11 @@ OPTIONS = {
             "a memory weighs 1/(1 + RATE × its age in days) (default 0.01)",
             "RATE",
         ),
+        Option("model_url", values.api_address, "an OpenAI-compatible server, to reflect with", "URL"),
+        Option("model", values.text, "the language model's name there", "NAME"),
+        Option("model_key", values.api_key, "that server's API key", "TEXT", secret=True),
+        Option("model_daily_tokens", values.count, "the model's budget for a day (default 200000)", "N"),
+        Option("model_timeout", values.count, "how long an answer may take (default 300)", "SECONDS"),
         Option("offline_mb", values.megabytes, "the space for saved pages on a device (default 50)", "MB"),
         Option("password", read_password, "the owner's password", "TEXT", secret=True),
         Option("public_url", values.web_address, "the address that people open, for links", "URL"),

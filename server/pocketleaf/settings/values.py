@@ -93,6 +93,12 @@ def megabytes(value: Any) -> int:
     return int(value)
 
 
+def count(value: Any) -> int:
+    if not (str(value).isdecimal() and len(str(value)) < 10 and int(value)):
+        raise ValueError(f"{value!r} is not a whole number from 1 to 999999999")
+    return int(value)
+
+
 def seconds(value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < 1e9:
         raise ValueError(f"{value!r} is not a time; give a number of seconds above 0, such as 300")
@@ -119,6 +125,21 @@ def web_address(value: Any) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or not plain:
         raise ValueError("give a plain address, such as https://leaf.example.com")
     return parts.geturl()
+
+
+def api_address(value: Any) -> str:
+    """Read the address below which a server has `/chat/completions`. A bare host has that below `/v1`."""
+    try:
+        address = web_address(value).rstrip("/").removesuffix("/chat/completions")
+    except ValueError:
+        raise ValueError("give a plain address, such as http://localhost:11434/v1") from None
+    return address if urlsplit(value).path.strip("/") else f"{address}/v1"
+
+
+def api_key(value: Any) -> str:
+    if not re.fullmatch(r"[!-~]+", key := text(value).strip()):
+        raise ValueError("a key has only ASCII letters, digits and punctuation")
+    return key
 
 
 def networks(value: Any) -> tuple[Network, ...]:

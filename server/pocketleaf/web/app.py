@@ -16,6 +16,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.library.household.guests import ShareLinks
 from pocketleaf.library.writing import temp_files
+from pocketleaf.memory.learning.model.reflector import reflecting
 from pocketleaf.memory.recall.log import RecallLog
 from pocketleaf.memory.review import undo
 from pocketleaf.notifications.notifier import notifying
@@ -59,5 +60,5 @@ async def _lifespan(library: Library, app: Starlette) -> AsyncIterator[None]:
     # A server that no agent uses is spared the memory that the index takes.
     if access.tokens().all() or RecallLog(access.grant).is_in_use() or library.settings.agents:
         hook.warm_up(access)
-    with notifying(library):
+    with notifying(library), reflecting(library):
         yield

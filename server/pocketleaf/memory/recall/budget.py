@@ -66,7 +66,8 @@ def in_force(access: Access, fits: Sequence[tuple[Entry, Relevance]]) -> list[Re
     entries = [entry for entry, fit in fits if fit.passages]
     if not entries:
         return []
-    outdated, lookup = find_obsolete(access, entries), WeightLookup(access, entries)
+    outdated = {*find_obsolete(access, entries), *awaits_keeping(access, entries)}
+    lookup = WeightLookup(access, entries)
     memories = (
         RecalledMemory(entry, fit, lookup.of(entry, fit.passages))
         for entry, fit in fits
@@ -74,6 +75,18 @@ def in_force(access: Access, fits: Sequence[tuple[Entry, Relevance]]) -> list[Re
     )
     active = (memory for memory in memories if memory.weight.record.stage is not SkillStage.RETIRED)
     return sorted(active, key=lambda memory: (-memory.score, memory.entry.id))
+
+
+def awaits_keeping(access: Access, entries: Sequence[Entry]) -> set[str]:
+    """Return the ids of the entries that a language model wrote, and that the person has not kept."""
+    if not (written := [entry for entry in entries if is_by_model(entry)]):
+        return set()
+    lookup = WeightLookup(access, written)
+    return {entry.id for entry in written if lookup.of(entry).trust is not Trust.AUTHORITATIVE}
+
+
+def is_by_model(entry: Entry) -> bool:
+    return bool(entry.facts.other.get("written_by_model"))
 
 
 def confirmed(access: Access, memories: Sequence[RecalledMemory]) -> list[RecalledMemory]:
