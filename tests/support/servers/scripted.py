@@ -11,7 +11,7 @@ def scripted(answer):
 
     class Handler(BaseHTTPRequestHandler):
         def respond(self):
-            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             status, headers, body = answer(self)
             body = body.encode() if isinstance(body, str) else body
             self.send_response(status)
@@ -21,7 +21,7 @@ def scripted(answer):
                 self.end_headers()
                 self.wfile.write(body)
 
-        do_GET = do_HEAD = do_PROPFIND = respond  # noqa: N815
+        do_GET = do_HEAD = do_POST = do_PROPFIND = respond  # noqa: N815
 
         def log_message(self, *_):
             pass
