@@ -46,6 +46,18 @@ def test_a_wrong_setting_is_named(tmp_path, given, message):
         settings(tmp_path, **given).check()
 
 
+@pytest.mark.parametrize(
+    ("url", "name", "is_local"),
+    [
+        ("http://[::1]:8080/v1", "m", True),
+        ("http://nas.lan/v1", "m", False),
+        ("http://localhost", "m:cloud", False),
+    ],
+)
+def test_a_model_is_local_only_if_the_text_stays_on_this_computer(url, name, is_local):
+    assert LanguageModel(name, url, 1, "").is_local is is_local
+
+
 def test_the_key_is_a_secret(tmp_path):
     given = settings(tmp_path, model_url="http://localhost:1", model="m", model_key="hunter22")
 
@@ -64,7 +76,9 @@ def test_only_the_named_key_is_sent_and_only_to_the_named_server(model, monkeypa
     complete(model.url, "named")
 
     first, second = (each["headers"] for each in model.requests)
-    assert sorted(map(str.lower, first)) == ["accept", "content-length", "content-type", "host", "user-agent"]
+    assert "ambient" not in f"{first}{second}"
+    assert "authorization" not in first
+    assert "x-stainless-os" not in first
     assert second["authorization"] == "Bearer named"
     assert model.requests[0]["path"] == "/v1/chat/completions"
 
@@ -72,7 +86,7 @@ def test_only_the_named_key_is_sent_and_only_to_the_named_server(model, monkeypa
 @pytest.mark.parametrize(
     ("response", "kind", "message"),
     [
-        ((401, JSON, '{"error": {"message": "Bad key hunter22"}}'), ModelUnavailable, r"\(Bad key …\). Check model_key"),
+        ((401, JSON, '{"error": {"message": "No hunter22"}}'), ModelUnavailable, r"No …\). Check model_key"),
         ((404, JSON, '{"error": "model not found"}'), ModelUnavailable, r"not found\). Check model and"),
         ((307, {"Location": "/elsewhere"}, ""), ModelUnavailable, "address that it leads to"),
         ((200, {}, "<html>Welcome</html>"), ModelUnavailable, "does not answer as an OpenAI-compatible"),

@@ -40,8 +40,10 @@ def test_a_finished_conversation_gets_an_entry_that_is_recalled_only_once_kept(s
     assert "fetched" not in sent
     [item] = server.sync().api("search", q="unmaintained")["items"]
     page = html_of(server, f"/files/notes/reflections/{file.name}")
-    assert (item["kind"], item["project"]) == ("diary", "api")
-    assert "Rejected Moment, as it is unmaintained. Written by scripted from the conversation" in words_of(page)
+    assert server.paths("search", q="unmaintained", kind="diary", project="api") == [item["path"]]
+    assert "Rejected Moment, as it is unmaintained. Written by scripted from the conversation" in words_of(
+        page
+    )
     assert "![x](" in words_of(page)
     assert link_in(page, "the conversation").endswith("/one.jsonl")
     assert "Where it came from" in page
@@ -71,7 +73,12 @@ def test_a_week_that_is_over_gets_one_reflection(serve, root, model):
         header = f"kind: diary\ncreated: {date.fromordinal(day)}T12:00:00\nconversation: '{talk['id']}'"
         text = f"---\n{header}\nremembered_by: m\nwritten_by_model: true\n---\n# {subject}\n\n- Tried."
         write(root, f"reflections/{subject}.md", text)
-    model.replies["WeekReply"] = {"summary": "A week of tooling.", "recurring": [], "lessons": [], "unsettled": []}
+    model.replies["WeekReply"] = {
+        "summary": "A week of tooling.",
+        "recurring": [],
+        "lessons": [],
+        "unsettled": [],
+    }
 
     assert "Wrote a reflection." in reflect(server.sync())
     reflect(server.sync())
@@ -83,7 +90,9 @@ def test_a_week_that_is_over_gets_one_reflection(serve, root, model):
     assert Agent(server).recall("a week of tooling") == []
 
 
-def test_no_entry_is_written_where_others_could_read_about_a_private_conversation(serve, root, model, tmp_path):
+def test_no_entry_is_written_where_others_could_read_about_a_private_conversation(
+    serve, root, model, tmp_path
+):
     (tmp_path / "private").mkdir()
     config = '[sources.private]\nurl = "private"\n[sources.notes]\nurl = "notes"\nwritable = true\n'
     server = serve("--config", write(tmp_path, "config.toml", config), *model.flags)

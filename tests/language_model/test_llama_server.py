@@ -1,4 +1,4 @@
-"""llama.cpp's own server runs a real model. It is far too small to be right, so this proves only the protocol."""
+"""llama.cpp's own server runs a real model. It is too small to be right, so this proves the protocol."""
 
 import re
 

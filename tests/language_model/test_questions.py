@@ -30,7 +30,9 @@ def shared(tmp_path_factory):
 
 
 def ask(client, question=QUESTION, **options):
-    return client.post("/ask", params={"q": question, **options}).raise_for_status().text.partition("<main")[2]
+    return (
+        client.post("/ask", params={"q": question, **options}).raise_for_status().text.partition("<main")[2]
+    )
 
 
 def claim(sentence, quote, passage=1):

@@ -59,7 +59,9 @@ def test_a_quiet_conversation_is_read_unasked_and_only_once(serve, root, model):
 def test_invented_quotes_and_planted_instructions_are_refused(server, model):
     invented, obeyed = proposing("Use yarn.", "We always use yarn here."), proposing(PLANTED, PLANTED)
     mixed = proposing("Never test.", CORRECTION, "I ran npm install dayjs.")
-    model.replies["ProposalsReply"] = {"proposals": [each["proposals"][0] for each in (invented, obeyed, mixed)]}
+    model.replies["ProposalsReply"] = {
+        "proposals": [each["proposals"][0] for each in (invented, obeyed, mixed)]
+    }
 
     assert "3 refused, as you did not type the words quoted." in reflect(server)
     assert not re.search("yarn|SSH|Never test", in_review(server))
@@ -121,7 +123,9 @@ def test_the_daily_budget_holds_over_a_restart(serve, root, model):
     model.replies["ProposalsReply"] = completion({"proposals": []}, tokens=4000)
     server = serve(root, *model.flags, "--model-daily-tokens", "9000")
 
-    assert re.search("budget of 9,000 tokens is spent.* 1 conversation to read.* 8,000 of 9,000", reflect(server))
+    assert re.search(
+        "budget of 9,000 tokens is spent.* 1 conversation to read.* 8,000 of 9,000", reflect(server)
+    )
     server.stop()
     assert "is spent" in reflect(server.start().idle())
     assert len(model.requests) == 2
@@ -133,7 +137,9 @@ def test_only_the_chosen_sources_are_sent(serve, root, model, tmp_path):
     write_conversation(tmp_path / "work", "closed", "Rename the okapi module", "Done.", age=0)
     server = serve(root, root / "inner", tmp_path / "work", *model.flags, wait=False)
     choose(server)
-    write(tmp_path / "work", "projects/-home-u-api/memory/npm.md", "Install with pnpm in the okapi repository.")
+    write(
+        tmp_path / "work", "projects/-home-u-api/memory/npm.md", "Install with pnpm in the okapi repository."
+    )
 
     assert "No source is chosen" in reflect(server.sync())
     assert model.requests == []
@@ -143,11 +149,14 @@ def test_only_the_chosen_sources_are_sent(serve, root, model, tmp_path):
     assert not re.search("zebra|okapi", sent)
 
 
-def test_another_computer_gets_nothing_until_sources_are_chosen(serve, root):
-    # Without a conversation or a memory, there is nothing to send even if this breaks.
-    server = serve(root, "--model-url", "http://models.invalid", "--model", "far")
+def test_a_model_that_is_not_local_gets_nothing_until_sources_are_chosen(serve, root, model):
+    write_conversation(root, "one", *TALK)
+    server = serve(root, "--model-url", model.url, "--model", "large-cloud")
 
-    assert re.search("far at models.invalid , another computer, unencrypted.*No source is chosen", screen(server))
+    assert re.search("Ollama's cloud . It leaves the computer.*No source is chosen", reflect(server))
+    assert model.requests == []
+    choose(server, "notes")
+    assert "Found nothing to remember." in reflect(server)
 
 
 def test_the_command_has_a_running_server_do_the_work(server, model):

@@ -14,7 +14,12 @@ def write_conversation(root, name, *turns, age=HOUR, project="api"):
     messages, role = [], "user"
     for turn in turns:
         if isinstance(turn, list):
-            call = {"type": "tool_use", "id": "t", "name": "WebFetch", "input": {"url": "https://example.com"}}
+            call = {
+                "type": "tool_use",
+                "id": "t",
+                "name": "WebFetch",
+                "input": {"url": "https://example.com"},
+            }
             result = {"type": "tool_result", "tool_use_id": "t", "content": turn[0]}
             messages += [("assistant", [call]), ("user", [result])]
         else:
@@ -26,4 +31,6 @@ def write_conversation(root, name, *turns, age=HOUR, project="api"):
         {"type": role, "uuid": f"{name}-{number}", **shared, "message": {"role": role, "content": content}}
         for number, (role, content) in enumerate(messages)
     )
-    write(root, f"projects/-home-u-{project}/{name}.jsonl", "".join(json.dumps(each) + "\n" for each in records))
+    write(
+        root, f"projects/-home-u-{project}/{name}.jsonl", "".join(json.dumps(each) + "\n" for each in records)
+    )

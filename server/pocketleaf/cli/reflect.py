@@ -32,10 +32,14 @@ def run_reflect(given: Namespace) -> None:
         _through_server(settings)
         return
     if not settings.model:
-        raise BadInput("No language model is named. Give --model-url and --model, or set them in the config file.")
+        raise BadInput(
+            "No language model is named. Give --model-url and --model, or set them in the config file."
+        )
     with hold_library(settings) as library:
         if not library.sources:
-            raise BadInput("There is nothing to reflect on. Name a folder, or give --agents or a --config file.")
+            raise BadInput(
+                "There is nothing to reflect on. Name a folder, or give --agents or a --config file."
+            )
         data_dir.use_for_temp_files(settings.data_dir)
         with library.syncing():
             show_progress(library)

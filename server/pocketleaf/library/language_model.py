@@ -20,7 +20,8 @@ MAX_REPLY_TOKENS = 3000
 MAX_REPLY_BYTES = 1024 * 1024
 CONNECT_SECONDS = 10
 _MAX_RETRY_AFTER = 24 * 3600
-_SENT_HEADERS = ("host", "accept", "content-type", "content-length")
+# The library reads the last one back, to know that it is to stream.
+_SENT_HEADERS = ("host", "accept", "content-type", "content-length", "x-stainless-raw-response")
 # The server refuses this one text, such as for its length, and may take the next.
 _REFUSES_TEXT = (400, 413, 422)
 
@@ -67,8 +68,25 @@ class LanguageModel:
         return urlsplit(self.url).netloc
 
     @property
+    def destination(self) -> str:
+        """Return where the text ends up. Ollama passes it on for a model whose name says so."""
+        return f"{self.server} and from there to Ollama's cloud" if self._is_relayed else self.server
+
+    @property
     def is_local(self) -> bool:
+        return self._is_loopback and not self._is_relayed
+
+    @property
+    def is_unencrypted(self) -> bool:
+        return not self._is_loopback and urlsplit(self.url).scheme == "http"
+
+    @property
+    def _is_loopback(self) -> bool:
         return is_loopback(urlsplit(self.url).hostname or "")
+
+    @property
+    def _is_relayed(self) -> bool:
+        return self.name.lower().endswith(("-cloud", ":cloud"))
 
     def complete(self, instructions: str, text: str, schema: dict[str, Any]) -> Completion:
         """Ask once for JSON of this schema. Whether it is such JSON is for the caller to check."""
@@ -108,7 +126,7 @@ class LanguageModel:
 
         deadline, body = time.monotonic() + self.timeout, bytearray()
         # A redirect, or a proxy in front of this machine, would take the text elsewhere than the screen says.
-        http = httpx2.Client(trust_env=not self.is_local, event_hooks={"request": [self._set_headers]})
+        http = httpx2.Client(trust_env=not self._is_loopback, event_hooks={"request": [self._set_headers]})
         timeout = httpx2.Timeout(self.timeout, connect=min(CONNECT_SECONDS, self.timeout))
         with (
             openai.OpenAI(

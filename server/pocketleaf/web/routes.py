@@ -25,6 +25,7 @@ from pocketleaf.web.pages import (
     folder,
     guests,
     history,
+    language_model,
     memory,
     notifications,
     projects,
@@ -160,6 +161,11 @@ ROUTES: list[Endpoint[Any]] = [
     route("/notifications/{id:int}/test", notifications.send_test, "POST", in_person=True),
     route("/notifications/{id:int}/remove", notifications.remove, "POST", in_person=True),
     route("/open/{id}", notifications.open_entry),
+    # The language model
+    route("/model", language_model.show_model, owner=True),
+    route("/model/sources", language_model.choose_sources, "POST", owner=True),
+    route("/model/reflect", language_model.reflect_now, "POST", owner=True),
+    route("/ask", language_model.ask, "POST", in_person=True),
     # Share links
     route("/shares", shares.show_shares, in_person=True),
     route("/shares/revoke", shares.revoke_share, "POST", in_person=True),

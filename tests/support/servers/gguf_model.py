@@ -33,7 +33,9 @@ def add_tokenizer(writer, folder):
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if each in special else gguf.TokenType.NORMAL for each in tokens])
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if each in special else gguf.TokenType.NORMAL for each in tokens]
+    )
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
 
 

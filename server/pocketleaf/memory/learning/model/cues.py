@@ -18,8 +18,9 @@ CUE_LENGTH = 100
 _TEXT_LENGTH = 3000
 _FIRST_LOOKED_AT = 20
 
-CUE_GUIDE = f"""\
-when: 3 to {MAX_WHEN} short, different things that a person might ask a coding agent to do when this memory is \
+_GUIDE = f"""\
+Write cues for a memory of a coding agent, so that it is found when it is needed.
+when: 3 to {MAX_WHEN} short, different things that a person might ask the agent to do when this memory is \
 needed. Use their everyday words rather than the memory's own.
 before: shell commands such as "git push", or file globs such as "migrations/*.sql", before which the agent \
 must be reminded of it. Leave it empty unless the memory is about that very command or those very files."""
@@ -42,12 +43,7 @@ def next_task(scope: Scope) -> Task[CuesReply] | None:
             key = f"cues/{entry.id}/{passages.digest_of(body)}"
             if body and entry.id not in passed_over and scope.is_open(key):
                 text = "\n".join([passages.own_title(entry), passages.description_of(entry), body])
-                prompt = Prompt(
-                    Job.CUES,
-                    f"Write cues for a memory of a coding agent, so that it is found when needed.\n{CUE_GUIDE}",
-                    text.strip()[:_TEXT_LENGTH],
-                    entry.id,
-                )
+                prompt = Prompt(Job.CUES, _GUIDE, text.strip()[:_TEXT_LENGTH], entry.id)
                 return Task(key, prompt, CuesReply, partial(_add, scope, entry))
         if total <= limit:
             return None

@@ -144,7 +144,10 @@ def _dialogue(access: Access, talk: Entry, start: int) -> str:
         following = [role for role, _ in said[1:]] + [Role.PERSON]
         said = [each for each, after in zip(said, following, strict=True) if Role.PERSON in (each[0], after)]
     return _fitted(
-        [f"{'Person' if role is Role.PERSON else 'Agent'}: {mask_and_shorten(text, most)}" for role, text in said]
+        [
+            f"{'Person' if role is Role.PERSON else 'Agent'}: {mask_and_shorten(text, most)}"
+            for role, text in said
+        ]
     )
 
 

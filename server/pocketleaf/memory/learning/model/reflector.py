@@ -30,11 +30,11 @@ FAILURES_IN_A_ROW = 3
 _INDEX_SECONDS = 30
 NO_SOURCES = "No source is chosen, so nothing is sent. Choose some under Language model, in the menu."
 
-# They take turns, so that a long backlog of one holds up no other.
-_JOBS: tuple[Callable[[Scope], Task[Any] | None], ...] = (
-    conversations.next_task,
-    diary.next_entry,
-    cues.next_task,
+# The jobs of a group take turns, so that a long backlog of one holds up no other.
+# A week comes after its entries, and cues last, as there may be hundreds to write at first.
+_JOBS: tuple[tuple[Callable[[Scope], Task[Any] | None], ...], ...] = (
+    (conversations.next_task, diary.next_entry),
+    (diary.next_week, cues.next_task),
 )
 
 
@@ -134,8 +134,7 @@ def _work(library: Library, quiet_seconds: float, is_over: Callable[[], bool]) -
 
 
 def _tasks(library: Library, quiet_seconds: float, failed: set[str]) -> Iterator[tuple[Task[Any], Scope]]:
-    # A week is reflected on once all its entries are written.
-    for jobs in (list(_JOBS), [diary.next_week]):
+    for jobs in map(list, _JOBS):
         while jobs:
             job = jobs.pop(0)
             # Made anew, so that a source which the person takes away is not sent once more.

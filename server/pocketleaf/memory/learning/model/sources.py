@@ -11,7 +11,7 @@ def chosen(access: Access) -> SourceSet:
     """Return the asker's sources that the model may read. Until a choice is made, only a local one reads."""
     if not (model := access.language_model):
         return SourceSet(())
-    ids = ChosenSources(access.grant).of(model.server)
+    ids = ChosenSources(access.grant).of(model.destination)
     names = access.readable.where(lambda name: model.is_local if ids is None else name.id in ids)
     return access.without_inner_sources(names)
 
@@ -23,5 +23,5 @@ def readable_by_model(access: Access) -> Access:
 def choose(access: Access, names: Iterable[str]) -> None:
     access.require_owner()
     ids = [access.readable.named(name).id for name in names]
-    ChosenSources(access.grant).set(access.require_language_model().server, ids)
+    ChosenSources(access.grant).set(access.require_language_model().destination, ids)
     ProgressTable(access.grant).update(problem="", retry_at=0)
