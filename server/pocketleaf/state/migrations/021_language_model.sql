@@ -29,6 +29,14 @@ CREATE TABLE model_tasks (
 );
 CREATE INDEX model_tasks_by_attempts ON model_tasks (attempts);
 
+-- What the model made of two memories that seem to disagree, by the pair's key. It is only shown.
+CREATE TABLE model_judgements (
+    pair TEXT PRIMARY KEY,
+    model TEXT NOT NULL,
+    verdict TEXT NOT NULL,
+    reason TEXT NOT NULL
+);
+
 -- The calls of the last 30 days, for the daily budget and for the Language model screen.
 CREATE TABLE model_calls (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
