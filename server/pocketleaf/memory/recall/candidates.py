@@ -106,6 +106,11 @@ def trigger_in_header(entry: Entry, said: str) -> str:
     return next((keyword for keyword in entry.facts.triggers if _holds(said, keyword)), "")
 
 
+def has_cue_in(entry: Entry, said: str) -> bool:
+    """Tell whether one of an entry's cues is a phrase that was said word for word."""
+    return any(" " in cue and _holds(said, cue) for cue in entry.facts.when)
+
+
 def _holds(said: str, keyword: str) -> bool:
     return len(keyword) <= MAX_TRIGGER_LENGTH and stem_sequence(keyword) in said and bool(key_terms(keyword))
 

@@ -24,7 +24,7 @@ LEAST_FIT = 0.52
 LEAST_FIT_ASKED_FOR = 0.4
 # What fits this much less than the best is a distraction.
 NEAR_BEST = 0.6
-TRIGGER_FIT = 1.5
+TRIGGER_FIT, WHOLE_CUE_FIT = 1.5, 0.7
 # A prompt's similarity in meaning to an entry's cues raises its fit above the first, and lowers it below.
 USUAL_SIMILARITY, SIMILARITY_WEIGHT = 0.3, 1.5
 _COMPARED_BY_MEANING = 6
@@ -79,7 +79,8 @@ def _fits(access: Access, request: RecallRequest, least: float) -> list[tuple[En
     fits = []
     for one, entry in entries.items():
         keyword = keywords.get(one) or candidates.trigger_in_header(entry, said)
-        value = max(values[one], TRIGGER_FIT if keyword else 0) * factors.get(one, 1)
+        by_cue = WHOLE_CUE_FIT if values[one] and candidates.has_cue_in(entry, said) else 0
+        value = max(values[one], TRIGGER_FIT if keyword else by_cue) * factors.get(one, 1)
         if value >= least:
             fit = questions[one].explain(entry, value)
             fits.append((entry, replace(fit, words=[keyword]) if keyword else fit))
