@@ -59,12 +59,16 @@ def test_every_reply_matches_its_schema(description, memory_server):
     call("GET", "entries/{id}/around", entry)
     assert call("POST", "entries/{id}/cues", entry, json={"when": ["what time is it"]})["when"]
     call("POST", "entries/{id}/outcome", entry, json={"success": True})
+    quotes = [{"conversation": "s", "text": "Turn0 on grafting"}]
+    proposal = call("POST", "proposals", json={"text": "Graft in March.", "quotes": quotes})["id"]
+    call("GET", "entries/{id}", proposal)
     assert call("GET", "review")["items"]
     assert call("GET", "review", params={"by": "file"})["items"]
     call("POST", "decisions/{number}/undo", call("POST", "review/keep")["decision"])
     call("POST", "entries/{id}/keep", entry)
     call("POST", "entries/{id}/correct", entry, json={"text": "Sundials need a level base."})
     call("POST", "entries/{id}/forget", entry)
+    call("POST", "entries/{id}/forget", proposal)
     call("PUT", "files/{location}", "notes/described.md", content=b"x", headers={"If-None-Match": "*"})
     call("GET", "files/{location}", "notes")
     call("POST", "trash/{id}/restore", call("DELETE", "files/{location}", "notes/described.md")["trash"])
@@ -78,5 +82,5 @@ def test_the_agent_card_names_the_tools_and_nothing_private(memory_server):
         reply = stranger.get("/.well-known/agent.json")
 
     assert reply.json()["mcp"]["url"] == f"{memory_server.url}/mcp"
-    assert len(reply.json()["tools"]) == 7
+    assert len(reply.json()["tools"]) == 9
     assert "shelf" not in reply.text

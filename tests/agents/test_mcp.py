@@ -21,6 +21,8 @@ def test_the_tools_are_listed_with_their_required_parameters(agent, memory_serve
         "recall": ["query"],
         "remember": ["text"],
         "add_cues": [],
+        "next_conversation": [],
+        "propose": ["text", "quotes"],
         "report_outcome": ["id", "success"],
     }
 

@@ -69,6 +69,7 @@ class Upgrades:
             Grant(OWNER, self.names, self.names, self.state),
             10**6,
             self.catalog.readings.read_again,
+            lambda location: location,
         )
         reader = Reader(observer, self.catalog, None, LANES[0], lambda: None)
         for file in self.catalog.readings.unread(self.name, LANES[0], 100):

@@ -84,7 +84,8 @@ def test_a_folders_new_name_neither_uncovers_nor_plants_a_secret(open_library, r
 
 
 def test_a_source_that_shows_only_some_files_changes_only_those(tmp_path, root, request):
-    agent = SourceSettings("agent", str(root), writable=True, only=("memory/*.md",))
+    shown = ("memory/*.md",)
+    agent = SourceSettings("agent", str(root), writable=True, only=shown, only_writable=shown)
     library = open_library(settings := Settings(tmp_path / "data", (agent,)))
     request.addfinalizer(library.close)
     library.open_sources(settings)

@@ -27,25 +27,33 @@ def check(access: Access, entry_filter: EntryFilter, now: datetime) -> Iterator[
 
 def why_stale(access: Access, entry: Entry, now: datetime) -> str:
     """Say why an entry is stale. Return nothing if it is not, or if the person has confirmed it lately."""
-    if not (reason := _why_old(entry, now)):
+    if not (reason := _why_old(access, entry, now)):
         return ""
     standing = review_statuses(access, [entry.id])[entry.id]
     confirmed = standing.confirmed and now.timestamp() - (standing.decided or 0) < STALE_DAYS * 86400
     return "" if confirmed else reason
 
 
-def _why_old(entry: Entry, now: datetime) -> str:
+def _why_old(access: Access, entry: Entry, now: datetime) -> str:
     if entry.kind is not Kind.MEMORY:
         return ""
     if expires := entry.facts.expires:
         expired = expires.timestamp() < now.timestamp()
         return f"It was meant to hold until {expires.day} {expires:%B %Y}." if expired else ""
     memory_type = entry.facts.type.lower()
-    # Copying a file makes it look new, so its own word on when it was modified counts.
-    touched = entry.time.timestamp() if entry.facts.modified else max(entry.time.timestamp(), entry.changed)
-    days = (now.timestamp() - touched) // 86400
-    if memory_type not in PERISHABLE or days < STALE_DAYS:
+    if memory_type not in PERISHABLE:
+        return ""
+    if (days := (now.timestamp() - _last_touched(access, entry)) // 86400) < STALE_DAYS:
         return ""
     return (
         f"Unchanged for {days / 30.4:.0f} months, and a memory of the type “{memory_type}” goes out of date."
     )
+
+
+def _last_touched(access: Access, entry: Entry) -> float:
+    # Copying a file makes it look new, so its own word on when it was modified counts.
+    if entry.facts.modified:
+        return entry.time.timestamp()
+    # So does moving or restoring it, though its own time stays.
+    node = access.catalog.tree.node(entry.location)
+    return max(entry.time.timestamp(), min(entry.changed, node.modified if node else entry.changed))
