@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from pocketleaf.demo.conversations import conversation_files, write_recalls
+from pocketleaf.demo.conversations import conversation_files, write_proposal, write_recalls
 from pocketleaf.demo.files import generated_files, listed_files
 from pocketleaf.demo.repository import repository_files
 from pocketleaf.library.access import Access
@@ -34,8 +34,9 @@ def write_library(root: Path) -> list[Path]:
 
 
 def write_history(access: Access) -> None:
-    """Record the files' earlier versions and a recall, so that their screens have something to show."""
+    """Record the files' earlier versions, a recall and a proposal, for their screens to show."""
     write_recalls(access)
+    write_proposal(access)
     for file in listed_files():
         if file.earlier:
             location = access.readable.locate(file.path)

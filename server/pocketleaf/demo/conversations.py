@@ -7,6 +7,7 @@ from typing import Any
 from pocketleaf.demo.files import DAY, HOUR, MINUTE, DemoFile, before_now
 from pocketleaf.demo.repository import REMOTE
 from pocketleaf.library.access import Access
+from pocketleaf.memory.learning.tables import Evidence, Proposal, Proposals, Suggestion
 from pocketleaf.memory.recall.feedback import prompt_evidence
 from pocketleaf.memory.recall.log import Occasion, RecallLog, RecallRecord
 from pocketleaf.model import entry_id
@@ -14,6 +15,7 @@ from pocketleaf.model import entry_id
 _PROJECT = "agents/.claude/projects/-home-demo-garden-api"
 # A memory in files.yaml names this as its origin.
 _DEPLOY_SESSION = "demo-deploys"
+_SAID = "Don't merge it, I always want to read those first."
 _FOLDER = "/home/demo/garden-api"
 _MEMORY = "/home/demo/.claude/projects/-home-demo-garden-api/memory"
 _Turn = tuple[str, Any]
@@ -25,6 +27,20 @@ def conversation_files() -> Iterator[DemoFile]:
     yield _waiting(90 * MINUTE)
     yield _codex(DAY + 3 * HOUR)
     yield _gemini(4 * DAY)
+
+
+def write_proposal(access: Access) -> None:
+    """Record what an agent that reflected on the night's conversation would have proposed."""
+    location = access.readable.locate(f"{_PROJECT}/demo-valves.jsonl")
+    file = access.source(location.source).open(location.path)
+    offset = file.read(0, file.size).partition(_SAID.encode())[0].rfind(b"\n") + 1
+    suggestion = Suggestion(
+        "Leave pull requests open for me to read. Don't merge them.",
+        when=("ship it",),
+        before=("gh pr merge",),
+    )
+    quote = Evidence(location, offset, _SAID, file.node.modified)
+    Proposals(access.grant).put(Proposal("0" * 20, location, "Claude Code", quote.time, suggestion, [quote]))
 
 
 def write_recalls(access: Access) -> None:
@@ -93,7 +109,7 @@ def _night_of_work(age: float) -> Iterator[DemoFile]:
         ("assistant", "Changed, and noted for next time."),
         ("user", "How often does the hub answer that it is busy?"),
         ("assistant", "About once in forty openings, and never twice running."),
-        ("user", "Good. Open a pull request for what you have."),
+        ("user", f"Good. Open a pull request for what you have. {_SAID}"),
         *_tool("Bash", pull_request, command='gh pr create --title "Make the valves dependable"'),
         ("assistant", "It is open. That leaves the frost test."),
         *_tool(
