@@ -226,6 +226,7 @@ MEMBERS = {
     "POST /review/write": [],
     "GET /review/passed": [],
     "POST /review/passed": [("/review/passed", {"location": "{file}"})],
+    "POST /review/conflicts/{id}": [("/review/conflicts/{entry}", {"choice": "replace", "version": "old"})],
     "POST /review/proposals/{id}/keep": ["/review/proposals/{entry}/keep"],
     "POST /review/proposals/{id}/reject": ["/review/proposals/{entry}/reject"],
     "GET /conversations/{id}/remember": ["/conversations/{entry}/remember"],

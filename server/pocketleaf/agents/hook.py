@@ -11,11 +11,13 @@ from pocketleaf.catalog.recall_queries import CueRow
 from pocketleaf.content.cues import Strength
 from pocketleaf.content.secrets import load_secret_rules
 from pocketleaf.library.access import Access
+from pocketleaf.memory.conflicts.index import index_for
 from pocketleaf.memory.recall import briefing, feedback, selection, tool_calls
 from pocketleaf.memory.recall.budget import Recalled, confirmed, within_budget
 from pocketleaf.memory.recall.candidates import RecallFilter, open_folders
 from pocketleaf.memory.recall.conversations import Conversations, Given
 from pocketleaf.memory.recall.cues import Rules
+from pocketleaf.memory.recall.disputes import with_disputes
 from pocketleaf.memory.recall.log import Evidence, Occasion, RecallLog, RecallRecord
 from pocketleaf.memory.recall.selection import RecallRequest
 from pocketleaf.storage.concurrency import run_in_background
@@ -80,6 +82,7 @@ def prompt_request(
 def warm_up(access: Access) -> None:
     """Load in the background all that a first prompt has no time to wait for."""
     run_in_background(access.index.warm_up)
+    index_for(access, patience=0)
     if open_folders(access):
         run_in_background(load_secret_rules)
 
@@ -112,6 +115,7 @@ def _for_call(
     if not stops and (not event.takes_context or given.judged.issuperset(cues[: tool_calls.JUDGED])):
         return Answer()
     memories = tool_calls.memories_for(access, cues, only, event.agent.label, stops)
+    memories = with_disputes(access, memories, only)
     if stops and (rules := confirmed(access, [each for each in memories if each.entry.id in stops])):
         found = within_budget(rules, briefing.RULES_BUDGET, len(rules))
         refusal = f"Stopped once by your rule: {rules[0].entry.title}"

@@ -13,7 +13,7 @@ from pocketleaf.memory.learning.excerpts import Excerpt
 from pocketleaf.memory.learning.proposals import Effect, Outcome
 from pocketleaf.memory.learning.tables import Proposal
 from pocketleaf.memory.recall.briefing import Briefing, Correction
-from pocketleaf.memory.recall.budget import Recalled
+from pocketleaf.memory.recall.budget import Dispute, Recalled
 from pocketleaf.memory.recall.listings import EntryText, ListedEntry
 from pocketleaf.memory.recall.passages import WHOLE_LENGTH, body_of, description_of, excerpt
 from pocketleaf.memory.recall.remembering import Remembered, RememberResult
@@ -119,7 +119,10 @@ def format_remembered(result: Remembered) -> str:
         sentences.append("A secret in it was masked.")
     if result.waits_for_person:
         sentences.append("The user vouched for the older entry: it holds until they keep this one.")
-    return " ".join(sentences)
+    if not result.conflicts:
+        return " ".join(sentences)
+    others = _frame([_DATA, *(line for each in result.conflicts for line in _dispute(each))])
+    return f"{' '.join(sentences)}\n{others}\nBoth are recalled until the user settles it. Tell them."
 
 
 def format_excerpt(given: Excerpt, waiting: Sequence[Proposal], left: int) -> str:
@@ -165,8 +168,26 @@ def _memories(found: Recalled) -> Iterator[str]:
     for memory in found.memories:
         yield _line(_head(memory.entry, memory.weight), "excerpt" if memory.is_partial else "")
         yield from _quote(f"# {memory.title}\n{memory.text}" if memory.title else memory.text)
+        for dispute in memory.disputes:
+            theirs = dispute.pair.theirs
+            is_given = any(
+                each.entry.id == theirs.entry.id and theirs.sentence in each.text for each in found.memories
+            )
+            yield from _dispute(dispute, quoted=not is_given or theirs.entry.id == memory.entry.id)
     if found.left_out:
         yield f"({found.left_out} more left out.)"
+
+
+def _dispute(dispute: Dispute, *, quoted: bool = True) -> Iterator[str]:
+    pair, other = dispute.pair, dispute.pair.theirs.entry
+    age = "older" if pair.is_ours_newer else "newer"
+    if other.id == pair.ours.entry.id:
+        what = f"{'an earlier' if pair.is_ours_newer else 'a later'} line of the same file"
+    else:
+        vouched = ", the user vouched for it" if dispute.is_confirmed else ""
+        what = f"memory {other.id} ({_day(other.time)}{vouched}), which is {age}"
+    yield f"Unsettled conflict: this disagrees with {what}{':' if quoted else '.'}"
+    yield from _quote(pair.theirs.sentence) if quoted else []
 
 
 def _correction(correction: Correction) -> Iterator[str]:

@@ -104,6 +104,20 @@ class MemoryQueries(FilteredQueries):
             condition += " AND (moment, id) < (?, ?)"
         return self._select(entry_filter, condition, before or (), limit)
 
+    def version(self) -> str:
+        """Return a text that changes whenever a memory, a file of instructions or a decision does."""
+        return str(self._value("SELECT generation || ' ' || memories FROM meta"))
+
+    def digests(self, entry_filter: EntryFilter, limit: int) -> list[tuple[str, str, str]]:
+        """Return the id, the digest and the clue of the newest entries that have been read."""
+        where, parameters = entry_filter.where(self._sources)
+        found = self._query(
+            f"""SELECT id, digest, clue FROM entries WHERE {where} AND digest != ''
+                ORDER BY moment DESC LIMIT ?""",
+            [*parameters, limit],
+        )
+        return [(entry, digest, clue) for entry, digest, clue in found]
+
     def types(self, entry_filter: EntryFilter) -> list[tuple[str, int]]:
         tables = "entries INDEXED BY entries_typed"
         return self._commonest(entry_filter, "sort", tables, "sort NOT IN ('', 'index')")

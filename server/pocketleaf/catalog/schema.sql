@@ -9,7 +9,9 @@ CREATE TABLE meta (
     model_ready INTEGER NOT NULL DEFAULT 0,
     model_problem TEXT,
     -- Counts the changes to what projects are worked out from.
-    projects INTEGER NOT NULL DEFAULT 0
+    projects INTEGER NOT NULL DEFAULT 0,
+    -- Counts the changes to the entries that are compared for conflicts.
+    memories INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE sources (
@@ -179,6 +181,17 @@ END;
 CREATE TRIGGER clue_removed AFTER DELETE ON entries
 WHEN NOT EXISTS (SELECT 1 FROM entries WHERE clue = old.clue AND NOT part) BEGIN
     UPDATE meta SET projects = projects + 1;
+END;
+
+CREATE TRIGGER memory_added AFTER INSERT ON entries WHEN new.kind IN ('memory', 'instructions', 'decision') BEGIN
+    UPDATE meta SET memories = memories + 1;
+END;
+CREATE TRIGGER memory_changed AFTER UPDATE ON entries
+WHEN new.kind IN ('memory', 'instructions', 'decision') OR old.kind IN ('memory', 'instructions', 'decision') BEGIN
+    UPDATE meta SET memories = memories + 1;
+END;
+CREATE TRIGGER memory_removed AFTER DELETE ON entries WHEN old.kind IN ('memory', 'instructions', 'decision') BEGIN
+    UPDATE meta SET memories = memories + 1;
 END;
 
 -- Apart from `entries`, so that lists read few pages.

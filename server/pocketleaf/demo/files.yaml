@@ -105,7 +105,7 @@ agents/.claude/CLAUDE.md:
   content: |
     # Everywhere
 
-    Use metric units. Ask before deleting.
+    Use metric units. Ask before deleting. Never skip the tests when a change is small.
 agents/.claude/skills/calibrate-sensor/SKILL.md:
   age: 18d
   content: |

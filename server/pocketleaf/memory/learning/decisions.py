@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 from pocketleaf.content.cues import MAX_CUE_LENGTH, MAX_CUES
 from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
-from pocketleaf.errors import BadInput, Conflict, NotFound
+from pocketleaf.errors import BadInput, Conflict, NotFound, PocketleafError
 from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.library import files, writing
 from pocketleaf.library.access import Access
+from pocketleaf.memory.conflicts import pairs, settling
+from pocketleaf.memory.conflicts.pairs import Pair, Side
+from pocketleaf.memory.conflicts.tables import SettledPairs
 from pocketleaf.memory.learning import gemini_inbox, proposals, saving
 from pocketleaf.memory.learning.tables import Proposal, Proposals, Status, Suggestion
 from pocketleaf.memory.recall import cues, passages
 from pocketleaf.memory.review import decide, queue
 from pocketleaf.memory.review.decide import Correction, Decision, DecisionTransaction, open_transaction
 from pocketleaf.memory.review.undo import undo_decision
-from pocketleaf.model import Entry, entry_id
+from pocketleaf.model import Entry, Kind, entry_id
 
 BY_HAND = "You"
 
@@ -45,10 +49,29 @@ def conversation_of(access: Access, proposal: Proposal) -> Entry | None:
     return next(iter(access.catalog.entries.heads([entry_id(proposal.location)]).values()), None)
 
 
+def neighbours(access: Access, proposal: Proposal) -> list[Pair]:
+    """Return the memories that a proposed new one disagrees with, or is close to."""
+    suggestion = proposal.suggestion
+    is_new = not (suggestion.replaces or suggestion.repeats or proposal.origin == gemini_inbox.ORIGIN)
+    if not is_new or suggestion.kind is Kind.SKILL:
+        return []
+    try:
+        file = saving.plan(access, suggestion, conversation_of(access, proposal), proposal.origin)
+    except PocketleafError:
+        return []
+    projects, now = access.projects.matching(suggestion.project) if suggestion.project else [], datetime.now()
+    draft = Entry(file.location, suggestion.title, Kind.MEMORY, now, now.timestamp(), text=suggestion.text)
+    return pairs.neighbours_of_draft(access, replace(draft, project=next(iter(projects), None)))
+
+
 def keep(
-    access: Access, wanted: str, version: str | None = None, edited: Suggestion | None = None
+    access: Access,
+    wanted: str,
+    version: str | None = None,
+    edited: Suggestion | None = None,
+    instead_of: Side | None = None,
 ) -> Decision:
-    """Carry a proposal out, as it is or as the person has `edited` it."""
+    """Carry a proposal out, as it is or as the person has `edited` it, and retire `instead_of`."""
     with access.locks.hold(f"proposal/{wanted}"):
         proposal = _waiting(access, wanted, version)
         suggestion = _checked(edited) if edited else proposal.suggestion
@@ -62,7 +85,13 @@ def keep(
         else:
             suggestion = replace(suggestion, repeats="")
             decision = _save(
-                access, suggestion, conversation_of(access, proposal), proposal.origin, action, proposal
+                access,
+                suggestion,
+                conversation_of(access, proposal),
+                proposal.origin,
+                action,
+                proposal,
+                instead_of,
             )
         # The words stay as they were proposed, so that Undo can ask about them again.
         kept = replace(proposal.suggestion, added_cues=suggestion.when if suggestion.repeats else ())
@@ -85,8 +114,9 @@ def remember(access: Access, suggestion: Suggestion, conversation: Entry) -> Dec
 
 
 def undo(access: Access, number: int) -> list[str]:
-    """Undo any decision. A proposal that it was about waits again."""
+    """Undo any decision. A proposal that it was about waits again, and a pair is unsettled again."""
     entries = undo_decision(access, number)
+    SettledPairs(access.grant).undo(number)
     table = Proposals(access.grant)
     if proposal := table.of_decision(number):
         suggestion = proposal.suggestion
@@ -132,12 +162,16 @@ def _save(
     origin: str,
     action: str,
     proposal: Proposal | None,
+    instead_of: Side | None = None,
 ) -> Decision:
     access.grant.require_review()
     replaced = replaced_by(access, suggestion)
     file = None if replaced else saving.plan(access, suggestion, conversation, origin)
     locked = filter(None, [file.location, file.index]) if file else decide.files_of(access, replaced)
-    with open_transaction(access, action, suggestion.title, locked) as transaction:
+    retired = decide.files_of(access, [instead_of.entry] if instead_of else [])
+    with open_transaction(access, action, suggestion.title, [*locked, *retired]) as transaction:
+        if instead_of:
+            settling.retire(transaction, instead_of)
         if file:
             saving.write(transaction, file)
         else:

@@ -16,6 +16,7 @@ from pocketleaf.memory.recall.budget import (
 )
 from pocketleaf.memory.recall.candidates import KINDS, RecallFilter, is_recalled
 from pocketleaf.memory.recall.cues import Always, Rules
+from pocketleaf.memory.recall.disputes import with_disputes
 from pocketleaf.memory.recall.relevance import Relevance
 from pocketleaf.memory.recall.startup_files import loaded_digests, may_read
 from pocketleaf.memory.recall.weights import Trust, importance_of
@@ -62,6 +63,7 @@ def brief(
     rules = list(
         without_repeats(_standing_rules(access, only), {*known, *loaded_digests(access, only, agent)})
     )
+    rules = with_disputes(access, rules, only)
     corrections = [each for each in _corrections(access, working_folder, agent) if each.digest not in known]
     shown, room = [], CORRECTIONS_LENGTH
     for each in corrections:

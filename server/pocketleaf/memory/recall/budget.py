@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from pocketleaf.library.access import Access
+from pocketleaf.memory.conflicts.pairs import Pair
 from pocketleaf.memory.recall import passages
 from pocketleaf.memory.recall.obsolete import find_obsolete
 from pocketleaf.memory.recall.outcomes import SkillStage
@@ -25,6 +26,15 @@ _MAX_DESCRIPTION_LENGTH = 300
 
 
 @dataclass(frozen=True)
+class Dispute:
+    """This is another memory that disagrees with one that an agent is told of."""
+
+    pair: Pair
+    # Whether the person stands behind the other memory.
+    is_confirmed: bool
+
+
+@dataclass(frozen=True)
 class RecalledMemory:
     entry: Entry
     fit: Relevance
@@ -32,6 +42,7 @@ class RecalledMemory:
     # Its title, and its description if that says more.
     title: str = ""
     text: str = ""
+    disputes: Sequence[Dispute] = ()
 
     @property
     def score(self) -> float:
@@ -128,6 +139,7 @@ def within_budget(
         title = _title(memory.entry, text)
         names = f"{title}{memory.weight.origin}{memory.entry.project_name}"
         for_text = room - _HEAD_BYTES - len(names.encode())
+        for_text -= sum(_HEAD_BYTES + _size(each.pair.theirs.sentence) for each in memory.disputes)
         # Half a memory can mislead, so only the best is cut rather than left out.
         if _size(text) > for_text and (chosen or for_text < _LEAST_TEXT_BYTES):
             left_out += 1

@@ -15,7 +15,9 @@ from pocketleaf.content.secrets import mask
 from pocketleaf.errors import BadInput, Conflict, Rebuilding, Refused
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
-from pocketleaf.memory.recall import cues, obsolete
+from pocketleaf.memory.conflicts import pairs
+from pocketleaf.memory.recall import cues, disputes, obsolete
+from pocketleaf.memory.recall.budget import Dispute
 from pocketleaf.memory.recall.candidates import KINDS, RecallFilter, gather
 from pocketleaf.memory.recall.passages import Passage, digest_of, statements_of
 from pocketleaf.memory.recall.relevance import terms_of
@@ -27,6 +29,7 @@ from pocketleaf.model import Entry, Kind, Location, SourceName, entry_id
 FOLDER = "remembered"
 _WORDS_IN_NAME = 3
 _READ_SECONDS = 20
+_MAX_CONFLICTS = 5
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class Remembered:
     waits_for_person: bool = False
     # Nothing is left of the entry in which the words were rejected.
     is_forgotten: bool = False
+    conflicts: Sequence[Dispute] = ()
 
 
 def remember(access: Access, memory: NewMemory) -> Remembered:
@@ -92,7 +96,11 @@ def remember(access: Access, memory: NewMemory) -> Remembered:
         Supersessions(access.grant).add(older, entry)
         waits = not obsolete.find_obsolete(access, [older])
     weight = WeightLookup(access, [entry]).of(entry, [Passage(text)])
-    return Remembered(effect, entry, weight, mask(memory.text) != memory.text, waits)
+    found = pairs.conflicts_of(access, [entry], disputes.TOOL_PATIENCE)
+    # Of a file of many memories, only the words that were said again count.
+    found = [each for each in found if each.ours.is_whole or each.ours.sentence in text]
+    conflicts = disputes.disputes_of(access, found[:_MAX_CONFLICTS])
+    return Remembered(effect, entry, weight, mask(memory.text) != memory.text, waits, conflicts=conflicts)
 
 
 def destination(access: Access) -> SourceName | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from pocketleaf.library.access import Access
-from pocketleaf.memory.recall import candidates, feedback
+from pocketleaf.memory.recall import candidates, disputes, feedback
 from pocketleaf.memory.recall.budget import (
     Recalled,
     in_force,
@@ -56,6 +56,10 @@ def recall(access: Access, request: RecallRequest) -> Recalled:
         # Notes are long and many, so a prompt gets only the best.
         notes = [memory for memory in close if memory.entry.kind is Kind.NOTE]
         close = with_short_runners_up([memory for memory in close if memory not in notes[1:]])
+    patience = disputes.TOOL_PATIENCE if request.deliberate else disputes.HOOK_PATIENCE
+    close[: request.limit] = disputes.with_disputes(
+        access, close[: request.limit], request.recall_filter, patience
+    )
     return within_budget(close, request.budget, request.limit, request.known)
 
 

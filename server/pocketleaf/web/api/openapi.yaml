@@ -420,18 +420,22 @@ components:
                 type: array
                 items:
                   $ref: "#/components/schemas/Memory"
-                  required: [text, score]
-                  properties: {text: {type: string}, score: {type: number}}
+                  required: [text, score, conflicts]
+                  properties:
+                    text: {type: string}
+                    score: {type: number}
+                    conflicts: {$ref: "#/components/schemas/Conflicts"}
     Remembered:
       description: The entry that holds it.
       content:
         application/json:
           schema:
             $ref: "#/components/schemas/Memory"
-            required: [effect, message]
+            required: [effect, message, conflicts]
             properties:
               effect: {enum: [saved, confirmed, overruled]}
               message: {type: string, description: What to tell the model.}
+              conflicts: {$ref: "#/components/schemas/Conflicts"}
 
   schemas:
     Kind:
@@ -520,6 +524,16 @@ components:
             before: {type: array, items: {type: string}}
             replaces: {type: array, items: {type: string}}
             repeats: {type: [string, "null"], description: "A memory that says this already, and would get a cue."}
+    Conflicts:
+      description: The memories that disagree with it, until the person settles which holds.
+      type: array
+      items:
+        $ref: "#/components/schemas/Item"
+        required: [text, difference, newer]
+        properties:
+          text: {type: string, description: The sentence that disagrees.}
+          difference: {enum: [negation, number, name]}
+          newer: {type: boolean, description: Whether this is the newer of the two.}
     Memory:
       $ref: "#/components/schemas/Item"
       required: [trust, origin, project, confirmed, conversations, outcomes, successes, status]

@@ -3,6 +3,7 @@
 A handler imports the tools when it is called, so that neither the server's start nor the hook loads pydantic.
 """
 
+from collections.abc import Sequence
 from functools import partial
 
 from anyio import from_thread
@@ -12,6 +13,7 @@ from pocketleaf.agents import hook, replies
 from pocketleaf.agents.callers import Caller, conversation_id
 from pocketleaf.agents.events import Agent, read_event
 from pocketleaf.memory.recall import listings
+from pocketleaf.memory.recall.budget import Dispute
 from pocketleaf.memory.recall.remembering import RememberResult
 from pocketleaf.memory.recall.weights import Weight, WeightLookup
 from pocketleaf.model import Entry
@@ -29,7 +31,8 @@ def recall(visit: Visit) -> Response:
     body = visit.json() if visit.request.method == "POST" else {"query": visit.query.get("q"), **visit.query}
     found = calls.recall(Caller(visit.access), tools.Recall.read(body))
     memories = (
-        _memory_item(visit, each.entry, each.weight) | {"text": each.text, "score": round(each.score, 4)}
+        _memory_item(visit, each.entry, each.weight)
+        | {"text": each.text, "score": round(each.score, 4), "conflicts": _conflicts(visit, each.disputes)}
         for each in found.memories
     )
     context = replies.format_recall(found) if found.memories else ""
@@ -43,6 +46,7 @@ def remember(visit: Visit) -> Response:
     result = calls.remember(Caller(visit.access, conversation_id(visit.access, tool.conversation)), tool)
     item = _memory_item(visit, result.entry, result.weight)
     item |= {"effect": result.effect, "message": replies.format_remembered(result)}
+    item |= {"conflicts": _conflicts(visit, result.conflicts)}
     return JSONResponse(item, 201 if result.effect is RememberResult.SAVED else 200)
 
 
@@ -72,6 +76,14 @@ def answer_hook(visit: Visit) -> Response:
     has_given_up = partial(from_thread.run, visit.request.is_disconnected)
     event = read_event(visit.json(), visit.choice("agent", Agent))
     return JSONResponse(hook.answer_event(visit.access, event, visit.site.conversations, has_given_up))
+
+
+def _conflicts(visit: Visit, disputes: Sequence[Dispute]) -> list[items.Json]:
+    return [
+        items.item(pair.theirs.entry, visit.urls, visit.now)
+        | {"text": pair.theirs.sentence, "difference": pair.sort, "newer": not pair.is_ours_newer}
+        for pair in (each.pair for each in disputes)
+    ]
 
 
 def _memory_item(visit: Visit, entry: Entry, weight: Weight) -> items.Json:

@@ -11,6 +11,7 @@ from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.library import cursors, feed, freshness, muting
 from pocketleaf.library.feed import Burst, FeedFilter, Row
 from pocketleaf.library.work import Work
+from pocketleaf.memory.conflicts import pairs
 from pocketleaf.memory.review.queue import diff_summaries
 from pocketleaf.model import Entry, Kind
 from pocketleaf.web.display.times import day_name, local
@@ -57,6 +58,7 @@ def show_feed(visit: Visit) -> Response:
         projects=visit.access.projects.listed(),
         muted=muting.muted(visit.access),
         stamp=stamp,
+        conflicts=pairs.count_to_settle(visit.access),
         has_agents=feed.has_kinds(visit.access, AGENT_KINDS),
     )
 

@@ -9,11 +9,13 @@ from starlette.responses import Response
 
 from pocketleaf.catalog.memory_queries import GroupKey
 from pocketleaf.memory import health, overview
+from pocketleaf.memory.conflicts import pairs
 from pocketleaf.memory.health import fixes, startup
 from pocketleaf.memory.health.stale import why_stale
 from pocketleaf.memory.overview import MemoryFilters
 from pocketleaf.model import Entry, Kind
 from pocketleaf.web.display.badges import badges_by_entry
+from pocketleaf.web.pages.conflict_cards import pair_card
 from pocketleaf.web.visit import Visit
 
 KINDS = {
@@ -49,8 +51,11 @@ def show_memory(visit: Visit) -> Response:
 def show_health(visit: Visit) -> Response:
     filters = _filters(visit)
     findings = health.findings(visit.access, visit.now, filters.project)
+    conflicts = pairs.unsettled(visit.access, visit.access.projects.clues_for(filters.project))
     return visit.render(
         "memory/health.html",
+        conflicts=[pair_card(visit.access, each) for each in conflicts[:FINDINGS_PER_PROBLEM]],
+        conflict_count=len(conflicts),
         kinds=KINDS,
         filters=MemoryFilters(project=filters.project),
         problems=[(problem, list(found)) for problem, found in groupby(findings, attrgetter("problem"))],

@@ -19,6 +19,7 @@ from pocketleaf.memory.review.decide import MAX_CORRECTION_LENGTH, Correction, D
 from pocketleaf.memory.review.queue import WaitingFile
 from pocketleaf.web.display import diffs
 from pocketleaf.web.errors import render_form
+from pocketleaf.web.pages.conflict_cards import cards_for_file, nearest_cards
 from pocketleaf.web.pages.proposal_cards import proposal_card
 from pocketleaf.web.pages.review_cards import entry_card, file_card
 from pocketleaf.web.visit import Visit
@@ -181,9 +182,12 @@ def render_next(
     }
     if position < len(proposed) and not is_late:
         shown = {"card": proposal_card(access, proposed[position]), "scopes": access.projects.listed()}
+        found = decisions.neighbours(access, proposed[position])
+        common["neighbours"] = nearest_cards(access, found, proposed[position].id)
         return render_form(visit, "review/proposal.html", error, draft_fits=wanted in ids, **shown, **common)
     file = queue.load_file(access, waiting[position - len(proposed)]) if waiting and not is_late else None
     card = file_card(visit, file) if file else entry_card(visit, tracked) if is_late and tracked else None
+    common["neighbours"] = cards_for_file(access, file) if file else []
     # Words typed for one statement must not take the place of a whole text, or of another statement's.
     fits = card and tracked and card.target.tracked.id == tracked.id and card.target.can_be_corrected
     fits = fits and card and bool(card.target.part) == ("part" in visit.form)
