@@ -119,7 +119,9 @@ def test_a_memory_without_cues_gets_some_once(serve, root, model):
     assert "pnpm" in Agent(server).texts("add a new dependency")[0]
 
 
-@pytest.mark.parametrize("cue", ["*", "**/*", "git", "git *", "*.py", "**/*.{ts,tsx}", "", "./"])
+@pytest.mark.parametrize(
+    "cue", ["*", "**/*", "git", "git *", "*.py", "**/*.{ts,tsx}", "", "./", "2023-01-01 12:00"]
+)
 def test_a_cue_that_would_fire_all_the_time_is_dropped(cue):
     kept = ("git push", "migrations/*.sql", "Dockerfile", ".env")
 

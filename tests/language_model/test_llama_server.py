@@ -14,6 +14,8 @@ from tests.support.transcripts import write_conversation
 
 GGUF = TOOLS / "smollm2.gguf"
 KEY = "made-up-key"
+# Unless the tokens `"` and `]` are favoured, the model babbles up to the schema's limits, for minutes.
+BRIEF = ["--logit-bias", "18+9", "--logit-bias", "77+12", "--repeat-penalty", 1.2]
 
 
 @pytest.fixture
@@ -22,7 +24,7 @@ def llama_url(tmp_path):
         pytest.skip("llama-server or its model is missing; run scripts/install-test-model")
     port = free_port()
     options = ["--host", "127.0.0.1", "--port", port, "--api-key", KEY, "--ctx-size", 4096, "--threads", 1]
-    llama = Process([tool("llama-server"), "--model", GGUF, "--seed", 1, *options], port, tmp_path)
+    llama = Process([tool("llama-server"), "--model", GGUF, "--seed", 1, *options, *BRIEF], port, tmp_path)
     llama.start()
     try:
         eventually(lambda: httpx2.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success)

@@ -22,6 +22,8 @@ from pocketleaf.settings import Settings
 from pocketleaf.web.display.text import counted
 
 POLL_SECONDS = 0.2
+# More calls than a model answers between two polls.
+_LOOKED_AT = 50
 
 
 def run_reflect(given: Namespace) -> None:
@@ -62,11 +64,11 @@ def _through_server(settings: Settings) -> None:
 def _follow(access: Access, is_running: Callable[[], bool]) -> None:
     """Ask for a run, and print each call's outcome until the run is over."""
     table = ProgressTable(access.grant)
-    seen = {each.call.id for each in overview.latest_calls(access) if each.call.outcome}
+    seen = {each.call.id for each in overview.latest_calls(access, _LOOKED_AT) if each.call.outcome}
     asked, before = reflector.ask_for_run(access), len(seen)
     while True:
         progress = table.get()
-        for each in reversed(overview.latest_calls(access)):
+        for each in reversed(overview.latest_calls(access, _LOOKED_AT)):
             if each.call.outcome and each.call.id not in seen:
                 seen.add(each.call.id)
                 title = f" “{each.entry.title}”" if each.entry else ""

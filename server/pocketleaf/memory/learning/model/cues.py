@@ -25,7 +25,7 @@ needed. Use their everyday words rather than the memory's own.
 before: shell commands such as "git push", or file globs such as "migrations/*.sql", before which the agent \
 must be reminded of it. Leave it empty unless the memory is about that very command or those very files."""
 # One word, or a pattern such as `**/*.py`, would bring the memory at every other tool call.
-_TOO_BROAD = re.compile(r"[a-z0-9_-]+(?: \*)?|[\W_]*|[*/.]*\*\.[\w{},]+")
+_TOO_BROAD = re.compile(r"[a-z0-9_-]+(?: \*)?|[\W\d_]*|[*/.]*\*\.[\w{},]+")
 
 
 class CuesReply(Reply):

@@ -191,8 +191,8 @@ def _write_entry(scope: Scope, source: SourceName, talk: Entry, key: str, reply:
         "conversation": talk.id,
     }
     # A link can't lead out of its source. The entry's page finds the conversation by its session.
-    link = f"[the conversation]({quote(f'../{talk.location.path}')})"
-    link = link if talk.location.source == source else f"the conversation `{talk.location}`"
+    link = f"the conversation “{_as_text(talk.title)}”"
+    link = f"[{link}]({quote(f'../{talk.location.path}')})" if talk.location.source == source else link
     body = [f"# {_as_text(title)}", *sections, f"*Written by {_as_text(scope.model)} from {link}.*"]
     return Done("Wrote an entry.", _write(scope, Location(source, f"{FOLDER}/{name}.md"), fields, body))
 

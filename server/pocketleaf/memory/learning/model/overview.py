@@ -8,7 +8,7 @@ from pocketleaf.memory.learning.model import calls, diary, sources
 from pocketleaf.memory.learning.model.tables import Call, Calls, Job, Progress, ProgressTable, Tasks
 from pocketleaf.model import Entry, SourceName, SourceSet
 
-LISTED_CALLS = 30
+LISTED_OF_EACH_JOB = 8
 JOB_NAMES = {
     Job.CONVERSATION: "Conversation",
     Job.DIARY: "Diary",
@@ -52,12 +52,12 @@ def overview(access: Access) -> Overview:
         len(Tasks(access.grant).set_aside()),
         list(dict.fromkeys(filter(None, places.values()))),
         [name for name, place in places.items() if not place],
-        latest_calls(access),
+        latest_calls(access, LISTED_OF_EACH_JOB),
     )
 
 
-def latest_calls(access: Access) -> list[LoggedCall]:
+def latest_calls(access: Access, each_job: int) -> list[LoggedCall]:
     access.require_owner()
-    found = Calls(access.grant).latest(LISTED_CALLS)
+    found = Calls(access.grant).latest(each_job)
     entries = access.catalog.entries.heads([each.entry for each in found])
     return [LoggedCall(each, JOB_NAMES[Job(each.job)], entries.get(each.entry)) for each in found]

@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass
 
+from pocketleaf.content.note import plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.errors import BadInput, Rebuilding, Refused, TooManyAttempts
 from pocketleaf.library import search
@@ -109,6 +110,8 @@ def _around(whole: str, hit: search.Hit) -> str:
     marks += [snippet.strip("… ")[:_SNIPPET_START], *(snippet[start:end] for start, end in hit.snippet.spans)]
     place = next((found for mark in marks if (found := text.find(mark)) >= 0), 0)
     start = max(min(place - PASSAGE_LENGTH // 3, len(text) - PASSAGE_LENGTH), 0)
+    # It starts with a whole word, unless the script has no spaces.
+    start = max(text.find(" ", start, start + _SNIPPET_START) + 1, start) if start else 0
     return text[start : start + PASSAGE_LENGTH]
 
 
@@ -122,5 +125,5 @@ def _supported(claim: ClaimReply, passages: list[tuple[Entry, str]]) -> Claim | 
         return None
     for entry, text in [*passages[claim.passage - 1 : claim.passage], *passages]:
         if quoted in " ".join(plain_words_of(text)):
-            return Claim(sentence, tidy(claim.quote, CLAIM_LENGTH), entry)
+            return Claim(sentence, tidy(plain_words(claim.quote), CLAIM_LENGTH), entry)
     return None

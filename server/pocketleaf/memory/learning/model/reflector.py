@@ -134,17 +134,20 @@ def _work(library: Library, quiet_seconds: float, is_over: Callable[[], bool]) -
 
 
 def _tasks(library: Library, quiet_seconds: float, failed: set[str]) -> Iterator[tuple[Task[Any], Scope]]:
-    for jobs in map(list, _JOBS):
-        while jobs:
-            job = jobs.pop(0)
-            # Made anew, so that a source which the person takes away is not sent once more.
-            access = Access.of(library, OWNER)
-            scope = Scope(access, sources.readable_by_model(access), quiet_seconds, failed)
-            if not scope.sendable.readable:
-                raise ModelFailed(NO_SOURCES)
-            if task := job(scope):
-                jobs.append(job)
-                yield task, scope
+    groups, began = list(map(list, _JOBS)), time.monotonic()
+    while jobs := next(filter(None, groups), None):
+        job = jobs.pop(0)
+        # Made anew, so that a source which the person takes away is not sent once more.
+        access = Access.of(library, OWNER)
+        scope = Scope(access, sources.readable_by_model(access), quiet_seconds, failed)
+        if not scope.sendable.readable:
+            raise ModelFailed(NO_SOURCES)
+        if task := job(scope):
+            jobs.append(job)
+            yield task, scope
+            if jobs is not groups[0] and time.monotonic() - began > INTERVAL_SECONDS:
+                # Hours of cues must not hold up a conversation that ends meanwhile.
+                groups[0], began, quiet_seconds = list(_JOBS[0]), time.monotonic(), QUIET_SECONDS
 
 
 def _carry_out(access: Access, task: Task[Any]) -> None:

@@ -133,6 +133,14 @@ class Calls(GrantedTable):
     def tokens_since(self, start: float) -> int:
         return int(self._database.value("SELECT total(tokens) FROM model_calls WHERE time >= ?", (start,)))
 
-    def latest(self, limit: int) -> list[Call]:
-        found = self._database.query("SELECT * FROM model_calls ORDER BY id DESC LIMIT ?", (limit,))
+    def latest(self, each_job: int) -> list[Call]:
+        """Return the latest calls of each job, so that a hundred cues hide no conversation."""
+        found = self._database.query(
+            """SELECT * FROM model_calls WHERE id IN (
+                   SELECT id FROM (
+                       SELECT id, row_number() OVER (PARTITION BY job ORDER BY id DESC) AS place FROM model_calls
+                   ) WHERE place <= ?
+               ) ORDER BY id DESC""",
+            (each_job,),
+        )
         return [Call(*row) for row in found]
