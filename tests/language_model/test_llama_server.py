@@ -14,8 +14,8 @@ from tests.support.transcripts import write_conversation
 
 GGUF = TOOLS / "smollm2.gguf"
 KEY = "made-up-key"
-# Unless the tokens `"` and `]` are favoured, the model babbles up to the schema's limits, for minutes.
-BRIEF = ["--logit-bias", "18+9", "--logit-bias", "77+12", "--repeat-penalty", 1.2]
+# Unless the quotation mark (token 18) is favoured, the model babbles up to the limits of each schema.
+BRIEF = ["--logit-bias", "18+9", "--repeat-penalty", 1.2]
 
 
 @pytest.fixture
