@@ -64,6 +64,20 @@ def test_a_finished_conversation_gets_an_entry_that_is_recalled_only_once_kept(s
     assert model.prompts("EntryReply")[1:] == ["Person: Now drop it\n\nAgent: Dropped."]
 
 
+def test_an_entry_that_could_not_be_written_is_not_asked_for_again(serve, root, model):
+    write_conversation(root, "one", *TALK, age=0)
+    in_the_way = write(root, "reflections", "A file")
+    model.replies["EntryReply"] = ENTRY
+    server = serve(root, "--writable", *model.flags)
+
+    assert "Nothing is lost" in reflect(server)
+    in_the_way.unlink()
+    server.stop()
+
+    assert "Wrote an entry." in reflect(server.start().idle())
+    assert (len(written(root)), len(model.prompts("EntryReply"))) == (1, 1)
+
+
 def test_a_week_that_is_over_gets_one_reflection(serve, root, model):
     write_conversation(root, "one", *TALK, age=30 * 24 * HOUR)
     server = serve(root, "--writable", *model.flags)
@@ -83,7 +97,8 @@ def test_a_week_that_is_over_gets_one_reflection(serve, root, model):
     assert "Wrote a reflection." in reflect(server.sync())
     reflect(server.sync())
 
-    [sent], name = model.prompts("WeekReply"), f"{date.fromordinal(monday - 7):%G-W%V}.md"
+    [sent] = model.prompts("WeekReply")
+    [name] = (each.name for each in root.glob(f"reflections/{date.fromordinal(monday - 7):%G-W%V}-*.md"))
     assert [word in sent for word in ("Lockfiles", "Caches", "Today")] == [True, True, False]
     assert link_in(html_of(server, f"/files/notes/reflections/{name}"), "Caches").endswith("/Caches.md")
     assert server.paths("search", q="tooling", kind="reflection") == [f"reflections/{name}"]

@@ -29,7 +29,7 @@ def server(serve, root, model):
 def test_without_a_model_nothing_changes_and_its_client_is_not_loaded(serve, root):
     write_conversation(root, "one", *TALK)
     server = serve(root)
-    loaded = "import sys, pocketleaf.web.app; sys.exit('openai' in sys.modules)"
+    loaded = "import sys, pocketleaf.web.app; sys.exit(bool({'openai', 'pydantic'} & sys.modules.keys()))"
 
     assert "No model is named, so no text goes to one." in screen(server)
     assert "/ask" not in server.client.get("/search?q=which+tool+do+we+install+with").text

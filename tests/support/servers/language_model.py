@@ -12,6 +12,7 @@ NOTHING = {
     "EntryReply": {"title": "", "tried": [], "decided": [], "rejected": []},
     "WeekReply": {"summary": "", "recurring": [], "lessons": [], "unsettled": []},
     "CuesReply": {"when": [], "before": []},
+    "PairReply": {"reason": "", "verdict": "unsure"},
     "AnswerReply": {"claims": []},
 }
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from pocketleaf.library.access import Access
 from pocketleaf.memory.conflicts import pairs, settling
 from pocketleaf.memory.conflicts.pairs import Pair, Side
+from pocketleaf.memory.learning.model.tables import Judgement, Judgements
 from pocketleaf.memory.review import decide
 from pocketleaf.memory.review.queue import QueueFile
 from pocketleaf.web.display import diffs
@@ -36,6 +37,8 @@ class PairCard:
     # What the form for merging starts with, and the name of the file that gets it. A proposal has none yet.
     merged: str
     merged_into: str
+    # What the language model made of the pair, if one has judged it.
+    judgement: Judgement | None
 
 
 def pair_card(access: Access, pair: Pair, proposal: str = "") -> PairCard:
@@ -46,6 +49,7 @@ def pair_card(access: Access, pair: Pair, proposal: str = "") -> PairCard:
         _shown(access, pair.theirs),
         f"{pair.ours.text}\n\n{pair.theirs.text}",
         "" if proposal else settling.merged_into(pair).entry.location.name,
+        Judgements(access.grant).of(pair.key),
     )
 
 

@@ -5,8 +5,8 @@ from functools import partial
 from starlette.responses import Response
 
 from pocketleaf.errors import PocketleafError
-from pocketleaf.memory.learning.model import overview, questions, reflector, sources
-from pocketleaf.memory.learning.model.questions import Claim
+from pocketleaf.memory.learning.model import reflector, sources
+from pocketleaf.model import Entry
 from pocketleaf.web.pages.search import request_of
 from pocketleaf.web.visit import Visit
 
@@ -15,9 +15,12 @@ _LINKED_WORDS = 8
 
 
 def show_model(visit: Visit) -> Response:
-    model = visit.access.language_model
-    template = "model/work.html" if model and visit.wants_fragment else "model/screen.html"
-    return visit.render(template, model=model, work=model and overview.overview(visit.access))
+    if not (model := visit.access.language_model):
+        return visit.render("model/screen.html", model=None)
+    from pocketleaf.memory.learning.model.overview import overview  # It loads pydantic.
+
+    template = "model/work.html" if visit.wants_fragment else "model/screen.html"
+    return visit.render(template, model=model, work=overview(visit.access))
 
 
 def choose_sources(visit: Visit) -> Response:
@@ -34,6 +37,8 @@ def reflect_now(visit: Visit) -> Response:
 def ask(visit: Visit) -> Response:
     """Answer the search in the address. It is posted, so that no link or prefetch spends the budget."""
     model, asked = visit.access.require_language_model(), request_of(visit)
+    from pocketleaf.memory.learning.model import questions  # It loads pydantic.
+
     answer, problem = None, ""
     try:
         answer = questions.answer(visit.access, asked)
@@ -49,6 +54,6 @@ def ask(visit: Visit) -> Response:
     )
 
 
-def _url_of(visit: Visit, claim: Claim) -> str:
-    words = claim.quote.replace('"', " ").split()[:_LINKED_WORDS]
-    return visit.urls.entry(claim.entry, q=f'"{" ".join(words)}"') + "#match"
+def _url_of(visit: Visit, entry: Entry, quote: str) -> str:
+    words = quote.replace('"', " ").split()[:_LINKED_WORDS]
+    return visit.urls.entry(entry, q=f'"{" ".join(words)}"') + "#match"

@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from pocketleaf.library import past_searches, search
 from pocketleaf.library.search import Highlighter, Hit, Query, Results, SearchRequest, format_filter
-from pocketleaf.memory.learning.model import questions
+from pocketleaf.memory.learning.model.sources import model_to_ask
 from pocketleaf.model import Kind
 from pocketleaf.web.display.badges import badges_by_entry
 from pocketleaf.web.display.labels import KINDS
@@ -73,7 +73,7 @@ def show_search(visit: Visit) -> Response:
         shown |= {"recent": past_searches.recent(access), "tags": search.tags(access, TAGS)}
     return visit.render(
         "search/results.html" if visit.wants_fragment else "search/screen.html",
-        model=access.language_model if questions.is_offered(access, found.results.query.free_text) else None,
+        model=model_to_ask(access, found.results.query.free_text),
         saved=past_searches.saved(access),
         full_query=past_searches.normalise(search.as_query_text(asked)),
         chosen=list(_chosen_chips(visit, asked, found.results)),

@@ -15,7 +15,7 @@ import yaml
 from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.content.secrets import mask
 from pocketleaf.conversation_facts import Ending
-from pocketleaf.errors import Conflict, NotFound, Offline, Refused, Unreadable
+from pocketleaf.errors import NotFound, Offline, Refused, Unreadable
 from pocketleaf.formats.transcripts import transcript_in
 from pocketleaf.formats.transcripts.events import Role, mask_and_shorten
 from pocketleaf.library import conversations, files, writing
@@ -84,7 +84,7 @@ def next_entry(scope: Scope) -> Task[EntryReply] | None:
     )
     for talk in recent:
         key = f"diary/{talk.id}/{talk.facts.conversation.last_offset}"
-        if not (scope.is_open(key) and _is_finished(scope, talk, now)):
+        if not (scope.is_open(key) and _is_due(scope, talk, now)):
             continue
         if not (source := source_for(scope.access, talk.location.source)):
             continue
@@ -117,12 +117,12 @@ def next_week(scope: Scope) -> Task[WeekReply] | None:
     return None
 
 
-def _is_finished(scope: Scope, talk: Entry, now: float) -> bool:
+def _is_due(scope: Scope, talk: Entry, now: float) -> bool:
     digest = talk.facts.conversation
     # One question and its answer, with nothing changed, leave nothing to explain.
     if digest.subagent or not (digest.prompts > 1 or digest.files or digest.commits):
         return False
-    if now - conversations.last_active(talk) < scope.quiet_seconds:
+    if (talk.project and talk.project.hidden) or now - conversations.last_active(talk) < scope.quiet_seconds:
         return False
     [conversation] = conversations.with_subagents(scope.sendable, [talk])
     return conversations.state_of(conversation, now) not in (Ending.WORKING, Ending.WAITING)
@@ -180,7 +180,7 @@ def _write_entry(scope: Scope, source: SourceName, talk: Entry, key: str, reply:
     ended = datetime.fromtimestamp(conversations.last_active(talk)).astimezone()
     title = tidy(reply.title, TITLE_LENGTH) or talk.title
     words = [word[:20] for word in passages.plain_words_of(title)[:3]]
-    name = "-".join([str(ended.date()), *words, blake2b(key.encode(), digest_size=3).hexdigest()])
+    name = "-".join([str(ended.date()), *words])
     project = talk.project
     fields = {
         "kind": Kind.DIARY.value,
@@ -194,7 +194,7 @@ def _write_entry(scope: Scope, source: SourceName, talk: Entry, key: str, reply:
     link = f"the conversation “{_as_text(talk.title)}”"
     link = f"[{link}]({quote(f'../{talk.location.path}')})" if talk.location.source == source else link
     body = [f"# {_as_text(title)}", *sections, f"*Written by {_as_text(scope.model)} from {link}.*"]
-    return Done("Wrote an entry.", _write(scope, Location(source, f"{FOLDER}/{name}.md"), fields, body))
+    return Done("Wrote an entry.", _write(scope, _location(source, name, key), fields, body))
 
 
 def _write_week(
@@ -214,8 +214,13 @@ def _write_week(
         "\n".join(links),
     ]
     fields = {"kind": Kind.REFLECTION.value, "created": ended.isoformat(timespec="seconds")}
-    location = Location(source, f"{FOLDER}/{monday:%G-W%V}.md")
+    location = _location(source, f"{monday:%G-W%V}", source.id)
     return Done("Wrote a reflection.", _write(scope, location, fields, body))
+
+
+def _location(source: SourceName, name: str, key: str) -> Location:
+    """Return a place that is the same at a second try, and that no file of the person's own has."""
+    return Location(source, f"{FOLDER}/{name}-{blake2b(key.encode(), digest_size=3).hexdigest()}.md")
 
 
 def _write(scope: Scope, location: Location, fields: dict[str, str], blocks: Sequence[str]) -> str:
@@ -224,7 +229,7 @@ def _write(scope: Scope, location: Location, fields: dict[str, str], blocks: Seq
     header = mask(yaml.safe_dump(given, allow_unicode=True, sort_keys=False, width=10_000))
     text = f"---\n{header}---\n\n" + "\n\n".join(filter(None, blocks)) + "\n"
     # It is there already if the server stopped just after writing it.
-    with suppress(Conflict):
+    if not writing.exists(scope.access, location):
         writing.write(scope.access, location, text.encode(), replacing=None, own=False)
     return entry_id(location)
 

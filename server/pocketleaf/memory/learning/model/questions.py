@@ -57,12 +57,6 @@ class Answer:
     unsupported: int = 0
 
 
-def is_offered(access: Access, text: str) -> bool:
-    """Tell whether a search reads like a question, and there is a model that may answer it."""
-    is_question = len(text.split()) > 2 or text.rstrip().endswith(("?", "？"))
-    return is_question and bool(sources.chosen(access))
-
-
 def answer(access: Access, request: search.SearchRequest) -> Answer:
     access.require_language_model()
     if not request.text.strip() or len(request.text) > MAX_QUESTION_LENGTH:

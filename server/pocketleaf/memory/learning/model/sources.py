@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from pocketleaf.library.access import Access
+from pocketleaf.library.language_model import LanguageModel
 from pocketleaf.memory.learning.model.tables import ChosenSources, ProgressTable
 from pocketleaf.model import SourceSet
 
@@ -18,6 +19,12 @@ def chosen(access: Access) -> SourceSet:
 
 def readable_by_model(access: Access) -> Access:
     return access.within(chosen(access))
+
+
+def model_to_ask(access: Access, text: str) -> LanguageModel | None:
+    """Return the model, if a search reads like a question and it may read some of the asker's sources."""
+    is_question = len(text.split()) > 2 or text.rstrip().endswith(("?", "？"))
+    return access.language_model if is_question and chosen(access) else None
 
 
 def choose(access: Access, names: Iterable[str]) -> None:

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import astuple, dataclass, fields
 from enum import StrEnum
 
 from pocketleaf.state.grant import GrantedTable
@@ -50,6 +50,18 @@ class Call:
     failed: bool
 
 
+@dataclass(frozen=True)
+class Judgement:
+    model: str
+    # "disagree", "both hold" or "unsure".
+    verdict: str
+    reason: str
+
+    @property
+    def sees_no_conflict(self) -> bool:
+        return self.verdict == "both hold"
+
+
 class ProgressTable(GrantedTable):
     def get(self) -> Progress:
         columns = ", ".join(each.name for each in fields(Progress))
@@ -67,6 +79,19 @@ class ChosenSources(GrantedTable):
 
     def set(self, server: str, ids: Iterable[str]) -> None:
         self._database.execute("REPLACE INTO model_sources VALUES (?, ?)", (server, json.dumps(list(ids))))
+
+
+class Judgements(GrantedTable):
+    """A pair's key can only be worked out from both texts, so a row is found only by one who reads both."""
+
+    def of(self, pair: str) -> Judgement | None:
+        sql = "SELECT model, verdict, reason FROM model_judgements WHERE pair = ?"
+        return next((Judgement(*row) for row in self._database.query(sql, (pair,))), None)
+
+    def set(self, pair: str, judgement: Judgement) -> None:
+        self._database.execute(
+            "REPLACE INTO model_judgements VALUES (?, ?, ?, ?)", (pair, *astuple(judgement))
+        )
 
 
 class Tasks(GrantedTable):
@@ -138,7 +163,8 @@ class Calls(GrantedTable):
         found = self._database.query(
             """SELECT * FROM model_calls WHERE id IN (
                    SELECT id FROM (
-                       SELECT id, row_number() OVER (PARTITION BY job ORDER BY id DESC) AS place FROM model_calls
+                       SELECT id, row_number() OVER (PARTITION BY job ORDER BY id DESC) AS place
+                       FROM model_calls
                    ) WHERE place <= ?
                ) ORDER BY id DESC""",
             (each_job,),
