@@ -140,7 +140,7 @@ def _tool_call(fields: Mapping[str, Any], folder: str) -> ToolCall:
         *(given.get(name) for name in ("file_path", "notebook_path", "path") if tool in FILE_TOOLS),
         # Codex sends a whole patch as the command.
         *_PATCHED_FILE.findall(line),
-        *(path for command in commands for path in shell.files_changed_by(command)),
+        *shell.files_changed_by(commands),
     ]
     named = [
         path[:_MAX_NAME_LENGTH] for path in paths if path and isinstance(path, str) and path != "/dev/null"

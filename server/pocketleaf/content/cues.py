@@ -136,7 +136,8 @@ def _starts(cue: Sequence[str], command: Command) -> bool:
 
 def _has_option(command: Command, option: str) -> bool:
     letters = "".join(filter(_SHORT_OPTIONS.fullmatch, command))
-    is_short = _SHORT_OPTIONS.fullmatch(option) and set(option) <= set(letters)
+    short = "-f" if option == "--force" else option
+    is_short = _SHORT_OPTIONS.fullmatch(short) and set(short) <= set(letters)
     return bool(is_short) or any(_same(option, word) for word in command)
 
 
