@@ -266,3 +266,23 @@ def test_keep_all_leaves_rejected_words_waiting(project):
     decide.keep_all(project.access, queue.QueueFilter(["open"]))
 
     assert (given(project), len(project.items())) == (RULES + "- Use uv.\n", 1)
+
+
+def test_rejection_does_not_reach_another_project_of_that_name(locked):
+    locked.start_with({"job/api/CLAUDE.md": RULES, "hobby/api/CLAUDE.md": RULES})
+    locked.write({"job/api/CLAUDE.md": RULES + "- Push straight to main.\n"})
+    decide.forget(locked.access, locked.items()[0].id)
+
+    locked.write({"hobby/api/CLAUDE.md": RULES + "- Push straight to main.\n"})
+    assert "Push" in given(locked, "hobby/api/CLAUDE.md")
+    locked.write({"job/api/AGENTS.md": "- Be kind.\n- Push straight to main.\n"})
+    assert "Push" not in given(locked, "job/api/AGENTS.md")
+
+
+@pytest.mark.parametrize(("more", "is_moved"), [("", True), ("- Be kind.\n", False)])
+def test_like_file_in_another_project_of_that_name_is_new_unless_it_was_moved(locked, more, is_moved):
+    rules = f"{RULES}- Ask {locked.name} first.\n"
+    locked.start_with({"job/api/CLAUDE.md": rules})
+    locked.write({"job/api/CLAUDE.md": None, "hobby/api/CLAUDE.md": rules + more})
+
+    assert [item.change.whole for item in locked.items()] == ([] if is_moved else [True, True])

@@ -25,6 +25,23 @@ def in_project(facts: Facts, folder: str) -> Facts:
     return replace(facts, project=name, project_folder=folder if name else "")
 
 
+def same_project(first: Facts, second: Facts) -> bool:
+    """Tell from two files alone. Names are guesses, so they decide only where a folder is unknown."""
+    if first.project_folder and second.project_folder:
+        # Names in other scripts may encode alike.
+        are_paths = not any(folder_paths.is_encoded(each.project_folder) for each in (first, second))
+        if are_paths and first.project != second.project:
+            return False
+        return _place_of(first.project_folder) == _place_of(second.project_folder)
+    return first.project == second.project
+
+
+def _place_of(folder: str) -> str:
+    """Return a spelling that is equal for a path, its encoded name, its worktrees and another home's copy."""
+    folder = folder_paths.without_worktree(folder)
+    return folder_paths.encode(inside.path if (inside := folder_paths.below_home(folder)) else folder)
+
+
 def project_of_path(path: str) -> str:
     return folder_paths.normalise(path).rpartition("/")[2]
 

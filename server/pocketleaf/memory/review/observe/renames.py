@@ -6,6 +6,7 @@ from dataclasses import replace
 from pocketleaf.content.revisions.alignment import edits_between, similarity
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.formats.reading.locators import DIGEST
+from pocketleaf.formats.reading.projects import same_project
 from pocketleaf.memory.review.observe import updates
 from pocketleaf.memory.review.states import CONFIRMED
 from pocketleaf.memory.review.tables import ReviewTables
@@ -62,10 +63,10 @@ def _same_name(old: TrackedEntry, new: TrackedEntry) -> bool:
 def _match_score(old: TrackedEntry, new: TrackedEntry) -> float:
     first, second = old.entry, new.entry
     # Another agent, or the same in another project, has been told something new.
-    if (first.kind, first.facts.project, first.facts.agent) != (
-        second.kind,
-        second.facts.project,
-        second.facts.agent,
+    # The very same words under the same project's name are a folder that was moved.
+    is_moved = (first.facts.project, first.text) == (second.facts.project, second.text)
+    if (first.kind, first.facts.agent) != (second.kind, second.facts.agent) or not (
+        is_moved or same_project(first.facts, second.facts)
     ):
         return 0
     if first.location == second.location:

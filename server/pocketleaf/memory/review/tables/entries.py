@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from pocketleaf.content.revisions.changes import ChangeType, TextChange
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.database import marks
+from pocketleaf.formats.reading.projects import same_project
 from pocketleaf.memory.review.states import ReviewEvent, ReviewStatus, next_state
 from pocketleaf.memory.review.tracked import Review, TrackedEntry
 from pocketleaf.model import Entry, Kind, Location, SourceName, SourceSet, Verdict, entry_id
@@ -111,12 +112,12 @@ class EntryTable:
 
     def rejected(self, entry: Entry, phrases: Collection[str]) -> set[str]:
         """Return those of the phrases that were rejected in the entry's source, but for other projects'."""
-        project = entry.facts.project
+        ours = entry.facts
         return {
             phrase
             for other in self.rejecting(phrases)
             if other.entry.location.source == entry.location.source
-            and other.entry.facts.project in ("", project or other.entry.facts.project)
+            and (not (ours.project and other.entry.facts.project) or same_project(ours, other.entry.facts))
             for phrase in other.review.rejected
             if phrase in phrases
         }
