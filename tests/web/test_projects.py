@@ -260,3 +260,37 @@ def test_renamed_file_counts_as_changed_now(changing):
 def test_agent_s_folder_that_appears_later_is_picked_up(changing):
     write(changing.home, ".gemini/GEMINI.md", "- Answer in haiku.")
     eventually(lambda: changing.client.get("/api/v1/search?q=haiku").json().get("items"))
+
+
+def test_worktree_that_no_source_holds_gets_its_repository_s_memory(changing):
+    shop = changing.home / "code/shop"
+    write(changing.home, f".claude/projects/{encode(str(shop))}/memory/till.md", "Never run `make till`.")
+    changing.sync()
+    worktree = changing.home / ".cursor/worktrees/shop/x1"
+    git(shop, "worktree", "add", worktree)
+    call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "make till"}}
+
+    eventually(
+        lambda: "Never" in changing.client.post("/api/v1/hook", json=call | {"cwd": f"{worktree}/src"}).text,
+        30,
+    )
+
+
+def test_what_nested_sources_both_show_counts_once(tmp_path):
+    shop = tmp_path / "code/job/shop"
+    repository(shop, "", ("Start", HOUR))
+    git(shop, "worktree", "add", tmp_path / "code/job/shop-fix")
+    for name in "abc":
+        write(shop, f"{name}.go", "package shop", age=HOUR)
+    server = Server(tmp_path / "server", tmp_path / "code", tmp_path / "code/job", f"again={tmp_path}/code")
+    try:
+        talk(tmp_path / "code/job", tmp_path / "code/job/shop-fix", "fix", HOUR, "Mend it.", "It is mended.")
+        feed = screen(server.start().idle(), "/")
+
+        assert set(projects(server)) == {"shop"}
+        assert "3 files" in words(feed)
+        [link] = set(re.findall(r'href="(/projects/\w+/work[^"]*)"', feed))
+        card = words(screen(server, link.replace("&amp;", "&")))
+        assert (card.count("a.go"), card.count("Mend it.")) == (1, 1)
+    finally:
+        server.stop()

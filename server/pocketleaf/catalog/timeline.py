@@ -29,6 +29,8 @@ class ChangeFilter:
     other_clues: Sequence[str] = ()
     muted: Sequence[Subfolder] = ()
     with_subagents: bool = True
+    # Each source that lies in another, with its folder there. A file that both show is then chosen once.
+    nested: Sequence[tuple[SourceName, Subfolder]] = ()
 
     @property
     def table(self) -> str:
@@ -57,6 +59,13 @@ class ChangeFilter:
             if value is not None:
                 conditions.append(condition)
                 parameters.append(value)
+        chosen, values = " AND ".join(conditions), [*parameters]
+        for inner, folder in self.nested:
+            conditions.append(
+                f"""NOT (source = ? AND path IN (
+                        SELECT ? || path FROM {self.table} WHERE +source = ? AND {chosen}))"""
+            )
+            parameters += (folder.source, folder.path and f"{folder.path}/", inner, *values)
         return " AND ".join(conditions), parameters
 
 

@@ -119,6 +119,16 @@ class Access:
         """Take from these sources the folders that belong to others, which lie inside them."""
         return sources.without(each.folder for each in self._nested if each.name not in sources)
 
+    @property
+    def nested_sources(self) -> list[tuple[SourceName, Subfolder]]:
+        """Return each source that lies in another, with its folder there. Of two at one folder, one does."""
+        return [
+            (each.name, each.folder)
+            for each in self._nested
+            if each.name in self.readable and each.folder.source in self.readable
+            if each.folder.path or each.name.id < each.folder.source.id
+        ]
+
     def source(self, name: str) -> Source:
         if not (source := self._sources.get(self.readable.named(name))):
             raise NotFound(f"The source {name} was removed.")

@@ -155,6 +155,8 @@ def _selection(access: Access, scope: FeedFilter) -> ChangeFilter:
             if each.path or each.source not in scope.sources
         ],
         with_subagents=False,
+        # Only for a card's files: over all of time, the comparison would read the whole project.
+        nested=access.nested_sources if scope.project and scope.oldest and scope.newest else (),
     )
 
 

@@ -118,6 +118,7 @@ class ProjectWork:
             entry
             for entry in self._access.catalog.calendar.during(entry_filter, start, end)
             if not _is_muted(self._selection.muted, entry.location)
+            and self._access.original(entry.location) == entry.location
             and (_periods(entry, start, last) or not entry.facts.conversation.periods)
         )
         found = [_during(each, start, last) for each in conversations.with_subagents(self._access, active)]
@@ -172,7 +173,8 @@ class ProjectWork:
 
     def _narrowed(self, kinds: Sequence[Kind], oldest: float, newest: float) -> ChangeFilter:
         wanted = [kind for kind in kinds if kind in (self._selection.kinds or kinds)]
-        return replace(self._selection, kinds=wanted, oldest=oldest, newest=newest)
+        nested = self._access.nested_sources
+        return replace(self._selection, kinds=wanted, oldest=oldest, newest=newest, nested=nested)
 
 
 def _is_muted(muted: Sequence[Subfolder], location: Location) -> bool:

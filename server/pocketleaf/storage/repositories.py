@@ -39,6 +39,8 @@ class GitFolder:
     remote: str = ""
     # Of a worktree, the path of its repository.
     main: str = ""
+    # Of a repository, the paths of its worktrees.
+    worktrees: tuple[str, ...] = ()
 
 
 def from_config(data: bytes) -> GitFolder:
@@ -54,6 +56,13 @@ def from_link(data: bytes, folder: str) -> GitFolder:
         return GitFolder()
     main = found[1] if is_absolute(found[1]) else posixpath.normpath(f"{folder}/{found[1]}")
     return GitFolder(main=normalise(main))
+
+
+def worktree_from(data: bytes, folder: str) -> str:
+    """Read the `gitdir` file in this folder of `.git/worktrees`, which names a worktree's `.git`."""
+    link = normalise(decode_damaged(data))
+    link = link if is_absolute(link) else posixpath.normpath(f"{folder}/{link}")
+    return link.removesuffix("/.git") if link.endswith("/.git") else ""
 
 
 def from_reflog(data: bytes) -> list[LoggedCommit]:

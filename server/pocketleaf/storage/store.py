@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pocketleaf.errors import NotFound, Refused
@@ -12,6 +12,7 @@ from pocketleaf.storage.host_keys import HostKeyPin
 from pocketleaf.storage.repositories import GitFolder, GitLog
 from pocketleaf.storage.writer import Writer
 
+_MAX_WORKTREES = 100
 _MAX_GIT_BYTES = 256 * 1024
 
 
@@ -73,15 +74,31 @@ class Store(ABC):
         """Describe the repository whose top is this folder, if it is one. `git` is the folder's `.git`."""
         if not git:
             return None
-        name = f"{path}/.git/config" if git.is_folder else f"{path}/.git"
+        name = f"{path}/.git".lstrip("/")
+        if not git.is_folder:
+            return repositories.from_link(self._git_file(name), "/".join(("", *self.root_parts, path)))
+        found = repositories.from_config(self._git_file(f"{name}/config"))
+        return replace(found, worktrees=self._worktrees(f"{name}/worktrees"))
+
+    def _worktrees(self, path: str) -> tuple[str, ...]:
         try:
-            size = min(self.stat(name.lstrip("/")).size, _MAX_GIT_BYTES)
-            data = b"".join(self.stream(name.lstrip("/"), 0, size)) if size else b""
+            folders = sorted(f"{path}/{node.name}" for node in self.list(path) if node.is_folder)
         except (NotFound, Refused):
-            return GitFolder()
-        if git.is_folder:
-            return repositories.from_config(data)
-        return repositories.from_link(data, "/".join(("", *self.root_parts, path)))
+            return ()
+        found = (
+            repositories.worktree_from(
+                self._git_file(f"{each}/gitdir"), "/".join(("", *self.root_parts, each))
+            )
+            for each in folders[:_MAX_WORKTREES]
+        )
+        return tuple(filter(None, found))
+
+    def _git_file(self, path: str) -> bytes:
+        try:
+            size = min(self.stat(path).size, _MAX_GIT_BYTES)
+            return b"".join(self.stream(path, 0, size)) if size else b""
+        except (NotFound, Refused):
+            return b""
 
     def git_arrival(self, path: str, changed: float) -> str:
         """Name the Git command and commit that gave a file its content at about this time, if one did."""

@@ -1,5 +1,6 @@
 """A `CommitReader` keeps the catalog's list of a source's latest commits up to date."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -15,8 +16,9 @@ class CommitReader:
         self._catalog = catalog
 
     def watched(self) -> set[str]:
-        """Return the folders in which a commit shows at once."""
-        return set(map(_log_folder, self._versions()))
+        """Return the folders in which a commit, a new remote or a new worktree shows at once."""
+        folders = (".git", ".git/logs", ".git/worktrees")
+        return {f"{path}/{folder}".lstrip("/") for path in self._versions() for folder in folders}
 
     def refresh(self, touched: Collection[str] | None) -> None:
         """Read the repositories in which these folders changed, or all of them."""
@@ -29,6 +31,11 @@ class CommitReader:
     def _versions(self) -> dict[str, str]:
         # A source that shows only some files must not tell what happened to the others.
         return {} if self._source.settings.only else self._catalog.roots.log_versions(self._source.name)
+
+
+def folder_to_list(touched: str) -> str:
+    """Return the folder itself, or its repository's top, whose listing reads remotes and worktrees anew."""
+    return re.sub(r"(?:^|/)\.git(?:/worktrees)?\Z", "", touched)
 
 
 def _log_folder(repository: str) -> str:

@@ -17,7 +17,7 @@ from pocketleaf.storage.nesting import Nesting
 from pocketleaf.storage.remote import RemoteStore
 from pocketleaf.storage.source import Listing
 from pocketleaf.storage.visibility import TRASH
-from pocketleaf.sync.commits import CommitReader
+from pocketleaf.sync.commits import CommitReader, folder_to_list
 from pocketleaf.sync.roots import root_at
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.unchanged import FolderFingerprints
@@ -190,7 +190,7 @@ class Scanner:
         skipped: Skipped = {}
         while waiting or listing or self._touched:
             # What a person has just saved goes before the rest of a long walk.
-            touched = {self._touched.popleft() for _ in range(len(self._touched))}
+            touched = {folder_to_list(self._touched.popleft()) for _ in range(len(self._touched))}
             self._changed_folders |= touched
             waiting.extendleft(path for path in touched if self._is_scanned(path))
             # Twice the pool's size, so that no thread idles while a listing is being stored.

@@ -47,6 +47,10 @@ class KnownFolders:
         # Outer folders come before inner ones, and repositories before their worktrees.
         for location in sorted(roots, key=lambda each: (_main_of(roots[each]) is not None, len(each.path))):
             self._add_root(location, roots[location])
+        # Those that no source holds, such as an agent's own, are known only to their repository.
+        for folder, root in self._by_root.values():
+            for path in root.git.worktrees if root.git else ():
+                self._add_worktree(path, folder)
 
     def root_above(self, location: Location) -> str | None:
         """Return the path of the innermost root that holds a file."""
@@ -127,12 +131,17 @@ class KnownFolders:
         folder = next(
             (each for each in same if not (remotes and each.remotes) or remotes == each.remotes), None
         ) or self._new(path, is_copy=True)
-        if main and without_worktree(root.path) == root.path:
-            self._new(root.path, is_copy=True).worktree_of = folder
+        if main:
+            self._add_worktree(root.path, folder)
         folder.remotes |= remotes
         folder.is_vault, folder.owns_subfolders = root.is_vault, True
         folder.locations += [] if root.is_vault else [location]
         self._by_root[location.source.id, location.path] = folder, root
+
+    def _add_worktree(self, path: str, repository: KnownFolder) -> None:
+        is_known = any(each.path == path for each in self._by_encoding.get(encode(path), ()))
+        if not is_known and without_worktree(path) == path and not folder_paths.is_home(path):
+            self._new(path, is_copy=True).worktree_of = repository
 
     def _new(self, path: str, *, is_copy: bool = False) -> KnownFolder:
         # A folder has the id of its encoded name, so that the id stays when a transcript tells its path.
