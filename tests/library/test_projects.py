@@ -222,3 +222,10 @@ def test_reflog_gives_the_commits_made_there_and_only_the_last_of_an_amended_one
     commits = repositories.from_reflog(f"cut short\n{''.join(lines)}".encode())
 
     assert [(each.time, each.subject) for each in commits] == [(100, "One"), (103, "Two")]
+
+
+def test_worktree_that_only_its_repository_names_is_found_but_not_shown():
+    found = directory(roots=[Root("/home/dev/cli", GitFolder(worktrees=("/home/dev/private/fix",)))])
+
+    assert names_at(found, "/home/dev/private/fix/src") == ["cli"]
+    assert [each.paths for each in found.projects] == [("/home/dev/cli",)]

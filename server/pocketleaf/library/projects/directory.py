@@ -132,7 +132,11 @@ class Directory:
             project = Project(
                 group[0].id,
                 name,
-                paths=tuple(dict.fromkeys(_shown(each.path) for each in group if is_absolute(each.path))),
+                paths=tuple(
+                    dict.fromkeys(
+                        _shown(each.path) for each in group if each.is_shown and is_absolute(each.path)
+                    )
+                ),
                 remotes=tuple(sorted({remote for folder in group for remote in folder.remotes})),
                 repositories=locations,
                 hidden=not ids.isdisjoint(self._choices.hidden),

@@ -26,6 +26,8 @@ class KnownFolder:
     owns_subfolders: bool = False
     is_vault: bool = False
     worktree_of: "KnownFolder | None" = None
+    # False while only its repository tells of it, as it may lie in a source that is hidden from the asker.
+    is_shown: bool = True
     # Other ids and names that have stood for it.
     other_ids: set[str] = field(default_factory=set)
     other_names: set[str] = field(default_factory=set)
@@ -50,7 +52,7 @@ class KnownFolders:
         # Those that no source holds, such as an agent's own, are known only to their repository.
         for folder, root in self._by_root.values():
             for path in root.git.worktrees if root.git else ():
-                self._add_worktree(path, folder)
+                self._add_worktree(path, folder, is_shown=False)
 
     def root_above(self, location: Location) -> str | None:
         """Return the path of the innermost root that holds a file."""
@@ -73,6 +75,7 @@ class KnownFolders:
             path = without_worktree(decoded.pop())
             found = self.find(clue._replace(folder=path))
         folder = found or self._new(path)
+        folder.is_shown = True
         folder.other_ids.add(id_for(encode(without_worktree(clue.folder))))
         if is_encoded(clue.folder) and (inside := below_home(clue.folder)):
             folder.other_names.add(inside.path)
@@ -132,16 +135,17 @@ class KnownFolders:
             (each for each in same if not (remotes and each.remotes) or remotes == each.remotes), None
         ) or self._new(path, is_copy=True)
         if main:
-            self._add_worktree(root.path, folder)
+            self._add_worktree(root.path, folder, is_shown=True)
         folder.remotes |= remotes
         folder.is_vault, folder.owns_subfolders = root.is_vault, True
         folder.locations += [] if root.is_vault else [location]
         self._by_root[location.source.id, location.path] = folder, root
 
-    def _add_worktree(self, path: str, repository: KnownFolder) -> None:
+    def _add_worktree(self, path: str, repository: KnownFolder, *, is_shown: bool) -> None:
         is_known = any(each.path == path for each in self._by_encoding.get(encode(path), ()))
         if not is_known and without_worktree(path) == path and not folder_paths.is_home(path):
-            self._new(path, is_copy=True).worktree_of = repository
+            worktree = self._new(path, is_copy=True)
+            worktree.worktree_of, worktree.is_shown = repository, is_shown
 
     def _new(self, path: str, *, is_copy: bool = False) -> KnownFolder:
         # A folder has the id of its encoded name, so that the id stays when a transcript tells its path.
