@@ -294,3 +294,27 @@ def test_what_nested_sources_both_show_counts_once(tmp_path):
         assert (card.count("a.go"), card.count("Mend it.")) == (1, 1)
     finally:
         server.stop()
+
+
+def test_cursor_without_a_folder_gets_no_project_s_memory(server):
+    def answer(*roots):
+        event = {"hook_event_name": "beforeSubmitPrompt", "prompt": "Which port does the server listen on?"}
+        return server.client.post("/api/v1/hook", json=event | {"workspace_roots": roots}).text
+
+    assert "8100" in answer(f"{server.home}/code/job/api")
+    assert answer() == "{}"
+
+
+def test_memory_for_a_name_that_two_projects_have_is_refused_with_the_choices(tmp_path):
+    for parent in ("job", "hobby"):
+        write(tmp_path, f"code/{parent}/api/CLAUDE.md", "- Be brief.")
+    server = Server(tmp_path / "server", tmp_path / "code", "--writable")
+    try:
+        server.start().idle()
+        unclear, clear = (
+            server.client.post("/api/v1/remember", json={"text": "The cache is on 9.", "project": name})
+            for name in ("api", "job/api")
+        )
+        assert (unclear.status_code, "hobby/api" in unclear.text, clear.status_code) == (400, True, 201)
+    finally:
+        server.stop()

@@ -92,7 +92,8 @@ class Event:
 def read_event(fields: Mapping[str, Any], named_agent: Agent | None = None) -> Event:
     name = _text(fields, "hook_event_name") or "UserPromptSubmit"
     roots = fields.get("workspace_roots")
-    root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+    # A window without a folder is in no project, whereas an event that names none looks in all.
+    root = next((each for each in roots if isinstance(each, str)), "/") if isinstance(roots, list) else ""
     folder, moment = (_text(fields, "cwd") or root)[:_MAX_NAME_LENGTH], _moment(name, fields)
     folder = normalise(folder) or folder[:1]
     return Event(

@@ -76,6 +76,9 @@ def remember(access: Access, memory: NewMemory) -> Remembered:
         memory, when=cues.checked("when", memory.when), before=cues.checked("before", memory.before)
     )
     _destination(access)
+    if memory.project and access.projects.matching(memory.project):
+        # This refuses a name that two projects have, as the memory would reach neither.
+        access.projects.find(memory.project)
     older = obsolete.replaceable(access, memory.supersedes) if memory.supersedes else None
     # Two that say the same at once must not both find it unknown.
     with access.locks.hold(f"remember/{digest_of(text)}"):
