@@ -40,6 +40,8 @@ def test_a_difference_is_found_and_marked(first, second, expected):
         ("Push without asking.", "When asked to commit, also push."),
         ("Use Postgres for storage.", "Use PostgreSQL for storage."),
         ("`/ready` — the full gate.", "It is slow — do not use it in `/ready`."),
+        ("Deploys run on Fridays.", "Deploys of the docs run on Mondays."),
+        ("Bed 3 is watered by hand.", "Bed 4 is watered by hand."),
         ("Never stack branches.", "Stack-free branches."),
         ("The NAS is at 10.0.0.2.", "The printer is at 10.0.0.3."),
         ("# Grafana\nPort: 3000", "# Loki\nPort: 3100"),

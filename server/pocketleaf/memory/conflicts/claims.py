@@ -21,6 +21,7 @@ _LABEL = re.compile(
     r"\W*(?:how to apply|important|note|rule|fix|critical|remember|update)\W*:\W*", re.IGNORECASE
 )
 _LINK = re.compile(r"\[\[[^\[\]]*\]\]|(?<=\])\([^()]*\)")
+_NARROWING = re.compile(r"\b(?:of|for) (?:the |an? )?(\w+)", re.IGNORECASE)
 _CONDITION = re.compile(r"\b(?:if|when|unless|except|while|until|only)\b", re.IGNORECASE)
 # What happened once does not disagree with what happened another time.
 _EVENT = re.compile(r"\b(?:was|were|had|took|did|yesterday|today)\b|\b\d{4}-\d\d-\d\d\b|#\d", re.IGNORECASE)
@@ -90,6 +91,8 @@ class Claim:
     # The words after "without", and those after "if" or "when".
     lacking: frozenset[str] = frozenset()
     condition: frozenset[str] = frozenset()
+    # The words that narrow its subject, as in "deploys of the docs".
+    narrowing: frozenset[str] = frozenset()
 
 
 def sentences_in(text: str) -> list[str]:
@@ -132,7 +135,8 @@ def _read(sentence: str, clause: str) -> Claim:
     for at, token in enumerate(tokens):
         earlier, before, word, after = lower[at : at + 4]
         if number := _number(token, after):
-            if before in _COUNTED:
+            # A number in the subject tells one thing from another, as in "Bed 3 is dry".
+            if before in _COUNTED or (at == 1 and word.isdigit() and after in ("is", "has", "in", "of")):
                 words.add(f"{before} {number.value}")
             else:
                 numbers.append(number)
@@ -155,6 +159,7 @@ def _read(sentence: str, clause: str) -> Claim:
         _stems(" ".join(refused)) - words if refused else _NO_WORDS,
         _stems(said.casefold().partition("without ")[2]),
         _stems("".join(condition).partition(",")[0]),
+        _stems(" ".join(_NARROWING.findall(said))) & words or _NO_WORDS,
     )
 
 

@@ -36,6 +36,8 @@ def difference(ours: Claim, theirs: Claim) -> Difference | None:
         return None
     if ours.denies != theirs.denies:
         return _in_negation(ours, theirs)
+    if ours.narrowing - theirs.words or theirs.narrowing - ours.words:
+        return None
     if found := _in_number(ours, theirs):
         return found
     if ours.denies:
