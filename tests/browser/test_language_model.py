@@ -49,9 +49,7 @@ def test_a_question_is_answered_with_a_link_to_its_passage(device, serve, root, 
     model.replies["AnswerReply"] = {"claims": [claim]}
     page = device(serve(root, *model.flags), PHONE, java_script_enabled=script)
 
-    page.goto("search")
-    page.get_by_role("searchbox").fill("When is the boiler serviced?")
-    page.get_by_role("searchbox").press("Enter")
+    page.goto("search?q=When is the boiler serviced?")
     page.get_by_role("button", name="Ask scripted").click()
     expect(page.get_by_text("Written by scripted")).to_be_visible()
     assert not script or touch_problems(page) + serious_findings(page) == []
