@@ -68,6 +68,9 @@ def test_the_model_gets_only_what_the_asker_may_read_and_the_owner_is_not_shown_
         join(server, add_person(server, "Sam", family="read", private="none"), member)
 
         assert "found no answer in the 1 best result" in ask(member)
+        hidden, absent = (words_of(ask(member, source=name)) for name in ("private", "nowhere"))
+        assert "There is no source called private." in hidden
+        assert hidden == absent.replace("nowhere", "private")
 
     assert "zanzibarite" not in model.prompts()[-1]
     assert "boiler" not in screen(server)

@@ -110,7 +110,8 @@ MEMBERS = {
     "POST /search/recent": [],
     "POST /search/recent/clear": [],
     "POST /search/saved": [],
-    "POST /ask": ["/ask?q=hedge&source={source}"],
+    # It needs a model, so tests/language_model/test_questions.py names a hidden source to it.
+    "POST /ask": [],
     "GET /memory": ["/memory", "/memory?kind=instructions", "/memory?project=garden"],
     "GET /memory/health": [],
     "GET /diary": ["/diary", "/diary?month=2020-03", "/diary?day=2020-03-02", "/diary?week=2020-03-02"],
