@@ -6,6 +6,7 @@ for a form, `Json`, or bytes. In any of them, these stand for something that the
     {source} {folder} {file} {picture}    locations; each request gets a memory file of its own
     {entry} {change} {version}            that file's entry, its change that waits for review, a version of it
     {trashed} {decision} {share} {token}  ids of what the owner did there
+    {talk} {proposal}                     a conversation there, and a proposal that quotes it
 
 MINE is a file that the asker may change, and WORD occurs only in the hidden source.
 """
@@ -176,7 +177,7 @@ MEMBERS = {
         tool("read", id="{entry}", around=True),
         tool("remember", text="Cut it in June.", supersedes="{entry}"),
         tool("next_conversation"),
-        tool("propose", text="Cut it.", quotes=[{"conversation": "{entry}", "text": "the hedge"}]),
+        tool("propose", text="Cut it.", quotes=[{"conversation": "{talk}", "text": "the hedge"}]),
         tool("add_cues"),
         tool("add_cues", id="{entry}", when=["hedge"]),
         tool("report_outcome", id="{entry}", success=False),
@@ -228,12 +229,12 @@ MEMBERS = {
     "GET /review/passed": [],
     "POST /review/passed": [("/review/passed", {"location": "{file}"})],
     "POST /review/conflicts/{id}": [("/review/conflicts/{entry}", {"choice": "replace", "version": "old"})],
-    "POST /review/proposals/{id}/keep": ["/review/proposals/{entry}/keep"],
-    "POST /review/proposals/{id}/reject": ["/review/proposals/{entry}/reject"],
-    "GET /conversations/{id}/remember": ["/conversations/{entry}/remember"],
-    "POST /conversations/{id}/remember": [("/conversations/{entry}/remember", {"text": "Cut it in May."})],
+    "POST /review/proposals/{id}/keep": ["/review/proposals/{proposal}/keep"],
+    "POST /review/proposals/{id}/reject": ["/review/proposals/{proposal}/reject"],
+    "GET /conversations/{id}/remember": ["/conversations/{talk}/remember"],
+    "POST /conversations/{id}/remember": [("/conversations/{talk}/remember", {"text": "Cut it in May."})],
     "POST /api/v1/proposals": [
-        ("/api/v1/proposals", Json(text="Cut it.", quotes=[{"conversation": "{entry}", "text": "the hedge"}]))
+        ("/api/v1/proposals", Json(text="Cut it.", quotes=[{"conversation": "{talk}", "text": "the hedge"}]))
     ],
     "POST /review/{id}/pass": ["/review/{change}/pass"],
     "GET /review/fix": ["/review/fix?findings={finding}"],

@@ -20,6 +20,7 @@ from tests.support.files import at
 from tests.support.household import add_person, give, join, link_in
 from tests.support.server import Server
 from tests.support.tools import make_token
+from tests.support.transcripts import write_conversation
 
 HIDDEN, ABSENT = "attic", "annex"
 MEMORIES = ".claude/projects/-srv-garden/memory"
@@ -161,6 +162,7 @@ class Home:
                 f"{WORD}/plan.md": f"#{WORD} #garden [[garden]] [[hedge]] [it](../../family/garden.md)",
             },
         )
+        write_conversation(self.root, "talk", f"Bury the {WORD} by the hedge.", "Done.")
         Image.new("RGB", (40, 30), "teal").save(self.root / "map.png")
         self.server.sync()
         write(
@@ -181,14 +183,23 @@ class Home:
 
     def _prepare(self, ask):
         file = f"{HIDDEN}/{MEMORIES}/m{ask.number}.md"
-        entry = entry_id(at(file))
+        entry, talk = entry_id(at(file)), entry_id(at(f"{HIDDEN}/projects/-home-u-api/talk.jsonl"))
 
         def newest(table, address, **form):
             self.owner.post(address, data=form)
             with closing(sqlite3.connect(self.server.data_dir / "state.db")) as state:
                 return state.execute(f"SELECT max(id) FROM {table}").fetchone()[0]
 
+        def proposal():
+            body = {
+                "text": f"Row {ask.number} is {WORD}.",
+                "quotes": [{"conversation": talk, "text": "the hedge"}],
+            }
+            return self.owner.post("/api/v1/proposals", json=body).json()["id"]
+
         makers = {
+            "talk": lambda: talk,
+            "proposal": proposal,
             "folder": lambda: f"{HIDDEN}/{MEMORIES}",
             "file": lambda: file,
             "picture": lambda: f"{HIDDEN}/map.png",
