@@ -41,6 +41,7 @@ def main():
         try:
             wait_for_index(server.start())
             token = make_token(server, "Benchmark")
+            wait_for_comparison(server, token)
             heads = ["Request", "Server's CPU ms", "× `/healthz`", "Median ms", "× `/healthz`"]
             print_table(f"What the server spends, with {MEMORIES:,} memories", heads, costs(server, token))
             heads = ["When", "Missed", "Median ms", "Slowest ms"]
@@ -79,6 +80,13 @@ def write_memories(folder, numbers):
 def wait_for_index(server):
     while not server.api("status")["idle"]:
         time.sleep(1)
+
+
+def wait_for_comparison(server, token):
+    """The figures are to include the look for conflicts. A recall waits up to 5 s until that is ready."""
+    asked = {"params": {"q": title(0)}, "headers": {"Authorization": f"Bearer {token}"}}
+    while server.client.get("/api/v1/recall", **asked).elapsed.total_seconds() > 4:
+        pass
 
 
 def event(number, session=None, **fields):

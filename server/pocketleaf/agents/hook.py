@@ -11,7 +11,7 @@ from pocketleaf.catalog.recall_queries import CueRow
 from pocketleaf.content.cues import Strength
 from pocketleaf.content.secrets import load_secret_rules
 from pocketleaf.library.access import Access
-from pocketleaf.memory.conflicts.index import index_for
+from pocketleaf.memory.conflicts.index import ClaimIndex, index_for
 from pocketleaf.memory.recall import briefing, feedback, selection, tool_calls
 from pocketleaf.memory.recall.budget import Recalled, confirmed, within_budget
 from pocketleaf.memory.recall.candidates import RecallFilter, open_folders
@@ -44,6 +44,7 @@ def answer_event(
     # Most tool calls end here.
     if event.moment is Moment.OTHER or (is_call and not named):
         return {}
+    ClaimIndex.make_way()
     only = RecallFilter.at(access, event.folder)
     cues = tool_calls.best_cues(access, named, only)
     recalls = RecallLog(access.grant)

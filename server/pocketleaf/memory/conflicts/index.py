@@ -5,6 +5,7 @@ It is brought up to date when the catalog has changed, and then reads only the e
 
 import logging
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from concurrent.futures import Future, wait
@@ -29,7 +30,9 @@ MAX_ENTRIES = 3000
 MAX_VARIANTS = 8
 # A claim is compared with those that share one of its rarest words, and with only so many for each word.
 _RAREST_WORDS, _PER_WORD = 4, 60
-_LOADED_AT_ONCE = 200
+# An update of more entries is long: a hook does not wait for it, and has it pause.
+_LOADED_AT_ONCE = 50
+_PAUSE_SECONDS = 0.4
 
 
 class Scope(NamedTuple):
@@ -65,6 +68,9 @@ class _Indexed(NamedTuple):
 
 
 class ClaimIndex:
+    # All indexes pause together, as their threads would slow any request down.
+    _paused_until = 0.0
+
     def __init__(self) -> None:
         # Held for one entry at a time, so that a reader never waits for a whole update.
         self._lock = threading.Lock()
@@ -74,6 +80,12 @@ class ClaimIndex:
         self._matches: dict[str, list[Match]] = {}
         self._version: Hashable = None
         self._update: Future[None] | None = None
+        self._is_long = False
+
+    @classmethod
+    def make_way(cls) -> None:
+        """Pause long updates for a moment, as a request with a deadline has come in."""
+        cls._paused_until = time.monotonic() + _PAUSE_SECONDS
 
     def refresh(self, access: Access, patience: float | None) -> None:
         """Catch up with the catalog. After `patience` seconds that goes on in the background."""
@@ -87,7 +99,8 @@ class ClaimIndex:
                 if not self._update or self._update.done():
                     self._update = run_in_background(partial(self._catch_up, access, version))
                 update = self._update
-            if not wait([update], patience).done:
+            is_hurried = patience is not None and patience < _PAUSE_SECONDS
+            if not wait([update], 0 if is_hurried and self._is_long else patience).done:
                 return
             # Recall has to go on without it.
             if error := update.exception():
@@ -125,13 +138,16 @@ class ClaimIndex:
             with self._lock:
                 self._remove(gone)
         new = [each for each in reversed(stamps) if each not in self._entries]
+        self._is_long = len(new) > _LOADED_AT_ONCE
         for start in range(0, len(new), _LOADED_AT_ONCE):
             for each in access.catalog.entries.load(new[start : start + _LOADED_AT_ONCE]).values():
+                if self._is_long and (pause := self._paused_until - time.monotonic()) > 0:
+                    time.sleep(pause)
                 name = each.location.name if each.kind is Kind.INSTRUCTIONS else ""
                 indexed = _Indexed(stamps[each.id], Scope.of(each), reading.read(each), name)
                 with self._lock:
                     self._add(each.id, indexed)
-        self._version = version
+        self._version, self._is_long = version, False
 
     def _add(self, entry: str, indexed: _Indexed) -> None:
         self._entries[entry] = indexed
