@@ -1,6 +1,7 @@
 """Parses the header between two `---` lines at the top of a note."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
@@ -24,6 +25,11 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     if not fields and header.strip():
         return {}, text  # Two rules with prose between them.
     return fields, text[match.end() :]
+
+
+def dump(fields: Mapping[str, object]) -> str:
+    """Return the lines of a new header, in the order given and without wrapping."""
+    return yaml.safe_dump(dict(fields), allow_unicode=True, sort_keys=False, width=10_000)
 
 
 def _as_yaml(header: str) -> dict[str, Any]:

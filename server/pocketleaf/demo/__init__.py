@@ -8,13 +8,7 @@ from pocketleaf.demo.conversations import conversation_files, write_proposal, wr
 from pocketleaf.demo.files import generated_files, listed_files
 from pocketleaf.demo.repository import repository_files
 from pocketleaf.library.access import Access
-from pocketleaf.memory.recall.feedback import cue_evidence
-from pocketleaf.memory.recall.log import Occasion, RecallLog, RecallRecord
-from pocketleaf.memory.review import decide
 from pocketleaf.memory.review.observe import observe_past
-from pocketleaf.model import entry_id
-
-_MEMORY = "agents/.claude/projects/-home-demo-garden-api/memory"
 
 
 def write_library(root: Path) -> list[Path]:
@@ -35,28 +29,13 @@ def write_library(root: Path) -> list[Path]:
 
 def write_history(access: Access) -> None:
     """Record the files' earlier versions, a recall and a proposal, for their screens to show."""
-    write_recalls(access)
     write_proposal(access)
     for file in listed_files():
         if file.earlier:
             location = access.readable.locate(file.path)
             written = access.source(location.source).stat(location.path).modified + file.age
             observe_past(access, location, [(written - age, _encode(old)) for age, old in file.earlier])
-    _write_recalls(access)
-
-
-def _write_recalls(access: Access) -> None:
-    """Confirm the standing rule, which puts it in force, and record what a conversation was given."""
-    rule, cued = (
-        access.readable.locate(f"{_MEMORY}/{name}.md") for name in ("short_answers", "real_database")
-    )
-    observe_past(access, rule, [])
-    decide.keep(access, entry_id(rule))
-    records = [
-        RecallRecord(entry_id(rule), Occasion.START, ()),
-        RecallRecord(entry_id(cued), Occasion.TOOL_CALL, (), cue_evidence("tests/**/conftest.py")),
-    ]
-    RecallLog(access.grant).add(records, "Claude Code", session="demo-valves")
+    write_recalls(access)
 
 
 def _encode(content: str | bytes) -> bytes:

@@ -8,8 +8,10 @@ from pocketleaf.demo.files import DAY, HOUR, MINUTE, DemoFile, before_now
 from pocketleaf.demo.repository import REMOTE
 from pocketleaf.library.access import Access
 from pocketleaf.memory.learning.tables import Evidence, Proposal, Proposals, Suggestion
-from pocketleaf.memory.recall.feedback import prompt_evidence
+from pocketleaf.memory.recall.feedback import cue_evidence, prompt_evidence
 from pocketleaf.memory.recall.log import Occasion, RecallLog, RecallRecord
+from pocketleaf.memory.review import decide
+from pocketleaf.memory.review.observe import observe_past
 from pocketleaf.model import entry_id
 
 _PROJECT = "agents/.claude/projects/-home-demo-garden-api"
@@ -44,10 +46,22 @@ def write_proposal(access: Access) -> None:
 
 
 def write_recalls(access: Access) -> None:
-    """Record that the hook gave the latest conversation a memory."""
-    memory = entry_id(access.readable.locate(f"{_PROJECT}/memory/staging_address.md"))
-    record = RecallRecord(memory, Occasion.PROMPT, (), prompt_evidence("We moved to a release branch"))
+    """Confirm the standing rule, which puts it in force, and record what two conversations were given."""
+    address, rule, cued = (
+        access.readable.locate(f"{_PROJECT}/memory/{name}.md")
+        for name in ("staging_address", "short_answers", "real_database")
+    )
+    observe_past(access, rule, [])
+    decide.keep(access, entry_id(rule))
+    record = RecallRecord(
+        entry_id(address), Occasion.PROMPT, (), prompt_evidence("We moved to a release branch")
+    )
     RecallLog(access.grant).add([record], "Claude Code", session=_DEPLOY_SESSION)
+    records = [
+        RecallRecord(entry_id(rule), Occasion.START, ()),
+        RecallRecord(entry_id(cued), Occasion.TOOL_CALL, (), cue_evidence("tests/**/conftest.py")),
+    ]
+    RecallLog(access.grant).add(records, "Claude Code", session="demo-valves")
 
 
 def _tool(name: str, output: str, *, failed: bool = False, **arguments: str) -> list[_Turn]:

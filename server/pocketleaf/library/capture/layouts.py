@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-import yaml
-
+from pocketleaf.content import front_matter
 from pocketleaf.content.dates import leading_date
 from pocketleaf.content.note import Note, plain_words
 from pocketleaf.content.text import one_line
@@ -53,12 +52,7 @@ def memory(folder: Location, text: str, more: MemoryFields) -> CapturedText:
         "before": list(more.before),
         "always": more.always,
     }
-    header = yaml.safe_dump(
-        fields | {name: value for name, value in given.items() if value},
-        allow_unicode=True,
-        sort_keys=False,
-        width=10_000,
-    )
+    header = front_matter.dump(fields | {name: value for name, value in given.items() if value})
     name = "_".join(words)[:_NAME_LENGTH] or "topic"
     return CapturedText(folder.child(f"user_{name}.md"), f"---\n{header}---\n\n{text}\n")
 

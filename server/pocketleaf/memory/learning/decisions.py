@@ -192,9 +192,9 @@ def _replace(transaction: DecisionTransaction, memories: Sequence[Entry], sugges
     """Give the first memory the new words, and forget the others."""
     access = transaction.access
     first, *others = (decide.reread_target(access, decide.find_target(access, each.id)) for each in memories)
-    title, rest = title_and_rest(suggestion.text)
+    title = title_and_rest(suggestion.text)[0]
     decide.rewrite_entry(
-        transaction, first.tracked, Correction(suggestion.text, one_line(f"{title} {rest}", 150), title)
+        transaction, first.tracked, Correction(suggestion.text, suggestion.description, title)
     )
     for other in others:
         decide.forget_entry(transaction, transaction.current(other.tracked), is_wrong=False)

@@ -4,24 +4,21 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
-import yaml
-
 from pocketleaf.catalog.memory_queries import EntryFilter
-from pocketleaf.content import folder_paths
+from pocketleaf.content import folder_paths, front_matter
 from pocketleaf.content.revisions.wording import Wording
 from pocketleaf.content.text import one_line
 from pocketleaf.formats.memory.claude_code import INDEX
 from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
-from pocketleaf.memory.learning.tables import Suggestion
+from pocketleaf.memory.learning.tables import DESCRIPTION_LENGTH, Suggestion
 from pocketleaf.memory.recall import remembering
 from pocketleaf.memory.review import decide
 from pocketleaf.memory.review.decide import DecisionTransaction
 from pocketleaf.model import Entry, Kind, Location
 
 _CLAUDE = "Claude Code"
-_DESCRIPTION_LENGTH = 150
 _WORDS_IN_NAME = 5
 
 
@@ -36,8 +33,7 @@ class NewFile:
 
 def plan(access: Access, suggestion: Suggestion, conversation: Entry | None, origin: str) -> NewFile:
     """Work out the file for a new memory, decision or skill that was learned in a conversation."""
-    title, rest = title_and_rest(suggestion.text)
-    title, description = title.removesuffix("."), one_line(f"{title} {rest}", _DESCRIPTION_LENGTH)
+    title, description = suggestion.title, suggestion.description
     words = re.findall(r"[^\W_]+", title.casefold())[:_WORDS_IN_NAME]
     session = conversation.facts.session if conversation else ""
     cues = {"when": list(suggestion.when), "before": list(suggestion.before)}
@@ -56,7 +52,8 @@ def plan(access: Access, suggestion: Suggestion, conversation: Entry | None, ori
             **cues,
             "originSessionId": session,
         }
-        hook = f" — {one_line(rest, _DESCRIPTION_LENGTH)}" if rest else ""
+        rest = title_and_rest(suggestion.text)[1]
+        hook = f" — {one_line(rest, DESCRIPTION_LENGTH)}" if rest else ""
         line = f"- [{title.replace('[', '(').replace(']', ')')}]({quote(location.name)}){hook}"
         return NewFile(location, _with_header(fields, suggestion.text), index, line)
     memory = remembering.NewMemory(
@@ -122,4 +119,4 @@ def _free(access: Access, folder: Location, pattern: str) -> Location:
 
 def _with_header(fields: dict[str, object], text: str) -> str:
     given = {name: value for name, value in fields.items() if value}
-    return f"---\n{yaml.safe_dump(given, allow_unicode=True, sort_keys=False, width=10_000)}---\n\n{text}\n"
+    return f"---\n{front_matter.dump(given)}---\n\n{text}\n"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from pocketleaf.content.text import one_line
 from pocketleaf.database import marks
 from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.model import Entry, Kind, Location, Project
@@ -15,6 +16,7 @@ from pocketleaf.serialization import dumps, loads
 from pocketleaf.state.grant import GrantedTable
 
 KINDS = (Kind.MEMORY, Kind.DECISION, Kind.SKILL)
+DESCRIPTION_LENGTH = 150
 
 
 class Status(StrEnum):
@@ -56,6 +58,10 @@ class Suggestion:
     @property
     def title(self) -> str:
         return title_and_rest(self.text)[0].removesuffix(".")
+
+    @property
+    def description(self) -> str:
+        return one_line(" ".join(title_and_rest(self.text)), DESCRIPTION_LENGTH)
 
     def within(self, project: Project | None) -> "Suggestion":
         """Return it for one project, or for all."""

@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import StrEnum
 
-import yaml
-
+from pocketleaf.content import front_matter
 from pocketleaf.content.secrets import mask
 from pocketleaf.errors import BadInput, Conflict, Rebuilding, Refused
 from pocketleaf.library import writing
@@ -197,7 +196,7 @@ def new_file(access: Access, memory: NewMemory, project: str, session: str = "")
         "session": session,
     }
     given = {name: value for name, value in fields.items() if value not in (None, "", [])}
-    header = mask(yaml.safe_dump(given, allow_unicode=True, sort_keys=False, width=10_000))
+    header = mask(front_matter.dump(given))
     words = [word[:20] for word in terms_of(text[:500]).values() if re.fullmatch(r"[^\W\d_]+", word)]
     name = "-".join([*words[:_WORDS_IN_NAME], secrets.token_hex(3)])
     return Location(source, f"{FOLDER}/{name}.md"), f"---\n{header}---\n\n{text}\n"

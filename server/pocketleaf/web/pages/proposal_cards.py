@@ -8,6 +8,7 @@ from pocketleaf.content.revisions.statements import Statement, split
 from pocketleaf.errors import PocketleafError
 from pocketleaf.library.access import Access
 from pocketleaf.memory.learning import decisions, gemini_inbox, saving
+from pocketleaf.memory.learning.gemini_inbox import FilePatch
 from pocketleaf.memory.learning.tables import Proposal, Proposals, Share
 from pocketleaf.memory.recall import passages
 from pocketleaf.model import Entry, Location
@@ -34,14 +35,15 @@ class ProposalCard:
 def proposal_card(access: Access, proposal: Proposal) -> ProposalCard:
     memories = decisions.replaced_by(access, proposal.suggestion)
     is_repeat = bool(proposal.suggestion.repeats and memories)
+    patch = gemini_inbox.patch_of(access, proposal)
     try:
-        destination, obstacle = _destination(access, proposal, memories), ""
+        destination, obstacle = _destination(access, proposal, patch, memories), ""
     except PocketleafError as error:
         destination, obstacle = None, str(error)
     return ProposalCard(
         proposal,
         decisions.version_of(access, proposal),
-        _rows(access, proposal, [] if is_repeat else memories),
+        _rows(proposal, patch, [] if is_repeat else memories),
         memories,
         decisions.cue_of(proposal) if is_repeat and not passages.has_many_statements(memories[0]) else "",
         destination,
@@ -50,10 +52,12 @@ def proposal_card(access: Access, proposal: Proposal) -> ProposalCard:
     )
 
 
-def _destination(access: Access, proposal: Proposal, memories: list[Entry]) -> Location:
+def _destination(
+    access: Access, proposal: Proposal, patch: FilePatch | None, memories: list[Entry]
+) -> Location:
     if memories:
         return memories[0].location
-    if patch := gemini_inbox.patch_of(access, proposal):
+    if patch:
         target = gemini_inbox.target_of(proposal, patch)
         access.require_writable(target)
         return target
@@ -61,9 +65,9 @@ def _destination(access: Access, proposal: Proposal, memories: list[Entry]) -> L
     return saving.plan(access, proposal.suggestion, conversation, proposal.origin).location
 
 
-def _rows(access: Access, proposal: Proposal, replaced: list[Entry]) -> list[DiffRow]:
+def _rows(proposal: Proposal, patch: FilePatch | None, replaced: list[Entry]) -> list[DiffRow]:
     text = proposal.suggestion.text
-    if patch := gemini_inbox.patch_of(access, proposal):
+    if patch:
         pairs = (pair for edit in patch.edits for pair in align(_body(edit.before), _body(edit.after)))
         return diffs.rows_of(pairs)
     if replaced:

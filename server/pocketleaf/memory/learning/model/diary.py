@@ -10,9 +10,8 @@ from functools import partial
 from hashlib import blake2b
 from urllib.parse import quote
 
-import yaml
-
 from pocketleaf.catalog.memory_queries import EntryFilter
+from pocketleaf.content import front_matter
 from pocketleaf.content.secrets import mask
 from pocketleaf.conversation_facts import Ending
 from pocketleaf.errors import NotFound, Offline, Refused, Unreadable
@@ -226,7 +225,7 @@ def _location(source: SourceName, name: str, key: str) -> Location:
 def _write(scope: Scope, location: Location, fields: dict[str, str], blocks: Sequence[str]) -> str:
     given: dict[str, object] = {name: value for name, value in fields.items() if value}
     given |= {"remembered_by": scope.model, "written_by_model": True}
-    header = mask(yaml.safe_dump(given, allow_unicode=True, sort_keys=False, width=10_000))
+    header = mask(front_matter.dump(given))
     text = f"---\n{header}---\n\n" + "\n\n".join(filter(None, blocks)) + "\n"
     # It is there already if the server stopped just after writing it.
     if not writing.exists(scope.access, location):
