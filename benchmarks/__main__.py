@@ -18,6 +18,7 @@ RUNS = (
     "remote_download",
     "previews",
     "transcripts",
+    "archive",
     "review",
     "upload",
     "hook",

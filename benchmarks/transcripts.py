@@ -70,20 +70,20 @@ def measure(folder: Path, megabytes: int) -> dict[str, float]:
     file = source.open(path.name)
     transcript = transcripts.transcript_in(file)
     with path.open("rb") as lines:
-        parsing = _best(lambda: deque(map(json.loads, lines), maxlen=0), repeats=1)
+        parsing = best_of(lambda: deque(map(json.loads, lines), maxlen=0), repeats=1)
     return {
         "`json.loads` of every line, for scale": parsing,
         "First reading, with masking and the digest": first_read,
-        "Reading an append of 10 KB, and updating the digest": _best(
+        "Reading an append of 10 KB, and updating the digest": best_of(
             lambda: list(transcripts.FORMAT.resume(file, bookmark))
         ),
-        "The first page": _best(lambda: pages.page_from(transcript, 0)),
-        "A page in the middle": _best(lambda: pages.page_from(transcript, file.size // 2)),
-        "The last page": _best(lambda: pages.page_before(transcript, file.size)),
+        "The first page": best_of(lambda: pages.page_from(transcript, 0)),
+        "A page in the middle": best_of(lambda: pages.page_from(transcript, file.size // 2)),
+        "The last page": best_of(lambda: pages.page_before(transcript, file.size)),
     }
 
 
-def _best(work: Callable[[], object], repeats: int = REPEATS) -> float:
+def best_of(work: Callable[[], object], repeats: int = REPEATS) -> float:
     def once() -> float:
         started = time.process_time()
         work()

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from pocketleaf.errors import NoSpace
+from pocketleaf.errors import Conflict, NoSpace
 from pocketleaf.model import Subfolder, fold_path, is_within
 
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -59,20 +59,21 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self.writing() as connection, connection:
-                connection.execute("BEGIN IMMEDIATE")
-                yield connection
-        except sqlite3.OperationalError as error:
-            # SQLite reports a full disk as an I/O error when it is the shared memory file that can't grow.
-            if error.sqlite_errorcode not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE):
-                raise
-            raise NoSpace(DISK_FULL) from None
+        with _needing_space(), self.writing() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
 
-    def checkpoint(self) -> None:
-        """Move the write-ahead log into the file, and empty it."""
+    def checkpoint(self) -> bool:
+        """Move the write-ahead log into the file, and empty it. Return False if a reader kept that off."""
         with self.writing() as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
+
+    def compact(self) -> None:
+        """Write the file anew, so that neither it nor its log holds anything that was deleted."""
+        with _needing_space(), self.writing() as connection:
+            connection.execute("VACUUM")
+        if not self.checkpoint():
+            raise Conflict(f"Another program is reading {self.path.name}. Try again once it has finished.")
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -116,11 +117,25 @@ class Database:
         connection.row_factory = sqlite3.Row
         connection.create_function("is_within", 2, is_within, deterministic=True)
         try:
-            connection.executescript(f"PRAGMA foreign_keys = ON; PRAGMA synchronous = {self._synchronous}")
+            connection.executescript(
+                f"""PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
+                    PRAGMA synchronous = {self._synchronous}"""
+            )
         except sqlite3.Error:
             connection.close()
             raise
         return connection
+
+
+@contextmanager
+def _needing_space() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        # SQLite reports a full disk as an I/O error when it is the shared memory file that can't grow.
+        if error.sqlite_errorcode not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE):
+            raise
+        raise NoSpace(DISK_FULL) from None
 
 
 @contextmanager

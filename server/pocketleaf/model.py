@@ -17,6 +17,8 @@ MAX_PATH_LENGTH = 4096
 LATEST_TIME = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 # FAT keeps times in steps of two seconds.
 CLOCK_STEP_SECONDS = 2
+# The version of a file or a folder that only the archive still has starts so.
+ARCHIVED = "archived-"
 _DIGEST = re.compile("[0-9a-f]{32}")
 
 
@@ -221,6 +223,10 @@ class Node:
     @property
     def is_folder(self) -> bool:
         return self.type is NodeType.FOLDER
+
+    @property
+    def is_archived(self) -> bool:
+        return self.version.startswith(ARCHIVED)
 
     @property
     def time(self) -> datetime:

@@ -8,6 +8,7 @@ from typing import Any
 from pocketleaf.backends import fsspec, git, local, s3, sftp, webdav
 from pocketleaf.backends.backend import Backend
 from pocketleaf.settings import Settings, SourceSettings
+from pocketleaf.storage.archive import Archive
 from pocketleaf.storage.host_keys import HostKeyPin
 from pocketleaf.storage.remote import RemoteStore
 from pocketleaf.storage.source import Source
@@ -34,7 +35,9 @@ def open_source(source: SourceSettings, settings: Settings) -> Source:
     store = RemoteStore(source, load, backend.concurrency) if backend.concurrency else load()
     if source.pins_host_key:
         store.host_key_pin = HostKeyPin(source.url, settings.data_dir)
-    return Source(source, store, settings.private_paths)
+    root = store.local_root if source.id and (source.agent or source.only) else None
+    archive = Archive(store, root, source, settings) if root else None
+    return Source(source, store, settings.private_paths, archive)
 
 
 def remove_stale_copies(sources: Iterable[Source], settings: Settings) -> None:

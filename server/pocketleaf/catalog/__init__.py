@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from pocketleaf.catalog.archived import Archived
 from pocketleaf.catalog.calendar import Calendar
 from pocketleaf.catalog.commits import Commits
 from pocketleaf.catalog.conversations import Conversations
@@ -12,6 +13,7 @@ from pocketleaf.catalog.links import Links
 from pocketleaf.catalog.listings import Listings
 from pocketleaf.catalog.memory_queries import MemoryQueries
 from pocketleaf.catalog.projects import Roots
+from pocketleaf.catalog.purging import Purging
 from pocketleaf.catalog.queries import ProjectOf
 from pocketleaf.catalog.queues import IndexQueue, VectorQueue
 from pocketleaf.catalog.readings import Readings
@@ -37,6 +39,7 @@ class CatalogView:
         self.tree = Tree(file, sources, strict=strict, project_of=project_of)
         self.entries = Entries(file, sources, strict=strict, project_of=project_of)
         self.conversations = Conversations(file, sources, strict=strict, project_of=project_of)
+        self.archived = Archived(file, sources, strict=strict, project_of=project_of)
         self.links = Links(file, sources, strict=strict, project_of=project_of)
         self.commits = Commits(file, sources, strict=strict)
         self.timeline = Timeline(file, sources, strict=strict, project_of=project_of)
@@ -55,5 +58,6 @@ class Catalog(CatalogView):
         self.listings = Listings(self.file)
         self.roots = Roots(self.file)
         self.readings = Readings(self.file)
+        self.purging = Purging(self.file)
         self.index_queue = IndexQueue(self.file)
         self.vector_queue = VectorQueue(self.file)

@@ -9,7 +9,9 @@ from itertools import takewhile
 from typing import Any
 
 from pocketleaf.catalog import cues, links, rows
+from pocketleaf.catalog.blanking import entry_without_erased
 from pocketleaf.catalog.tree import FILE_STATE, FileState, file_state
+from pocketleaf.content.blanking import without_erased
 from pocketleaf.content.secrets import find_secrets, mask, masked_passage
 from pocketleaf.content.text import one_line
 from pocketleaf.database import Table, marks
@@ -56,7 +58,7 @@ class Readings(Table):
             if not connection.execute("SELECT 1 FROM nodes WHERE id = ?", (file.id,)).fetchone():
                 return  # Deleted while it was read.
             for entry in entries:
-                _store(connection, file, entry)
+                _store(connection, file, entry_without_erased(entry))
             if outcome:
                 _finish(connection, file, outcome)
 
@@ -165,8 +167,8 @@ def _finish(connection: sqlite3.Connection, file: FileState, outcome: ReadResult
         (
             file.unread,
             outcome.format,
-            json.dumps(outcome.notices),
-            json.dumps(outcome.bookmark),
+            without_erased(json.dumps(outcome.notices)),
+            without_erased(json.dumps(outcome.bookmark)),
             outcome.retry,
             outcome.cut,
             file.id,

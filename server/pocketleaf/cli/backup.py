@@ -17,7 +17,7 @@ def run_backup(given: Namespace) -> None:
     data_dir = settings_of(given).data_dir
     if given.file != "-":
         backup.write(data_dir, Path(given.file))
-        print(f"Saved {data_dir} to {given.file}. It holds logins and earlier versions, so keep it private.")
+        print(f"Saved {data_dir} to {given.file}. It holds logins and conversations, so keep it private.")
         return
     with TemporaryDirectory(dir=data_dir if data_dir.is_dir() else None) as folder:
         backup.write(data_dir, Path(folder, "backup"))

@@ -1,4 +1,4 @@
-"""Finds keys, tokens and passwords in text, and masks them.
+"""Finds keys, tokens and passwords in text, and masks them, along with what a person has erased.
 
 Kingfisher's rules know the tokens of some hundreds of services. Those here add what a scanner of code leaves
 alone: passwords in prose, and keys that were cut off.
@@ -10,10 +10,13 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from pocketleaf.content import erased
+
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
 MASK = "••••••••"
+ERASED = "an erased passage"
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ _TOKENS = [
         ("a signed token", "eyJ", r"[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}"),
     )
 ]
+# It stands for erased words in a file that has to keep its length.
+_FILLER = re.compile("•++·{1,3}")
 # A block that was cut off has no last line; then it ends where its lines of Base64 do.
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
@@ -105,11 +110,11 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def mask(text: str) -> str:
-    return _mask_short(text) if len(text) <= _SHORT_LENGTH else _mask(text)
+    return _mask_short(text, erased.finder()) if len(text) <= _SHORT_LENGTH else _mask(text)
 
 
 @lru_cache(maxsize=256)
-def _mask_short(text: str) -> str:
+def _mask_short(text: str, _: erased.Finder) -> str:
     """Mask once what a store repeats: its fields' names, and a text that is also its title and snippet."""
     return _mask(text)
 
@@ -148,6 +153,8 @@ def _scanner() -> "Scanner":
 
 
 def _candidates(text: str) -> Iterator[Secret]:
+    yield from (Secret(ERASED, *span) for span in erased.finder().spans(text))
+    yield from (Secret(ERASED, *match.span()) for match in (_FILLER.finditer(text) if "•·" in text else ()))
     for match in _PRIVATE_KEY.finditer(text):
         yield Secret("a private key", *match.span())
     for what, pattern in _TOKENS:

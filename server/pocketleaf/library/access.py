@@ -10,7 +10,9 @@ from pocketleaf.catalog.projects import ProjectQueries
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import NoSpace, NotFound, Refused
 from pocketleaf.formats.reading.projects import path_of
+from pocketleaf.library.archive_manager import ArchiveManager
 from pocketleaf.library.core import FileChange, Library
+from pocketleaf.library.erasing.eraser import Eraser
 from pocketleaf.library.household.people import People
 from pocketleaf.library.household.sign_in import OwnAccount
 from pocketleaf.library.index import IndexView
@@ -173,8 +175,7 @@ class Access:
 
     @property
     def manages(self) -> bool:
-        """Tell whether the asker looks after the server's sources and people."""
-        return self.account.is_owner and self.limits == Limits()
+        return self.grant.manages
 
     def require_owner(self) -> None:
         if not self.manages:
@@ -194,6 +195,13 @@ class Access:
     def source_manager(self) -> SourceManager:
         self.require_owner()
         return SourceManager(self._library)
+
+    def eraser(self) -> Eraser:
+        self.require_owner()
+        return Eraser(self._library, self.readable)
+
+    def archive_manager(self) -> ArchiveManager:
+        return ArchiveManager(self._library, self.grant)
 
     @property
     def language_model(self) -> LanguageModel | None:

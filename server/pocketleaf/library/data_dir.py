@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from pocketleaf.errors import Refused
 
-_OURS = ("state.", "server.lock", "worker.lock", "cache", "host_keys", "tmp")
+_OURS = ("state.", "server.lock", "worker.lock", "cache", "host_keys", "tmp", "archive", "erased")
 
 
 def prepare(data_dir: Path) -> None:

@@ -22,6 +22,7 @@ from pocketleaf.model import SourceName
 from pocketleaf.search import IndexDamaged, verify_index
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
+from pocketleaf.storage.archive_space import FULL, ArchiveSpace
 from pocketleaf.storage.concurrency import run_in_background
 
 LOW_SPACE = 200 * 1024 * 1024
@@ -55,6 +56,8 @@ def examine(settings: Settings) -> Iterator[CheckResult]:
             yield finding
             if finding.severity is Severity.FINE:
                 yield _index(settings.index_dir, waiting)
+        if ArchiveSpace(settings).is_full:
+            yield CheckResult(Severity.FIX, "archive", FULL)
     yield from _secret_files(settings)
     with tempfile.TemporaryDirectory() as scratch:
         yield from _sources(settings if usable else replace(settings, data_dir=Path(scratch)), known)

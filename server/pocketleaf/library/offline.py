@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 from pocketleaf.catalog.order import Order
+from pocketleaf.content import erased
 from pocketleaf.library import files
 from pocketleaf.library.access import Access
 from pocketleaf.model import Location
@@ -20,10 +21,11 @@ class OfflinePage:
 
 
 def reader(access: Access) -> str:
-    """Return the account with a tag of its rights. A device drops its copies when this changes."""
+    """Return the account with a tag of its rights and the erasures. A device drops its copies with it."""
     sources = [(str(name), name.id) for name in access.readable]
     hidden = [(each.source.id, each.path) for each in access.readable.excluded]
-    return f"{access.account.id}.{_tag(sorted(sources) + sorted(hidden))}"
+    erasures = [each.salt for each in erased.finder().erasures]
+    return f"{access.account.id}.{_tag([*sorted(sources), *sorted(hidden), *erasures])}"
 
 
 def pinned(access: Access) -> list[OfflinePage]:

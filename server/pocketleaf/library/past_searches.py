@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from pocketleaf.content.blanking import without_erased
 from pocketleaf.errors import BadInput, NoSpace
 from pocketleaf.library.access import Access
 
@@ -53,4 +54,4 @@ def _get(access: Access, name: str) -> list[str]:
 
 
 def _set(access: Access, name: str, texts: list[str]) -> None:
-    access.preferences.set(name, texts)
+    access.preferences.set(name, list(map(without_erased, texts)))

@@ -8,6 +8,7 @@ from pocketleaf.catalog.queues import SemanticState
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.database import DISK_FULL
 from pocketleaf.library.access import Access
+from pocketleaf.storage.archive_space import ArchiveSpace
 
 # With less, the next transaction is unlikely to fit.
 MIN_FREE_BYTES = 128 * 1024
@@ -23,6 +24,8 @@ class Status:
     meaning: SemanticState
     # What keeps everything from being brought up to date.
     problem: str | None
+    # Only the owner is told.
+    archive_is_full: bool = False
 
     @property
     def idle(self) -> bool:
@@ -53,6 +56,7 @@ def status(access: Access) -> Status:
         waiting=queued + sum(source.unread for source in sources if source.online),
         meaning=progress.meaning() if access.settings.semantic else SemanticState(),
         problem=DISK_FULL if shutil.disk_usage(access.settings.data_dir).free < MIN_FREE_BYTES else None,
+        archive_is_full=access.manages and ArchiveSpace(access.settings).is_full,
     )
 
 

@@ -5,7 +5,8 @@ import sqlite3
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from multiprocessing.connection import Connection
 
@@ -37,6 +38,7 @@ class Supervisor:
         self._run_worker = run_worker
         self._worker: ChildProcess | None = None
         self._started = 0.0
+        self._pauses = 0
         self._lock = threading.RLock()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._supervise, daemon=True)
@@ -72,6 +74,22 @@ class Supervisor:
                 self._stop_worker()
                 self._start_worker()
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Run no worker during the block, so that the caller alone writes the index."""
+        with self._lock:
+            was_running = self._worker is not None
+            self._pauses += 1
+            self._stop_worker()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._pauses -= 1
+                self.tickets = {name: uuid.uuid4().hex for name in self.tickets}
+                if was_running and not self._stopping.is_set():
+                    self._check()
+
     def _supervise(self) -> None:
         while not self._stopping.wait(min(CHECK_EVERY * 2**self.failures, LONGEST_RESTART_DELAY)):
             try:
@@ -82,6 +100,8 @@ class Supervisor:
 
     def _check(self) -> None:
         with self._lock:
+            if self._pauses:
+                return
             exit_code = self._worker.process.poll() if self._worker else None
             problem = "is damaged" if exit_code == CATALOG_DAMAGED else self._catalog.file.problem()
             if time.monotonic() - self._started > HEALTHY_AFTER:

@@ -27,7 +27,7 @@ _EXPORTS = {
     "builders": ("Builders", "ArraySegment"),
     "toc": ("IndexDamaged", "verify_index"),
     "semantic.download": ("load_model", "ModelUnavailable"),
-    "semantic.store": ("VectorWriter", "VectorsDamaged"),
+    "semantic.store": ("VectorStore", "VectorWriter", "VectorsDamaged"),
 }
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from pocketleaf.search.searcher import Searcher
     from pocketleaf.search.semantic.download import load_model
     from pocketleaf.search.semantic.model import ModelUnavailable
-    from pocketleaf.search.semantic.store import VectorsDamaged, VectorWriter
+    from pocketleaf.search.semantic.store import VectorsDamaged, VectorStore, VectorWriter
     from pocketleaf.search.terms import TermCounter, is_small_talk, key_terms, stem_sequence
     from pocketleaf.search.toc import IndexDamaged, verify_index
     from pocketleaf.search.writer import IndexWriter

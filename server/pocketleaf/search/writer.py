@@ -58,6 +58,11 @@ class IndexWriter:
         """Make one merge, and tell whether any was due."""
         return self._merge(self._smallest() or self._mostly_deleted())
 
+    def expunge(self) -> None:
+        """Rewrite each segment that still holds the words of deleted entries."""
+        for segment in [one for one in self._segments if one.doc_count() < one.doc_count_all()]:
+            self._merge([segment])
+
     def is_intact(self) -> bool:
         return toc.list_files(self._folder) == self._listing
 

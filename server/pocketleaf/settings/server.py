@@ -44,6 +44,8 @@ class Settings:
     oidc_client_secret: str | None = field(default=None, repr=False)
     oidc_claim: str = "preferred_username"
     history_mb: int = 256
+    archive_mb: int = 2048
+    no_archive: bool = False
     offline_mb: int = 50
     # Set by the demo command, so that every page can say that the library is made up.
     demo: bool = False
@@ -89,6 +91,18 @@ class Settings:
     @property
     def vectors_dir(self) -> Path:
         return self.cache_dir / "vectors"
+
+    @property
+    def pictures_dir(self) -> Path:
+        return self.cache_dir / "pictures"
+
+    @property
+    def archive_dir(self) -> Path:
+        return self.data_dir / "archive"
+
+    @property
+    def computers_dir(self) -> Path:
+        return self.data_dir / "computers"
 
     @property
     def models_dir(self) -> Path:
@@ -159,6 +173,8 @@ OPTIONS = {
         Option("semantic_model", values.text, "its model: a Hugging Face name, or a folder", "MODEL"),
         Option("base_path", values.base_path, "serve under this path, behind a proxy", "/sub"),
         Option("history_mb", values.megabytes, "the space for earlier versions of files (default 256)", "MB"),
+        Option("archive_mb", values.megabytes, "the space for archived conversations (default 2048)", "MB"),
+        Option("no_archive", values.switch, "keep no conversation that its agent deletes"),
         Option(
             "remember_in",
             values.text,

@@ -1,4 +1,4 @@
-"""A backup is a copy of `state.db`, with the pinned host keys in one more table."""
+"""A backup is a copy of `state.db`, with the pinned host keys and the other files in two more tables."""
 
 import os
 import sqlite3
@@ -10,7 +10,8 @@ from tempfile import NamedTemporaryFile
 
 from pocketleaf.database import BUSY_SECONDS
 from pocketleaf.errors import NotFound, Refused, Unreadable
-from pocketleaf.state import revocations
+from pocketleaf.state import backup_files, revocations
+from pocketleaf.state.erasures import Erasures
 from pocketleaf.state.migrate import migrations
 
 _TABLE = "backup_host_keys"
@@ -36,6 +37,7 @@ def write(data_dir: Path, target: Path) -> None:
                 copy.execute(f"CREATE TABLE IF NOT EXISTS {_TABLE} (name TEXT PRIMARY KEY, content BLOB)")
                 for key in data_dir.glob("host_keys/*_*"):
                     copy.execute(f"REPLACE INTO {_TABLE} VALUES (?, ?)", (key.name, key.read_bytes()))
+                backup_files.add(copy, data_dir)
             _check(copy, state)
 
 
@@ -58,9 +60,14 @@ def restore(backup: Path, data_dir: Path) -> list[str]:
                 # A key that is pinned now may have replaced one that was stolen.
                 if not (key := data_dir / "host_keys" / Path(name).name).exists():
                     key.write_bytes(content)
-            copy.executescript(f"DROP TABLE {_TABLE}; PRAGMA journal_mode = WAL")
-            aside = _set_aside(state)
-            return [*report, f"What was there is kept as {aside.name}."] if aside else report
+            stamp = f"before-{datetime.now():%Y%m%d-%H%M%S-%f}"
+            with backup_files.unpacked(copy, data_dir, stamp) as more:
+                copy.executescript(f"DROP TABLE {_TABLE}; VACUUM; PRAGMA journal_mode = WAL")
+            if (erasures := Erasures(data_dir)).all():
+                erasures.begin()
+                more.append("What was erased is erased again at the next start.")
+            aside = _set_aside(state, stamp)
+            return [*report, *([f"What was there is kept as {aside.name}."] if aside else []), *more]
 
 
 def _keep_revocations(copy: sqlite3.Connection, state: Path) -> list[str]:
@@ -86,9 +93,9 @@ def _keep_revocations(copy: sqlite3.Connection, state: Path) -> list[str]:
             copy.execute("DETACH former")
 
 
-def _set_aside(state: Path) -> Path | None:
+def _set_aside(state: Path, stamp: str) -> Path | None:
     """Rename the database with its log, which would otherwise be played into the restored file."""
-    aside = state.with_name(f"before-{datetime.now():%Y%m%d-%H%M%S-%f}.db")
+    aside = state.with_name(f"{stamp}.db")
     for ending in ("", "-wal", "-shm"):
         if (part := state.with_name(state.name + ending)).exists():
             part.rename(aside.with_name(aside.name + ending))

@@ -29,6 +29,11 @@ class Grant:
     _database: Database
     limits: Limits = field(default_factory=Limits)
 
+    @property
+    def manages(self) -> bool:
+        """Tell whether the asker looks after the server's sources and people."""
+        return self.account.is_owner and self.limits == Limits()
+
     def require_unlimited(self) -> None:
         """Refuse a limited token whatever could widen its own rights."""
         if self.limits != Limits():

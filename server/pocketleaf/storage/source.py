@@ -10,6 +10,7 @@ from pocketleaf.content.file import File, FileOrigin
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.settings import SourceSettings
+from pocketleaf.storage.archive import Archive
 from pocketleaf.storage.failures import missing
 from pocketleaf.storage.secret_files import guarded
 from pocketleaf.storage.store import Store
@@ -27,10 +28,14 @@ class Listing(list[Node]):
 
 
 class Source(FileOrigin):
-    def __init__(self, settings: SourceSettings, store: Store, private: Iterable[Path]) -> None:
+    def __init__(
+        self, settings: SourceSettings, store: Store, private: Iterable[Path], archive: Archive | None = None
+    ) -> None:
         self.name = settings.source_name
         self.settings = settings
         self.store = store
+        # An agent's folder has one. It adds the transcripts that the store no longer has.
+        self.archive = archive
         self.root_parts = store.root_parts
         self.visibility = Visibility(store.root_parts, settings.ignore, _inside(store.local_root, private))
         self._common_visibility = self.visibility
@@ -49,7 +54,7 @@ class Source(FileOrigin):
         real = self._visible_path(path)
         prefix = f"{real}/" if real else ""
         listing = Listing((), 0)
-        for node in self.store.list(real):
+        for node in (self.archive or self.store).list(real):
             if node.name == ".git":
                 listing.git = node
             if self._shows(prefix + node.name, node):
@@ -60,7 +65,7 @@ class Source(FileOrigin):
 
     def stat(self, path: str) -> Node:
         real = self._visible_path(path)
-        node = self.store.stat(path)
+        node = (self.archive or self.store).stat(path)
         if path and self._hides_node(real, node):
             raise missing(path)
         return node
@@ -76,7 +81,8 @@ class Source(FileOrigin):
         real = cache(lambda: Location(self.name, self._visible_path(path)))
 
         def content(start: int, end: int) -> Generator[bytes, None, None]:
-            return self.store.stream(real().path, start, end)
+            holder = self.archive if self.archive and node.is_archived else self.store
+            return holder.stream(real().path, start, end)
 
         return guarded(File(Location(self.name, path), node, content, self), real)
 

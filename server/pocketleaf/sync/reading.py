@@ -15,6 +15,7 @@ from pocketleaf.catalog.readings import ReadResult
 from pocketleaf.catalog.tree import SECRET, FileState
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import NoSpace, NotFound, Offline, Refused, Unreadable
+from pocketleaf.formats import transcripts
 from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.memory.review.observe import FileObservation, SourceObserver
 from pocketleaf.model import CLOCK_STEP_SECONDS, Entry
@@ -112,6 +113,8 @@ class Reader:
             self._readings.keep_last_reading(unread)
             return
         file_format = formats.format_of(file)
+        if self._source.archive and file_format is transcripts.FORMAT and not file.node.is_archived:
+            self._source.archive.copy(file.location.path)
         resumed = None
         if file_format.resume and unread.bookmark is not None and unread.format == file_format.name:
             resumed = file_format.resume(file, Bookmark(unread.bookmark))

@@ -35,7 +35,7 @@ class Sampler:
             for path, node in self._catalog.listings.random_files(name, SAMPLE_SIZE):
                 # Where times are whole seconds, a file may yet change within the one that its time names.
                 fresh = node.modified % 1 == 0 and 0 <= time.time() - node.modified < 1
-                if path not in sample and not fresh and len(sample) < SAMPLE_SIZE:
+                if path not in sample and not (fresh or node.is_archived) and len(sample) < SAMPLE_SIZE:
                     with suppress(NotFound, Offline, Refused):
                         sample[path] = sample_file(self._source, path, node)
         # An emptied folder may be a disk that is not mounted, whose sample still holds.

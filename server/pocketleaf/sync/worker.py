@@ -21,9 +21,11 @@ from pocketleaf.memory.review.observe import SourceObserver
 from pocketleaf.model import Location, SourceSet
 from pocketleaf.settings import Settings
 from pocketleaf.state.accounts import OWNER
+from pocketleaf.state.erasures import Erasures
 from pocketleaf.state.grant import Grant
 from pocketleaf.state.sources import SourceRecords
 from pocketleaf.storage.nesting import Nesting
+from pocketleaf.sync.archiving import keep_copies, prepare_archive
 from pocketleaf.sync.embedding import Embedder
 from pocketleaf.sync.indexing import Indexer
 from pocketleaf.sync.reading import LANES, Reader
@@ -37,6 +39,7 @@ NICENESS = 5
 
 class Worker:
     def __init__(self, settings: Settings, tickets: Mapping[str, str]) -> None:
+        Erasures(settings.data_dir).enforce()
         names = SourceSet(source.source_name for source in settings.sources)
         self._catalog = Catalog(settings.cache_dir, names)
         self._catalog.sources.keep_only({source.source_name: source.url for source in settings.sources})
@@ -47,6 +50,7 @@ class Worker:
         # What a power cut takes of the worker's writes is seen again, so they need not wait for the disk.
         state = Database(settings.data_dir / "state.db", durable=False)
         self._records, grant = SourceRecords(state), Grant(OWNER, names, names, state)
+        prepare_archive(settings, self._records)
         self._with_cues = partial(with_added_cues, grant)
         self._nesting = Nesting(settings.sources, self._catalog.sources.identities)
         self._scanners: dict[str, Scanner] = {}
@@ -59,6 +63,7 @@ class Worker:
         for each in observers:
             self._scanners[each.source.name] = self._follow(each, tickets[each.source.name])
         _start(lambda: remove_stale_copies(sources, settings))
+        _start(lambda: keep_copies(sources, self._catalog))
         _start(self._indexer.run)
         if settings.semantic:
             _start(embedder.run)

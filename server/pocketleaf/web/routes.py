@@ -3,9 +3,11 @@
 from typing import Any
 
 from pocketleaf.web import installing, mcp, offline, raw, renditions
+from pocketleaf.web.api import archive as archive_api
 from pocketleaf.web.api import conversations as conversations_api
 from pocketleaf.web.api import description
 from pocketleaf.web.api import entries as entries_api
+from pocketleaf.web.api import erase as erase_api
 from pocketleaf.web.api import files as files_api
 from pocketleaf.web.api import projects as projects_api
 from pocketleaf.web.api import proposals as proposals_api
@@ -15,10 +17,12 @@ from pocketleaf.web.api import tools as tools_api
 from pocketleaf.web.pages import (
     accounts,
     agents,
+    archive,
     capture,
     conflicts,
     diary,
     editor,
+    erase,
     export,
     feed,
     file,
@@ -100,6 +104,17 @@ ROUTES: list[Endpoint[Any]] = [
     route("/api/v1/entries/{id}/correct", review_api.correct, "POST", max_body=review.MAX_BODY),
     route("/api/v1/entries/{id}/forget", review_api.forget, "POST"),
     route("/api/v1/decisions/{number:int}/undo", review_api.undo, "POST"),
+    # The archive, and erasing
+    route("/archive", archive.show_archive),
+    route("/archive/delete", archive.delete_older, "POST"),
+    route("/archive/delete/{location:any}", archive.delete, "POST"),
+    route("/archive/orphan/delete", archive.delete_orphan, "POST", owner=True),
+    route("/erase", erase.show_form, owner=True),
+    route("/erase", erase.erase, "POST", owner=True, max_body=erase.MAX_BODY),
+    route("/erase/{id}/allow", erase.allow, "POST", owner=True),
+    route("/api/v1/archive", archive_api.list_archived),
+    route("/api/v1/archive/{location:any}", archive_api.delete_archived, "DELETE"),
+    route("/api/v1/erase", erase_api.erase, "POST", owner=True, max_body=erase.MAX_BODY),
     # Sources
     route("/sources", sources.show_sources, owner=True),
     route("/sources/scan", sources.scan, "POST", owner=True),

@@ -27,7 +27,7 @@ class Site:
         self.assets = Assets(self.urls)
         self.mcp_sessions = McpSessions()
         self.conversations = Conversations()
-        self.pictures = PictureCache(self.settings.cache_dir / "pictures")
+        self.pictures = PictureCache(self.settings.pictures_dir)
         # Each source has slots for thumbnails and for other pictures, so that none waits for the others.
         self.drawing_slots: defaultdict[tuple[str, bool], Semaphore] = defaultdict(partial(Semaphore, 2))
         self.templates = Environment(

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from hashlib import blake2b
 
+from pocketleaf.content import erased
 from pocketleaf.facts import Position
 
 # A key that is made from content looks like this, but so may a record's own id.
@@ -25,7 +26,8 @@ class Keys:
 
     def from_name(self, name: str) -> str:
         is_printable = name.isprintable() and not isinstance(name, RepairedText)
-        if not name or len(name) > _MAX_KEY_LENGTH or not is_printable or "~" in name:
+        is_plain = is_printable and "~" not in name and not erased.finder().spans(name)
+        if not name or len(name) > _MAX_KEY_LENGTH or not is_plain:
             return self.from_content(name)
         self._seen[name] += 1
         return name if self._seen[name] == 1 else f"{name}~{self._seen[name]}"

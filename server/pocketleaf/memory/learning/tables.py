@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from pocketleaf.content.blanking import without_erased
 from pocketleaf.content.text import one_line
 from pocketleaf.database import marks
 from pocketleaf.formats.reading.markdown import title_and_rest
@@ -116,7 +117,7 @@ class Proposals(GrantedTable):
                    SET suggestion = excluded.suggestion, status = excluded.status,
                        decision = excluded.decision""",
                 (proposal.id, place.source, place.path, proposal.origin, proposal.created,
-                 dumps(proposal.suggestion), proposal.status, decision),
+                 without_erased(dumps(proposal.suggestion)), proposal.status, decision),
             )  # fmt: skip
             connection.executemany(
                 "INSERT OR IGNORE INTO proposal_quotes VALUES (?, ?, ?, ?, ?, ?)",
@@ -124,6 +125,17 @@ class Proposals(GrantedTable):
                     (proposal.id, each.location.source, each.location.path, each.offset, each.text, each.time)
                     for each in proposal.quotes
                 ],
+            )
+
+    def forget_conversation(self, location: Location) -> None:
+        """Delete a conversation's quotes, and the waiting proposals that rested on them alone."""
+        self._grant.require_right(location)
+        with self._database.transaction() as connection:
+            sql = "DELETE FROM proposal_quotes WHERE source = ? AND path = ? RETURNING proposal"
+            connection.executemany(
+                """DELETE FROM proposals WHERE id = ? AND status = 'waiting'
+                   AND NOT EXISTS (SELECT 1 FROM proposal_quotes WHERE proposal = id)""",
+                connection.execute(sql, (location.source, location.path)).fetchall(),
             )
 
     def shares(self) -> dict[str, Share]:

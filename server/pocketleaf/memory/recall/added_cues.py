@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pocketleaf.content.blanking import without_erased
 from pocketleaf.database import marks
 from pocketleaf.formats.fields import cues_in
 from pocketleaf.model import Entry, Kind
@@ -35,7 +36,8 @@ class AddedCues(GrantedTable):
         if cues is None:
             self._database.execute("DELETE FROM cues WHERE entry = ?", (entry.id,))
         else:
-            row = (entry.id, json.dumps(cues.when), json.dumps(cues.before), cues.agent)
+            when, before = (without_erased(json.dumps(each)) for each in (cues.when, cues.before))
+            row = (entry.id, when, before, cues.agent)
             self._database.execute("REPLACE INTO cues VALUES (?, ?, ?, ?)", row)
 
 

@@ -90,6 +90,20 @@ class VectorStore(Database):
     def width(self) -> int:
         return int(self.value("SELECT length(mean) FROM passages LIMIT 1") or 0)
 
+    def keep_only(self, entry_ids: Collection[str]) -> None:
+        with self.transaction() as connection:
+            used, gone = set(), []
+            for entry_id, places in connection.execute("SELECT id, places FROM entries"):
+                if entry_id in entry_ids:
+                    used.update(np.frombuffer(places, PLACE)["passage"].tolist())
+                else:
+                    gone.append((entry_id,))
+            connection.executemany("DELETE FROM entries WHERE id = ?", gone)
+            unused = [
+                (one,) for (one,) in connection.execute("SELECT digest FROM passages") if one not in used
+            ]
+            connection.executemany("DELETE FROM passages WHERE digest = ?", unused)
+
     def _blobs(self, column: str, digests: Sequence[int]) -> dict[int, bytes]:
         rows = self.query(
             f"SELECT digest, {column} FROM passages WHERE digest IN ({marks(digests)})", digests
@@ -144,20 +158,6 @@ class VectorWriter(VectorStore):
                     "REPLACE INTO entries (id, places, sketches) VALUES (?, ?, ?)",
                     (entry.id, places.tobytes(), sketches),
                 )
-
-    def keep_only(self, entry_ids: Collection[str]) -> None:
-        with self.transaction() as connection:
-            used, gone = set(), []
-            for entry_id, places in connection.execute("SELECT id, places FROM entries"):
-                if entry_id in entry_ids:
-                    used.update(np.frombuffer(places, PLACE)["passage"].tolist())
-                else:
-                    gone.append((entry_id,))
-            connection.executemany("DELETE FROM entries WHERE id = ?", gone)
-            unused = [
-                (one,) for (one,) in connection.execute("SELECT digest FROM passages") if one not in used
-            ]
-            connection.executemany("DELETE FROM passages WHERE digest = ?", unused)
 
 
 def _digest(text: str) -> int:

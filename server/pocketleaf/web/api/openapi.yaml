@@ -328,6 +328,71 @@ paths:
       summary: Move a file or folder to the trash.
       parameters: [$ref: "#/components/parameters/if_match"]
       responses: {"200": {$ref: "#/components/responses/Place"}}
+  /api/v1/archive:
+    get:
+      operationId: archive
+      summary: The conversations that their agent has deleted and the archive keeps, last changed first.
+      parameters:
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of items.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Page"
+                required: [total]
+                properties:
+                  total: {type: integer}
+                  space:
+                    type: object
+                    description: For the owner alone. The sizes are in bytes.
+                    properties: {"on": {type: boolean}, full: {type: boolean}, used: {type: integer}, budget: {type: integer}}
+  /api/v1/archive/{location}:
+    parameters: [{name: location, in: path, required: true, schema: {type: string}}]
+    delete:
+      operationId: delete_archived
+      summary: Delete an archived conversation and its subagents for good.
+      responses:
+        "200":
+          description: How many files went.
+          content: {application/json: {schema: {type: object, required: [deleted], properties: {deleted: {type: integer}}}}}
+  /api/v1/erase:
+    post:
+      operationId: erase
+      summary: Say what erasing some words would touch or, with `confirm`, erase them. For the owner alone.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [text]
+              properties: {text: {type: string, maxLength: 10000}, confirm: {type: boolean, default: false}}
+      responses:
+        "200":
+          description: Where the words stood, and where they stay.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [erased, touches, originals]
+                properties:
+                  erased: {type: boolean}
+                  touches:
+                    type: [object, "null"]
+                    description: Counts of versions, records, indexed, archived and linked. Null if a source is hidden from the caller.
+                    additionalProperties: {type: integer}
+                  former_states: {type: array, items: {type: string}, description: States from before a restore. They are deleted.}
+                  originals: {type: array, items: {type: object}, description: The source and path of each file that still holds the words.}
+                  trashed: {type: array, items: {type: object}, description: The same for the trash.}
+                  names: {type: array, items: {type: object}, description: The same for files whose name holds them.}
+                  clones: {type: array, items: {type: string}, description: Git sources whose clone holds them.}
+                  settings: {type: array, items: {type: string}, description: Names and logins that hold them.}
+                  other_files: {type: array, items: {type: string}, description: Foreign files in the data directory that hold them.}
+                  unchecked: {type: array, items: {type: string}, description: Sources of which some files could not be read.}
   /api/v1/trash/{id}/restore:
     parameters: [$ref: "#/components/parameters/id"]
     post:

@@ -69,8 +69,8 @@ def _explain_missing(location: Location, error: NotFound) -> NotFound:
     if location.suffix != ".jsonl":
         return error
     return NotFound(
-        f"{location.name} is gone. If it was a conversation, its agent has probably deleted it: "
-        "Claude Code does so after 30 days, unless its cleanupPeriodDays is raised."
+        f"{location.name} is gone. If it was a conversation, it was deleted before its agent's clean-up was "
+        "due, or the archive was off or full."
     )
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, replace
 
+from pocketleaf.content import erased
 from pocketleaf.content.editable import with_plain_ends
 from pocketleaf.content.revisions.changes import ChangeType, TextChange
 from pocketleaf.content.revisions.joining import with_statements
@@ -32,6 +33,10 @@ class Correction:
             raise BadInput(f"A correction can have at most {MAX_CORRECTION_LENGTH:,} characters.")
         if "\0" in self.text + (self.summary or ""):
             raise BadInput("A correction can't hold a NUL character.")
+        if erased.finder().spans(f"{self.text}\n{self.summary or ''}"):
+            raise BadInput(
+                "This holds words that were erased. Leave them out, or allow them again under Erase."
+            )
 
     @property
     def clean(self) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 
+from pocketleaf.content import erased
+from pocketleaf.content.blanking import blank_bytes
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.memory.review.tables.entries import within
 from pocketleaf.model import Location, SourceName, SourceSet
@@ -114,9 +116,11 @@ class VersionTable:
         return zlib.decompress(row[0]) if row else None
 
     def store(self, data: bytes) -> str:
+        """Keep bytes under their digest, without any erased words."""
         digest = digest_of(data)
         if not self._run("SELECT 1 FROM contents WHERE digest = ?", (digest,)).fetchone():
-            self._run("INSERT INTO contents VALUES (?, ?, ?)", (digest, len(data), compress(data)))
+            kept = compress(blank_bytes(data, erased.finder()))
+            self._run("INSERT INTO contents VALUES (?, ?, ?)", (digest, len(data), kept))
         return digest
 
     def add(
