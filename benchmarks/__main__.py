@@ -22,6 +22,7 @@ RUNS = (
     "review",
     "upload",
     "hook",
+    "link",
 )
 
 

@@ -74,7 +74,8 @@ def test_every_reply_matches_its_schema(description, memory_server):
     call("POST", "trash/{id}/restore", call("DELETE", "files/{location}", "notes/described.md")["trash"])
 
     # Only a server that was read-only before has decisions to write.
-    assert called | {("POST", "/api/v1/review/write")} == operations(description)
+    called.add(("POST", "/api/v1/review/write"))
+    assert called == {each for each in operations(description) if "/link" not in each[1]}
 
 
 def test_the_agent_card_names_the_tools_and_nothing_private(memory_server):

@@ -1,6 +1,6 @@
 import pytest
 
-from pocketleaf.storage.visibility import AllowList
+from pocketleaf.settings.allow_list import AllowList
 
 ONLY = AllowList(["CLAUDE.md", "skills/**", "projects/*/*.jsonl", "projects/*/memory/**/*.md"])
 

@@ -42,6 +42,7 @@ PUBLIC = {
     "GET /offline/plan",
     "GET /healthz",
     "GET /connect.py",
+    "GET /link.py",
     "GET /.well-known/agent.json",
     "GET /api/v1/openapi.json",
 }
@@ -60,6 +61,11 @@ OWNERS = {
     "POST /erase",
     "POST /erase/{id}/allow",
     "POST /api/v1/erase",
+    "GET /computers",
+    "POST /computers",
+    "GET /computers/{id}/progress",
+    "POST /computers/{id}/end",
+    "POST /computers/{id}/remove",
     "GET /model",
     "POST /model/sources",
     "POST /model/reflect",
@@ -153,6 +159,11 @@ MEMBERS = {
     "GET /api/v1/entries/{id}/around": ["/api/v1/entries/{entry}/around"],
     # Agents
     "GET /connect": [],
+    "POST /api/v1/link": [],
+    "PUT /api/v1/link/files/{path}": [("/api/v1/link/files/{file}", b"Mine.")],
+    "DELETE /api/v1/link/files/{path}": ["/api/v1/link/files/{file}"],
+    "POST /api/v1/link/writes": [],
+    "POST /api/v1/link/refusals": [],
     "POST /connect": [("/connect", {"name": "laptop", "source:{source}": "on"})],
     "POST /connect/{id}/revoke": ["/connect/{token}/revoke"],
     "GET /recall": [

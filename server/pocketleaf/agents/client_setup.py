@@ -1,29 +1,12 @@
-"""This module writes the lines that connect each agent to this server, and the script that they run."""
+"""This module writes the lines that connect an agent or a computer to this server."""
 
 import json
 import shlex
 import sys
 from dataclasses import dataclass
-from functools import cache
-from importlib import resources
 
-from pocketleaf.agents.events import FILE_TOOLS, SHELL_TOOLS, Agent
+from pocketleaf.agents.events import Agent
 
-_TOOLS = f"^({'|'.join((*SHELL_TOOLS, *FILE_TOOLS))})$"
-_CLAUDE_EVENTS = {"SessionStart": "", "SubagentStart": "", "UserPromptSubmit": "", "PreToolUse": _TOOLS}
-# Each event comes with the pattern of the tools that it is wanted for.
-EVENTS = {
-    Agent.CLAUDE_CODE: _CLAUDE_EVENTS,
-    Agent.CODEX: _CLAUDE_EVENTS,
-    Agent.GEMINI: {
-        "SessionStart": "",
-        "BeforeAgent": "",
-        "BeforeTool": _TOOLS,
-        "AfterTool": _TOOLS,
-        "PreCompress": "",
-    },
-    Agent.CURSOR: {"sessionStart": "", "beforeSubmitPrompt": "", "preToolUse": _TOOLS, "preCompact": ""},
-}
 # The hook connects directly too, so a proxy would only hide that it can't.
 _FETCH_AND_RUN = (
     "import sys, urllib.request as r; "
@@ -68,11 +51,22 @@ def setup_steps(address: str, token: str) -> dict[str, list[Step]]:
     }
 
 
-@cache
-def setup_script() -> str:
-    """Return the installer together with the hook that it installs. It holds no secret."""
-    hook, installer = (
-        resources.files("pocketleaf").joinpath(name).read_text(encoding="utf-8")
-        for name in ("cli/hook.py", "agents/installer.py")
-    )
-    return f"{installer}\n\nmain({hook!r}, {json.dumps(EVENTS)})\n"
+def link_steps(address: str, token: str) -> dict[str, list[Step]]:
+    """Return the step that links a computer, for each kind of system."""
+    url, quoted = shlex.quote(address), address.replace("'", "''")
+    return {
+        "Linux or macOS": [
+            Step(
+                "Paste this into a terminal on that computer.",
+                f"curl -fsS --create-dirs -o ~/.pocketleaf/link.py {url}/link.py && "
+                f"POCKETLEAF_TOKEN={token} python3 ~/.pocketleaf/link.py --url {url}",
+            )
+        ],
+        "Windows": [
+            Step(
+                "Paste this into PowerShell on that computer.",
+                f"curl.exe -fsS --create-dirs -o \"$HOME/.pocketleaf/link.py\" '{quoted}/link.py'; "
+                f"$env:POCKETLEAF_TOKEN='{token}'; py \"$HOME/.pocketleaf/link.py\" --url '{quoted}'",
+            )
+        ],
+    }

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Any
 
+from pocketleaf.agents.hooked_events import FILE_TOOLS, SHELL_TOOLS
 from pocketleaf.content import shell
 from pocketleaf.content.cues import ToolCall
 from pocketleaf.content.folder_paths import is_absolute, normalise
@@ -49,8 +50,6 @@ _MOMENTS = {
 _MOMENT_OF = {name: moment for moment, names in _MOMENTS.items() for name in names}
 _GEMINI_EVENTS = ("BeforeAgent", "BeforeTool", "AfterTool", "PreCompress")
 _MACHINE_TURNS = ("system", "loop_wakeup", "poll_event")
-SHELL_TOOLS = ("Bash", "PowerShell", "Shell", "shell", "exec_command", "run_shell_command")
-FILE_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write", "Delete", "apply_patch", "write_file", "replace")
 # What the programs put before the person's words, such as this hook's own briefing.
 _ADDED_TO_PROMPT = re.compile(r"\A(?:\s*<(hook_context|system-reminder|ide_\w+)>.*?</\1>)++", re.DOTALL)
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)

@@ -1,7 +1,6 @@
-"""This script connects an agent on the computer that runs it. The server sends it as `/connect.py`.
+"""These functions add Pocketleaf's hook and MCP server to agents' settings, and remove them again.
 
-It adds Pocketleaf's hook and MCP server to the agent's settings, in place of any earlier ones, and keeps all
-else. It has to run by itself, on Python 3.9 too.
+They replace any earlier ones, and keep all else.
 """
 
 from __future__ import annotations
@@ -12,85 +11,148 @@ import re
 import shlex
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-TIMEOUT_SECONDS = 5
-_OUR_HOOK = re.compile(r"\.pocketleaf/hook\.py|pocketleaf'? hook\b")
+from pocketleaf.agents.hooked_events import EVENTS
+
+_HOOK_SECONDS = 5
+_OUR_HOOK = re.compile(r"\.pocketleaf/(?:hook|link)\.py|pocketleaf'? hook\b")
 # Its heading, and its lines up to the last before the next table, whose comments stay.
 _OUR_TABLE = re.compile(
     r"""^[ \t]*\[mcp_servers\.["']?pocketleaf["']?(?:\.[^\]\n]*)?\].*\n?"""
     r"(?:(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#[].*\n?)*",
     re.MULTILINE,
 )
+_NO_SETTINGS = ("", "{}", '{"version":1}')
+
+_Change = Callable[[dict[str, Any]], None]
 
 
-def main(hook_source: str, events: dict[str, dict[str, str]]) -> None:
-    """`events` holds, for each agent, the events to listen to, each with the pattern of its tools."""
+def connect_one(hook_source: str) -> None:
+    """Run `/connect.py`, which connects the agent that its command line names."""
     token = os.environ.get("POCKETLEAF_TOKEN", "").strip()
-    if len(sys.argv) != 3 or sys.argv[2] not in events or not token:
-        sys.exit(f"Set POCKETLEAF_TOKEN, and give the server's address and one of: {', '.join(events)}.")
+    if len(sys.argv) != 3 or sys.argv[2] not in EVENTS or not token:
+        sys.exit(f"Set POCKETLEAF_TOKEN, and give the server's address and one of: {', '.join(EVENTS)}.")
     url, agent = sys.argv[1:]
     # The name has a backup or a source that holds this folder treat the file as a secret.
     hook, secret = Path.home() / ".pocketleaf/hook.py", Path.home() / f".pocketleaf/.env.{agent}"
-    python = getattr(sys, "_base_executable", sys.executable)
-    words = [python, "-IS", str(hook), "--url", url, "--agent", agent, "--token-file", str(secret)]
-    # Python exits with 2 if the script is gone, which would block every prompt.
-    command = f"{shlex.join(words)} || true"
     try:
         # Every file is read before any is written, so that a bad one leaves all as they were.
-        changed = _settings(agent, command, events[agent], f"{url}/mcp", {"Authorization": f"Bearer {token}"})
-        for path, text in {hook: hook_source, secret: token, **changed}.items():
-            _write(path, text)
+        changed = connected_settings(agent, hook_command([hook.as_posix()], agent, url, secret), url, token)
+        save_files({hook: hook_source, secret: token, **changed})
     except (OSError, ValueError) as error:
         sys.exit(f"Pocketleaf is not connected: {error}")
     print("Pocketleaf is set up in", " and ".join(map(str, changed)))
     print("Start Codex, and approve the hooks under /hooks." if agent == "codex" else "Start the agent anew.")
 
 
-def _settings(
-    agent: str, command: str, events: dict[str, str], url: str, headers: dict[str, str]
-) -> dict[Path, str]:
-    """Return the new text of each of the agent's settings files."""
+def lasting_python() -> Path:
+    """Return this Python from outside any virtual environment, which may be deleted."""
+    return Path(getattr(sys, "_base_executable", sys.executable))
+
+
+def hook_command(script: Sequence[str], agent: str, url: str, secret: Path) -> str:
+    options = ["--url", url, "--agent", agent, "--token-file", secret.as_posix()]
+    # Python exits with 2 if the script is gone, which would block every prompt.
+    return f"{shlex.join([lasting_python().as_posix(), '-IS', *script, *options])} || true"
+
+
+def settings_files(agent: str) -> tuple[Path, Path]:
+    """Return the files that hold an agent's hooks and its MCP servers."""
     home = Path.home()
-
-    def hooks(settings: dict[str, Any]) -> None:
-        _add_hooks(settings, agent, command, events)
-
-    def server(**fields: str) -> Callable[[dict[str, Any]], None]:
-        return lambda settings: settings.setdefault("mcpServers", {}).update(
-            pocketleaf={**fields, "headers": headers}
-        )
-
     if agent == "claude-code":
         own = os.environ.get("CLAUDE_CONFIG_DIR")
-        return {
-            **_edit(Path(own or home / ".claude", "settings.json"), hooks),
-            **_edit(Path(own or home, ".claude.json"), server(type="http", url=url)),
-        }
+        return Path(own or home / ".claude", "settings.json"), Path(own or home, ".claude.json")
     if agent == "codex":
         folder = Path(os.environ.get("CODEX_HOME") or home / ".codex")
-        return {**_edit(folder / "hooks.json", hooks), **_edit_toml(folder / "config.toml", url, headers)}
+        return folder / "hooks.json", folder / "config.toml"
     if agent == "gemini":
-        folder = Path(os.environ.get("GEMINI_CLI_HOME") or home, ".gemini")
-        return _edit(folder / "settings.json", hooks, server(httpUrl=url))
-    return {**_edit(home / ".cursor/hooks.json", hooks), **_edit(home / ".cursor/mcp.json", server(url=url))}
+        both = Path(os.environ.get("GEMINI_CLI_HOME") or home, ".gemini/settings.json")
+        return both, both
+    return home / ".cursor/hooks.json", home / ".cursor/mcp.json"
 
 
-def _add_hooks(settings: dict[str, Any], agent: str, command: str, events: dict[str, str]) -> None:
+def connected_settings(agent: str, command: str, url: str, token: str) -> dict[Path, str]:
+    """Return the new text of each of the agent's settings files."""
+    url, bearer = f"{url}/mcp", f"Bearer {token}"
+    fields = {"claude-code": {"type": "http", "url": url}, "gemini": {"httpUrl": url}}.get(
+        agent, {"url": url}
+    )
+
+    def add_server(settings: dict[str, Any]) -> None:
+        settings.setdefault("mcpServers", {}).update(
+            pocketleaf={**fields, "headers": {"Authorization": bearer}}
+        )
+
+    table = (
+        f"[mcp_servers.pocketleaf]\nurl = {json.dumps(url)}\n"
+        f"http_headers = {{ Authorization = {json.dumps(bearer)} }}\n"
+    )
+    return _edit_settings(agent, lambda settings: _add_hooks(settings, agent, command), add_server, table)
+
+
+def disconnected_settings(agent: str) -> dict[Path, str]:
+    """Return the new text of each file that names Pocketleaf. It is empty where nothing else is left."""
+
+    def remove_server(settings: dict[str, Any]) -> None:
+        if settings.get("mcpServers", {}).pop("pocketleaf", None) and not settings["mcpServers"]:
+            del settings["mcpServers"]
+
+    named = [path for path in settings_files(agent) if "pocketleaf" in _read_text(path)]
+    texts = _edit_settings(agent, _remove_hooks, remove_server, "") if named else {}
+    return {path: "" if "".join(texts[path].split()) in _NO_SETTINGS else texts[path] for path in named}
+
+
+def save_files(texts: dict[Path, str]) -> None:
+    """Replace each file in one step, through any link. Only its owner can read it, as it may hold a token."""
+    for name, text in texts.items():
+        path = name.resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=path.parent)
+        try:
+            with open(descriptor, "w", encoding="utf-8", errors="backslashreplace") as file:
+                file.write(text)
+            os.replace(draft, path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+
+
+def _edit_settings(agent: str, hooks: _Change, servers: _Change, table: str) -> dict[Path, str]:
+    """`table` takes the place of the change `servers` where those are in TOML."""
+    first, second = settings_files(agent)
+    if first == second:
+        return {first: _edit_json(first, [hooks, servers])}
+    is_toml = second.suffix == ".toml"
+    return {
+        first: _edit_json(first, [hooks]),
+        second: _edit_toml(second, table) if is_toml else _edit_json(second, [servers]),
+    }
+
+
+def _add_hooks(settings: dict[str, Any], agent: str, command: str) -> None:
+    _remove_hooks(settings)
     hooks = settings.setdefault("hooks", {})
-    for name, groups in hooks.items():
-        if isinstance(groups, list):
-            hooks[name] = [kept for kept in map(_without_ours, groups) if kept]
     # Gemini CLI counts milliseconds.
-    ours = {"command": command, "timeout": TIMEOUT_SECONDS * (1000 if agent == "gemini" else 1)}
+    ours = {"command": command, "timeout": _HOOK_SECONDS * (1000 if agent == "gemini" else 1)}
     group = ours if agent == "cursor" else {"hooks": [{"type": "command", **ours}]}
-    for name, tools in events.items():
+    for name, tools in EVENTS[agent].items():
         hooks.setdefault(name, []).append({"matcher": tools, **group} if tools else group)
     if agent == "cursor":
         settings.setdefault("version", 1)
+
+
+def _remove_hooks(settings: dict[str, Any]) -> None:
+    hooks = settings.get("hooks", {})
+    for name, groups in list(hooks.items()):
+        if groups and isinstance(groups, list):
+            hooks[name] = [kept for kept in map(_without_ours, groups) if kept]
+            if not hooks[name]:
+                del hooks[name]
+            if not hooks:
+                del settings["hooks"]
 
 
 def _without_ours(group: dict[str, Any]) -> dict[str, Any] | None:
@@ -100,9 +162,9 @@ def _without_ours(group: dict[str, Any]) -> dict[str, Any] | None:
     return {**group, "hooks": others} if others else None
 
 
-def _edit(path: Path, *changes: Callable[[dict[str, Any]], None]) -> dict[Path, str]:
+def _edit_json(path: Path, changes: Iterable[_Change]) -> str:
     try:
-        settings = json.loads(_read(path).strip() or "{}")
+        settings = json.loads(_read_text(path).strip() or "{}")
         for change in changes:
             change(settings)
     except (AttributeError, TypeError):
@@ -111,14 +173,12 @@ def _edit(path: Path, *changes: Callable[[dict[str, Any]], None]) -> dict[Path, 
         ) from None
     except ValueError as error:
         raise ValueError(f"{path} is not plain JSON ({error}). Nothing was changed.") from None
-    return {path: json.dumps(settings, indent=2, ensure_ascii=False) + "\n"}
+    return json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
 
 
-def _edit_toml(path: Path, url: str, headers: dict[str, str]) -> dict[Path, str]:
-    pairs = ", ".join(f"{name} = {json.dumps(value)}" for name, value in headers.items())
-    table = f"[mcp_servers.pocketleaf]\nurl = {json.dumps(url)}\nhttp_headers = {{ {pairs} }}\n"
+def _edit_toml(path: Path, table: str) -> str:
     try:
-        text = f"{_OUR_TABLE.sub('', _read(path)).rstrip()}\n\n{table}".lstrip("\n")
+        text = f"{_OUR_TABLE.sub('', _read_text(path)).rstrip()}\n\n{table}".strip("\n") + "\n"
         # Python reads TOML since 3.11.
         with suppress(ImportError):
             import tomllib
@@ -128,25 +188,12 @@ def _edit_toml(path: Path, url: str, headers: dict[str, str]) -> dict[Path, str]
         raise ValueError(
             f"{path} can't take [mcp_servers.pocketleaf] ({error}). Nothing was changed."
         ) from None
-    return {path: text}
+    return text
 
 
-def _read(path: Path) -> str:
+def _read_text(path: Path) -> str:
     if not path.exists():
         return ""
     content = path.read_bytes()
     is_wide = content[:2] in (b"\xff\xfe", b"\xfe\xff")
     return content.decode("utf-16" if is_wide else "utf-8-sig").replace("\r\n", "\n")
-
-
-def _write(path: Path, text: str) -> None:
-    """Replace a file in one step, through any link. Only its owner can read it, as it may hold the token."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent)
-    try:
-        with open(descriptor, "w", encoding="utf-8", errors="backslashreplace") as file:
-            file.write(text)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from pocketleaf.backends import fsspec, git, local, s3, sftp, webdav
+from pocketleaf.backends import computer, fsspec, git, local, s3, sftp, webdav
 from pocketleaf.backends.backend import Backend
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.storage.archive import Archive
@@ -20,6 +20,7 @@ BACKENDS: tuple[Backend[Any], ...] = (
     webdav.BACKEND,
     s3.BACKEND,
     git.BACKEND,
+    computer.BACKEND,
     fsspec.BACKEND,
 )
 

@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if "hook" in arguments and (arguments[0] == "hook" or arguments[0].startswith("--")):
         from pocketleaf.cli import hook
 
-        hook.main([word for word in arguments if word != "hook"])
+        hook.run_hook([word for word in arguments if word != "hook"])
     from pocketleaf.cli.arguments import parse
 
     given = parse(arguments)

@@ -17,7 +17,7 @@ from pocketleaf.state.accounts import Account
 from pocketleaf.state.grant import Limits
 from pocketleaf.state.rights import Right
 from pocketleaf.state.sources import SourceRecords
-from pocketleaf.web.display.text import describe_limits
+from pocketleaf.web.display.text import describe_token
 
 
 def run_user(given: Namespace) -> None:
@@ -54,16 +54,19 @@ def run_user(given: Namespace) -> None:
 
 def run_token(given: Namespace) -> None:
     with closing(open_library(settings_of(given))) as library:
-        tokens = Access.unrestricted(library).tokens()
+        access = Access.unrestricted(library)
+        tokens = access.tokens()
         if given.action == "create":
-            print(tokens.issue(given.name, _limits(given, library.state.sources)))
+            limits = _limits(given, library.state.sources)
+            link = access.computer_manager().link
+            print(link(given.name, limits)[1] if given.link else tokens.issue(given.name, limits))
         elif given.action == "revoke":
             for token in tokens.revoke(given.name):
                 print(f"Revoked {token.name}.")
         else:
             for token in tokens.all():
                 used = f"used {datetime.fromtimestamp(token.used):%Y-%m-%d %H:%M}" if token.used else "unused"
-                print(token.name, describe_limits(token.limits), used, sep="\t")
+                print(token.name, describe_token(token), used, sep="\t")
 
 
 def _grant(library: Library, account: Account, given: Namespace) -> None:

@@ -54,6 +54,9 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     create.add_argument("--source", action="append", metavar="NAME", help="only this source; may be repeated")
     create.add_argument("--read-only", action="store_true", help="it may neither write nor review")
     create.add_argument("--no-review", action="store_true", help="it may not keep, correct or forget")
+    create.add_argument(
+        "--link", action="store_true", help="it links a computer, whose source is called NAME"
+    )
     _add_options(tokens.add_parser("list", help="show the tokens and their last use"), _DATA_OPTIONS)
     revoke = _add_options(tokens.add_parser("revoke", help="end the tokens of this name"), _DATA_OPTIONS)
     revoke.add_argument("name", metavar="NAME")

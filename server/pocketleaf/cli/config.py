@@ -13,7 +13,7 @@ import platformdirs
 from pocketleaf.backends.parsing import parse_argument, parse_table
 from pocketleaf.content.text import decode
 from pocketleaf.errors import BadInput
-from pocketleaf.settings import agent_folders, values
+from pocketleaf.settings import agent_sources, values
 from pocketleaf.settings.server import OPTIONS, Settings
 from pocketleaf.settings.sources import SourceSettings
 
@@ -57,7 +57,7 @@ def load_settings(
     )
     named = [replace(parse_argument(argument), writable=settings.writable) for argument in listed]
     if settings.agents:
-        file_sources += agent_folders.find_sources(
+        file_sources += agent_sources.find_sources(
             environment, named + file_sources, writable=settings.writable
         )
     return replace(

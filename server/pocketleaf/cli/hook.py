@@ -3,7 +3,7 @@
 Every prompt waits for this, and exit status 2 would block it. So it loads next to nothing (`argparse` or
 `http.client` alone would double its time), gives up early, and always ends with 0.
 
-Connect an agent copies this file to the agent's computer, so it has to run by itself, on Python 3.9 too.
+It is copied to agents' computers, so it has to run by itself, on Python 3.9 too.
 """
 
 from __future__ import annotations
@@ -11,6 +11,11 @@ from __future__ import annotations
 import os
 import sys
 from _thread import allocate_lock, start_new_thread
+
+# `typing` would take a fifth of the time.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 DEFAULT_URL = "http://127.0.0.1:8484"
 TIMEOUT_SECONDS = 0.75
@@ -27,7 +32,7 @@ _ANSWERS = (
 )
 
 
-def main(arguments: list[str]) -> None:
+def run_hook(arguments: list[str], may_send: Callable[[bytes], bool] = lambda event: True) -> None:
     """Run the hook, and end the process."""
     if "--help" in arguments or "-h" in arguments:
         print(_USAGE)
@@ -39,7 +44,8 @@ def main(arguments: list[str]) -> None:
 
     def work() -> None:
         try:
-            outcome.append(_ask(_options(arguments)))
+            options, event = _options(arguments), sys.stdin.buffer.read()
+            outcome.append(_ask(options, event) if may_send(event) else b"")
         except Exception as error:  # noqa: BLE001
             outcome.append(error)
         done.release()
@@ -65,7 +71,7 @@ def _options(arguments: list[str]) -> dict[str, str]:
     return {words[place]: words[place + 1] for place in range(0, len(words), 2)}
 
 
-def _ask(options: dict[str, str]) -> bytes:
+def _ask(options: dict[str, str], event: bytes) -> bytes:
     token = os.environ.get("POCKETLEAF_TOKEN", "")
     if "--token-file" in options:
         with open(options["--token-file"], encoding="utf-8") as file:
@@ -76,10 +82,10 @@ def _ask(options: dict[str, str]) -> bytes:
     )
     if agent and not agent.replace("-", "").isalpha():
         raise ValueError(_USAGE)
-    return _post_event(url, f"?agent={agent}" if agent else "", token.strip())
+    return _post_event(url, f"?agent={agent}" if agent else "", token.strip(), event)
 
 
-def _post_event(url: str, query: str, token: str) -> bytes:
+def _post_event(url: str, query: str, token: str, event: bytes) -> bytes:
     import socket
 
     scheme, _, rest = url.rstrip("/").removesuffix("/mcp").partition("://")
@@ -89,7 +95,6 @@ def _post_event(url: str, query: str, token: str) -> bytes:
     host, colon, port = authority.rpartition(":")
     if not colon or authority.endswith("]"):
         host, port = authority, "443" if scheme == "https" else "80"
-    event = sys.stdin.buffer.read()
     head = [
         f"POST {slash}{base}/api/v1/hook{query} HTTP/1.0",
         f"Host: {authority}",
@@ -104,8 +109,9 @@ def _post_event(url: str, query: str, token: str) -> bytes:
         import ssl
 
         connection = ssl.create_default_context().wrap_socket(connection, server_hostname=host.strip("[]"))
-    connection.sendall("\r\n".join([*head, "", ""]).encode() + event)
-    headers, _, body = connection.makefile("rb").read().partition(b"\r\n\r\n")
+    with connection, connection.makefile("rb") as reply:
+        connection.sendall("\r\n".join([*head, "", ""]).encode() + event)
+        headers, _, body = reply.read().partition(b"\r\n\r\n")
     status = headers.partition(b"\r\n")[0].partition(b" ")[2]
     if not status.startswith(b"200") or not body.endswith(b"}"):
         raise ValueError(
@@ -115,4 +121,4 @@ def _post_event(url: str, query: str, token: str) -> bytes:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    run_hook(sys.argv[1:])

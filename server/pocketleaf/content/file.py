@@ -1,7 +1,7 @@
 """Gives formats and previews a file that they can read in ranges, wherever it is kept."""
 
 import io
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
@@ -25,6 +25,9 @@ class FileOrigin:
     """A FileOrigin opens the files around a file: those of its source or archive. This one has none."""
 
     root_parts: tuple[str, ...] = ()
+
+    def full_parts(self, parts: Sequence[str]) -> tuple[str, ...]:
+        return (*self.root_parts, *parts)
 
     def open(self, path: str) -> "File":
         raise NotFound(path)
@@ -52,7 +55,7 @@ class File:
     @property
     def full_parts(self) -> tuple[str, ...]:
         """Return the folders above the file, those above the source's root included, and then its name."""
-        return (*self.origin.root_parts, *self.location.parts)
+        return self.origin.full_parts(self.location.parts)
 
     def stream(self, start: int = 0, end: int | None = None) -> Generator[bytes, None, None]:
         end = self.size if end is None else min(end, self.size)

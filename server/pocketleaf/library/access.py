@@ -11,6 +11,8 @@ from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import NoSpace, NotFound, Refused
 from pocketleaf.formats.reading.projects import path_of
 from pocketleaf.library.archive_manager import ArchiveManager
+from pocketleaf.library.computers.link import Link
+from pocketleaf.library.computers.managing import ComputerManager, ComputerOverview
 from pocketleaf.library.core import FileChange, Library
 from pocketleaf.library.erasing.eraser import Eraser
 from pocketleaf.library.household.people import People
@@ -90,7 +92,8 @@ class Access:
         limits = token.limits if token else Limits()
         names = SourceSet(library.sources)
         if limits.sources is not None:
-            names = names.where(SourceSet(limits.sources).__contains__)
+            own = (name for name, each in library.sources.items() if _is_linked_by(token, each))
+            names = names.where(SourceSet([*limits.sources, *own]).__contains__)
         rights = library.state.rights.on(account, names)
         readable = names.where(lambda name: rights[name] is not Right.NONE)
         may_write = names.where(lambda name: limits.write and rights[name] is Right.WRITE)
@@ -151,6 +154,8 @@ class Access:
                 raise Refused(
                     f"Of the agent's folder {name}, only memory, instruction and skill files can be changed."
                 )
+            if self._library.sources[name].settings.computer:
+                raise Refused(f"{name} refuses all writing. To change that, run its link.py --no-read-only.")
             raise Refused(
                 f"{name} is read-only. To change that, start with --writable, or set writable = true for it "
                 "in the config file."
@@ -202,6 +207,35 @@ class Access:
 
     def archive_manager(self) -> ArchiveManager:
         return ArchiveManager(self._library, self.grant)
+
+    def computer_manager(self) -> ComputerManager:
+        self.require_owner()
+        return ComputerManager(self._library, self.tokens())
+
+    def computers(self) -> dict[SourceName, ComputerOverview]:
+        """Return how the link stands, for each of the asker's sources that is a computer."""
+        linked = {each.settings.computer: each for each in self._sources.values() if each.settings.computer}
+        known = self._library.state.computers.all().values() if linked else ()
+        return {
+            linked[each.id].name: ComputerOverview(each, linked[each.id])
+            for each in known
+            if each.id in linked
+        }
+
+    def link(self) -> Link:
+        if not (self.token and self.token.computer):
+            raise Refused("This needs a computer's token. Make one under Connect a computer.")
+        return Link(self._library, self.token.computer)
+
+    def own_computer(self) -> "Access | None":
+        """Return the access with which a computer's uploads are taken in. It has that one source."""
+        own = [name for name, each in self._library.sources.items() if _is_linked_by(self.token, each)]
+        return Access.unrestricted(self._library, SourceSet(own)) if own else None
+
+    def is_on_askers_computer(self, source: SourceName) -> bool:
+        """Tell whether an asking agent may have a source's files. Linked computers have only their own."""
+        asking = self.token.computer if self.token else None
+        return self.source(source).settings.computer == (asking or "")
 
     @property
     def language_model(self) -> LanguageModel | None:
@@ -295,3 +329,7 @@ class Access:
                     for place in (alias, *tree.links_beside(alias)):
                         readings.read_again(place)
                     library.supervisor.look_at(alias.source, [alias.parent.path])
+
+
+def _is_linked_by(token: Token | None, source: Source) -> bool:
+    return token is not None and token.computer == source.settings.computer

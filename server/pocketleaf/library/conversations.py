@@ -149,7 +149,7 @@ def entry_at(access: Access, conversation: Entry, file: ChangedFile) -> Entry | 
     named = [place for source in access.readable for place in access.catalog.tree.named(source, parts[-1])]
     matches: dict[str, tuple[bool, int]] = {}
     for place in named:
-        full = (*access.source(place.source).root_parts, *place.parts)
+        full = access.source(place.source).full_parts(place.parts)
         pairs = zip(reversed(full), reversed(parts), strict=False)
         shared = [name for name, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
         is_exact = list(full) == [part for part in parts if part]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from pocketleaf.backends import open_source
+from pocketleaf.backends.computer import ComputerSettings
 from pocketleaf.backends.parsing import parse_form
 from pocketleaf.catalog import Catalog
 from pocketleaf.errors import NoSpace
@@ -18,8 +19,9 @@ from pocketleaf.library.supervisor import Supervisor, WorkerMain
 from pocketleaf.locks import PathLocks
 from pocketleaf.model import Location, SourceName
 from pocketleaf.settings import Settings, SourceSettings
-from pocketleaf.settings.agent_folders import find_sources
+from pocketleaf.settings.agent_sources import find_sources
 from pocketleaf.state import State
+from pocketleaf.state.computers import Computer
 from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.storage.nesting import Nesting
 from pocketleaf.storage.source import Source
@@ -140,7 +142,12 @@ class Library:
 
 
 def with_added_sources(settings: Settings, state: State) -> Settings:
-    """Add the sources from the Sources screen. A configured one stands in for an added one of its name."""
+    """Add the Sources screen's servers and the linked computers. A configured source wins a shared name."""
     taken = {source.name for source in settings.sources}
     added = (parse_form(name, fields) for name, fields in state.sources.added() if name not in taken)
-    return replace(settings, sources=(*settings.sources, *added))
+    linked = (each for each in state.computers.all().values() if each.linked and each.name not in taken)
+    return replace(settings, sources=(*settings.sources, *added, *map(settings_of_computer, linked)))
+
+
+def settings_of_computer(computer: Computer) -> SourceSettings:
+    return ComputerSettings.of(computer.name, computer.id, computer.home, writable=computer.writable)

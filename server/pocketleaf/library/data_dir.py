@@ -11,7 +11,17 @@ from filelock import FileLock, Timeout
 
 from pocketleaf.errors import Refused
 
-_OURS = ("state.", "server.lock", "worker.lock", "cache", "host_keys", "tmp", "archive", "erased")
+_OURS = (
+    "state.",
+    "server.lock",
+    "worker.lock",
+    "cache",
+    "host_keys",
+    "tmp",
+    "computers",
+    "archive",
+    "erased",
+)
 
 
 def prepare(data_dir: Path) -> None:

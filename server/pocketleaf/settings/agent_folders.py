@@ -1,11 +1,17 @@
-"""`--agents` adds these folders. Each names what may be seen in it, so settings and keys never are."""
+"""This is the one list of the files that `--agents` shows and that a linked computer sends.
+
+Each folder names what may be seen in it, so settings and keys never are. It is part of `/link.py`.
+"""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from pocketleaf.settings.sources import SourceSettings
+from pocketleaf.settings.allow_list import SECRET_NAME, AllowList
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,9 @@ class AgentFolder:
     read_only: tuple[str, ...] = ()
     # The agent's own variable that moves the folder.
     variable: str = ""
+
+    def locate(self, home: Path, environment: Mapping[str, str]) -> Path:
+        return Path(os.path.expanduser(environment.get(self.variable) or home / self.below_home)).absolute()
 
 
 _SKILLS = "skills/**/*.md"
@@ -68,28 +77,46 @@ AGENT_FOLDERS = (
     AgentFolder("Shared skills", "agents", ".agents", ("AGENTS.md", _SKILLS)),
 )
 
+_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
+# What a linked computer sends of each project that its conversations name.
+PROJECT_FOLDER = AgentFolder(
+    "",
+    "project",
+    "",
+    (
+        *(f"{above}{name}" for above in ("", "*/", "*/*/") for name in _INSTRUCTIONS),
+        *(f".{agent}/{_SKILLS}" for agent in ("agents", "claude", "codex", "cursor", "gemini")),
+        *(f".{agent}/rules/**/*.md" for agent in ("claude", "cursor", "roo", "windsurf")),
+        *(".cursor/rules/**/*.mdc", ".clinerules/**/*.md"),
+        *(".github/copilot-instructions.md", ".github/instructions/**/*.md"),
+        *(".claude/agent-memory*/**/*.md", ".serena/memories/**/*.md", "memory-bank/**/*.md"),
+    ),
+    (
+        *(".cursorrules", ".clinerules", ".windsurfrules"),
+        *(
+            f"{above}{name}/**/*.md"
+            for above in ("", "doc*/", "doc*/architecture/", "architecture/")
+            for name in ("adr", "adrs", ".adr", "decisions", "*decision[-_]records")
+        ),
+    ),
+)
+# A linked computer's paths start at its home folder, and those of a project elsewhere start with this.
+OUTSIDE_HOME = "(outside home)"
+_PLAIN_NAME = re.compile(r"(?!\.\.?\Z)[^\\\x00-\x1f\ud800-\udfff\U0010ff80-\U0010ffff]{1,255}")
 
-def find_sources(
-    environment: Mapping[str, str], beside: Sequence[SourceSettings], *, writable: bool = False
-) -> list[SourceSettings]:
-    """Return a source for each agent's folder that exists and is not a source already."""
-    home = Path(environment.get("HOME") or os.path.expanduser("~"))
-    names, urls = {source.name for source in beside}, {source.url for source in beside}
-    sources = []
-    for folder in AGENT_FOLDERS:
-        path = Path(
-            os.path.expanduser(environment.get(folder.variable) or home / folder.below_home)
-        ).absolute()
-        if path.is_dir() and str(path) not in urls:
-            name = f"{folder.name}-agent" if folder.name in names else folder.name
-            sources.append(
-                SourceSettings(
-                    name,
-                    str(path),
-                    writable and bool(folder.writable),
-                    agent=folder.agent,
-                    only=(*folder.writable, *folder.read_only),
-                    only_writable=folder.writable,
-                )
-            )
-    return sources
+
+def is_linked_path(path: str, projects: Container[str], *, to_write: bool = False) -> bool:
+    """Tell whether a computer with these projects may send a file, or have it written. Both ends ask."""
+    names = path.split("/")
+    if any(not _PLAIN_NAME.fullmatch(name) or SECRET_NAME.fullmatch(name) for name in names):
+        return False
+    for depth in range(1, len(names)):
+        top, inside = "/".join(names[:depth]), "/".join(names[depth:])
+        folders = [each for each in AGENT_FOLDERS if each.below_home == top]
+        for folder in folders or ([PROJECT_FOLDER] if top in projects else []):
+            patterns = folder.writable if to_write else (*folder.writable, *folder.read_only)
+            if patterns and AllowList(patterns).allows(inside, folder=False):
+                return True
+        if folders:
+            break
+    return False

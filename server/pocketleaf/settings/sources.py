@@ -41,6 +41,8 @@ class SourceSettings:
     only: tuple[str, ...] = ()
     # Those of them that hold memory, instructions or skills. No other is ever changed.
     only_writable: tuple[str, ...] = ()
+    # For a linked computer: its id.
+    computer: str = ""
     # Seconds between scans; None leaves it to the scanner.
     poll: float | None = plain_key(values.seconds)
     # Seconds of silence after which a server counts as offline.

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pocketleaf.database import Database
 from pocketleaf.state.accounts import Accounts
+from pocketleaf.state.computers import Computers
 from pocketleaf.state.credentials import Credentials
 from pocketleaf.state.migrate import migrate
 from pocketleaf.state.rights import Rights
@@ -17,6 +18,7 @@ class State:
         self.database = Database(data_dir / "state.db", durable=True)
         migrate(self.database)
         self.accounts = Accounts(self.database)
+        self.computers = Computers(self.database)
         self.credentials = Credentials(self.database)
         self.rights = Rights(self.database)
         self.sources = SourceRecords(self.database)

@@ -25,7 +25,7 @@ _SELECT = """
     SELECT tokens.*, accounts.name AS holder, (
         SELECT json_group_array(json_array(coalesce(label, sources.name), sources.id))
         FROM json_each(tokens.sources) CROSS JOIN sources ON sources.id = value
-    ) AS source_names
+    ) AS source_names, (SELECT id FROM computers WHERE token = tokens.id) AS computer
     FROM tokens JOIN accounts ON accounts.id = account"""
 
 
@@ -37,6 +37,8 @@ class Token:
     limits: Limits
     created: float
     used: float | None
+    # The id of the computer that it links, if it does.
+    computer: str | None = None
 
 
 class Tokens(GrantedTable):
@@ -93,4 +95,4 @@ def _token(row: sqlite3.Row) -> Token:
     )
     limits = Limits(sources, bool(row["may_write"]), bool(row["may_review"]))
     account = Account(row["account"], row["holder"])
-    return Token(row["id"], account, row["name"], limits, row["created"], row["used"])
+    return Token(row["id"], account, row["name"], limits, row["created"], row["used"], row["computer"])

@@ -12,8 +12,9 @@ from urllib.parse import unquote
 from pocketleaf.errors import BadInput
 from pocketleaf.model import Location, Node, NodeType, SourceName, Subfolder, is_within
 from pocketleaf.settings import SourceSettings, urls
+from pocketleaf.settings.allow_list import AllowList
 from pocketleaf.storage import names
-from pocketleaf.storage.visibility import AllowList, Visibility
+from pocketleaf.storage.visibility import Visibility
 
 MOUNTS = Path("/proc/self/mountinfo")
 

@@ -1,6 +1,6 @@
 """A `Source` is a store with the rules of what may be seen. Everything above reads files through it."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cache
@@ -10,11 +10,12 @@ from pocketleaf.content.file import File, FileOrigin
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.settings import SourceSettings
+from pocketleaf.settings.allow_list import AllowList
 from pocketleaf.storage.archive import Archive
 from pocketleaf.storage.failures import missing
 from pocketleaf.storage.secret_files import guarded
 from pocketleaf.storage.store import Store
-from pocketleaf.storage.visibility import OWN_PREFIX, AllowList, Visibility
+from pocketleaf.storage.visibility import OWN_PREFIX, Visibility
 
 
 class Listing(list[Node]):
@@ -49,6 +50,9 @@ class Source(FileOrigin):
         source.nested = tuple(nested)
         source.visibility = self.visibility.hiding(tuple(hidden))
         return source
+
+    def full_parts(self, parts: Sequence[str]) -> tuple[str, ...]:
+        return self.store.full_parts(parts)
 
     def list(self, path: str) -> Listing:
         real = self._visible_path(path)

@@ -1,7 +1,7 @@
 """Every backend implements `Store`, through which its files are listed and read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -61,6 +61,14 @@ class Store(ABC):
     def _writer(self) -> Writer:
         """Return the store's writer, without any I/O. Only `library.writing` calls this, after its checks."""
         raise Refused("This kind of source can't be written to.")
+
+    def full_parts(self, parts: Sequence[str]) -> tuple[str, ...]:
+        """Return the names that lead to a path on the computer where it is at home."""
+        return (*self.root_parts, *parts)
+
+    def waiting_writes(self) -> Mapping[str, str]:
+        """Return the files whose change has yet to reach their computer, each with any refusal from there."""
+        return {}
 
     def real_path(self, path: str) -> str:
         """Return the path with its links resolved."""

@@ -3,30 +3,17 @@
 import re
 from collections.abc import Collection, Iterable
 from copy import copy
-from fnmatch import fnmatchcase
 
 from pathspec import GitIgnoreSpec
 
 from pocketleaf.model import Node, fold_path, is_within
+from pocketleaf.settings.allow_list import SECRET_NAME
 
 # Of all that Pocketleaf puts into a source: the trash, temporary files, and what keeps an empty S3 folder.
 OWN_PREFIX = ".pocketleaf-"
 TRASH = f"{OWN_PREFIX}trash"
 FOLDER_MARKER = f"{OWN_PREFIX}folder"
 
-# A name that hides itself and all below it. Letter case is ignored, as some disks do.
-_SECRET_NAME = re.compile(
-    r"""
-      \.git | \.ssh | \.gnupg | \.aws | \.azure | \.kube | \.password-store
-    | \.pocketleaf-(?:trash|folder|[0-9a-f]{16}\.tmp)
-    | \.env(?!\.(?:example|sample|template|dist)\Z)(?:[._-].*)? | .*\.env | \.envrc
-    | id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub\Z).* | ssh_host_.*_key
-    | .*\.(?:pem|p12|pfx|ppk|jks|keystore|kdbx)
-    | [._]netrc | \.pgpass | \.npmrc | \.pypirc | \.git-credentials | \.htpasswd | \.s3cfg | rclone\.conf
-    | \.?credentials\.json | \.claude\.json.* | \.?mcp\.json | oauth_creds\.json | auth-profiles\.json
-    """,
-    re.VERBOSE | re.IGNORECASE | re.DOTALL,
-)
 # Names that are secrets only in a certain folder.
 _SECRET_PLACE = re.compile(
     r"""
@@ -78,7 +65,7 @@ _BULK_PATTERNS = ("**/logseq/bak/", "**/logseq/version-files/")
 
 def is_hidden_member(path: str) -> bool:
     """Tell whether a path within an archive is hidden, as it would be in a source."""
-    return any(map(_SECRET_NAME.fullmatch, path.split("/"))) or _SECRET_PLACE.search(f"/{path}") is not None
+    return any(map(SECRET_NAME.fullmatch, path.split("/"))) or _SECRET_PLACE.search(f"/{path}") is not None
 
 
 class Visibility:
@@ -101,11 +88,11 @@ class Visibility:
         return narrowed
 
     def hides(self, path: str) -> bool:
-        return any(map(_SECRET_NAME.fullmatch, path.split("/"))) or self._hides_place(path)
+        return any(map(SECRET_NAME.fullmatch, path.split("/"))) or self._hides_place(path)
 
     def hides_node(self, path: str, node: Node) -> bool:
         """Tell whether a node is hidden, given that the folder above it is visible."""
-        return bool(_SECRET_NAME.fullmatch(node.name)) or self._hides_place(path)
+        return bool(SECRET_NAME.fullmatch(node.name)) or self._hides_place(path)
 
     def ignores(self, path: str, node: Node) -> bool:
         """Tell whether a path is listed, but left out of the feed and of search."""
@@ -143,26 +130,3 @@ def _is_bulk(name: str) -> bool:
     if name in _BULK_NAMES or name.endswith(_BULK_ENDINGS) or name.startswith(_BULK_BEGINNINGS):
         return True
     return _COPIES.fullmatch(name) is not None
-
-
-class AllowList:
-    """An AllowList limits a source to its `only` patterns, which start at the source's root.
-
-    `*` stands within one name, and `**` for any number of folders.
-    """
-
-    def __init__(self, patterns: Iterable[str]) -> None:
-        self._patterns = [pattern.strip("/").split("/") for pattern in patterns]
-
-    def allows(self, path: str, *, folder: bool) -> bool:
-        """Tell whether a file is allowed, or could lie below a folder. With no patterns, all are."""
-        parts = path.split("/") if path else []
-        return not self._patterns or any(_matches(pattern, parts, folder) for pattern in self._patterns)
-
-
-def _matches(pattern: list[str], parts: list[str], folder: bool) -> bool:
-    if not parts or not pattern:
-        return bool(pattern) if folder else not pattern and not parts
-    if pattern[0] == "**":
-        return folder or any(_matches(pattern[1:], parts[skip:], folder) for skip in range(len(parts) + 1))
-    return fnmatchcase(parts[0], pattern[0]) and _matches(pattern[1:], parts[1:], folder)

@@ -15,7 +15,7 @@ _README = re.compile(r"readme(?:\.\w+)?|licen[cs]e(?:\.\w+)?|\.gitignore", re.IG
 
 
 def root_at(source: Source, folder: Location, listing: Listing) -> Root | None:
-    path, names = path_of((*source.root_parts, *folder.parts)), {node.name for node in listing}
+    path, names = path_of(source.full_parts(folder.parts)), {node.name for node in listing}
     if source.settings.agent or (path and is_home(path)) or _AGENTS_OWN.search(path):
         return None
     is_logseq_graph = "logseq" in names and not names.isdisjoint(("pages", "journals"))

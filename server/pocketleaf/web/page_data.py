@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from starlette.datastructures import QueryParams
 
 from pocketleaf.library.access import Access
+from pocketleaf.library.computers.waiting import awaited
 from pocketleaf.library.status import Status, status
 from pocketleaf.memory.learning import proposals
 from pocketleaf.memory.review import queue
 from pocketleaf.memory.review.decide import Decision
-from pocketleaf.model import SourceSet
+from pocketleaf.model import SourceName, SourceSet
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.personal import Pin
 from pocketleaf.web.urls import Urls
@@ -50,9 +51,12 @@ class Viewer:
     waiting: int
     # The decision that led to this page, while it can be undone.
     decided: Decision | None
+    # The computers that have yet to write it.
+    awaited: list[SourceName]
 
 
 def viewer_of(access: Access, decision: int | None) -> Viewer:
+    decided = queue.decision(access, decision) if decision else None
     return Viewer(
         access.account,
         access.manages,
@@ -63,5 +67,6 @@ def viewer_of(access: Access, decision: int | None) -> Viewer:
         status(access),
         access.pins.all(),
         proposals.count_to_review(access),
-        queue.decision(access, decision) if decision else None,
+        decided,
+        awaited(access, decided.summary.sources) if decided else [],
     )

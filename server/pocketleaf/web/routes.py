@@ -9,6 +9,7 @@ from pocketleaf.web.api import description
 from pocketleaf.web.api import entries as entries_api
 from pocketleaf.web.api import erase as erase_api
 from pocketleaf.web.api import files as files_api
+from pocketleaf.web.api import link as link_api
 from pocketleaf.web.api import projects as projects_api
 from pocketleaf.web.api import proposals as proposals_api
 from pocketleaf.web.api import review as review_api
@@ -19,6 +20,7 @@ from pocketleaf.web.pages import (
     agents,
     archive,
     capture,
+    computers,
     conflicts,
     diary,
     editor,
@@ -200,6 +202,17 @@ ROUTES: list[Endpoint[Any]] = [
     route("/connect/{id:int}/revoke", agents.revoke_token, "POST", in_person=True),
     route("/connect/{id:int}/first-call", agents.show_first_call, in_person=True),
     public_route("/connect.py", agents.send_setup_script),
+    route("/computers", computers.show_computers, owner=True),
+    route("/computers", computers.make_line, "POST", owner=True),
+    route("/computers/{id}/progress", computers.show_progress, owner=True),
+    route("/computers/{id}/end", computers.end_link, "POST", owner=True),
+    route("/computers/{id}/remove", computers.remove_computer, "POST", owner=True),
+    public_route("/link.py", computers.send_link_script),
+    route("/api/v1/link", link_api.describe, "POST", max_body=link_api.MAX_BODY),
+    route("/api/v1/link/files/{path:any}", link_api.put_piece, "PUT", max_body=link_api.MAX_BODY),
+    route("/api/v1/link/files/{path:any}", link_api.delete_file, "DELETE"),
+    route("/api/v1/link/writes", link_api.hand_out_writes, "POST"),
+    route("/api/v1/link/refusals", link_api.note_refusals, "POST", max_body=link_api.MAX_BODY),
     route("/recall", recall.try_recall),
     route("/recall/{id}/again", recall.recall_again, "POST"),
     route("/recall/{id}/cues", recall.save_cues, "POST"),

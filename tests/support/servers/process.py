@@ -13,7 +13,13 @@ import pytest
 from tests.support.server import eventually
 
 TOOLS = Path(__file__).resolve().parents[3] / ".test-servers"
-_PLACES = [TOOLS / "conda/bin", TOOLS / "llama/bin", TOOLS / "debian/usr/sbin", TOOLS / "debian/usr/bin"]
+_PLACES = [
+    TOOLS / "conda/bin",
+    TOOLS / "llama/bin",
+    TOOLS / "debian/usr/sbin",
+    TOOLS / "debian/usr/bin",
+    *TOOLS.glob("python*/bin"),
+]
 
 
 def tool(name):

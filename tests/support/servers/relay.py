@@ -8,9 +8,10 @@ from contextlib import suppress
 class Relay:
     def __init__(self, port, round_trip=0.0, tls=None):
         self._tls = tls
-        self.bytes_down = 0
+        self.bytes_down = self.bytes_up = 0
         self.held = threading.Event()
         self._limit = None
+        self._holds_down = True
         self._drop = False
         self._target = port
         self._delay = round_trip / 2
@@ -26,15 +27,19 @@ class Relay:
         self._loop.call_soon_threadsafe(self._ended.set)
         self._thread.join()
 
-    def hold_after(self, size):
-        """Lets about `size` more bytes come down, then sets `held` and waits for `release`."""
+    def hold_after(self, size, down=True):
+        """Lets about `size` more bytes come down, or go up, then sets `held` and waits for `release`."""
         self.held.clear()
-        self._limit = self.bytes_down + size
+        self._holds_down = down
+        self._limit = self._passed(down) + size
 
     def release(self, drop=False):
         """`drop` loses all that the held connections still had to send."""
         self._drop = drop
         self._limit = None
+
+    def _passed(self, down):
+        return self.bytes_down if down else self.bytes_up
 
     async def _serve(self, ready):
         self._loop, self._ended = asyncio.get_running_loop(), asyncio.Event()
@@ -68,13 +73,16 @@ class Relay:
         held = False
         with suppress(OSError):
             while data := await reader.read(65536):
-                while down and self._limit is not None and self.bytes_down >= self._limit:
+                while (
+                    down == self._holds_down and self._limit is not None and self._passed(down) >= self._limit
+                ):
                     held = True
                     self.held.set()
                     await asyncio.sleep(0.01)
                 if held and self._drop:
                     continue
                 self.bytes_down += len(data) if down else 0
+                self.bytes_up += 0 if down else len(data)
                 if self._delay:
                     self._loop.call_later(self._delay, _write, writer, data)
                 else:

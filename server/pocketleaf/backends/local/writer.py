@@ -23,7 +23,7 @@ class LocalWriter(Writer):
 
     def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
         target, temporary = self._on_disk(path), self._on_disk(staged)
-        with _errors(path):
+        with plain_errors(path):
             # A rename asks only the folder, and would step around the file's own protection.
             if old and not (os.stat(target).st_mode & 0o222 and os.access(target, os.W_OK)):
                 raise writer.not_allowed(path, "it is read-only")
@@ -40,7 +40,7 @@ class LocalWriter(Writer):
                 os.fsync(file.fileno())
 
         def commit() -> None:
-            with _errors(path):
+            with plain_errors(path):
                 if old:
                     self.require_unused(path)
                     _replace(path, temporary, target, old)
@@ -51,34 +51,34 @@ class LocalWriter(Writer):
         return commit
 
     def make_folder(self, path: str) -> None:
-        with _errors(path):
+        with plain_errors(path):
             os.mkdir(self._on_disk(path))
             _sync_folder(self._on_disk(path))
 
     def rename(self, path: str, to: str, node: Node) -> None:
         origin, target = self._on_disk(path), self._on_disk(to)
-        with _errors(path):
+        with plain_errors(path):
             (_rename_unless_taken if node.is_folder else _rename_file)(origin, target)
             _sync_folder(target)
             _sync_folder(origin)
 
     def remove_file(self, path: str) -> None:
-        with _errors(path):
+        with plain_errors(path):
             os.unlink(self._on_disk(path))
 
     def remove_folder(self, path: str) -> None:
-        with _errors(path):
+        with plain_errors(path):
             os.rmdir(self._on_disk(path))
 
     def require_unused(self, path: str) -> None:
-        with _errors(path):
+        with plain_errors(path):
             if late_writes.is_kept_open(self._on_disk(path)):
                 raise writer.not_allowed(
                     path, "another program has it open, and what that writes would be lost"
                 )
 
     def mode(self, path: str) -> int:
-        with _errors(path):
+        with plain_errors(path):
             return os.stat(self._on_disk(path)).st_mode & 0o777
 
     def _on_disk(self, path: str) -> str:
@@ -141,7 +141,7 @@ def _sync_folder(member: str) -> None:
 
 
 @contextmanager
-def _errors(path: str) -> Iterator[None]:
+def plain_errors(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

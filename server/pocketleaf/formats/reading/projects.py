@@ -47,7 +47,8 @@ def project_of_path(path: str) -> str:
 
 
 def path_of(folders: Sequence[str]) -> str:
-    return "".join(f"/{name}" for name in folders)
+    path = "".join(f"/{name}" for name in folders)
+    return path[1:] if path[2:4] == ":/" else path  # A path on Windows starts with its drive.
 
 
 def folder_above(file: File, *markers: str) -> str:

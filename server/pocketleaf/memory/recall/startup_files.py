@@ -24,7 +24,12 @@ def loaded_digests(access: Access, only: RecallFilter, agent: str) -> set[str]:
     owners = [agent, ""] if agent in _READ_AGENTS_FILE else [agent]
     load = access.catalog.entries.load
     files = load(access.catalog.recall_queries.read_at_startup(owners, only.clues)[:_MAX_FILES])
-    files = {one: file for one, file in files.items() if not is_index(file) or _is_projects_index(file)}
+    files = {
+        one: file
+        for one, file in files.items()
+        if access.is_on_askers_computer(file.location.source)
+        if not is_index(file) or _is_projects_index(file)
+    }
     imported = (file.location.resolve(path) for file in files.values() for path in file.facts.imports)
     files |= load([entry_id(location) for location in imported if location][:_MAX_FILES])
     # The agent's copy of an amended file lacks the person's corrections.

@@ -400,6 +400,20 @@ paths:
       summary: Take something out of the trash.
       responses: {"200": {$ref: "#/components/responses/Place"}}
 
+  /api/v1/link:
+    post:
+      operationId: linkComputer
+      summary: For /link.py alone. It describes its computer, and learns which files are here.
+      responses: &link {"200": {description: What only /link.py reads., content: {application/json: {schema: {type: object}}}}}
+  /api/v1/link/files/{path}:
+    parameters: [{name: path, in: path, required: true, schema: {type: string}}]
+    put: {operationId: linkPiece, summary: For /link.py alone. It sends a piece of a file., responses: *link}
+    delete: {operationId: linkDeletion, summary: For /link.py alone. It reports a file as gone., responses: *link}
+  /api/v1/link/writes:
+    post: {operationId: linkWrites, summary: For /link.py alone. It fetches the decisions that wait., responses: *link}
+  /api/v1/link/refusals:
+    post: {operationId: linkRefusals, summary: For /link.py alone. It says why it did not write some., responses: *link}
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -438,6 +452,7 @@ components:
               decision: {type: integer, description: The number to undo it with.}
               message: {type: string}
               original_unchanged: {type: boolean, description: "The source could not be changed, so it holds only here."}
+              waiting_for: {type: array, items: {type: string}, description: The linked computers that have yet to write it.}
     Place:
       description: Where it was, or is again.
       content:
@@ -471,6 +486,13 @@ components:
                     state: {enum: [online, offline]}
                     files: {type: integer}
                     error: {type: [string, "null"]}
+                    computer:
+                      type: object
+                      description: Only of a linked computer.
+                      properties:
+                        linked: {type: boolean, description: False once its token is revoked.}
+                        heard: {type: [string, "null"], format: date-time}
+                        waiting: {type: integer, description: How many files it has yet to write.}
     Recalled:
       description: The best first; none if nothing fits.
       content:

@@ -11,6 +11,7 @@ from pocketleaf.content.revisions.statements import Statement
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import BadInput
+from pocketleaf.library.computers.waiting import awaited
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.memory.learning import decisions, proposals
 from pocketleaf.memory.review import decide, queue
@@ -118,8 +119,15 @@ def _report(visit: Visit, decision: Decision) -> Response:
     summary = decision.summary
     wait_until_idle(visit.access, SETTLE_SECONDS, only_index=summary.is_in_catalog)
     note = f" The original is unchanged: {summary.unwritten}." if summary.unwritten else ""
+    computers = awaited(visit.access, summary.sources)
+    message = f"{summary.action}.{note}" + "".join(f" Waiting for {name}." for name in computers)
     return JSONResponse(
-        {"decision": decision.id, "message": f"{summary.action}.{note}", "original_unchanged": bool(note)}
+        {
+            "decision": decision.id,
+            "message": message,
+            "original_unchanged": bool(note),
+            "waiting_for": computers,
+        }
     )
 
 

@@ -1,7 +1,10 @@
 """These routes list the sources, report their state, and start a scan."""
 
+from datetime import UTC, datetime
+
 from starlette.responses import JSONResponse, Response
 
+from pocketleaf.library.computers.managing import ComputerOverview
 from pocketleaf.library.folders import FolderItem
 from pocketleaf.library.status import status
 from pocketleaf.model import Location, Node, NodeType
@@ -18,7 +21,7 @@ def list_sources(visit: Visit) -> Response:
 
 
 def get_status(visit: Visit) -> Response:
-    current = status(visit.access)
+    current, computers = status(visit.access), visit.access.computers()
     sources = [
         {
             "name": source.name,
@@ -26,6 +29,7 @@ def get_status(visit: Visit) -> Response:
             "files": source.files,
             "error": source.error,
         }
+        | (_link_state(computers[source.name]) if source.name in computers else {})
         for source in current.sources
     ]
     answer: dict[str, object] = {
@@ -42,3 +46,10 @@ def get_status(visit: Visit) -> Response:
 def sync(visit: Visit) -> Response:
     visit.access.only(visit.values("source")).scan()
     return get_status(visit)
+
+
+def _link_state(found: ComputerOverview) -> dict[str, object]:
+    heard = found.computer.heard and datetime.fromtimestamp(found.computer.heard, UTC).isoformat(
+        "T", "seconds"
+    )
+    return {"computer": {"linked": bool(found.computer.token), "heard": heard, "waiting": found.waiting}}

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from pocketleaf.state.grant import Limits
+from pocketleaf.state.tokens import Token
 
 _UNITS = ("KB", "MB", "GB", "TB")
 # The first that occurs counts: Edge also says Chrome, and Chrome also says Safari.
@@ -57,7 +58,12 @@ def device_name(user_agent: str) -> str:
 
 def describe_limits(limits: Limits) -> str:
     verbs = "Reads, writes and reviews" if limits.review else "Reads and writes" if limits.write else "Reads"
-    return f"{verbs} {', '.join(limits.sources or ['all sources'])}"
+    return f"{verbs} {'all sources' if limits.sources is None else ', '.join(limits.sources) or 'no source'}"
+
+
+def describe_token(token: Token) -> str:
+    rights = describe_limits(token.limits)
+    return f"Links a computer. {rights.replace('no source', 'that one')}" if token.computer else rights
 
 
 def marked(text: str, spans: Iterable[tuple[int, int]]) -> Markup:

@@ -2,17 +2,18 @@
 
 from starlette.responses import PlainTextResponse, Response
 
-from pocketleaf.agents.client_setup import setup_script, setup_steps
+from pocketleaf.agents.client_setup import setup_steps
+from pocketleaf.agents.scripts import connect_script
 from pocketleaf.errors import BadInput
 from pocketleaf.memory.recall.remembering import destination
 from pocketleaf.state.grant import Limits
-from pocketleaf.web.display.text import describe_limits
+from pocketleaf.web.display.text import describe_limits, describe_token
 from pocketleaf.web.errors import render_form
 from pocketleaf.web.visit import PublicVisit, Visit
 
 
 def show_tokens(visit: Visit, error: Exception | None = None) -> Response:
-    tokens = [(token, describe_limits(token.limits)) for token in visit.access.tokens().all()]
+    tokens = [(token, describe_token(token)) for token in visit.access.tokens().all()]
     where = destination(visit.access)
     return render_form(visit, "recall/connect.html", error, tokens=tokens, destination=where)
 
@@ -45,7 +46,7 @@ def show_first_call(visit: Visit) -> Response:
 
 
 def send_setup_script(visit: PublicVisit) -> Response:
-    return PlainTextResponse(setup_script())
+    return PlainTextResponse(connect_script())
 
 
 def revoke_token(visit: Visit) -> Response:

@@ -10,6 +10,7 @@ from starlette.responses import Response
 from pocketleaf.content.revisions.alignment import align
 from pocketleaf.errors import BadInput, Conflict, NotFound
 from pocketleaf.library.access import Access
+from pocketleaf.library.computers.waiting import waiting_files
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.memory.health import fixes
 from pocketleaf.memory.learning import decisions, proposals
@@ -52,6 +53,7 @@ def show_decisions(visit: Visit) -> Response:
             if each.review.is_unwritten
         ],
         to_write=len(queue.writable_now(visit.access)),
+        waiting=waiting_files(visit.access),
         shares=Proposals(visit.access.grant).shares(),
         deleted=history.deleted_files(visit.access, DECISIONS_SHOWN),
     )

@@ -84,6 +84,8 @@ class ReviewPanel:
     # Decisions that the file does not hold.
     unwritten: list[DiffRow] | None = None
     may_decide: bool = False
+    # Set while a change waits for the file's computer: any reason that it gave for a refusal.
+    refusal: str | None = None
 
 
 def file_card(visit: Visit, waiting: QueueFile) -> ReviewCard:
@@ -117,6 +119,7 @@ def panel_of(visit: Visit, location: Location) -> ReviewPanel:
     access = visit.access
     location = access.original(location)
     versions = history.version_count(access, location)
+    refusal = access.source(location.source).store.waiting_writes().get(location.path)
     with suppress(BadInput, Conflict, NotFound):
         tracked = queue.tracked_entry(access, entry_id(location, visit.query.get("entry", "")))
         if tracked.is_under_review:
@@ -124,8 +127,8 @@ def panel_of(visit: Visit, location: Location) -> ReviewPanel:
             card = file_card(visit, QueueFile(items)) if items else entry_card(visit, tracked)
             edits = tracked.unwritten if tracked.review.is_unwritten else []
             unwritten = diffs.rows_of((edit.old, edit.new) for edit in edits)
-            return ReviewPanel(versions, card, unwritten, location in access.may_write)
-    return ReviewPanel(versions)
+            return ReviewPanel(versions, card, unwritten, location in access.may_write, refusal)
+    return ReviewPanel(versions, refusal=refusal)
 
 
 def _entry_changes(visit: Visit, items: Sequence[QueueItem]) -> EntryChanges:

@@ -19,7 +19,8 @@ def show_sources(visit: Visit) -> Response:
     access = visit.access
     overview = access.source_manager().overview(access.catalog.progress.sources())
     template = "sources/cards.html" if visit.wants_fragment else "sources/screen.html"
-    return visit.render(template, sources=[(each, access.is_scanning(each.state)) for each in overview])
+    sources = [(each, access.is_scanning(each.state)) for each in overview]
+    return visit.render(template, sources=sources, computers=access.computers())
 
 
 def scan(visit: Visit) -> Response:

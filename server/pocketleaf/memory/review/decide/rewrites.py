@@ -20,7 +20,10 @@ def why_file_stays(access: Access, tracked: TrackedEntry) -> str:
     if tracked.entry.facts.is_in_database:
         return f"{location.name} is another program's database"
     if location not in access.writable:
-        return f"{access.read_only_source(location) or location.source} is read-only"
+        name, settings = access.read_only_source(location), access.source(location.source).settings
+        if settings.computer and settings.writable:
+            return f"{name} takes only memory, instruction and skill files"
+        return f"{name or location.source} {'refuses all writing' if settings.computer else 'is read-only'}"
     return ""
 
 

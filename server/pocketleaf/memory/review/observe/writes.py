@@ -101,7 +101,7 @@ def observe_write(access: Access, change: FileChange) -> AbstractContextManager[
     if target:
         return _saving(access, target, change, own=own)
     assert origin
-    return _deleting(access, origin, change.before, own=own)
+    return deleting(access, origin, change.before, own=own)
 
 
 @contextmanager
@@ -119,7 +119,8 @@ def _saving(access: Access, location: Location, change: FileChange, *, own: bool
 
 
 @contextmanager
-def _deleting(access: Access, place: Location, before: bytes | None, *, own: bool) -> Iterator[None]:
+def deleting(access: Access, place: Location, before: bytes | None, *, own: bool) -> Iterator[None]:
+    """Save a version of what is deleted, and keep a person's own deletion out of the queue."""
     observer = observer_of(access, place.source)
     with observer.reviews.read() as tables:
         followed = tables.versions.file(place)
@@ -192,7 +193,7 @@ def _saved(
 ) -> None:
     after = change.after
     if after is None and not any(tracked.present for tracked in earlier.values()):
-        _placed(access, location)
+        accept_as_placed(access, location)
         return
     # A large store of memories is all that is worth reading back.
     file = (
@@ -238,7 +239,8 @@ def _former_record(entry: Entry, missing: list[TrackedEntry], *, only: bool) -> 
     return best if best and renames.record_likeness(best.entry, entry) > least else None
 
 
-def _placed(access: Access, place: Location) -> None:
+def accept_as_placed(access: Access, place: Location) -> None:
+    """Let what is there now pass without review, as no agent has just written it."""
     with ReviewStore(access.grant).write() as tables:
         tables.baselines.place(place)
         for tracked in tables.entries.within(place):

@@ -1,0 +1,132 @@
+"""These functions find the projects that conversations name, and what belongs to one that is left out."""
+
+from __future__ import annotations
+
+import configparser
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from pocketleaf.link.hook import lies_in
+from pocketleaf.settings.agent_folders import OUTSIDE_HOME
+
+_WORKING_FOLDER = re.compile(rb'"cwd"\s*:\s*("(?:[^"\\\n]|\\.)+")')
+_SEARCHED_BYTES = 4 << 20
+_CLAUDE_PROJECT = re.compile(r"\.claude/projects/([^/]+)/")
+_GEMINI_PROJECT = re.compile(r"\.gemini/tmp/[^/]+/")
+
+
+def is_transcript(path: str) -> bool:
+    return path.endswith((".json", ".jsonl", ".zst"))
+
+
+def working_folder(file: str) -> str:
+    """Return the folder that a transcript or Gemini CLI's `.project_root` names first, if it names one."""
+    with suppress(OSError, ValueError), open(file, "rb") as stream:
+        if file.endswith(".project_root"):
+            return stream.read(4096).decode().strip()
+        while stream.tell() < _SEARCHED_BYTES and (line := stream.readline(_SEARCHED_BYTES)):
+            if found := _WORKING_FOLDER.search(line):
+                return str(json.loads(found[1]))
+    return ""
+
+
+def project_top(folder: Path) -> Path | None:
+    """Return the repository around a working folder, or else that folder. A home folder is no project."""
+    home = Path.home()
+    inside = [each for each in (folder, *folder.parents) if each != home and each not in home.parents]
+    with suppress(OSError, ValueError):
+        if inside and folder.is_absolute() and ".." not in folder.parts:
+            top = next((each for each in inside if (each / ".git").exists()), folder)
+            return top if top.is_dir() and top != top.parent else None
+    return None
+
+
+def repository_of(top: Path) -> Path:
+    """Return the repository of a worktree, and any other project as it is."""
+    git = _git_folder(top)
+    return git.parent if git.name == ".git" else top
+
+
+def remote_of(top: Path) -> str:
+    """Return the address of `origin`, or else of the first remote, without any login in it."""
+    config = configparser.RawConfigParser(strict=False, allow_no_value=True)
+    with suppress(configparser.Error, ValueError):
+        config.read(_git_folder(top) / "config", encoding="utf-8-sig")
+    remotes = [name for name in config if name.startswith("remote ") and config[name].get("url")]
+    url = config[min(remotes, key=lambda name: name != 'remote "origin"')]["url"] if remotes else ""
+    return re.sub(r"(?<=://).*@|[?#].*", "", url.strip('"'))
+
+
+def path_on_server(folder: Path) -> str:
+    with suppress(ValueError):
+        return folder.relative_to(Path.home()).as_posix()
+    return f"{OUTSIDE_HOME}/{folder.as_posix().lstrip('/')}"
+
+
+def path_on_disk(path: str) -> Path:
+    top, _, rest = path.partition("/")
+    return Path("/", rest) if top == OUTSIDE_HOME else Path.home() / path
+
+
+class LeftOut:
+    """It tells which of the agents' files belong to these folders. `named` is `Progress.working_folders`."""
+
+    def __init__(self, folders: list[str], named: dict[str, str]) -> None:
+        self.folders = folders
+        self._named = named
+        self._excluded = {folder for folder in set(named.values()) if self.holds_project(folder)}
+        self._encoded = {_encoded(os.path.abspath(each)) for each in (*folders, *self._excluded)}
+        self._known = {_encoded(each) for each in named.values()} - self._encoded
+
+    def holds_project(self, folder: str) -> bool:
+        top = project_top(Path(folder)) if self.folders else None
+        return lies_in(folder, self.folders) or bool(top and lies_in(str(repository_of(top)), self.folders))
+
+    def holds(self, path: str, file: str) -> bool:
+        """Tell whether a file stays here. If its project can't be told, it does."""
+        if not self.folders:
+            return False
+        folder = self._named.get(conversation_key(path))
+        if folder in self._excluded or lies_in(file, self.folders):
+            return True
+        if claude := _CLAUDE_PROJECT.match(path):
+            name = claude[1].lower()
+            # `app-old` and `app/old` are encoded alike, so only a conversation can tell them apart.
+            below = name not in self._known and name.startswith(tuple(f"{each}-" for each in self._encoded))
+            return name in self._encoded or below
+        if gemini := _GEMINI_PROJECT.match(path):
+            folder = self._named.get(f"{gemini[0]}.project_root")
+            return not folder or folder in self._excluded
+        if is_transcript(path):
+            return not folder
+        # A database holds all projects, and Codex's memories and diaries say which folder they are about.
+        is_summary = path.startswith((".codex/memories", ".claude/memory/", ".claude/diary/"))
+        return path.endswith(".db") or (is_summary and self._is_named_in(file))
+
+    def _is_named_in(self, file: str) -> bool:
+        with suppress(OSError):
+            content = Path(file).read_bytes()
+            return any(os.fsencode(os.path.abspath(folder)) in content for folder in self.folders)
+        return False
+
+
+def conversation_key(path: str) -> str:
+    """Return a name that stays when Codex moves or compresses a transcript, which can't be read then."""
+    return (path.rpartition("/")[2] if path.startswith(".codex/") else path).removesuffix(".zst")
+
+
+def _encoded(folder: str) -> str:
+    """Return what Claude Code calls a working folder in `projects/`."""
+    return re.sub(r"[^A-Za-z0-9]", "-", folder).lower()
+
+
+def _git_folder(top: Path) -> Path:
+    git = top / ".git"
+    # A worktree or a submodule has a file that leads there.
+    with suppress(OSError, ValueError):
+        git = top / git.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
+        git = git / (git / "commondir").read_text(encoding="utf-8").strip()
+    return Path(os.path.normpath(git))

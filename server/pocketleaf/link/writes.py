@@ -1,0 +1,52 @@
+"""`apply_write` carries out one of the person's decisions, if this computer's own rules allow it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from hashlib import sha256
+from pathlib import Path
+
+from pocketleaf.link.files import Inventory
+from pocketleaf.settings.agent_folders import is_linked_path
+
+
+def apply_write(inventory: Inventory, path: str, replaces: str | None, content: bytes | None) -> None:
+    """Write a file, or without `content` delete it. Raise `OSError` with the reason if that is refused.
+
+    Only the version with the SHA-256 `replaces` is changed. Another stays, for the server to merge.
+    """
+    place = inventory.locate(path) if is_linked_path(path, inventory.projects, to_write=True) else None
+    # Windows would read a colon as a drive or a stream, and drop a dot or a space at a name's end.
+    is_odd = os.name == "nt" and place and any(mark in place[1] for mark in (":", "./", " /"))
+    if not place or is_odd or inventory.is_left_out(path):
+        raise PermissionError("it is no memory, instruction or skill file of a project that is linked")
+    file = Path(os.path.realpath(place[0]), place[1])
+    if os.path.normcase(os.path.realpath(file)) != os.path.normcase(file):
+        raise PermissionError("it lies behind a link")
+    # Whatever is not sent must not be changed either, as the server could probe it that way.
+    if file.exists() and not (path in inventory.files and os.access(file, os.W_OK)):
+        raise PermissionError("it is read-only, or is not among the files that are sent")
+    if content is None:
+        if replaces and _digest_of(file) == replaces:
+            file.unlink()
+        return
+    file.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(".tmp", ".pocketleaf-", file.parent)
+    try:
+        with open(descriptor, "wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(descriptor)
+        if file.exists():
+            shutil.copymode(file, draft)
+        # This is the last step before the rename, which leaves an agent the least time to come between.
+        if _digest_of(file) == replaces:
+            os.replace(draft, file)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _digest_of(file: Path) -> str | None:
+    return sha256(file.read_bytes()).hexdigest() if file.exists() else None

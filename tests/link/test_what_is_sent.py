@@ -1,0 +1,154 @@
+"""Which files leave a laptop, and how projects are found and left out."""
+
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pocketleaf.backends import open_source
+from pocketleaf.settings import Settings
+from pocketleaf.settings.agent_folders import is_linked_path
+from pocketleaf.settings.agent_sources import find_sources
+from tests.support.files import write
+from tests.support.laptops import stored_bytes, topic, turn
+
+AGENTS_FILES = [
+    *(
+        ".claude/CLAUDE.md",
+        ".claude/skills/a/SKILL.md",
+        ".claude/skills/a/run.sh",
+        ".claude/skills/a/.env.md",
+    ),
+    *(".claude/settings.json", ".claude/history.jsonl", ".claude/projects/-x/s/subagents/agent-1.jsonl"),
+    *(".claude/projects/-x/s/tool-results/1.txt", ".codex/auth.json", ".codex/memories/MEMORY.md"),
+    *(".codex/sessions/2026/10/01/rollout-1.jsonl", ".gemini/oauth_creds.json", ".gemini/tmp/a/chats/1.json"),
+    *(".gemini/tmp/a/logs.json", ".cursor/mcp.json", ".cursor/rules/a.mdc", "basic-memory/a b/é.md"),
+    *(".openclaw/openclaw.json", ".openclaw/workspace/SOUL.md", ".serena/memories/a.md", ".agents/AGENTS.md"),
+]
+
+
+def shown(source, folder=""):
+    for node in source.list(folder):
+        path = f"{folder}/{node.name}".lstrip("/")
+        yield from shown(source, path) if node.is_folder else [f"{source.settings.url}/{path}"]
+
+
+def test_it_sends_exactly_what_the_flag_agents_shows(laptop, tmp_path):
+    for path in AGENTS_FILES:
+        laptop.write(path, "{}")
+    sources = [open_source(each, Settings(tmp_path / "data")) for each in find_sources(laptop.env, [])]
+
+    expected = {path.removeprefix(f"{laptop.home}/") for source in sources for path in shown(source)}
+
+    assert laptop.listed() == expected
+    assert len(expected) == 11
+
+
+def test_projects_are_found_from_each_agent_from_subfolders_worktrees_and_outside_home(
+    homelab, laptop, tmp_path
+):
+    outside, moved = tmp_path / "srv/shop", tmp_path / "elsewhere/codex"
+    laptop.env["CODEX_HOME"] = str(moved)
+    started = {"type": "session_meta", "payload": {"id": "1", "cwd": str(outside / "src")}}
+    write(moved, "sessions/2026/rollout-1.jsonl", json.dumps(started) + "\n")
+    write(outside, ".git/config", '[remote "upstream"]\n\turl = https://example.com/acme/shop\n')
+    write(outside, "src/AGENTS.md", "- Shop rule.\n")
+    laptop.write(".gemini/tmp/blog/.project_root", str(laptop.home / "blog"))
+    laptop.write(".claude/projects/-tree/1.jsonl", turn("In a worktree", laptop.home / "trees/fix"))
+    laptop.write(".claude/projects/-home/1.jsonl", turn("At home", laptop.home))
+    laptop.write("trees/fix/.git", "gitdir: ../../api/.git/worktrees/fix\n")
+    laptop.write("api/.git/worktrees/fix/commondir", "../..\n")
+    laptop.write("api/.git/config", '[remote "origin"]\n\turl = git@example.com:acme/trees.git\n')
+    wanted = ["blog/GEMINI.md", "api/CLAUDE.md", "api/.cursor/rules/a.mdc", "api/docs/decisions/1-a.md"]
+    for path in (*wanted, "trees/fix/CLAUDE.md", "api/docs/guide.md", "api/lib/.git/x", "api/lib/CLAUDE.md"):
+        laptop.write(path, "- A rule.\n")
+    laptop.write("unnamed/CLAUDE.md", "- A rule.\n")
+
+    laptop.exchange()
+
+    assert {each for each in laptop.listed() if each.endswith((".md", ".mdc"))} == {
+        *wanted,
+        f"{outside}/src/AGENTS.md",
+    }
+    paths = {each["name"]: sorted(each["paths"]) for each in homelab.api("projects")["items"]}
+    assert paths["shop"] == [str(outside)]
+    assert paths["api"] == [str(laptop.home / each) for each in ("api", "trees/fix")]
+    [path] = laptop.found('"shop rule"')
+    laptop.decide("correct", laptop.entry(path), text="- Better rule.")
+    laptop.exchange()
+    assert (outside / "src/AGENTS.md").read_text() == "- Better rule.\n"
+
+
+def test_a_project_that_is_left_out_later_leaves_the_server_and_gets_no_hook(homelab, laptop):
+    secret = laptop.home / "code/acme"
+    kept, like_named = (
+        laptop.project("code/acme", "git@example.com:zanzibar.git"),
+        laptop.project("code/acme-site"),
+    )
+    started = {"type": "session_meta", "payload": {"id": "zanzibar", "cwd": f"{secret}/src"}}
+    for path, text in {
+        f"{kept}/memory/plan.md": topic("plan", "Buy zanzibar."),
+        f"{kept}/first/subagents/agent-1.jsonl": turn("zanzibar", secret),
+        f"{kept}-docs/memory/MEMORY.md": "- zanzibar\n",
+        "code/acme/CLAUDE.md": "- zanzibar\n",
+        ".codex/sessions/rollout-1.jsonl": json.dumps(started) + "\n",
+        ".codex/sessions/rollout-2.jsonl.zst": "zanzibar",
+        ".codex/memories/rollout_summaries/1.md": f"cwd: {secret}\n\nzanzibar\n",
+        ".gemini/tmp/acme/.project_root": str(secret),
+        ".gemini/tmp/acme/chats/session-1.json": '{"zanzibar": 1}',
+        f"{like_named}/memory/tea.md": topic("tea", "We serve green tea."),
+        ".claude/CLAUDE.md": "- Water the quinces daily.\n",
+    }.items():
+        laptop.write(path, text, age=99 * 86400)
+    laptop.exchange()
+    assert "quinces" in laptop.hook("when to water the quinces", "code/acme/src", "codex")
+
+    laptop.exchange("--leave-out", secret)
+
+    assert laptop.listed() == {
+        ".claude/CLAUDE.md",
+        f"{like_named}/memory/tea.md",
+        f"{like_named}/first.jsonl",
+    }
+    assert b"zanzibar" not in stored_bytes(homelab)
+    assert (laptop.found("zanzibar"), laptop.to_review()) == ([], [])
+    assert laptop.hook("when to water the quinces", "code/acme/src", "codex") == ""
+    assert "quinces" in laptop.hook("when to water the quinces", "code/acme-site", "codex")
+
+    (laptop.home / ".pocketleaf/left-out.txt").unlink()
+    laptop.exchange()
+    assert f"{kept}/memory/plan.md" in laptop.found("zanzibar")
+    # A project's own files were there before the link, so no agent has just written them.
+    assert "code/acme/CLAUDE.md" not in [each["path"] for each in laptop.to_review()]
+
+
+NAMES = [
+    ".claude",
+    "skills",
+    "rules",
+    "api",
+    "..",
+    ".",
+    "",
+    ".ssh",
+    ".git",
+    "a.md",
+    "CLAUDE.md",
+    "settings.json",
+    "a\\b",
+]
+
+
+@given(
+    st.lists(st.sampled_from(NAMES) | st.text(max_size=3), max_size=4),
+    st.sampled_from([".claude/skills", "api"]),
+    st.sampled_from(NAMES),
+)
+def test_only_markdown_within_a_listed_folder_can_be_written(middle, top, last):
+    path = "/".join([top, *middle, last])
+
+    if is_linked_path(path, ["api"], to_write=True):
+        assert is_linked_path(path, ["api"])
+        assert path.endswith(".md")
+        assert {"..", ".", "", ".ssh", ".git"}.isdisjoint(path.split("/"))
+        assert not {"\\", "\0"} & set(path)
