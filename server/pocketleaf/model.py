@@ -234,9 +234,15 @@ class Node:
         return datetime.fromtimestamp(min(max(self.modified, 0), LATEST_TIME), UTC)
 
     @property
+    def digest(self) -> str:
+        """Return the digest of the content that some servers give as a version, or else nothing."""
+        found = _DIGEST.search(self.version)
+        return found[0] if found else ""
+
+    @property
     def has_coarse_version(self) -> bool:
         """Tell whether the version rests on a time in whole seconds, which a later edit can share."""
-        return self.modified % 1 == 0 and not _DIGEST.search(self.version)
+        return self.modified % 1 == 0 and not self.digest
 
     def is_racy(self, seconds: float = CLOCK_STEP_SECONDS) -> bool:
         """Tell whether the file's time is so close to now that it may yet change without its version."""
@@ -296,12 +302,14 @@ class Entry:
     tags: tuple[str, ...] = ()
     facts: Facts = field(default_factory=Facts)
     links: tuple[Link, ...] = ()
+    # What links may call it besides its file's name: aliases, and in Logseq its title and its blocks' ids.
+    names: tuple[str, ...] = ()
     # Words from elsewhere that should find this entry.
     keywords: tuple[str, ...] = ()
     # A piece of a long file, such as some messages or a page. It is in no list, and search shows
     # only the best of a file's parts, which opens at that place.
     part: bool = False
-    # Multiplies the search score: below 1 for tool output.
+    # Multiplies the search score: below 1 for tool output. At 0 it is not indexed.
     weight: float = 1.0
     # A record's fields that read as prose, by label. They are searched and recalled with the text.
     prose_fields: Mapping[str, str] = field(default_factory=dict)

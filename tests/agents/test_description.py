@@ -72,6 +72,7 @@ def test_every_reply_matches_its_schema(description, memory_server):
     call("PUT", "files/{location}", "notes/described.md", content=b"x", headers={"If-None-Match": "*"})
     call("GET", "files/{location}", "notes")
     call("POST", "trash/{id}/restore", call("DELETE", "files/{location}", "notes/described.md")["trash"])
+    call("POST", "move", json={"from": "notes/described.md", "to": "notes/moved.md"})
 
     # Only a server that was read-only before has decisions to write.
     called.add(("POST", "/api/v1/review/write"))

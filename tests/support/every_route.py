@@ -203,6 +203,19 @@ MEMBERS = {
     "POST /edit/{location}": [("/edit/{file}", {"text": "Mine now.", "version": "old"})],
     "GET /new-file/{location}": ["/new-file/{folder}?name=new"],
     "POST /preview/{location}": [("/preview/{file}", {"text": "# New"})],
+    "GET /suggestions/{location}": [
+        "/suggestions/{file}?link=",
+        "/suggestions/{file}?tag=",
+        f"/suggestions/{MINE}?link=zanzib",
+        f"/suggestions/{MINE}?tag=",
+    ],
+    "GET /moved/{location}": ["/moved/{file}"],
+    "GET /link-offers": [],
+    "POST /link-offers/{location}": [("/link-offers/{source}", {"answer": "update"})],
+    "POST /api/v1/move": [
+        ("/api/v1/move", Json({"from": "{file}", "to": "family/taken.md"})),
+        ("/api/v1/move", Json({"from": "family/spare.md", "to": "{folder}/spare.md"})),
+    ],
     "POST /tick/{location}": [
         ("/tick/{file}", {"task": "Cut", "position": "0", "among": "1", "done": "true"})
     ],

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
+from pocketleaf.content.link_resolver import LinkResolver
 from pocketleaf.previews import render
 from pocketleaf.previews.renditions import draw
 from pocketleaf.rendering.pictures import PictureOptions
@@ -61,7 +62,7 @@ def request_of(root, path, content, *, find=None, **options):
         return [file.location.parent.child(other.name) for other in sorted((root / path).parent.iterdir())]
 
     options = {name: str(value) for name, value in options.items()}
-    return ViewRequest(file, Links(), options, find and finder(find), named, beside)
+    return ViewRequest(file, Links(), options, find and finder(find), LinkResolver(named), beside)
 
 
 def view_of(root, path, content, **options):

@@ -6,6 +6,7 @@ from pathlib import Path
 from pocketleaf.catalog.archived import Archived
 from pocketleaf.catalog.calendar import Calendar
 from pocketleaf.catalog.commits import Commits
+from pocketleaf.catalog.completions import Completions
 from pocketleaf.catalog.conversations import Conversations
 from pocketleaf.catalog.entries import Entries
 from pocketleaf.catalog.file import CatalogFile
@@ -41,6 +42,7 @@ class CatalogView:
         self.conversations = Conversations(file, sources, strict=strict, project_of=project_of)
         self.archived = Archived(file, sources, strict=strict, project_of=project_of)
         self.links = Links(file, sources, strict=strict, project_of=project_of)
+        self.completions = Completions(file, sources, strict=strict)
         self.commits = Commits(file, sources, strict=strict)
         self.timeline = Timeline(file, sources, strict=strict, project_of=project_of)
         self.memory_queries = MemoryQueries(file, sources, strict=strict, project_of=project_of)

@@ -49,6 +49,12 @@ class Entries(Queries):
             (*self._place(location), limit, offset),
         )
 
+    def keys_below(self, place: Location) -> list[tuple[str, str]]:
+        """Return the path and the key of each entry that agents may be given of a file or a folder."""
+        sql = """SELECT path, key FROM entries WHERE source = ?1 AND path >= ?2 AND path < ?2 || '0'
+                 AND (path = ?2 OR path >= ?2 || '/') AND NOT part AND kind != 'file'"""
+        return [(path, key) for path, key in self._query(sql, self._place(place))]
+
     def count_within(self, location: Location) -> int:
         """Count the entries that a file holds besides itself."""
         sql = "SELECT count(*) FROM entries WHERE source = ? AND path = ? AND NOT part AND key != ''"

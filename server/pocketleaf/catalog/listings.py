@@ -1,5 +1,6 @@
 """This module brings the catalog's folders into line with what a scan has listed."""
 
+import json
 import sqlite3
 import time
 from collections.abc import Callable
@@ -11,6 +12,8 @@ from pocketleaf.database import Table
 from pocketleaf.model import Location, Node, NodeType, SourceName
 from pocketleaf.storage.source import Listing
 
+_PATH = "ltrim(folder || '/' || name, '/')"
+
 
 @dataclass
 class ListingChanges:
@@ -20,6 +23,10 @@ class ListingChanges:
     # Names in the folder itself.
     changed_files: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    # What was at each path that is gone or holds another file now, also below a removed folder.
+    former: dict[str, Node] = field(default_factory=dict)
+    # The keys of the entries that those files held besides themselves.
+    former_keys: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Listings(Table):
@@ -66,6 +73,7 @@ class Listings(Table):
                        ON CONFLICT DO UPDATE SET size = excluded.size, hidden = excluded.hidden""",
                     (*where, len(listing), listing.hidden, folder.parent.path),
                 )
+                _note_former(connection, folder, [*found.removed, *(node.name for node in changed)], found)
                 for name in found.removed:
                     _remove(connection, folder, name)
                 if not all(was_ignored for _, _, was_ignored, _ in known.values()):
@@ -81,6 +89,15 @@ class Listings(Table):
                     [(node.size, node.modified, node.version, *where, node.name) for node in changed],
                 )
         return found
+
+    def added_since(self, source: SourceName, last_id: int) -> dict[str, Node]:
+        """Return the files and folders that were listed after the name with this id, by their paths."""
+        sql = f"SELECT {_PATH}, {rows.NODE} FROM nodes WHERE id > ? AND +source = ? AND NOT ignored"
+        return {row[0]: rows.node(row) for row in self._database.query(sql, (last_id, source))}
+
+    def files_below(self, folder: Location) -> set[str]:
+        sql = f"SELECT {_PATH} FROM nodes WHERE type = 'file' AND NOT ignored AND {rows.BELOW}"
+        return {row[0] for row in self._database.query(sql, (folder.source, folder.path))}
 
     def folders(self, source: str) -> set[str]:
         return {
@@ -114,6 +131,24 @@ def _add(connection: sqlite3.Connection, folder: Location, node: Node, ignored: 
     if readable:
         entry = rows.name_only(folder.child(node.name), node)
         rows.put_entry(connection, node_id, replace(entry, changed=max(entry.changed, arrived)), digest="")
+
+
+def _note_former(
+    connection: sqlite3.Connection, folder: Location, names: list[str], changes: ListingChanges
+) -> None:
+    select = f"""SELECT {_PATH}, {rows.NODE}, (SELECT json_group_array(key) FROM entries
+                     WHERE node = nodes.id AND key != '' AND NOT part) AS keys
+                 FROM nodes WHERE NOT ignored AND"""
+    for name in names:
+        sql = f"{select} source = ? AND folder = ? AND name = ?"
+        found = connection.execute(sql, (folder.source, folder.path, name)).fetchall()
+        if found and found[0]["type"] == NodeType.FOLDER:
+            if name not in changes.removed:
+                continue
+            found += connection.execute(f"{select} {rows.BELOW}", (folder.source, found[0][0]))
+        for row in found:
+            changes.former[row[0]] = rows.node(row)
+            changes.former_keys[row[0]] = json.loads(row["keys"])
 
 
 def _remove(connection: sqlite3.Connection, folder: Location, name: str) -> None:

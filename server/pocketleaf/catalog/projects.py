@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from pocketleaf.catalog.queries import Queries
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
+from pocketleaf.content.vault import Vault
 from pocketleaf.database import Table, marks
 from pocketleaf.model import Entry, Kind, Location, SourceName
 from pocketleaf.serialization import dumps, loads
@@ -29,6 +30,7 @@ class Root:
     has_readme: bool = False
     # Also set for an agent's own workspace. Neither is a repository, whatever else it holds.
     is_vault: bool = False
+    vault: Vault | None = None
 
 
 class Clue(NamedTuple):
@@ -145,14 +147,17 @@ class Roots(Table):
                     ],
                 )
 
-    def set(self, folder: Location, root: Root | None) -> None:
-        """Record whether a listed folder is a root, and with that the root of all that lies below it."""
+    def set(self, folder: Location, root: Root | None) -> bool:
+        """Record whether a listed folder is a root, and with that the root of all that lies below it.
+
+        Return whether it has become or ceased to be a vault, or a vault's settings have changed.
+        """
         facts = dumps(root) if root else None
         values = {"source": folder.source, "path": folder.path, "facts": facts}
         here = "source = :source AND path = :path"
         before = self._database.query(f"SELECT facts, root FROM folders WHERE {here}", values)
         if not before or before[0]["facts"] == facts:
-            return
+            return False
         with self._database.transaction() as connection:
             connection.execute(f"UPDATE folders SET facts = :facts WHERE {here}", values)
             above = connection.execute(
@@ -166,3 +171,4 @@ class Roots(Table):
                         AND (:path IN ('', path) OR substr(path, 1, length(:path) + 1) = :path || '/')""",
                     values,
                 )
+        return loads(Root, before[0]["facts"] or '{"path": ""}').vault != (root.vault if root else None)

@@ -74,6 +74,7 @@ def _views(sources: SourceSet) -> dict[str, str]:
         # The scanner ignores a link into another source.
         "nodes": f"SELECT * FROM main.nodes WHERE NOT {hidden_node} AND NOT (link AND ignored)",
         "links": "SELECT * FROM main.links WHERE EXISTS (SELECT 1 FROM entries WHERE id = entry)",
+        "names": "SELECT * FROM main.names WHERE EXISTS (SELECT 1 FROM entries WHERE id = entry)",
         "folders": f"""SELECT source, path, hidden, root, facts, removals, (
                            SELECT count(*) FROM nodes WHERE source = folders.source AND folder = path) AS size
                        FROM main.folders WHERE NOT {hidden}""",

@@ -69,6 +69,10 @@ class Readings(Table):
     def read_again(self, location: Location) -> None:
         self._mark("source = ? AND folder = ? AND name = ?", rows.place(location))
 
+    def read_folder_again(self, folder: Location) -> None:
+        below = "(?2 = '' OR substr(folder || '/', 1, length(?2) + 1) = ?2 || '/')"
+        self._mark(f"source = ?1 AND {below}", (folder.source, folder.path))
+
     def retry_failed(self, source: str) -> None:
         self._mark("source = ? AND retry", (source,))
 
@@ -120,6 +124,8 @@ def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> Non
         entry.tags,
         replace(entry.facts, position=None, when=(), before=()),
         entry.links,
+        entry.names,
+        entry.weight,
         entry.keywords,
     )
     digest = blake2b(f"{content!r}{entry.full_text}".encode(), digest_size=12).hexdigest()
@@ -137,7 +143,7 @@ def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> Non
     connection.execute(
         "REPLACE INTO texts VALUES (?, ?, ?)", (entry.id, entry.text, json.dumps(entry.prose_fields))
     )
-    links.put(connection, entry)
+    links.put(connection, entry, is_new=not (before and before["digest"]))
     cues.put(connection, entry)
     connection.execute("REPLACE INTO index_queue (entry, priority) VALUES (?, ?)", (entry.id, entry.changed))
 

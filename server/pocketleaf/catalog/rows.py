@@ -12,6 +12,8 @@ from pocketleaf.serialization import dumps, loads
 
 NODE = "name, type, size, modified, version, link"
 ENTRY = "entries.*"
+# The nodes at any depth in the folder `?2` of the source `?1`. "0" is the character after "/".
+BELOW = "nodes.source = ?1 AND folder >= ?2 AND folder < ?2 || '0' AND (folder = ?2 OR folder >= ?2 || '/')"
 # A clock that runs ahead would otherwise hold its files at the top of the feed.
 _MAX_SECONDS_AHEAD = 60
 _NO_FACTS = Facts()

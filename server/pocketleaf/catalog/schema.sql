@@ -49,6 +49,7 @@ CREATE TABLE folders (
     PRIMARY KEY (source, path)
 ) WITHOUT ROWID;
 CREATE INDEX folders_that_are_roots ON folders (path, facts) WHERE facts IS NOT NULL;
+CREATE INDEX folders_that_are_vaults ON folders (source) WHERE json_type(facts, '$.vault') IS NOT NULL;
 CREATE INDEX folders_with_removals ON folders (removals) WHERE removals;
 CREATE TRIGGER folder_added AFTER INSERT ON folders BEGIN UPDATE meta SET projects = projects + 1; END;
 CREATE TRIGGER folder_removed AFTER DELETE ON folders BEGIN UPDATE meta SET projects = projects + 1; END;
@@ -204,15 +205,26 @@ CREATE TABLE texts (
 CREATE TABLE links (
     entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE,
     source TEXT NOT NULL,
-    -- As it was written, and what it is looked up by: see links.py.
+    -- As it was written, the path that this spells unless it is a wiki link, and its last name: see links.py.
     written TEXT NOT NULL,
-    target TEXT NOT NULL,
+    target TEXT,
+    name TEXT NOT NULL,
     wiki INTEGER NOT NULL,
     keywords TEXT NOT NULL
 );
 CREATE INDEX links_of_entry ON links (entry);
-CREATE INDEX links_with_keywords ON links (source) WHERE keywords != '[]';
-CREATE INDEX links_to ON links (source, target);
+CREATE INDEX links_with_keywords ON links (source, target) WHERE keywords != '[]';
+CREATE INDEX links_to ON links (source, name);
+
+-- What links may call a note besides its file's name. `name` is `written` in the form in which names are compared.
+CREATE TABLE names (
+    entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE,
+    source TEXT NOT NULL,
+    name TEXT NOT NULL,
+    written TEXT NOT NULL,
+    PRIMARY KEY (entry, source, name)
+) WITHOUT ROWID;
+CREATE INDEX names_declared ON names (source, name);
 
 -- The commands and files that entries state or quote, by the keys of content/cues.py.
 CREATE TABLE cues (

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
 from pocketleaf.content.text import decode, decode_damaged
+from pocketleaf.content.vault import Vault
 from pocketleaf.errors import NotFound, Refused, Unreadable
 from pocketleaf.model import Entry, Kind, Location, Node
 
@@ -45,6 +46,8 @@ class File:
     # Yields the bytes between two offsets.
     content: Callable[[int, int], Generator[bytes, None, None]]
     origin: FileOrigin = field(default_factory=FileOrigin)
+    # Set by those who know that the file lies in one.
+    vault: Vault | None = None
     # Not `cached_property`: before Python 3.12 it has one lock for all files, which a slow source would hold.
     _cache: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 

@@ -21,10 +21,16 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     if not match:
         return {}, text
     header = match[1] or ""
-    fields = _as_yaml(header) or _as_lines(header)
+    fields = as_yaml(header) or _as_lines(header)
     if not fields and header.strip():
         return {}, text  # Two rules with prose between them.
     return fields, text[match.end() :]
+
+
+def header_length(text: str) -> int:
+    """Return where the header ends, without parsing it. It is 0 if there is none."""
+    match = _HEADER.match(text, 0, MAX_HEADER_LENGTH)
+    return match.end() if match else 0
 
 
 def dump(fields: Mapping[str, object]) -> str:
@@ -32,7 +38,7 @@ def dump(fields: Mapping[str, object]) -> str:
     return yaml.safe_dump(dict(fields), allow_unicode=True, sort_keys=False, width=10_000)
 
 
-def _as_yaml(header: str) -> dict[str, Any]:
+def as_yaml(header: str) -> dict[str, Any]:
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
         depth = 0

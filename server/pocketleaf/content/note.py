@@ -20,7 +20,10 @@ MAX_TITLE_LENGTH = 140
 
 _OPENING_LENGTH = 3000
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(typed_tags_plugin)
-_FENCE = re.compile(r"^[ \t]*(`{3,}(?![^\n]*`)|~{3,}).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
+# A fence may open on a list item's own line, or in a quote.
+_FENCE = re.compile(
+    r"^[ \t>]*(?:(?:[-*+]|\d+\.) +)?(`{3,}(?![^\n]*`)|~{3,}).*?(?:^[ \t>]*\1|\Z)", re.DOTALL | re.MULTILINE
+)
 _CODE = re.compile(r"`[^`\n]*`")
 _HEADING = re.compile(r"^(#{1,6})[ \t]+(\S.*)", re.MULTILINE)
 _LABEL = re.compile(r"^(?:[-*] +)?\**(\w[\w ]{0,30}?)(?:\*\*:|:\*\*|:)[ \t]+(\S.*)", re.MULTILINE)
@@ -84,14 +87,13 @@ class Note:
 
     @property
     def heading(self) -> str:
-        """Return `title`, unless that is a second-level heading, which names a section and not the note."""
-        return self.title if self.field("title") or (self._opening and self._opening[0][0] == "h1") else ""
+        """Return the title in the header, else a top-level heading that opens the text, else nothing."""
+        tag, text = self._opening[0] if self._opening else ("", "")
+        return one_line(self.field("title") or (text if tag == "h1" else ""), MAX_TITLE_LENGTH)
 
     @property
-    def title(self) -> str:
-        """Return the title in the header, else a heading that comes before any prose, else nothing."""
-        tag, text = self._opening[0] if self._opening else ("", "")
-        return one_line(self.field("title") or (text if tag in ("h1", "h2") else ""), MAX_TITLE_LENGTH)
+    def first_words(self) -> str:
+        return one_line(self._opening[0][1], MAX_TITLE_LENGTH) if self._opening else ""
 
     @property
     def snippet(self) -> str:
@@ -122,7 +124,16 @@ class Note:
     def _opening(self) -> list[tuple[str, str]]:
         """Return the first blocks that hold words, each with its HTML tag."""
         tokens = _PARSER.parse(self.body.lstrip("\n")[:_OPENING_LENGTH])
-        blocks = [(before.tag, _words(token)) for before, token in pairwise(tokens) if token.type == "inline"]
+        code = next((number for number, token in enumerate(tokens) if token.tag == "code"), len(tokens))
+        blocks = [
+            # A heading after code, or in a list or a quote, is not the note's own.
+            (
+                before.tag if before.tag != "h1" or (number < code and not before.level) else "h2",
+                _words(token),
+            )
+            for number, (before, token) in enumerate(pairwise(tokens))
+            if token.type == "inline"
+        ]
         return [(tag, text) for tag, text in blocks if text]
 
 
@@ -136,7 +147,7 @@ def without_code_blocks(text: str) -> str:
 def plain_words(markdown: str) -> str:
     """Return the start of some Markdown as one line without its marks."""
     note = Note({}, markdown)
-    return note.snippet or note.title or one_line(markdown)
+    return note.snippet or note.first_words or one_line(markdown)
 
 
 def _words(inline: Token) -> str:

@@ -47,6 +47,8 @@ class FileChange:
     own: bool = True
     # If the writer knows that only some records of a store change, their texts before and after.
     records: Sequence[str] = ()
+    # Set when just links were rewritten after a move, so that nobody has read or chosen any words.
+    only_links: bool = False
 
 
 # It is entered just before a write takes effect, and left just after.

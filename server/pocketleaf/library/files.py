@@ -1,13 +1,16 @@
 """These functions find and open one file, or one of its entries."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
+from unicodedata import normalize
 
 from pocketleaf.content.file import File
-from pocketleaf.errors import NotFound, Offline
+from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.library import outages
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Location, Node, NodeType, entry_id
+from pocketleaf.state.moves import Moves
 from pocketleaf.storage.writer import wait_for_next_second
 
 STEADY_BYTES = 1024 * 1024
@@ -42,6 +45,43 @@ def look_up(access: Access, location: Location, *, patient: bool = True) -> Node
         if last_seen is None or not (patient or last_seen.is_folder):
             raise
         return last_seen
+
+
+def spelled_as_stored(access: Access, location: Location) -> Location:
+    """Return a location with each name in the Unicode form that the source has it in."""
+    found, source = Location(location.source), access.source(location.source)
+
+    def exists(name: str) -> bool:
+        with suppress(NotFound, Refused):
+            return bool(source.stat(found.child(name).path))
+        return False
+
+    for name in location.parts:
+        forms = list(dict.fromkeys([name, normalize("NFC", name), normalize("NFD", name)]))
+        found = found.child(next(filter(exists, forms), name) if len(forms) > 1 else name)
+    return found
+
+
+def now_at(access: Access, location: Location, after: int | None = None) -> Location:
+    """Return where a thing has been moved since the move `after`, or else where it last went from here."""
+    return Moves(access.grant).now_at(location, after)
+
+
+def followed(access: Access, location: Location, after: int | None = None) -> Location:
+    """Return the place itself if something is there, and else where what was there has gone."""
+    moved = now_at(access, location, after)
+    try:
+        if moved != location:
+            access.source(location.source).stat(location.path)
+    except NotFound:
+        return moved
+    except Offline:
+        return location if access.catalog.tree.node(location) else moved
+    return location
+
+
+def last_move(access: Access) -> int:
+    return Moves(access.grant).last_id()
 
 
 def open_file(access: Access, location: Location, node: Node | None = None) -> File:

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta, tzinfo
-from functools import partial
 
 from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.library import diary
 from pocketleaf.library.access import Access
 from pocketleaf.library.diary import DayEntry
 from pocketleaf.model import Entry, Kind
-from pocketleaf.rendering.link_targets import resolve_wiki_link
 
 MAX_SHOWN = 5
 MAX_DECISIONS = 2000
@@ -29,13 +27,7 @@ class Succession:
 def linked_from(access: Access, entry: Entry) -> list[Entry]:
     if entry.key:
         return _related_entities(access, entry)
-    named = partial(access.catalog.tree.named, entry.location.source)
-    found = {
-        other.id: other
-        for other, link in access.catalog.links.to(entry.location)
-        if not link.wiki or resolve_wiki_link(link.target, other.location, named) == entry.location
-    }
-    return list(found.values())
+    return access.catalog.links.to(entry.location)
 
 
 def origins(access: Access, entry: Entry, zone: tzinfo | None) -> list[DayEntry]:

@@ -82,6 +82,9 @@ class _MemberUrls:
     def rendition(self, location: Location, /, **options: object) -> str:
         return self.outer.rendition(self.container, **self._inside(location, options))
 
+    def to(self, path: str, /, **options: object) -> str:
+        return self.outer.to(path, **options)
+
     def search(self, query: str) -> str:
         return self.outer.search(query)
 

@@ -1,10 +1,11 @@
 """Works out where a document's links, `[[wiki links]]` and images lead."""
 
 import re
-from collections.abc import Callable, Iterable
-from unicodedata import normalize
 from urllib.parse import parse_qsl, unquote
 
+from pocketleaf.content import logseq
+from pocketleaf.content.link_resolver import LinkResolver
+from pocketleaf.content.vault import is_logseq
 from pocketleaf.model import Location
 from pocketleaf.rendering.pictures import WIDTHS
 from pocketleaf.rendering.sanitise import ID_PREFIX, slug
@@ -13,6 +14,9 @@ from pocketleaf.rendering.view import ViewRequest
 # The mark of an embed, the target with its `#heading`, and the label. In a table the bar is escaped.
 WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]*))?\]\]")
 
+_ATTACHMENT = re.compile(
+    r"\.(?:png|jpe?g|gif|svg|webp|avif|heic|pdf|mp[34]|m4a|mov|webm|wav|canvas|base)$", re.IGNORECASE
+)
 _REMOTE = re.compile(r"(https?:)?//", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z\d+.-]*:", re.IGNORECASE)
 
@@ -23,22 +27,36 @@ def is_remote(address: str) -> bool:
 
 def locate(address: str, request: ViewRequest) -> Location | None:
     """Return the file that a relative address or a wiki link names."""
-    here = request.file.location
+    resolver = request.resolver or LinkResolver(lambda name: _in_same_folder(name, request))
     path = address.partition("#")[0]
     if path.startswith("wiki:"):
-        target = unquote(path.removeprefix("wiki:"))
-        return resolve_wiki_link(
-            target, here, request.files_named or (lambda name: _in_same_folder(name, request))
-        )
+        return resolver.resolve(unquote(path.removeprefix("wiki:")), request.file.location, by_name=True)
     if not path or is_remote(path) or _SCHEME.match(path):
         return None
     path = unquote(path.partition("?")[0]).replace("\\", "/")
-    location = here.resolve(path)
-    if location and request.files_named and "/" not in path and location.suffix:
-        # Obsidian writes a bare name for a file in any folder.
-        found = request.files_named(path)
-        return location if location in found else resolve_wiki_link(path, here, lambda _: found) or location
-    return location
+    if not request.resolver:
+        return request.file.location.resolve(path)
+    return resolver.resolve(path, request.file.location, by_name=False)
+
+
+def new_note_url(address: str, request: ViewRequest | None) -> str | None:
+    """Return the editor's URL for the note that a wiki link lacks, where its app would make it."""
+    if not request or not address.startswith("wiki:"):
+        return None
+    name, vault = (
+        unquote(address.partition("#")[0].removeprefix("wiki:")).strip().removesuffix(".md"),
+        request.vault,
+    )
+    if _ATTACHMENT.search(name) or logseq.is_block_id(name):
+        return None
+    if vault and is_logseq(vault):
+        name = vault.file_stems(name)[0]
+    if "/" in name and not name.startswith(("./", "../")):
+        name = f"/{vault.outer(name) if vault else name}"
+    elif "/" not in name and vault and vault.new_notes is not None:
+        name = f"/{vault.outer(vault.new_notes)}/{name}"
+    note = request.file.location.resolve(f"{name}.md")
+    return request.urls.to(f"/edit/{note}") if note and request.may_create(note) else None
 
 
 def link_url(address: str, request: ViewRequest | None) -> str | None:
@@ -73,25 +91,3 @@ def image_url(location: Location, request: ViewRequest, **options: object) -> st
 def _in_same_folder(name: str, request: ViewRequest) -> list[Location]:
     file = request.file.sibling(name)
     return [file.location] if file else []
-
-
-def resolve_wiki_link(
-    target: str, origin: Location, named: Callable[[str], Iterable[Location]]
-) -> Location | None:
-    """Look in Obsidian's order: from the root, in the note's own folder, then for the shortest path."""
-    target = target.strip()
-    for path in (f"{target}.md", target):
-        candidates = sorted(named(path.rpartition("/")[2]), key=lambda found: (len(found.parts), found.path))
-        from_root = None if path.startswith(("./", "../")) else origin.resolve(f"/{path}")
-        for wanted in filter(None, (from_root, origin.resolve(path))):
-            if wanted in candidates:
-                return wanted
-            if same := [found for found in candidates if _fold(found.path) == _fold(wanted.path)]:
-                return same[0]
-        if ending := [found for found in candidates if _fold(found.path).endswith(_fold(f"/{path}"))]:
-            return ending[0]
-    return None
-
-
-def _fold(path: str) -> str:
-    return normalize("NFC", path).casefold()

@@ -18,14 +18,16 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from pocketleaf.content import logseq
 from pocketleaf.content.html_tags import typed_tags_plugin
 from pocketleaf.content.note import Note
+from pocketleaf.content.vault import Vault, is_logseq
+from pocketleaf.content.vault_note import shown_lines
 from pocketleaf.rendering.link_targets import WIKI_LINK
 from pocketleaf.rendering.sanitise import slug
 
 _TAG = re.compile(r"#(?![0-9a-fA-F]{6}\b|[\d/-]+(?![\w/-]))\w[\w/-]*")
 _HIGHLIGHT = re.compile(r"==(?=[^\s=])([^\n]{1,500}?)(?<=[^\s=])==")
-_COMMENT = re.compile(r"%%.{0,2000}?%%", re.DOTALL)
 _CALLOUT = re.compile(r"\[!([\w-]+)\]([+-]?)[ \t]*(.*)\n?")
 _BLOCK_ID = re.compile(r"\s\^([\w-]+)$")
 _TONES = {
@@ -36,16 +38,21 @@ _TONES = {
 }
 
 
-def to_html(markdown: str, *, reveal: bool = False) -> str:
-    """With `reveal`, comments and the targets of links are shown too."""
-    html: str = _parser().render(markdown, {"reveal": reveal})
+def to_html(markdown: str, vault: Vault | None = None, *, reveal: bool = False, breaks: bool = False) -> str:
+    """With `reveal`, comments and the targets of links are shown too. With `breaks`, each line end is one."""
+    if not reveal and (is_logseq(vault) or "%%" in markdown):
+        markdown = "\n".join(line for _, line in shown_lines(markdown, vault))
+    html: str = _parser(breaks, is_logseq(vault)).render(markdown, {"reveal": reveal})
     return html
 
 
-def tasks_of(markdown: str) -> list[tuple[str, int]]:
+def tasks_of(markdown: str, vault: Vault | None = None) -> list[tuple[str, int]]:
     """Return the name and the line, from 0, of each checkbox, in the order in which they are shown."""
-    tokens = _parser().parse(markdown)
-    return [(token.meta["task"], token.map[0]) for token in tokens if "task" in token.meta and token.map]
+    lines = shown_lines(markdown, vault)
+    tokens = _parser(False, is_logseq(vault)).parse("\n".join(line for _, line in lines))
+    return [
+        (token.meta["task"], lines[token.map[0]][0]) for token in tokens if "task" in token.meta and token.map
+    ]
 
 
 def excerpt(markdown: str, fragment: str) -> str | None:
@@ -53,6 +60,8 @@ def excerpt(markdown: str, fragment: str) -> str | None:
     if not fragment:
         return markdown
     if fragment.startswith("^"):
+        if block := logseq.block(markdown, fragment[1:]):
+            return block
         blocks = re.split(r"\n\n|\n(?=[-*#]+ )", markdown)
         return next((block for block in blocks if block.rstrip().endswith(fragment)), None)
     named = (each for each in Note({}, markdown).sections if slug(each.heading) == slug(fragment))
@@ -60,8 +69,11 @@ def excerpt(markdown: str, fragment: str) -> str | None:
 
 
 @cache
-def _parser() -> MarkdownIt:
-    parser = MarkdownIt("gfm-like", {"tasklists": True, "xhtmlOut": False})
+def _parser(breaks: bool, is_outline: bool) -> MarkdownIt:
+    parser = MarkdownIt("gfm-like", {"tasklists": True, "xhtmlOut": False, "breaks": breaks})
+    if is_outline:
+        # Logseq indents blocks, and never code.
+        parser.disable("code").options["maxNesting"] = 60
     # Or `setup.py` and `README.md` would be links to Paraguay and Moldova.
     parser.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]
     parser.use(footnote_plugin).use(typed_tags_plugin)
@@ -70,7 +82,7 @@ def _parser() -> MarkdownIt:
     )
     parser.inline.ruler.before("link", "wiki_link", _wiki_link)
     parser.inline.ruler.push("tag", _tag)
-    parser.inline.ruler.push("highlight_or_comment", _highlight_or_comment)
+    parser.inline.ruler.push("highlight", _highlight)
     parser.core.ruler.after("block", "blocks", _blocks)
     parser.core.ruler.after("block", "tasks", _name_tasks)
     parser.add_render_rule("own_html", lambda renderer, tokens, index, *_: tokens[index].content)
@@ -111,9 +123,7 @@ def _tag(state: StateInline, silent: bool) -> bool:
     return _emit(state, f'<a href="tag:{quote(tag[0])}">{escape(tag[0])}</a>', tag.end(), silent)
 
 
-def _highlight_or_comment(state: StateInline, silent: bool) -> bool:
-    if not state.env.get("reveal") and (comment := _COMMENT.match(state.src, state.pos, state.posMax)):
-        return _emit(state, "", comment.end(), silent)
+def _highlight(state: StateInline, silent: bool) -> bool:
     marked = _HIGHLIGHT.match(state.src, state.pos, state.posMax)
     if not marked or state.src[state.pos - 1 : state.pos].isalnum():  # Not `a==b and c==d`.
         return False
@@ -139,7 +149,8 @@ def _name_tasks(state: StateCore) -> None:
     """Name each checkbox by its words, so that it is found again after other lines have changed."""
     for token, inline in zip(state.tokens, state.tokens[2:], strict=False):
         if "checked" in token.meta:
-            words = inline.content.partition("\n")[0].strip()
+            # Logseq's DOING is gone once the task is done.
+            words = re.sub(r"^<kbd>[A-Z-]+</kbd> ", "", inline.content.partition("\n")[0].strip())
             token.meta["task"] = blake2b(words.encode(), digest_size=6).hexdigest()
 
 

@@ -2,19 +2,26 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from html import escape
 from typing import Any
 from urllib.parse import unquote
 
 from markupsafe import Markup
 
-from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
+from pocketleaf.content import logseq
+from pocketleaf.content.file import File
+from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note, plain_words
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.content.text import reveal_invisible
+from pocketleaf.content.vault import is_logseq
+from pocketleaf.content.vault_note import VaultNote, without_comments
+from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import image
 from pocketleaf.model import Location
-from pocketleaf.rendering import code_blocks, link_targets
+from pocketleaf.rendering import base_card, code_blocks, link_targets
 from pocketleaf.rendering.markdown import excerpt, to_html
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.sanitise import ID_PREFIX, attributes_of, html_to_text, sanitise, slug, start_tag
@@ -36,6 +43,7 @@ _PART_BOUNDARY = re.compile(r"<(/?)(table|ul|ol|pre|script|style)\b|<(?:p|h[1-6]
 _LINK = re.compile(r"<a href.*?</a>", re.DOTALL)
 _INLINE_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml)[;,]")
 _WEB_ADDRESS = re.compile(r"""(https?://[^\s<>"]*[^\s<>"'.,;:!?)\]])""")
+_LINK_IN_VALUE = re.compile(rf"(\[\[[^\[\]\n]+\]\]|\[[^\[\]\n]+\]\([^()\s]+\)|{_WEB_ADDRESS.pattern[1:-1]})")
 
 
 class Prose:
@@ -53,13 +61,25 @@ class Prose:
         self._reveal = reveal or bool(request and request.reveal)
         self._anchors: Counter[str] = Counter()
         self._embeds = 0
+        self._notes: dict[Location, File | None] = {}
 
     def markdown(self, text: str) -> Markup:
         if not self._reveal:
-            return self.html(to_html(text))
-        html = self._finish(to_html(text, reveal=True), self._request)
+            return self.html(_to_html(text, self._request))
+        breaks = bool(self._request and self._request.breaks_lines)
+        html = self._finish(to_html(text, reveal=True, breaks=breaks), self._request)
         html = re.sub(r'<details(?![^>]* open="")', "<details open", html)
         return self.marker.html(Markup(reveal_invisible(html + str(unshown_statements(split(text), html)))))
+
+    def value(self, text: str) -> Markup:
+        """Render a property's value. Logseq takes it for Markdown, and Obsidian knows only links in it."""
+        if self._request and is_logseq(self._request.vault):
+            return Markup(re.sub(r"</?p>", "", self.markdown(text)))
+        pieces = enumerate(_LINK_IN_VALUE.split(text))
+        html = "".join(
+            to_html(piece).strip()[3:-4] if index % 2 else escape(piece) for index, piece in pieces
+        )
+        return self.html(html)
 
     def plain(self, text: str) -> Markup:
         pieces = enumerate(map(escape, _WEB_ADDRESS.split(text)))
@@ -76,7 +96,9 @@ class Prose:
         return View(template, data, outline, self.remote_images)
 
     def _finish(self, html: str, request: ViewRequest | None) -> str:
-        html = _CODE.sub(_code, sanitise(html)).replace("<p></p>", "")
+        # A Base in a code block is shown as written where all has to be.
+        bases = None if self._reveal else request
+        html = _CODE.sub(partial(_code, bases), sanitise(html)).replace("<p></p>", "")
         if request is self._request:
             html = _HEADING.sub(self._heading, html)
         return _widen_lone_links(_ELEMENT.sub(lambda tag: self._element(tag, request), html))
@@ -96,6 +118,8 @@ class Prose:
     def _element(self, tag: re.Match[str], request: ViewRequest | None) -> str:
         attributes = attributes_of(tag[0])
         match tag[1]:
+            case "a" if attributes.get("class") == "base":
+                return tag[0]  # Our own: the sanitiser lets no such class through.
             case "a":
                 return _link(attributes, request)
             case "img":
@@ -120,7 +144,14 @@ class Prose:
                 )
             location = link_targets.locate(address, request) if request else None
             if not request or not location:
+                if address.startswith("wiki:") and link_targets.new_note_url(address, request):
+                    return f"{_link({'href': address}, request)}{label}</a>"
                 return f'<span class="held-image">{label}</span>'
+            if attributes.get("class") == "reference":
+                return self._reference(location, address, request)
+            if location.suffix == ".base":
+                view = unquote(address.partition("#")[2])
+                return base_card.card(location.stem, [view] if view else [], location, request.vault)
             if address.startswith("wiki:") and location.suffix not in image.SUFFIXES:
                 return self._embed(location, address, label, request)
             address = link_targets.image_url(location, request)
@@ -128,17 +159,33 @@ class Prose:
 
     def _embed(self, location: Location, address: str, label: str, request: ViewRequest) -> str:
         """Render a note within a note, one level deep. Any other file becomes a link."""
+        if request.vault and is_logseq(request.vault):
+            label = escape(request.vault.page_name(location))
         link = f"{_link({'href': address}, request)}{label}</a>"
         is_nested = request is not self._request
         if location.suffix not in MARKDOWN_SUFFIXES or is_nested or self._embeds >= MAX_EMBEDS:
             return link
         self._embeds += 1
-        file = request.file.sibling(f"/{location.path}")
-        text = file and excerpt(Note.parse(file.text or "").body, unquote(address.partition("#")[2]))
+        file, text = self._excerpt(location, address, request)
         if not file or not text or len(text) > MAX_EMBED_LENGTH:
             return link
-        html = self._finish(to_html(text), replace(request, file=file))
-        return f'<div class="embed"><div>{link}</div>{html}</div>'
+        inner = replace(request, file=file)
+        return f'<div class="embed"><div>{link}</div>{self._finish(_to_html(text, inner), inner)}</div>'
+
+    def _reference(self, location: Location, address: str, request: ViewRequest) -> str:
+        """Render a reference to a Logseq block as a link with the block's first words."""
+        text = logseq.prose(self._excerpt(location, address, request)[1]).strip("-\n ").partition("\n")[0]
+        return f"{_link({'href': address}, request)}{escape(plain_words(text) or location.stem)}</a>"
+
+    def _excerpt(self, location: Location, address: str, request: ViewRequest) -> tuple[File | None, str]:
+        if location not in self._notes and len(self._notes) < 2 * MAX_EMBEDS:
+            self._notes[location] = request.file.sibling(f"/{location.path}")
+        if not (file := self._notes.get(location)):
+            return None, ""
+        body = VaultNote.of(Note.parse(file.text or ""), location, request.vault).note.body
+        # Comments go first, as one may begin before the excerpt does.
+        body = body if is_logseq(request.vault) else without_comments(body, request.vault)
+        return file, excerpt(body, unquote(address.partition("#")[2])) or ""
 
 
 def show_document(request: ViewRequest, html: str) -> View:
@@ -167,10 +214,18 @@ def _parts(html: str) -> list[str]:
     return [html[start:end] for start, end in zip(cuts, [*cuts[1:], len(html)], strict=True)]
 
 
-def _code(code: re.Match[str]) -> str:
+def _to_html(markdown: str, request: ViewRequest | None) -> str:
+    return to_html(markdown, request.vault, breaks=request.breaks_lines) if request else to_html(markdown)
+
+
+def _code(request: ViewRequest | None, code: re.Match[str]) -> str:
     if code[1] is None:
         return code_blocks.formula(code_blocks.plain_text(code[3]), display=bool(code[2]))
     language = _LANGUAGE.match(code[1])
+    if language and language[1] == "base" and request:
+        with suppress(Unreadable):
+            views, note = base_card.views_of(code_blocks.plain_text(code[1])), request.file.location
+            return base_card.card(views[0] if views else note.stem, views[1:], note, request.vault)
     return code_blocks.code_block(code_blocks.plain_text(code[1]), language[1] if language else "")
 
 
@@ -182,7 +237,9 @@ def _link(attributes: dict[str, str], request: ViewRequest | None) -> str:
         "id": attributes.get("id") or attributes.get("name"),
         "title": attributes.get("title"),
     }
-    if address and not url:
+    if not url and (editor := link_targets.new_note_url(address, request)):
+        kept |= {"href": editor, "class": "missing", "title": "Make this note"}
+    elif address and not url:
         kept |= {"class": "missing", "title": "This link leads to no file"}
     elif link_targets.is_remote(address):
         # The installed app has no Back button, so another site opens in a view that can be closed.
@@ -210,4 +267,7 @@ def _widen_lone_links(html: str) -> str:
             in_text = index and re.match(r"<(p|li|td|th)\b", pieces[index - 1])
             if not in_text or not re.search(r"[^\W_]", code_blocks.plain_text(_LINK.sub("", pieces[index]))):
                 pieces[index] = pieces[index].replace("<a href", '<a class="lone" href')
+                pieces[index] = re.sub(
+                    r'"lone"( href[^>]*) class="missing"', r'"lone missing"\1', pieces[index]
+                )
     return "".join(pieces)

@@ -29,7 +29,9 @@ _ATTRIBUTES = {
     "th": {"align", "colspan", "rowspan"},
 }
 # Those that the previews' own markup uses. They style text in place and do nothing else.
-_CLASS = re.compile(r"language-[\w+#.-]{1,30}|callout(-\w{1,12})?|footnotes|task-list-item|plain|display")
+_CLASS = re.compile(
+    r"language-[\w+#.-]{1,30}|callout(-\w{1,12})?|footnotes|task-list-item|plain|display|reference"
+)
 _ATTRIBUTE = re.compile(r' ([\w-]+)="([^"]*)"')
 _BLOCKS = {"p", "div", "br", "li", "tr", "td", "th", "dt", "dd", "pre", "h1", "h2", "h3", "h4", "h5", "h6"}
 _to_text = nh3.Cleaner(tags=_BLOCKS, attributes={"*": set()}, clean_content_tags={"script", "style", "title"})

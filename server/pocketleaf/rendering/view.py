@@ -6,6 +6,8 @@ from typing import Any, Protocol
 from urllib.parse import quote
 
 from pocketleaf.content.file import File
+from pocketleaf.content.link_resolver import LinkResolver
+from pocketleaf.content.vault import Vault
 from pocketleaf.model import Location
 
 # Returns the start and end of each match of a search in a piece of text.
@@ -18,6 +20,8 @@ class FileUrls(Protocol):
     def raw(self, location: Location, /, **options: object) -> str: ...
 
     def rendition(self, location: Location, /, **options: object) -> str: ...
+
+    def to(self, path: str, /, **options: object) -> str: ...
 
     def search(self, query: str) -> str: ...
 
@@ -32,12 +36,20 @@ class ViewRequest:
     options: Mapping[str, str] = field(default_factory=dict)
     # Set when a search led here. Matches are marked, and the first gets the id `match`.
     find: MatchFinder | None = None
-    # The files of this source that have a name, in any folder and letter case. Wiki links need it.
-    files_named: Callable[[str], Sequence[Location]] | None = None
+    # Without one, a wiki link can lead only to a file beside this one.
+    resolver: LinkResolver | None = None
     # The files of this file's folder, in the order of their names. Subtitles and playlists need it.
     files_in_folder: Callable[[], Sequence[Location]] = tuple
     # Set for a text that agents are given. All that Markdown would hide of it is then shown.
     reveal: bool = False
+    # Whether a single line end in Markdown breaks the line.
+    breaks_lines: bool = False
+    # Whether the reader may make a file at a place, for a link that leads nowhere.
+    may_create: Callable[[Location], bool] = lambda _: False
+
+    @property
+    def vault(self) -> Vault | None:
+        return self.resolver.vault_of(self.file.location) if self.resolver else None
 
     def url(self, **changes: object) -> str:
         """Return the URL of this page with other options. None removes an option."""

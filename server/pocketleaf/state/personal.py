@@ -20,7 +20,7 @@ class Pins(GrantedTable):
         """Return the pins, without those that are in the trash until they are restored."""
         rows = self._readable_rows(
             """SELECT source, path, folder FROM pins WHERE account = ? AND NOT EXISTS (
-                   SELECT 1 FROM trash WHERE trash.source = pins.source AND deleted > pinned
+                   SELECT 1 FROM trash WHERE trash.source = pins.source AND deleted > kept
                    AND substr(pins.path || '/', 1, length(trash.path) + 1) = trash.path || '/'
                ) ORDER BY pinned""",
             (self._account.id,),
@@ -29,7 +29,7 @@ class Pins(GrantedTable):
 
     def add(self, pin: Pin) -> None:
         values = (self._account.id, pin.location.source, pin.location.path, pin.folder, time.time())
-        self._database.execute("REPLACE INTO pins VALUES (?, ?, ?, ?, ?)", values)
+        self._database.execute("REPLACE INTO pins VALUES (?, ?, ?, ?, ?5, ?5)", values)
 
     def remove(self, location: Location) -> None:
         self._database.execute(
@@ -37,20 +37,19 @@ class Pins(GrantedTable):
             (self._account.id, location.source, location.path),
         )
 
-    def follow(self, origin: Location, target: Location) -> None:
-        """Move everyone's pins along with a file or a folder."""
-        self._grant.require_right(origin)
+    def keep(self, location: Location) -> None:
+        """Note that a file is at this place now, so that what the trash has from there hides no pin on it."""
+        self._grant.require_right(location)
         self._database.execute(
-            f"""UPDATE OR REPLACE pins SET source = :to, path = :start || substr(path, length(:path) + 1)
-                WHERE {AT_OR_BELOW}""",
-            {"source": origin.source, "path": origin.path, "to": target.source, "start": target.path},
+            f"UPDATE pins SET kept = :now WHERE {AT_OR_BELOW}",
+            {"source": location.source, "path": location.path, "now": time.time()},
         )
 
     def drop(self, location: Location, deleted: float) -> None:
         """Remove everyone's pins on something that is gone for good."""
         self._grant.require_right(location)
         self._database.execute(
-            f"DELETE FROM pins WHERE {AT_OR_BELOW} AND pinned < :deleted",
+            f"DELETE FROM pins WHERE {AT_OR_BELOW} AND kept < :deleted",
             {"source": location.source, "path": location.path, "deleted": deleted},
         )
 

@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from pocketleaf.database import Database
 from pocketleaf.errors import NotFound
 from pocketleaf.model import Location, SourceSet
+from pocketleaf.serialization import dumps, loads
 from pocketleaf.state import passwords
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.credentials import digest
 from pocketleaf.state.grant import AT_OR_BELOW, GrantedTable
+from pocketleaf.storage.folder_identity import FolderIdentity
 
 _LIVE = "SELECT shares.*, name FROM shares JOIN accounts ON accounts.id = account WHERE expires > ?"
 
@@ -24,25 +26,28 @@ class Share:
     is_folder: bool
     expires: float
     password_hash: str = field(repr=False)
+    # Of a folder. It is None until a scan has seen the folder at this place.
+    identity: FolderIdentity | None = None
 
 
 class Shares(GrantedTable):
-    def issue(self, location: Location, is_folder: bool, seconds: float, password: str) -> str:
+    def issue(self, location: Location, folder: FolderIdentity | None, seconds: float, password: str) -> str:
         secret, now = secrets.token_urlsafe(18), time.time()
         self._grant.require_readable(location)
         hashed = passwords.hashed(password) if password else ""
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM shares WHERE expires < ?", (now,))
             connection.execute(
-                "INSERT INTO shares VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO shares VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (
                     digest(secret),
                     self._account.id,
                     location.source,
                     location.path,
-                    is_folder,
+                    folder is not None,
                     hashed,
                     now + seconds,
+                    folder and dumps(folder),
                 ),
             )
         return secret
@@ -59,12 +64,14 @@ class Shares(GrantedTable):
         self._database.execute("DELETE FROM shares WHERE id = ?", (share.id,))
         return share
 
-    def follow(self, origin: Location, path: str) -> None:
-        """Move everyone's links along with a file or a folder that gets another path in its source."""
-        self._grant.require_right(origin)
+    def identify(self, share: Share, identity: FolderIdentity) -> None:
+        sql = "UPDATE shares SET identity = ? WHERE id = ? AND path = ?"
+        self._database.execute(sql, (dumps(identity), share.id, share.location.path))
+
+    def end(self, share: Share) -> None:
+        """End a link whose file or folder is gone, unless the link has followed it meanwhile."""
         self._database.execute(
-            f"UPDATE shares SET path = :start || substr(path, length(:path) + 1) WHERE {AT_OR_BELOW}",
-            {"source": origin.source, "path": origin.path, "start": path},
+            "DELETE FROM shares WHERE id = ? AND path = ?", (share.id, share.location.path)
         )
 
     def revoke_within(self, location: Location) -> None:
@@ -84,4 +91,6 @@ def find_share(database: Database, secret: str, sources: SourceSet) -> Share | N
 
 def _share(row: sqlite3.Row, location: Location) -> Share:
     account = Account(row["account"], row["name"])
-    return Share(row["id"], account, location, bool(row["is_folder"]), row["expires"], row["password_hash"])
+    identity = loads(FolderIdentity, row["identity"]) if row["identity"] else None
+    is_folder = bool(row["is_folder"])
+    return Share(row["id"], account, location, is_folder, row["expires"], row["password_hash"], identity)

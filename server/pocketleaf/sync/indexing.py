@@ -98,7 +98,8 @@ class Indexer:
         ]
         batch = _Batch()
         while not batch.full and (items := waiting[len(batch.items) :][:LOADED_AT_ONCE]):
-            entries = self._catalog.entries.load([item.entry_id for item in items]).values()
+            loaded = self._catalog.entries.load([item.entry_id for item in items]).values()
+            entries = [entry for entry in loaded if entry.weight]
             batch.items += items
             batch.entries += entries
             batch.characters += sum(len(entry.text) for entry in entries)

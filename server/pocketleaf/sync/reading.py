@@ -14,11 +14,12 @@ from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.readings import ReadResult
 from pocketleaf.catalog.tree import SECRET, FileState
 from pocketleaf.content.file import MAX_TEXT_BYTES
+from pocketleaf.content.vault import Vault, innermost
 from pocketleaf.errors import NoSpace, NotFound, Offline, Refused, Unreadable
 from pocketleaf.formats import transcripts
 from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.memory.review.observe import FileObservation, SourceObserver
-from pocketleaf.model import CLOCK_STEP_SECONDS, Entry
+from pocketleaf.model import CLOCK_STEP_SECONDS, Entry, Kind
 from pocketleaf.storage.secret_files import SecretFile, refuse_own_data
 from pocketleaf.sync.scanning import Scanner
 
@@ -48,6 +49,8 @@ class Reader:
         self._observer = observer
         self._source = observer.source
         self._readings = catalog.readings
+        self._links = catalog.links
+        self._vaults: list[Vault] = []
         self._scanner = scanner
         self._sizes = sizes
         self._stored = stored
@@ -64,6 +67,8 @@ class Reader:
             self.wake.clear()
             self._source_lost = False
             files = self._readings.unread(self._source.name, self._sizes, per_turn)
+            # After the files, which are queued again if their vault changes later.
+            self._vaults = self._links.vaults(self._source.name)
             list(pool.map(self._try, files))
             if self._source_lost:
                 self._scanner.online.clear()
@@ -106,6 +111,8 @@ class Reader:
         _let_second_pass(unread.node.modified)
         racy = self._may_miss_an_edit(unread)
         file = self._source.file(unread.location.path, unread.node)
+        if vault := innermost(self._vaults, unread.location.path):
+            file = replace(file, vault=vault)
         # Before the first byte is read, or a write in between would not outdate this reading.
         observation = FileObservation(self._observer, file)
         refuse_own_data(file)  # No format would open a backup that is named like a photo.
@@ -119,10 +126,12 @@ class Reader:
         if file_format.resume and unread.bookmark is not None and unread.format == file_format.name:
             resumed = file_format.resume(file, Bookmark(unread.bookmark))
 
+        is_excluded = vault is not None and vault.excludes(file.location.path)
+
         def decided(found: list[Entry]) -> list[Entry]:
             left = observation.observe(found)
             keys.update(entry.key for entry in left)
-            return self._with_cues(left)
+            return list(map(_excluded, self._with_cues(left))) if is_excluded else self._with_cues(left)
 
         entries: list[Entry] = []
         keys: set[str] = set()
@@ -165,6 +174,11 @@ class Reader:
             return bool(self._source.store.list(""))
         except (Offline, NotFound, Refused):
             return False
+
+
+def _excluded(entry: Entry) -> Entry:
+    """Keep what a vault excludes out of lists and search, unless it is memory. Its links still count."""
+    return replace(entry, part=True, weight=0) if entry.kind in (Kind.FILE, Kind.NOTE, Kind.DIARY) else entry
 
 
 def _let_second_pass(modified: float) -> None:

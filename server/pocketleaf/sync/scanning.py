@@ -18,6 +18,7 @@ from pocketleaf.storage.remote import RemoteStore
 from pocketleaf.storage.source import Listing
 from pocketleaf.storage.visibility import TRASH
 from pocketleaf.sync.commits import CommitReader, folder_to_list
+from pocketleaf.sync.moves import MoveFollower
 from pocketleaf.sync.roots import root_at
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.unchanged import FolderFingerprints
@@ -52,6 +53,7 @@ class Scanner:
         catalog: Catalog,
         sampler: Sampler,
         nesting: Nesting,
+        moves: MoveFollower,
         ticket: str,
         found: Callable[[], None],
     ) -> None:
@@ -61,6 +63,7 @@ class Scanner:
         self._catalog = catalog
         self._sampler = sampler
         self._nesting = nesting
+        self._moves = moves
         self._found = found
         self._ticket = self._begun = ticket
         self._wake = threading.Event()
@@ -138,12 +141,14 @@ class Scanner:
         if full:
             self._source.store.refresh()
         self._absent_at = self._last_whole_listing(full)
+        self._moves.begin()
         skipped = self._walk(full)
         self._commits.refresh(None if full else self._changed_folders)
         self._changed_folders.clear()
         if self._removals:
             self._removals = False
             self._observer.notice_deletions()
+        self._moves.finish(full=full)
         # A folder that never answers must not keep everything else from being reviewed.
         if full and (self._partial_scans or not _failed(skipped)):
             self._observer.close_baseline()
@@ -231,7 +236,12 @@ class Scanner:
             return []  # Its parent was listed again meanwhile, without it.
         root = root_at(self._source, folder, nodes)
         differences = self._catalog.listings.compare(folder, nodes, self._ignores, self._absent_at)
-        self._catalog.roots.set(folder, root)
+        self._moves.note(differences)
+        if self._catalog.roots.set(folder, root):
+            self._catalog.readings.read_folder_again(folder)
+            self._found()
+        if root and root.vault:
+            self._unchanged.distrust(path)  # Its settings lie in a folder that no fingerprint covers.
         self._unchanged.compared(path, differences.folders, differences.removed)
         for name in differences.changed_files:
             if owner := formats.file_to_read_with(name):

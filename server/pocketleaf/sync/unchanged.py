@@ -23,6 +23,10 @@ class FolderFingerprints:
         self._being_listed[path] = fingerprint
         return None
 
+    def distrust(self, path: str) -> None:
+        """Have the folder that is being compared listed by the next scan too."""
+        self._being_listed.pop(path, None)
+
     def compared(self, path: str, subfolders: list[str], removed: list[str]) -> None:
         """Note that the catalog agrees with the folder, and has dropped the removed names."""
         self._compared.pop(path, None)

@@ -28,6 +28,7 @@ from pocketleaf.storage.nesting import Nesting
 from pocketleaf.sync.archiving import keep_copies, prepare_archive
 from pocketleaf.sync.embedding import Embedder
 from pocketleaf.sync.indexing import Indexer
+from pocketleaf.sync.moves import MoveFollower
 from pocketleaf.sync.reading import LANES, Reader
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.scanning import Scanner
@@ -51,6 +52,7 @@ class Worker:
         state = Database(settings.data_dir / "state.db", durable=False)
         self._records, grant = SourceRecords(state), Grant(OWNER, names, names, state)
         prepare_archive(settings, self._records)
+        self._grant = grant
         self._with_cues = partial(with_added_cues, grant)
         self._nesting = Nesting(settings.sources, self._catalog.sources.identities)
         self._scanners: dict[str, Scanner] = {}
@@ -91,7 +93,8 @@ class Worker:
                 reader.wake.set()
 
         sampler = Sampler(observer.source, self._catalog, self._records)
-        scanner = Scanner(observer, self._catalog, sampler, self._nesting, ticket, found)
+        moves = MoveFollower(observer, self._catalog, self._grant)
+        scanner = Scanner(observer, self._catalog, sampler, self._nesting, moves, ticket, found)
         readers = [
             Reader(observer, self._catalog, scanner, sizes, self._indexer.wake.set, self._with_cues)
             for sizes in LANES

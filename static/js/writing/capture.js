@@ -60,7 +60,7 @@ on("click", ".kinds input", (chosen, event) => event.detail && chosen.value !== 
 for (const folders of form.querySelectorAll("select")) {
   folders.add(new Option("Another folder…", ""));
   folders.addEventListener("change", () => {
-    if (folders.value) return;
+    if (folders.value || folders.selectedOptions[0].matches("[data-unchosen]")) return;
     folders.selectedIndex = 0;
     askFolder("Save to", "Choose", folders.value.split("/")[0], (folder) => {
       folders.add(new Option(folder.replaceAll("/", " / "), folder), 0);

@@ -1,6 +1,6 @@
 // In the reading view of a writable file, tasks can be ticked, an unsaved draft is mentioned, and a save shows.
 import { createElement, offerReload, on, onContent } from "../app.js";
-import { Draft } from "./drafts.js";
+import { Draft, followMoves } from "./drafts.js";
 import { send, urlFor } from "./requests.js";
 
 const tasksOf = (note) => [...note.querySelectorAll("[data-task]:not(.embed *)")];
@@ -38,8 +38,9 @@ on("click", ".tick", (button) => {
     });
 });
 
-const mentionDraft = () => {
+const mentionDraft = async () => {
   const note = document.querySelector("[data-editable]");
+  if (note) await followMoves(note);
   if (!note || note.querySelector(".has-draft") || !new Draft(note, note.dataset.editable).read()) return;
   const link = createElement("a", { href: urlFor("edit", note.dataset.editable) }, "Go on editing");
   note.prepend(createElement("p", { className: "notice warning has-draft" }, "You have changes that are not saved. ", link));

@@ -1,12 +1,13 @@
 // The editor keeps a draft, shows a preview, saves, and offers choices when the file changed meanwhile.
 import { htmx, on, swapFromPage, toast } from "../app.js";
-import { Draft } from "./drafts.js";
+import { Draft, followMoves } from "./drafts.js";
 import { send, showProblem, urlFor } from "./requests.js";
 
 const form = document.querySelector("[data-editor]");
 const part = (name) => form.querySelector(`[data-${name}]`);
 const { text, version } = form.elements;
 const draft = new Draft(form, form.dataset.editor);
+const lastMove = Number(form.elements.last_move.value);
 const served = { version: version.value, start: text.defaultValue };
 // This is the text of the version that a save replaces.
 let { start } = served;
@@ -20,7 +21,7 @@ const saveDraft = () => {
     draft.save(null);
     return showStatus("No changes");
   }
-  const edit = { version: version.value, text: text.value };
+  const edit = { version: version.value, text: text.value, lastMove, time: Date.now() };
   // The start is only for a merge, so it is left out when room is short.
   showStatus(draft.save({ ...edit, start }) || draft.save(edit) ? "Draft kept on this device" : "Not saved");
 };
@@ -111,6 +112,7 @@ on("click", "[data-discard]", () => {
 });
 
 part("preview").hidden = false;
+await followMoves(form, lastMove);
 const saved = draft.read();
 if (text.value !== served.start) saveDraft();
 else if (saved && saved.text !== served.start) {

@@ -6,7 +6,7 @@ const LINE_PREFIX = /^(\s*)(#{1,6} |[-*+] \[[ xX]\] |[-*+] |\d+[.)] )?/;
 const lineStart = () => text.value.slice(0, text.selectionStart).lastIndexOf("\n") + 1;
 
 // `execCommand` is the one way to change a field so that its Undo remembers.
-const replaceRange = (from, to, words) => {
+export const replaceRange = (from, to, words) => {
   text.focus();
   text.setSelectionRange(from, to);
   if (words || from < to) document.execCommand(words ? "insertText" : "delete", false, words);

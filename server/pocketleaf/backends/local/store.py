@@ -1,13 +1,11 @@
 """The LocalStore reads a folder on this machine."""
 
 import errno
-import fcntl
 import os
 import stat
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
 
@@ -18,13 +16,13 @@ from pocketleaf.model import Node, NodeType
 from pocketleaf.settings import SourceSettings
 from pocketleaf.storage import failures, names
 from pocketleaf.storage.chunks import read_range
+from pocketleaf.storage.folder_identity import inode_of
 from pocketleaf.storage.repositories import GitLog
 from pocketleaf.storage.store import FileCommit, Store
 
 _TYPES = {stat.S_IFREG: NodeType.FILE, stat.S_IFDIR: NodeType.FOLDER}
 _stamp = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 _MISSING = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
-_FS_IOC_GETVERSION = 0x80087601
 
 
 class LocalStore(Store):
@@ -90,8 +88,7 @@ class LocalStore(Store):
 
     def identity(self) -> str:
         with self._errors(""):
-            status = self.local_root.stat()
-            return _identity(self.local_root, status.st_dev, status.st_ino, status.st_ctime_ns)
+            return inode_of(self.local_root)
 
     def _resolve(self, path: str) -> str:
         if self._expected and self._expected != self.identity() and os.listdir(self.local_root):
@@ -131,17 +128,6 @@ class LocalStore(Store):
             if isinstance(error, PermissionError) or error.errno == errno.ELOOP:
                 raise Refused(f"{path} can't be opened: {error.strerror}.") from error
             raise Offline(f"{path} can't be read: {error.strerror}.") from error
-
-
-@lru_cache
-def _identity(root: Path, device: int, inode: int, changed: int) -> str:
-    """Add the disk's id and the inode's generation, as both numbers are reused. `changed` ends the cache."""
-    generation = b""
-    with suppress(OSError), ExitStack() as stack:
-        folder = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
-        stack.callback(os.close, folder)
-        generation = fcntl.ioctl(folder, _FS_IOC_GETVERSION, bytes(8))
-    return f"{device}:{inode}:{os.statvfs(root).f_fsid}:{generation.hex()}"
 
 
 def _node(name: str, status: os.stat_result) -> Node:

@@ -5,8 +5,10 @@ from datetime import datetime
 
 from pocketleaf.content.dates import leading_date, parse_date
 from pocketleaf.content.file import File
+from pocketleaf.content.moment import format_moment
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
 from pocketleaf.content.secrets import mask
+from pocketleaf.content.vault_note import VaultNote, shown_text
 from pocketleaf.formats.format import Format, Notice, ReadResult
 from pocketleaf.formats.reading.markdown import in_agents_folder, note_of, readable_name, whole_note
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
@@ -44,8 +46,12 @@ def read(file: File) -> ReadResult:
             "This name can be read as two days, so it is not in the diary. Add `date:` to its header."
         )
         return
-    written = Note(
-        note.header, _BOOKKEEPING.sub("", mask(note.body) if in_agents_folder(file) else note.body)
+    body = mask(note.body) if in_agents_folder(file) else shown_text(note.body, file.vault)
+    written = Note(note.header, _BOOKKEEPING.sub("", body))
+    # Logseq's links call a day by its date, written out.
+    letters = file.vault.daily_notes.title_format if file.vault and file.vault.daily_notes else ""
+    names = VaultNote.of(note, file.location, file.vault).names + (
+        (format_moment(day, letters),) if letters else ()
     )
     if note.time and note.time.date() == day.date():
         day = note.time
@@ -53,7 +59,8 @@ def read(file: File) -> ReadResult:
         file,
         # Logseq makes a page with a lone dash for every day on which it was opened.
         Kind.DIARY if written.body.strip("-* \t\n") else Kind.NOTE,
-        title=written.heading or readable_name(words) or long_date(day),
+        title=("" if file.vault else written.heading) or readable_name(words) or long_date(day),
+        names=names,
         time=day,
         snippet=written.snippet,
     )

@@ -6,6 +6,7 @@ from pocketleaf.content.dates import leading_date
 from pocketleaf.content.file import File
 from pocketleaf.content.note import Note, Section, plain_words
 from pocketleaf.content.secrets import mask
+from pocketleaf.content.vault_note import shown_text
 from pocketleaf.facts import Facts
 from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
 from pocketleaf.formats.format import Format, ReadResult
@@ -39,7 +40,8 @@ def read(file: File) -> ReadResult:
         position = section.end
         day, words = leading_date(section.heading) or (None, "")
         assert day
-        text = note.body[section.text_start : section.end].strip()
+        text = note.body[section.text_start : section.end]
+        text = (shown_text(text, file.vault) if by_person else text).strip()
         written = Note({}, text if by_person else mask(text))
         entry = file.entry(
             key=keys.from_content(section.heading),
@@ -50,12 +52,13 @@ def read(file: File) -> ReadResult:
             text=text,
             snippet=written.snippet,
             tags=written.tags,
-            links=links_in(text),
+            links=links_in(note.body[section.start : section.end]),
             facts=Facts(position=lines.position(header + section.start, header + section.end)),
         )
         yield entry if by_person else mask_entry(entry)
-    rest = "".join([*undated, note.body[position:]])
-    if snippet := Note({}, rest).snippet:
+    written_rest = "".join([*undated, note.body[position:]])
+    rest = shown_text(written_rest, file.vault)
+    if (snippet := Note({}, rest).snippet) or links_in((file.text or "")[:header] + written_rest):
         yield from whole_note(file, Kind.NOTE, text=rest, snippet=snippet)
     else:
         yield from read_rest(file, Kind.NOTE, masked=not by_person)

@@ -9,8 +9,9 @@ from pocketleaf.content.secrets import mask
 from pocketleaf.facts import Facts, IndexLink, IndexSize
 from pocketleaf.formats.format import Format, ReadResult
 from pocketleaf.formats.reading.links import numbered_links
-from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_name, whole_note
+from pocketleaf.formats.reading.markdown import is_markdown, note_of, whole_note
 from pocketleaf.formats.reading.projects import claude_slug, folder_above, gemini_folder, in_project
+from pocketleaf.formats.reading.slugs import memory_title
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
@@ -44,11 +45,10 @@ def read(file: File) -> ReadResult:
     if file.location.name == INDEX:
         return whole_note(file, Kind.MEMORY, title=note.heading or INDEX, facts=_index_facts(file, facts))
     memory_type = note.field("type").lower()
-    name = note.field("name") or note.title or file.location.stem
     return whole_note(
         file,
         Kind.MEMORY,
-        title=readable_name(name.removeprefix(f"{memory_type}_")),
+        title=memory_title(note, file.location.stem),
         # What the agent believes. The description only says what that is about.
         snippet=plain_words(mask(note.body)),
         time=parse_date(note.field("modified")),

@@ -1,23 +1,17 @@
 """Finds the files that Markdown points at, in links, wiki links, index lines and index tables."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
-from urllib.parse import unquote
+from itertools import islice
 
 from pocketleaf.content.note import without_code_blocks
+from pocketleaf.content.written_links import WrittenLink, find_links
 from pocketleaf.model import Link
 
-MAX_LINKS = 2000
+MAX_LINKS = 20_000
+_MAX_NUMBERED = 2000
 
-_LINK = re.compile(
-    r"""`mem:(?P<memory>[^`\n]+)` | `[^`\n]*`
-    | \[\[(?P<wiki>[^\[\]|\#\n\\]+)[^\[\]\n]*\]\]
-    | \[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\]){0,300}+)\]
-      \(\ *(?:<(?P<bracketed>[^<>\n]+)>|(?P<target>(?:[^()"\n]|\([^()\n]*\)){1,500}+))(?:\ *"[^"\n]*")?\)
-    | ^\[[^\[\]^\n]+\]:\ +(?P<defined>\S+\.\w+)$""",
-    re.VERBOSE,
-)
-_ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//|#")
 _INDEX_LINE = re.compile(r"\s*[-*+] +\**\[")
 _TABLE_RULE = re.compile(r"\|? *:?-+:? *\|[ :|-]*")
 _KEYWORD_COLUMN = re.compile(r"keyword|trigger|when|topic|tags|use for|关键|触发", re.IGNORECASE)
@@ -25,9 +19,9 @@ _KEYWORD_COLUMN = re.compile(r"keyword|trigger|when|topic|tags|use for|关键|�
 PATH_CELL = re.compile(r"[`*]*@?((?:[\w.-]+/)*[\w-][\w.-]*\.[A-Za-z]\w{0,7})[`*]*")
 
 
-def links_in(text: str) -> tuple[Link, ...]:
+def links_in(text: str, *, with_tags: bool = False) -> tuple[Link, ...]:
     keywords: dict[tuple[str, bool], tuple[str, ...]] = {}
-    for _, link in numbered_links(text):
+    for _, link in islice(_numbered(text, with_tags), MAX_LINKS):
         keywords[link.target, link.wiki] = keywords.get((link.target, link.wiki), ()) + link.keywords
     return tuple(
         Link(target, wiki, tuple(dict.fromkeys(words))) for (target, wiki), words in keywords.items()
@@ -36,17 +30,7 @@ def links_in(text: str) -> tuple[Link, ...]:
 
 def numbered_links(text: str) -> list[tuple[int, Link]]:
     """Return each link with the number of its line."""
-    lines = without_code_blocks(text).split("\n")
-    rows = dict(index_rows(lines))
-    found: list[tuple[int, Link]] = []
-    for index, line in enumerate(lines):
-        if index in rows:
-            found += [(index + 1, link) for link in _row_links(*rows[index])]
-        elif "[" in line or "`mem:" in line:
-            found += [(index + 1, link) for link in _line_links(line)]
-        if len(found) >= MAX_LINKS:
-            break
-    return found[:MAX_LINKS]
+    return list(islice(_numbered(text, with_tags=False), _MAX_NUMBERED))
 
 
 def index_rows(lines: list[str]) -> Iterator[tuple[int, tuple[list[str], int]]]:
@@ -67,24 +51,29 @@ def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
 
 
-def _row_links(cells: list[str], column: int) -> Iterator[Link]:
-    keywords = tuple(filter(None, (word.strip(" `\"'*") for word in re.split(r"[,;、，]", cells[column]))))
-    for cell in cells[:column] + cells[column + 1 :]:
-        if path := PATH_CELL.fullmatch(cell):
-            yield Link(path[1], keywords=keywords)
-        yield from (Link(link.target, link.wiki, keywords) for link in _line_links(cell))
+def _numbered(text: str, with_tags: bool) -> Iterator[tuple[int, Link]]:
+    written = deque(find_links(text, with_tags=with_tags))
+    if not written and "|" not in text:
+        return
+    lines = without_code_blocks(text).split("\n")
+    rows, start = dict(index_rows(lines)), 0
+    for index, line in enumerate(lines):
+        keywords: tuple[str, ...] = ()
+        if index in rows:
+            cells, column = rows[index]
+            words = (word.strip(" `\"'*") for word in re.split(r"[,;、，]", cells[column]))
+            keywords = tuple(filter(None, words))
+            for path in filter(None, map(PATH_CELL.fullmatch, cells[:column] + cells[column + 1 :])):
+                yield index + 1, Link(path[1], keywords=keywords)
+        while written and written[0].start <= start + len(line):
+            link = written.popleft()
+            yield index + 1, Link(link.target, link.by_name, keywords or _gist(link, line, start))
+        start += len(line) + 1
 
 
-def _line_links(line: str) -> Iterator[Link]:
-    start = _INDEX_LINE.match(line)
-    for match in _LINK.finditer(line):
-        if name := match["wiki"] or match["memory"]:
-            yield Link(name.strip(), wiki=True)
-            continue
-        address = (match["target"] or match["bracketed"] or match["defined"] or "").strip()
-        if not address or _ELSEWHERE.match(address):
-            continue
-        # In `- [Title](file.md) — gist`, title and gist say what the file is about.
-        leads = start and match.start() == start.end() - 1
-        words = (match["label"], line[match.end() :].strip(" *-–—:")) if leads else ()
-        yield Link(unquote(re.split("[#?]", address)[0]), keywords=tuple(filter(None, words)))
+def _gist(link: WrittenLink, line: str, start: int) -> tuple[str, ...]:
+    """Return the title and the gist of `- [Title](file.md) — gist`, which say what the file is about."""
+    opening = _INDEX_LINE.match(line)
+    if link.by_name or not opening or link.outer[0] - start != opening.end() - 1:
+        return ()
+    return tuple(filter(None, (link.label, line[link.outer[1] - start :].strip(" *-–—:"))))

@@ -8,6 +8,8 @@ from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, MAX_TITLE_LENGTH, Note, plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
+from pocketleaf.content.vault import is_logseq
+from pocketleaf.content.vault_note import VaultNote, shown_text
 from pocketleaf.facts import Facts
 from pocketleaf.formats.fields import flatten, with_common_names, with_fields
 from pocketleaf.formats.format import ReadResult
@@ -47,14 +49,18 @@ def whole_note(
     given = facts or Facts()
     by_person = kind is Kind.NOTE or (kind is Kind.DIARY and not given.agent and not in_agents_folder(file))
     # A secret has to be masked before a snippet cuts it in two.
-    shown = note if by_person else _parse(mask(text))
+    shown = VaultNote.of(
+        note if by_person else _parse(mask(text)), file.location, file.vault if by_person else None
+    )
     fields = {
-        "title": shown.title or file.location.stem,
+        "title": shown.title,
         "time": note.time,
-        "text": text,
-        "snippet": shown.snippet,
-        "tags": note.tags,
-        "links": links_in(text),
+        # Agents read all of a memory, so nothing is left out of one.
+        "text": shown_text(text, file.vault) if by_person else text,
+        "snippet": shown.snippet if by_person else shown.note.snippet,
+        "tags": shown.tags if by_person else note.tags,
+        "links": links_in(text, with_tags=is_logseq(file.vault)),
+        "names": shown.names,
         "facts": given if by_person else with_fields(given, header_fields(note) | given.by_name),
     }
     entry = file.entry(kind=kind, **fields | {name: value for name, value in known.items() if value})

@@ -63,12 +63,20 @@ def index_line(topic: Location, text: str) -> str:
     return f"- [{title}]({topic.name.replace(' ', '%20')}){'' if hook == title else f' — {hook}'}\n"
 
 
-def diary_line(home: Location, text: str, at: datetime, earlier: list[Entry]) -> CapturedText:
+def daily_line(note: Location, template: str, text: str, at: datetime) -> CapturedText:
+    """Make a line for a day's note, which starts as the template if it is new or all but empty."""
+    line = _timed(text, at)
+    return CapturedText(note, line, lambda held: appended(held if held.strip("- \n") else template, line))
+
+
+def diary_line(
+    home: Location, text: str, at: datetime, earlier: list[Entry], *, is_file: bool
+) -> CapturedText:
     """Make a diary line in the style of the newest of the `earlier` entries that has this home."""
     model = next((entry for entry in earlier if diary_home(entry) == home), None)
-    line = f"- {at:%H:%M} " + re.sub(r"\n(?=.)", "\n  ", text) + "\n"
-    if not model or not model.key:
-        return CapturedText(_daily_note(home, at, model), line, lambda held: appended(held, line))
+    if not is_file:
+        return daily_line(_daily_note(home, at, model), "", text, at)
+    line = _timed(text, at)
     if home.suffix in (".txt", ".jrnl"):
         entry = f"[{at:%Y-%m-%d %H:%M}] {text}\n"
         return CapturedText(home, entry, lambda held: appended(held, entry, gap=True))
@@ -80,6 +88,10 @@ def appended(held: str, addition: str, *, gap: bool = False) -> str:
     in_list = not gap and re.match(r"\s*[-*+] |  ", held.rstrip("\n").rpartition("\n")[2])
     breaks = len(held) - len(held.rstrip("\n"))
     return held + "\n" * ((1 if in_list else 2) - breaks if held else 0) + addition
+
+
+def _timed(text: str, at: datetime) -> str:
+    return f"- {at:%H:%M} " + re.sub(r"\n(?=.)", "\n  ", text) + "\n"
 
 
 def _title(text: str) -> str:

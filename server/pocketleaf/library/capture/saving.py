@@ -11,9 +11,9 @@ from urllib.parse import quote
 
 from pocketleaf.errors import BadInput, NotFound
 from pocketleaf.formats.memory.claude_code import INDEX
-from pocketleaf.library import writing
+from pocketleaf.library import files, writing
 from pocketleaf.library.access import Access
-from pocketleaf.library.capture import destinations, layouts
+from pocketleaf.library.capture import daily_notes, destinations, layouts
 from pocketleaf.library.capture.destinations import CaptureKind
 from pocketleaf.library.capture.layouts import CapturedText, MemoryFields
 from pocketleaf.library.writing import organising
@@ -51,7 +51,8 @@ def save(access: Access, capture: Capture) -> Location:
         raise BadInput("There is nothing to save yet.")
     if capture.photos or capture.what is CaptureKind.PHOTO:
         capture = replace(capture, what=CaptureKind.PHOTO)
-    home = capture.to or destinations.usual(access, capture.what)
+    # A capture that waited on a device may name a place that has been renamed since.
+    home = files.followed(access, capture.to or destinations.usual(access, capture.what))
     if capture.what is CaptureKind.MEMORY and capture.memory.project:
         _require_free_for(access, home, capture.memory.project)
     # Two captures for one place must not choose the same free name, and one sent twice must see itself.
@@ -112,12 +113,27 @@ def _save_text(access: Access, capture: Capture, home: Location, text: str) -> L
 
 def _addition(access: Access, capture: Capture, home: Location, text: str) -> CapturedText:
     if capture.what is CaptureKind.DIARY:
-        return layouts.diary_line(home, text, capture.at, destinations.own_diary(access))
+        return _diary_line(access, home, text, capture.at)
     return (
         layouts.memory(home, text, capture.memory)
         if capture.what is CaptureKind.MEMORY
         else layouts.note(home, text, capture.at)
     )
+
+
+def _diary_line(access: Access, home: Location, text: str, at: datetime) -> CapturedText:
+    earlier = destinations.own_diary(access)
+    vault = daily_notes.vault_with_folder(access, home)
+    # Where a vault has no settings for them, its daily notes show how they are named.
+    if vault and (vault.daily_notes or home not in map(destinations.diary_home, earlier)):
+        return layouts.daily_line(*daily_notes.note_for(access, home, vault, at), text, at)
+    try:
+        is_file = not files.look_up(access, home).is_folder
+    except NotFound:
+        is_file = home.suffix in destinations.DIARY_SUFFIXES
+    if is_file and home.suffix not in destinations.DIARY_SUFFIXES:
+        raise BadInput(f"{home.name} is not a text file that a diary is kept in. Choose another place.")
+    return layouts.diary_line(home, text, at, earlier, is_file=is_file)
 
 
 def _list_in_index(access: Access, topic: Location, text: str) -> None:

@@ -2,9 +2,11 @@
 
 import hmac
 import logging
+from dataclasses import replace
 
 from pocketleaf.catalog import CatalogView
 from pocketleaf.catalog.order import Order
+from pocketleaf.content.link_resolver import FileLookup, LinkResolver
 from pocketleaf.errors import BadInput, NotFound, SignInNeeded
 from pocketleaf.library import cursors
 from pocketleaf.library.access import Access
@@ -18,6 +20,8 @@ from pocketleaf.storage.source import Source
 from pocketleaf.storage.subtree import Subtree
 
 log = logging.getLogger(__name__)
+
+_ENDED = "This link has run out, or was taken back. Ask for a new one."
 
 
 class GuestAccess:
@@ -49,9 +53,27 @@ class GuestAccess:
         nodes = sorted((node for node in shown if not past or key(node) > past), key=key)
         return cursors.page(nodes[: limit + 1], limit, key)
 
-    def named(self, name: str) -> list[Location]:
-        found = self._catalog.tree.named(self._place.source, name)
-        return [inner for location in found if (inner := self.files.inner(location))]
+    def resolver(self) -> LinkResolver:
+        """Return a resolver that finds only what is shared, and knows of a vault only its rules."""
+        outer = self._catalog.links.resolver(self._place.source)
+        top = self._place if self.is_folder else self._place.parent
+
+        def inside(lookup: FileLookup) -> FileLookup:
+            return lambda name: list(filter(None, map(self.files.inner, lookup(name))))
+
+        around = outer.vault_of(top)
+        vaults = [replace(around, path="", name="")] if around else []
+        for vault in outer.vaults:
+            if vault != around and (inner := self.files.inner(Location(top.source, vault.path))):
+                vaults.append(replace(vault, path=inner.path, name=""))
+        return LinkResolver(inside(outer.named), inside(outer.declaring), vaults)
+
+    def breaks_lines(self, location: Location) -> bool:
+        if vault := self.resolver().vault_of(location):
+            return not vault.strict_line_breaks
+        return not self._catalog.links.in_repository(
+            self._place.child(location.path) if self.is_folder else self._place
+        )
 
 
 class ShareLinks:
@@ -67,7 +89,15 @@ class ShareLinks:
         share, maker = self._find(secret)
         if share.password_hash and not hmac.compare_digest(key.encode(), _key(share).encode()):
             raise SignInNeeded("This link needs its password.")
-        return GuestAccess(share, maker.source(share.location.source), maker.catalog)
+        source = maker.source(share.location.source)
+        # Another folder may have taken its name since the last scan.
+        if (
+            share.identity
+            and share.location.path
+            and not share.identity.is_at(source.store, share.location.path)
+        ):
+            raise NotFound(_ENDED)
+        return GuestAccess(share, source, maker.catalog)
 
     def unlock(self, secret: str, password: str, client: Client) -> tuple[str, float]:
         """Check a link's password. Return the key for the guest's cookie, and when the link runs out."""
@@ -83,7 +113,7 @@ class ShareLinks:
         share = find_share(self._library.state.database, secret, SourceSet(self._library.sources))
         if share and share.location in (maker := Access.of(self._library, share.account)).readable:
             return share, maker
-        raise NotFound("This link has run out, or was taken back. Ask for a new one.")
+        raise NotFound(_ENDED)
 
 
 def _key(share: Share) -> str:

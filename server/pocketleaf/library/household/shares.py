@@ -8,6 +8,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.household.sign_in import checked_password
 from pocketleaf.model import Location, NodeType
 from pocketleaf.state.shares import Shares
+from pocketleaf.storage.folder_identity import FolderIdentity
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +30,8 @@ def create(access: Access, location: Location, hours: int, password: str) -> str
             f"A guest gets no dotfile, bin, snapshot or old version, and nothing that {source.name} ignores. "
             f"To share {location.name}, copy it to another name or folder."
         )
-    secret = Shares(access.grant).issue(
-        real, node.is_folder, hours * 3600, password and checked_password(password)
-    )
+    folder = FolderIdentity.of(source.store, real.path, source.list(real.path)) if node.is_folder else None
+    secret = Shares(access.grant).issue(real, folder, hours * 3600, password and checked_password(password))
     log.info("%s shared %s for %d h", access.account.name, real, hours)
     return secret
 

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from pocketleaf.content import front_matter
+from pocketleaf.content import front_matter, logseq
 from pocketleaf.content.editable import Editable, merge, with_plain_ends
 from pocketleaf.content.file import File
+from pocketleaf.content.vault import is_logseq
 from pocketleaf.errors import Conflict, NotFound
 from pocketleaf.filetypes.registry import type_by_name
 from pocketleaf.library.access import Access
@@ -87,13 +88,20 @@ def tick(access: Access, location: Location, name: str, position: int, among: in
 
     def change(text: str) -> str:
         body = front_matter.split(text)[1]
-        found = [line for task, line in tasks_of(body) if task == name]
+        body = logseq.split(body)[1] if is_logseq(vault) else body
+        found = [line for task, line in tasks_of(body, vault) if task == name]
         if len(found) != among or not 0 <= position < among:
             raise Conflict("This task has changed, or the file has another like it. Reload, or use Edit.")
         lines = body.split("\n")
         line = lines[found[position]]
-        lines[found[position]] = _BOX.sub(lambda box: box[0] if (box[0] != "[ ]") == done else mark, line, 1)
+        if is_logseq(vault) and logseq.is_task(line):
+            lines[found[position]] = logseq.ticked(line, done=done, page=body)
+        else:
+            lines[found[position]] = _BOX.sub(
+                lambda box: box[0] if (box[0] != "[ ]") == done else mark, line, 1
+            )
         return text[: len(text) - len(body)] + "\n".join(lines)
 
+    vault = access.catalog.links.resolver(location.source).vault_of(location)
     mark = "[x]" if done else "[ ]"
     change_text(access, location, change)

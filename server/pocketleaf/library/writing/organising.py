@@ -1,18 +1,25 @@
 """These functions make folders, and rename, move and copy. None of them ever replaces a file."""
 
+import re
 import secrets
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from pocketleaf.errors import BadInput
+from pocketleaf.filetypes.registry import types_by_suffix
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import FileChange
 from pocketleaf.library.writing import places, renames, transfers
+from pocketleaf.library.writing.links import LinkCount, LinkUpdate
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location
-from pocketleaf.state.shares import Shares
+from pocketleaf.state.moves import Move, Moves, Stage
 from pocketleaf.storage import failures, writer
+
+# Unlike the ends of `Dr. Smith`, `Release 1.2` and `example.com`. A dotfile's whole name is one too.
+_ENDING = re.compile(r"\.(?!com\Z|net\Z|io\Z)[a-z][a-z0-9]{0,9}\Z|\A\.\w[\w.-]*\Z")
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,7 @@ class Transfer:
     left_out: Sequence[str] = ()
     # A folder of its name was there already, so moving it back would take more than came.
     joined: bool = False
+    links: LinkCount = field(default_factory=LinkCount)
 
 
 def named(folder: Location, name: str) -> Location:
@@ -30,6 +38,24 @@ def named(folder: Location, name: str) -> Location:
     if name in ("", ".", "..") or any(character in "/\x7f" or character < " " for character in name):
         raise BadInput("A name needs some letters, and can't hold a slash or a line break.")
     return folder.child(name)
+
+
+def with_ending(location: Location, usual: str) -> Location:
+    """Add the usual ending to a typed name that has none of its own. A final dot asks for none at all."""
+    name = location.name
+    if name.endswith(".") and name.strip("."):
+        return location.parent.child(name.rstrip("."))
+    has_own = _ENDING.search(name) or location.suffix == usual.lower() or location.suffix in types_by_suffix()
+    return location if has_own else location.parent.child(name + usual)
+
+
+def renamed(access: Access, location: Location, name: str) -> Location:
+    """Return the location for a new name that a person typed. A file keeps its ending unless it gets one."""
+    target = named(location.parent, name)
+    node = places.to_write(access, location, folder=None, follow=False).node_or_link()
+    ending = location.name[len(location.stem) :]
+    is_ending = _ENDING.search(ending) or location.suffix in types_by_suffix()
+    return with_ending(target, ending) if node and not node.is_folder and is_ending else target
 
 
 def free_name(access: Access, location: Location, *, folder: bool = False) -> Location:
@@ -51,21 +77,39 @@ def make_folder(access: Access, location: Location) -> None:
 
 
 def move(access: Access, origin: Location, target: Location) -> Transfer:
-    """Move a file or a folder, with all that is in it."""
+    """Move a file or a folder, with all that is in it. What points at it follows."""
     start = places.to_write(access, origin, folder=None, follow=False)
     if not (node := start.node_or_link()):
         raise failures.missing(origin.path)
     renames.require_movable(access, start, node)
     end = places.to_write(access, target, folder=node.is_folder, follow=False)
-    joined = origin.source != target.source and node.is_folder and end.node() is not None
-    if origin.source == target.source:
-        _rename(access, start, end)
-        access.pins.follow(start.location, end.location)
-        Shares(access.grant).follow(start.location, end.path)
-    else:
-        transfers.move(access, start, node, end)
+    leaves = origin.source != target.source
+    if not leaves and start.path == end.path:
+        return Transfer(end.location)
+    joined = leaves and node.is_folder and end.node() is not None
+    wanted = Move(start.location, end.location, node.is_folder)
+    links, moves = LinkUpdate(access, wanted), Moves(access.grant)
+    # History and records could tell those who see only the other source what was never in it.
+    with_past = not (leaves and access.is_shared(target.source))
+    entries = access.catalog.entries.keys_below(start.location) if with_past else []
+    begun = moves.begin(wanted)
+
+    def follow() -> None:
+        for file in moves.follow(replace(begun, stage=Stage.MADE), entries):
+            access.reread(file)
+            access.reindex(file)
+
+    try:
+        if leaves:
+            with access.announce(FileChange(start.location, end.location)) if with_past else nullcontext():
+                transfers.move(access, start, node, end, follow)
+        else:
+            _rename(access, start, end, follow)
+    except BaseException:
+        moves.cancel(begun)
+        raise
     start.parent.keep_folder()
-    return Transfer(end.location, joined=joined)
+    return Transfer(end.location, joined=joined, links=links.finish(begun))
 
 
 def copy(access: Access, origin: Location, target: Location) -> Transfer:
@@ -77,9 +121,7 @@ def copy(access: Access, origin: Location, target: Location) -> Transfer:
     return Transfer(free, transfers.copy(access, start, node, free))
 
 
-def _rename(access: Access, start: Place, end: Place) -> None:
-    if start.path == end.path:
-        return
+def _rename(access: Access, start: Place, end: Place, follow: Callable[[], None]) -> None:
     transfers.require_outside(start, end)
     with start.locked(end):
         if not (node := start.node_or_link()):
@@ -97,3 +139,4 @@ def _rename(access: Access, start: Place, end: Place) -> None:
                 renames.rename(access, start, between, node)
                 start = between
             renames.rename(access, start, end, node)
+            follow()

@@ -9,6 +9,7 @@ from functools import partial
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.library.access import Access
+from pocketleaf.library.files import spelled_as_stored
 from pocketleaf.locks import PathLocks
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.storage import names
@@ -127,6 +128,7 @@ def to_write(
         raise BadInput(f"A name can have at most {MAX_NAME_BYTES} bytes.")
     _require_mounted(access, source)
     _require_visible(source, location.path, folder)
+    location = spelled_as_stored(access, location)
     path = _real(source, location.path) if follow else _beneath_real(source, location.path)
     _require_visible(source, path, folder)
     access.require_writable(Location(source.name, path))

@@ -60,6 +60,7 @@ def put(
     own: bool = True,
     copied: bool = False,
     records: Sequence[str] = (),
+    only_links: bool = False,
 ) -> Node:
     """Stage the bytes, and commit them if `old` and `before`, which the caller saw there, still hold."""
     if old:
@@ -72,7 +73,9 @@ def put(
         _require_shown(place, counted.data)
         # Copying a memory is not writing it, so review is not told of words that the person would vouch for.
         after = None if copied else counted.data
-        change = FileChange(place.location if old else None, place.location, before, after, own, records)
+        change = FileChange(
+            place.location if old else None, place.location, before, after, own, records, only_links
+        )
         with place.locked():
             _require_unchanged(place, old, before)
             if old:

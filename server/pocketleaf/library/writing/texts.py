@@ -7,6 +7,7 @@ from pocketleaf.content.editable import Editable
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.errors import BadInput, Conflict, NotFound, Unreadable
 from pocketleaf.library.access import Access
+from pocketleaf.library.files import spelled_as_stored
 from pocketleaf.library.writing import places, saving, temp_files
 from pocketleaf.model import Location, Node
 from pocketleaf.storage import writer
@@ -33,11 +34,12 @@ def change_text(
     create: bool = False,
     own: bool = True,
     as_utf8: bool = False,
+    only_links: bool = False,
 ) -> Editable:
     """Apply `change` to the file's current text, perhaps more than once, and return the result.
 
     With `version`, an `Editable.version`, any other content is a `Conflict`. With `create`, a missing file
-    counts as empty.
+    counts as empty. `only_links` is as in `FileChange`.
     """
     place = places.to_write(access, location)
     temp_files.sweep(access, location.source)
@@ -45,7 +47,7 @@ def change_text(
     with place.locked():
         while True:
             try:
-                node, current = _read(access, location)
+                node, current = _read(access, spelled_as_stored(access, location))
             except NotFound:
                 if not create:
                     raise
@@ -61,7 +63,9 @@ def change_text(
                 raise BadInput(f"A text can have at most {_LIMIT}.")
             try:
                 before = current.data if node else None
-                saving.put(access, place, Content([data], len(data)), node, before, own=own)
+                saving.put(
+                    access, place, Content([data], len(data)), node, before, own=own, only_links=only_links
+                )
             except Conflict:
                 attempts_left -= 1
                 if not attempts_left:

@@ -1,6 +1,6 @@
 """These functions copy a file or a folder file by file, and move one to another source."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -57,11 +57,12 @@ def copy(access: Access, start: Place, node: Node, target: Location) -> list[str
     return left_out
 
 
-def move(access: Access, start: Place, node: Node, end: Place) -> None:
+def move(access: Access, start: Place, node: Node, end: Place, follow: Callable[[], None]) -> None:
     """Move all of a file or a folder, or leave all of it at its origin. A folder joins one of its name.
 
     Everything is checked, then copied and read back. The original then goes to the trash, and is deleted
-    there only if the copies have outlived that. No address can prove that they are separate.
+    there only if the copies have outlived that. No address can prove that they are separate. `follow` is
+    called once the move stands.
     """
     _require_shown(start, node)
     _require_separate(access, start, node, end)
@@ -71,7 +72,7 @@ def move(access: Access, start: Place, node: Node, end: Place) -> None:
     for step in steps:
         _carry_out(access, step)
     item = trash.move_to_trash(access, start.location, check=partial(_require_copies, steps))
-    access.pins.follow(start.location, end.location)
+    follow()
     with suppress(PocketleafError):  # The move is done, and what is left of the original shows in the trash.
         trash.delete_for_good(access, item.id)
 

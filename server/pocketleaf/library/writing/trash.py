@@ -72,6 +72,8 @@ def keep_copy(access: Access, location: Location, data: bytes) -> None:
     except PocketleafError:
         _forget(access, item)
         raise
+    if place.node():
+        access.pins.keep(place.location)
 
 
 def in_trash(access: Access) -> list[TrashItem]:

@@ -9,6 +9,7 @@ from pocketleaf.formats.fields import snake_case, with_fields
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.markdown import header_fields, readable_name, title_and_rest
 from pocketleaf.formats.reading.projects import project_of_path
+from pocketleaf.formats.reading.slugs import memory_title
 from pocketleaf.memory.review.tracked import TrackedEntry
 from pocketleaf.model import Entry
 
@@ -78,7 +79,9 @@ def _heads(entry: Entry, old: str, new: str) -> tuple[str, str]:
         return title_and_rest(new)
     before, after = Note.parse(old), Note.parse(new)
     title = entry.title
-    if (before.title, before.field("name")) != (after.title, after.field("name")):
-        title = after.title or readable_name(after.field("name") or entry.location.stem)
+    if entry.facts.is_topic_file:
+        title = memory_title(after, entry.location.stem)
+    elif (before.heading, before.field("name")) != (after.heading, after.field("name")):
+        title = after.heading or readable_name(after.field("name") or entry.location.stem)
     described = "" if entry.facts.is_topic_file else after.snippet
     return title, described or plain_words(after.body)

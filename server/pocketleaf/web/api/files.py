@@ -1,6 +1,7 @@
-"""These routes list folders, and write, delete and restore files."""
+"""These routes list folders, and write, move, delete and restore files."""
 
 from contextlib import suppress
+from dataclasses import asdict
 
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import JSONResponse, Response
@@ -50,6 +51,18 @@ def delete_file(visit: Visit) -> Response:
             "hidden": trashed.hidden,
         }
     )
+
+
+def move_file(visit: Visit) -> Response:
+    body = visit.json()
+    if not all(isinstance(body.get(name), str) and body[name] for name in ("from", "to")):
+        raise BadInput('Send {"from": "source/path", "to": "source/path"}, where "to" is the whole new path.')
+    origin, target = (visit.access.readable.locate(body[name]) for name in ("from", "to"))
+    if target.path and target != organising.named(target.parent, target.name):
+        raise BadInput("A name can't begin or end with a space.")
+    moved = organising.move(visit.access, origin, target)
+    place = moved.location
+    return JSONResponse({"source": place.source, "path": place.path, "links": asdict(moved.links)})
 
 
 def restore_file(visit: Visit) -> Response:

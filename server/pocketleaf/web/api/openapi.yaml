@@ -393,6 +393,36 @@ paths:
                   settings: {type: array, items: {type: string}, description: Names and logins that hold them.}
                   other_files: {type: array, items: {type: string}, description: Foreign files in the data directory that hold them.}
                   unchecked: {type: array, items: {type: string}, description: Sources of which some files could not be read.}
+  /api/v1/move:
+    post:
+      operationId: move_file
+      summary: Move or rename a file or folder, and rewrite the links to it. Nothing is replaced.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [from, to]
+              properties:
+                from: {type: string, description: "`source/path`."}
+                to: {type: string, description: "The whole new `source/path`. Missing folders are made."}
+      responses:
+        "200":
+          description: Where it is now, and what became of the links.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  source: {type: string}
+                  path: {type: string}
+                  links:
+                    type: object
+                    properties:
+                      updated: {type: integer}
+                      notes: {type: integer, description: How many notes the updated links stand in.}
+                      broken: {type: integer, description: Links that could not follow.}
   /api/v1/trash/{id}/restore:
     parameters: [$ref: "#/components/parameters/id"]
     post:

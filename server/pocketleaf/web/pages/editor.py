@@ -1,6 +1,6 @@
 """These routes serve the editor and its preview, and tick a task in the reading view."""
 
-from functools import partial
+from dataclasses import asdict
 from typing import Any
 
 from starlette.responses import JSONResponse, Response
@@ -12,17 +12,18 @@ from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.errors import BadInput, NotFound, PocketleafError
 from pocketleaf.facts import IndexSize
 from pocketleaf.formats.memory.claude_code import MAX_INDEX_BYTES, MAX_INDEX_LINES
-from pocketleaf.library import files, writing
+from pocketleaf.library import files, notes, writing
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.library.writing import editing, organising
 from pocketleaf.library.writing.editing import EditConflict
 from pocketleaf.model import Node, NodeType
-from pocketleaf.rendering.view import ViewRequest
+from pocketleaf.rendering.view import ViewRequest, whole_number
 from pocketleaf.web.errors import status_of
 from pocketleaf.web.visit import Visit
 
 # The form holds two texts, and its encoding may make each several times larger.
 MAX_BODY = 10 * MAX_TEXT_BYTES
+MAX_TYPED = 200
 
 
 def show_editor(visit: Visit) -> Response:
@@ -37,9 +38,7 @@ def show_editor(visit: Visit) -> Response:
 
 def new_file(visit: Visit) -> Response:
     """Return the editor's address for a new file. Nothing is written before the first save."""
-    location = organising.named(visit.location, visit.query.get("name", ""))
-    if "." not in location.name:
-        location = location.parent.child(f"{location.name}.md")
+    location = organising.with_ending(organising.named(visit.location, visit.query.get("name", "")), ".md")
     return JSONResponse({"url": visit.urls.to(f"/edit/{organising.free_name(visit.access, location)}")})
 
 
@@ -63,9 +62,15 @@ def preview(visit: Visit) -> Response:
     node = Node(location.name, NodeType.FILE, modified=visit.now.timestamp())
     source = writing.require_writable(visit.access, location)
     draft = source.file(location.path, node).with_content(visit.form.get("text", "").encode())
-    named = partial(visit.access.catalog.tree.named, location.source)
-    view = previews.render(ViewRequest(draft, visit.urls, {}, files_named=named))
+    view = previews.render(notes.in_context(visit.access, ViewRequest(draft, visit.urls)))
     return visit.render(view.template, view=view, location=location, node=draft.node)
+
+
+def suggest(visit: Visit) -> Response:
+    """Complete a link or a tag that is being typed in a note."""
+    complete = notes.tag_suggestions if "tag" in visit.query else notes.link_suggestions
+    typed = visit.query.get("tag", visit.query.get("link", ""))[:MAX_TYPED]
+    return JSONResponse({"items": list(map(asdict, complete(visit.access, visit.location, typed)))})
 
 
 def tick(visit: Visit) -> Response:
@@ -80,6 +85,9 @@ def tick(visit: Visit) -> Response:
 
 def _apply_choice(visit: Visit, text: str, choice: str) -> Response:
     access, location, form = visit.access, visit.location, visit.form
+    # The file may have been moved while it was open here.
+    if (opened := whole_number(form.get("last_move", ""))) is not None:
+        location = files.followed(access, location, opened)
     if choice == "beside":
         return _leave(visit, visit.urls.page(editing.save_beside(access, location, text)))
     if choice == "theirs":
@@ -122,6 +130,7 @@ def _render_editor(visit: Visit, text: str, version: str, status_code: int = 200
         location=visit.location,
         text=text,
         version=version,
+        last_move=visit.form.get("last_move") or files.last_move(visit.access),
         markdown=visit.location.suffix in MARKDOWN_SUFFIXES,
         index_limit=_index_limit(visit),
         **defaults | more,

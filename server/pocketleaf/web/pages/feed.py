@@ -11,6 +11,7 @@ from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.library import cursors, feed, freshness, muting
 from pocketleaf.library.feed import Burst, FeedFilter, Row
 from pocketleaf.library.work import Work
+from pocketleaf.library.writing import link_offers
 from pocketleaf.memory.conflicts import pairs
 from pocketleaf.memory.review.queue import diff_summaries
 from pocketleaf.model import Entry, Kind
@@ -51,6 +52,7 @@ def show_feed(visit: Visit) -> Response:
         return visit.render("recent/rows.html", rows=rows, next=page.next)
     return visit.render(
         "recent/feed.html",
+        may_have_link_offers=link_offers.may_have_offers(visit.access),
         rows=rows,
         next=page.next,
         newest=newest,

@@ -1,5 +1,6 @@
 """This page shows a file, or its saved copy while its source is offline."""
 
+from contextlib import suppress
 from functools import partial
 
 from markupsafe import Markup
@@ -9,8 +10,8 @@ from pocketleaf import previews
 from pocketleaf.content.file import File, stream_bytes
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
 from pocketleaf.errors import NotFound, Offline
-from pocketleaf.library import files, folders, outages, search
-from pocketleaf.library.writing import editing
+from pocketleaf.library import files, folders, notes, outages, search
+from pocketleaf.library.writing import editing, link_offers
 from pocketleaf.memory.related import linked_from
 from pocketleaf.model import Entry, Location, Node
 from pocketleaf.rendering.prose import Prose
@@ -29,6 +30,8 @@ def show_location(visit: Visit) -> Response:
         node = files.look_up(visit.access, location, patient="wait" in visit.query)
         return show_folder(visit, location) if node.is_folder else _show_file(visit, location, node)
     except NotFound as error:
+        if moved := _found_elsewhere(visit, location):
+            return visit.redirect(visit.urls.page(moved, **visit.query))
         raise _explain_missing(location, error) from None
     except Offline as error:
         return _show_saved_copy(visit, location, error)
@@ -60,9 +63,19 @@ def _show_file(visit: Visit, location: Location, node: Node) -> Response:
         related=search.related(visit.access, location, visit.query.get("entry", "")),
         editable=not is_fixed and editing.is_editable(visit.access, file),
         panel=panel_of(visit, location),
+        link_offers=list(link_offers.offers(visit.access, location)),
         before=before,
         after=after,
     )
+
+
+def _found_elsewhere(visit: Visit, location: Location) -> Location | None:
+    """Return where a missing file is: under its name in another Unicode form, or where it was moved."""
+    for find in (files.spelled_as_stored, files.now_at):
+        with suppress(NotFound, Offline):
+            if (found := find(visit.access, location)) != location and files.look_up(visit.access, found):
+                return found
+    return None
 
 
 def _explain_missing(location: Location, error: NotFound) -> NotFound:
@@ -76,14 +89,14 @@ def _explain_missing(location: Location, error: NotFound) -> NotFound:
 
 def _view_request(visit: Visit, file: File) -> ViewRequest:
     searched = visit.query.get("q")
-    return ViewRequest(
+    request = ViewRequest(
         file,
         visit.urls,
         dict(visit.query),
         find=search.finder(searched, visit.now) if searched else None,
-        files_named=partial(visit.access.catalog.tree.named, file.location.source),
         files_in_folder=partial(folders.files_beside, visit.access, file.location),
     )
+    return notes.in_context(visit.access, request)
 
 
 def _show_saved_copy(visit: Visit, location: Location, error: Offline) -> Response:

@@ -1,5 +1,7 @@
 """These routes rename, move, copy and pin. The page's script sends one request for each file."""
 
+from dataclasses import asdict
+
 from starlette.responses import JSONResponse, Response
 
 from pocketleaf.catalog.order import Order
@@ -56,7 +58,12 @@ def make_folder(visit: Visit) -> Response:
 
 
 def rename(visit: Visit) -> Response:
-    target = organising.named(visit.location.parent, visit.form.get("name", ""))
+    """Rename a file or a folder. With `exact`, as for Undo, no ending is added."""
+    name = visit.form.get("name", "")
+    if visit.form.get("exact") == "true":
+        target = organising.named(visit.location.parent, name)
+    else:
+        target = organising.renamed(visit.access, visit.location, name)
     return _report(visit, organising.move(visit.access, visit.location, target))
 
 
@@ -98,5 +105,6 @@ def _report(visit: Visit, transfer: Transfer) -> Response:
             "url": visit.urls.page(location),
             "left_out": transfer.left_out[:100],
             "joined": transfer.joined,
+            "links": asdict(transfer.links),
         }
     )

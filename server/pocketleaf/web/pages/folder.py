@@ -12,7 +12,7 @@ from pocketleaf.catalog.order import Order
 from pocketleaf.content.note import Note
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.filetypes.registry import is_picture
-from pocketleaf.library import files, folders, muting, outages
+from pocketleaf.library import files, folders, muting, notes, outages
 from pocketleaf.library.folders import FolderItem
 from pocketleaf.model import Location
 from pocketleaf.rendering.prose import Prose
@@ -85,7 +85,7 @@ def _readme(visit: Visit, folder: Location, children: Sequence[FolderItem]) -> R
         with suppress(NotFound, Offline, Refused):
             file = found and outages.call_with_deadline(source, partial(files.open_file, visit.access, found))
             if found and file and (text := file.text):
-                prose = Prose(ViewRequest(file, visit.urls, files_named=named))
+                prose = Prose(notes.in_context(visit.access, ViewRequest(file, visit.urls)))
                 if found.suffix in ("", ".txt"):
                     return Readme(found, prose.plain(text[:README_LENGTH]))
                 return Readme(found, prose.markdown(Note.parse(text).body[:README_LENGTH]))

@@ -120,7 +120,12 @@ def _view_request(guest: GuestVisit) -> ViewRequest:
         return [file.location.parent.child(node.name) for node in nodes if node.type is NodeType.FILE]
 
     return ViewRequest(
-        file, guest.links, dict(guest.query), files_named=guest.shared.named, files_in_folder=beside
+        file,
+        guest.links,
+        dict(guest.query),
+        resolver=guest.shared.resolver(),
+        files_in_folder=beside,
+        breaks_lines=guest.shared.breaks_lines(file.location),
     )
 
 

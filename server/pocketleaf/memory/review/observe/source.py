@@ -1,7 +1,7 @@
 """A `SourceObserver` records a source's baseline, its deleted files and its files' versions."""
 
 import time
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from hashlib import sha256
 
 from pocketleaf.catalog import CatalogView
@@ -101,6 +101,14 @@ class SourceObserver:
             amended = self.settle(tables, gone)
         for location in amended:
             self.reread(location)
+
+    def follow_history(self, moved: Mapping[str, str]) -> None:
+        """Give files that another program has moved their history. `match_renames` does so for memories."""
+        name = self.source.name
+        with self.reviews.write() as tables:
+            for old, new in moved.items():
+                if not tables.entries.within(Location(name, old)):
+                    tables.versions.join(Location(name, old), Location(name, new))
 
     def mark_missing(self, tables: ReviewTables, file: Location, but: Set[str] = frozenset()) -> set[str]:
         """Mark a file's entries as gone, and return their ids. Those never accepted are dropped."""

@@ -206,7 +206,7 @@ def _saved(
     if followed or any(is_versioned(entry) or is_reviewed(entry) for entry in found):
         data = None if file.text is None else after
         with observer.reviews.write() as tables:
-            _take_as_written(tables, earlier, found)
+            (_take_as_relinked if change.only_links else _take_as_written)(tables, earlier, found)
             observer.save_version(tables, location, data, time.time(), access.account.name)
         # A reading that this write has overtaken is not counted, so there has to be another.
         access.reread(location)
@@ -231,6 +231,14 @@ def _take_as_written(tables: ReviewTables, earlier: dict[str, TrackedEntry], fou
             tables.entries.put(now)
     for each in missing.values():
         tables.entries.put(updates.deleted(each))
+
+
+def _take_as_relinked(tables: ReviewTables, earlier: dict[str, TrackedEntry], found: list[Entry]) -> None:
+    """Accept links that follow a move. The person has not read the entry for that, so its verdict stays."""
+    for entry in found:
+        if (before := earlier.get(entry.id)) and before.present:
+            now = updates.seen(before, entry, needs_review=bool(before.changes))
+            tables.entries.put(now.with_review(verdict=before.review.verdict))
 
 
 def _former_record(entry: Entry, missing: list[TrackedEntry], *, only: bool) -> TrackedEntry | None:

@@ -156,7 +156,11 @@ class VersionTable:
         for path in paths:
             moved = self.file(Location(old.source, path))
             target = Location(new.source, new.path + path[len(old.path) :])
-            if moved and (earlier := self.file(target)):
+            if moved and not moved.present:
+                # Its deletion was recorded meanwhile, as in a move to another source.
+                self.join(Location(old.source, path), target)
+                self.follow(target, present=True, by_person=True)
+            elif moved and (earlier := self.file(target)):
                 self._run("UPDATE versions SET file = ? WHERE file = ?", (moved.id, earlier.id))
                 self._run("DELETE FROM versioned_files WHERE id = ?", (earlier.id,))
             self._run(
@@ -178,7 +182,11 @@ class VersionTable:
                 self._remove("id = ?", (first[0].id,))
             self._run("UPDATE versions SET file = ? WHERE file = ?", (before.id, after.id))
             self._run("DELETE FROM versioned_files WHERE id = ?", (after.id,))
-        self._run("UPDATE versioned_files SET path = ?, present = TRUE WHERE id = ?", (new.path, before.id))
+        # Until the file has been read at its new place, it is not taken for the one that was reviewed.
+        self._run(
+            "UPDATE versioned_files SET source = ?, path = ?, present = ? WHERE id = ?",
+            (new.source, new.path, bool(after and after.present), before.id),
+        )
 
     def bytes_used(self) -> int:
         return int(self._run("SELECT bytes FROM contents_size").fetchone()[0])
