@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.disk import fill
 from tests.support.server import Server
 
 settings.register_profile(
@@ -70,6 +71,19 @@ def served(tmp_path_factory, request):
     server.root = folder / "notes"
     server.root.mkdir()
     request.module.fill(server.root)
+    try:
+        yield server.start().idle()
+    finally:
+        server.stop()
+
+
+@pytest.fixture(scope="module")
+def writable(tmp_path_factory):
+    """One server for a whole module, which may change the sources `notes`, at `root`, and `archive`."""
+    home = tmp_path_factory.mktemp("writable")
+    fill(home, {"notes/about.md": b"About\n", "archive/old.md": b"Old\n"})
+    server = Server(home, home / "notes", home / "archive", "--writable")
+    server.root = home / "notes"
     try:
         yield server.start().idle()
     finally:

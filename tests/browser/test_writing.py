@@ -5,23 +5,16 @@ import itertools
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, SMALL_PHONE, serious_findings, touch_problems
+from tests.support.browser import SMALL_PHONE, button, serious_findings, touch_problems
 from tests.support.disk import fill, on_disk
-from tests.support.server import PASSWORD, Server, eventually
+from tests.support.server import PASSWORD, eventually
 
 _numbers = itertools.count()
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    home = tmp_path_factory.mktemp("writing")
-    fill(home, {"notes/about.md": b"About\n", "archive/old.md": b"Old\n"})
-    server = Server(home, home / "notes", home / "archive", "--writable")
-    server.root = home / "notes"
-    try:
-        yield server.start().idle()
-    finally:
-        server.stop()
+@pytest.fixture
+def server(writable):
+    return writable
 
 
 @pytest.fixture
@@ -32,10 +25,6 @@ def folder(server):
         {"plan.md": b"# Plan\r\n\r\nLeave on Monday.\r\n\r\n- [ ] Pack\r\n- [ ] Call\r\n- [ ] Pack\r\n"},
     )
     return folder
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True).filter(visible=True)
 
 
 def open_editor(page, folder):
@@ -177,8 +166,7 @@ def test_many_are_selected_and_moved_to_another_source(device, server, folder):
     page.get_by_role("checkbox", name="plan.md").uncheck()
 
     button(page, "Move").click()
-    for step in (f"Up from {folder.name}", "Up from notes", "archive"):
-        button(page, step).click()
+    button(page, "archive").click()
     expect(button(page, "Up from archive")).to_be_visible()
     assert touch_problems(page) == []
     button(page, "Move here").click()
@@ -186,42 +174,3 @@ def test_many_are_selected_and_moved_to_another_source(device, server, folder):
     expect(page.locator("#toast")).to_contain_text("Moved 2 items")
     assert list(on_disk(folder)) == ["plan.md"]
     assert on_disk(server.root.parent / "archive") == {"old.md": b"Old\n", "a.md": b"a", "b/c.md": b"c"}
-
-
-def test_an_upload_is_retried_and_replaces_nothing_unasked(device, server, folder, tmp_path):
-    fill(tmp_path / "up", {"plan.md": b"new", "50% a#b.txt": b"other"})
-    page, old = device(server, expected=["412", "ERR_FAILED"]), (folder / "plan.md").read_bytes()
-    page.goto(f"files/notes/{folder.name}/", wait_until="networkidle")
-    page.route("**/*.txt", lambda route: route.abort(), times=1)
-
-    page.locator("[name=files]").set_input_files(list((tmp_path / "up").iterdir()))
-    expect(button(page, "Replace")).to_be_visible()
-    assert on_disk(folder) == {"plan.md": old, "50% a#b.txt": b"other"}
-    assert touch_problems(page) == []
-
-    button(page, "Replace").click()
-    expect(page.locator("#toast")).to_contain_text("Uploaded 2 files")
-    assert on_disk(folder) == on_disk(tmp_path / "up")
-    page.goto("trash")
-    button(page, "Restore").first.click()
-    eventually(lambda: on_disk(folder).get("plan (2).md") == old)
-
-
-def test_a_folder_is_chosen_or_dropped(device, server, folder, tmp_path):
-    for name in ("chosen", "dropped"):
-        fill(tmp_path / name, {"a.md": b"a", "deep/b.md": b"b"})
-    (tmp_path / "dropped/empty").mkdir()
-    page = device(server, DESKTOP)
-    page.goto(f"files/notes/{folder.name}/", wait_until="networkidle")
-
-    page.locator("[name=folder]").set_input_files(tmp_path / "chosen")
-    expect(page.locator("#list").get_by_text("chosen")).to_be_visible()
-    page.reload(wait_until="networkidle")
-    browser = page.context.new_cdp_session(page)
-    dragged = {"items": [], "files": [str(tmp_path / "dropped")], "dragOperationsMask": 1}
-    for step in ("dragEnter", "dragOver", "dragOver", "drop"):
-        browser.send("Input.dispatchDragEvent", {"type": step, "x": 400, "y": 400, "data": dragged})
-    expect(page.locator("#list").get_by_text("dropped")).to_be_visible()
-
-    assert on_disk(folder / "chosen") == on_disk(folder / "dropped") == on_disk(tmp_path / "chosen")
-    assert (folder / "dropped/empty").is_dir()

@@ -36,6 +36,10 @@ def ask_worker(page, command):
     return page.evaluate(_ASK_WORKER, command)
 
 
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True).filter(visible=True)
+
+
 def touch_problems(page):
     """List controls under 48 px, fields that make iOS zoom, and sideways overflow."""
     return page.evaluate(_TOUCH_PROBLEMS)

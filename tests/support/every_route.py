@@ -53,6 +53,8 @@ OWNERS = {
     "POST /sources/accept-key",
     "POST /sources/identify",
     "POST /sources/rename",
+    "GET /sources/login",
+    "POST /sources/login",
     "POST /sources/remove",
     "GET /sources/new",
     "POST /sources/new",
@@ -149,6 +151,9 @@ MEMBERS = {
     "GET /raw/{location}": ["/raw/{file}"],
     "GET /export/{location}": ["/export/{file}"],
     "GET /zip/{location}": ["/zip/{folder}"],
+    "POST /zip/{location}": [("/zip/{source}", {"names": "CLAUDE.md"})],
+    "GET /tree/{location}": ["/tree/", "/tree/family", "/tree/{source}"],
+    "GET /go": ["/go", f"/go?q={WORD}", "/go?q=memory", "/go?q=hedge"],
     "GET /rendition/{location}": [
         "/rendition/{picture}?v=1",
         "/rendition/{picture}?width=640",
@@ -224,7 +229,21 @@ MEMBERS = {
     "POST /capture/shared": [],
     "GET /actions/{location}": ["/actions/{file}"],
     "GET /select/{location}": ["/select/{folder}"],
-    "GET /places/{location}": ["/places/", "/places/{source}"],
+    "GET /places/{location}": [
+        "/places/",
+        "/places/family?start=1",
+        f"/places/?q={WORD}",
+        "/places/{source}",
+    ],
+    "GET /operations/{id}": ["/operations/1"],
+    "POST /operations/{id}/stop": ["/operations/1/stop"],
+    # These take their place in a header, so tests/writing/test_uploads.py checks their rights.
+    "OPTIONS /api/v1/uploads": [],
+    "POST /api/v1/uploads": [],
+    **{
+        f"{method} /api/v1/uploads/{{id}}": ["/api/v1/uploads/1"]
+        for method in ("HEAD", "PATCH", "DELETE", "POST")
+    },
     "GET /free-name/{location}": ["/free-name/{file}"],
     "GET /settled": [],
     "POST /new-folder/{location}": [("/new-folder/{source}", {"name": "new"})],

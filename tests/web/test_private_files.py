@@ -52,6 +52,7 @@ def nas(tmp_path_factory):
     (root / "Documents/link.md").symlink_to("#recycle/a.md")
     for path, text in KEYS.items():
         write(root, f"Keys/{path}", text)
+    write(root, "Keys/powershell.txt", PRIVATE_KEY.replace("\n", "\r\n").encode("utf-16"))
     (root / "Keys/innocent.txt").symlink_to("master.key")
     write(root, "Keys/publickey", "HIgo9xNzJMWLKASShiTqIybxZ0U3wGLiUeJ1PKf8ykw=\n")
     write(root, "Keys/speech.key", zipped({"Index/Document.iwa": "slides"}))
@@ -107,7 +108,11 @@ def test_an_ignore_pattern_may_start_with_a_hash(nas):
 
 
 @pytest.mark.parametrize(
-    "path", [*(f"Backups/{name}" for name in BACKUPS), *(f"Keys/{name}" for name in (*KEYS, "innocent.txt"))]
+    "path",
+    [
+        *(f"Backups/{name}" for name in BACKUPS),
+        *(f"Keys/{name}" for name in (*KEYS, "innocent.txt", "powershell.txt")),
+    ],
 )
 def test_a_backup_or_a_key_is_not_listed_found_or_served(nas, path):
     folder, _, name = path.rpartition("/")
@@ -128,6 +133,23 @@ def test_a_folders_zip_leaves_backups_out(nas):
     names = zipfile.ZipFile(io.BytesIO(nas.client.get("/zip/nas/Backups").content)).namelist()
 
     assert [name for name in names if "/" in name] == ["Backups/shop.db"]
+
+
+def test_no_zip_holds_a_key(nas):
+    def names(response):
+        listed = zipfile.ZipFile(io.BytesIO(response.content)).namelist()
+        return [name for name in listed if name.startswith("Keys/") and not name.endswith("/")]
+
+    selected = {"names": "/".join(["publickey", "innocent.txt", "powershell.txt", "sops", *KEYS])}
+    with nas.stranger() as guest:
+        shared = guest.get(f"{link_in(share(nas, 'Keys'))}/zip/")
+
+    assert (
+        names(nas.client.get("/zip/nas/Keys"))
+        == names(shared)
+        == ["Keys/all.zip", "Keys/publickey", "Keys/speech.key"]
+    )
+    assert names(nas.client.post("/zip/nas/Keys", data=selected)) == ["Keys/publickey"]
 
 
 def test_a_new_name_uncovers_no_key(nas):

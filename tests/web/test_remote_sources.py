@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from tests.support.files import write
+from tests.support.household import add_person, join, link_in
 from tests.support.pages import row_links, words
 from tests.support.server import Server, command, eventually
 from tests.support.servers import kinds
@@ -176,6 +177,32 @@ class TestSourcesScreen:
         assert [source["name"] for source in leaf.idle().api("status")["sources"]] == list(REMOTES)
         stored = b"".join(file.read_bytes() for file in leaf.data_dir.glob("state.db*"))
         assert form["private_key"].splitlines()[3].encode() not in stored
+
+    def test_a_changed_login_keeps_rights_and_share_links(self, leaf):
+        table = leaf.remotes["dav"].table("farm")
+        url = table["url"].replace("webdav://", f"http://{table['username']}:outdated@")
+        self.send(leaf, {"url": url, "name": "cloud"}, "add-anyway", "webdav")
+        screen = add_person(leaf, "member", cloud="read", dav="read")  # They are one folder.
+        leaf.client.post("/sources/rename", data={"name": "cloud", "new_name": "Cloud"})
+        address = "/sources/login?name=Cloud"
+        assert "outdated" not in leaf.client.get(address).raise_for_status().text
+
+        wrong = leaf.client.post(address, data={"username": table["username"], "password": "mistyped"})
+        assert "refused the login" in wrong.text
+        assert "mistyped" not in wrong.text
+        assert leaf.client.post(address, data=table).status_code == 303
+        link = link_in(leaf.sync().client.post("/shares/new/Cloud/docs", data={"hours": "1"}))
+        assert leaf.client.post(address, data=table).status_code == 303
+        leaf.stop()
+        leaf.start()
+
+        with leaf.stranger() as member, leaf.stranger() as guest:
+            assert join(leaf, screen, member).get("/raw/Cloud/docs/prices.md").text == "Three a kilo."
+            assert guest.get(f"{link}/raw/prices.md").text == "Three a kilo."
+        assert b"outdated" not in b"".join(file.read_bytes() for file in leaf.data_dir.glob("state.db*"))
+        assert "ends the rights of 1 member and 1 share link" in words(leaf.client.get("/sources").text)
+        assert leaf.client.get("/sources/login?name=sftp").status_code == 403
+        leaf.client.post("/sources/remove", data={"name": "Cloud"})
 
     def test_wrong_login_adds_nothing_and_is_not_sent_back(self, leaf):
         url = leaf.remotes["dav"].table("farm")["url"].replace("webdav://", "http://me:s3cret@")

@@ -8,21 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.disk import fill, on_disk
-from tests.support.server import Server, eventually
+from tests.support.server import eventually
 
 NEW = {"If-None-Match": "*"}
 
 
-@pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    home = tmp_path_factory.mktemp("api")
-    fill(home, {"notes/about.md": b"About\n"})
-    server = Server(home, home / "notes", "--writable")
-    server.root = home / "notes"
-    try:
-        yield server.start().idle()
-    finally:
-        server.stop()
+@pytest.fixture
+def app(writable):
+    return writable
 
 
 def put(app, path, data, headers):

@@ -19,6 +19,7 @@ _KEYS = {key.name: key.metadata for each in BACKENDS for key in fields(each.sett
 
 FORMS = {each.form.label.lower(): each.form for each in BACKENDS if each.form}
 SECRET_KEYS = {name for name, key in _KEYS.items() if key["read"] is SecretReader.secret and key["redact"]}
+LOGIN_KEYS = SECRET_KEYS | {"username", "access_key"}
 FORM_KEYS = SECRET_KEYS | {field.name for form in FORMS.values() for field in form.fields}
 
 

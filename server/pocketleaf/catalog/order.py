@@ -13,18 +13,34 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 class Order(StrEnum):
+    """The last three are the first three backwards: they have the same keys, and list the highest first."""
+
     TIME = "time"
     NAME = "name"
     SIZE = "size"
+    OLDEST = "oldest"
+    NAME_BACKWARDS = "name-backwards"
+    SMALLEST = "smallest"
+
+    @property
+    def backwards(self) -> bool:
+        return self in _FORWARDS
 
     @property
     def column(self) -> str:
-        return {Order.TIME: "by_time", Order.NAME: "by_type", Order.SIZE: "by_size"}[self]
+        columns = {Order.TIME: "by_time", Order.NAME: "by_type", Order.SIZE: "by_size"}
+        return columns[_FORWARDS.get(self, self)]
 
     def key(self, node: Node) -> Key:
         """Return a key that puts the newest, the folders or the largest first, and then sorts by name."""
         first = {Order.TIME: -node.modified, Order.NAME: int(not node.is_folder), Order.SIZE: -node.size}
-        return first[self], name_key(node.name)
+        return first[_FORWARDS.get(self, self)], name_key(node.name)
+
+    def follows(self, key: Key, other: Key) -> bool:
+        return key < other if self.backwards else key > other
+
+
+_FORWARDS = {Order.OLDEST: Order.TIME, Order.NAME_BACKWARDS: Order.NAME, Order.SMALLEST: Order.SIZE}
 
 
 def name_key(name: str) -> str:

@@ -46,6 +46,11 @@ class Tree(Queries):
         sql = f"SELECT path, size FROM folders WHERE source = ? AND path IN ({marks(paths)})"
         return dict(map(tuple, self._query(sql, (self._source(source), *paths))))
 
+    def folders(self, source: SourceName) -> list[Location]:
+        """Return every folder of a source that has been listed."""
+        found = self._query("SELECT path FROM folders WHERE source = ?", (self._source(source),))
+        return [Location(source, path) for (path,) in found]
+
     def hidden(self, folder: Location) -> int:
         """Count what the last listing of a folder left out as hidden."""
         sql = "SELECT hidden FROM folders WHERE source = ? AND path = ?"
@@ -97,7 +102,7 @@ class Tree(Queries):
         only_files: bool = False,
     ) -> list[Node]:
         """Return the names that follow the key `past`, or that come before it, nearest first."""
-        compare, direction = ("<", "DESC") if backwards else (">", "ASC")
+        compare, direction = ("<", "DESC") if backwards != order.backwards else (">", "ASC")
         found = self._query(
             f"""SELECT {rows.NODE} FROM nodes WHERE source = ? AND folder = ? AND format IS NOT '{SECRET}'
                 {f"AND ({order.column}, by_name) {compare} (?, ?)" if past else ""}

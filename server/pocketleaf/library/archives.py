@@ -3,7 +3,7 @@
 import io
 import time
 import zipfile
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -53,14 +53,25 @@ class _LeftOut:
         return [*self.reasons, f"{describe_hidden(self.hidden)}."] if self.hidden else self.reasons
 
 
-def zip_folder(access: Access, folder: Location) -> Generator[bytes, None, None]:
-    return archive_of(access.source(folder.source), folder)
+def zip_folder(access: Access, folder: Location, only: Collection[str] = ()) -> Generator[bytes, None, None]:
+    return archive_of(access.source(folder.source), folder, only)
 
 
-def archive_of(source: Source | Subtree, folder: Location) -> Generator[bytes, None, None]:
-    """Yield the archive. A source that fails breaks it off, so that a part is never taken for the whole."""
+def archive_of(
+    source: Source | Subtree, folder: Location, only: Collection[str] = ()
+) -> Generator[bytes, None, None]:
+    """Yield the archive of a folder, or of the things in it that `only` names.
+
+    A source that fails breaks it off, so that a part is never taken for the whole.
+    """
     outgoing = _Outgoing()
     top, left_out = source.list(folder.path), _LeftOut()
+    if wanted := set(only):
+        top = [node for node in top if node.name in wanted]
+        if not top:
+            raise NotFound(f"None of the selected things is in {folder.name} any more.")
+        gone = sorted(wanted - {node.name for node in top})
+        left_out.reasons += [f"{folder.name}/{name}: It is no longer there." for name in gone]
     with zipfile.ZipFile(outgoing, "w") as archive:
         for name, node, file in _walk(source, folder, folder.name, top, left_out):
             if file is None:

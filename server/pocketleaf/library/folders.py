@@ -1,5 +1,6 @@
 """These functions list a folder, from its source or from the catalog."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,13 +20,16 @@ __all__ = [
     "count_hidden",
     "describe_hidden",
     "files_beside",
+    "names",
     "neighbours",
     "position",
+    "subfolders",
 ]
 
 # Up to this size a folder is listed afresh. A bigger one comes from the catalog, a page at a time.
 LIVE_LISTING_LIMIT = 300
 MAX_FILES_BESIDE = 10_000
+MAX_SUBFOLDERS = 1000
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,23 @@ class FolderItem:
 class FolderPage(Page[FolderItem]):
     # How many things in the folder itself are hidden.
     hidden: int = 0
+    # How many things it shows on all its pages.
+    total: int = 0
 
 
-def children(access: Access, folder: Location, order: Order, cursor: str | None, limit: int) -> FolderPage:
-    nodes = _nodes(access, folder, order, cursors.decode(cursor), limit + 1)
+class _Nodes(Listing):
+    """These are some of a folder's nodes, with the count of all."""
+
+    def __init__(self, nodes: list[Node], hidden: int, total: int) -> None:
+        super().__init__(nodes, hidden)
+        self.total = total
+
+
+def children(
+    access: Access, folder: Location, order: Order, cursor: str | None, limit: int, *, fresh: bool = False
+) -> FolderPage:
+    """Return a page of a folder. With `fresh`, as just after a change, even a large one is listed anew."""
+    nodes = _nodes(access, folder, order, cursors.decode(cursor), limit + 1, fresh=fresh)
     page = cursors.page(nodes, limit, order.key)
     locations = [folder.child(node.name) for node in page.items]
     entries = access.catalog.entries.heads([entry_id(location) for location in locations])
@@ -56,7 +73,20 @@ def children(access: Access, folder: Location, order: Order, cursor: str | None,
         ],
         page.next,
         nodes.hidden,
+        nodes.total,
     )
+
+
+def names(access: Access, folder: Location, order: Order) -> list[str]:
+    """Return all the names that a folder shows, however many."""
+    return [node.name for node in _nodes(access, folder, order, None, sys.maxsize, fresh=True)]
+
+
+def subfolders(access: Access, folder: Location) -> tuple[list[Location], bool]:
+    """Return the first folders in a folder by name, and whether there are more."""
+    nodes = _nodes(access, folder, Order.NAME, None, MAX_SUBFOLDERS + 1)
+    found = [folder.child(node.name) for node in nodes if node.is_folder]
+    return found[:MAX_SUBFOLDERS], len(found) > MAX_SUBFOLDERS
 
 
 def count_hidden(access: Access, folder: Location) -> int:
@@ -87,8 +117,8 @@ def describe_hidden(count: int) -> str:
 
 def position(access: Access, location: Location, order: Order, limit: int) -> int:
     """Count the rows before this one in its folder. Return 0 if it is not among the first `limit`."""
-    names = [node.name for node in _nodes(access, location.parent, order, None, limit)]
-    return names.index(location.name) if location.name in names else 0
+    first = [node.name for node in _nodes(access, location.parent, order, None, limit)]
+    return first.index(location.name) if location.name in first else 0
 
 
 def neighbours(
@@ -100,8 +130,8 @@ def neighbours(
         if access.catalog.tree.size(folder) is None:
             files = [other for other in _listed(access, folder, order) if other.type is NodeType.FILE]
             sides = (
-                [other for other in reversed(files) if order.key(other) < key],
-                [other for other in files if order.key(other) > key],
+                [other for other in reversed(files) if order.follows(key, order.key(other))],
+                [other for other in files if order.follows(order.key(other), key)],
             )
         else:
             sides = (
@@ -123,28 +153,35 @@ def files_beside(access: Access, location: Location) -> list[Location]:
     return [location.parent.child(node.name) for node in nodes if node.type is NodeType.FILE]
 
 
-def _nodes(access: Access, folder: Location, order: Order, past: Key | None, limit: int) -> Listing:
+def _nodes(
+    access: Access, folder: Location, order: Order, past: Key | None, limit: int, *, fresh: bool = False
+) -> _Nodes:
     size = access.catalog.tree.size(folder)
-    if size is None or (size <= LIVE_LISTING_LIMIT and access.catalog.progress.source(folder.source).online):
+    if size is None or (
+        (fresh or size <= LIVE_LISTING_LIMIT) and access.catalog.progress.source(folder.source).online
+    ):
         try:
             ask = partial(_listed, access, folder, order)
-            listed = ask() if size is None else outages.call_with_deadline(access.source(folder.source), ask)
+            patient = size is None or size > LIVE_LISTING_LIMIT
+            listed = ask() if patient else outages.call_with_deadline(access.source(folder.source), ask)
             # An empty root is for the scanner to judge: the disk may have been unmounted just now.
             if listed or folder.path or not size:
-                return Listing(
-                    [node for node in listed if not past or order.key(node) > past][:limit], listed.hidden
-                )
+                later = [node for node in listed if not past or order.follows(order.key(node), past)]
+                return _Nodes(later[:limit], listed.hidden, len(listed))
         except Offline as error:
             outages.report(access, folder.source, error)
             if size is None:
                 raise
     tree = access.catalog.tree
-    return Listing(
-        tree.nodes(folder, order, past, limit), tree.hidden(folder) + len(tree.secret_names(folder))
+    secrets = len(tree.secret_names(folder))
+    return _Nodes(
+        tree.nodes(folder, order, past, limit), tree.hidden(folder) + secrets, (size or 0) - secrets
     )
 
 
 def _listed(access: Access, folder: Location, order: Order) -> Listing:
     nodes, secret = access.source(folder.source).list(folder.path), access.catalog.tree.secret_names(folder)
-    shown = sorted((node for node in nodes if node.name not in secret), key=order.key)
+    shown = sorted(
+        (node for node in nodes if node.name not in secret), key=order.key, reverse=order.backwards
+    )
     return Listing(shown, nodes.hidden + len(nodes) - len(shown))

@@ -1,16 +1,17 @@
-"""The owner sees how each source stands, and adds, tries and removes servers."""
+"""The owner sees how each source stands, and adds, changes and removes servers."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
 from pocketleaf.backends import open_source
-from pocketleaf.backends.parsing import check_name, parse_form
+from pocketleaf.backends.backend import SourceForm
+from pocketleaf.backends.parsing import FORMS, LOGIN_KEYS, check_name, parse_form
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import BadInput, Refused
 from pocketleaf.library.core import Library
 from pocketleaf.model import SourceName
-from pocketleaf.settings import SourceSettings
+from pocketleaf.settings import SourceSettings, urls
 from pocketleaf.state.sources import SourceRecord
 from pocketleaf.storage.source import Source
 
@@ -30,6 +31,17 @@ class SourceOverview:
     key_change: KeyChange | None
     # Whether another folder had this name, and the owner has yet to say whether the two are the same.
     has_predecessor: bool
+    # What removing it would end.
+    members: int
+    share_links: int
+
+
+@dataclass(frozen=True)
+class Login:
+    """This describes an added source's login, without its secrets."""
+
+    form: SourceForm
+    username: str
 
 
 @dataclass(frozen=True)
@@ -59,6 +71,7 @@ class SourceManager:
                 source.settings.added,
                 None if state.online else _key_change(source),
                 self._has_predecessor(records[state.name.id]),
+                *self._records.dependants(state.name),
             )
             for state in states
             if (source := sources.get(state.name))
@@ -83,12 +96,35 @@ class SourceManager:
 
     def remove(self, source: Source) -> None:
         """Forget the source's login and its entries. Nothing on its server is touched."""
-        if not source.settings.added:
-            raise Refused(f"{source.name} comes from the command line or the config file. Remove it there.")
+        _require_added(source, "Remove it")
         with self._library.locks.hold("sources"):
             self._records.remove(source.name)
             self._library.use_sources(
                 [each for each in self._library.settings.sources if each.name != source.name]
+            )
+
+    def login_of(self, source: Source) -> Login:
+        _require_added(source, "Change its login")
+        scheme = urls.scheme_of(source.settings.url)
+        form = next(each for each in FORMS.values() if scheme in each.schemes.values())
+        return Login(form, source.settings.username or "")
+
+    def change_login(self, source: Source, login: Mapping[str, str]) -> None:
+        """Replace the whole login, if the server takes the new one. The address, and so all else, stays."""
+        _require_added(source, "Change its login")
+        library, name = self._library, source.settings.given_name or source.name
+        fields = {
+            key: text for key, text in dict(self._records.added())[name].items() if key not in LOGIN_KEYS
+        }
+        # A login that was written into the address would otherwise stay in use.
+        fields["url"] = source.settings.url
+        fields |= {key: text for key, text in login.items() if key in LOGIN_KEYS and text}
+        settings = parse_form(name, fields)
+        self._test(settings)
+        with library.locks.hold("sources"):
+            self._records.set_fields(name, fields)
+            library.use_sources(
+                [settings if each.name == source.name else each for each in library.settings.sources]
             )
 
     def accept_key(self, source: Source, fingerprint: str) -> None:
@@ -98,7 +134,9 @@ class SourceManager:
 
     def try_out(self, name: str, fields: Mapping[str, str]) -> ConnectionTest:
         """Raise `Offline`, saying why, unless the server lets this login list the folder."""
-        settings = self._new(name, fields)
+        return self._test(self._new(name, fields))
+
+    def _test(self, settings: SourceSettings) -> ConnectionTest:
         source = open_source(settings, self._library.settings)
         with closing(source.store):
             source.store.check()
@@ -138,6 +176,11 @@ class SourceManager:
         return bool(record.predecessor) and all(
             name.id != record.predecessor for name in self._library.sources
         )
+
+
+def _require_added(source: Source, action: str) -> None:
+    if not source.settings.added:
+        raise Refused(f"{source.name} comes from the command line or the config file. {action} there.")
 
 
 def _accept_key(source: Source, fingerprint: str) -> None:

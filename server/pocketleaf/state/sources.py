@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -120,6 +121,25 @@ class SourceRecords(Table):
 
     def add(self, name: str, fields: Mapping[str, str]) -> None:
         self._database.execute("INSERT INTO added_sources VALUES (?, ?)", (name, json.dumps(dict(fields))))
+
+    def set_fields(self, name: str, fields: Mapping[str, str]) -> None:
+        """Replace an added source's fields, and leave no trace of its earlier login."""
+        with self._database.transaction() as connection:
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute(
+                "UPDATE added_sources SET fields = ? WHERE name = ?", (json.dumps(dict(fields)), name)
+            )
+        self._database.checkpoint()
+
+    def dependants(self, source: SourceName) -> tuple[int, int]:
+        """Count the members who have a right on a source, and its share links that still work."""
+        members = self._database.value(
+            "SELECT count(*) FROM rights WHERE source = ? AND level != 'none'", (source,)
+        )
+        links = self._database.value(
+            "SELECT count(*) FROM shares WHERE source = ? AND expires > ?", (source, time.time())
+        )
+        return members, links
 
     def remove(self, source: SourceName) -> None:
         """Delete an added source's login, its members' rights and its share links."""

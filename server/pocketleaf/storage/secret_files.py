@@ -1,5 +1,6 @@
 """This module tells by their content the files that are never shown: keys, and Pocketleaf's own data."""
 
+import codecs
 import gzip
 import re
 import zlib
@@ -70,7 +71,9 @@ def is_private_key(location: Location, data: bytes) -> bool:
     """Tell whether a file is a key, or a configuration around one. `data` is all of it."""
     if len(data) > MAX_KEY_BYTES:
         return False
-    text = data.removeprefix(b"\xef\xbb\xbf")
+    # PowerShell writes UTF-16 when a key is redirected into a file.
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16", "replace").encode() if is_utf16 else data.removeprefix(codecs.BOM_UTF8)
     # In Markdown, `#` starts a heading, which makes the file a note.
     if location.suffix not in MARKDOWN_SUFFIXES:
         text = _COMMENTS.sub(b"", text, count=1)

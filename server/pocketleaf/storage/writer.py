@@ -27,7 +27,7 @@ class Content:
 
     chunks: Iterable[bytes]
     size: int | None = None
-    # For a copy: what the original had. A backend that can't set these leaves them out.
+    # For a copy or an upload: what the original had. A backend that can't set these leaves them out.
     modified: float | None = None
     mode: int | None = None
     attributes: Attributes | None = None

@@ -15,7 +15,7 @@ from pocketleaf.errors import PocketleafError
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.library.household.guests import ShareLinks
-from pocketleaf.library.writing import temp_files
+from pocketleaf.library.writing import temp_files, uploads
 from pocketleaf.memory.learning.model.reflector import reflecting
 from pocketleaf.memory.recall.log import RecallLog
 from pocketleaf.memory.review import undo
@@ -56,6 +56,7 @@ async def _lifespan(library: Library, app: Starlette) -> AsyncIterator[None]:
     access = Access.unrestricted(library)
     for name in access.writable:
         run_in_background(partial(temp_files.sweep, access, name))
+    run_in_background(partial(uploads.sweep, access))
     run_in_background(partial(undo.take_back, access, undo.unfinished_decisions(access)))
     # A server that no agent uses is spared the memory that the index takes.
     if access.tokens().all() or RecallLog(access.grant).is_in_use() or library.settings.agents:

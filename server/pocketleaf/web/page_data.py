@@ -17,7 +17,7 @@ from pocketleaf.state.personal import Pin
 from pocketleaf.web.urls import Urls
 
 # Options that hold for one showing of a page, and are not handed on by its links.
-_TRANSIENT_OPTIONS = ("cursor", "rows", "at", "done", "asked")
+_TRANSIENT_OPTIONS = ("cursor", "rows", "at", "done", "asked", "fresh", "select")
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from pocketleaf.web.visit import PublicVisit, Visit
 POLICY = "sandbox; default-src 'none'; img-src 'self' data:; media-src 'self'; style-src 'unsafe-inline'"
 # With `nosniff`, no page can use a file of these types as its script, worker or stylesheet.
 _SENT_AS_TEXT = ("javascript", "ecmascript", "/css")
+MAX_NAMES_BYTES = 64 * 1024 * 1024
 _ONE_RANGE = re.compile(r"\s*bytes\s*=\s*([0-9]{0,30})\s*-\s*([0-9]{0,30})\s*", re.IGNORECASE)
 
 
@@ -63,7 +64,9 @@ def send(visit: PublicVisit, file: File) -> Response:
 
 
 def send_folder(visit: Visit) -> Response:
-    return send_zip(visit.location, archives.zip_folder(visit.access, visit.location))
+    """Send a folder, or what is selected in it. A form's `names`, parted by slashes, can be any number."""
+    only = [name for name in (visit.form or visit.query).get("names", "").split("/") if name]
+    return send_zip(visit.location, archives.zip_folder(visit.access, visit.location, only))
 
 
 def send_zip(folder: Location, archive: Generator[bytes, None, None]) -> Response:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pocketleaf.web import installing, mcp, offline, raw, renditions
+from pocketleaf.web import installing, mcp, offline, operations, raw, renditions
 from pocketleaf.web.api import archive as archive_api
 from pocketleaf.web.api import conversations as conversations_api
 from pocketleaf.web.api import description
@@ -15,6 +15,7 @@ from pocketleaf.web.api import proposals as proposals_api
 from pocketleaf.web.api import review as review_api
 from pocketleaf.web.api import sources as sources_api
 from pocketleaf.web.api import tools as tools_api
+from pocketleaf.web.api import uploads as uploads_api
 from pocketleaf.web.pages import (
     accounts,
     agents,
@@ -36,6 +37,7 @@ from pocketleaf.web.pages import (
     memory,
     moves,
     notifications,
+    places,
     projects,
     proposals,
     recall,
@@ -74,6 +76,9 @@ ROUTES: list[Endpoint[Any]] = [
     route("/files/{location:any}", file.show_location, saved=True),
     route("/raw/{location:any}", raw.send_file),
     route("/zip/{location:any}", raw.send_folder),
+    route("/zip/{location:any}", raw.send_folder, "POST", max_body=raw.MAX_NAMES_BYTES),
+    route("/tree/{location:any}", places.show_branch),
+    route("/go", places.show_matches),
     route("/export/{location:any}", export.send_conversation),
     route("/rendition/{location:any}", renditions.send_rendition),
     # Review and history
@@ -124,6 +129,8 @@ ROUTES: list[Endpoint[Any]] = [
     route("/sources/accept-key", sources.accept_key, "POST", owner=True),
     route("/sources/identify", sources.identify, "POST", owner=True),
     route("/sources/rename", sources.rename, "POST", owner=True),
+    route("/sources/login", sources.show_login, owner=True),
+    route("/sources/login", sources.change_login, "POST", owner=True),
     route("/sources/remove", sources.remove, "POST", owner=True),
     route("/sources/new", sources.show_new_source, owner=True),
     route("/sources/new", sources.add_source, "POST", owner=True),
@@ -141,8 +148,10 @@ ROUTES: list[Endpoint[Any]] = [
     route("/capture", capture.save_capture, "POST", max_body=capture.MAX_BODY),
     route("/capture/shared", capture.receive_shared, "POST", max_body=capture.MAX_BODY),
     route("/actions/{location:any}", file_actions.show_actions),
-    route("/select/{location:any}", file_actions.show_selection),
-    route("/places/{location:any}", file_actions.show_places),
+    route("/select/{location:any}", folder.show_selection),
+    route("/places/{location:any}", places.show_picker),
+    route("/operations/{id}", operations.show),
+    route("/operations/{id}/stop", operations.stop, "POST"),
     route("/free-name/{location:any}", file_actions.free_name),
     route("/settled", file_actions.wait_for_index),
     route("/new-folder/{location:any}", file_actions.make_folder, "POST"),
@@ -258,4 +267,10 @@ ROUTES: list[Endpoint[Any]] = [
     route("/api/v1/files/{location:any}", files_api.delete_file, "DELETE"),
     route("/api/v1/move", files_api.move_file, "POST"),
     route("/api/v1/trash/{id}/restore", files_api.restore_file, "POST"),
+    route("/api/v1/uploads", uploads_api.describe, "OPTIONS"),
+    route("/api/v1/uploads", uploads_api.create, "POST"),
+    *(
+        route("/api/v1/uploads/{id}", uploads_api.carry_on, method, max_body=None)
+        for method in ("HEAD", "PATCH", "DELETE", "POST")
+    ),
 ]

@@ -1,10 +1,10 @@
 """This module moves large bodies between a client and a handler's thread, chunk by chunk."""
 
 import logging
-from collections.abc import AsyncIterator, Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 
 import anyio
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
@@ -13,6 +13,8 @@ from pocketleaf.errors import BadInput, PocketleafError
 log = logging.getLogger(__name__)
 # A trip between threads costs as much as moving many kilobytes.
 _BATCH_BYTES = 1024 * 1024
+# On a slow line a batch is smaller, so that little is lost if the line goes silent.
+_BATCH_SECONDS = 0.5
 _SILENCE_SECONDS = 120
 
 
@@ -58,22 +60,34 @@ class Download(StreamingResponse):
 
 
 def read_upload(request: Request) -> Iterator[bytes]:
-    """Yield the body only as fast as it is used, so that memory stays flat. Raise if it breaks off."""
-    stream = request.stream()
-    while batch := anyio.from_thread.run(_read_batch, stream):
-        yield batch
+    """Yield the body only as fast as it is used, so that memory stays flat.
+
+    If it breaks off, yield what has come and then raise.
+    """
+    body = _Body(request.receive)
+    while not body.is_whole:
+        if body.broke_off:
+            raise BadInput("The upload broke off, so nothing was written.")
+        if batch := anyio.from_thread.run(body.read_batch):
+            yield batch
 
 
-async def _read_batch(stream: AsyncIterator[bytes]) -> bytes:
-    parts: list[bytes] = []
-    size = 0
-    try:
-        while size < _BATCH_BYTES:
-            with anyio.fail_after(_SILENCE_SECONDS):
-                parts.append(await anext(stream))
-            size += len(parts[-1])
-    except StopAsyncIteration:
-        pass
-    except (ClientDisconnect, TimeoutError):
-        raise BadInput("The upload broke off, so nothing was written.") from None
-    return b"".join(parts)
+class _Body:
+    def __init__(self, receive: Receive) -> None:
+        self._receive = receive
+        self.is_whole = self.broke_off = False
+
+    async def read_batch(self) -> bytes:
+        parts: list[bytes] = []
+        size = 0
+        with anyio.move_on_after(_SILENCE_SECONDS) as waiting:
+            while size < _BATCH_BYTES and not (self.is_whole or self.broke_off):
+                message = await self._receive()
+                self.broke_off = message["type"] == "http.disconnect"
+                self.is_whole = not (self.broke_off or message.get("more_body"))
+                parts.append(message.get("body", b""))
+                size += len(parts[-1])
+                if size:
+                    waiting.deadline = min(waiting.deadline, anyio.current_time() + _BATCH_SECONDS)
+        self.broke_off |= waiting.cancelled_caught and not size
+        return b"".join(parts)

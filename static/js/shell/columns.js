@@ -1,49 +1,74 @@
-// A desktop shows a list and a pane side by side. Each has a real page's content, and the address is the pane's.
-import { onContent, onLinkClick, updateHistory, wideScreen } from "./page.js";
-import { listUrl, restoreListPosition, setListUrl } from "./list-position.js";
+// A desktop shows a list, and beside it a pane once something is opened. Each has a real page's content.
+// While there is a pane the address is the pane's, and the history entry's `list` is the list's.
+import { createElement, on, onContent, onLinkClick, onScrollEnd, tryOrNull, updateHistory, wideScreen } from "./page.js";
+import { listRows, listUrl, loadRows, restoreListPosition, saveListPosition, setListUrl, showsListOfEntry } from "./list-position.js";
 import { htmx, swapFromPage } from "./swap.js";
 
 const list = document.getElementById("list");
 const pane = document.getElementById("pane");
+const currentAddress = () => location.pathname + location.search;
+// The address that the pane was loaded from, and the one that it has now. A PDF's follows its scrolling.
+let [paneLoadedFrom, shownAddress] = [currentAddress(), currentAddress()];
+let listBeforeJump;
 
 // As htmx's `selectOOB`, this takes the tabs from the loaded page too, for their counts.
-export const TABS = ".tabs:outerHTML:.tabs";
+export const TABS = ".tab-links:outerHTML:.tab-links";
 
-const loadList = async (url) => {
-  const options = { source: list, select: ".shows-list #list", selectOOB: TABS };
-  return (await swapFromPage("GET", url, { ...options, swap: "innerHTML strip:true ignoreTitle:true" })).swapped;
+// Positions mean nothing until the stylesheets that came with a part have loaded.
+const stylesLoaded = (part) =>
+  Promise.all(
+    [...part.querySelectorAll("link[rel=stylesheet]")].map(
+      (link) => link.sheet || new Promise((resolve) => Object.assign(link, { onload: resolve, onerror: resolve })),
+    ),
+  );
+
+const showListTitle = () => {
+  if (!pane.hasChildNodes()) document.title = `${list.querySelector("h1")?.textContent} · Pocketleaf`;
 };
 
-const loadPane = async (url) => {
-  const options = { source: pane, select: ".shows-pane #pane", swap: "innerHTML strip:true" };
-  const { swapped, problem } = await swapFromPage("GET", url, { ...options, beforeSwap: () => pane.scrollTo(0, 0) });
+const loadList = async (url = listUrl()) => {
+  setListUrl(url);
+  const options = { source: list, select: ".shows-list #list", selectOOB: TABS, swap: "innerHTML strip:true ignoreTitle:true" };
+  const { swapped, problem } = await swapFromPage("GET", url.href, options);
+  if (problem && !pane.hasChildNodes()) location.reload();
+  if (!swapped) return false;
+  showListTitle();
+  await stylesLoaded(list);
+  return true;
+};
+
+const savePanePosition = () => updateHistory({ pane: { from: paneLoadedFrom, top: pane.scrollTop } });
+
+const restorePanePosition = async (saved) => {
+  await stylesLoaded(pane);
+  if (saved?.from === paneLoadedFrom) pane.scrollTo(0, saved.top);
+};
+
+const loadPane = async () => {
+  const saved = history.state.pane;
+  if (!pane.hasChildNodes()) pane.append(createElement("progress", { ariaLabel: "Loading" }));
+  const beforeSwap = () => {
+    paneLoadedFrom = currentAddress();
+    pane.scrollTo(0, 0);
+  };
+  const options = { source: pane, select: ".shows-pane #pane", swap: "innerHTML strip:true", beforeSwap };
+  const { swapped, problem } = await swapFromPage("GET", location.href, options);
   // An error, a folder or the sign-in page gets the whole window.
   if (problem) location.reload();
+  if (swapped) await restorePanePosition(saved);
   return swapped;
 };
 
-const loadListBesidePane = async () => {
-  if (!wideScreen.matches || !list.dataset.beside || list.hasChildNodes()) return;
-  updateHistory({ list: history.state?.list ?? new URL(list.dataset.beside, location).href });
-  if (await loadList(history.state.list)) restoreListPosition();
-};
-
-export const reloadList = () => {
-  const url = listUrl();
-  url.searchParams.delete("rows");
-  url.searchParams.delete("cursor");
-  setListUrl(url);
-  return history.state?.list ? loadList(url.href) : location.reload();
-};
-
-// Loads the rows anew where they stand. Search keeps its field, in which someone may be typing.
-export const refreshList = () => {
-  const results = list.querySelector("#results");
-  if (!results) return loadList(listUrl().href);
-  return swapFromPage("GET", listUrl().href, { source: results, select: "#results", swap: "innerHTML strip:true ignoreTitle:true" });
+const emptyPane = () => {
+  htmx.trigger(pane, "htmx:abort");
+  pane.replaceChildren();
+  document.body.classList.replace("shows-pane", "shows-list");
+  document.body.classList.remove("wide-pane");
+  showListTitle();
 };
 
 const markOpenRow = () => {
+  shownAddress = currentAddress();
   const identify = (url) => url.pathname + ["entry", "change", "version"].map((name) => url.searchParams.get(name));
   const open = identify(new URL(location));
   for (const row of list.querySelectorAll("[data-open]")) {
@@ -51,39 +76,126 @@ const markOpenRow = () => {
   }
 };
 
+// Starts a history entry, or replaces the current one. The entry that is left keeps its positions.
+const enter = (state, url, replace) => {
+  if (history.state?.list) savePanePosition();
+  history[replace ? "replaceState" : "pushState"]({ ...history.state, pane: null, ...state }, "", url);
+  markOpenRow();
+};
+
+// The list changes its width with the pane, so its rows are put back where they stood. Resolves once the pane is there.
+export const openInPane = (url, { replace = url === location.href } = {}) => {
+  const wasClosed = !pane.hasChildNodes();
+  saveListPosition(listRows().find(({ href }) => href === url));
+  enter({ list: listUrl().href }, url, replace);
+  const loading = loadPane();
+  if (wasClosed) restoreListPosition();
+  return loading;
+};
+
+export const closePane = ({ replace = false } = {}) => {
+  const row = list.querySelector("[data-open][aria-current]") ?? undefined;
+  const { top, bottom } = row?.getBoundingClientRect() ?? {};
+  saveListPosition(top >= 0 && bottom <= innerHeight ? row : undefined);
+  enter({ list: null }, listUrl(), replace);
+  emptyPane();
+  restoreListPosition();
+  (row ?? list).focus({ preventScroll: true });
+};
+
+// Shows another list without loading the page anew. With `replace` it takes this one's place, and the pane stays.
+export const openList = async (url, { replace = false } = {}) => {
+  if (replace) updateHistory({ row: null });
+  else {
+    saveListPosition();
+    enter({ list: null, row: null }, url);
+    emptyPane();
+  }
+  if (!(await loadList(new URL(url, location)))) return false;
+  scrollTo(0, 0);
+  await restoreListPosition({});
+  return true;
+};
+
+const loadListBesidePane = async () => {
+  if (!wideScreen.matches || !document.body.matches(".shows-pane") || list.hasChildNodes()) return;
+  const state = { ...history.state, list: history.state?.list ?? new URL(list.dataset.beside, location).href };
+  updateHistory(state);
+  restorePanePosition(state.pane);
+  if (await loadList()) restoreListPosition(state);
+};
+
+export const reloadList = () => {
+  const url = listUrl();
+  url.searchParams.delete("rows");
+  url.searchParams.delete("cursor");
+  updateHistory({ row: null });
+  setListUrl(url);
+  return history.state.list ? loadList() : location.reload();
+};
+
+// Loads the rows anew where they stand. What is around `#results` stays, such as a field in which someone types.
+// `options` are added to the address. `isWanted` is asked once the rows have come.
+export const refreshList = async (options = {}, isWanted = () => true) => {
+  const [results, count, url] = [list.querySelector("#results"), listRows().length, listUrl()];
+  if (!results) return loadList();
+  for (const [name, value] of Object.entries(options)) url.searchParams.set(name, value);
+  const swap = "outerMorph ignoreTitle:true";
+  const { swapped } = await swapFromPage("GET", url.href, { source: results, select: "#results", swap, beforeSwap: isWanted });
+  if (swapped) await loadRows(count);
+};
+
+// Back and Forward show what their entry names: its list, its pane if it has one, and the place in both.
+const showEntry = async () => {
+  const { state } = history;
+  const isSameAddress = shownAddress === currentAddress();
+  if (!wideScreen.matches) return isSameAddress || location.reload();
+  // A jump within the page makes an entry that has no state of its own.
+  if (!state && isSameAddress) return pane.hasChildNodes() && updateHistory({ list: listBeforeJump });
+  markOpenRow();
+  if (!state?.list) emptyPane();
+  else if (isSameAddress) restorePanePosition(state.pane);
+  else loadPane();
+  if (showsListOfEntry() || (await loadList())) requestAnimationFrame(() => restoreListPosition(state ?? {}));
+};
+
+// These lead to another view of the open file, or to another part of it.
+const VIEW_LINKS = "#pane :is(.choices, .pager, .chunk-bar, .member-bar) a:not([download])";
+
 if (list) {
-  onLinkClick("a[data-open]", async (link, event) => {
+  onLinkClick(`a[data-open], ${VIEW_LINKS}`, async (link, event) => {
     if (!wideScreen.matches) return;
     event.preventDefault();
-    const state = { ...history.state, list: listUrl().href };
-    history[link.matches("[data-replace]") ? "replaceState" : "pushState"](state, "", link.href);
-    markOpenRow();
-    if (await loadPane(link.href)) pane.focus({ preventScroll: true });
+    const opened = await openInPane(link.href, link.matches("[data-replace]") ? { replace: true } : {});
+    if (opened) pane.focus({ preventScroll: true });
+  });
+  on("submit", "#pane .pdf-bar form", (form, event) => {
+    if (!wideScreen.matches) return;
+    event.preventDefault();
+    openInPane(`${form.action}?${new URLSearchParams(new FormData(form))}`);
+  });
+  onLinkClick("[data-close-pane]", (_, event) => {
+    if (!list.hasChildNodes()) return;
+    event.preventDefault();
+    closePane();
+  });
+  on("click", "[data-widen-pane]", (button) => {
+    button.ariaPressed = document.body.classList.toggle("wide-pane");
+  });
+  on("click", "a[href*='#']", () => {
+    listBeforeJump = history.state?.list;
   });
 
-  const [firstContent, firstTitle] = [[...pane.childNodes], document.title];
-  let shown;
-  onContent(() => {
-    shown = location.pathname + location.search;
-    markOpenRow();
-  });
-  addEventListener("popstate", () => {
-    // A jump within the page makes a history entry that has no state of its own.
-    if (shown === location.pathname + location.search) return;
-    shown = location.pathname + location.search;
-    markOpenRow();
-    if (history.state?.list && wideScreen.matches) loadPane(location.href);
-    else if (list.dataset.beside || history.state?.list) location.reload();
-    else {
-      htmx.trigger(pane, "htmx:abort");
-      pane.replaceChildren(...firstContent);
-      document.title = firstTitle;
-    }
-  });
-
+  onContent(markOpenRow);
+  onScrollEnd(pane, () => history.state?.list && paneLoadedFrom === shownAddress && savePanePosition());
+  addEventListener("popstate", showEntry);
   wideScreen.addEventListener("change", () => {
-    if (!wideScreen.matches && history.state?.list && !list.dataset.beside) location.reload();
+    if (!wideScreen.matches && history.state?.list && document.body.matches(".shows-list")) location.reload();
     else loadListBesidePane();
   });
+  // The widths that the person has dragged the list to.
+  for (const name of ["--list-width", "--folder-width"]) {
+    document.body.style.setProperty(name, tryOrNull(() => localStorage.getItem(name)));
+  }
   loadListBesidePane();
 }

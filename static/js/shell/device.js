@@ -34,7 +34,8 @@ on("submit", "[data-sign-out]", async (form, event) => {
   const unsent = keys.some((key) => key.startsWith("leaf:draft")) || (await askWorker("describe"))?.outbox.length;
   if (unsent && !confirm("Something that you wrote is only on this device. Sign out, and lose it?")) return;
   for (const key of keys) delete localStorage[key];
-  sessionStorage.removeItem("outcome");
+  for (const key of ["outcome", "clipboard", "tree", "uploads"]) sessionStorage.removeItem(key);
+  indexedDB.deleteDatabase("leaf:uploads");
   await askWorker("clearDevice");
   fetch(`${basePath}/healthz`, { redirect: "manual" }).then(
     () => form.submit(),

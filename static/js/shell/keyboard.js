@@ -1,4 +1,4 @@
-// These are the keyboard shortcuts of every signed-in page. The sheet "Keys" lists them.
+// These are the keyboard shortcuts of every signed-in page. The sheet "Keys" lists them, and those of a folder.
 import { basePath, isTyping, on, wideScreen } from "./page.js";
 import { listRows } from "./list-position.js";
 
@@ -11,6 +11,7 @@ const focusRow = (step) => {
 };
 
 const focusSearch = (field) => (field ? field.select() : location.assign(`${basePath}/search`));
+const press = (selector) => [...document.querySelectorAll(selector)].find((each) => each.offsetParent)?.click();
 
 const SHORTCUTS = {
   "/": () => focusSearch(document.getElementById("q")),
@@ -20,12 +21,31 @@ const SHORTCUTS = {
   "]": () => document.querySelector("a[rel=next]")?.click(),
   c: () => document.querySelector("[data-writes]") && location.assign(`${basePath}/capture`),
   e: () => document.querySelector(".bar [aria-label=Edit]")?.click(),
+  w: () => press("[data-widen-pane]"),
+  Escape: () => press("[data-close-pane]"),
   "?": () => document.getElementById("keys").togglePopover(),
 };
 
+// In a sheet, the arrow keys go from choice to choice, as in a menu.
+const focusChoice = (sheet, step) => {
+  const choices = [...sheet.querySelectorAll(".choice")].filter((each) => each.offsetParent);
+  const index = choices.indexOf(document.activeElement);
+  choices.at(index < 0 ? Math.min(step, 0) : (index + step) % choices.length)?.focus();
+  return choices.length;
+};
+
 document.addEventListener("keydown", (event) => {
-  const shortcut = document.getElementById("list") && SHORTCUTS[event.key];
-  if (!shortcut || isTyping(event) || event.ctrlKey || event.metaKey) return;
+  if (!document.getElementById("list") || event.defaultPrevented) return;
+  const [sheet, hasModifier] = [document.querySelector(":popover-open"), event.ctrlKey || event.metaKey];
+  if (hasModifier && event.key === "k") {
+    event.preventDefault();
+    document.querySelector("[data-go-to]").click();
+  }
+  if (isTyping(event) || hasModifier) return;
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (sheet && step && focusChoice(sheet, step)) event.preventDefault();
+  const shortcut = (!sheet || (sheet.id === "keys" && event.key !== "Escape")) && SHORTCUTS[event.key];
+  if (!shortcut) return;
   event.preventDefault();
   shortcut();
 });

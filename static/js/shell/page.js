@@ -25,6 +25,15 @@ export const onContent = (handle) => {
   document.addEventListener("htmx:after:swap", () => handle());
 };
 
+// Runs once scrolling has come to rest. Browsers limit how often the history may be written.
+export const onScrollEnd = (scrolled, handle) => {
+  let timer;
+  scrolled.addEventListener("scroll", () => {
+    clearTimeout(timer);
+    timer = setTimeout(handle, 120);
+  });
+};
+
 // Returns whether a key was pressed in a field, where it is text and not a shortcut.
 export const isTyping = ({ target }) => Boolean(target.closest("input, textarea, select, [contenteditable]"));
 
@@ -41,6 +50,12 @@ export const createElement = (tag, properties, ...children) => {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
   return element;
+};
+
+// Adds a stylesheet to the page for good, unlike one that comes and goes with a part of it.
+export const addStylesheet = (name) => {
+  const href = `${staticPath}css/${name}.css`;
+  if (!document.head.querySelector(`[href="${href}"]`)) document.head.append(createElement("link", { rel: "stylesheet", href }));
 };
 
 // Returns what scrolls an element up and down: the pane on a desktop, the document on a phone.

@@ -13,7 +13,7 @@ const positionPreview = () => {
     const row = current.parentElement;
     row.scrollBy(current.getBoundingClientRect().right - row.getBoundingClientRect().right + 40, 0);
   }
-  if (location.hash && location.hash !== "#match") return;
+  if (history.state?.pane || (location.hash && location.hash !== "#match")) return;
   const match = preview.querySelector("#match");
   if (match) reveal(match, "center");
   else if (preview.querySelector("[data-at-end]")) {

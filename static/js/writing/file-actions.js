@@ -1,82 +1,149 @@
-// A `data-action` button renames, moves, copies, deletes or pins the `data-item` around it, or all that is selected.
-import { createElement, on, toast } from "../app.js";
-import { askFolder, askName, closeDialog, loadDialog } from "./dialog.js";
-import { folderOf, nameOf, send, urlFor } from "./requests.js";
-import { finishChange, shownPath } from "./undo.js";
+// A `data-action` button acts on the `data-item` around it, or else on all that is selected.
+import { createElement, on, onContent, openList, toast, tryOrNull, wideScreen } from "../app.js";
+import { chosenPaths, isFolder, setSelection, shownFolder, startSelecting } from "../files/selection.js";
+import { Change, changeEach, describe } from "./changes.js";
+import { askChoice, askFolder, askName, closeDialog, showMenu } from "./dialog.js";
+import { announce } from "./refresh.js";
+import { folderOf, isWithin, nameOf, send, urlFor } from "./requests.js";
 
-const selection = document.querySelector("[data-selection]");
-const checkboxes = () => [...selection.querySelectorAll("[type=checkbox]")];
-const selectedPaths = () => checkboxes().flatMap((box) => (box.checked ? box.value : []));
-const describe = (items) => (items.length === 1 ? nameOf(items[0]) : `${items.length} items`);
-const warnBeforeLeaving = (event) => event.preventDefault();
+// Longer addresses are refused by some proxies.
+const MAX_URL_LENGTH = 2000;
 
-// `change` resolves to the request that undoes it. An item that fails does not stop the rest.
-const changeEach = async (items, doing, done, change) => {
-  const [undo, problems, counts] = [[], [], { hidden: 0 }];
-  const progress = createElement("span");
-  document.getElementById("toast").replaceChildren(createElement("div", { role: "status" }, progress));
-  addEventListener("beforeunload", warnBeforeLeaving);
-  for (const [index, item] of items.entries()) {
-    progress.textContent = items.length > 1 ? `${doing} ${index + 1} of ${items.length}…` : `${doing} ${nameOf(item)}…`;
-    try {
-      undo.unshift(await change(item, problems, counts));
-    } catch (error) {
-      problems.push(error.message);
-      if (!error.status || error.status === 401 || error.status > 500) break;
-    }
+const trash = async (path, change) => {
+  const answer = await change.send("DELETE", urlFor("api/v1/files", path));
+  change.record(path, null, ["POST", urlFor("api/v1/trash", `${answer.trash}/restore`)]);
+};
+
+// A folder that was merged into another can't be taken out again, so it has no undo.
+const moveOne = async (path, fields, change) => {
+  const { location: now, joined } = await change.send("POST", urlFor("move", path), { remember: 1, ...fields });
+  change.record(path, now, !joined && ["POST", urlFor("move", now), { to: folderOf(path), name: nameOf(path) }]);
+};
+
+const askIfTaken = (path, folder, isOneOfMany) => {
+  const rest = isOneOfMany ? " Your answer holds for the others too." : "";
+  const text = `${nameOf(folder)} already has ${nameOf(path)}. Replace puts that one in the trash.${rest}`;
+  return askChoice("The name is taken", text, ["Skip", "Replace", "Keep both"]);
+};
+
+export const move = (paths, to) => {
+  const moving = paths.filter((path) => folderOf(path) !== to && path !== to);
+  if (!moving.length) return toast(`Already in ${nameOf(to)}.`);
+  let ifTaken;
+  const apply = (path, change) =>
+    moveOne(path, { to }, change).catch(async (error) => {
+      if (error.status !== 409 || change.stopped) throw error;
+      const target = `${to}/${nameOf(path)}`;
+      const { location: free } = await send("GET", urlFor("free-name", target) + (isFolder(path) ? "?folder" : ""));
+      // Nothing is replaced that holds one of the things to be moved.
+      if (free === target || moving.some((each) => isWithin(each, target))) throw error;
+      ifTaken ??= (await askIfTaken(path, to, moving.length > 1)) ?? "Skip";
+      if (ifTaken === "Skip") return false;
+      if (ifTaken === "Replace") await trash(target, change);
+      return moveOne(path, ifTaken === "Replace" ? { to } : { to, name: nameOf(free) }, change);
+    });
+  return changeEach(moving, ["Moving", "Moved"], apply, ` to ${nameOf(to)}`);
+};
+
+export const copy = (paths, to) => {
+  const apply = async (path, change) => {
+    const { location: made } = await change.send("POST", urlFor("copy", path), { to, remember: 1 });
+    change.record(null, made, ["DELETE", urlFor("api/v1/files", made)]);
+  };
+  return changeEach(paths, ["Copying", "Copied"], apply, ` to ${nameOf(to)}`);
+};
+
+const rename = ([path]) => {
+  const useName = async (name) => {
+    const change = new Change();
+    const { location: now } = await change.send("POST", urlFor("rename", path), { name });
+    closeDialog();
+    change.record(path, now, ["POST", urlFor("rename", now), { name: nameOf(path), exact: true }]);
+    change.finish(`Renamed to ${nameOf(now)}`);
+  };
+  askName("Rename", "Rename", nameOf(path), useName, { whole: isFolder(path) || path === shownFolder() });
+};
+
+const setPinned = async (path, pinned) => {
+  const [change, request] = [new Change(), (value) => ["POST", urlFor("pin", path), { pinned: value }]];
+  try {
+    await send(...request(pinned));
+  } catch (error) {
+    return toast(error.message, "Close");
   }
-  removeEventListener("beforeunload", warnBeforeLeaving);
-  if (!undo.length) return toast(problems[0], "Close");
-  const count = undo.length < items.length ? `${undo.length} of ${items.length}` : describe(items);
-  const leftOut = problems.length ? `. Left out: ${problems[0]}` : "";
-  const hidden = counts.hidden ? `, with ${counts.hidden} hidden ${counts.hidden === 1 ? "thing" : "things"}` : "";
-  const pageIsGone = done !== "Copied" && items.includes(shownPath());
-  const next = pageIsGone ? `${urlFor("files", folderOf(shownPath()))}/` : selection?.dataset.selection;
-  await finishChange(`${done} ${count}${hidden}${leftOut}`, undo.filter(Boolean), next);
+  change.record(path, path, request(!pinned));
+  change.finish(`${pinned ? "Pinned to Files:" : "Unpinned"} ${nameOf(path)}`, { isPin: true });
 };
 
-// Moves or copies. A folder that was merged into another can't be taken out again, so it has no undo.
-const transfer = (route, items, [verb, doing, done], undoRequest) =>
-  askFolder(`${verb} ${describe(items)}`, `${verb} here`, folderOf(items[0]), (to) =>
-    changeEach(items, doing, done, async (item, problems) => {
-      const answer = await send("POST", urlFor(route, item), { to });
-      problems.push(...answer.left_out);
-      return !answer.joined && undoRequest(item, answer.location);
-    }),
-  );
-
-const setPinned = (item, pinned) => {
-  const request = (value) => ["POST", urlFor("pin", item), { pinned: value }];
-  send(...request(pinned)).then(
-    () => finishChange(`${pinned ? "Pinned to Files:" : "Unpinned"} ${nameOf(item)}`, [request(!pinned)]),
-    (error) => toast(error.message, "Close"),
-  );
+// One file comes as it is, and anything else as a ZIP.
+const download = (paths) => {
+  const [zip, names] = [urlFor("zip", folderOf(paths[0])), paths.map(nameOf).join("/")];
+  const single = isFolder(paths[0]) === false ? `${urlFor("raw", paths[0])}?download=1` : null;
+  const href = (paths.length === 1 && single) || `${zip}?${new URLSearchParams({ names })}`;
+  const field = createElement("input", { type: "hidden", name: "names", value: names });
+  const control =
+    href.length > MAX_URL_LENGTH
+      ? createElement("form", { method: "post", action: zip, target: "_blank" }, field)
+      : createElement("a", { href, download: "" });
+  control.dataset.download = "";
+  document.body.append(control);
+  if (control.matches("form")) control.submit();
+  else control.click();
+  control.remove();
 };
 
-const ACTIONS = {
-  more: ([item]) => loadDialog(nameOf(item), urlFor("actions", item)),
-  pin: ([item]) => setPinned(item, true),
-  unpin: ([item]) => setPinned(item, false),
-  move: (items) =>
-    transfer("move", items, ["Move", "Moving", "Moved"], (from, to) => ["POST", urlFor("move", to), { to: folderOf(from) }]),
-  copy: (items) => transfer("copy", items, ["Copy", "Copying", "Copied"], (_, to) => ["DELETE", urlFor("api/v1/files", to)]),
-  delete: (items) =>
-    changeEach(items, "Deleting", "In the trash:", async (item, _, counts) => {
-      const { trash, hidden } = await send("DELETE", urlFor("api/v1/files", item));
-      counts.hidden += hidden;
-      return ["POST", urlFor("api/v1/trash", `${trash}/restore`)];
-    }),
-  rename: ([item]) =>
-    askName("Rename", "Rename", nameOf(item), async (name) => {
-      const answer = await send("POST", urlFor("rename", item), { name });
-      const undo = [["POST", urlFor("rename", answer.location), { name: nameOf(item) }]];
-      await finishChange(`Renamed to ${nameOf(answer.location)}`, undo, item === shownPath() && answer.url);
-    }),
-  "new-folder": ([folder]) =>
-    askName("New folder", "Create", "", async (name) => {
-      location.assign(`${(await send("POST", urlFor("new-folder", folder), { name })).url}/`);
-      closeDialog();
-    }),
+// What was cut or copied stays in this tab until it is pasted or cleared.
+export const readClipboard = () => tryOrNull(() => JSON.parse(sessionStorage.clipboard));
+
+const showClipboard = () => {
+  const held = readClipboard();
+  const cut = new Set(held?.isCut ? held.paths : []);
+  for (const part of document.querySelectorAll("[data-if-clipboard]")) part.hidden = !held;
+  for (const label of document.querySelectorAll("[data-paste-label]")) label.textContent = held && `Paste ${describe(held.paths)}`;
+  for (const item of document.querySelectorAll("#list .item")) item.classList.toggle("cut", cut.has(item.dataset.item));
+};
+
+const setClipboard = (held) => {
+  tryOrNull(() => sessionStorage.setItem("clipboard", JSON.stringify(held)));
+  showClipboard();
+};
+
+const hold = (paths, isCut) => {
+  setClipboard({ paths, isCut });
+  if (!wideScreen.matches) setSelection([]);
+  toast(`${isCut ? "Cut" : "Copied"} ${describe(paths)}. Open a folder to paste.`);
+};
+
+const paste = ([folder]) => {
+  const { paths, isCut } = readClipboard();
+  if (isCut) setClipboard(null);
+  (isCut ? move : copy)(paths, folder);
+};
+
+const makeFolder = ([folder]) =>
+  askName("New folder", "Create", "", async (name) => {
+    const { location: made, url } = await send("POST", urlFor("new-folder", folder), { name });
+    closeDialog();
+    announce("pocketleaf:changed", { moves: [[null, made]] });
+    if (wideScreen.matches) openList(`${url}/`);
+    else location.assign(`${url}/`);
+  });
+
+export const ACTIONS = {
+  more: ([path], point) => showMenu(nameOf(path), urlFor("actions", path), point),
+  select: startSelecting,
+  download,
+  rename,
+  paste,
+  cut: (paths) => hold(paths, true),
+  hold: (paths) => hold(paths, false),
+  "clear-clipboard": () => setClipboard(null),
+  pin: ([path]) => setPinned(path, true),
+  unpin: ([path]) => setPinned(path, false),
+  move: (paths) => askFolder(`Move ${describe(paths)}`, "Move", folderOf(paths[0]), (to) => move(paths, to)),
+  copy: (paths) => askFolder(`Copy ${describe(paths)}`, "Copy", folderOf(paths[0]), (to) => copy(paths, to)),
+  delete: (paths) => changeEach(paths, ["Deleting", "In the trash:"], trash),
+  "new-folder": makeFolder,
   "new-file": ([folder]) =>
     askName("New note", "Start writing", "", async (name) => {
       location.assign((await send("GET", `${urlFor("new-file", folder)}?${new URLSearchParams({ name })}`)).url);
@@ -84,22 +151,10 @@ const ACTIONS = {
     }),
 };
 
-on("click", "[data-action]", (button) => {
-  const item = button.closest("[data-item]")?.dataset.item;
-  ACTIONS[button.dataset.action](item ? [item] : selectedPaths());
+on("click", "[data-action]", async (button) => {
+  const path = button.closest("[data-item]")?.dataset.item;
+  const { right: x, bottom: y } = button.getBoundingClientRect();
+  const paths = path ? [path] : await chosenPaths();
+  if (paths.length) ACTIONS[button.dataset.action](paths, wideScreen.matches ? { x, y } : null);
 });
-
-const showCount = () => {
-  const count = selectedPaths().length;
-  selection.querySelector("h1").textContent = count ? `${count} selected` : "Select";
-  selection.querySelector("[data-all]").textContent = count && count === checkboxes().length ? "None" : "All";
-  for (const button of selection.querySelectorAll("[data-action]")) button.disabled = !count;
-};
-
-on("change", "[data-selection]", showCount);
-on("click", "[data-all]", () => {
-  const checked = !checkboxes().every((box) => box.checked);
-  for (const box of checkboxes()) box.checked = checked;
-  showCount();
-});
-if (selection) showCount();
+onContent(showClipboard);

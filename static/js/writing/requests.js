@@ -3,7 +3,15 @@ import { basePath, tryOrNull } from "../app.js";
 
 export const urlFor = (route, path) => `${basePath}/${route}/${path.split("/").map(encodeURIComponent).join("/")}`;
 export const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1);
-export const folderOf = (path) => path.slice(0, path.lastIndexOf("/"));
+export const folderOf = (path) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+export const isWithin = (path, folder) => `${path}/`.startsWith(`${folder}/`);
+export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
+// Returns the path of the file or folder that a page shows, or "" for another kind of page.
+export const pathOf = (href) => {
+  const [{ pathname }, prefix] = [new URL(href), `${basePath}/files/`];
+  return pathname.startsWith(prefix) ? decodeURIComponent(pathname.slice(prefix.length)).replace(/\/$/, "") : "";
+};
 
 const STATUS_MESSAGES = {
   0: "Pocketleaf can't be reached.",
@@ -18,10 +26,10 @@ export const requestError = (status, text) => {
   return Object.assign(new Error(message), answer, { status });
 };
 
-export const send = async (method, url, fields) => {
+export const send = async (method, url, fields, headers = {}) => {
   const body = fields instanceof FormData ? fields : fields && new URLSearchParams(fields);
   const unreachable = () => Promise.reject(requestError(0));
-  const options = { method, body, redirect: "manual", headers: { Accept: "application/json" } };
+  const options = { method, body, redirect: "manual", headers: { Accept: "application/json", ...headers } };
   const response = await fetch(url, options).catch(unreachable);
   const text = await response.text().catch(unreachable);
   // A proxy's sign-in page must never count as success, whether it redirects there or sends it in place.

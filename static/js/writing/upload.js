@@ -1,68 +1,48 @@
-// Files are uploaded a few at a time, each whole or not at all, while a panel shows how far they are.
-import { createElement, on } from "../app.js";
-import { nameOf, requestError, send, urlFor } from "./requests.js";
-import { reloadWithMessage, waitForCatalog } from "./undo.js";
+// Files are uploaded a few at a time, while a panel shows how far they are. The queue goes on in the tab's next page.
+import { createElement, on, toast, tryOrNull } from "../app.js";
+import { counted, createPanel } from "./activity.js";
+import { dropFiles, keepFiles, keptFiles } from "./kept-files.js";
+import { showChange } from "./refresh.js";
+import { nameOf, pause, send, urlFor } from "./requests.js";
+import { cancelFile, sendFile } from "./tus.js";
 
 const PARALLEL_UPLOADS = 3;
-const RETRY_DELAYS_MS = [1000, 3000, 8000];
-// Past this size it is worth asking first whether the name is free.
-const LARGE_BYTES = 8 * 2 ** 20;
+const RETRY_DELAYS_MS = [500, 2000, 5000, 10000];
 const MAX_LISTED = 20;
-// A job's state is "waiting", "sending", "done", "taken" (its name is), "failed" or "stopped".
+const { account } = document.querySelector("main").dataset;
+const panel = createPanel("Uploads");
+// A job's state is "waiting", "sending", "done", "taken" (its name is), "lost" (its file is), "failed" or "stopped".
 let jobs = [];
 
-const summary = createElement("b", { role: "status" });
-const bar = createElement("progress", { ariaLabel: "Upload" });
-const list = createElement("ul");
-const buttons = createElement("div", { className: "button-row" });
-const panel = createElement("section", { className: "uploads", ariaLabel: "Uploads" }, summary, bar, list, buttons);
-
 const jobsIn = (...states) => jobs.filter((job) => states.includes(job.state));
-const button = (label, onclick, style = "") => createElement("button", { className: `button ${style}`, onclick }, label);
-
-// Only XMLHttpRequest reports the progress of an upload.
-const put = (job, path) =>
-  new Promise((resolve, reject) => {
-    const request = new XMLHttpRequest();
-    job.request = request;
-    request.open("PUT", urlFor("api/v1/files", path));
-    request.setRequestHeader("If-None-Match", "*");
-    request.upload.onprogress = ({ loaded }) => {
-      job.sent = loaded;
-      showProgress();
-    };
-    request.onloadend = () => (request.status === 201 ? resolve() : reject(requestError(request.status, request.response)));
-    request.send(job.file);
-  });
 
 const uploadOnce = async (job) => {
-  const { path, file, ifTaken } = job;
-  if (!file) return put(job, `${path}/`).catch((error) => error.status === 412 || Promise.reject(error));
-  const free = ifTaken || file.size > LARGE_BYTES ? (await send("GET", urlFor("free-name", path))).location : path;
-  if (free !== path && !ifTaken) throw requestError(412);
-  if (job.state !== "sending") return;
-  await put(job, free);
-  // The old file goes only once the new one is whole, and then to the trash.
-  if (ifTaken === "replace" && free !== path) {
-    await send("DELETE", urlFor("api/v1/files", path));
-    await send("POST", urlFor("rename", free), { name: nameOf(path) });
+  const onProgress = (sent) => {
+    job.sent = sent;
+    showProgress();
+  };
+  if (!job.isFolder) job.path = await sendFile(job, onProgress);
+  else {
+    const made = send("PUT", `${urlFor("api/v1/files", job.path)}/`, undefined, { "If-None-Match": "*" });
+    await made.catch((error) => error.status === 412 || Promise.reject(error));
   }
 };
 
 const runJob = async (job) => {
   job.state = "sending";
-  for (const delay of [...RETRY_DELAYS_MS, null]) {
+  for (let failures = 0; job.state === "sending"; ) {
+    const { stored } = job;
     try {
       await uploadOnce(job);
       job.state = "done";
     } catch (error) {
-      job.sent = 0;
       if (job.state !== "sending") break;
-      const temporary = !error.status || [502, 503, 504].includes(error.status);
-      if (temporary && delay) await new Promise((resume) => setTimeout(resume, delay));
-      else Object.assign(job, { state: error.status === 412 ? "taken" : "failed", error });
+      // A line that keeps breaking is tried for as long as each try brings the file further.
+      if (job.stored > stored) failures = 0;
+      const isTemporary = !error.isTaken && [0, 408, 409, 502, 503, 504].includes(error.status);
+      if (isTemporary && failures < RETRY_DELAYS_MS.length) await pause(RETRY_DELAYS_MS[failures++]);
+      else Object.assign(job, { state: error.isTaken ? "taken" : "failed", error });
     }
-    if (job.state !== "sending") break;
   }
   // The others would fail in the same way, each after its own retries.
   if (job.state === "failed" && [0, 401].includes(job.error.status)) {
@@ -71,8 +51,15 @@ const runJob = async (job) => {
   startNextJobs();
 };
 
+// Files of one name go one after the other, so that each finds the name taken by the one before.
 const startNextJobs = () => {
-  jobsIn("waiting").slice(0, Math.max(PARALLEL_UPLOADS - jobsIn("sending").length, 0)).forEach(runJob);
+  const busy = new Set(jobsIn("sending").map(({ path }) => path));
+  for (const job of jobsIn("waiting")) {
+    if (busy.size >= PARALLEL_UPLOADS) break;
+    if (busy.has(job.path)) continue;
+    busy.add(job.path);
+    runJob(job);
+  }
   if (jobs.length && jobs.every((job) => job.state === "done")) finish();
   else if (jobs.length) showPanel();
 };
@@ -88,50 +75,107 @@ const skipTaken = () => {
   else finish();
 };
 
-const finish = async () => {
-  const count = jobsIn("done").filter((job) => job.file).length;
-  const unfinished = jobsIn("waiting", "sending");
+const batches = new Set();
+
+const finish = () => {
+  const [done, unfinished] = [jobsIn("done"), jobs.filter((job) => job.state !== "done")];
   jobs = [];
-  for (const job of unfinished) Object.assign(job, { state: "stopped" }).request?.abort();
-  await waitForCatalog();
-  // More files may have been chosen meanwhile.
-  if (!jobs.length) reloadWithMessage(`Uploaded ${count} ${count === 1 ? "file" : "files"}`);
+  for (const job of unfinished) cancelFile(Object.assign(job, { state: "stopped" }));
+  for (const batch of batches) dropFiles(batch);
+  batches.clear();
+  panel.hide();
+  // What has arrived in the folder that was uploaded to is a file, or the folder around it.
+  const arrived = done.map(({ folder, path }) => `${folder}/${path.slice(folder.length + 1).split("/")[0]}`);
+  showChange([...new Set(arrived)].map((path) => [null, path]));
+  toast(`Uploaded ${counted(done.filter((job) => !job.isFolder).length, "file")}`);
 };
 
 const showProgress = () => {
-  const weight = (job) => (job.file?.size ?? 0) + 1;
-  bar.max = jobs.reduce((sum, job) => sum + weight(job), 0) || 1;
-  bar.value = jobs.reduce((sum, job) => sum + (job.state === "done" ? weight(job) : job.sent), 0);
-  const percent = jobsIn("sending").length ? ` · ${Math.floor((100 * bar.value) / bar.max)}%` : "";
-  summary.textContent = `Uploaded ${jobsIn("done").length} of ${jobs.length}${percent}`;
+  const sum = (valueOfJob) => jobs.reduce((total, job) => total + valueOfJob(job), 0);
+  const share = sum((job) => (job.state === "done" ? job.size + 1 : job.sent)) / (sum((job) => job.size + 1) || 1);
+  const percent = jobsIn("sending").length ? ` · ${Math.floor(100 * share)}%` : "";
+  panel.setProgress(`Uploaded ${jobsIn("done").length} of ${jobs.length}${percent}`, share);
 };
 
-const jobRow = ({ state, path, error }) => {
-  const status = { sending: "Sending", taken: "Already there" }[state] ?? error.message;
-  return createElement("li", { className: state }, createElement("span", {}, nameOf(path)), createElement("small", {}, status));
-};
+const REMARKS = { sending: "Sending", taken: "Already there", lost: "Choose it again, and it goes on where it stopped" };
 
 const currentButtons = () => {
-  if (jobsIn("sending").length) return [button("Cancel", finish)];
-  if (!jobsIn("taken").length) return [button("Close", finish), button("Retry", () => retry("failed"), "primary")];
-  const replace = button("Replace", () => retry("taken", "replace"));
-  return [button("Skip", skipTaken), replace, button("Keep both", () => retry("taken", "keep"), "primary")];
+  if (jobsIn("sending").length) return { Cancel: finish };
+  if (jobsIn("taken").length) {
+    return { Skip: skipTaken, Replace: () => retry("taken", "replace"), "Keep both": () => retry("taken", "keep-both") };
+  }
+  return jobsIn("lost").length ? { Cancel: finish, "Choose again": chooseAgain } : { Close: finish, Retry: () => retry("failed") };
 };
 
 const showPanel = () => {
-  list.replaceChildren(...jobsIn("sending", "taken", "failed").slice(0, MAX_LISTED).map(jobRow));
-  const wanted = currentButtons();
-  // A button that is replaced between the press and the release is never clicked.
-  if (buttons.textContent !== wanted.map((each) => each.textContent).join("")) buttons.replaceChildren(...wanted);
+  const listed = jobsIn("sending", "taken", "lost", "failed").slice(0, MAX_LISTED);
+  panel.show();
+  panel.setRows(listed.map(({ path, state, error }) => [nameOf(path), REMARKS[state] ?? error.message, state]));
+  panel.setButtons(currentButtons());
   showProgress();
-  if (!panel.isConnected) document.body.append(panel);
+};
+
+// Gives a file to the job that lost it, and returns whether there is one.
+const giveBack = (file, path) => {
+  const isIts = (job) => nameOf(job.path) === file.name && job.size === file.size && job.modified === file.lastModified;
+  const job = jobsIn("lost").find((each) => isIts(each) && (path ?? each.path) === each.path);
+  return job && Object.assign(job, { file, state: "waiting" });
+};
+
+const chooseAgain = () => {
+  const input = createElement("input", { type: "file", multiple: true });
+  input.onchange = () => {
+    if (![...input.files].filter((file) => giveBack(file)).length) toast("That is another file, or it has changed since.", "Close");
+    startNextJobs();
+  };
+  input.click();
 };
 
 // Each item is a path within the folder and its file. An empty folder has no file.
-export const upload = (folder, items) => {
-  jobs = jobs.concat(items.map(([path, file]) => ({ path: `${folder}/${path}`, file, state: "waiting", sent: 0 })));
+export const upload = async (folder, items) => {
+  const batch = Date.now() + Math.random();
+  const added = items
+    .filter(([path, file]) => !(file && giveBack(file, `${folder}/${path}`)))
+    .map(([path, file], index) => {
+      const about = { size: file?.size ?? 0, modified: file?.lastModified, isFolder: !file };
+      return { folder, path: `${folder}/${path}`, file, batch, index, ...about, state: "waiting", sent: 0, stored: 0 };
+    });
+  jobs = jobs.concat(added);
+  batches.add(batch);
+  const keeping = keepFiles(batch, added.map(({ file }) => file));
+  startNextJobs();
+  const kept = await keeping;
+  for (const job of added) job.isKept = job.isFolder || Boolean(kept[job.index]);
+};
+
+const resumeSavedJobs = async () => {
+  const saved = tryOrNull(() => JSON.parse(sessionStorage.uploads));
+  delete sessionStorage.uploads;
+  if (saved?.account !== account) return;
+  // They are held at once, in case this page is left before their files are read.
+  const resumed = saved.jobs.map((job) => ({ ...job, state: job.state === "done" ? "done" : "lost" }));
+  jobs = jobs.concat(resumed);
+  for (const batch of new Set(resumed.map((job) => job.batch))) {
+    batches.add(batch);
+    const files = await keptFiles(batch);
+    for (const job of resumed.filter((each) => each.batch === batch && each.state === "lost")) {
+      if (job.isFolder || files[job.index]) Object.assign(job, { file: files[job.index], state: "waiting" });
+    }
+  }
   startNextJobs();
 };
+
+addEventListener("pagehide", () => {
+  if (!jobs.length) return;
+  const saved = jobs.map(({ file, request, error, ...plain }) => plain);
+  tryOrNull(() => sessionStorage.setItem("uploads", JSON.stringify({ account, jobs: saved })));
+  // The browser may bring this page back, after the next one has taken the jobs over.
+  for (const job of jobs.splice(0)) Object.assign(job, { state: "stopped" }).request?.abort();
+  batches.clear();
+  panel.hide();
+});
+addEventListener("pageshow", ({ persisted }) => persisted && resumeSavedJobs());
+resumeSavedJobs();
 
 on("click", "[data-choose]", (choice) => choice.parentElement.querySelector(`[name=${choice.dataset.choose}]`).click());
 on("change", "[data-uploads] input", (input) => {
@@ -140,4 +184,4 @@ on("change", "[data-uploads] input", (input) => {
   input.value = "";
 });
 addEventListener("online", () => jobsIn("failed").length && retry("failed"));
-addEventListener("beforeunload", (event) => jobsIn("waiting", "sending").length && event.preventDefault());
+addEventListener("beforeunload", (event) => jobsIn("waiting", "sending").some((job) => !job.isKept) && event.preventDefault());

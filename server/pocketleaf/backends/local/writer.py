@@ -35,7 +35,7 @@ class LocalWriter(Writer):
                 file.flush()
                 if old:
                     _copy_attributes(target, temporary)
-                elif content.modified:
+                if content.modified:
                     os.utime(temporary, (content.modified, content.modified))
                 os.fsync(file.fileno())
 

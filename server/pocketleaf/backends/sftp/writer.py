@@ -127,7 +127,7 @@ async def _finish(
         wanted.append(asyncssh.SFTPAttrs(permissions=before.permissions and before.permissions & 0o7777))
         # Times are whole seconds, and the new version needs another than the old. One in the future could be
         # shared by a later edit.
-        if before.mtime and before.mtime == now.mtime:
+        if before.mtime and before.mtime == int(modified or now.mtime or 0):
             await asyncio.sleep(1)
             modified = before.mtime + 1
     if modified:

@@ -8,7 +8,7 @@ from functools import partial
 from pocketleaf.errors import BadInput, Conflict, NotFound, PocketleafError, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.library.folders import describe_hidden
-from pocketleaf.library.writing import places, saving, temp_files, trash
+from pocketleaf.library.writing import places, progress, saving, temp_files, trash
 from pocketleaf.library.writing.places import Place
 from pocketleaf.library.writing.renames import CopiedFile
 from pocketleaf.model import Location, Node, NodeType
@@ -35,9 +35,11 @@ def copy(access: Access, start: Place, node: Node, target: Location) -> list[str
     """Copy what the asker can see, and return what was left out and why."""
     _require_shown(start, node)
     require_outside(start, places.to_write(access, target, folder=node.is_folder))
-    left_out, hidden = [], 0
+    left_out, hidden, watched = [], 0, progress.current()
     # All is listed first: two sources may overlap, and the copy would then be met on the way.
-    for place, member, to in list(_visible_contents(start, node, target)):
+    contents = list(_visible_contents(start, node, target))
+    watched.expect(member for _, member, to in contents if to)
+    for place, member, to in contents:
         try:
             if not to:
                 hidden += 1
@@ -46,11 +48,14 @@ def copy(access: Access, start: Place, node: Node, target: Location) -> list[str
                 access.reindex(to)
             else:
                 _require_file(place, member)
-                content = CopiedFile(place, member).content
+                content = watched.counted(CopiedFile(place, member).content)
                 saving.put(access, places.to_write(access, to), content, None, None, copied=True)
         except (Conflict, Refused) as error:
             if not node.is_folder:
                 raise
+            if isinstance(error, progress.Stopped):
+                places.to_write(access, target, folder=True).keep_folder()
+                return [f"{watched.files - watched.files_done} of {watched.files} files."]
             left_out.append(str(error))
     if hidden:
         left_out.insert(0, f"{describe_hidden(hidden)}.")
@@ -68,9 +73,11 @@ def move(access: Access, start: Place, node: Node, end: Place, follow: Callable[
     _require_separate(access, start, node, end)
     access.require_movable(start.location)
     steps = list(_plan(access, start, node, end, hidden=False))
+    progress.current().expect(step.node for step in steps if not step.done)
     trash.prepare(access, start.source)
     for step in steps:
         _carry_out(access, step)
+    progress.current().check()
     item = trash.move_to_trash(access, start.location, check=partial(_require_copies, steps))
     follow()
     with suppress(PocketleafError):  # The move is done, and what is left of the original shows in the trash.
@@ -145,10 +152,11 @@ def _carry_out(access: Access, step: _Step) -> None:
         step.target.keep_folder()
         access.reindex(step.target.location)
         return
+    content = progress.current().counted(step.file.content)
     if step.hidden:
-        temp_files.create(access, step.target, step.file.content)
+        temp_files.create(access, step.target, content)
     else:
-        saving.put(access, step.target, step.file.content, None, None, copied=True)
+        saving.put(access, step.target, content, None, None, copied=True)
     step.file.verify(step.target)
 
 
@@ -200,6 +208,7 @@ def _members(folder: Place) -> list[Node]:
 
 
 def _shown_names(folder: Place) -> set[str]:
+    progress.current().check()  # Listing a large tree takes long too.
     return {member.name for member in folder.source.list(folder.path)}
 
 

@@ -13,6 +13,7 @@ from pocketleaf.library.folders import FolderItem
 from pocketleaf.library.writing import organising
 from pocketleaf.model import Node, NodeType
 from pocketleaf.web.api import items
+from pocketleaf.web.operations import watched
 from pocketleaf.web.streaming import read_upload
 from pocketleaf.web.visit import Visit
 
@@ -38,6 +39,7 @@ async def put_file(visit: Visit) -> Response:
         return JSONResponse({"error": str(conflict)}, 412)
 
 
+@watched
 def delete_file(visit: Visit) -> Response:
     try:
         trashed = writing.move_to_trash(visit.access, visit.location, replacing=_if_match_tag(visit))

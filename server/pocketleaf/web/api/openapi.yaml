@@ -309,7 +309,7 @@ paths:
       operationId: list_folder
       summary: What a folder holds. A file's bytes are at /raw/{location}.
       parameters:
-        - {name: sort, in: query, schema: {enum: [name, time, size]}}
+        - {name: sort, in: query, schema: {enum: [name, time, size, name-backwards, oldest, smallest]}}
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses: {"200": {$ref: "#/components/responses/Page"}}
@@ -444,6 +444,45 @@ paths:
   /api/v1/link/refusals:
     post: {operationId: linkRefusals, summary: For /link.py alone. It says why it did not write some., responses: *link}
 
+  /api/v1/uploads:
+    options:
+      operationId: describe_uploads
+      summary: Name the version and the extensions of the tus protocol that uploads follow.
+      responses: {"204": {description: They are in Tus-Version and Tus-Extension.}}
+    post:
+      operationId: create_upload
+      summary: Start an upload that can be resumed.
+      parameters:
+        - $ref: "#/components/parameters/tus"
+        - {name: Upload-Length, in: header, required: true, schema: {type: integer, minimum: 0}}
+        - name: Upload-Metadata
+          in: header
+          required: true
+          schema: {type: string}
+          description: "`folder` (SOURCE/PATH) and `filename`; optionally `mtime`, and `if_taken` (refuse, keep-both or replace)."
+      responses: {"201": {description: The upload's address is in Location.}}
+  /api/v1/uploads/{id}:
+    parameters: [$ref: "#/components/parameters/id", $ref: "#/components/parameters/tus"]
+    head:
+      operationId: get_upload
+      summary: Ask how far an upload is.
+      responses: {"200": {description: Upload-Offset is the byte at which to go on.}}
+    patch:
+      operationId: append_to_upload
+      summary: Add a piece. With the last one, the file is put in place.
+      parameters: [{name: Upload-Offset, in: header, required: true, schema: {type: integer, minimum: 0}}]
+      requestBody: {content: {application/offset+octet-stream: {}}}
+      responses: {"204": {description: "Upload-Offset is the new offset. At the end, Pocketleaf-Location is where the file went."}}
+    delete:
+      operationId: cancel_upload
+      summary: Drop an upload's pieces.
+      responses: {"204": {description: They are gone.}}
+    post:
+      operationId: override_upload_method
+      summary: Do one of the above, for a client that lacks its method.
+      parameters: [{name: X-HTTP-Method-Override, in: header, required: true, schema: {enum: [HEAD, PATCH, DELETE]}}]
+      responses: {"2XX": {description: As for that method.}}
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -457,6 +496,7 @@ components:
     cursor: {name: cursor, in: query, schema: {type: string}, description: The `next` of the page before.}
     version:
       {name: version, in: query, schema: {type: string}, description: As the entry or change gave it. Any other text is a 409.}
+    tus: {name: Tus-Resumable, in: header, required: true, schema: {const: 1.0.0}}
     if_match: {name: If-Match, in: header, schema: {type: string}, description: The ETag that /raw/ gave.}
 
   responses:

@@ -4,19 +4,15 @@ from dataclasses import asdict
 
 from starlette.responses import JSONResponse, Response
 
-from pocketleaf.catalog.order import Order
-from pocketleaf.errors import NotFound, Refused
-from pocketleaf.library import files, folders
+from pocketleaf.errors import Refused
+from pocketleaf.library import destinations, files
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.library.writing import organising
 from pocketleaf.library.writing.organising import Transfer
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.state.personal import Pin
-from pocketleaf.web.pages.folder import order_of
+from pocketleaf.web.operations import watched
 from pocketleaf.web.visit import Visit
-
-ROWS_TO_SELECT = 500
-MAX_FOLDERS = 500
 
 
 def show_actions(visit: Visit) -> Response:
@@ -28,35 +24,13 @@ def show_actions(visit: Visit) -> Response:
     return visit.render("writing/actions.html", location=visit.location, node=node)
 
 
-def show_selection(visit: Visit) -> Response:
-    folder = visit.location
-    page = folders.children(visit.access, folder, order_of(visit), visit.cursor, ROWS_TO_SELECT)
-    template = "writing/select_rows.html" if visit.wants_fragment else "writing/select.html"
-    return visit.render(template, folder=folder, page=page)
-
-
-def show_places(visit: Visit) -> Response:
-    """Show one level of the folder picker. Above the sources' roots are the sources."""
-    access = visit.access
-    if visit.params["location"].partition("/")[0] not in access.open_to_new_files:
-        return visit.render(
-            "writing/folder_picker.html", folder=None, inside=list(map(Location, access.open_to_new_files))
-        )
-    folder = visit.location
-    try:
-        listed = folders.children(access, folder, Order.NAME, None, MAX_FOLDERS).items
-    except NotFound:
-        listed = []  # It is made when something is put there.
-    inside = [child.location for child in listed if child.node.is_folder]
-    return visit.render("writing/folder_picker.html", folder=folder, inside=inside)
-
-
 def make_folder(visit: Visit) -> Response:
     location = organising.named(visit.location, visit.form.get("name", ""))
     organising.make_folder(visit.access, location)
     return _report(visit, Transfer(location))
 
 
+@watched
 def rename(visit: Visit) -> Response:
     """Rename a file or a folder. With `exact`, as for Undo, no ending is added."""
     name = visit.form.get("name", "")
@@ -67,16 +41,19 @@ def rename(visit: Visit) -> Response:
     return _report(visit, organising.move(visit.access, visit.location, target))
 
 
+@watched
 def move(visit: Visit) -> Response:
     return _report(visit, organising.move(visit.access, visit.location, _destination(visit)))
 
 
+@watched
 def copy(visit: Visit) -> Response:
     return _report(visit, organising.copy(visit.access, visit.location, _destination(visit)))
 
 
 def free_name(visit: Visit) -> Response:
-    return JSONResponse({"location": str(organising.free_name(visit.access, visit.location))})
+    free = organising.free_name(visit.access, visit.location, folder="folder" in visit.query)
+    return JSONResponse({"location": str(free)})
 
 
 def wait_for_index(visit: Visit) -> Response:
@@ -94,7 +71,11 @@ def pin(visit: Visit) -> Response:
 
 
 def _destination(visit: Visit) -> Location:
-    return visit.access.readable.locate(visit.form.get("to", "")).child(visit.location.name)
+    """Return where the form's folder `to` gets the thing, under its own name or under `name`."""
+    folder = visit.access.readable.locate(visit.form.get("to", ""))
+    if "remember" in visit.form:
+        destinations.note_use(visit.access, folder)
+    return folder.child(visit.form.get("name") or visit.location.name)
 
 
 def _report(visit: Visit, transfer: Transfer) -> Response:

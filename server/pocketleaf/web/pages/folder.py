@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from markupsafe import Markup
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
 from pocketleaf.catalog.order import Order
 from pocketleaf.content.note import Note
@@ -40,7 +40,7 @@ def show_folder(visit: Visit, folder: Location) -> Response:
     # The way up from a file names it, so that the folder opens at its row.
     if came_from := visit.query.get("at"):
         rows += folders.position(visit.access, folder.child(came_from), order, MAX_ROWS)
-    page = folders.children(visit.access, folder, order, visit.cursor, rows)
+    page = folders.children(visit.access, folder, order, visit.cursor, rows, fresh="fresh" in visit.query)
     template = "files/rows.html" if visit.wants_fragment else "files/folder.html"
     grid = _shows_grid(visit, page.items)
     about = None if visit.cursor else _readme(visit, folder, page.items)
@@ -58,6 +58,13 @@ def show_folder(visit: Visit, folder: Location) -> Response:
     if "sort" in visit.query:
         visit.set_cookie(response, _SORT_COOKIE, order)
     return response
+
+
+def show_selection(visit: Visit) -> Response:
+    """Give a script all the names in a folder, and a browser the folder with its check boxes."""
+    if visit.wants_json:
+        return JSONResponse({"names": folders.names(visit.access, visit.location, order_of(visit))})
+    return visit.redirect(visit.urls.folder(visit.location, select=1))
 
 
 def order_of(visit: Visit) -> Order:

@@ -4,9 +4,10 @@ from typing import Any
 
 from starlette.responses import Response
 
-from pocketleaf.backends.parsing import FORM_KEYS, FORMS, SECRET_KEYS
+from pocketleaf.backends.parsing import FORM_KEYS, FORMS, LOGIN_KEYS, SECRET_KEYS
 from pocketleaf.errors import BadInput, NotFound, Offline
 from pocketleaf.storage.source import Source
+from pocketleaf.web.errors import render_form
 from pocketleaf.web.visit import Visit
 
 # A space at either end of these may be meant.
@@ -52,6 +53,30 @@ def identify(visit: Visit) -> Response:
     return _show_again(visit)
 
 
+def show_login(visit: Visit, problem: Exception | None = None) -> Response:
+    source = visit.access.source(visit.query.get("name", ""))
+    login = visit.access.source_manager().login_of(source)
+    return render_form(
+        visit,
+        "sources/login.html",
+        problem,
+        name=source.name,
+        address=source.settings.address,
+        form=login.form,
+        login_keys=LOGIN_KEYS,
+        typed={"username": visit.form.get("username", login.username)},
+    )
+
+
+def change_login(visit: Visit) -> Response:
+    source = visit.access.source(visit.query.get("name", ""))
+    try:
+        visit.access.source_manager().change_login(source, _typed_fields(visit))
+    except (BadInput, Offline) as error:
+        return show_login(visit, error)
+    return visit.redirect(visit.urls.to("/sources"))
+
+
 def show_new_source(visit: Visit) -> Response:
     return _render_form(visit, _form_kind(visit))
 
@@ -90,12 +115,16 @@ def _form_kind(visit: Visit) -> str:
     return kind
 
 
-def _form_fields(visit: Visit, kind: str) -> dict[str, str]:
-    typed = {
+def _typed_fields(visit: Visit) -> dict[str, str]:
+    return {
         name: text if name in _AS_TYPED else text.strip()
         for name, text in visit.form.items()
         if name in FORM_KEYS
     }
+
+
+def _form_fields(visit: Visit, kind: str) -> dict[str, str]:
+    typed = _typed_fields(visit)
     url = FORMS[kind].to_url(typed.get("url", ""))
     return {name: text for name, text in typed.items() if text} | {"url": url}
 
