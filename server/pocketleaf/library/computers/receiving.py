@@ -74,8 +74,11 @@ class Receiver:
         is_old = is_old and not is_linked_path(path, projects=())
         return Receipt(upload.size, has_changed=True, disputed=disputed, is_old=is_old)
 
-    def remove(self, path: str, cleanup_period: float | None, age: float) -> None:
-        """Drop a file that went `age` seconds ago or earlier. If its clean-up was due, it is archived."""
+    def remove(self, path: str, cleanup_period: float | None, age: float) -> str:
+        """Drop a file that went `age` seconds ago or earlier. If its clean-up was due, it is archived.
+
+        Return its path, or that of the outermost folder which went with it.
+        """
         with self.holding(path):
             if waiting := self.folder.waiting(path):
                 self._merge(waiting, None)
@@ -85,7 +88,7 @@ class Receiver:
                     source.archive.retire(path, cleanup_period, time.time() - age)
                 self.folder.file(path).unlink(missing_ok=True)
             self._records.set_file(self._computer.id, path, None)
-            self.prune(path)
+            return self.prune(path)
 
     @contextmanager
     def holding(self, path: str) -> Iterator[None]:
@@ -148,12 +151,14 @@ class Receiver:
             waiting.set_base(theirs)
         return merged.disputed
 
-    def prune(self, path: str) -> None:
+    def prune(self, path: str) -> str:
         """Remove the empty folders above a file, whose names may tell of a project that is left out."""
-        projects = self.folder.projects()
+        staying = {"", *self.folder.projects(), *_AGENTS_OWN}
         with suppress(OSError):
-            while (path := path.rpartition("/")[0]) and path not in projects and path not in _AGENTS_OWN:
-                self.folder.file(path).rmdir()
+            while (above := path.rpartition("/")[0]) not in staying:
+                self.folder.file(above).rmdir()
+                path = above
+        return path
 
 
 def _append(staged: Path, file: Path, offset: int) -> None:

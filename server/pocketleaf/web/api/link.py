@@ -64,9 +64,11 @@ def delete_file(visit: Visit) -> Response:
         if own and "left_out" in visit.query
         else nullcontext()
     ):
-        link.receiver.remove(location.path, visit.number("cleanup_period"), _seconds(visit.number("age")))
+        gone = link.receiver.remove(
+            location.path, visit.number("cleanup_period"), _seconds(visit.number("age"))
+        )
     if own:
-        own.reindex(location)
+        own.reindex(Location(link.name, gone))
     return JSONResponse({})
 
 
