@@ -79,6 +79,18 @@ def test_projects_are_found_from_each_agent_from_subfolders_worktrees_and_outsid
     assert (outside / "src/AGENTS.md").read_text() == "- Better rule.\n"
 
 
+def test_a_project_is_found_by_its_memory_alone_also_from_a_former_home(laptop):
+    kept = laptop.project("code/my.app")
+    (laptop.home / kept / "first.jsonl").unlink()
+    former = ".claude/projects/-Users-former-code-old-shop/memory/MEMORY.md"
+    sent = {f"{kept}/memory/MEMORY.md", "code/my.app/CLAUDE.md", former, "code/old-shop/CLAUDE.md"}
+    for path in (*sent, "code/my/CLAUDE.md"):
+        laptop.write(path, "- A rule.\n")
+
+    assert laptop.listed() == sent
+    assert laptop.listed("--leave-out", "~/code/old-shop") == sent - {former, "code/old-shop/CLAUDE.md"}
+
+
 def test_a_project_that_is_left_out_later_leaves_the_server_and_gets_no_hook(homelab, laptop):
     secret = laptop.home / "code/acme"
     kept, like_named = (

@@ -10,8 +10,11 @@ from pathlib import Path
 from pocketleaf.link.config import Stamp
 from pocketleaf.link.hook import LEFT_OUT_FILE, left_out_folders
 from pocketleaf.link.projects import (
+    CLAUDE_PROJECT,
     LeftOut,
     conversation_key,
+    decode_folder,
+    on_this_computer,
     path_on_disk,
     path_on_server,
     project_top,
@@ -61,6 +64,10 @@ class Inventory:
             self._add_folder(agent.below_home, agent.locate(Path.home(), os.environ), agent)
         self._found, self._searched = dict(self.files), dict[str, Stamp]()
         self._unnamed = [path for path in self.files if not self._note_working_folder(path)]
+        projects = {each[0]: each[1] for each in map(CLAUDE_PROJECT.match, self.files) if each}
+        for key, name in projects.items():
+            if key not in named and (folder := decode_folder(name)):
+                named[key] = folder
         self._left_out = LeftOut(left_out_folders(), named)
         for folder in sorted(set(named.values())):
             self._add_project(folder)
@@ -144,7 +151,7 @@ class Inventory:
         if self._searched.get(path) != (stamp := stamp_of(file)):
             self._searched[path] = stamp
             if folder := working_folder(file):
-                self._named[key] = folder
+                self._named[key] = on_this_computer(folder)
         return key in self._named
 
 

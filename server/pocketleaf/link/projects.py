@@ -14,7 +14,9 @@ from pocketleaf.settings.agent_folders import OUTSIDE_HOME
 
 _WORKING_FOLDER = re.compile(rb'"cwd"\s*:\s*("(?:[^"\\\n]|\\.)+")')
 _SEARCHED_BYTES = 4 << 20
-_CLAUDE_PROJECT = re.compile(r"\.claude/projects/([^/]+)/")
+_HOME = re.compile(r"/(?:home|Users)/[^/]+/")
+_ENCODED_HOME = re.compile(r"-(?:home|Users)-[^-]+-")
+CLAUDE_PROJECT = re.compile(r"\.claude/projects/([^/]+)/")
 _GEMINI_PROJECT = re.compile(r"\.gemini/tmp/[^/]+/")
 
 
@@ -31,6 +33,34 @@ def working_folder(file: str) -> str:
             if found := _WORKING_FOLDER.search(line):
                 return str(json.loads(found[1]))
     return ""
+
+
+def on_this_computer(folder: str) -> str:
+    """Return a working folder, or if that is in a former home folder, the same place in the present one."""
+    former = _HOME.match(folder)
+    moved = Path.home() / folder[former.end() :] if former else None
+    return str(moved) if moved and not os.path.exists(folder) and os.path.isdir(moved) else folder
+
+
+def decode_folder(name: str) -> str:
+    """Return the one folder that Claude Code would give this name. Its memory outlasts its conversations."""
+    drive, _, rest = name.lower().partition("-")
+    found = _with_name(f"{drive.upper()}:/" if drive else "/", rest[1:] if drive else rest)
+    if not found and (former := _ENCODED_HOME.match(name)):
+        found = _with_name(str(Path.home()), name[former.end() :].lower())
+    return found[0] if len(found) == 1 else ""
+
+
+def _with_name(folder: str, rest: str) -> list[str]:
+    found = []
+    with suppress(OSError):
+        for name in os.listdir(folder) if os.path.isabs(folder) else ():
+            inner, encoded = os.path.join(folder, name), _encoded(name)
+            if rest == encoded and os.path.isdir(inner):
+                found.append(os.path.normpath(inner))
+            elif rest.startswith(f"{encoded}-"):
+                found += _with_name(inner, rest[len(encoded) + 1 :])
+    return found
 
 
 def project_top(folder: Path) -> Path | None:
@@ -92,11 +122,11 @@ class LeftOut:
         folder = self._named.get(conversation_key(path))
         if folder in self._excluded or lies_in(file, self.folders):
             return True
-        if claude := _CLAUDE_PROJECT.match(path):
+        if claude := CLAUDE_PROJECT.match(path):
             name = claude[1].lower()
             # `app-old` and `app/old` are encoded alike, so only a conversation can tell them apart.
             below = name not in self._known and name.startswith(tuple(f"{each}-" for each in self._encoded))
-            return name in self._encoded or below
+            return name in self._encoded or below or self._named.get(claude[0]) in self._excluded
         if gemini := _GEMINI_PROJECT.match(path):
             folder = self._named.get(f"{gemini[0]}.project_root")
             return not folder or folder in self._excluded
