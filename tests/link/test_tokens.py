@@ -1,5 +1,6 @@
 """A computer's token links that one computer, and otherwise does only what an agent's does."""
 
+import re
 import shutil
 
 from tests.support.files import write
@@ -70,6 +71,9 @@ def test_a_second_computer_is_refused_until_it_gets_a_new_token_and_deletes_noth
 
     assert "links another computer" in laptop.run("--url", laptop.url, "--once").stderr
 
+    assert "is linked already" in homelab.client.post("/computers", data={"name": laptop.name}).text
+    card = homelab.client.get("/computers").text.partition(f'aria-label="{laptop.name}"')[2]
+    homelab.client.post(re.search(r"/computers/\w+/end", card)[0])
     second = Laptop(homelab, laptop.name, laptop.home)
     second.exchange()
     assert (second.found("green"), second.found("tabs")) == ([laptop.path], [".claude/CLAUDE.md"])

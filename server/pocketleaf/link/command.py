@@ -6,6 +6,7 @@ import argparse
 import os
 import re
 import shlex
+import shutil
 import signal
 import sys
 from collections import Counter
@@ -36,6 +37,9 @@ from pocketleaf.link.hook import LEFT_OUT_FILE, OWN_FOLDER, left_out_folders
 from pocketleaf.link.projects import is_transcript, path_on_disk
 from pocketleaf.link.service import LOG_FILE, remove_service, service_file, start_service
 from pocketleaf.settings.agent_folders import AGENT_FOLDERS
+
+# Python keeps what it has compiled only of a file that is imported, which halves the hook's time.
+_IMPORT = "import os, sys; sys.path.append(os.path.dirname(sys.argv.pop(1))); import link"
 
 
 def main() -> None:
@@ -155,7 +159,7 @@ def _describe() -> list[Path]:
 
 
 def _connect(agent: str, config: Config, token: str) -> bool:
-    command = hook_command([SCRIPT_FILE.as_posix(), "hook"], agent, config.url, TOKEN_FILE)
+    command = hook_command(["-c", _IMPORT, SCRIPT_FILE.as_posix(), "hook"], agent, config.url, TOKEN_FILE)
     if authority := config.environment.get("SSL_CERT_FILE"):
         command = f"SSL_CERT_FILE={shlex.quote(authority)} {command}"
     try:
@@ -190,6 +194,7 @@ def _uninstall(config: Config) -> None:
         SCRIPT_FILE,
     ):
         path.unlink(missing_ok=True)
+    shutil.rmtree(Path(OWN_FOLDER, "__pycache__"), ignore_errors=True)
     with suppress(OSError):
         os.rmdir(OWN_FOLDER)
     print(

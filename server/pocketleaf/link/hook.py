@@ -40,5 +40,5 @@ def _is_of_shared_project(event: bytes) -> bool:
     return not any(lies_in(place, folders) for place in places)
 
 
-if __name__ == "__main__" and sys.argv[1:2] == ["hook"]:
+if __name__ in ("__main__", "link") and sys.argv[1:2] == ["hook"]:
     run_hook(sys.argv[2:], _is_of_shared_project)

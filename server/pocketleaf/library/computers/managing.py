@@ -53,11 +53,11 @@ class ComputerManager:
         raise NotFound("There is no such computer. It may have been removed.")
 
     def link(self, name: str, limits: Limits) -> tuple[ComputerOverview, str]:
-        """Return a new computer with its token, or the one of this name with a token in place of its last."""
+        """Return a new computer with its token, or the one of this name if its link is not in use."""
         check_name(name := name.strip())
         state = self._library.state
         records = [each for each in state.sources.all().values() if not each.retired]
-        known = {each.name for each in state.computers.all().values()}
+        known = {each.name: each for each in state.computers.all().values()}
         own = next((str(each.name) for each in records if each.label == name and each.name in known), name)
         # The command line opens no source, so only the catalog knows which are served.
         served = self._library.catalog.sources.identities()
@@ -65,6 +65,10 @@ class ComputerManager:
             name in (each.name, each.label) for each in records if each.name.id in served
         ):
             raise BadInput(f"There is already a source called {name}. Give the computer another name.")
+        if own in known and known[own].token and known[own].machine:
+            raise BadInput(
+                f"{name} is linked already. Give this computer another name, or end that link first."
+            )
         secret = self._tokens.issue(name, replace(limits, review=False))
         state.computers.give_token(own, secret)
         return next(each for each in self.all() if each.computer.name == own), secret
