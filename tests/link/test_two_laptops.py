@@ -29,6 +29,7 @@ def test_what_one_agent_learned_is_reviewed_once_and_recalled_on_the_other(homel
         "code/api/docs/adr/0001-queues.md",
         "# 1. Queues\n\n## Context\n\nLoad.\n\n## Decision\n\nUse zebraqueue.\n",
     )
+    old.write("code/api/CLAUDE.md", "See [queues](docs/adr/0001-queues.md) and [the rest](README.md).\n")
     for secret in (".ssh/id_ed25519", ".claude/settings.json", ".claude/.credentials.json", "code/api/.env"):
         old.write(secret, '{"key": "hunter2token"}')
     old.write("code/api/README.md", "hunter2token")
@@ -49,6 +50,7 @@ def test_what_one_agent_learned_is_reviewed_once_and_recalled_on_the_other(homel
     assert old.found("zebraqueue") == ["code/api/docs/adr/0001-queues.md"]
     [project] = homelab.api("projects")["items"]
     assert sorted(project["paths"]) == [str(old.home / "code/api"), str(new.home / "work/backend")]
+    assert "no such file" not in homelab.client.get("/memory/health").text
     assert "on Mondays" in new.hook("when do we deploy the quince service", "work/backend", "codex")
     # Claude Code loads the index itself, but only on the computer that has it.
     assert "6543" in new.hook("which port does the staging database listen on", "work/backend")

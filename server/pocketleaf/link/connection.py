@@ -12,7 +12,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from pocketleaf.link.config import LinkError
 
-_SILENCE_SECONDS = 120
+_SILENCE_SECONDS = 60
 _MAX_REPLY_BYTES = 64 << 20
 
 

@@ -183,8 +183,8 @@ class Exchange:
                 return True
             self._send_file(path)
         # What came goes before what went, so that the server can tell a rename.
-        for path in [path for path in sent if is_transcript(path) == transcripts]:
-            if not inventory.stamps.get(path):
+        for path in sent.keys() | (held.keys() & inventory.withheld):
+            if is_transcript(path) == transcripts and not inventory.stamps.get(path):
                 self._report_gone(path)
         if self._saved != sent.keys():
             self._save()
@@ -215,7 +215,7 @@ class Exchange:
     def _report_gone(self, path: str) -> None:
         """Have the server drop a file that was deleted or is left out, but none that is just out of reach."""
         query: dict[str, Any] = {"left_out": 1}
-        if not self.inventory.is_left_out(path):
+        if not (path in self.inventory.withheld or self.inventory.is_left_out(path)):
             if not (place := self.inventory.locate(path)) or not _is_deleted(*place):
                 return
             period = cleanup_period(*place, self._progress.sent[path][2])
@@ -225,7 +225,7 @@ class Exchange:
             query = {} if period is None else {"cleanup_period": period, "age": age}
         with suppress(Declined):
             self._connection.ask("DELETE", f"/files/{path}", **query)
-        del self._progress.sent[path]
+        self._progress.sent.pop(path, None)
         self._uploader.held.pop(path, None)
 
     def _fetch_writes(self) -> bool:

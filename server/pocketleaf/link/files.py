@@ -26,9 +26,9 @@ from pocketleaf.settings.agent_folders import AGENT_FOLDERS, PROJECT_FOLDER, Age
 from pocketleaf.settings.allow_list import SECRET_NAME, AllowList
 
 # Other people's code has instruction files too.
-_DEPENDENCIES = frozenset(("node_modules", "vendor", "third_party", "venv", ".venv", "site-packages"))
+_DEPENDENCIES = frozenset(("vendor", "third_party", "venv", ".venv", "site-packages"))
 # A database goes as one snapshot, which holds what these do.
-_LOGS = ("-wal", "-journal")
+_LOGS = (".db-wal", ".db-journal")
 # A folder's time may be too coarse to show a change that follows its listing this closely.
 _CLOCK_STEP = 2
 _JUNCTION = 0xA0000003
@@ -47,6 +47,39 @@ def stamp_of(file: str) -> Stamp:
     return stamp + stamp_of(f"{file}-wal") if file.endswith(".db") else stamp
 
 
+class _Folder:
+    """It holds what a folder has that may be sent, or may lead to that. No link is among it."""
+
+    def __init__(self, place: str, prefix: str, allowed: AllowList) -> None:
+        self.place, self.prefix, self.allowed = place, prefix, allowed
+        self._stamp: Stamp | None = None
+        # Tells for each name whether it is a folder's.
+        self.members = self._list()
+
+    def has_changed(self) -> bool:
+        return stamp_of(self.place) != self._stamp and self._list() != self.members
+
+    def _list(self) -> dict[str, bool]:
+        stamp = stamp_of(self.place)
+        is_fresh = stamp and abs(time.time() - stamp[0] / 1e9) < _CLOCK_STEP
+        self._stamp = None if is_fresh else stamp
+        try:
+            with os.scandir(self.place) as listing:
+                return {each.name: each.is_dir() for each in listing if self._may_send(each)}
+        except OSError:
+            return {}
+
+    def _may_send(self, member: os.DirEntry[str]) -> bool:
+        name, is_folder = member.name, member.is_dir(follow_symlinks=False)
+        if not (is_folder or member.is_file(follow_symlinks=False)) or name.endswith(_LOGS):
+            return False
+        # Windows has a second kind of link to a folder.
+        if os.name == "nt" and getattr(member.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION:
+            return False
+        is_hidden = name == "node_modules" or SECRET_NAME.fullmatch(name)
+        return not is_hidden and self.allowed.allows(self.prefix + name, folder=is_folder)
+
+
 class Inventory:
     """Paths are those that files have on the server. `named` is `Progress.working_folders`."""
 
@@ -57,8 +90,8 @@ class Inventory:
         # The Git remote of each project.
         self.projects: dict[str, str] = {}
         self.stamps: dict[str, Stamp] = {}
-        # The folders whose change calls for a new inventory, each with its stamp.
-        self._watched = {LEFT_OUT_FILE: stamp_of(LEFT_OUT_FILE)}
+        self._watched: list[_Folder] = []
+        self._left_out_stamp = stamp_of(LEFT_OUT_FILE)
         self._named = named
         for agent in AGENT_FOLDERS:
             self._add_folder(agent.below_home, agent.locate(Path.home(), os.environ), agent)
@@ -71,7 +104,8 @@ class Inventory:
         self._left_out = LeftOut(left_out_folders(), named)
         for folder in sorted(set(named.values())):
             self._add_project(folder)
-        self.files = {path: file for path, file in self.files.items() if not self._left_out.holds(path, file)}
+        self.withheld = {path for path, file in self.files.items() if self._left_out.holds(path, file)}
+        self.files = {path: file for path, file in self.files.items() if path not in self.withheld}
         self.look_at(list(self.files))
 
     def look_at(self, paths: list[str]) -> bool:
@@ -88,7 +122,7 @@ class Inventory:
 
     def is_outdated(self) -> bool:
         """Tell whether files may have come or gone, or a conversation has named its folder at last."""
-        if any(stamp_of(folder) != stamp for folder, stamp in self._watched.items()):
+        if stamp_of(LEFT_OUT_FILE) != self._left_out_stamp or any(map(_Folder.has_changed, self._watched)):
             return True
         return any(map(self._note_working_folder, self._unnamed))
 
@@ -116,32 +150,23 @@ class Inventory:
                     self._add_folder(path, each, PROJECT_FOLDER)
 
     def _add_folder(self, top: str, folder: Path, rules: AgentFolder) -> None:
-        self._watched[str(folder)] = stamp_of(str(folder))
         if os.path.isdir(folder):
             self.folders[top] = folder
-            self._walk(top, str(folder), "", AllowList((*rules.writable, *rules.read_only)))
+        self._walk(top, _Folder(str(folder), "", AllowList((*rules.writable, *rules.read_only))))
 
-    def _walk(self, top: str, folder: str, prefix: str, allowed: AllowList) -> None:
-        """Add the allowed files in a folder and below it. No link is followed."""
-        count, stamp, is_project = len(self.files), stamp_of(folder), top in self.projects
-        try:
-            is_fresh = abs(time.time() - os.stat(folder).st_mtime) < _CLOCK_STEP
-            with os.scandir(folder) as listing:
-                found = [each for each in listing if not (each.is_symlink() or each.name.endswith(_LOGS))]
-        except OSError:
-            return
-        for each in found:
-            inside, is_folder = prefix + each.name, each.is_dir()
-            if not allowed.allows(inside, folder=is_folder):
-                continue
+    def _walk(self, top: str, folder: _Folder) -> None:
+        count, is_project = len(self.files), top in self.projects
+        for name, is_folder in folder.members.items():
+            inside, place = folder.prefix + name, os.path.join(folder.place, name)
             if not is_folder:
-                if each.is_file() and is_linked_path(f"{top}/{inside}", self.projects):
-                    self.files[f"{top}/{inside}"] = each.path
-            elif not _is_skipped(each, in_project=is_project):
-                self._walk(top, each.path, f"{inside}/", allowed)
-        # Watching all of a project's folders would make a new inventory at every build.
-        if not is_project or not prefix or len(self.files) > count:
-            self._watched[folder] = (0,) if is_fresh else stamp
+                if is_linked_path(f"{top}/{inside}", self.projects):
+                    self.files[f"{top}/{inside}"] = place
+            # A repository within a project is sent only once a conversation names it.
+            elif not (is_project and (name in _DEPENDENCIES or os.path.exists(f"{place}/.git"))):
+                self._walk(top, _Folder(place, f"{inside}/", folder.allowed))
+        # A project may have thousands of folders, of which few hold instructions.
+        if not is_project or not folder.prefix or len(self.files) > count:
+            self._watched.append(folder)
 
     def _note_working_folder(self, path: str) -> bool:
         """Return False for a conversation that does not name its folder yet."""
@@ -153,15 +178,3 @@ class Inventory:
             if folder := working_folder(file):
                 self._named[key] = on_this_computer(folder)
         return key in self._named
-
-
-def _is_skipped(folder: os.DirEntry[str], *, in_project: bool) -> bool:
-    # Windows has a second kind of link to a folder.
-    is_junction = (
-        os.name == "nt" and getattr(folder.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION
-    )
-    # A repository within a project is sent only once a conversation names it.
-    is_foreign = in_project and (folder.name in _DEPENDENCIES or os.path.exists(f"{folder.path}/.git"))
-    return (
-        is_junction or is_foreign or folder.name == "node_modules" or bool(SECRET_NAME.fullmatch(folder.name))
-    )

@@ -20,6 +20,7 @@ PIECE_BYTES = 1_000_000
 _TAIL_BYTES = 16384
 _MAX_FOLLOWED = 32
 _ATTEMPTS = 3
+_SETTLE_SECONDS = 0.1
 
 
 class ChangedMeanwhile(OSError):
@@ -46,6 +47,9 @@ class Uploader:
 
     def send(self, path: str, file: str) -> None:
         if not file.endswith(".db"):
+            # A program may have emptied the file just now, and be about to fill it again.
+            if not is_transcript(path) and 0 <= time.time() - os.stat(file).st_mtime < _SETTLE_SECONDS:
+                time.sleep(_SETTLE_SECONDS)
             self._send(path, file)
             return
         with tempfile.TemporaryDirectory(prefix="pocketleaf-") as folder:

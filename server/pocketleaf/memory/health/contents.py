@@ -7,6 +7,7 @@ from pocketleaf.formats.memory.claude_code import INDEX, MAX_INDEX_BYTES, MAX_IN
 from pocketleaf.library.access import Access
 from pocketleaf.memory.health.finding import MAX_CHECKED, Finding, Problem
 from pocketleaf.model import Entry, Kind, Location, entry_id
+from pocketleaf.settings.agent_folders import is_linked_path
 
 
 def overlong(access: Access, entry_filter: EntryFilter) -> Iterator[Finding]:
@@ -57,6 +58,9 @@ def _is_missing(access: Access, index: Entry, path: str) -> bool:
     tree, source = access.catalog.tree, access.source(index.location.source)
     target = None if path.startswith(("/", "~", "$")) else index.location.resolve(path)
     if not target or tree.node(target) or not source.may_hold(target.path):
+        return False
+    # A linked computer sends only a few of a project's files.
+    if source.settings.computer and not is_linked_path(target.path, projects=()):
         return False
     # Instructions name their files from the project's top, or by name alone.
     if index.kind is not Kind.MEMORY and tree.named(target.source, target.name):

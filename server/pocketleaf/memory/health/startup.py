@@ -35,6 +35,8 @@ class StartupContext:
     files: list[LoadedFile]
     # Of these, only the names and descriptions.
     skills: list[LoadedFile]
+    # The linked computer on which it does so, if it is one.
+    computer: str = ""
 
     @property
     def tokens(self) -> int:
@@ -44,18 +46,21 @@ class StartupContext:
 def startups(access: Access, project: str | None = None) -> list[StartupContext]:
     """Return what each agent loads in each project, the largest first."""
     entry_filter = EntryFilter((Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.DECISION))
-    owned: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    owned: dict[tuple[str, str, str], list[Entry]] = defaultdict(list)
     for entry in access.catalog.memory_queries.with_fact(entry_filter, "startup_bytes", MAX_CHECKED):
-        owned[entry.project_name, entry.facts.agent].append(entry)
+        source = access.source(entry.location.source)
+        owned[entry.project_name, entry.facts.agent, source.name if source.settings.computer else ""].append(
+            entry
+        )
     found = []
     wanted = {each.name for each in access.projects.matching(project)} if project else {project}
-    for (name, agent), own in owned.items():
+    for (name, agent, computer), own in owned.items():
         # A skill that lies just anywhere is loaded by nobody.
         if wanted.isdisjoint((None, name)) or not (
             agent or any(entry.kind is not Kind.SKILL for entry in own)
         ):
             continue
-        entries = [*own, *(owned.get(("", agent), ()) if name and agent else ())]
+        entries = [*own, *(owned.get(("", agent, computer), ()) if name and agent else ())]
         files: dict[Location, LoadedFile] = {}
         skills = []
         for entry in entries:
@@ -64,7 +69,9 @@ def startups(access: Access, project: str | None = None) -> list[StartupContext]
                 skills.append(loaded)
             else:
                 files |= {each.location: each for each in (loaded, *_imports(access, entry, set(files)))}
-        found.append(StartupContext(name, agent, sorted(files.values(), key=lambda each: -each.size), skills))
+        found.append(
+            StartupContext(name, agent, sorted(files.values(), key=lambda each: -each.size), skills, computer)
+        )
     return sorted(found, key=lambda startup: -startup.tokens)
 
 
