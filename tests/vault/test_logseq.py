@@ -28,7 +28,7 @@ Sown_In:: [[May]]
   ```
 """
 DAY = f"- Sowed [[garden/beans]], [[Runners]] and [[Why?]] (({ID})) #compost\n"
-DAY += f"- {{{{embed (({ID}))}}}}\n- [these]((({ID})))\n"
+DAY += f"- {{{{embed (({ID}))}}}}\n- [these]((({ID}))) [a label]([[garden/beans]])\n"
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def graph(place):
             "logseq/config.edn": '{:file/name-format :triple-lowbar\n ;:hidden ["p"]\n :hidden ["/old"]}',
             "pages/garden___beans.md": BEANS,
             "pages/Why%3F.md": "- See [[Mar 14th, 2026]]\n",
-            "pages/compost.md": "- Turn it\n",
+            "pages/compost.md": "## Heap\n\t- Turn it\n\t\t- often\n\t- Wait\n",
             "pages/x.md": "title:: A/B testing\ntags:: compost\n",
             "journals/2026_03_14.md": DAY,
             "old/a.md": "- Hidden\n",
@@ -58,6 +58,7 @@ def test_a_page_shows_its_properties_tasks_and_sections_but_no_bookkeeping(graph
     assert {item["title"] for item in items.values()} >= {"garden/beans", "Why?", "A/B testing"}
     assert items["pages/garden___beans.md"]["snippet"].startswith("Soak them first overnight weed dig")
     assert "old/a.md" not in items
+    assert article(graph.page("pages/compost.md")).count("<li>") == 3
     for query in ("#veg", 'tag:"high summer"'):
         assert list(graph.items("search", q=query)) == ["pages/garden___beans.md"]
 

@@ -81,16 +81,22 @@ def test_properties_show_with_their_links_and_stand_in_for_a_snippet(vault):
 def test_comments_stay_out_of_the_page_the_snippets_and_the_tags(vault):
     text = "%%\nhush #private\n\n- [ ] hush\n%%\nQuince %%hush%% jam `%%kept%%`\n\n"
     text += "- [ ] Pick\n\n%% hush to the end\n"
-    vault.put({"a.md": text, "b.md": "![[a]]"})
+    vault.put({"a.md": "Quince\n"}).put({"a.md": text, "b.md": "![[a]]"})
 
     shown = article(vault.page("a.md"))
     found = json.dumps([vault.items("search", q="quince"), vault.items("recent")])
     assert "%%kept%%" in shown
+    assert "hush" not in vault.client.get("/").text
     assert not re.search("hush|private", shown + found + article(vault.page("b.md")))
     vault.post(
         "tick", "a.md", task=re.search(r'data-task="(\w+)"', shown)[1], position=0, among=1, done="true"
     )
     assert (vault / "a.md").read_text() == text.replace("[ ] Pick", "[x] Pick")
+
+
+def test_a_list_that_is_indented_under_a_line_of_text_is_a_list(vault):
+    vault.put({"a.md": "Steps:\n\t- one\n\t\t- two\n\t- three\n"})
+    assert article(vault.page("a.md")).count("<li>") == 3
 
 
 def test_outside_a_vault_a_lone_mark_hides_nothing():
@@ -103,7 +109,7 @@ def test_excluded_files_leave_feed_and_search_but_still_open_and_have_their_link
         "House.md": "boiler [[Old]]",
         "Archive/Old.md": "boiler [[House]]",
         "x/draft 1.md": "boiler",
-        "Archive/p.bin": b"\0",
+        "Archive/damaged.pdf": b"%PDF-1.4",
     }
     vault.put(files).put(settings(app={"userIgnoreFilters": ["archive/", "/draft \\d/", "/(/"]}))
 

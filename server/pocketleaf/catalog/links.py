@@ -66,7 +66,13 @@ class Links(Tree):
         names = json.dumps(list(set(map(_name_of, files + pages))))
         select = f"SELECT path, written, wiki FROM {_WITH_NOTES} WHERE"
         found = self._query(f"{select} links.source = ? AND name {_LISTED}", (source, names))
-        found += self._query(f"{select} entries.source = ? AND path {_LISTED}", (source, json.dumps(files)))
+        found += self._query(
+            """SELECT entries.path, written, wiki FROM json_each(?) AS moved CROSS JOIN nodes
+               ON nodes.source = ? AND folder = json_extract(moved.value, '$[0]')
+               AND nodes.name = json_extract(moved.value, '$[1]')
+               CROSS JOIN entries ON node = nodes.id CROSS JOIN links ON entry = entries.id""",
+            (json.dumps([path.rpartition("/")[::2] for path in files]), source),
+        )
         # A path may also lead to a folder, or to a file that no scan lists.
         for folder in folders:
             sql = f"{select} links.source = ? AND target >= ? AND target < ? || '0'"

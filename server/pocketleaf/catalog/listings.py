@@ -25,7 +25,9 @@ class ListingChanges:
     removed: list[str] = field(default_factory=list)
     # What was at each path that is gone or holds another file now, also below a removed folder.
     former: dict[str, Node] = field(default_factory=dict)
-    # The keys of the entries that those files held besides themselves.
+    # What the paths that hold another file have now.
+    current: dict[str, Node] = field(default_factory=dict)
+    # The keys of the entries that the former files held besides themselves.
     former_keys: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -63,6 +65,7 @@ class Listings(Table):
                 added.append((node, ignored))
                 found.removed += [node.name] if before else []
 
+        found.current = {prefix + node.name: node for node in changed if not node.is_folder}
         replaced = set(found.removed)
         found.removed += known
         if added or changed or found.removed or listing.hidden != self._hidden(folder):

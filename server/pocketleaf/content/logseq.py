@@ -21,7 +21,7 @@ _SECTION = re.compile(r"#\+(BEGIN|END)_(\w+) *(\S*).*", re.IGNORECASE)
 _CODE_SECTIONS = {"src": "", "example": "text", "query": "clojure", "export": ""}
 _INLINE = re.compile(
     rf"""`[^`\n]*`
-    | \{{\{{embed\ +(?:\[\[(?P<page>[^\[\]]+)\]\]|\(\((?P<block>{BLOCK_ID})\)\))\ *\}}\}}
+    | \{{{{2,3}}embed\ +(?:\[\[(?P<page>[^\[\]]+)\]\]|\(\((?P<block>{BLOCK_ID})\)\))\ *\}}{{2,3}}
     | \[(?P<label>[^\[\]]*)\]\((?:\(\((?P<labelled>{BLOCK_ID})\)\)|\[\[(?P<labelled_page>[^\[\]]+)\]\])\)
     | \(\((?P<reference>{BLOCK_ID})\)\)
     | \{{\{{(?:(?:video|youtube|vimeo|tweet|twitter)\ +(?P<address>http[^\s{{}}]+)\ *
@@ -101,7 +101,8 @@ def prose(text: str) -> str:
 
 def as_markdown(text: str) -> Iterator[tuple[int, str]]:
     """Yield a page's lines as Obsidian would write them, each with its number in the page."""
-    lines, outside_code = text.split("\n"), without_code_blocks(text).split("\n")
+    outside_code = without_code_blocks(text).split("\n")
+    lines = list(_outdented(text.split("\n"), outside_code))
     section, held = "", ""
     for number, line in enumerate(lines):
         start, rest = _parts(line)
@@ -145,6 +146,20 @@ def ticked(line: str, *, done: bool, page: str) -> str:
     return start + ("DONE" if done else "LATER" if uses_later else "TODO") + rest[task.end(1) :]
 
 
+def _outdented(lines: list[str], outside_code: list[str]) -> Iterator[str]:
+    """Move the blocks below a heading to the margin. Logseq writes it without a dash, so it is no item."""
+    indent: str | None = None
+    for line, prose in zip(lines, outside_code, strict=True):
+        start = _parts(line)[0]
+        if start.startswith("-"):
+            indent = ""
+        elif prose.strip() and not start:
+            indent = None
+        elif indent is None and "-" in start:
+            indent = start.partition("-")[0]
+        yield line.removeprefix(indent or "")
+
+
 def _line(rest: str, *, is_first: bool) -> str:
     if found := _PROPERTY.fullmatch(rest):
         name, value = _key(found[1]), found[2] or ""
@@ -163,10 +178,10 @@ def _inline(found: re.Match[str]) -> str:
     value = found[found.lastgroup] if found.lastgroup else ""
     return {
         "page": f"![[{value}]]",
-        "block": f"![[{value}#^{value}]]",
+        "block": f"![[{value}#^{value}|Missing block]]",
         "labelled": f"[[{value}#^{value}|{found['label']}]]",
         "labelled_page": f"[[{value}|{found['label']}]]",
-        "reference": f'<img class="reference" src="wiki:{value}#^{value}" alt="Block">',
+        "reference": f'<img class="reference" src="wiki:{value}#^{value}" alt="Missing block">',
         "address": f"<{value}>",
         "cloze": f"<mark>{value.partition(chr(92) * 2)[0].strip()}</mark>",
         "macro": f"`{found[0]}`",

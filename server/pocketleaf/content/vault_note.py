@@ -15,6 +15,9 @@ MAX_NAMES = 5000
 
 _CODE_OR_MARK = re.compile(r"(`+)[^\n]*?(?<!`)\1(?!`)|%%")
 _PROPERTY_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+# A picture or a Base has no words for a snippet.
+_EMBEDDED_FILE = re.compile(r"!\[\[[^\[\]|#]+\.(?!md\b)\w{2,6}(?:[#|][^\[\]]*)?\]\]")
+_INDENTED_LIST = re.compile(r"^(?![-*+] |\d+[.)] |[\s#>|]).+\n(\t(?:[-*+]|1\.) .*(?:\n\t.*)*)", re.MULTILINE)
 _LOOK_ONLY = ("title", "tags", "tag", "cssclasses", "cssclass", "publish", "permalink")
 
 
@@ -51,7 +54,7 @@ class VaultNote:
             for item in (value if isinstance(value, list) else [value])
             if isinstance(item, str) and item and "://" not in item
         )
-        return one_line(_PROPERTY_LINK.sub(r"\1", " · ".join(values)))
+        return one_line(_PROPERTY_LINK.sub(r"\1", " · ".join(dict.fromkeys(values))))
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -79,6 +82,7 @@ class VaultNote:
             if is_logseq(self.vault)
             else without_comments(self.note.body, self.vault)
         )
+        body = _EMBEDDED_FILE.sub("", body) if "![[" in body else body
         return self.note if body is self.note.body else Note(self.note.header, body)
 
 
@@ -94,9 +98,22 @@ def shown_lines(body: str, vault: Vault | None) -> list[tuple[int, str]]:
     """Return the Markdown that a note's page is made from, each line with its number in the body."""
     if is_logseq(vault):
         return list(logseq.as_markdown(body))
-    lines = zip(without_comments(body, vault).split("\n"), body.split("\n"), strict=True)
+    shown = without_comments(body, vault)
+    lines = zip((_with_lists(shown) if vault else shown).split("\n"), body.split("\n"), strict=True)
     # A line that was all comment does not part the lines around it.
     return [(number, line) for number, (line, was) in enumerate(lines) if line == was or line.strip()]
+
+
+def _with_lists(body: str) -> str:
+    """Outdent a list that starts with a tab under a line of text, which Obsidian's editor shows as one."""
+    pieces, position = [], 0
+    for found in _INDENTED_LIST.finditer(without_code_blocks(body)):
+        pieces += [
+            body[position : found.start(1)],
+            re.sub(r"(?m)^\t", "", body[found.start(1) : found.end()]),
+        ]
+        position = found.end()
+    return "".join([*pieces, body[position:]])
 
 
 def without_comments(body: str, vault: Vault | None) -> str:

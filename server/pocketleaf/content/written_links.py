@@ -104,6 +104,9 @@ def _links(text: str, start: int, end: int, header: int) -> Iterator[WrittenLink
             continue
         if "](" in (match["label"] or ""):  # A picture that is a link.
             yield from _links(text, *match.span("label"), header)
+        if group == "address" and match[group].startswith("[["):  # Logseq's `[label]([[page]])`.
+            yield from _links(text, *match.span(group), header)
+            continue
         first = match.start(group) + len(match[group]) - len(match[group].lstrip())
         written = match[group].strip()
         if group in ("wiki", "memory"):

@@ -31,16 +31,8 @@ def in_context(access: Access, request: ViewRequest) -> ViewRequest:
     """Return the request with the means to follow links, and with the rule for line ends."""
     location, links = request.file.location, access.catalog.links
     resolver = links.resolver(location.source)
-    if vault := resolver.vault_of(location):
-        breaks = not vault.strict_line_breaks
-    elif breaks := location.suffix in MARKDOWN_SUFFIXES and not links.in_repository(location):
-        # Agents wrap their lines, as people do in a repository.
-        entry = files.known(access, location, request.options.get("entry", "")).entry
-        breaks = (
-            not entry
-            or entry.kind in (Kind.FILE, Kind.NOTE)
-            or (entry.kind is Kind.DIARY and not entry.facts.agent)
-        )
+    vault = resolver.vault_of(location)
+    breaks = not vault.strict_line_breaks if vault else _is_typed_freely(access, request)
     may_create = access.open_to_new_files.__contains__
     return replace(request, resolver=resolver, breaks_lines=breaks, may_create=may_create)
 
@@ -66,6 +58,18 @@ def tag_suggestions(access: Access, note: Location, typed: str) -> list[Suggesti
     return [
         Suggestion(f"#{tag}", f"#[[{tag}]]" if " " in tag else f"#{tag}") for tag in found[:MAX_SUGGESTIONS]
     ]
+
+
+def _is_typed_freely(access: Access, request: ViewRequest) -> bool:
+    """Tell whether a text's line ends are meant. Agents wrap their lines, as people do in a repository."""
+    location, key = request.file.location, request.options.get("entry", "")
+    if not (key or location.suffix in MARKDOWN_SUFFIXES) or access.catalog.links.in_repository(location):
+        return False
+    entry = files.known(access, location, key).entry
+    if not entry or entry.kind in (Kind.FILE, Kind.NOTE):
+        return location.suffix in MARKDOWN_SUFFIXES
+    # A captured memory has this type.
+    return not entry.facts.agent if entry.kind is Kind.DIARY else entry.facts.type == "user"
 
 
 def _files(access: Access, resolver: LinkResolver, note: Location, typed: str) -> Iterator[Suggestion]:

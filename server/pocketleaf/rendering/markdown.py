@@ -40,7 +40,7 @@ _TONES = {
 
 def to_html(markdown: str, vault: Vault | None = None, *, reveal: bool = False, breaks: bool = False) -> str:
     """With `reveal`, comments and the targets of links are shown too. With `breaks`, each line end is one."""
-    if not reveal and (is_logseq(vault) or "%%" in markdown):
+    if not reveal and (vault or "%%" in markdown):
         markdown = "\n".join(line for _, line in shown_lines(markdown, vault))
     html: str = _parser(breaks, is_logseq(vault)).render(markdown, {"reveal": reveal})
     return html

@@ -14,6 +14,8 @@ from pocketleaf.state.grant import AT_OR_BELOW, GrantedTable
 KEPT_SECONDS = 180 * 24 * 3600
 UNDO_SECONDS = 3600
 OFFERED_SECONDS = 14 * 24 * 3600
+# So many moves are in one offer, and the rest in the next.
+MAX_OFFERED = 300
 
 _FOLLOWED = "source = :to, path = :start || substr(path, length(:path) + 1)"
 
@@ -109,7 +111,8 @@ class Moves(GrantedTable):
 
     def offered(self) -> list[Move]:
         return self._select(
-            "stage = ? AND time > ? ORDER BY id", (Stage.OFFERED, time.time() - OFFERED_SECONDS)
+            "stage = ? AND time > ? ORDER BY id LIMIT ?",
+            (Stage.OFFERED, time.time() - OFFERED_SECONDS, MAX_OFFERED),
         )
 
     def settle(self, moves: Collection[Move]) -> None:

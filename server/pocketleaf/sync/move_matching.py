@@ -42,8 +42,8 @@ def match(
             candidates[old] = new
     taken = set(candidates.values())
     for old, new in sorted(candidates.items()):
-        is_gone = old in former and (old not in arrived or old in taken)
-        if not (is_gone or old in taken) or not (new in arrived or new in candidates):
+        is_gone = old in taken or (old in former and old not in arrived)
+        if not is_gone or not (new in arrived or new in candidates):
             found.doubtful.add(old)
         elif Relocation({}, folders).of_path(old) != new:
             folders[old] = new

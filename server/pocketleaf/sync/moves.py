@@ -28,6 +28,7 @@ class MoveFollower:
         self._moves, self._shares = Moves(grant), Shares(grant)
         self._last_id: int | None = None
         self._former: dict[str, Node] = {}
+        self._changed: dict[str, Node] = {}
         self._keys: dict[str, list[str]] = {}
         self._made: list[Move] = []
 
@@ -39,11 +40,13 @@ class MoveFollower:
         for path, node in changes.former.items():
             self._former.setdefault(path, node)
             self._keys.setdefault(path, changes.former_keys[path])
+            self._changed.pop(path, None)
+        self._changed |= changes.current
 
     def finish(self, *, full: bool) -> None:
         if self._former:
             self._follow(self._match())
-        self._last_id, self._former, self._keys = None, {}, {}
+        self._last_id, self._former, self._changed, self._keys = None, {}, {}, {}
         self._moves.settle([move for move in self._made if full or not self._catalog.tree.node(move.origin)])
         for share in self._own_shares():
             with suppress(NotFound, Offline, Refused):
@@ -54,10 +57,7 @@ class MoveFollower:
             self._catalog.listings,
             {move.origin.path for move in self._moves.unseen(self._source.name)},
         )
-        arrived = listings.added_since(self._source.name, self._last_id or 0)
-        for path in self._former.keys() - arrived.keys():
-            if node := self._catalog.tree.node(self._at(path)):
-                arrived[path] = node
+        arrived = listings.added_since(self._source.name, self._last_id or 0) | self._changed
         former = {
             path: node
             for path, node in self._former.items()

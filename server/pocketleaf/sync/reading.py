@@ -12,6 +12,7 @@ from pocketleaf import formats
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.readings import ReadResult
+from pocketleaf.catalog.rows import name_only
 from pocketleaf.catalog.tree import SECRET, FileState
 from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.content.vault import Vault, innermost
@@ -88,24 +89,33 @@ class Reader:
             elif again and isinstance(error, Offline):
                 self._try(file, again=False)
             else:
-                self._readings.add(
-                    file, [], ReadResult(file.format, None, [str(error)], file.bookmark, retry=True)
-                )
+                self._failed(file, ReadResult(file.format, None, [str(error)], file.bookmark, retry=True))
         except SecretFile as error:
             self._readings.add(file, [], ReadResult(SECRET, (), [str(error)], withheld=True))
         except Refused as error:
-            self._readings.add(file, [], ReadResult(None, (), [str(error)], retry=True))
+            self._failed(file, ReadResult(None, (), [str(error)], retry=True))
         except Unreadable as error:
             # It may be half written, so what was read from it before stays.
             is_long = file.node.size > MAX_TEXT_BYTES
-            self._readings.add(file, [], ReadResult(file.format, None, [str(error)], cut=is_long))
+            self._failed(file, ReadResult(file.format, None, [str(error)], cut=is_long))
         except (CatalogDamaged, NoSpace):
             raise
         except Exception as error:  # noqa: BLE001
             log.warning("%r could not be read: %s", str(file.location), type(error).__name__)
             notice = f"This file could not be read for search ({type(error).__name__})."
-            self._readings.add(file, [], ReadResult(file.format, None, [notice]))
+            self._failed(file, ReadResult(file.format, None, [notice]))
         self._stored()
+
+    def _failed(self, file: FileState, outcome: ReadResult) -> None:
+        # Its name would stand in for it in lists.
+        is_unlisted = not file.format and self._is_excluded(file)
+        self._readings.add(
+            file, [_excluded(name_only(file.location, file.node))] if is_unlisted else [], outcome
+        )
+
+    def _is_excluded(self, file: FileState) -> bool:
+        vault = innermost(self._vaults, file.location.path)
+        return vault is not None and vault.excludes(file.location.path)
 
     def _read(self, unread: FileState) -> None:
         _let_second_pass(unread.node.modified)
@@ -126,7 +136,7 @@ class Reader:
         if file_format.resume and unread.bookmark is not None and unread.format == file_format.name:
             resumed = file_format.resume(file, Bookmark(unread.bookmark))
 
-        is_excluded = vault is not None and vault.excludes(file.location.path)
+        is_excluded = self._is_excluded(unread)
 
         def decided(found: list[Entry]) -> list[Entry]:
             left = observation.observe(found)

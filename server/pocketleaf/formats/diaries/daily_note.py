@@ -62,7 +62,7 @@ def read(file: File) -> ReadResult:
         title=("" if file.vault else written.heading) or readable_name(words) or long_date(day),
         names=names,
         time=day,
-        snippet=written.snippet,
+        snippet=VaultNote(written, file.location, file.vault).snippet,
     )
 
 

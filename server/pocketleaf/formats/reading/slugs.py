@@ -39,6 +39,8 @@ def memory_title(note: Note, stem: str) -> str:
 def _spelled(word: str, spellings: list[str]) -> str:
     if initials := _INITIALS.fullmatch(word.lower()):
         return initials[1].upper() + initials[2]
+    if mixed := [each for each in spellings if re.match("[A-Z][a-z]+[A-Z]", each)]:
+        return mixed[0]
     if len(set(spellings)) != 1 or spellings[0].islower():
         return word
     # Capitals that are met only once, or in a long word, are there for stress.

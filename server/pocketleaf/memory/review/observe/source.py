@@ -6,10 +6,13 @@ from hashlib import sha256
 
 from pocketleaf.catalog import CatalogView
 from pocketleaf.content.file import File
+from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.content.revisions.alignment import edits_between
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.content.text import clean, decode
+from pocketleaf.content.vault import innermost
+from pocketleaf.content.vault_note import shown_text
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.formats import format_of, markdown_note, plain
 from pocketleaf.memory.review.observe import renames, updates
@@ -146,7 +149,8 @@ class SourceObserver:
             # A store's records have summaries of their own.
             is_text = location.suffix not in _STORE_SUFFIXES
             before = versions.content(latest.content) if is_text and latest and latest.content else None
-            versions.add(file, data, when, author, None if before is None else _summarise(before, data))
+            summary = None if before is None else self._summarise(tables, location, before, data)
+            versions.add(file, data, when, author, summary)
         elif author:
             versions.credit(latest, author)
         if tables.entries.is_fully_reviewed(location):
@@ -160,6 +164,16 @@ class SourceObserver:
             tables.versions.add(file, None, time.time(), author, None)
         elif latest and author:
             tables.versions.credit(latest, author)
+
+    def _summarise(
+        self, tables: ReviewTables, file: Location, before: bytes, after: bytes
+    ) -> DiffSummary | None:
+        texts = [decode(data) or "" for data in (before, after)]
+        # Lists show no more of a person's note than its page does.
+        if file.suffix in MARKDOWN_SUFFIXES and not tables.entries.ids_in(file):
+            vault = innermost(self._catalog.links.vaults(file.source), file.path)
+            texts = [shown_text(text, vault) for text in texts]
+        return DiffSummary.of(edits_between(split(texts[0]), split(texts[1])))
 
     def _dismiss(self, hidden: list[Location]) -> None:
         """Take files that the settings now hide out of the queue, which must not show their words."""
@@ -185,8 +199,3 @@ def finish_migration(grant: Grant) -> None:
     if unfinished:
         with ReviewStore(grant).write() as tables:
             tables.entries.refresh()
-
-
-def _summarise(before: bytes, after: bytes) -> DiffSummary | None:
-    old, new = (split(decode(data) or "") for data in (before, after))
-    return DiffSummary.of(edits_between(old, new))
