@@ -21,6 +21,7 @@ RUNS = (
     "archive",
     "review",
     "upload",
+    "moves",
     "hook",
     "link",
 )

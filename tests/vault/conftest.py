@@ -53,7 +53,7 @@ class Folder:
 
 
 @pytest.fixture(scope="session")
-def writable(tmp_path_factory):
+def vaults(tmp_path_factory):
     top = tmp_path_factory.mktemp("vaults")
     server = Server(top, top / "notes", top / "other", "--writable")
     server.root, server.numbers = top / "notes", itertools.count()
@@ -67,8 +67,8 @@ def writable(tmp_path_factory):
 
 
 @pytest.fixture
-def place(writable):
-    return Folder(writable, f"case{next(writable.numbers)}")
+def place(vaults):
+    return Folder(vaults, f"case{next(vaults.numbers)}")
 
 
 @pytest.fixture

@@ -98,10 +98,10 @@ def versions(client, location):
      ({"from": "notes/keep.txt", "to": "notes"}, 400), ({"from": "notes/keep.txt", "to": "notes/a\nb"}, 400),
      ({"from": "notes/none", "to": "notes/b"}, 404), ({"from": "notes/keep.txt", "to": "nowhere/b"}, 404)],
 )  # fmt: skip
-def test_the_api_refuses_what_names_no_move(writable, body, status):
-    answer = writable.client.post("/api/v1/move", json=body)
+def test_the_api_refuses_what_names_no_move(vaults, body, status):
+    answer = vaults.client.post("/api/v1/move", json=body)
     assert (answer.status_code, bool(answer.json()["error"])) == (status, True)
-    assert (writable.root / "keep.txt").exists()
+    assert (vaults.root / "keep.txt").exists()
 
 
 def test_pins_share_links_history_drafts_and_addresses_follow_a_folder(place, rename):
