@@ -33,9 +33,10 @@ def noise(size):
     return conversation(os.urandom(size).hex())
 
 
-def agent_source(root, data_dir, **options):
+def agent_source(root, data_dir, source_id="claude", **options):
     write(root, "CLAUDE.md", "Be brief.")
     data_dir.mkdir(exist_ok=True)
     return open_source(
-        SourceSettings("claude", str(root), agent="Claude Code", id="claude"), Settings(data_dir, **options)
+        SourceSettings("claude", str(root), agent="Claude Code", id=source_id, given_name="claude"),
+        Settings(data_dir, **options),
     )

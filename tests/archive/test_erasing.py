@@ -5,6 +5,7 @@ from pocketleaf.content.secrets import MASK
 from tests.archive.conftest import DAY, TALK, conversation
 from tests.support.files import write
 from tests.support.formats import topic
+from tests.support.household import give
 from tests.support.remains import files_holding
 from tests.support.tools import Agent
 
@@ -61,7 +62,8 @@ def test_erased_words_are_nowhere_in_the_data_directory_and_stay_out(serve, root
     for query in ("quuxington", REMARK):
         post("/search/recent", data={"q": query})
     assert main(["backup", str(tmp_path / "backup"), "--data-dir", str(data)]) == 0
-    waiting = server.idle().api("review")["total"]
+    waiting, trust = server.idle().api("review")["total"], server.api(f"entries/{team}")["trust"]
+    assert trust != "unconfirmed"
 
     survey = erase(server, REMARK)
     assert all(survey["touches"].values())
@@ -79,7 +81,8 @@ def test_erased_words_are_nowhere_in_the_data_directory_and_stay_out(serve, root
     assert files_holding(data, *TRACES) == []
     assert server.idle().api("review")["total"] == waiting
     assert server.paths("search", q="pelican") == [OLD]
-    assert MASK in server.api(f"entries/{team}")["text"]
+    after = server.api(f"entries/{team}")
+    assert (MASK in after["text"], after["trust"]) == (True, trust)
     assert "Quuxington" in note.read_text()
 
     # A secret is masked in the catalog, so only its file tells.
@@ -107,7 +110,7 @@ def test_erased_words_are_nowhere_in_the_data_directory_and_stay_out(serve, root
     assert "diary.md" in server.idle().paths("search", q="quuxington")
 
 
-def test_the_screen_says_what_it_will_touch_and_what_it_cannot(serve, root):
+def test_the_screen_says_what_it_will_touch_and_names_nothing_hidden(serve, root):
     write(root, "Zorblat leaves.md", "Zorblat leaves <b>soon</b>.")
     server = serve(root)
 
@@ -129,13 +132,9 @@ def test_the_screen_says_what_it_will_touch_and_what_it_cannot(serve, root):
     assert files_holding(server.data_dir, "zorblat") == []
     assert len(list((server.data_dir / "erased").iterdir())) == 1
 
-
-def test_a_source_that_is_hidden_from_the_owner_is_erased_but_not_named(serve, root):
     write(root, "Quuxington.md", f"{REMARK}.")
-    server = serve(root)
-    assert server.client.post("/people/1", data={"name": "owner", "right:notes": "none"}).status_code == 303
-
+    give(server.sync(), "/people/1", notes="none")
     survey = erase(server, "Quuxington")
     assert (survey["touches"], survey["originals"], survey["names"]) == (None, [], [])
-    assert "Quuxington.md" not in server.client.post("/erase", data={"text": REMARK, "confirm": "1"}).text
+    assert "Quuxington.md" not in page(REMARK, confirm="true").text
     assert files_holding(server.data_dir, "zorblat") == []

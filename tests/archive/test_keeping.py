@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import time
+from contextlib import closing
 
 import pytest
 import zstandard
@@ -11,8 +12,10 @@ import zstandard
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.settings import Settings
 from pocketleaf.settings.cleanup import cleanup_period
+from pocketleaf.state import State
 from pocketleaf.storage import seekable_zstd
 from pocketleaf.storage.archive_space import ArchiveSpace, files_in
+from pocketleaf.sync.archiving import prepare_archive
 from tests.archive.conftest import DAY, TALK, agent_source, conversation, noise
 from tests.support.files import write
 
@@ -188,3 +191,24 @@ def test_a_damaged_copy_is_listed_and_says_so(source, root, data):
         assert len(source.list("projects/-home-u-api")) == 1
         with pytest.raises(Unreadable, match="damaged"):
             text_of(source)
+
+
+def test_a_source_that_proves_to_be_an_earlier_one_brings_its_archive_along(root, data):
+    data.mkdir()
+    state = State(data)
+    with closing(state.database):
+        earlier = state.sources.create("claude")
+        later = state.sources.create("claude", earlier.id)
+        seen(source := agent_source(root, data, later.id), root, days=31).unlink()
+        assert text_of(source) == TEXT
+        state.sources.merge_into_predecessor(state.sources.all()[later.id])
+        source = agent_source(root, data, earlier.id)
+        prepare_archive(Settings(data, (source.settings,)), state.sources)
+    assert text_of(source) == TEXT
+
+
+def test_an_unmounted_folder_looks_empty_and_decides_nothing(source, root, data):
+    seen(source, root, days=3)
+    root.rename(root.with_name("away"))
+    root.mkdir()
+    assert (source.list(""), len(files_in(data))) == ([], 1)

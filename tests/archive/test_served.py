@@ -59,9 +59,15 @@ def test_a_conversation_outlives_its_file_a_restore_and_the_cache_until_it_is_de
         new.stop()
 
 
-def test_a_full_archive_says_so(serve, tmp_path):
+def test_a_full_archive_says_so_and_a_former_sources_can_be_deleted(serve, tmp_path):
     write(tmp_path, f"home/.claude/{TALK}", conversation("Hello.") + noise(5000), age=20 * DAY)
     server = serve("--agents", "--archive-mb", "0", env={"HOME": str(tmp_path / "home")})
 
     assert server.api("archive")["space"] == {"on": True, "full": True, "used": 0, "budget": 0}
     assert re.search("archive</a> is full", server.client.get("/").text)
+
+    left = write(server.data_dir, "archive/former/kept/projects/p/a.jsonl.zst", "x")
+    assert "<b>former</b> is no longer a source" in server.client.get("/archive").text
+    for source, status in (("claude", 404), ("..", 404), ("former", 303)):
+        assert server.client.post(f"/archive/orphan/delete?source={source}").status_code == status
+    assert not left.exists()

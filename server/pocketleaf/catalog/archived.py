@@ -12,10 +12,10 @@ _IS_ARCHIVED = f"type = 'file' AND version GLOB '{ARCHIVED}*'"
 
 class Archived(Queries):
     def latest(self, before: tuple[float, str] | None, limit: int) -> list[Entry]:
-        """Return archived conversations, last changed first, without the subagents that fold away."""
+        """Return archived conversations, by their last message, without the subagents that fold away."""
         return self._entries(
             f"""SELECT {rows.ENTRY} FROM entries WHERE {self._condition()}
-                {"AND (changed, id) < (?, ?)" if before else ""} ORDER BY changed DESC, id DESC LIMIT ?""",
+                {"AND (until, id) < (?, ?)" if before else ""} ORDER BY until DESC, id DESC LIMIT ?""",
             (*self._sources, *(before or ()), limit),
         )
 
@@ -24,8 +24,8 @@ class Archived(Queries):
             self._value(f"SELECT count(*) FROM entries WHERE {self._condition()}", [*self._sources]) or 0
         )
 
-    def changed_before(self, moment: float) -> list[Entry]:
-        sql = f"SELECT {rows.ENTRY} FROM entries WHERE {self._condition()} AND changed < ?"
+    def ended_before(self, moment: float) -> list[Entry]:
+        sql = f"SELECT {rows.ENTRY} FROM entries WHERE {self._condition()} AND until < ?"
         return self._entries(sql, (*self._sources, moment))
 
     def holds(self, location: Location) -> bool:

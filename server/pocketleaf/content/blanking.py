@@ -19,7 +19,20 @@ _NAME = re.compile(r"[A-Za-z_-]{1,40}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.+Z-]+")
 # The values of these fields tell a program what a record is.
 _LABELS = frozenset(
-    ("type", "subtype", "role", "kind", "verdict", "shape", "status", "level", "occasion", "job")
+    (
+        "type",
+        "subtype",
+        "role",
+        "kind",
+        "verdict",
+        "shape",
+        "status",
+        "occasion",
+        "job",
+        "ending",
+        "always",
+        "topics",
+    )
 )
 _WIDE = re.compile(rb"\xff\xfe|\0*\xfe\xff|\0?(?:[^\0]\0){3}")
 _BLOCK_BYTES = 256 * 1024

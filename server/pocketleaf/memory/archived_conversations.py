@@ -11,7 +11,7 @@ from pocketleaf.model import Entry, Location, Page, entry_id
 
 def latest(access: Access, cursor: str | None, limit: int) -> Page[Entry]:
     found = access.catalog.archived.latest(cursors.decode(cursor), limit + 1)
-    return cursors.page(found, limit, lambda entry: (entry.changed, entry.id))
+    return cursors.page(found, limit, lambda entry: (conversations.last_active(entry), entry.id))
 
 
 def delete(access: Access, location: Location) -> int:
@@ -23,8 +23,8 @@ def delete(access: Access, location: Location) -> int:
 
 
 def delete_before(access: Access, moment: float) -> int:
-    """Delete the conversations that last changed before a time, in the sources that the asker may change."""
-    old = access.within(access.may_write).catalog.archived.changed_before(moment)
+    """Delete the conversations that ended before a time, in the sources that the asker may change."""
+    old = access.within(access.may_write).catalog.archived.ended_before(moment)
     return _delete(access, [entry.location for entry in old])
 
 

@@ -17,7 +17,7 @@ from pocketleaf.database import Database
 from pocketleaf.errors import NoSpace
 from pocketleaf.library.supervisor import CATALOG_DAMAGED
 from pocketleaf.memory.recall.added_cues import with_added_cues
-from pocketleaf.memory.review.observe import SourceObserver
+from pocketleaf.memory.review.observe import SourceObserver, finish_migration
 from pocketleaf.model import Location, SourceSet
 from pocketleaf.settings import Settings
 from pocketleaf.state.accounts import OWNER
@@ -51,6 +51,7 @@ class Worker:
         # What a power cut takes of the worker's writes is seen again, so they need not wait for the disk.
         state = Database(settings.data_dir / "state.db", durable=False)
         self._records, grant = SourceRecords(state), Grant(OWNER, names, names, state)
+        finish_migration(grant)
         prepare_archive(settings, self._records)
         self._grant = grant
         self._with_cues = partial(with_added_cues, grant)

@@ -28,8 +28,6 @@ _EXCERPTS = {
     ("versions", "diff_summary"),
     ("tracked", "diff_summary"),
     ("proposal_quotes", "text"),
-    ("recalls", "evidence"),
-    ("recall_verdicts", "evidence"),
     ("model_judgements", "reason"),
     ("model_calls", "outcome"),
 }
@@ -55,6 +53,9 @@ class Records:
             connection.executemany(
                 "UPDATE preferences SET value = ? WHERE account = ? AND name = ?", self._searches(connection)
             )
+            # The worker then works out their digests and waiting changes anew, so a kept memory stays kept.
+            connection.create_function("holds", 1, lambda text: bool(self._finder.spans(text)))
+            connection.execute("UPDATE tracked SET digest = NULL WHERE holds(entry) OR holds(review)")
             tables.blank_rows(connection, self._blank, but=SETTINGS)
             connection.execute(
                 "UPDATE contents_size SET bytes = (SELECT coalesce(sum(length(compressed)), 0) FROM contents)"
