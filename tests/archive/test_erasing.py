@@ -47,7 +47,8 @@ def test_erased_words_are_nowhere_in_the_data_directory_and_stay_out(serve, root
 
     old.unlink()
     write(claude, MEMORY, topic("Team", f"Standup is at ten.\n\n{REMARK}."))
-    write(data, "computers/9/.claude/projects/p/a.jsonl", conversation(said))
+    write(data, "computers/9/files/.claude/projects/p/a.jsonl", conversation(said))
+    write(data, f"uploads/{'a' * 32}", said)
     server.sync()
     agent, team = Agent(server), id_of(MEMORY)
     corrected = post(
@@ -119,6 +120,7 @@ def test_the_screen_says_what_it_will_touch_and_names_nothing_hidden(serve, root
 
     assert (page("1234").status_code, page(f"password {MASK}").status_code) == (400, 400)
     assert server.client.post("/api/v1/erase", json={"text": 5}).status_code == 400
+    assert not any(erase(server, "finished")["touches"].values())
     shown = page("Zorblat leaves <b>").text
     assert "1 saved version" in shown
     assert "Zorblat leaves &lt;b&gt;" in shown

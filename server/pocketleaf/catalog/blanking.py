@@ -26,6 +26,7 @@ def entry_without_erased(entry: Entry) -> Entry:
         text=text,
         snippet=snippet,
         tags=tuple(map(blank, entry.tags)),
+        names=tuple(map(blank, entry.names)),
         keywords=tuple(map(blank, entry.keywords)),
         links=tuple(
             Link(blank(each.target), each.wiki, tuple(map(blank, each.keywords))) for each in entry.links

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from pocketleaf.catalog import rows
+from pocketleaf.content.blanking import Blanker
+from pocketleaf.content.erased import Span
 from pocketleaf.content.secrets import MASK
 from pocketleaf.database import Table
 from pocketleaf.model import Location, Node, SourceSet
@@ -15,21 +17,25 @@ _INCOMPLETE = f"""(unread OR cut OR format = 'transcript'
     OR EXISTS (SELECT 1 FROM entries LEFT JOIN texts ON entry = entries.id WHERE node = nodes.id
                AND (kind NOT IN ('file', 'note') OR instr(text, '{MASK}'))))"""
 
-Holds = Callable[[str], object]
+Holds = Callable[[str], list[Span]]
 
 
 class Purging(Table):
     def files_with(self, holds: Holds, sources: SourceSet) -> set[Location]:
         return self._places(
-            f"""SELECT source, {_PATH} FROM nodes WHERE holds(bookmark) OR holds(notices) OR id IN (
+            f"""SELECT source, {_PATH} FROM nodes WHERE json_holds(bookmark) OR holds(notices) OR id IN (
                     SELECT node FROM entries LEFT JOIN texts ON entry = entries.id
                     WHERE holds(text) OR holds(prose_fields) OR holds(title) OR holds(snippet) OR holds(key)
-                       OR holds(tags) OR holds(facts) OR holds(keywords)
+                       OR holds(tags) OR json_holds(facts) OR holds(keywords)
                     UNION SELECT node FROM entries JOIN links ON entry = entries.id
-                    WHERE holds(written) OR holds(links.keywords))""",
+                    WHERE holds(written) OR holds(links.keywords)
+                    UNION SELECT node FROM entries JOIN names ON entry = entries.id WHERE holds(written))""",
             holds,
             sources,
         )
+
+    def masked_files(self, sources: SourceSet) -> set[Location]:
+        return self.files_with(lambda text: [(0, 1)] if MASK in text else [], sources)
 
     def names_with(self, holds: Holds, sources: SourceSet) -> set[Location]:
         return self._places(f"SELECT source, {_PATH} FROM nodes WHERE holds({_PATH})", holds, sources)
@@ -78,5 +84,10 @@ class Purging(Table):
     def _places(self, sql: str, holds: Holds, sources: SourceSet) -> set[Location]:
         with self._database.connection() as connection:
             connection.create_function("holds", 1, lambda text: bool(text and holds(text)))
+            # The names of its fields, and values such as `finished`, are nobody's words.
+            blank = Blanker(lambda text, _: holds(text)).json
+            connection.create_function(
+                "json_holds", 1, lambda text: bool(text and holds(text) and blank(text) != text)
+            )
             found = connection.execute(sql).fetchall()
         return {sources.stored(source, path) for source, path in found if sources.with_id(source)}

@@ -62,9 +62,10 @@ def unpacked(copy: sqlite3.Connection, data_dir: Path, stamp: str) -> Iterator[l
 
 def _files(settings: Settings) -> Iterator[Path]:
     # In the direction in which files move, so that none slips past while the server runs.
-    yield from (
-        each for each in settings.computers_dir.rglob("*") if each.is_file() and not each.is_symlink()
-    )
+    for each in settings.computers_dir.rglob("*"):
+        is_unfinished = each.relative_to(settings.computers_dir).parts[1:2] == ("incoming",)
+        if each.is_file() and not (each.is_symlink() or is_unfinished):
+            yield each
     for part in (COPIES, KEPT):
         yield from (each for each in settings.archive_dir.glob(f"*/{part}/**/*{SUFFIX}") if each.is_file())
     yield from (settings.data_dir / erasures.FOLDER).glob("*.json")

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pocketleaf.backends.computer.folder import ComputerFolder, WaitingWrite, made, read_if_there
+from pocketleaf.content import erased
 from pocketleaf.content.revisions.statements import Statement
 from pocketleaf.errors import BadInput, NoSpace
 from pocketleaf.library.computers.managing import source_of
 from pocketleaf.library.computers.merging import merge_files
 from pocketleaf.library.computers.staging import StagedUpload, Upload
 from pocketleaf.library.core import Library
+from pocketleaf.library.erasing.files import blank_file
 from pocketleaf.settings.agent_folders import AGENT_FOLDERS, is_linked_path
 from pocketleaf.state.computers import Computer, SentFile
 
@@ -129,10 +131,13 @@ class Receiver:
 
     def _commit(self, upload: Upload, staged: Path) -> Sequence[Statement]:
         file, modified = self.folder.file(upload.path), time.time() - upload.age
+        if not upload.keep:
+            blank_file(staged, erased.finder())
         if waiting := self.folder.waiting(upload.path):
             return self._merge(waiting, staged.read_bytes())
         if upload.keep:
             _append(staged, file, upload.keep)
+            blank_file(file, erased.finder(), upload.keep)
             os.utime(file, (modified, modified))
         else:
             os.utime(staged, (modified, modified))

@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from pocketleaf.library.erasing.originals import Originals, find_originals
 from pocketleaf.library.erasing.records import SETTINGS, Records
 from pocketleaf.library.purging import purging
 from pocketleaf.model import Location, SourceSet
+from pocketleaf.settings import Settings
 from pocketleaf.state.erasures import Erasures, StoredErasure
 from pocketleaf.storage.archive_space import ArchiveSpace, files_in
 
@@ -109,8 +111,7 @@ class Eraser:
         library = self._library
         with library.locks.hold("purging"), library.supervisor.paused():
             self._erasures.remove(digest)
-            masked = library.catalog.purging.files_with(lambda text: MASK in text, self._sources)
-            for location in masked:
+            for location in library.catalog.purging.masked_files(self._sources):
                 library.catalog.readings.read_again(location)
 
     def _finish(self) -> None:
@@ -132,18 +133,12 @@ class Eraser:
     def _find(self, finder: Finder) -> _Places:
         catalog = self._library.catalog.purging
         names = catalog.names_with(finder.spans, self._sources) | self._trashed_names(finder)
-        mirrors = (self._library.settings.computers_dir, *self._data_dir.glob("before-*-computers"))
         return _Places(
             self._records(finder, names).count(),
             catalog.files_with(finder.spans, self._sources),
             names,
             [each for each in files_in(self._space.folder) if files.file_holds(each, finder)],
-            [
-                each
-                for folder in mirrors
-                for each in folder.rglob("*")
-                if each.is_file() and files.file_holds(each, finder)
-            ],
+            [each for each in _linked_files(self._library.settings) if files.file_holds(each, finder)],
             [each for each in self._data_dir.glob("before-*.db") if self._former_state_holds(each, finder)],
         )
 
@@ -162,6 +157,10 @@ class Eraser:
             for path in places.former_states:
                 for part in self._data_dir.glob(f"{path.name}*"):
                     part.unlink()
+            for upload in self._data_dir.glob("uploads/*"):
+                if files.file_holds(upload, finder):
+                    for part in upload.parent.glob(f"{upload.stem}*"):
+                        part.unlink(missing_ok=True)
             self._records(finder, places.names).blank()
             for folder in (library.settings.pictures_dir, *_leftovers(self._data_dir)):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -199,6 +198,13 @@ class Eraser:
             [label for table, label in SETTINGS.items() if rows[table]],
             sorted(each.name for each in others if each.is_file() and files.file_holds(each, finder)),
         )
+
+
+def _linked_files(settings: Settings) -> Iterator[Path]:
+    """Yield linked computers' files, without the records of their names, which the link needs as they are."""
+    for folder in (settings.computers_dir, *settings.data_dir.glob("before-*-computers")):
+        records = {*folder.glob("*/projects.json"), *folder.glob("*/waiting/*/path")}
+        yield from (each for each in folder.rglob("*") if each.is_file() and each not in records)
 
 
 def _leftovers(data_dir: Path) -> list[Path]:

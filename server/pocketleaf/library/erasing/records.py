@@ -16,6 +16,7 @@ SETTINGS = {
     "accounts": "a person's name",
     "credentials": "a device's name",
     "tokens": "a token's name",
+    "computers": "a linked computer's name or home folder",
     "sources": "a source's name or files",
     "added_sources": "a source's address or login",
     "notification_targets": "an address for notifications",
