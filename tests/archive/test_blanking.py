@@ -2,20 +2,26 @@ import json
 import sqlite3
 import unicodedata
 from contextlib import closing
+from dataclasses import replace
+from datetime import datetime
 
 import pytest
 import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pocketleaf.catalog.blanking import entry_without_erased
 from pocketleaf.content import erased
 from pocketleaf.content.blanking import blank_bytes
 from pocketleaf.content.erased import Erasure, Finder, Passage
 from pocketleaf.content.secrets import MASK, mask
 from pocketleaf.errors import BadInput
+from pocketleaf.facts import Facts
+from pocketleaf.formats.reading.masking import mask_entry
 from pocketleaf.library.erasing.files import blank_file, file_holds
+from pocketleaf.model import Entry, Kind
 from tests.archive.conftest import conversation
-from tests.support.files import write
+from tests.support.files import at, write
 from tests.support.remains import files_holding
 
 WORDS = 'Zoë said "quokka" twice'
@@ -83,6 +89,15 @@ def test_what_makes_a_record_readable_is_never_blanked(word):
     blanked = json.loads(blank_bytes(json.dumps(record).encode(), Passage(word)))
     assert word not in blanked["message"].pop("content")
     assert blanked == record | {"message": {"role": "assistant"}}
+
+
+@pytest.mark.parametrize("word", ["finished", "conversation", "project_folder"])
+def test_a_word_that_the_facts_use_too_leaves_them_whole(word):
+    entry = Entry(at("notes/a.md"), "A", Kind.MEMORY, datetime.now(), 0, text=f"It is {word}.")
+    entry = replace(entry, facts=Facts(project_folder="/home/u/api"))
+    erased.use([Erasure.of(word)])
+    masked = entry_without_erased(mask_entry(entry))
+    assert (masked.text, replace(masked.facts, secrets=())) == (f"It is {MASK}.", entry.facts)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])

@@ -1,6 +1,8 @@
 """Keeps an agent's secrets out of the catalog and the index."""
 
+import re
 from dataclasses import replace
+from enum import Enum
 from typing import Any
 
 from pocketleaf.content.secrets import find_secrets, mask
@@ -36,8 +38,15 @@ def mask_entry(entry: Entry) -> Entry:
 
 def _masked_value(name: str, value: Any) -> Any:
     if isinstance(value, dict):
-        return {mask(key): _masked_value(key, item) for key, item in value.items()}
+        # An erased word may also be the name of a field or one of its fixed values, which have to stay.
+        return {
+            key if re.fullmatch("[a-z_]+", key) else mask(key): _masked_value(key, item)
+            for key, item in value.items()
+        }
     if isinstance(value, list):
         return [_masked_value(name, item) for item in value]
+    if not isinstance(value, str) or isinstance(value, Enum):
+        return value
     # Often only a field's name tells that its value is a secret.
-    return mask(f"{name}: {value}").removeprefix(f"{name}: ") if isinstance(value, str) else value
+    masked = mask(f"{name}: {value}")
+    return masked.removeprefix(f"{name}: ") if masked.startswith(f"{name}: ") else mask(value)
