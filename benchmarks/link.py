@@ -69,6 +69,9 @@ def main() -> None:
                     )
                     eventually(lambda: server.api("status")["idle"], 900)
                     share, memory = rest(psutil.Process(link.pid))
+                    resumed = append(
+                        laptop, relay, min(each for each in laptop.listed() if each.endswith(".jsonl"))
+                    )
                     runs = {
                         size: [append(laptop, relay, path) for _ in range(APPENDS)]
                         for size, path in paths.items()
@@ -85,7 +88,8 @@ def main() -> None:
         }.items()
     ]
     print_table("An append of 10 KB", ("", *(f"{each} MB" for each in MEGABYTES), "Ratio"), rows)
-    print(f"\nAt rest among {count:,} files: {share:.2%} of a core, {memory:.1f} MB.")
+    print(f"\nAn append to a transcript that had rested is searchable after {resumed[1]:.2f} s.")
+    print(f"At rest among {count:,} files: {share:.2%} of a core, {memory:.1f} MB.")
 
 
 if __name__ == "__main__":

@@ -40,6 +40,8 @@ def test_server_is_tried_added_read_while_asleep_and_removed(serve, root, nas, d
 
     server.idle()
     with nas.process.frozen():
+        page.goto("files/farm/")
+        expect(page.locator("#list")).to_contain_text("farm is slow to answer")
         page.goto("files/farm/plan.md")
         expect(page.locator("#pane")).to_contain_text("Saved copy")
         expect(page.locator("#pane")).to_contain_text("Pick the quinces.")

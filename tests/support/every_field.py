@@ -67,7 +67,11 @@ def member_requests(own_entry, value):
     """Each aims at something that the asker may have, so that only the field can be at fault."""
     for route in ROUTES:
         name = f"{route.method} {re.sub(r':[a-z]+}', '}', route.path)}"
-        if name not in MEMBERS or name in ("POST /sign-out", "POST /mcp"):
+        if name not in MEMBERS or name in (
+            "POST /sign-out",
+            "POST /account/sign-out-everywhere",
+            "POST /mcp",
+        ):
             continue
         address = route.path.replace("{location:any}", _OWN_FILES.get(route.path.split("/")[1], MINE))
         address = re.sub(r"{\w+:int}", "0", address).replace("{id}", own_entry)

@@ -52,6 +52,7 @@ OWNERS = {
     "POST /sources/scan",
     "POST /sources/accept-key",
     "POST /sources/identify",
+    "POST /sources/confirm-empty",
     "POST /sources/rename",
     "GET /sources/login",
     "POST /sources/login",
@@ -318,5 +319,6 @@ MEMBERS = {
     "POST /pair": [],
     "GET /saved": [],
     "GET /install": [],
+    "POST /account/sign-out-everywhere": [],
     "POST /sign-out": [],
 }

@@ -28,7 +28,8 @@ MY_ENTRY = entry_id(at(MINE))
 LONG_AGO = 1_583_000_000
 # These follow from the clock, from chance or from the asking itself, whatever the sources hold.
 FLEETING = re.compile(
-    r"""nonce="[^"]*" | name="id"\ value="[^"]*" | /pair/[\w-]+ | data:image/svg[^"]* | leaf_[\w-]+ | done=\d+
+    r"""nonce="[^"]*" | name="(id|form_key)"\ value="[^"]*" | /pair/[\w-]+ | data:image/svg[^"]*
+    | leaf_[\w-]+ | done=\d+
     | <li><span>(Asked\ for|Added\ to).*\n | Recalled\ \d+ | <time>[^<]* | T\d\d:\d\d:[\d.]+ | \d\d:\d\d""",
     re.VERBOSE,
 )
@@ -90,7 +91,7 @@ def _asks():
         (route.split()[0], *([request] if isinstance(request, str) else request))
         for route, listed in MEMBERS.items()
         for request in listed or [route.split()[1]]
-        if route != "POST /sign-out"
+        if not route.endswith(("POST /sign-out", "-everywhere"))
     ]
     return [Ask(number, *request) for number, request in enumerate(requests)]
 

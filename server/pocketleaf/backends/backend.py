@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
+from pocketleaf.errors import BadInput
 from pocketleaf.settings import SourceSettings, urls
 from pocketleaf.storage.store import Store
 
@@ -32,10 +33,17 @@ class SourceForm:
     # The source's scheme for each one that a person may type. "" stands for an address without any.
     schemes: Mapping[str, str]
     fields: tuple[FormField, ...]
+    # What to do instead, for someone who has typed a web address that this form does not take.
+    advice: str = ""
 
     @property
     def uses_ssh(self) -> bool:
         return "ssh" in self.schemes
+
+    def check_url(self, url: str) -> None:
+        if (scheme := urls.scheme_of(url)) in ("http", "https"):
+            advice = self.advice or "For a web address, choose WebDAV or Git above."
+            raise BadInput(f"“{self.fields[0].label}” takes no {scheme}:// address. {advice}")
 
     def to_url(self, typed: str) -> str:
         """Turn an address, as copied from a browser or a terminal, into a URL. Anything else is unchanged."""

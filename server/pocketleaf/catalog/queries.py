@@ -79,7 +79,7 @@ def _views(sources: SourceSet) -> dict[str, str]:
                            SELECT count(*) FROM nodes WHERE source = folders.source AND folder = path) AS size
                        FROM main.folders WHERE NOT {hidden}""",
         # A warning can name a hidden folder.
-        "sources": f"""SELECT id, identity, error, NULL AS warning, scanned, ticket,
+        "sources": f"""SELECT id, identity, error, NULL AS warning, is_confirmed_empty, scanned, ticket,
                               files - ({hidden_files}) AS files,
                               unread - ({hidden_files} AND unread) AS unread FROM main.sources""",
     }

@@ -25,6 +25,8 @@ CREATE TABLE sources (
     error TEXT,
     -- Set if the last scan skipped folders.
     warning TEXT,
+    -- Set from when the owner confirms an empty root, until it holds something again.
+    is_confirmed_empty INTEGER NOT NULL DEFAULT FALSE,
     scanned REAL,
     -- The last request for a scan that was answered.
     ticket TEXT,

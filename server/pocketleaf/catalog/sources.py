@@ -12,6 +12,11 @@ from pocketleaf.content.text import clean
 from pocketleaf.database import Table, marks
 from pocketleaf.model import SourceName, SourceSet
 
+SUDDENLY_EMPTY = (
+    "The folder is suddenly empty, as a disk that is not mounted would be. Its entries are kept until it "
+    "holds something again, or the owner confirms under Sources that it is empty."
+)
+
 
 @dataclass(frozen=True)
 class SourceState:
@@ -23,17 +28,24 @@ class SourceState:
     files: int = 0
     unread: int = 0
     warning: str | None = None
+    # The owner has said so, and the root has held nothing since.
+    is_confirmed_empty: bool = False
 
     @property
     def online(self) -> bool:
         return self.error is None
+
+    @property
+    def is_suddenly_empty(self) -> bool:
+        return self.error == SUDDENLY_EMPTY
 
 
 class Progress(Queries):
     """These queries tell how far scanning and indexing have come."""
 
     def sources(self) -> list[SourceState]:
-        sql = "SELECT id, identity, error, scanned, ticket, files, unread, warning FROM sources"
+        sql = """SELECT id, identity, error, scanned, ticket, files, unread, warning, is_confirmed_empty
+                 FROM sources"""
         known = {row[0]: row[1:] for row in self._query(sql)}
         return [SourceState(name, *known.get(name.id, ())) for name in self._sources]
 
@@ -98,6 +110,10 @@ class Sources(Table):
             "UPDATE sources SET error = NULL, scanned = ?, ticket = ?, warning = ? WHERE id = ?",
             (time.time(), ticket, warning, name),
         )
+
+    def confirm_empty(self, name: SourceName, *, holds: bool = True) -> None:
+        sql = "UPDATE sources SET is_confirmed_empty = ? AND error IS ? WHERE id = ?"
+        self._database.execute(sql, (holds, SUDDENLY_EMPTY, name))
 
     def caught_up(self, name: SourceName, ticket: str) -> None:
         self._database.execute("UPDATE sources SET ticket = ? WHERE id = ?", (ticket, name))

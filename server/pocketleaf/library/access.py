@@ -193,6 +193,15 @@ class Access:
     def tokens(self) -> Tokens:
         return Tokens(self.grant)
 
+    def of_token(self, token: Token) -> "Access":
+        """Return what one of the asker's own tokens can reach."""
+        self.grant.require_unlimited()
+        return Access.of(self._library, self.account, token)
+
+    @property
+    def lacks_sources(self) -> bool:
+        return len(self._sources) < len(self._library.sources)
+
     def people(self) -> People:
         self.require_owner()
         return People(self._library)
@@ -259,8 +268,7 @@ class Access:
         return source.id in self._library.state.rights.seen_by_others(self.account)
 
     def is_scanning(self, state: SourceState) -> bool:
-        """Tell whether a scan of the source was asked for and has not ended."""
-        return state.ticket != self._library.supervisor.tickets.get(state.name, state.ticket)
+        return self._library.supervisor.is_scanning(state)
 
     def scan(self) -> None:
         self._library.supervisor.scan(self.readable)

@@ -47,14 +47,17 @@ class FolderPage(Page[FolderItem]):
     hidden: int = 0
     # How many things it shows on all its pages.
     total: int = 0
+    # Why it is shown as it was last scanned, if the source was asked and did not answer.
+    problem: str = ""
 
 
 class _Nodes(Listing):
     """These are some of a folder's nodes, with the count of all."""
 
-    def __init__(self, nodes: list[Node], hidden: int, total: int) -> None:
+    def __init__(self, nodes: list[Node], hidden: int, total: int, problem: str = "") -> None:
         super().__init__(nodes, hidden)
         self.total = total
+        self.problem = problem
 
 
 def children(
@@ -74,6 +77,7 @@ def children(
         page.next,
         nodes.hidden,
         nodes.total,
+        nodes.problem,
     )
 
 
@@ -156,7 +160,7 @@ def files_beside(access: Access, location: Location) -> list[Location]:
 def _nodes(
     access: Access, folder: Location, order: Order, past: Key | None, limit: int, *, fresh: bool = False
 ) -> _Nodes:
-    size = access.catalog.tree.size(folder)
+    size, problem = access.catalog.tree.size(folder), ""
     if size is None or (
         (fresh or size <= LIVE_LISTING_LIMIT) and access.catalog.progress.source(folder.source).online
     ):
@@ -172,10 +176,11 @@ def _nodes(
             outages.report(access, folder.source, error)
             if size is None:
                 raise
+            problem = str(error)
     tree = access.catalog.tree
     secrets = len(tree.secret_names(folder))
     return _Nodes(
-        tree.nodes(folder, order, past, limit), tree.hidden(folder) + secrets, (size or 0) - secrets
+        tree.nodes(folder, order, past, limit), tree.hidden(folder) + secrets, (size or 0) - secrets, problem
     )
 
 

@@ -1,16 +1,17 @@
 """The owner sees how each source stands, and adds, changes and removes servers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 
 from pocketleaf.backends import open_source
 from pocketleaf.backends.backend import SourceForm
 from pocketleaf.backends.parsing import FORMS, LOGIN_KEYS, check_name, parse_form
+from pocketleaf.catalog import CatalogView
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import BadInput, Refused
 from pocketleaf.library.core import Library
-from pocketleaf.model import SourceName
+from pocketleaf.model import SourceName, SourceSet
 from pocketleaf.settings import SourceSettings, urls
 from pocketleaf.state.sources import SourceRecord
 from pocketleaf.storage.source import Source
@@ -25,6 +26,7 @@ class KeyChange:
 @dataclass(frozen=True)
 class SourceOverview:
     state: SourceState
+    is_scanning: bool
     address: str
     writable: bool
     added: bool
@@ -61,11 +63,14 @@ class SourceManager:
         self._library = library
         self._records = library.state.sources
 
-    def overview(self, states: Sequence[SourceState]) -> list[SourceOverview]:
+    def overview(self) -> list[SourceOverview]:
+        """Describe every source, also one whose files the owner has hidden from themselves."""
         sources, records = self._library.sources, self._records.all()
+        states = CatalogView(self._library.catalog.file, SourceSet(sources)).progress.sources()
         return [
             SourceOverview(
                 state,
+                self._library.supervisor.is_scanning(state),
                 source.settings.address,
                 source.settings.writable,
                 source.settings.added,
@@ -76,6 +81,18 @@ class SourceManager:
             for state in states
             if (source := sources.get(state.name))
         ]
+
+    def find(self, name: str) -> Source:
+        sources = self._library.sources
+        return sources[SourceSet(sources).named(name)]
+
+    def scan(self, name: str | None) -> None:
+        self._library.supervisor.scan([self.find(name).name] if name else list(self._library.sources))
+
+    def confirm_empty(self, source: Source) -> None:
+        """Have the next scan take an empty root for what it is, and drop the source's entries."""
+        self._library.catalog.sources.confirm_empty(source.name)
+        self.scan(source.name)
 
     def settle_identity(self, name: SourceName, *, same: bool) -> None:
         """Record whether a source is the one that had its name. If so, it gets all that that one had."""

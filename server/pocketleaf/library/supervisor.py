@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.file import CatalogDamaged
+from pocketleaf.catalog.sources import SourceState
 from pocketleaf.processes import ChildProcess
 from pocketleaf.settings import Settings
 
@@ -58,6 +59,10 @@ class Supervisor:
             asked = {name: uuid.uuid4().hex for name in sources}
             self.tickets |= asked
             self._send((asked, None))
+
+    def is_scanning(self, state: SourceState) -> bool:
+        """Tell whether a scan of the source was asked for and has not ended."""
+        return state.ticket != self.tickets.get(state.name, state.ticket)
 
     def look_at(self, source: str, folders: Iterable[str]) -> None:
         """Have the worker list only these folders, and whatever in them looks changed."""

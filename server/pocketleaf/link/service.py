@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import plistlib
-import subprocess
 import sys
 from pathlib import Path
 
@@ -30,10 +28,12 @@ def service_file(system: str = sys.platform) -> Path:
 def service_text(system: str = sys.platform) -> str:
     words = [str(lasting_python()), "-IS", str(SCRIPT_FILE), "run"]
     if system == "darwin":
+        import plistlib
+
         job = {"Label": _LABEL, "ProgramArguments": words, "StandardErrorPath": str(LOG_FILE)}
         return plistlib.dumps({**job, "RunAtLoad": True, "KeepAlive": {"SuccessfulExit": False}}).decode()
     if system == "win32":
-        line = subprocess.list2cmdline([str(lasting_python().with_name("pythonw.exe")), *words[1:]])
+        line = " ".join(f'"{word}"' for word in (lasting_python().with_name("pythonw.exe"), *words[1:]))
         return f'@chcp 65001 > nul\n@start "" {line.replace("%", "%%")}\n'
     command = " ".join(json.dumps(word, ensure_ascii=False).replace("%", "%%") for word in words)
     return (
@@ -73,6 +73,8 @@ def remove_service() -> None:
 
 
 def _run(*command: str, may_fail: bool = False) -> None:
+    import subprocess  # The running link is spared its memory.
+
     try:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60)
         problem = done.returncode and (done.stderr.strip() or f"exit status {done.returncode}")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import sqlite3
 import tempfile
 import time
 from contextlib import closing
@@ -16,7 +15,7 @@ from pocketleaf.link.connection import Connection
 from pocketleaf.link.projects import is_transcript
 
 # nginx takes 1 MiB by default, and Traefik gives a request a minute.
-PIECE_BYTES = 1_000_000
+PIECE_BYTES = 500_000
 _TAIL_BYTES = 16384
 _MAX_FOLLOWED = 32
 _ATTEMPTS = 3
@@ -138,6 +137,8 @@ def _tail(stream: BinaryIO, end: int) -> bytes:
 
 def _snapshot(file: str, copy: str) -> None:
     """Copy a database as it was after one transaction, while its program may go on writing."""
+    import sqlite3  # Few computers need it, and it takes 1 MB.
+
     try:
         original = sqlite3.connect(f"{Path(file).as_uri()}?mode=ro", timeout=5, uri=True)
         with closing(original), closing(sqlite3.connect(copy)) as snapshot:

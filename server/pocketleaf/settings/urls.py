@@ -27,6 +27,8 @@ class Url(NamedTuple):
 
     def host_and_port(self) -> tuple[str, int | None]:
         match = _SERVER.fullmatch(self.server)
+        if re.search(r"\s", self.server):
+            raise ValueError("a server's name can't have a space in it")
         if not match or not 0 < int(match["port"] or 1) <= 65535:
             raise ValueError(
                 "the part after // is not HOST or HOST:PORT. Start the path with a slash, "

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from pocketleaf.database import Database
 from pocketleaf.errors import NotFound
-from pocketleaf.model import Location, SourceSet
+from pocketleaf.model import Location, SourceSet, Subfolder
 from pocketleaf.serialization import dumps, loads
 from pocketleaf.state import passwords
 from pocketleaf.state.accounts import Account
@@ -15,6 +15,7 @@ from pocketleaf.state.credentials import digest
 from pocketleaf.state.grant import AT_OR_BELOW, GrantedTable
 from pocketleaf.storage.folder_identity import FolderIdentity
 
+_NOTE_USE_AFTER = 60
 _LIVE = "SELECT shares.*, name FROM shares JOIN accounts ON accounts.id = account WHERE expires > ?"
 
 
@@ -28,6 +29,8 @@ class Share:
     password_hash: str = field(repr=False)
     # Of a folder. It is None until a scan has seen the folder at this place.
     identity: FolderIdentity | None = None
+    # When a guest last opened it.
+    used: float | None = None
 
 
 class Shares(GrantedTable):
@@ -38,7 +41,7 @@ class Shares(GrantedTable):
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM shares WHERE expires < ?", (now,))
             connection.execute(
-                "INSERT INTO shares VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO shares VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
                 (
                     digest(secret),
                     self._account.id,
@@ -89,8 +92,24 @@ def find_share(database: Database, secret: str, sources: SourceSet) -> Share | N
     return None
 
 
+def note_use(database: Database, share: Share) -> None:
+    # Noting each picture of a folder would cost a disk write per request.
+    if (now := time.time()) - (share.used or 0) > _NOTE_USE_AFTER:
+        database.note("UPDATE shares SET used = ? WHERE id = ?", (now, share.id))
+
+
+def end_shares(database: Database, account: Account, folder: Subfolder) -> None:
+    """End an account's links to all that lies at or below a folder."""
+    database.execute(
+        f"DELETE FROM shares WHERE account = :account AND (source = :source AND :path = '' OR {AT_OR_BELOW})",
+        {"account": account.id, "source": folder.source, "path": folder.path},
+    )
+
+
 def _share(row: sqlite3.Row, location: Location) -> Share:
     account = Account(row["account"], row["name"])
     identity = loads(FolderIdentity, row["identity"]) if row["identity"] else None
     is_folder = bool(row["is_folder"])
-    return Share(row["id"], account, location, is_folder, row["expires"], row["password_hash"], identity)
+    return Share(
+        row["id"], account, location, is_folder, row["expires"], row["password_hash"], identity, row["used"]
+    )

@@ -96,3 +96,11 @@ def _token(row: sqlite3.Row) -> Token:
     limits = Limits(sources, bool(row["may_write"]), bool(row["may_review"]))
     account = Account(row["account"], row["holder"])
     return Token(row["id"], account, row["name"], limits, row["created"], row["used"], row["computer"])
+
+
+def count_tokens(database: Database, account: Account) -> int:
+    return int(database.query("SELECT count(*) FROM tokens WHERE account = ?", (account.id,))[0][0])
+
+
+def revoke_tokens(database: Database, account: Account) -> None:
+    database.execute("DELETE FROM tokens WHERE account = ?", (account.id,))

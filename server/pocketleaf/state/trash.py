@@ -18,15 +18,17 @@ class TrashItem:
     deleted: float
     # How many hidden things a folder held, at any depth.
     hidden: int
+    # Says which text it is, if it was given up and not deleted.
+    note: str = ""
 
 
 class Trash(GrantedTable):
-    def add(self, location: Location, node: Node, hidden: int = 0) -> TrashItem:
+    def add(self, location: Location, node: Node, hidden: int = 0, note: str = "") -> TrashItem:
         self._grant.require_right(location)
         name = f"{time.strftime('%Y-%m-%d-%H%M%S', time.gmtime())}-{secrets.token_hex(4)}"
-        item = TrashItem(name, location, node.is_folder, node.size, time.time(), hidden)
-        values = (name, location.source, location.path, item.folder, item.size, item.deleted, hidden)
-        self._database.execute("INSERT INTO trash VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+        item = TrashItem(name, location, node.is_folder, node.size, time.time(), hidden, note)
+        values = (name, location.source, location.path, item.folder, item.size, item.deleted, hidden, note)
+        self._database.execute("INSERT INTO trash VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
         return item
 
     def get(self, wanted: str) -> TrashItem | None:
@@ -41,6 +43,14 @@ class Trash(GrantedTable):
 
     def _select(self, clause: str, *values: str) -> list[TrashItem]:
         return [
-            TrashItem(row["id"], location, bool(row["folder"]), row["size"], row["deleted"], row["hidden"])
+            TrashItem(
+                row["id"],
+                location,
+                bool(row["folder"]),
+                row["size"],
+                row["deleted"],
+                row["hidden"],
+                row["note"],
+            )
             for location, row in self._readable_rows(f"SELECT * FROM trash {clause}", values)
         ]

@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from pocketleaf import formats
 from pocketleaf.catalog import Catalog
+from pocketleaf.catalog.sources import SUDDENLY_EMPTY
 from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.memory.review.observe import SourceObserver
 from pocketleaf.model import CLOCK_STEP_SECONDS, Location, Node, is_within
@@ -269,11 +270,12 @@ class Scanner:
         before = self._catalog.progress.source(self._source.name)
         # Deleting the last file empties a folder too, but leaves it the same folder.
         emptied = not nodes and before.files and (before.files > 1 or before.identity != self._identity)
-        if emptied and TRASH not in (node.name for node in self._source.store.list("")):
-            raise Offline(
-                "The folder is suddenly empty, as a disk that is not mounted would be. Its entries are kept "
-                "until it holds something again."
-            )
+        if before.is_confirmed_empty and nodes:
+            self._catalog.sources.confirm_empty(self._source.name, holds=False)
+        elif (
+            emptied and not before.is_confirmed_empty and TRASH not in (node.name for node in store.list(""))
+        ):
+            raise Offline(SUDDENLY_EMPTY)
         # A root that answers is no news from a source whose folders did not.
         if (not before.online and not self._failed_halfway) or before.identity != self._identity:
             self._catalog.sources.reached(self._source.name, self._identity)

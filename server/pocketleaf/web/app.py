@@ -25,6 +25,7 @@ from pocketleaf.web import errors
 from pocketleaf.web.middleware import Forwarded, under_base_path, with_compression, with_safety_headers
 from pocketleaf.web.routes import ROUTES
 from pocketleaf.web.site import Site
+from pocketleaf.web.submissions import SentOnce
 
 # Handlers block on sources, so a stalled NAS must not be able to take every thread.
 THREADS = 200
@@ -38,6 +39,7 @@ def create_app(library: Library) -> ASGIApp:
             Middleware(Forwarded, library.settings.trusted_proxies, library.settings.auth_header),
             Middleware(under_base_path, library.settings.base_path),
             Middleware(with_compression),
+            Middleware(SentOnce, site),
         ],
         exception_handlers=dict.fromkeys(
             (PocketleafError, HTTPException, Exception), partial(errors.respond, site)

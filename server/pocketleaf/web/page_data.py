@@ -16,8 +16,10 @@ from pocketleaf.state.accounts import Account
 from pocketleaf.state.personal import Pin
 from pocketleaf.web.urls import Urls
 
+# It names the page that a form was answered with.
+RESULT_OPTION = "result"
 # Options that hold for one showing of a page, and are not handed on by its links.
-_TRANSIENT_OPTIONS = ("cursor", "rows", "at", "done", "asked", "fresh", "select")
+_TRANSIENT_OPTIONS = ("cursor", "rows", "at", "done", "asked", RESULT_OPTION, "fresh", "select")
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ class Endpoint(Generic[V]):
                 return await self.handler(await run_in_threadpool(admit, request))
             if self.method == "GET":
                 return await run_in_threadpool(lambda: self.handler(admit(request)))
-            if self.path.startswith(JSON_PATHS) and _has_small_body(request):
+            if self.path.startswith(JSON_PATHS) and has_small_body(request):
                 # It is harmless to read before the asker is known, which saves a second thread.
                 return await run_in_threadpool(handle_json, request, await request.body())
             visit = await run_in_threadpool(admit, request)
@@ -119,7 +119,7 @@ def route(
     return Endpoint(path, method, handler, admit, max_body)
 
 
-def _has_small_body(request: Request) -> bool:
+def has_small_body(request: Request) -> bool:
     length = request.headers.get("content-length", "")
     return length.isdecimal() and len(length) < 10 and int(length) <= MAX_FORM_BYTES
 

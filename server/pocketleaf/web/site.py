@@ -70,6 +70,7 @@ class Site:
             "clock": times.clock,
             "day_name": times.day_name,
             "local": times.local,
+            "with_code": text.with_code,
             "marked": text.marked,
             "with_hidden_words": facts.with_hidden_words,
             "tone": lambda kind: labels.KINDS[kind].tone,

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import secrets
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -35,7 +36,10 @@ COOKIE_SECONDS = 400 * 24 * 3600
 PAGE_ROWS = 30
 # Back asks for all the rows that had been paged in.
 MAX_ROWS = 3000
+# `submissions.py` tells by this field that a form was sent twice.
+FORM_KEY = "form_key"
 
+_POST_FORM = re.compile(r'<form\b[^>]*\smethod="post"[^>]*>')
 _POLICY = (
     "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' '{style}'; "
     "img-src 'self' data: blob:{images}; "
@@ -168,6 +172,9 @@ class PublicVisit:
         nonce = secrets.token_urlsafe(12)
         html = self.site.templates.get_template(template).render(
             context, request=self._page_request(), now=self.now, nonce=nonce
+        )
+        html = _POST_FORM.sub(
+            rf'\g<0><input type="hidden" name="{FORM_KEY}" value="{secrets.token_urlsafe(9)}">', html
         )
         images = " https: http:" if remote_images else ""
         policy = _POLICY.format(nonce=nonce, style=self.site.assets.style_hash, images=images)

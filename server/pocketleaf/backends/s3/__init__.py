@@ -48,6 +48,8 @@ class S3Settings(SourceSettings):
 
 
 def _check_url(url: urls.Url) -> None:
+    if re.search(r"\s", url.server):
+        raise ValueError("a bucket's name can't have a space in it")
     if not url.host_and_port()[0]:
         raise ValueError("s3:// needs a bucket after it")
     if url.username or url.password:
@@ -77,5 +79,6 @@ BACKEND = Backend(
             FormField("access_key", "Access key", hint="Leave both keys empty for a public bucket."),
             FormField("secret_key", "Secret key", masked=True),
         ),
+        "Put the server's address under Endpoint, and only the bucket's name here.",
     ),
 )

@@ -13,9 +13,9 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
 from pocketleaf.library.household.attempts import Attempts
 from pocketleaf.library.household.sign_in import Client
-from pocketleaf.model import Location, Node, Page, SourceName, SourceSet, is_within
+from pocketleaf.model import Location, Node, Page, SourceName, SourceSet, Subfolder, is_within
 from pocketleaf.state import passwords
-from pocketleaf.state.shares import Share, find_share
+from pocketleaf.state.shares import Share, end_shares, find_share, note_use
 from pocketleaf.storage.source import Source
 from pocketleaf.storage.subtree import Subtree
 
@@ -97,6 +97,7 @@ class ShareLinks:
             and not share.identity.is_at(source.store, share.location.path)
         ):
             raise NotFound(_ENDED)
+        note_use(self._library.state.database, share)
         return GuestAccess(share, source, maker.catalog)
 
     def unlock(self, secret: str, password: str, client: Client) -> tuple[str, float]:
@@ -113,6 +114,12 @@ class ShareLinks:
         share = find_share(self._library.state.database, secret, SourceSet(self._library.sources))
         if share and share.location in (maker := Access.of(self._library, share.account)).readable:
             return share, maker
+        if share:  # The command line can't tell which sources lie around one that it hides.
+            end_shares(
+                self._library.state.database,
+                share.account,
+                Subfolder(share.location.source, share.location.path),
+            )
         raise NotFound(_ENDED)
 
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from pocketleaf.errors import BadInput, NotFound, Refused
 from pocketleaf.library.core import Library
-from pocketleaf.library.household.sign_in import set_password
-from pocketleaf.model import SourceName
+from pocketleaf.library.household.sign_in import set_password, sign_out_everywhere
+from pocketleaf.model import SourceName, Subfolder
 from pocketleaf.state.accounts import OWNER, Account
 from pocketleaf.state.credentials import CredentialKind
 from pocketleaf.state.rights import Right
+from pocketleaf.state.shares import end_shares
+from pocketleaf.state.tokens import count_tokens
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +26,7 @@ class Person:
     rights: dict[SourceName, Right]
     has_password: bool
     devices: int
+    tokens: int
 
 
 class People:
@@ -39,9 +42,8 @@ class People:
     def describe(self, account: Account) -> Person:
         state = self._state
         rights = state.rights.on(account, self._library.sources) | state.rights.given(account)
-        return Person(
-            account, rights, state.accounts.has_password(account), len(state.credentials.sessions(account))
-        )
+        devices, tokens = len(state.credentials.sessions(account)), count_tokens(state.database, account)
+        return Person(account, rights, state.accounts.has_password(account), devices, tokens)
 
     def find(self, name_or_id: str | int) -> Account:
         accounts = self._state.accounts
@@ -69,6 +71,11 @@ class People:
         before = self.describe(account).rights
         changed = {source: right for source, right in rights.items() if before.get(source) is not right}
         self._state.rights.give(account, changed)
+        # Their links there would otherwise work again as soon as the right is given back.
+        for source in (source for source, right in changed.items() if right is Right.NONE):
+            around = (each.folder for each in self._library.nesting.all() if each.name == source)
+            for folder in (Subfolder(source, ""), *around):
+                end_shares(self._state.database, account, folder)
         for source, right in changed.items():
             log.info("The right of %s on %s is now: %s", account.name, source, right)
 
@@ -77,11 +84,10 @@ class People:
         log.info("A password link was made for %s", account.name)
         return self._state.credentials.reissue(CredentialKind.SETUP, account)
 
-    def sign_out(self, account: Account) -> None:
+    def sign_out(self, account: Account, *, tokens_too: bool = False) -> None:
         """Sign every device out. An OpenID provider's next sign-in is matched by name again."""
-        self._state.credentials.revoke_all(account)
+        sign_out_everywhere(self._state, account, tokens_too=tokens_too)
         self._state.accounts.unlink(account)
-        log.info("%s was signed out everywhere", account.name)
 
     def remove(self, account: Account) -> None:
         """Remove an account with its devices, tokens and share links. No file is touched."""

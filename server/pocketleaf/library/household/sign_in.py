@@ -11,6 +11,7 @@ from pocketleaf.settings.server import Settings, read_password
 from pocketleaf.state import State
 from pocketleaf.state.accounts import OWNER, Account
 from pocketleaf.state.credentials import LIFETIMES, CredentialKind, Session
+from pocketleaf.state.tokens import revoke_tokens
 
 if TYPE_CHECKING:
     from pocketleaf.library.household.openid import Provider
@@ -19,6 +20,10 @@ log = logging.getLogger(__name__)
 
 PAIRING_SECONDS = LIFETIMES[CredentialKind.PAIRING]
 MAX_LABEL_LENGTH = 200
+
+
+class WrongPassword(BadInput):
+    """The fault lies in the current password, and not in the new one."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class SignIn:
     def change_password(self, account: Account, current: str, new: str, client: Client) -> str:
         checked_password(new)
         if not self._password_is_right(account, current, client):
-            raise BadInput("That is not your current password.")
+            raise WrongPassword("That is not your current password.")
         set_password(self._state, account, new)
         return self._open_session(account, client, "a new password")
 
@@ -100,10 +105,11 @@ class SignIn:
                 )
         return self._open_session(account, client, "OpenID Connect")
 
+    def check_pairing(self, secret: str) -> Account:
+        return self._credentials.holder(CredentialKind.PAIRING, secret) or _refuse_pairing_code()
+
     def finish_pairing(self, secret: str, client: Client) -> str:
-        account = self._credentials.spend(CredentialKind.PAIRING, secret)
-        if not account:
-            raise NotFound("This code was used already or has run out. Show a new one on the other device.")
+        account = self._credentials.spend(CredentialKind.PAIRING, secret) or _refuse_pairing_code()
         return self._open_session(account, client, "a QR code")
 
     def sign_out(self, session: str) -> None:
@@ -132,6 +138,13 @@ def set_password(state: State, account: Account, password: str) -> None:
     state.credentials.revoke_all(account)
 
 
+def sign_out_everywhere(state: State, account: Account, *, tokens_too: bool) -> None:
+    state.credentials.revoke_all(account)
+    if tokens_too:
+        revoke_tokens(state.database, account)
+    log.info("%s was signed out everywhere%s", account.name, ", with their tokens" if tokens_too else "")
+
+
 def checked_password(password: str) -> str:
     try:
         return read_password(password)
@@ -144,6 +157,10 @@ def _refuse_setup_link() -> NoReturn:
         "This link was used already or has run out. Sign in with your password, or get a new link: from the "
         "owner, or with `pocketleaf user link NAME`."
     )
+
+
+def _refuse_pairing_code() -> NoReturn:
+    raise NotFound("This code was used already or has run out. Show a new one on the other device.")
 
 
 class OwnAccount:
@@ -170,6 +187,9 @@ class OwnAccount:
     def sign_out_device(self, session_id: str) -> None:
         if not self._state.credentials.end_session(self._account, session_id):
             raise NotFound("That device is signed out already.")
+
+    def sign_out_everywhere(self, *, tokens_too: bool) -> None:
+        sign_out_everywhere(self._state, self._account, tokens_too=tokens_too)
 
     def start_pairing(self) -> str:
         return self._state.credentials.reissue(CredentialKind.PAIRING, self._account)

@@ -1,13 +1,16 @@
 """These functions save what the editor and the reading view change in a text."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pocketleaf.content import front_matter, logseq
-from pocketleaf.content.editable import Editable, merge, with_plain_ends
+from pocketleaf.content.editable import Editable, changed_runs, merge, with_plain_ends
 from pocketleaf.content.file import File
+from pocketleaf.content.secrets import mask
+from pocketleaf.content.text import one_line
 from pocketleaf.content.vault import is_logseq
-from pocketleaf.errors import Conflict, NotFound
+from pocketleaf.errors import Conflict, NotFound, Unreadable
 from pocketleaf.filetypes.registry import type_by_name
 from pocketleaf.library.access import Access
 from pocketleaf.library.writing import organising, saving, trash
@@ -52,7 +55,12 @@ def save(
 
     def replace(current: str) -> str:
         if overruling:
-            trash.keep_copy(access, location, read_text(access, location).data)
+            theirs = read_text(access, location)
+            if not as_utf8:
+                theirs.encode(text)  # What can't be saved must not fill the trash.
+            trash.keep_copy(
+                access, location, theirs.data, _note("The text that you overwrote", current, text)
+            )
         # Typing at the very end is not meant to take the final line break away.
         return f"{text}\n" if text and current.endswith("\n") and not text.endswith("\n") else text
 
@@ -80,7 +88,18 @@ def save_beside(access: Access, location: Location, text: str) -> Location:
 
 def set_aside(access: Access, location: Location, text: str) -> None:
     """Put a draft that the person gives up into the trash."""
-    trash.keep_copy(access, location, with_plain_ends(text).encode())
+    text, kept = with_plain_ends(text), ""
+    with suppress(NotFound, Unreadable):
+        kept = read_text(access, location).text
+    trash.keep_copy(access, location, text.encode(), _note("Your draft, not saved", text, kept))
+
+
+def _note(what: str, loser: str, winner: str) -> str:
+    """Tell a text apart in the trash, by the first words that only it has."""
+    own = next(
+        (run for is_changed, run in changed_runs(mask(loser), mask(winner)) if is_changed and run.strip()), ""
+    )
+    return f"{what}: “{one_line(own, 80)}”" if own else what
 
 
 def tick(access: Access, location: Location, name: str, position: int, among: int, *, done: bool) -> None:

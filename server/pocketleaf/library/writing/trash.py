@@ -59,14 +59,16 @@ def move_to_trash(
     return item
 
 
-def keep_copy(access: Access, location: Location, data: bytes | Content) -> None:
+def keep_copy(access: Access, location: Location, data: bytes | Content, note: str) -> None:
     """Put what is about to be given up into the trash, as if it had been the file."""
     place = places.to_write(access, location)
     content = Content([data], len(data)) if isinstance(data, bytes) else data
     if place.node():
         content = renames.stored_like(place, content)
     prepare(access, place.source)
-    item = Trash(access.grant).add(place.location, Node(location.name, NodeType.FILE, content.size or 0))
+    item = Trash(access.grant).add(
+        place.location, Node(location.name, NodeType.FILE, content.size or 0), note=note
+    )
     try:
         temp_files.create(access, _kept(access, item), content)
     except PocketleafError:

@@ -201,7 +201,7 @@ def _then_trash(access: Access, location: Location, content: Content) -> Iterato
     place = places.to_write(access, location)
     if size == content.size and (old := place.node()):
         place.source.file(place.path, old).read(0, 1)  # Raises for a file that is hidden by its content.
-        trash.keep_copy(access, location, CopiedFile(place, old).content)
+        trash.keep_copy(access, location, CopiedFile(place, old).content, "What an upload replaced")
 
 
 def _store(access: Access, upload: Upload, offset: int, chunk: bytes) -> None:

@@ -1,9 +1,11 @@
 """This module words sizes, counts, devices and a token's limits, and highlights matches."""
 
+import re
 from collections.abc import Iterable
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
+from pocketleaf.library.access import Access
 from pocketleaf.state.grant import Limits
 from pocketleaf.state.tokens import Token
 
@@ -64,6 +66,22 @@ def describe_limits(limits: Limits) -> str:
 def describe_token(token: Token) -> str:
     rights = describe_limits(token.limits)
     return f"Links a computer. {rights.replace('no source', 'that one')}" if token.computer else rights
+
+
+def describe_access(access: Access) -> str:
+    """Say what a token can do now, which its account's rights and the sources' settings narrow too."""
+    is_open_ended = access.limits.sources is None and access.account.is_owner and not access.lacks_sources
+    parts = [f"Reads {'all sources' if is_open_ended else ', '.join(access.readable) or 'no source'}"]
+    if writable := access.writable if access.limits.review else access.open_to_new_files:
+        parts.append(f"Writes to {', '.join(writable)}")
+    if access.limits.review and access.may_write:
+        parts.append("Reviews")
+    return ". ".join(["Links a computer", *parts] if access.token and access.token.computer else parts)
+
+
+def with_code(message: object) -> Markup:
+    """Show as code what a message has between backticks, as it is also written for a terminal."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def marked(text: str, spans: Iterable[tuple[int, int]]) -> Markup:

@@ -1,8 +1,11 @@
 """These pages show a person's own devices and password, and let the owner manage everyone's accounts."""
 
+from collections.abc import Callable
+
 from starlette.responses import Response
 
 from pocketleaf.errors import BadInput, Refused, TooManyAttempts
+from pocketleaf.library.household.sign_in import WrongPassword
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.credentials import digest
 from pocketleaf.state.rights import Right
@@ -20,6 +23,8 @@ def show_account(visit: Visit, error: Exception | None = None) -> Response:
         devices=own.devices(),
         this_device=digest(visit.session),
         by_proxy=visit.proxy_account(),
+        tokens=len(visit.access.tokens().all()),
+        wrong=error and ("current" if isinstance(error, WrongPassword | TooManyAttempts) else "password"),
         has_password=own.has_password(),
         password_is_a_setting=own.password_is_a_setting,
     )
@@ -56,21 +61,31 @@ def show_person(visit: Visit, error: Exception | None = None) -> Response:
     return render_form(visit, "people/person.html", error, person=person, sources=people.sources())
 
 
-def save_person(visit: Visit) -> Response:
-    people, account = visit.access.people(), _account(visit)
-    chosen = {name: visit.form[key] for name, _ in people.sources() if (key := f"right:{name}") in visit.form}
-    if not set(chosen.values()) <= set(Right):
-        raise BadInput(f"A right has to be one of: {', '.join(Right)}.")
-    people.give(account, {name: Right(right) for name, right in chosen.items()})
-    try:
-        people.rename(account, visit.form.get("name", account.name))
-    except BadInput as error:
-        return show_person(visit, error)
+def _saving_first(then: Callable[[Visit, Account], Response]) -> Callable[[Visit], Response]:
+    """Make a handler save the person's name and rights, as every button on their page sends those too."""
+
+    def handle(visit: Visit) -> Response:
+        people, account, form = visit.access.people(), _account(visit), visit.form
+        chosen = {name: form[key] for name, _ in people.sources() if (key := f"right:{name}") in form}
+        if not set(chosen.values()) <= set(Right):
+            raise BadInput(f"A right has to be one of: {', '.join(Right)}.")
+        try:
+            people.rename(account, form.get("name", account.name))
+        except BadInput as error:
+            return show_person(visit, error)
+        people.give(account, {name: Right(right) for name, right in chosen.items()})
+        return then(visit, _account(visit))
+
+    return handle
+
+
+@_saving_first
+def save_person(visit: Visit, account: Account) -> Response:
     return _to_person(visit, account, done="saved")
 
 
-def invite_person(visit: Visit) -> Response:
-    account = _account(visit)
+@_saving_first
+def invite_person(visit: Visit, account: Account) -> Response:
     if account.is_owner:
         # Whoever finds the owner's device unlocked could otherwise skip the current password.
         raise Refused("Change your own password under Account, or with `pocketleaf user password owner`.")
@@ -78,9 +93,9 @@ def invite_person(visit: Visit) -> Response:
     return visit.render("people/invitation.html", account=account, link=link)
 
 
-def sign_out_person(visit: Visit) -> Response:
-    account = _account(visit)
-    visit.access.people().sign_out(account)
+@_saving_first
+def sign_out_person(visit: Visit, account: Account) -> Response:
+    visit.access.people().sign_out(account, tokens_too="tokens" in visit.form)
     return _to_person(visit, account, done="signed-out")
 
 

@@ -7,13 +7,13 @@ from pocketleaf.agents.scripts import connect_script
 from pocketleaf.errors import BadInput
 from pocketleaf.memory.recall.remembering import destination
 from pocketleaf.state.grant import Limits
-from pocketleaf.web.display.text import describe_limits, describe_token
+from pocketleaf.web.display.text import describe_access
 from pocketleaf.web.errors import render_form
 from pocketleaf.web.visit import PublicVisit, Visit
 
 
 def show_tokens(visit: Visit, error: Exception | None = None) -> Response:
-    tokens = [(token, describe_token(token)) for token in visit.access.tokens().all()]
+    tokens = [(token, describe_access(visit.access.of_token(token))) for token in visit.access.tokens().all()]
     where = destination(visit.access)
     return render_form(visit, "recall/connect.html", error, tokens=tokens, destination=where)
 
@@ -28,12 +28,13 @@ def make_token(visit: Visit) -> Response:
         secret = tokens.issue(visit.form.get("name", ""), limits)
     except BadInput as error:
         return show_tokens(visit, error)
+    token = tokens.all()[0]
     setups = setup_steps(visit.public_origin + visit.urls.base, secret)
     return visit.render(
         "recall/token.html",
         secret=secret,
-        token=tokens.all()[0],
-        rights=describe_limits(limits),
+        token=token,
+        rights=describe_access(visit.access.of_token(token)),
         setups=setups,
     )
 

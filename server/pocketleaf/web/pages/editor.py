@@ -93,13 +93,15 @@ def _apply_choice(visit: Visit, text: str, choice: str) -> Response:
     if choice == "theirs":
         editing.set_aside(access, location, text)
         return _leave(visit, visit.urls.page(location))
+    # UTF-8 is offered during a clash only after Overwrite with mine has failed for the encoding.
+    overruling = choice == "mine" or (choice == "utf8" and "theirs" in form)
     result = editing.save(
         access,
         location,
         text,
-        form.get("theirs", "") if choice == "mine" else form["version"],
+        form.get("theirs", "") if overruling else form["version"],
         start=form.get("start"),
-        overruling=choice == "mine",
+        overruling=overruling,
         as_utf8=choice == "utf8",
     )
     if isinstance(result, Editable):

@@ -107,7 +107,8 @@ def unlock_shared(visit: PublicVisit) -> Response:
     except PocketleafError as error:
         return _show_error(visit, error)
     home = _guest_urls(visit).home
-    response = visit.redirect(home)
+    wanted = visit.urls.within_app(visit.form.get("next", ""))
+    response = visit.redirect(wanted if wanted.startswith(f"{home}/") else home)
     visit.set_cookie(response, _KEY_COOKIE, key, seconds=int(expires - time.time()) + 1, path=home)
     return response
 
@@ -131,7 +132,10 @@ def _view_request(guest: GuestVisit) -> ViewRequest:
 
 def _ask_for_password(visit: PublicVisit, error: Exception, problem: str | None = None) -> Response:
     status = status_of(error)
-    return visit.render("shares/locked.html", status_code=status, problem=problem, links=_guest_urls(visit))
+    wanted = visit.form.get("next") or visit.url()
+    return visit.render(
+        "shares/locked.html", status_code=status, problem=problem, links=_guest_urls(visit), wanted=wanted
+    )
 
 
 def _show_error(visit: PublicVisit, error: PocketleafError) -> Response:

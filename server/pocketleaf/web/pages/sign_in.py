@@ -58,6 +58,15 @@ def finish_setup(visit: PublicVisit) -> Response:
 
 def sign_out(visit: Visit) -> Response:
     visit.site.sign_in.sign_out(visit.session)
+    return _signed_out(visit)
+
+
+def sign_out_everywhere(visit: Visit) -> Response:
+    visit.access.own_account().sign_out_everywhere(tokens_too="tokens" in visit.form)
+    return _signed_out(visit)
+
+
+def _signed_out(visit: Visit) -> Response:
     # The sign-in page would let someone whom the proxy vouches for straight back in.
     if visit.proxy_account():
         response = visit.render("account/signed_out.html")
@@ -106,7 +115,9 @@ def start_pairing(visit: Visit) -> Response:
 
 def confirm_pairing(visit: PublicVisit) -> Response:
     """Ask before pairing. A camera or a chat app may fetch the link, which must not use it up."""
-    return visit.render("account/confirm_pairing.html")
+    return visit.render(
+        "account/confirm_pairing.html", account=visit.site.sign_in.check_pairing(visit.params["secret"])
+    )
 
 
 def finish_pairing(visit: PublicVisit) -> Response:

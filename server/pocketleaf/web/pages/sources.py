@@ -17,16 +17,19 @@ _SENT_BACK = {"name"} | FORM_KEYS - SECRET_KEYS
 
 
 def show_sources(visit: Visit) -> Response:
-    access = visit.access
-    overview = access.source_manager().overview(access.catalog.progress.sources())
     template = "sources/cards.html" if visit.wants_fragment else "sources/screen.html"
-    sources = [(each, access.is_scanning(each.state)) for each in overview]
-    return visit.render(template, sources=sources, computers=access.computers())
+    manager = visit.access.computer_manager()
+    computers = {each.name: each for each in manager.all() if each.source}
+    return visit.render(template, sources=visit.access.source_manager().overview(), computers=computers)
 
 
 def scan(visit: Visit) -> Response:
-    name = visit.form.get("name")
-    visit.access.only([name] if name else ()).scan()
+    visit.access.source_manager().scan(visit.form.get("name"))
+    return _show_again(visit)
+
+
+def confirm_empty(visit: Visit) -> Response:
+    visit.access.source_manager().confirm_empty(_named_source(visit))
     return _show_again(visit)
 
 
@@ -54,7 +57,7 @@ def identify(visit: Visit) -> Response:
 
 
 def show_login(visit: Visit, problem: Exception | None = None) -> Response:
-    source = visit.access.source(visit.query.get("name", ""))
+    source = visit.access.source_manager().find(visit.query.get("name", ""))
     login = visit.access.source_manager().login_of(source)
     return render_form(
         visit,
@@ -69,7 +72,7 @@ def show_login(visit: Visit, problem: Exception | None = None) -> Response:
 
 
 def change_login(visit: Visit) -> Response:
-    source = visit.access.source(visit.query.get("name", ""))
+    source = visit.access.source_manager().find(visit.query.get("name", ""))
     try:
         visit.access.source_manager().change_login(source, _typed_fields(visit))
     except (BadInput, Offline) as error:
@@ -86,6 +89,7 @@ def add_source(visit: Visit) -> Response:
     kind, action = _form_kind(visit), visit.form.get("action")
     name, fields = visit.form.get("name", "").strip(), _form_fields(visit, kind)
     try:
+        FORMS[kind].check_url(fields["url"])
         if fingerprint := visit.form.get("fingerprint"):
             manager.accept_key_of_new(name, fields, fingerprint)
         if action != "add-anyway":
@@ -102,7 +106,7 @@ def add_source(visit: Visit) -> Response:
 
 
 def _named_source(visit: Visit) -> Source:
-    return visit.access.source(visit.form.get("name", ""))
+    return visit.access.source_manager().find(visit.form.get("name", ""))
 
 
 def _show_again(visit: Visit) -> Response:

@@ -92,7 +92,8 @@ class SourceObserver:
         self._dismiss([each for each in unlisted if not self.source.may_hold(each.path)])
         if not (deleted := list(filter(self._is_deleted, unlisted))):
             return
-        if len(deleted) > 1 and not self.source.store.list(""):
+        is_confirmed = self._catalog.progress.source(name).is_confirmed_empty
+        if len(deleted) > 1 and not (is_confirmed or self.source.store.list("")):
             return  # A disk that is not mounted, which a new catalog can't tell.
         gone: list[str] = []
         with self.reviews.write() as tables:
