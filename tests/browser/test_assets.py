@@ -32,7 +32,7 @@ def test_no_script_nests_template_literals_which_the_minifier_would_damage():
 def test_every_script_and_stylesheet_that_a_template_names_is_served(demo):
     templates = "".join(file.read_text() for file in folder("templates").rglob("*.html"))
     names = {f"js/{name}" for name in re.findall(r"""[" ](\w+/[\w-]+\.js)""", templates)}
-    names |= {f"css/{name}.css" for name in re.findall(r'stylesheet\("(.+?)"\)', templates)}
+    names |= {f"css/{name}.css" for name in re.findall(r'stylesheet\("(.+?)"', templates)}
     assert len(names) > 30
     assert [name for name in names if demo.client.get(f"/static/any/{name}").status_code != 200] == []
 

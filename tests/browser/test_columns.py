@@ -6,11 +6,12 @@ from tests.support import documents
 from tests.support.browser import DESKTOP, button
 from tests.support.files import write
 
-_CUT_OFF = """() => [...document.querySelectorAll(".chips > *, .choices > *, .tab, .selection-bar button")]
+_CUT_OFF = """() => [...document.querySelectorAll(".chips > *, .choices > *, .tab span, .selection-bar button")]
   .filter((each) => {
     const own = each.getBoundingClientRect();
     const column = each.closest("#list, #pane, .tabs").getBoundingClientRect();
-    return own.width && (own.right > column.right || own.left < column.left);
+    const isShortened = each.clientWidth > 1 && each.scrollWidth > each.clientWidth;
+    return own.width && (own.right > column.right || own.left < column.left || isShortened);
   })
   .map((each) => each.textContent)"""
 

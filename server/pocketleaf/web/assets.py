@@ -87,8 +87,10 @@ class Assets:
     def url(self, name: str) -> str:
         return self._urls.to(f"/static/{self.version}/{name}")
 
-    def stylesheet(self, name: str) -> Markup:
-        return Markup('<link rel="stylesheet" href="{}">').format(self.url(f"css/{name}.css"))
+    def stylesheet(self, name: str, *, wide: bool = False) -> Markup:
+        """Return a link to a stylesheet. A phone does not wait for one that is only for `wide` screens."""
+        media = Markup(' media="(min-width: 1000px)"') if wide else ""
+        return Markup('<link rel="stylesheet" href="{}"{}>').format(self.url(f"css/{name}.css"), media)
 
     def offline_names(self) -> list[str]:
         """Return what the service worker keeps from the start: all but the large vendored libraries."""

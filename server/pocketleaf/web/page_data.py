@@ -19,7 +19,7 @@ from pocketleaf.web.urls import Urls
 # It names the page that a form was answered with.
 RESULT_OPTION = "result"
 # Options that hold for one showing of a page, and are not handed on by its links.
-_TRANSIENT_OPTIONS = ("cursor", "rows", "at", "done", "asked", RESULT_OPTION, "fresh", "select")
+_TRANSIENT_OPTIONS = ("cursor", "rows", "at", "done", "asked", RESULT_OPTION, "select")
 
 
 @dataclass(frozen=True)

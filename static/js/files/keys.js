@@ -8,8 +8,10 @@ import { chosenPaths, cursorItem, focusItem, items, linkOf, selectAll, selectIte
 // An action is possible where the page offers its button.
 const offers = (action) => document.querySelector(`.folder-view [data-action=${action}], #add [data-action=${action}]`);
 
-const onChosen = (action) => async () => {
-  const paths = await chosenPaths();
+// In the pane, an action is meant for the file that is open there.
+const onChosen = (action) => async ({ target }) => {
+  const open = document.querySelector(".item:has([aria-current])");
+  const paths = target.id !== "pane" ? await chosenPaths() : open ? [open.dataset.item] : [];
   if (paths.length && offers(action) && (action !== "rename" || paths.length === 1)) ACTIONS[action](paths);
 };
 const onFolder = (action) => () => offers(action) && ACTIONS[action]([shownFolder()]);
@@ -80,6 +82,8 @@ const KEYS = {
   q: () => document.querySelector(".activity[aria-label=Progress] button")?.click(),
 };
 
+const IN_PANE_TOO = ["F2", "Delete", "m", "d", "z"];
+
 // Where one of these holds, the key keeps its usual meaning.
 const LEFT_ALONE = {
   " ": ({ target }) => !cursorItem() || target.closest("button, input"),
@@ -90,7 +94,8 @@ const LEFT_ALONE = {
 
 const onKey = (event) => {
   const { target, key } = event;
-  if (!shownFolder() || !target.matches("body, #list, #list *, #toast *") || document.querySelector(":popover-open")) return;
+  const scope = IN_PANE_TOO.includes(key) ? "body, #list, #list *, #toast *, #pane" : "body, #list, #list *, #toast *";
+  if (!shownFolder() || !target.matches(scope) || document.querySelector(":popover-open")) return;
   if (isTyping(event) && !target.matches("[type=checkbox]")) return;
   const prefix = event.altKey ? "Alt+" : event.ctrlKey || event.metaKey ? "Ctrl+" : "";
   const name = prefix + (key.length === 1 ? key.toLowerCase() : key);

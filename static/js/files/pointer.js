@@ -5,8 +5,9 @@ import { showSheet } from "../writing/dialog.js";
 import { ACTIONS } from "../writing/file-actions.js";
 import { focusItem, isSelected, linkOf, selectItem, selectionSize, setSelection, shownFolder, tapSelects } from "./selection.js";
 
-// It stays in the page, so that the next folder is styled as soon as it is swapped in.
-addStylesheet("files/folder");
+addStylesheet("files/selection");
+// The next folder is then styled as soon as it is swapped in.
+if (wideScreen.matches) addStylesheet("files/table");
 
 const hasPane = () => wideScreen.matches && Boolean(history.state?.list);
 export const preview = (item) => linkOf(item).matches("[data-open]") && openInPane(linkOf(item).href, { replace: hasPane() });

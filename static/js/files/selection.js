@@ -10,6 +10,9 @@ let isSelecting = false;
 let loadingAll;
 // The cursor is on a row that has yet to come, as after a rename.
 let wantsFocus = false;
+// What a change brings is selected, unless the person has gone on to select something else meanwhile.
+let followsChange = false;
+let openPath;
 
 const view = () => document.querySelector(".folder-view");
 const total = () => Number(document.querySelector("[data-shows]").dataset.total);
@@ -51,6 +54,7 @@ const showSelection = () => {
 export const setSelection = (paths, keepsSelecting = false) => {
   selected = new Set(paths);
   isSelecting = keepsSelecting;
+  followsChange = false;
   showSelection();
 };
 
@@ -90,10 +94,14 @@ on("focusin", "#list .item", ({ dataset }) => {
   cursor = dataset.item;
 });
 
+document.addEventListener("pocketleaf:changing", () => {
+  followsChange = true;
+});
+
 // Rows that have gone are taken out at once, and the focus goes on to the next. A renamed one keeps its place.
 document.addEventListener("pocketleaf:changed", ({ detail: { moves } }) => {
   const left = new Map(moves.filter(([from, to]) => from && from !== to && folderOf(from) === folder));
-  const arrived = moves.filter(([from, to]) => to && from !== to && folderOf(to) === folder).map(([, to]) => to);
+  const arrived = moves.filter(([from, to]) => followsChange && to && from !== to && folderOf(to) === folder).map(([, to]) => to);
   const [all, hadFocus] = [items(), document.activeElement.matches("body, #list *, .activity *, #toast *")];
   const index = all.indexOf(cursorItem());
   const stays = ({ dataset }) => !left.has(dataset.item);
@@ -102,7 +110,8 @@ document.addEventListener("pocketleaf:changed", ({ detail: { moves } }) => {
   if (next && hadFocus && !arrived.length) focusItem(next, { scroll: false });
   if (arrived.length) [cursor, wantsFocus] = [arrived[0], hadFocus];
   const remaining = [...selected].filter((path) => !left.has(path));
-  setSelection(wideScreen.matches && arrived.length ? arrived : left.size ? remaining : []);
+  if (!followsChange) setSelection(remaining, isSelecting);
+  else setSelection(wideScreen.matches && arrived.length ? arrived : left.size ? remaining : []);
 });
 
 onContent(() => {
@@ -113,6 +122,10 @@ onContent(() => {
     url.searchParams.delete("select");
     if (isSelecting) setListUrl(url);
   }
+  // Previous and Next in the preview take a selection of one along.
+  const nowOpen = document.querySelector(".item:has([aria-current])")?.dataset.item;
+  if (nowOpen && nowOpen !== openPath && selected.size === 1 && selected.has(openPath)) selectItem(itemAt(nowOpen));
+  openPath = nowOpen;
   if (wantsFocus && cursorItem()) {
     wantsFocus = false;
     if (!document.querySelector(":popover-open")) focusItem(cursorItem());

@@ -18,7 +18,7 @@ const showProblem = (form, text) => {
 const decide = async (form) => {
   let column = form.closest("#pane, #list");
   const beforeSwap = (task, response) => {
-    sessionStorage.decided = "yes";
+    sessionStorage.listsOutdated = "yes";
     const fits = task.fragment.firstChild.id === column.id;
     if (response.ok && (!fits || (column.id === "list" && hasListBeside()))) {
       location.assign(response.url);

@@ -89,7 +89,8 @@ export const openInPane = (url, { replace = url === location.href } = {}) => {
   saveListPosition(listRows().find(({ href }) => href === url));
   enter({ list: listUrl().href }, url, replace);
   const loading = loadPane();
-  if (wasClosed) restoreListPosition();
+  if (wasClosed && history.state.scrolled) restoreListPosition();
+  else if (wasClosed) list.querySelector("[data-open][aria-current]")?.scrollIntoView({ block: "nearest" });
   return loading;
 };
 
@@ -99,7 +100,7 @@ export const closePane = ({ replace = false } = {}) => {
   saveListPosition(top >= 0 && bottom <= innerHeight ? row : undefined);
   enter({ list: null }, listUrl(), replace);
   emptyPane();
-  restoreListPosition();
+  if (history.state.scrolled) restoreListPosition();
   (row ?? list).focus({ preventScroll: true });
 };
 
@@ -135,14 +136,12 @@ export const reloadList = () => {
 };
 
 // Loads the rows anew where they stand. What is around `#results` stays, such as a field in which someone types.
-// `options` are added to the address. `isWanted` is asked once the rows have come.
-export const refreshList = async (options = {}, isWanted = () => true) => {
-  const [results, count, url] = [list.querySelector("#results"), listRows().length, listUrl()];
+// `options` are those of `swapFromPage`.
+export const refreshList = async (options = {}) => {
+  const [results, count] = [list.querySelector("#results"), listRows().length];
   if (!results) return loadList();
-  for (const [name, value] of Object.entries(options)) url.searchParams.set(name, value);
-  const swap = "outerMorph ignoreTitle:true";
-  const { swapped } = await swapFromPage("GET", url.href, { source: results, select: "#results", swap, beforeSwap: isWanted });
-  if (swapped) await loadRows(count);
+  const usual = { source: results, select: "#results", swap: "innerHTML strip:true ignoreTitle:true" };
+  if ((await swapFromPage("GET", listUrl().href, { ...usual, ...options })).swapped) await loadRows(count);
 };
 
 // Back and Forward show what their entry names: its list, its pane if it has one, and the place in both.
@@ -179,9 +178,12 @@ if (list) {
     event.preventDefault();
     closePane();
   });
-  on("click", "[data-widen-pane]", (button) => {
-    button.ariaPressed = document.body.classList.toggle("wide-pane");
+  const showWidth = () => pane.querySelector("[data-widen-pane]")?.setAttribute("aria-pressed", document.body.matches(".wide-pane"));
+  on("click", "[data-widen-pane]", () => {
+    document.body.classList.toggle("wide-pane");
+    showWidth();
   });
+  onContent(showWidth);
   on("click", "a[href*='#']", () => {
     listBeforeJump = history.state?.list;
   });

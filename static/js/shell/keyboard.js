@@ -22,7 +22,8 @@ const SHORTCUTS = {
   c: () => document.querySelector("[data-writes]") && location.assign(`${basePath}/capture`),
   e: () => document.querySelector(".bar [aria-label=Edit]")?.click(),
   w: () => press("[data-widen-pane]"),
-  Escape: () => press("[data-close-pane]"),
+  // What was typed into a form would be lost.
+  Escape: () => press("#pane:not(:has(> .form, .guide .form)) [data-close-pane]"),
   "?": () => document.getElementById("keys").togglePopover(),
 };
 

@@ -34,10 +34,10 @@ onContent(() => {
   if (stale && !document.querySelector(":popover-open")) refreshList();
 });
 
-// After a decision in Review, the browser's copy of a list still shows the change as waiting.
+// After a decision in Review or a change to files, the browser's copy of a list still shows how things were.
 addEventListener("pageshow", ({ persisted }) => {
-  if (!sessionStorage.decided || !document.querySelector(".shows-list")) return;
-  delete sessionStorage.decided;
+  if (!sessionStorage.listsOutdated || !document.querySelector(".shows-list")) return;
+  delete sessionStorage.listsOutdated;
   if (persisted || navigationType === "back_forward") location.reload();
 });
 

@@ -35,7 +35,11 @@ form.addEventListener("submit", async (event) => {
   if (text.readOnly) return;
   text.readOnly = true;
   const fields = new FormData(form);
-  if (kind.value !== "photo" || !photo.files.length) fields.delete("photo");
+  // Safari sends a picked file as empty from a page with a service worker, but not a slice of it.
+  const photos = kind.value === "photo" ? [...photo.files] : [];
+  fields.delete("photo");
+  for (const file of photos) fields.append("photo", file.slice(0, file.size, file.type), file.name);
+  fields.set("photo_bytes", photos.reduce((sum, { size }) => sum + size, 0));
   fields.set("to", fields.get(`to-${kind.value}`) ?? "");
   fields.set("at", localTime());
   showProblem(form, null);

@@ -11,7 +11,10 @@ const MAX_FAILED_POLLS = 20;
 const panel = createPanel("Progress");
 const warnBeforeLeaving = (event) => event.preventDefault();
 let queue = Promise.resolve();
-let lastUndo = [];
+// For each change that can be undone, the steps that do so.
+const undoable = [];
+// The paths that a change is waiting for or working on.
+const busy = new Set();
 
 const isCut = ({ status }) => [0, 502, 504].includes(status);
 
@@ -118,18 +121,24 @@ const enqueue = (task) => {
 };
 
 // Calls `apply(path, change)` for each path, which gives false if it skips it. One that fails does not stop the rest.
-export const changeEach = (paths, [doing, verb], apply, ending = "") =>
-  enqueue(async () => {
+export const changeEach = async (asked, [doing, verb], apply, ending = "") => {
+  // A second press of the key comes before the row has gone.
+  const paths = asked.filter((path) => !busy.has(`${verb} ${path}`));
+  if (!paths.length) return;
+  for (const path of paths) busy.add(`${verb} ${path}`);
+  await enqueue(async () => {
     const { change, done } = await runEach(paths, doing, apply, nameOf);
+    for (const path of paths) busy.delete(`${verb} ${path}`);
     if (!done && !change.moves.length) return toast(change.problems[0] ?? "Nothing was changed.", "Close");
     const count = done < paths.length ? `${done} of ${paths.length}` : describe(paths);
     change.finish(`${change.stopped ? "Stopped. " : ""}${verb} ${count}${ending}`);
   });
+};
 
 export const undoLast = () =>
   enqueue(async () => {
-    const steps = lastUndo;
-    if (!steps.length) return toast("There is nothing to undo.");
+    const steps = undoable.pop();
+    if (!steps) return toast("There is nothing to undo.");
     const apply = ({ request, from, to }, change) => change.send(...request).then(() => change.record(from, to));
     const { change, done } = await runEach(steps, "Undoing", apply, ({ from, to }) => nameOf(to ?? from));
     const partly = done ? `Undone ${done} of ${steps.length}` : "Not undone";
@@ -137,7 +146,7 @@ export const undoLast = () =>
   });
 
 const showOutcome = ({ message, undo }) => {
-  lastUndo = undo;
+  if (undo.length) undoable.push(undo);
   toast(message, undo.length && "Undo", undoLast);
 };
 

@@ -56,6 +56,7 @@ export const copy = (paths, to) => {
 const rename = ([path]) => {
   const useName = async (name) => {
     const change = new Change();
+    announce("pocketleaf:changing");
     const { location: now } = await change.send("POST", urlFor("rename", path), { name });
     closeDialog();
     change.record(path, now, ["POST", urlFor("rename", now), { name: nameOf(path), exact: true }]);
@@ -158,3 +159,4 @@ on("click", "[data-action]", async (button) => {
   if (paths.length) ACTIONS[button.dataset.action](paths, wideScreen.matches ? { x, y } : null);
 });
 onContent(showClipboard);
+addEventListener("pageshow", showClipboard);

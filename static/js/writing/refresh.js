@@ -3,6 +3,7 @@ import { basePath, closePane, listRows, listUrl, openInPane, openList, refreshLi
 import { folderOf, isWithin, pathOf, send, urlFor } from "./requests.js";
 
 const MAX_WAITS = 5;
+const FRESH = { "Pocketleaf-Fresh": "1" };
 // Counts the changes, so that rows that were asked for before the latest one are not shown.
 let generation = 0;
 
@@ -28,12 +29,15 @@ const follow = (path, moves) => {
 const refreshRows = async () => {
   const mine = generation;
   const isWanted = () => mine === generation;
-  const options = document.querySelector("[data-shows]") ? { fresh: 1 } : {};
-  if (options.fresh) await refreshList(options, isWanted);
-  for (let waits = 0; waits < MAX_WAITS && isWanted(); waits += 1) {
-    if ((await send("GET", `${basePath}/settled`).catch(() => ({ idle: true }))).idle) break;
+  const isFolder = Boolean(document.querySelector("[data-shows]"));
+  // Morphing keeps the rows that stay, and with them the focus.
+  const refresh = (headers) => refreshList({ beforeSwap: isWanted, ...(isFolder && { swap: "outerMorph ignoreTitle:true", headers }) });
+  if (isFolder) await refresh(FRESH);
+  let idle = false;
+  for (let waits = 0; waits < MAX_WAITS && !idle && isWanted(); waits += 1) {
+    ({ idle } = await send("GET", `${basePath}/settled`).catch(() => ({})));
   }
-  if (isWanted() && !document.querySelector("#list :popover-open")) await refreshList(options, isWanted);
+  if (isWanted() && (idle || !isFolder) && !document.querySelector("#list :popover-open")) await refresh({});
 };
 
 // Returns the address of the file that takes the open one's place in the list.
@@ -59,6 +63,7 @@ const updatePane = (path, moves, listPath, isPin) => {
 
 // `moves` are pairs of the path that went and the path that came. Returns false if another page is loaded for it.
 export const showChange = (moves, { isPin = false } = {}) => {
+  sessionStorage.listsOutdated = "yes";
   const isPaneAlone = !wideScreen.matches && document.body.matches(".shows-pane");
   const panePath = (isPaneAlone || history.state?.list) && pathOf(location.href);
   if (isPaneAlone) {

@@ -4,7 +4,7 @@ import { folderOf, nameOf, requestError } from "./requests.js";
 
 // Proxies cut a request after a minute or refuse a large one, so a piece is sized to take a few seconds.
 const PIECE_MS = 5000;
-const [MIN_PIECE, FIRST_PIECE] = [2 ** 15, 2 ** 18];
+const [MIN_PIECE, FIRST_PIECE] = [2 ** 15, 2 ** 17];
 const SILENCE_MS = 45000;
 let [pieceBytes, maxPieceBytes] = [FIRST_PIECE, 2 ** 26];
 
@@ -51,10 +51,14 @@ const create = async (job) => {
   return answer;
 };
 
-const resume = (job) => {
-  job.url ??= tryOrNull(() => localStorage.getItem(keyOf(job)));
-  if (!job.url) return create(job);
-  return request(job, "HEAD", job.url).catch((error) => (error.status === 404 ? create(job) : Promise.reject(error)));
+const resume = async (job) => {
+  const earlier = !job.url && tryOrNull(() => localStorage.getItem(keyOf(job)));
+  job.url ||= earlier;
+  const answer = job.url && (await request(job, "HEAD", job.url).catch((error) => (error.status === 404 ? null : Promise.reject(error))));
+  // An earlier upload that came to its end says nothing of whether its file is still there.
+  if (answer && !(earlier && offsetIn(answer) === job.file.size)) return answer;
+  job.url = null;
+  return create(job);
 };
 
 // Safari sends a picked file as empty from a page with a service worker, but not a slice of it.
@@ -78,9 +82,10 @@ export const sendFile = async (job, onProgress) => {
     answer = await sendPiece(job, offset, size, onProgress).catch((error) => {
       // Without room for the pieces, the server passes a whole file on to its source.
       if (error.status === 507 && !offset && size < job.file.size) return sendPiece(job, 0, Infinity, onProgress);
-      pieceBytes = Math.max(Math.floor(size / 2), MIN_PIECE);
+      const half = Math.max(Math.floor(size / 2), MIN_PIECE);
+      pieceBytes = Math.min(half, FIRST_PIECE);
       if (error.status !== 413 || size <= MIN_PIECE) throw error;
-      maxPieceBytes = pieceBytes;
+      maxPieceBytes = half;
       return resume(job);
     });
   }

@@ -8,6 +8,7 @@ import { cancelFile, sendFile } from "./tus.js";
 
 const PARALLEL_UPLOADS = 3;
 const RETRY_DELAYS_MS = [500, 2000, 5000, 10000];
+const SLOW_MS = 20000;
 const MAX_LISTED = 20;
 const { account } = document.querySelector("main").dataset;
 const panel = createPanel("Uploads");
@@ -31,14 +32,15 @@ const uploadOnce = async (job) => {
 const runJob = async (job) => {
   job.state = "sending";
   for (let failures = 0; job.state === "sending"; ) {
-    const { stored } = job;
+    const [{ stored }, started] = [job, performance.now()];
     try {
       await uploadOnce(job);
       job.state = "done";
     } catch (error) {
       if (job.state !== "sending") break;
       // A line that keeps breaking is tried for as long as each try brings the file further.
-      if (job.stored > stored) failures = 0;
+      // A slow source may also take longer over a whole file than a proxy waits.
+      if (job.stored > stored || (error.status === 504 && job.sent === job.size && performance.now() - started > SLOW_MS)) failures = 0;
       const isTemporary = !error.isTaken && [0, 408, 409, 502, 503, 504].includes(error.status);
       if (isTemporary && failures < RETRY_DELAYS_MS.length) await pause(RETRY_DELAYS_MS[failures++]);
       else Object.assign(job, { state: error.isTaken ? "taken" : "failed", error });

@@ -60,6 +60,7 @@ def _save(visit: Visit, photos: list[Photo]) -> Response:
         raise BadInput(f"kind has to be one of: {', '.join(CaptureKind)}.")
     kind = CaptureKind(form.get("kind", "note"))
     try:
+        _require_whole(photos, form.get("photo_bytes"))
         to = form.get("to") or form.get(f"to-{kind}")
         wanted = Capture(
             form.get("id") or secrets.token_urlsafe(12),
@@ -112,6 +113,12 @@ def _photos(form: FormData) -> list[Photo]:
         for file in form.getlist("photo")
         if isinstance(file, UploadFile) and file.size
     ]
+
+
+def _require_whole(photos: list[Photo], announced: str | None) -> None:
+    arrived = sum(photo.content.size or 0 for photo in photos)
+    if announced not in (None, str(arrived)):
+        raise BadInput(f"{arrived} of the photos' {announced} bytes arrived. Choose them again.")
 
 
 def _shared_text(fields: Mapping[str, str]) -> str:

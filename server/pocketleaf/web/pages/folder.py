@@ -40,7 +40,9 @@ def show_folder(visit: Visit, folder: Location) -> Response:
     # The way up from a file names it, so that the folder opens at its row.
     if came_from := visit.query.get("at"):
         rows += folders.position(visit.access, folder.child(came_from), order, MAX_ROWS)
-    page = folders.children(visit.access, folder, order, visit.cursor, rows, fresh="fresh" in visit.query)
+    # A script asks so after a change, which the catalog may not have yet.
+    fresh = "pocketleaf-fresh" in visit.request.headers
+    page = folders.children(visit.access, folder, order, visit.cursor, rows, fresh=fresh)
     template = "files/rows.html" if visit.wants_fragment else "files/folder.html"
     grid = _shows_grid(visit, page.items)
     about = None if visit.cursor else _readme(visit, folder, page.items)
