@@ -1,6 +1,6 @@
-"""Uploads a small and a large file through PUT, and watches the server's memory.
+"""Uploads a small and a large file through PUT or by tus, and watches the server's memory.
 
-python -m benchmarks.upload [--megabytes 5120] [--remote-megabytes 512]
+python -m benchmarks.upload [--megabytes 5120] [--remote-megabytes 512] [--tus]
 """
 
 import argparse
@@ -8,7 +8,9 @@ import json
 import os
 import tempfile
 import threading
+from base64 import b64encode
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 
 import psutil
@@ -19,10 +21,31 @@ from tests.support.servers import kinds
 
 MEGABYTE = 2**20
 SMALL = 32
+PIECE = 64
 BACKENDS = {"Local": kinds.Local, "SFTP": kinds.OpenSsh, "S3": kinds.RcloneS3, "WebDAV": kinds.RcloneWebdav}
 
 
-def upload(server: Server, name: str, megabytes: int) -> tuple[float, float]:
+def send_whole(server: Server, name: str, megabytes: int) -> None:
+    headers = {"If-None-Match": "*", "Content-Length": str(megabytes * MEGABYTE)}
+    url = f"/api/v1/files/films/{name}"
+    server.client.put(url, content=blocks(megabytes), headers=headers, timeout=600).raise_for_status()
+
+
+def send_pieces(server: Server, name: str, megabytes: int) -> None:
+    tus = {"Tus-Resumable": "1.0.0", "Content-Type": "application/offset+octet-stream"}
+    metadata = f"folder {b64encode(b'films').decode()},filename {b64encode(name.encode()).decode()}"
+    described = tus | {"Upload-Length": str(megabytes * MEGABYTE), "Upload-Metadata": metadata}
+    url = server.client.post("/api/v1/uploads", headers=described).raise_for_status().headers["location"]
+    for done in range(0, megabytes, PIECE):
+        piece, headers = blocks(min(PIECE, megabytes - done)), tus | {"Upload-Offset": str(done * MEGABYTE)}
+        server.client.patch(url, content=piece, headers=headers, timeout=600).raise_for_status()
+
+
+def blocks(megabytes: int) -> Iterator[bytes]:
+    return repeat(os.urandom(MEGABYTE), megabytes)
+
+
+def upload(server: Server, name: str, megabytes: int, *, tus: bool) -> tuple[float, float]:
     """The server's peak memory in MB, and its CPU seconds."""
     process, done, samples = psutil.Process(server.process.pid), threading.Event(), [0]
 
@@ -30,24 +53,16 @@ def upload(server: Server, name: str, megabytes: int) -> tuple[float, float]:
         while not done.wait(0.02):
             samples.append(process.memory_info().rss)
 
-    def body() -> Iterator[bytes]:
-        block = os.urandom(MEGABYTE)
-        for _ in range(megabytes):
-            yield block
-
-    headers = {"If-None-Match": "*", "Content-Length": str(megabytes * MEGABYTE)}
     began = sum(process.cpu_times()[:2])
     threading.Thread(target=watch, daemon=True).start()
     try:
-        url = f"/api/v1/files/films/{name}"
-        answer = server.client.put(url, content=body(), headers=headers, timeout=600)
-        assert answer.status_code == 201, answer.text
+        (send_pieces if tus else send_whole)(server, name, megabytes)
     finally:
         done.set()
     return max(samples) / MEGABYTE, sum(process.cpu_times()[:2]) - began
 
 
-def measure(kind: type[kinds.Server], megabytes: int) -> list[str]:
+def measure(kind: type[kinds.Server], megabytes: int, *, tus: bool) -> list[str]:
     with tempfile.TemporaryDirectory() as temporary, kind(Path(temporary) / "remote") as remote:
         home = Path(temporary)
         (remote.folder / "films").mkdir()
@@ -57,8 +72,8 @@ def measure(kind: type[kinds.Server], megabytes: int) -> list[str]:
         environment = {"HOME": temporary, "AWS_EC2_METADATA_DISABLED": "true"}
         server = Server(home, "--config", home / "config.toml", env=environment)
         try:
-            small, _ = upload(server.start().idle(), "small.bin", SMALL)
-            large, seconds = upload(server, "large.bin", megabytes)
+            small, _ = upload(server.start().idle(), "small.bin", SMALL, tus=tus)
+            large, seconds = upload(server, "large.bin", megabytes, tus=tus)
         finally:
             server.stop()
         assert (remote.folder / "films/large.bin").stat().st_size == megabytes * MEGABYTE
@@ -70,9 +85,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=5120)
     parser.add_argument("--remote-megabytes", type=int, default=512)
+    parser.add_argument("--tus", action="store_true", help="send pieces, as a browser does")
     given = parser.parse_args()
     rows = (
-        [name, *measure(kind, given.megabytes if kind is kinds.Local else given.remote_megabytes)]
+        [
+            name,
+            *measure(kind, given.megabytes if kind is kinds.Local else given.remote_megabytes, tus=given.tus),
+        ]
         for name, kind in BACKENDS.items()
     )
     heads = [

@@ -6,7 +6,7 @@ from tests.support import documents
 from tests.support.browser import DESKTOP, button
 from tests.support.files import write
 
-_CUT_OFF = """() => [...document.querySelectorAll(".chips > *, .choices > *, .tab span, .selection-bar button")]
+_CUT_OFF = """() => [...document.querySelectorAll(".chip, .tab span, .selection-bar button")]
   .filter((each) => {
     const own = each.getBoundingClientRect();
     const column = each.closest("#list, #pane, .tabs").getBoundingClientRect();
@@ -91,7 +91,20 @@ def test_back_shows_each_search_and_the_place_in_a_note(served, device):
     expect(pane).to_be_hidden()
 
 
-def test_reload_and_back_keep_a_row_beyond_3000(served, device):
+def test_a_reload_keeps_the_place_in_the_list_beside_a_file(served, device):
+    page, link = device(served, DESKTOP), "#list [href$='/file70.txt']"
+    page.goto("files/notes/node_modules/file1.txt")
+    page.locator("#list [data-row]").last.scroll_into_view_if_needed()
+    page.locator(link).scroll_into_view_if_needed()
+    page.wait_for_function("() => history.state.row?.match(/file[4-7][0-9].txt/)")
+    top = page.locator(link).bounding_box()["y"]
+
+    page.reload()
+
+    wait_until_at(page, link, top)
+
+
+def test_back_keeps_a_row_beyond_3000(served, device):
     page = device(served, DESKTOP)
     page.goto("files/notes/node_modules/")
     page.keyboard.press("End")
@@ -102,8 +115,6 @@ def test_reload_and_back_keep_a_row_beyond_3000(served, device):
     page.locator(link).click()
     expect(page.locator("#pane .preview")).to_contain_text("Text")
 
-    page.reload()
-    wait_until_at(page, link, top)
     page.goto("diary")
     page.go_back()
     wait_until_at(page, link, top)

@@ -65,7 +65,8 @@ def test_twenty_documents_are_filed_by_keyboard_alone(device, writable):
     expect(page.locator("#pane")).to_be_hidden()
     assert filed(writable, "keys") == wanted
     keys.press("Control+z")
-    expect(row(page, "scan 19.txt")).to_be_visible()
+    keys.press("Control+z")
+    expect(page.locator(".item strong")).to_have_text(["scan 18.txt", "scan 19.txt"])
 
 
 def test_twenty_documents_are_filed_by_touch(device, writable):
@@ -110,6 +111,8 @@ def test_cut_and_paste_by_touch(device, writable):
 
     expect(page.locator(".item")).to_have_count(3)
     assert sorted(on_disk(folder)) == ["into/a.txt", "into/b.txt", "into/c.txt"]
+    page.go_back()
+    expect(page.locator(".item strong")).to_have_text(["into"])
 
 
 def test_the_mouse_selects_sorts_drags_and_opens_a_menu(device, writable):

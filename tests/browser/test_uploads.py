@@ -5,6 +5,7 @@ import random
 
 from playwright.sync_api import expect
 
+from tests.support import documents
 from tests.support.browser import DESKTOP, button, touch_problems
 from tests.support.disk import fill, on_disk
 from tests.support.server import eventually
@@ -72,6 +73,19 @@ def test_four_files_of_one_name_need_one_answer(device, writable):
     expect(page.locator("#toast")).to_contain_text("Uploaded 4 files")
     assert sorted(on_disk(folder).values()) == [photo["buffer"] for photo in photos]
     assert sorted(on_disk(folder)) == ["image (2).jpg", "image (3).jpg", "image (4).jpg", "image.jpg"]
+
+
+def test_a_captured_photo_arrives_whole(device, writable):
+    page, photo = device(writable), documents.picture("JPEG", (40, 30))
+    page.goto("capture?kind=photo")
+
+    page.locator("[name=photo]").set_input_files(
+        {"name": "meter.jpg", "mimeType": "image/jpeg", "buffer": photo}
+    )
+    button(page, "Save").click()
+
+    page.wait_for_url("**/files/**.jpg")
+    assert writable.client.get(page.url.replace("/files/", "/raw/")).content == photo
 
 
 def test_a_cut_upload_goes_on_after_a_reload(device, writable, tmp_path):
@@ -164,12 +178,14 @@ def test_a_folder_is_chosen_or_dropped(device, writable, tmp_path):
     folder = open_folder(page, writable, "folders")
 
     page.locator("[name=folder]").set_input_files(tmp_path / "chosen")
-    expect(page.locator("#list").get_by_text("chosen")).to_be_visible()
+    page.locator(".item .size").click()
     browser = page.context.new_cdp_session(page)
     dragged = {"items": [], "files": [str(tmp_path / "dropped")], "dragOperationsMask": 1}
     for step in ("dragEnter", "dragOver", "dragOver", "drop"):
         browser.send("Input.dispatchDragEvent", {"type": step, "x": 400, "y": 400, "data": dragged})
     expect(page.locator("#list").get_by_text("dropped")).to_be_visible()
+    # An upload ends at any moment, so it must not change what Delete would take.
+    expect(page.locator(".selected strong")).to_have_text(["chosen"])
 
     assert on_disk(folder / "chosen") == on_disk(folder / "dropped") == on_disk(tmp_path / "chosen")
     assert (folder / "dropped/empty").is_dir()

@@ -114,3 +114,14 @@ def test_shared_words_fill_the_form_and_shared_photos_are_saved(app):
     )
     assert answer.status_code == 303
     assert list(on_disk(app.root / "Photos").values()) == [b"jpeg"] * 2
+
+
+def test_a_photo_that_arrives_empty_is_refused_and_its_words_are_not_saved_alone(app):
+    before = on_disk(app.root)
+    form = {"kind": "photo", "text": "The meter", "photo_bytes": "4"}
+
+    answer = app.client.post("/capture", data=form, files={"photo": ("image.jpg", b"", "image/jpeg")})
+
+    assert answer.status_code == 400
+    assert "4 bytes arrived" in answer.text
+    assert on_disk(app.root) == before
