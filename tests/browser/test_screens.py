@@ -18,6 +18,8 @@ SCREENS = [
     f"{_VALVES}?all=files",
     f"{_VALVES}?changes=/home/demo/garden-api/garden/valves.py",
     f"{_VALVES}?find=valve",
+    "archive",
+    "erase",
     "install",
     "pair",
     "offline",

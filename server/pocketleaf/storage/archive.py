@@ -40,7 +40,7 @@ class Archive:
         self._space = ArchiveSpace(settings)
         self._kept, self._copies = (self._space.folder_of(source.id) / each for each in (KEPT, COPIES))
         # A linked computer's file is still here when its deletion is reported, so it needs no copy.
-        self._makes_copies = self._space.is_on and not root.is_relative_to(settings.data_dir)
+        self._makes_copies = self._space.is_on and not root.is_relative_to(settings.computers_dir)
 
     def list(self, path: str) -> list[Node]:
         try:
