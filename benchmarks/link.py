@@ -1,14 +1,19 @@
 """What a linked computer costs: an append to a long transcript, and the link at rest among 2,000 files."""
 
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 
 from benchmarks.tables import print_table
 from benchmarks.transcripts import grow
+from pocketleaf.link.config import IMPORT_LINK
 from tests.support.laptops import DAY, Laptop, topic, turn
 from tests.support.server import Server, eventually
 from tests.support.servers.relay import Relay
@@ -39,6 +44,18 @@ def fill(laptop: Laptop) -> dict[int, str]:
     return {megabytes: f"{kept}/{megabytes}-mb.jsonl" for megabytes in MEGABYTES}
 
 
+@contextmanager
+def service(laptop: Laptop) -> Iterator[subprocess.Popen[bytes]]:
+    """Install the link, and run it as its service would."""
+    laptop.run("--url", laptop.url, input="\ny\ny\nn\nn\n", check=True)
+    start = [sys.executable, "-IS", "-c", f"{IMPORT_LINK}; link.serve()", laptop.home / ".pocketleaf/link.py"]
+    with subprocess.Popen(start, env=laptop.env) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
 def append(laptop: Laptop, relay: Relay, path: str) -> tuple[float, float]:
     """Return the bytes moved for each byte appended, and the seconds until it is found."""
     word = f"marker{time.monotonic_ns()}"
@@ -63,7 +80,7 @@ def main() -> None:
             with Relay(server.port) as relay:
                 laptop = Laptop(server, "laptop", Path(name, "laptop"), f"http://127.0.0.1:{relay.port}")
                 paths, count = fill(laptop), len(laptop.listed())
-                with laptop.running() as link:
+                with service(laptop) as link:
                     eventually(
                         lambda: sum(each["files"] for each in server.api("status")["sources"]) == count, 900
                     )

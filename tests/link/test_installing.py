@@ -125,8 +125,8 @@ def test_without_a_service_manager_it_sends_all_once_and_says_how_to_go_on(lapto
 def test_the_launchd_agent_runs_the_script_and_stays_down_once_revoked():
     job = plistlib.loads(service_text("darwin").encode())
 
-    assert job["ProgramArguments"][-2].endswith("/.pocketleaf/link.py")
-    assert (job["ProgramArguments"][-1], job["KeepAlive"]) == ("run", {"SuccessfulExit": False})
+    assert job["ProgramArguments"][-1].endswith("/.pocketleaf/link.py")
+    assert job["KeepAlive"] == {"SuccessfulExit": False}
 
 
 @pytest.mark.parametrize("script", [link_script, connect_script])

@@ -10,9 +10,8 @@ import os
 import re
 import shlex
 import sys
-import tempfile
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -110,14 +109,23 @@ def save_files(texts: dict[Path, str]) -> None:
     """Replace each file in one step, through any link. Only its owner can read it, as it may hold a token."""
     for name, text in texts.items():
         path = name.resolve()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent)
-        try:
-            with open(descriptor, "w", encoding="utf-8", errors="backslashreplace") as file:
-                file.write(text)
+        with drafted(path, text.replace("\n", os.linesep).encode(errors="backslashreplace")) as draft:
             os.replace(draft, path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+
+
+@contextmanager
+def drafted(path: Path, content: bytes) -> Iterator[Path]:
+    """Give a file beside `path` that holds the content, and remove it unless it has been renamed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".pocketleaf-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _edit_settings(agent: str, hooks: _Change, servers: _Change, table: str) -> dict[Path, str]:

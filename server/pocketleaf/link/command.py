@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 import re
 import shlex
-import shutil
 import signal
 import sys
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from pocketleaf.agents.hooked_events import EVENTS
 from pocketleaf.agents.installer import (
@@ -23,6 +23,7 @@ from pocketleaf.agents.installer import (
 )
 from pocketleaf.link.config import (
     CONFIG_FILE,
+    IMPORT_LINK,
     PROGRESS_FILE,
     SCRIPT_FILE,
     TOKEN_FILE,
@@ -38,11 +39,10 @@ from pocketleaf.link.projects import is_transcript, path_on_disk
 from pocketleaf.link.service import LOG_FILE, remove_service, service_file, start_service
 from pocketleaf.settings.agent_folders import AGENT_FOLDERS
 
-# Python keeps what it has compiled only of a file that is imported, which halves the hook's time.
-_IMPORT = "import os, sys; sys.path.append(os.path.dirname(sys.argv.pop(1))); import link"
-
 
 def main() -> None:
+    import argparse
+
     parser = argparse.ArgumentParser(description="Link this computer's agents to a Pocketleaf server.")
     parser.add_argument(
         "action",
@@ -61,49 +61,66 @@ def main() -> None:
     )
     parser.add_argument("--read-only", action=argparse.BooleanOptionalAction, help="refuse all writing")
     given = parser.parse_args()
-    # This lets the note of what was sent be saved when the system stops the service.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    try:
+    with _reporting(keeps_running=given.action == "run" and not given.once):
         _act(given)
+
+
+def serve() -> None:
+    """Keep exchanging with the saved settings, as the service does."""
+    with _reporting(keeps_running=True):
+        Exchange(Config(), TOKEN_FILE.read_text().strip()).run()
+
+
+@contextmanager
+def _reporting(*, keeps_running: bool) -> Iterator[None]:
+    # This lets the note of what was sent be saved when the system stops the service.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0 if keeps_running else 1))
+    try:
+        yield
     except (LinkError, OSError, ValueError) as error:
         report(f"Pocketleaf link: {error}")
         # Neither systemd nor launchd starts a service again that ended with 0.
-        sys.exit(0 if isinstance(error, Revoked) and given.action == "run" and not given.once else 1)
-    except (KeyboardInterrupt, EOFError):
-        sys.exit("\nStopped. Without a terminal to ask in, add --yes or --once.")
+        sys.exit(0 if isinstance(error, Revoked) and keeps_running else 1)
+    except KeyboardInterrupt:
+        sys.exit("\nStopped.")
+    except EOFError:
+        sys.exit("\nWithout a terminal to ask in, add --yes or --once.")
 
 
-def _act(given: argparse.Namespace) -> None:
-    config = Config.load()
+def _act(given: Any) -> None:
+    config = Config()
     _leave_out(given.leave_out)
     if given.action == "uninstall":
         _uninstall(config)
         return
     if given.action == "list":
-        print(*sorted(Inventory(Progress.load().working_folders).files.values()), sep="\n")
+        print(*sorted(Inventory(Progress().working_folders).files.values()), sep="\n")
         return
     url = (given.url or config.url or os.environ.get("POCKETLEAF_URL") or "").rstrip("/")
     # The saved token goes to no other server than its own.
     saved = TOKEN_FILE.read_text() if url == config.url and TOKEN_FILE.exists() else ""
     token = (os.environ.get("POCKETLEAF_TOKEN") or saved).strip()
-    connection, config.url = Connection(url, token, Progress.load().machine), url
+    config.url = url
     config.read_only = config.read_only if given.read_only is None else given.read_only
     if given.once:
-        exchange = Exchange(config, connection)
+        exchange = Exchange(config, token)
         exchange.once()
         print(f"Sent {_counted(exchange.sent, 'file')} as {exchange.name}, and wrote {exchange.written}.")
         sys.exit(1 if exchange.failed else 0)
     elif given.action == "run":
-        Exchange(config, connection).run()
+        Exchange(config, token).run()
     else:
-        _install(config, connection, token, asks=not given.yes)
+        _install(config, token, asks=not given.yes)
 
 
-def _install(config: Config, connection: Connection, token: str, *, asks: bool) -> None:
+def _install(config: Config, token: str, *, asks: bool) -> None:
+    import py_compile
+
     def agrees(question: str, *, usual: bool = True) -> bool:
         answer = input(f"{question} [{'Y/n' if usual else 'y/N'}] ").strip().lower() if asks else "y"
         return answer.startswith("y") if answer else usual
 
+    Connection(config.url, token, "")  # A wrong address is refused before any question.
     while (projects := _describe()) and asks:
         answer = input("Type the numbers of the projects to leave out, or press Enter to go on: ")
         if not (numbers := [int(each) for each in re.findall("[0-9]+", answer)]):
@@ -114,10 +131,11 @@ def _install(config: Config, connection: Connection, token: str, *, asks: bool) 
         return
     if not config.read_only:
         config.read_only = not agrees("Write your decisions back into memory, instruction and skill files?")
-    exchange = Exchange(config, connection)
+    exchange = Exchange(config, token)
     exchange.once(transcripts=False)
     print(f"This computer is linked as {exchange.name}.")
     save_files({SCRIPT_FILE: Path(sys.argv[0]).read_text(encoding="utf-8")})
+    py_compile.compile(str(SCRIPT_FILE))
     found = [agent for agent in EVENTS if settings_files(agent)[0].parent.is_dir()]
     if found and agrees(f"Set up recall (the hook and MCP) for {', '.join(found)}?"):
         config.agents = sorted({*config.agents, *(each for each in found if _connect(each, config, token))})
@@ -136,7 +154,7 @@ def _install(config: Config, connection: Connection, token: str, *, asks: bool) 
 
 def _describe() -> list[Path]:
     """Print what would be sent, and return the projects in the order of their numbers."""
-    inventory = Inventory(Progress.load().working_folders)
+    inventory = Inventory(Progress().working_folders)
     counts, sizes = Counter[tuple[Path, bool]](), Counter[Path]()
     for path, stamp in inventory.stamps.items():
         if stamp and (place := inventory.locate(path)):
@@ -159,7 +177,7 @@ def _describe() -> list[Path]:
 
 
 def _connect(agent: str, config: Config, token: str) -> bool:
-    command = hook_command(["-c", _IMPORT, SCRIPT_FILE.as_posix(), "hook"], agent, config.url, TOKEN_FILE)
+    command = hook_command(["-c", IMPORT_LINK, SCRIPT_FILE.as_posix(), "hook"], agent, config.url, TOKEN_FILE)
     if authority := config.environment.get("SSL_CERT_FILE"):
         command = f"SSL_CERT_FILE={shlex.quote(authority)} {command}"
     try:
@@ -183,9 +201,11 @@ def _uninstall(config: Config) -> None:
     changed = {path: text for agent in config.agents for path, text in disconnected_settings(agent).items()}
     remove_service()
     save_files({path: text or ("" if path.suffix == ".toml" else "{}\n") for path, text in changed.items()})
+    compiled = Path(OWN_FOLDER, "__pycache__")
     emptied = [path for path, text in changed.items() if not text and not path.is_symlink()]
     for path in (
         *emptied,
+        *compiled.glob("link.*"),
         CONFIG_FILE,
         PROGRESS_FILE,
         TOKEN_FILE,
@@ -194,9 +214,9 @@ def _uninstall(config: Config) -> None:
         SCRIPT_FILE,
     ):
         path.unlink(missing_ok=True)
-    shutil.rmtree(Path(OWN_FOLDER, "__pycache__"), ignore_errors=True)
-    with suppress(OSError):
-        os.rmdir(OWN_FOLDER)
+    for folder in (compiled, OWN_FOLDER):
+        with suppress(OSError):
+            os.rmdir(folder)
     print(
         "The link is removed. The server keeps what it was sent; end the link there under Connect a computer."
     )

@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import os
 import socket
-from dataclasses import asdict, dataclass, field
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,8 @@ CONFIG_FILE = Path(OWN_FOLDER, "link.json")
 PROGRESS_FILE = Path(OWN_FOLDER, "link-progress.json")
 # The name has a backup or a source that holds this folder treat the file as a secret.
 TOKEN_FILE = Path(OWN_FOLDER, ".env.link")
+# Python keeps what it has compiled only of a file that is imported. That halves the hook's time.
+IMPORT_LINK = "import os, sys; sys.path.append(os.path.dirname(sys.argv.pop(1))); import link"
 # A service does not get the shell's variables, so these are saved.
 _VARIABLES = ("SSL_CERT_FILE", "GEMINI_CLI_HOME", *(each.variable for each in AGENT_FOLDERS if each.variable))
 
@@ -30,53 +34,47 @@ class LinkError(Exception):
     """Its message is for the person, and names the cause."""
 
 
-@dataclass
 class Config:
-    url: str = ""
-    read_only: bool = False
-    environment: dict[str, str] = field(default_factory=dict)
-    # The agents whose settings were changed.
-    agents: list[str] = field(default_factory=list)
+    """Making it reads the saved settings, and sets the saved variables that are not set already."""
 
-    @classmethod
-    def load(cls) -> Config:
-        """Read the saved settings, and set the saved variables that are not set already."""
+    def __init__(self) -> None:
         try:
-            config = cls(**_read_json(CONFIG_FILE))
-        except (TypeError, ValueError) as error:
+            saved = _read_json(CONFIG_FILE)
+            self.url: str = saved.get("url", "")
+            self.read_only: bool = saved.get("read_only", False)
+            # The agents whose settings were changed.
+            self.agents: list[str] = saved.get("agents", [])
+            os.environ.update({**saved.get("environment", {}), **os.environ})
+        except (AttributeError, TypeError, ValueError) as error:
             raise LinkError(f"{CONFIG_FILE} can't be read ({error}). Mend it, or delete it.") from None
-        os.environ.update({**config.environment, **os.environ})
-        config.environment = {name: os.environ[name] for name in _VARIABLES if os.environ.get(name)}
-        return config
+        self.environment = {name: os.environ[name] for name in _VARIABLES if os.environ.get(name)}
 
     def save(self, token: str) -> None:
-        save_files({CONFIG_FILE: json.dumps(asdict(self), indent=2) + "\n", TOKEN_FILE: token})
+        save_files({CONFIG_FILE: json.dumps(vars(self), indent=2) + "\n", TOKEN_FILE: token})
 
 
-@dataclass
 class Progress:
-    """Progress only saves work. Without it, every file is compared with the server's again."""
+    """Making it reads what was saved. Without that, every file is compared with the server's again."""
 
-    # Tells the server that it is still the same computer, also under another host name.
-    machine: str = field(
-        default_factory=lambda: sha256(ascii((socket.gethostname(), OWN_FOLDER)).encode()).hexdigest()
-    )
-    # For each file that the server got: its stamp then, its SHA-256, and when it was modified.
-    sent: dict[str, tuple[Stamp, str, float]] = field(default_factory=dict)
-    # The folder in which each conversation was started, by its `conversation_key`.
-    working_folders: dict[str, str] = field(default_factory=dict)
+    def __init__(self) -> None:
+        # Tells the server that it is still the same computer, also under another host name.
+        self.machine = sha256(ascii((socket.gethostname(), OWN_FOLDER)).encode()).hexdigest()
+        # For each file that the server got: its stamp then, its SHA-256, and when it was modified.
+        self.sent: dict[str, tuple[Stamp, str, float]] = {}
+        # The folder in which each conversation was started, by its `conversation_key`.
+        self.working_folders: dict[str, str] = {}
+        with suppress(AttributeError, LookupError, TypeError, ValueError):
+            saved, one = _read_json(PROGRESS_FILE), sys.intern
+            self.machine = str(saved["machine"])
+            self.sent = {
+                one(path): (tuple(stamp), one(sha), at) for path, (stamp, sha, at) in saved["sent"].items()
+            }
+            self.working_folders = {one(key): one(name) for key, name in saved["working_folders"].items()}
 
-    @classmethod
-    def load(cls) -> Progress:
-        try:
-            saved = cls(**_read_json(PROGRESS_FILE))
-            saved.sent = {path: (tuple(stamp), sha, at) for path, (stamp, sha, at) in saved.sent.items()}
-            return saved
-        except (AttributeError, TypeError, ValueError):
-            return cls()
-
-    def save(self) -> None:
-        save_files({PROGRESS_FILE: json.dumps(vars(self))})
+    def save(self, doubted: Iterable[str]) -> None:
+        """The `doubted` files are saved without their stamps, so that the next start compares them."""
+        unstamped = {path: ((), "", self.sent[path][2]) for path in doubted if path in self.sent}
+        save_files({PROGRESS_FILE: json.dumps({**vars(self), "sent": {**self.sent, **unstamped}})})
 
 
 def _read_json(path: Path) -> Any:

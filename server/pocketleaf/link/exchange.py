@@ -7,7 +7,6 @@ import os
 import sys
 import time
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -39,16 +38,16 @@ def report(message: object) -> None:
 
 
 class Exchange:
-    def __init__(self, config: Config, connection: Connection) -> None:
+    def __init__(self, config: Config, token: str) -> None:
         self.name = ""
         self.sent = self.written = 0
         # The stamp at which each file failed, which is not tried again until it changes.
         self.failed: dict[str, Stamp] = {}
         self._config = config
         self._config_stamp = stamp_of(str(CONFIG_FILE))
-        self._connection = connection
-        self._uploader = Uploader(connection)
-        self._progress = Progress.load()
+        self._progress = Progress()
+        self._connection = Connection(config.url, token, self._progress.machine)
+        self._uploader = Uploader(self._connection)
         self._saved = set(self._progress.sent)
         self.inventory = Inventory(self._progress.working_folders)
         # What the server was last told of the projects, and which start of the server that was.
@@ -122,11 +121,9 @@ class Exchange:
 
     def _save(self) -> None:
         # The next start compares in full what was continued by its end alone.
-        sent, unverified = self._progress.sent, self._uploader.unverified
-        doubted = {path: ((), "", sent[path][2]) for path in unverified if path in sent}
         with suppress(OSError):
-            replace(self._progress, sent={**sent, **doubted}).save()
-        self._saved = set(sent)
+            self._progress.save(self._uploader.unverified)
+        self._saved = set(self._progress.sent)
 
     def _take_inventory(self) -> None:
         self.inventory = Inventory(self._progress.working_folders)
@@ -161,7 +158,7 @@ class Exchange:
         try:
             self.name, self._run = "".join(filter(str.isprintable, reply["name"])), str(reply["run"])
             self._uploader.held = {
-                path: (int(size), str(sha)) for path, (size, sha) in reply["files"].items()
+                sys.intern(path): (int(size), sys.intern(sha)) for path, (size, sha) in reply["files"].items()
             }
         except (AttributeError, LookupError, TypeError, ValueError):
             raise Unreachable(f"{self._connection.url} does not answer as Pocketleaf does.") from None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 import time
 from pathlib import Path
 
@@ -95,8 +96,8 @@ class Inventory:
         self._named = named
         for agent in AGENT_FOLDERS:
             self._add_folder(agent.below_home, agent.locate(Path.home(), os.environ), agent)
-        self._found, self._searched = dict(self.files), dict[str, Stamp]()
-        self._unnamed = [path for path in self.files if not self._note_working_folder(path)]
+        self._searched: dict[str, Stamp] = {}
+        self._unnamed = [each for each in self.files.items() if not self._note_working_folder(*each)]
         projects = {each[0]: each[1] for each in map(CLAUDE_PROJECT.match, self.files) if each}
         for key, name in projects.items():
             if key not in named and (folder := decode_folder(name)):
@@ -124,7 +125,7 @@ class Inventory:
         """Tell whether files may have come or gone, or a conversation has named its folder at last."""
         if stamp_of(LEFT_OUT_FILE) != self._left_out_stamp or any(map(_Folder.has_changed, self._watched)):
             return True
-        return any(map(self._note_working_folder, self._unnamed))
+        return any(self._note_working_folder(*each) for each in self._unnamed)
 
     def locate(self, path: str) -> tuple[Path, str] | None:
         """Return the agent's or the project's folder in which a path lies, and the rest of the path."""
@@ -160,7 +161,7 @@ class Inventory:
             inside, place = folder.prefix + name, os.path.join(folder.place, name)
             if not is_folder:
                 if is_linked_path(f"{top}/{inside}", self.projects):
-                    self.files[f"{top}/{inside}"] = place
+                    self.files[sys.intern(f"{top}/{inside}")] = place
             # A repository within a project is sent only once a conversation names it.
             elif not (is_project and (name in _DEPENDENCIES or os.path.exists(f"{place}/.git"))):
                 self._walk(top, _Folder(place, f"{inside}/", folder.allowed))
@@ -168,13 +169,13 @@ class Inventory:
         if not is_project or not folder.prefix or len(self.files) > count:
             self._watched.append(folder)
 
-    def _note_working_folder(self, path: str) -> bool:
+    def _note_working_folder(self, path: str, file: str) -> bool:
         """Return False for a conversation that does not name its folder yet."""
-        key, file = conversation_key(path), self._found[path]
+        key = conversation_key(path)
         if key in self._named or not _NAMES_FOLDER.fullmatch(path):
             return True
         if self._searched.get(path) != (stamp := stamp_of(file)):
             self._searched[path] = stamp
             if folder := working_folder(file):
-                self._named[key] = on_this_computer(folder)
+                self._named[key] = sys.intern(on_this_computer(folder))
         return key in self._named

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from pocketleaf.agents.installer import lasting_python, save_files
-from pocketleaf.link.config import SCRIPT_FILE, LinkError
+from pocketleaf.link.config import IMPORT_LINK, SCRIPT_FILE, LinkError
 
 LOG_FILE = SCRIPT_FILE.with_name("link.log")
 _UNIT = "pocketleaf-link.service"
@@ -26,7 +26,7 @@ def service_file(system: str = sys.platform) -> Path:
 
 
 def service_text(system: str = sys.platform) -> str:
-    words = [str(lasting_python()), "-IS", str(SCRIPT_FILE), "run"]
+    words = [str(lasting_python()), "-IS", "-c", f"{IMPORT_LINK}; link.serve()", str(SCRIPT_FILE)]
     if system == "darwin":
         import plistlib
 
@@ -73,7 +73,7 @@ def remove_service() -> None:
 
 
 def _run(*command: str, may_fail: bool = False) -> None:
-    import subprocess  # The running link is spared its memory.
+    import subprocess
 
     try:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import os
-import tempfile
 import time
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from pocketleaf.link.connection import Connection
 from pocketleaf.link.projects import is_transcript
@@ -26,8 +24,7 @@ class ChangedMeanwhile(OSError):
     """A file changed as it was read, so the server got none of it."""
 
 
-@dataclass
-class _Followed:
+class _Followed(NamedTuple):
     """This is what lets a growing transcript be continued without reading all of it again."""
 
     inode: int
@@ -51,6 +48,8 @@ class Uploader:
                 time.sleep(_SETTLE_SECONDS)
             self._send(path, file)
             return
+        import tempfile
+
         with tempfile.TemporaryDirectory(prefix="pocketleaf-") as folder:
             _snapshot(file, copy := os.path.join(folder, "snapshot"))
             self._send(path, copy)
@@ -137,7 +136,7 @@ def _tail(stream: BinaryIO, end: int) -> bytes:
 
 def _snapshot(file: str, copy: str) -> None:
     """Copy a database as it was after one transaction, while its program may go on writing."""
-    import sqlite3  # Few computers need it, and it takes 1 MB.
+    import sqlite3
 
     try:
         original = sqlite3.connect(f"{Path(file).as_uri()}?mode=ro", timeout=5, uri=True)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import shutil
-import tempfile
 from hashlib import sha256
 from pathlib import Path
 
+from pocketleaf.agents.installer import drafted
 from pocketleaf.link.files import Inventory
 from pocketleaf.settings.agent_folders import is_linked_path
 
@@ -32,20 +31,12 @@ def apply_write(inventory: Inventory, path: str, replaces: str | None, content: 
         if replaces and _digest_of(file) == replaces:
             file.unlink()
         return
-    file.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(".tmp", ".pocketleaf-", file.parent)
-    try:
-        with open(descriptor, "wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(descriptor)
+    with drafted(file, content) as draft:
         if file.exists():
-            shutil.copymode(file, draft)
+            draft.chmod(file.stat().st_mode & 0o777)
         # This is the last step before the rename, which leaves an agent the least time to come between.
         if _digest_of(file) == replaces:
             os.replace(draft, file)
-    finally:
-        Path(draft).unlink(missing_ok=True)
 
 
 def _digest_of(file: Path) -> str | None:

@@ -8,14 +8,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pocketleaf.settings.allow_list import SECRET_NAME, AllowList
 
 
-@dataclass(frozen=True)
-class AgentFolder:
+class AgentFolder(NamedTuple):
     agent: str
     # The source's name.
     name: str
