@@ -166,8 +166,8 @@ MEMBERS = {
     # Agents
     "GET /connect": [],
     "POST /api/v1/link": [],
-    "PUT /api/v1/link/files/{path}": [("/api/v1/link/files/{file}", b"Mine.")],
-    "DELETE /api/v1/link/files/{path}": ["/api/v1/link/files/{file}"],
+    "PUT /api/v1/link/files/{path}": [("/api/v1/link/files/.claude/CLAUDE.md", b"Mine.")],
+    "DELETE /api/v1/link/files/{path}": ["/api/v1/link/files/.claude/CLAUDE.md"],
     "POST /api/v1/link/writes": [],
     "POST /api/v1/link/refusals": [],
     "POST /connect": [("/connect", {"name": "laptop", "source:{source}": "on"})],

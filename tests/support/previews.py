@@ -25,7 +25,7 @@ _templates = Environment(
 _templates.globals["icon"] = lambda name: ""
 _templates.globals["urls"] = SimpleNamespace(to=str)
 _templates.globals["assets"] = SimpleNamespace(path=str, stylesheet=lambda name: "")
-_templates.filters |= {"size": str, "counted": lambda count, noun: f"{count} {noun}"}
+_templates.filters |= {"size": str, "with_code": str, "counted": lambda count, noun: f"{count} {noun}"}
 
 
 class Links:

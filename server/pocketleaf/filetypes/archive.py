@@ -7,11 +7,14 @@ import re
 import tarfile
 import time
 import zipfile
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
+from operator import itemgetter
 from typing import IO, Any, NamedTuple
 from xml.etree import ElementTree
 
@@ -20,6 +23,7 @@ from pocketleaf.content.file import File
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import code
 from pocketleaf.filetypes.filetype import FileType, Label, SearchText
+from pocketleaf.rendering import seeking
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.view import Choice, View, ViewRequest
 from pocketleaf.storage.visibility import is_hidden_member
@@ -46,6 +50,15 @@ class _Member(NamedTuple):
 
 
 def show(request: ViewRequest) -> View:
+    everything = _all_names(request.file) if request.find else []
+    if "folder" not in request.options and "skip" not in request.options:
+        found = seeking.find_match(request, lambda _: enumerate(name for _, name in everything))
+        if found is not None:
+            folder = everything[found][0]
+            skip = (found - bisect_left(everything, folder, key=itemgetter(0))) // PAGE_ROWS * PAGE_ROWS
+            request = replace(
+                request, options={**request.options, "folder": folder or "/", "skip": str(skip)}
+            )
     folder = request.options.get("folder", "").strip("/")
     names, complete = _list_folder(request.file, folder)
     # Most archives wrap all they hold in one folder.
@@ -68,11 +81,15 @@ def show(request: ViewRequest) -> View:
         Choice(name, page(location, folder="/".join(parts[:at]) or "/"))
         for at, name in enumerate(["Top", *parts])
     ]
+    first = bisect_left(everything, folder, key=itemgetter(0)) + start
     return View(
         "previews/archive.html",
         {"rows": rows, "trail": trail if parts else []},
         notices=() if complete else [_INCOMPLETE],
         pager=request.pager("Names", start, len(rows), PAGE_ROWS, more=start + PAGE_ROWS < len(names)),
+        matches=seeking.match_links(request, first, first + len(rows))
+        if len(everything) > len(rows)
+        else None,
     )
 
 
@@ -92,6 +109,19 @@ def _list_folder(file: File, folder: str) -> tuple[list[tuple[str, bool, int | N
     names: list[tuple[str, bool, int | None]] = [(name, True, count) for name, count in folders.items()]
     names += ((name, False, size) for name, size in inside.items() if "/" not in name)
     return sorted(names, key=lambda row: (not row[1], _natural_order(row[0]))), complete
+
+
+@_decoder
+def _all_names(file: File) -> list[tuple[str, str]]:
+    """Return each name with its folder, by folder and then in the order in which that lists them."""
+    found = {
+        ("/".join(parts[:depth]), depth == len(parts) - 1, name)
+        for parts in (path.split("/") for path in _index(file)[0])
+        for depth, name in enumerate(parts)
+    }
+    return [
+        (each[0], each[2]) for each in sorted(found, key=lambda each: (*each[:2], _natural_order(each[2])))
+    ]
 
 
 @_decoder

@@ -1,6 +1,7 @@
 """An EPUB book is shown and searched a chapter at a time."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from urllib.parse import unquote
@@ -13,6 +14,7 @@ from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import archive
 from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText, TextPart
 from pocketleaf.model import Location, SourceName
+from pocketleaf.rendering import seeking
 from pocketleaf.rendering.sanitise import html_to_text
 from pocketleaf.rendering.view import Heading, Pager, View, ViewRequest, member_address
 
@@ -21,15 +23,28 @@ _SVG_IMAGE = re.compile(r"<svg\b[^<>]*>\s*<image\b[^<>]*?href=(\"[^\"]*\")[^<>]*
 _ADDRESS = re.compile(r"""\b(src|href)=(["'])(?![a-z]+:|#)([^"'#]+)""")
 _ANCHOR = re.compile(r"""<a\b[^<>]*href=["']([^"']*)["'][^<>]*>(.*?)</a>""", re.DOTALL)
 
+# A position in a book is its chapter times this, plus its part within that.
+_PARTS = 10_000
+
 _decoder = Decoder("an EPUB book")
 
 
 def show(request: ViewRequest) -> View:
-    from pocketleaf.rendering.prose import show_document
+    from pocketleaf.rendering.prose import show_document, split_document
 
     *_, chapters = _read_contents(request.file)
     if not chapters:
         raise Unreadable("It has no chapters.")
+
+    def parts_from(start: int) -> Iterator[tuple[int, str]]:
+        for chapter, path in list(enumerate(chapters, 1))[max(start // _PARTS - 1, 0) :]:
+            parts = split_document(_chapter_html(request.file, path))
+            yield from enumerate(map(html_to_text, parts), chapter * _PARTS + 1)
+
+    if "chapter" not in request.options and (found := seeking.find_match(request, parts_from)):
+        request = replace(
+            request, options={**request.options, "chapter": str(found // _PARTS), "part": str(found % _PARTS)}
+        )
     number = min(request.number("chapter") or 1, len(chapters))
     view = show_document(request, _chapter_html(request.file, list(chapters)[number - 1]))
 
@@ -43,8 +58,14 @@ def show(request: ViewRequest) -> View:
     titles = enumerate(chapters.values(), 1)
     outline = [Heading(1, title, url(chapter) or "") for chapter, title in titles if title]
     data = {**view.data, "place": list(chapters.values())[number - 1] or f"part {number}"}
+    place = number * _PARTS + view.data["part"]
     return replace(
-        view, template="previews/book.html", data=data, pager=pager, outline=outline or view.outline
+        view,
+        matches=seeking.match_links(request, place, place + 1),
+        template="previews/book.html",
+        data=data,
+        pager=pager,
+        outline=outline or view.outline,
     )
 
 

@@ -1,29 +1,76 @@
 """A Markdown note is shown with its title, its tags, its header's fields and its text."""
 
 import re
+from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
+from pocketleaf.content import front_matter
+from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note, without_code_blocks
+from pocketleaf.content.text import decode_damaged
 from pocketleaf.content.vault import is_logseq
 from pocketleaf.content.vault_note import VaultNote
 from pocketleaf.filetypes.filetype import FileType
 from pocketleaf.rendering.text_chunks import read_chunk
-from pocketleaf.rendering.view import View, ViewRequest
+from pocketleaf.rendering.view import Heading, View, ViewRequest
 
 if TYPE_CHECKING:
     from pocketleaf.rendering.prose import Prose
 
 CHUNK_BYTES = 256 * 1024
+MAX_OUTLINED_BYTES = 8 << 20
+MAX_HEADINGS = 1000
 MAX_TAGS = 24
 MAX_FIELDS = 200
 
 _FIRST_HEADING = re.compile(r"\s*<h1\b[^>]*>.*?</h1>", re.DOTALL)
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.{0,300}?)(?:[ \t]+#+)?\s*\Z")
 _TAGS = ("tags", "tag")
 
 
 def show(request: ViewRequest) -> View:
+    if request.file.size <= CHUNK_BYTES:
+        return _show_chunk(request)
+    from pocketleaf.rendering.sanitise import ID_PREFIX, slug
+
+    # The headings of other chunks are found without rendering those.
+    text = without_code_blocks(decode_damaged(request.file.read(0, MAX_OUTLINED_BYTES)))
+    lines = text.split("\n")
+    header = len(lines) - front_matter.split(text)[1].count("\n") - 1
+    marked = ((number, _HEADING.match(line)) for number, line in enumerate(lines[header:], header + 1))
+    headings = [(number, len(found[1]), _plain(found[2])) for number, found in marked if found]
+    if wanted := request.options.get("heading"):
+        named = (number for number, _, words in headings if slug(words) == wanted)
+        blocks = (number for number, line in enumerate(lines, 1) if line.rstrip().endswith(f"^{wanted}"))
+        request = replace(request, options={**request.options, "line": str(next(chain(named, blocks), 1))})
+    elsewhere = dict.fromkeys(("start", "end", "heading"))
+    outline = [
+        Heading(level, words, f"{request.url(**elsewhere, line=number)}#{ID_PREFIX}{slug(words)}")
+        for number, level, words in _top_levels(headings)
+    ]
+    return replace(_show_chunk(request), outline=outline)
+
+
+def _plain(heading: str) -> str:
+    """Return a heading's words as its page shows them."""
+    if re.search(r"[][*_`<&~=\\]", heading):
+        from pocketleaf.rendering.markdown import to_html
+
+        heading = Markup(to_html(f"# {heading}")).striptags()
+    return " ".join(heading.split())
+
+
+def _top_levels(headings: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
+    """Leave out the deepest levels while there are too many, so that the outline still reaches the end."""
+    for depth in range(6, 0, -1):
+        shallower = [each for each in headings if each[1] < depth]
+        headings = shallower if len(headings) > MAX_HEADINGS and len(shallower) > 1 else headings
+    return headings[:: len(headings) // (5 * MAX_HEADINGS) + 1]
+
+
+def _show_chunk(request: ViewRequest) -> View:
     from pocketleaf.rendering.prose import Prose
 
     chunk = read_chunk(request, CHUNK_BYTES)

@@ -14,6 +14,7 @@ from pocketleaf.content.file import File
 from pocketleaf.content.text import clean
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import CODE, FileType
+from pocketleaf.rendering import seeking
 from pocketleaf.rendering.sanitise import html_to_text
 from pocketleaf.rendering.view import View, ViewRequest, member_address
 
@@ -35,7 +36,11 @@ def show(request: ViewRequest) -> View:
     language, pieces = _read_pieces(request.file)
     start = request.number("skip")
     if start is None:
-        start = request.best_match(text for _, text in pieces) // PAGE_PIECES * PAGE_PIECES
+        start = (
+            (seeking.find_match(request, lambda _: enumerate(text for _, text in pieces)) or 0)
+            // PAGE_PIECES
+            * PAGE_PIECES
+        )
     prose = Prose(request)
 
     def render(kind: str, text: str) -> Markup:
@@ -52,7 +57,10 @@ def show(request: ViewRequest) -> View:
     shown = [render(*piece) for piece in pieces[start:][:PAGE_PIECES]]
     more = start + PAGE_PIECES < len(pieces)
     view = prose.view("previews/notebook.html", html=Markup().join(shown))
-    return replace(view, pager=request.pager("Blocks", start, len(shown), PAGE_PIECES, more=more))
+    pager = request.pager("Blocks", start, len(shown), PAGE_PIECES, more=more)
+    return replace(
+        view, pager=pager, matches=seeking.match_links(request, start, start + len(shown)) if pager else None
+    )
 
 
 @_decoder

@@ -1,15 +1,19 @@
 """A PDF is shown as pictures of its pages or as its text, a few pages at a time."""
 
+import sys
 import time
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import parse_qsl
 
 from pocketleaf.content.decoding import ENCRYPTED, Decoder
 from pocketleaf.content.file import File
+from pocketleaf.content.text import one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import FileType, Label, SearchText, TextPart
 from pocketleaf.filetypes.image import MAX_SIDE, encode
+from pocketleaf.rendering import seeking
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.pictures import WIDTHS, PictureOptions, picture_url, srcset
 from pocketleaf.rendering.view import Choice, Heading, View, ViewRequest
@@ -18,6 +22,7 @@ PAGES_AT_ONCE = 6
 # A hit further in comes with its page's number.
 PAGES_SEARCHED = 40
 MAX_MARKS = 40
+MAX_BOXES = 200
 # The entry for the whole file holds this much, so that words on two pages find a short PDF.
 OPENING_LENGTH = 30_000
 MAX_TEXT_SECONDS = 12
@@ -26,12 +31,19 @@ MAX_OUTLINE = 150
 
 _MARK_COLOUR = (253, 226, 110)
 
+# Left, top, right and bottom.
+Box = tuple[int, int, int, int]
+
 _decoder = Decoder("a PDF")
 
 
 def show(request: ViewRequest) -> View:
-    before = request.number("before")
-    wanted = max(before - PAGES_AT_ONCE, 1) if before else request.number("page") or _page_of_match(request)
+    before, wanted = request.number("before"), request.number("page")
+    if not (before or wanted):
+        wanted = seeking.find_match(request, partial(_pages_from, request))
+        # Stepping back ends on the last match that is shown.
+        before = wanted + 1 if wanted and "match_before" in request.options else None
+    wanted = max(before - PAGES_AT_ONCE, 1) if before else wanted or 1
     count, sizes, headings = _read_layout(request.file, wanted, PAGES_AT_ONCE)
     numbers = [number for number in sizes if not before or number < max(before, 2)]
     if not numbers:
@@ -43,7 +55,7 @@ def show(request: ViewRequest) -> View:
     pages = [
         {"number": number, "text": marker.text(_paragraphs(text))}
         if as_text
-        else {"number": number, "size": sizes[number], **_picture_urls(request, number, text)}
+        else {"number": number, "size": sizes[number], **_picture(request, number, text)}
         for number, text in zip(numbers, texts + [""] * len(numbers), strict=False)
     ]
 
@@ -54,6 +66,8 @@ def show(request: ViewRequest) -> View:
     data = {
         "pages": pages,
         "count": count,
+        "first_with_match": next((page["number"] for page in pages if page.get("boxes")), None),
+        "matches": seeking.match_links(request, first, last + 1) if len(numbers) < count else None,
         "as_text": as_text,
         "earlier": url(before=first) if first > 1 else None,
         "later": url(page=last + 1) if last < count else None,
@@ -69,15 +83,30 @@ def show(request: ViewRequest) -> View:
     return View("previews/pdf.html", data, outline, choices=choices)
 
 
-def _page_of_match(request: ViewRequest) -> int:
-    return 1 + request.best_match(read_texts(request.file, 1, PAGES_SEARCHED)[1]) if request.find else 1
+def _pages_from(request: ViewRequest, start: int) -> Iterator[tuple[int, str]]:
+    start, count = max(start, 1), sys.maxsize
+    while start <= count:
+        count, texts = read_texts(request.file, start, PAGES_SEARCHED)
+        yield from enumerate(texts, start)
+        start = start + PAGES_SEARCHED if seeking.is_stepping(request) else count + 1
 
 
-def _picture_urls(request: ViewRequest, number: int, text: str) -> dict[str, Any]:
+def _picture(request: ViewRequest, number: int, text: str) -> dict[str, Any]:
+    """Return the addresses of a page's picture, and each match's box on it with the words from there on."""
     options: dict[str, Any] = {"page": number}
-    if spans := request.find(text)[:MAX_MARKS] if request.find else ():
-        options["marks"] = ".".join(f"{start}-{end}" for start, end in spans)
-    return {"source": picture_url(request, WIDTHS[1], **options), "srcset": srcset(request, **options)}
+    spans = list(request.find(text)[:MAX_BOXES]) if request.find else []
+    if spans:
+        options["marks"] = ".".join(f"{start}-{end}" for start, end in spans[:MAX_MARKS])
+    # Words that stand side by side are one match.
+    for at in reversed(range(1, len(spans))):
+        if not text[spans[at - 1][1] : spans[at][0]].strip(" "):
+            spans[at - 1 : at + 1] = [(spans[at - 1][0], spans[at][1])]
+    boxes = zip(_read_boxes(request.file, number, spans) if spans else (), spans, strict=True)
+    return {
+        "source": picture_url(request, WIDTHS[1], **options),
+        "srcset": srcset(request, **options),
+        "boxes": [(box, one_line(text[start : start + 80])) for box, (start, _) in boxes if box],
+    }
 
 
 def _paragraphs(text: str) -> str:
@@ -158,18 +187,37 @@ def draw(file: File, options: PictureOptions) -> bytes:
     bitmap = sheet.render(scale=min(options.width / sheet.get_width(), MAX_SIDE / sheet.get_height()))
     image = bitmap.to_pil().convert("RGB")
     if options.marks:
-        text, place = sheet.get_textpage(), bitmap.get_posconv(sheet).to_bitmap
+        text, place = sheet.get_textpage(), bitmap.get_posconv(sheet)
         ink = Image.new("RGB", image.size, "white")
-        for start, end in options.marks:
-            for index in range(text.count_rects(start, end - start) if end <= text.count_chars() else 0):
-                left, bottom, right, top = text.get_rect(index)
-                xs, ys = map(sorted, zip(place(left - 1, top + 2), place(right + 1, bottom - 2), strict=True))
-                ink.paste(_MARK_COLOUR, (xs[0], ys[0], xs[1], ys[1]))
+        for span in options.marks:
+            for box in _boxes_of(text, span, place):
+                ink.paste(_MARK_COLOUR, box)
         image = ImageChops.multiply(image, ink)
     sheet.close()
     if options.square:  # A page is known by its top.
         image = image.crop((0, 0, image.width, min(image.size)))
     return encode(image, options, crisp=True)
+
+
+@_decoder
+def _read_boxes(file: File, number: int, spans: list[tuple[int, int]]) -> list[Box | None]:
+    """Return where each span of a page's text starts, in thousandths of the page."""
+    import pypdfium2
+
+    sheet = _open(file)[number - 1]
+    text, place = sheet.get_textpage(), pypdfium2.PdfPosConv(sheet, (0, 0, 1000, 1000, 0))
+    boxes = [next(_boxes_of(text, span, place), None) for span in spans]
+    sheet.close()
+    return boxes
+
+
+def _boxes_of(text: Any, span: tuple[int, int], place: Any) -> Iterator[Box]:
+    start, end = span
+    for index in range(text.count_rects(start, end - start) if end <= text.count_chars() else 0):
+        left, bottom, right, top = text.get_rect(index)
+        corners = place.to_bitmap(left - 1, top + 2), place.to_bitmap(right + 1, bottom - 2)
+        xs, ys = map(sorted, zip(*corners, strict=True))
+        yield xs[0], ys[0], xs[1], ys[1]
 
 
 @lru_cache(maxsize=1)

@@ -1,6 +1,6 @@
 """Shows and searches rows and columns, for the types whose decoders give tables."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -10,12 +10,14 @@ from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.secrets import mask
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import SearchText, TextPart
+from pocketleaf.rendering import seeking
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.view import Choice, View, ViewRequest
 
 PAGE_ROWS = 100
 PAGE_CELLS = 3000
-ROWS_SEARCHED = 10_000
+# No more rows than this fit into the text that search holds of a table.
+ROWS_SEARCHED = 256_000
 # More columns than this don't fit a phone, so each row becomes a card.
 NARROW_COLUMNS = 3
 MAX_COLUMNS = 200
@@ -45,15 +47,20 @@ class TableReader:
         if not sheets:
             raise Unreadable("It holds no tables.")
         sheet = request.options.get("sheet", "")
-        sheet = sheet if sheet in sheets else sheets[0]
+        start, sheet = request.number("skip"), sheet if sheet in sheets else ""
+        if (
+            start is None
+            and (found := seeking.find_match(request, partial(self._rows_from, request.file, sheets, sheet)))
+            is not None
+        ):
+            sheet, row = sheets[found // ROWS_SEARCHED], found % ROWS_SEARCHED
+        else:
+            sheet, row = sheet or sheets[0], 0
         read = partial(self.read_rows, request.file, sheet)
-        start = request.number("skip")
         page = read(start or 0, PAGE_ROWS)
         size = min(PAGE_ROWS, PAGE_CELLS // max(len(page["header"]), 1))
-        if start is None and request.find and (page["more"] or len(page["rows"]) > size):
-            searched = read(0, ROWS_SEARCHED * size // PAGE_ROWS)["rows"]
-            start = request.best_match(map(" ".join, searched)) // size * size
-            page = read(start, size)
+        if row >= size:
+            page = read(start := row // size * size, size)
 
         marker = Marker(request.find)
         rows = [[marker.text(cell) for cell in row] for row in page["rows"][:size]]
@@ -74,7 +81,18 @@ class TableReader:
         pager = request.pager(
             "Rows", start or 0, len(rows), size, more=page["more"] or len(page["rows"]) > size
         )
-        return View("previews/table.html", data, choices=tabs, notices=notices, pager=pager)
+        first = sheets.index(sheet) * ROWS_SEARCHED + (start or 0)
+        matches = seeking.match_links(request, first, first + size) if pager or len(sheets) > 1 else None
+        return View("previews/table.html", data, choices=tabs, notices=notices, pager=pager, matches=matches)
+
+    def _rows_from(self, file: File, sheets: list[str], only: str, start: int) -> Iterator[tuple[int, str]]:
+        """Yield rows as texts. Each reading starts at the top, so a few large ones cost the least."""
+        for number, sheet in enumerate(sheets):
+            row = max(start - number * ROWS_SEARCHED, 0)
+            while only in ("", sheet) and row < ROWS_SEARCHED:
+                page = self.read_rows(file, sheet, row, min(max(3 * row, 1000), ROWS_SEARCHED - row, 50_000))
+                yield from enumerate(map(" ".join, page["rows"]), number * ROWS_SEARCHED + row)
+                row = row + len(page["rows"]) if page["more"] else ROWS_SEARCHED
 
     def search_text(self, file: File) -> SearchText:
         parts, remaining, cut = [], MAX_TEXT_BYTES, False

@@ -76,6 +76,12 @@ def link_url(address: str, request: ViewRequest | None) -> str | None:
     if path.startswith("tag:"):
         return request.urls.search(unquote(path.removeprefix("tag:")))
     location = locate(address, request)
+    if (
+        location
+        and location.suffix == ".pdf"
+        and (page := re.search(r"(?:^|&)page=(\d{1,6})", unquote(fragment)))
+    ):
+        return request.urls.page(location, page=page[1])
     return request.urls.page(location) + anchor if location else None
 
 

@@ -21,7 +21,7 @@ from pocketleaf.content.vault_note import VaultNote, without_comments
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import image
 from pocketleaf.model import Location
-from pocketleaf.rendering import base_card, code_blocks, link_targets
+from pocketleaf.rendering import base_card, code_blocks, link_targets, seeking
 from pocketleaf.rendering.markdown import excerpt, to_html
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.sanitise import ID_PREFIX, attributes_of, html_to_text, sanitise, slug, start_tag
@@ -99,6 +99,8 @@ class Prose:
         # A Base in a code block is shown as written where all has to be.
         bases = None if self._reveal else request
         html = _CODE.sub(partial(_code, bases), sanitise(html)).replace("<p></p>", "")
+        if request and request.find:  # A note's own highlights are no matches.
+            html = re.sub(r"<mark\b[^>]*>", '<mark class="own">', html)
         if request is self._request:
             html = _HEADING.sub(self._heading, html)
         return _widen_lone_links(_ELEMENT.sub(lambda tag: self._element(tag, request), html))
@@ -190,20 +192,21 @@ class Prose:
 
 def show_document(request: ViewRequest, html: str) -> View:
     """Show an HTML document of any length, in parts that a phone lays out quickly."""
-    parts = _parts(html)
-    asked = request.number("part")
-    found = request.best_match(map(html_to_text, parts)) if not asked and len(parts) > 1 else 0
-    number = min(asked or found + 1, len(parts))
+    parts, number = split_document(html), request.number("part")
+    if not number and len(parts) > 1:
+        number = seeking.find_match(request, lambda _: enumerate(map(html_to_text, parts), 1))
+    number = min(number or 1, len(parts))
     prose = Prose(request)
-    view = prose.view("previews/document.html", html=prose.html(parts[number - 1]))
+    view = prose.view("previews/document.html", html=prose.html(parts[number - 1]), part=number)
     if len(parts) == 1:
         return view
     previous = request.url(part=number - 1) if number > 1 else None
     following = request.url(part=number + 1) if number < len(parts) else None
-    return replace(view, pager=Pager(f"Part {number} of {len(parts)}", previous, following))
+    pager = Pager(f"Part {number} of {len(parts)}", previous, following)
+    return replace(view, pager=pager, matches=seeking.match_links(request, number, number + 1))
 
 
-def _parts(html: str) -> list[str]:
+def split_document(html: str) -> list[str]:
     """Cut between blocks, and inside a table or list only if it is very long."""
     cuts, depth = [0], 0
     for block in _PART_BOUNDARY.finditer(html):

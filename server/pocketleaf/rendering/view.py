@@ -1,6 +1,6 @@
 """Defines what a file type's view gets and what it gives. A view knows nothing of HTTP or storage."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 from urllib.parse import quote
@@ -67,12 +67,6 @@ class ViewRequest:
         label = f"{noun} {start + 1:,}–{start + shown:,}" if shown else f"No more {noun.lower()}"
         return Pager(label, previous, self.url(skip=start + size) if more else None)
 
-    def best_match(self, texts: Iterable[str]) -> int:
-        """Return the position of the first text with the most of the words that were searched for, or 0."""
-        find = self.find
-        counts = [len({text[a:b].casefold() for a, b in find(text)}) for text in texts] if find else []
-        return counts.index(max(counts)) if counts else 0
-
 
 @dataclass(frozen=True)
 class Heading:
@@ -100,6 +94,14 @@ class Pager:
 
 
 @dataclass(frozen=True)
+class MatchLinks:
+    """MatchLinks lead to a search's nearest matches before and after what is shown of a file."""
+
+    earlier: str
+    later: str
+
+
+@dataclass(frozen=True)
 class PackedFile:
     """A PackedFile is shown from inside another, such as an archive."""
 
@@ -120,6 +122,7 @@ class View:
     notices: Sequence[str] = ()
     pager: Pager | None = None
     member: PackedFile | None = None
+    matches: MatchLinks | None = None
 
 
 def member_address(path: str) -> str:

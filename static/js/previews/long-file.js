@@ -1,5 +1,5 @@
 // A long file is shown in chunks. More of them load in place, in both directions, and a log can be followed.
-import { on, onContent, scrollParent, swapFromPage } from "../app.js";
+import { on, onContent, scrollParent, swapFromPage, tryOrNull } from "../app.js";
 
 const FOLLOW_MS = 2000;
 const chunksOf = (control) => control.closest(".preview").querySelector("[data-chunks]");
@@ -36,6 +36,15 @@ const showMore = async (link) => {
 on("click", "[data-more] > a", async (link, event) => {
   event.preventDefault();
   if ((await showMore(link)).problem) location.assign(link.href);
+});
+
+// A link may name a heading or a line that lies in another chunk. The server finds it if it is asked by name.
+onContent(() => {
+  const [url, anchor] = [new URL(location), tryOrNull(() => decodeURIComponent(location.hash.slice(1))) ?? ""];
+  const [, heading, line] = anchor.match(/^h-(.+)|^L(\d+)$/) ?? [];
+  if (url.search || !(heading || line) || document.getElementById(anchor) || !document.querySelector(".chunk-bar")) return;
+  url.searchParams.set(heading ? "heading" : "line", heading ?? line);
+  location.replace(url);
 });
 
 // A link with `data-eager` loads as it comes near, so pages follow one another as you scroll.
