@@ -130,18 +130,18 @@ def test_a_file_that_the_device_could_not_keep_goes_on_when_it_is_chosen_again(d
 
 
 def test_pieces_shrink_until_a_proxy_lets_them_pass(device, writable, tmp_path):
-    fill(tmp_path, {"film.bin": FILM[:500_000]})
-    page = device(writable, expected=["413", "504"])
+    fill(tmp_path, {"film.bin": FILM[:200_000]})
+    page = device(writable, expected=["413", "500", "504"])
     # The proxy is told each piece's size, as Chromium does not show the body of a file.
     page.add_init_script("""const { send } = XMLHttpRequest.prototype;
         XMLHttpRequest.prototype.send = function (body) {
           this.setRequestHeader("Size", body?.size ?? 0);
           send.call(this, body);
         }""")
-    folder, refusals = open_folder(page, writable, "proxied"), [504]
+    folder, refusals = open_folder(page, writable, "proxied"), [504, 500]
 
     def proxy(route):
-        if int(route.request.headers["size"]) > 100_000:
+        if int(route.request.headers["size"]) > 50_000:
             route.fulfill(status=refusals.pop() if refusals else 413, body="<html>")
         else:
             route.continue_()

@@ -41,7 +41,8 @@ const runJob = async (job) => {
       // A line that keeps breaking is tried for as long as each try brings the file further.
       // A slow source may also take longer over a whole file than a proxy waits.
       if (job.stored > stored || (error.status === 504 && job.sent === job.size && performance.now() - started > SLOW_MS)) failures = 0;
-      const isTemporary = !error.isTaken && [0, 408, 409, 502, 503, 504].includes(error.status);
+      // A server that is restarted answers the piece under way with 500.
+      const isTemporary = !error.isTaken && [0, 408, 409, 500, 502, 503, 504].includes(error.status);
       if (isTemporary && failures < RETRY_DELAYS_MS.length) await pause(RETRY_DELAYS_MS[failures++]);
       else Object.assign(job, { state: error.isTaken ? "taken" : "failed", error });
     }
