@@ -139,6 +139,10 @@ def _first_paths(file: File) -> tuple[list[str], bool]:
     return paths[:limit], len(paths) > limit
 
 
+def _files_in(file: File, folder: str) -> list[str]:
+    return [name for name, is_folder, _ in _list_folder(file, folder)[0] if not is_folder]
+
+
 def search_text(file: File) -> SearchText:
     paths, cut = _first_paths(file)
     return SearchText("\n".join(paths), cut=cut)
@@ -233,6 +237,7 @@ TYPES = (
         show,
         search_text,
         read_member=read_member,
+        list_members=_files_in,
         only_member=_only_member,
         signature=b"PK\3\4",
     ),

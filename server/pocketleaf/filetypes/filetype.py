@@ -69,6 +69,8 @@ class FileType:
     draw: Callable[[File, PictureOptions], bytes] | None = None
     # Returns the file that is packed inside under a path, if there is one.
     read_member: Callable[[File, str], bytes | None] | None = None
+    # Returns the names of the packed files in a folder, in the order in which its view lists them.
+    list_members: Callable[[File, str], list[str]] | None = None
     # Returns the path of the packed file that is shown in place of this one, if there is one.
     only_member: Callable[[File], str | None] | None = None
     # Returns the file as a page of its own, for a sandboxed frame.

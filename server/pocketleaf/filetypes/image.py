@@ -34,16 +34,16 @@ _decoder = Decoder("a picture")
 
 
 def show(request: ViewRequest) -> View:
-    size, animated, facts = _read_info(request.file)
+    size, animated, is_transparent, facts = _read_info(request.file)
     scaled = {} if animated else {"source": picture_url(request, WIDTHS[1]), "srcset": srcset(request)}
-    return _view(request, size=size, facts=facts, **scaled)
+    return _view(request, size=size, facts=facts, is_transparent=is_transparent, **scaled)
 
 
 def show_svg(request: ViewRequest) -> View:
     # In an `img`, a drawing runs no script and loads nothing.
     if "<svg" not in (request.file.text or "").replace(":svg", "<svg"):
         raise Unreadable("It is damaged, or it is not an SVG drawing.")
-    return _view(request, size=None, facts={})
+    return _view(request, size=None, facts={}, is_transparent=True)
 
 
 def _view(request: ViewRequest, **data: object) -> View:
@@ -74,8 +74,8 @@ def _svg_labels(file: File) -> str:
 
 
 @_decoder
-def _read_info(file: File) -> tuple[tuple[int, int], bool, dict[str, str]]:
-    """Return the upright size, whether the picture moves, and the facts to show below it."""
+def _read_info(file: File) -> tuple[tuple[int, int], bool, bool, dict[str, str]]:
+    """Return the upright size, whether the picture moves or has transparency, and the facts to show."""
     from PIL import ExifTags, Image
 
     image = _open(file)
@@ -95,7 +95,7 @@ def _read_info(file: File) -> tuple[tuple[int, int], bool, dict[str, str]]:
     facts = {"Taken": "", "Camera": camera, "Pixels": f"{size[0]:,} × {size[1]:,}"}
     with suppress(ValueError):  # The camera's own clock names no zone.
         facts["Taken"] = f"{datetime.strptime(taken[:19], '%Y:%m:%d %H:%M:%S'):%-d %b %Y, %H:%M}"
-    return size, animated, facts
+    return size, animated, image.has_transparency_data, facts
 
 
 @_decoder

@@ -3,8 +3,10 @@
 The option `member` names one. `//` leads further in: `reports/may.docx//word/media/chart.png`.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 from pocketleaf.content.file import File, FileOrigin, stream_bytes
 from pocketleaf.errors import NotFound, Unreadable
@@ -46,7 +48,13 @@ def describe(request: ViewRequest) -> PackedFile | None:
     folder, _, name = path.rpartition("/")
     place = {key: value for key, value in (("member", container), ("folder", folder)) if value}
     back = Choice(container.rpartition("/")[2] or location.name, request.urls.page(location, **place))
-    return PackedFile(name, back, request.urls.raw(location, member=member, download=1))
+    names: list[str] = []
+    with suppress(Unreadable):
+        outer = open_member(request.file, container)
+        names = list_members(outer, folder) if (list_members := type_of(outer).list_members) else []
+    beside = {later: earlier for earlier, later in pairwise(names)}.get(name), dict(pairwise(names)).get(name)
+    pages = (each and request.urls.page(location, member=member.removesuffix(name) + each) for each in beside)
+    return PackedFile(name, back, request.urls.raw(location, member=member, download=1), *pages)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ _ELEMENT = re.compile(r"<(a|img|input|table)\b[^>]*>|</table>")
 _BLOCK_TAG = re.compile(r"(</?(?:p|li|td|th|h[1-6]|ul|ol|div|dd|dt|blockquote|summary|figcaption)\b[^>]*>)")
 _PART_BOUNDARY = re.compile(r"<(/?)(table|ul|ol|pre|script|style)\b|<(?:p|h[1-6]|div)\b", re.IGNORECASE)
 _LINK = re.compile(r"<a href.*?</a>", re.DOTALL)
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _INLINE_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml)[;,]")
 _WEB_ADDRESS = re.compile(r"""(https?://[^\s<>"]*[^\s<>"'.,;:!?)\]])""")
 _LINK_IN_VALUE = re.compile(rf"(\[\[[^\[\]\n]+\]\]|\[[^\[\]\n]+\]\([^()\s]+\)|{_WEB_ADDRESS.pattern[1:-1]})")
@@ -99,6 +100,8 @@ class Prose:
         # A Base in a code block is shown as written where all has to be.
         bases = None if self._reveal else request
         html = _CODE.sub(partial(_code, bases), sanitise(html)).replace("<p></p>", "")
+        if _RIGHT_TO_LEFT.search(html):  # Bullets and columns then start at the side where their words do.
+            html = re.sub(r"<(ul|ol|blockquote|table)\b(?![^>]* dir=)", r'<\1 dir="auto"', html)
         if request and request.find:  # A note's own highlights are no matches.
             html = re.sub(r"<mark\b[^>]*>", '<mark class="own">', html)
         if request is self._request:

@@ -108,6 +108,9 @@ class PackedFile:
     name: str
     back: Choice
     download: str
+    # The pages of the files beside it in there.
+    previous: str | None = None
+    next: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 // These work in any preview: its first position, its blocks of code, and the size and wrapping of its text.
 import { writeClipboard } from "./clipboard.js";
-import { navigationType, on, reveal, tryOrNull, updateHistory } from "./page.js";
+import { createElement, navigationType, on, reveal, tryOrNull, updateHistory } from "./page.js";
 
 // A preview opens at the search's match or at a log's end, unless the address or Back names a place.
 let positionedPreview = navigationType === "back_forward" && document.querySelector(".preview");
@@ -23,6 +23,13 @@ const positionPreview = () => {
 
 positionPreview();
 document.addEventListener("htmx:after:swap", () => requestAnimationFrame(positionPreview));
+
+// A picture that can't be had gives way to its name.
+const showMissing = (image) => {
+  image.replaceWith(createElement("span", { className: "held-image" }, `${image.alt || "A picture"} is missing`));
+};
+document.addEventListener("error", ({ target }) => target.matches(".prose img") && showMissing(target), { capture: true });
+for (const image of document.querySelectorAll(".prose img")) if (image.complete && image.currentSrc && !image.naturalWidth) image.decode().catch(() => showMissing(image));
 
 // A block of code has a copy button, and a tap on a line's number puts that line in the address.
 on("click", ".copy-code", async (button) => {

@@ -12,10 +12,12 @@ const showDone = (task, done) => {
 };
 
 onContent(() => {
-  for (const task of document.querySelectorAll("[data-editable] [data-task]:not(.embed *, .tick *)")) {
-    // biome-ignore lint/performance/useDomNodeTextContent: The label is the first line as it is laid out.
-    const words = task.parentElement.innerText.replace("✓", "").trim().split("\n")[0];
-    const button = createElement("button", { className: "tick", role: "checkbox", ariaLabel: words || "Task" });
+  const tasks = [...document.querySelectorAll("[data-editable] [data-task]:not(.embed *, .tick *)")];
+  // All are read before any is changed, or the page would be laid out anew for each.
+  // biome-ignore lint/performance/useDomNodeTextContent: The label is the first line as it is laid out.
+  const labels = tasks.map((task) => task.parentElement.innerText.replace("✓", "").trim().split("\n")[0]);
+  for (const [at, task] of tasks.entries()) {
+    const button = createElement("button", { className: "tick", role: "checkbox", ariaLabel: labels[at] || "Task" });
     task.replaceWith(button);
     button.append(task);
     task.ariaHidden = "true";
