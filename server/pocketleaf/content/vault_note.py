@@ -13,7 +13,7 @@ from pocketleaf.model import Location
 
 MAX_NAMES = 5000
 
-_CODE_OR_MARK = re.compile(r"(`+)[^\n]*?(?<!`)\1(?!`)|%%")
+_CODE_OR_MARK = re.compile(r"(?<!`)(`++)[^\n]*?(?<!`)\1(?!`)|%%")
 _PROPERTY_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 # A picture or a Base has no words for a snippet.
 _EMBEDDED_FILE = re.compile(r"!\[\[[^\[\]|#]+\.(?!md\b)\w{2,6}(?:[#|][^\[\]]*)?\]\]")
