@@ -61,6 +61,16 @@ def test_a_name_that_no_link_can_hold_is_refused_before_anything_moves(vault):
     assert "Trip.md links to" in refused.json()["error"]
 
 
+def test_a_path_follows_a_change_of_letter_case_and_nothing_is_written_through_a_symlink(place):
+    place.put({"docs/a.md": "[b](b.md)\n", "docs/b.md": "", "b.md": ""})
+    (place / "a.md").symlink_to("docs/a.md")
+    place.server.sync()
+
+    place.move("b.md", "c.md").raise_for_status()
+    place.move("docs/b.md", "docs/B.md").raise_for_status()
+    assert (place / "docs/a.md").read_text() == "[b](B.md)\n"
+
+
 def test_a_note_saved_just_before_the_move_is_rewritten_too(vault):
     vault.put(TRIP)
     vault.client.put(

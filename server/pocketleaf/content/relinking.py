@@ -78,7 +78,10 @@ class Relinker:
         wanted, now = self.relocation.of(meant), self.after.resolve(target, moved, by_name=by_name)
         if not by_name and _is_relative(target, note, meant):
             # Other programs know only the path, so finding the file by its name is not enough.
-            holds = now == wanted and _is_relative(target, moved, wanted)
+            was_exact = note.resolve(target) == meant
+            holds = now == wanted and (
+                moved.resolve(target) == wanted if was_exact else _is_relative(target, moved, wanted)
+            )
         elif not by_name and not self.before.vault_of(note) and self.in_repository(note):
             return None
         else:

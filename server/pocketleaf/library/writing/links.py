@@ -130,12 +130,16 @@ def rewrite(
 
 def _rewrite_note(access: Access, relinker: Relinker, reverts: Reverts, note: Location) -> Revert:
     edits: list[Edit] = []
+    moved = relinker.relocation.of(note)
+    # A symlink's text belongs to the note that it leads to, whose links start from another folder.
+    if access.source(moved.source).store.real_path(moved.path) != moved.path:
+        return Revert("", ())
 
     def change(text: str) -> str:
         edits[:] = _edits(relinker, reverts, note, text)
         return applied(text, edits)
 
-    result = change_text(access, relinker.relocation.of(note), change, only_links=True)
+    result = change_text(access, moved, change, only_links=True)
     return Revert(_digest(result.text), tuple(reverting(edits)))
 
 
