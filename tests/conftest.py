@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.disk import fill
-from tests.support.server import Server
+from tests.support.server import QUICK, Server
 
 settings.register_profile(
     "seeded",
@@ -15,6 +15,21 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--quick", action="store_true", help="skip the tests that start a browser, a server or a command"
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("--quick"):
+        os.environ[QUICK] = "1"
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("--quick") and collection_path.name == "browser") or None
 
 
 @pytest.fixture(autouse=True, scope="session")

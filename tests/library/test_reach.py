@@ -110,7 +110,7 @@ def test_no_query_of_the_catalog_answers_for_a_hidden_source(running, member):
         "start": 0, "end": 1e11, "time": 0, "project": "", "namespace": "", "order": Order.NAME,
         "session": "", "days": ["01-01"], "sessions": [""], "keys": [WORD], "entry_id": entry.id,
         "repositories": [place.parent], "agents": [entry.facts.agent], "own_diary": True,
-        "key": WORD, "cue": WORD,
+        "key": WORD, "place": place.parent, "moment": 0, "cue": WORD,
         "clues": entry.project.clues if entry.project else [""],
     }  # fmt: skip
 

@@ -7,8 +7,16 @@ import sys
 import time
 
 import httpx2
+import pytest
 
 PASSWORD = "correct horse"
+QUICK = "QUICK_TESTS_ONLY"
+
+
+def needs_a_program():
+    """Call this before starting a browser, a server or a command, none of which `--quick` does."""
+    if os.environ.get(QUICK):
+        pytest.skip("it starts a program, and --quick is given")
 
 
 def eventually(check, seconds=60):
@@ -21,6 +29,7 @@ def eventually(check, seconds=60):
 
 
 def command(*arguments, env=None, **options):
+    needs_a_program()
     return subprocess.run(
         [sys.executable, "-m", "pocketleaf", *map(str, arguments)],
         env=os.environ | (env or {}),
@@ -55,6 +64,7 @@ class Server:
 
     def start(self):
         """Again on the same port, after a stop."""
+        needs_a_program()
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [

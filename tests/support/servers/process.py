@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.server import eventually
+from tests.support.server import eventually, needs_a_program
 
 TOOLS = Path(__file__).resolve().parents[3] / ".test-servers"
 _PLACES = [
@@ -23,6 +23,7 @@ _PLACES = [
 
 
 def tool(name):
+    needs_a_program()
     found = shutil.which(name, path=os.pathsep.join([*map(str, _PLACES), os.environ["PATH"], "/usr/sbin"]))
     return found or pytest.skip(f"{name} is missing; run scripts/install-test-servers")
 
