@@ -70,6 +70,7 @@ def test_namespaces_aliases_days_and_block_references_lead_to_their_pages(graph)
     assert links["Runners"] == "garden___beans.md"
     assert links["Why?"] == "Why%253F.md"
     assert links["Soak them first"] == links["these"] == f"garden___beans.md#h-{ID}"
+    assert "<h1>Saturday 14 March 2026</h1>" in shown
     assert "overnight" in shown
     assert "weed" not in shown
     assert f'id="h-{ID}"' in graph.page("pages/garden___beans.md")

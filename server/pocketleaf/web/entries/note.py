@@ -11,6 +11,7 @@ from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note, without_code_blocks
 from pocketleaf.content.revisions.statements import split
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import reveal_invisible
+from pocketleaf.content.vault import is_logseq
 from pocketleaf.formats.instructions import locate
 from pocketleaf.formats.reading.links import PATH_CELL, index_rows
 from pocketleaf.formats.reading.markdown import in_agents_folder
@@ -26,7 +27,11 @@ def view(entry: Entry, request: ViewRequest) -> View:
     file = request.file
     by_person = entry.kind is Kind.DIARY and not entry.facts.agent and not in_agents_folder(file)
     if (by_person and not request.reveal) or file.text is None or file.text_is_partial:
-        return previews.render(request)
+        shown = previews.render(request)
+        # Logseq calls a journal by its day, and not by its file's name.
+        if is_logseq(request.vault) and "title" in shown.data:
+            return replace(shown, data={**shown.data, "title": Markup("<h1>{}</h1>").format(entry.title)})
+        return shown
     if file.location.suffix not in MARKDOWN_SUFFIXES:
         text = reveal_invisible(mask(file.text))
         return previews.render(replace(request, file=file.with_content(text.encode())))
