@@ -9,6 +9,7 @@ from pocketleaf.catalog import Catalog, CatalogView
 from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.catalog.order import Order
 from pocketleaf.catalog.timeline import ChangeFilter
+from pocketleaf.content.link_resolver import Relocation
 from pocketleaf.database import Database
 from pocketleaf.errors import NotFound
 from pocketleaf.library.access import Access
@@ -110,7 +111,8 @@ def test_no_query_of_the_catalog_answers_for_a_hidden_source(running, member):
         "start": 0, "end": 1e11, "time": 0, "project": "", "namespace": "", "order": Order.NAME,
         "session": "", "days": ["01-01"], "sessions": [""], "keys": [WORD], "entry_id": entry.id,
         "repositories": [place.parent], "agents": [entry.facts.agent], "own_diary": True,
-        "key": WORD, "place": place.parent, "moment": 0, "cue": WORD,
+        "key": WORD, "cue": WORD, "place": place.parent, "moment": 0, "typed": "",
+        "relocation": Relocation({place.path: "moved.md"}),
         "clues": entry.project.clues if entry.project else [""],
     }  # fmt: skip
 
