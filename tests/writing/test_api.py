@@ -116,6 +116,18 @@ def test_shared_words_fill_the_form_and_shared_photos_are_saved(app):
     assert list(on_disk(app.root / "Photos").values()) == [b"jpeg"] * 2
 
 
+@pytest.mark.parametrize(("photos", "text"), [([], ""), ([b""], "Rye"), ([b"", b"jpeg"], "")])
+def test_a_share_that_lacks_a_picture_saves_the_rest_and_says_so(app, photos, text):
+    files = [("photo", ("image.jpg", content, "image/jpeg")) for content in photos]
+    before = len(list(app.root.glob("Photos/*")))
+
+    page = app.client.post("/capture/shared", data={"text": text}, files=files, follow_redirects=True).text
+
+    assert "data-lost>" in page
+    assert f">\n{text}</textarea>" in page
+    assert len(list(app.root.glob("Photos/*"))) - before == photos.count(b"jpeg")
+
+
 def test_a_photo_that_arrives_empty_is_refused_and_its_words_are_not_saved_alone(app):
     before = on_disk(app.root)
     form = {"kind": "photo", "text": "The meter", "photo_bytes": "4"}

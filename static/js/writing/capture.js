@@ -1,5 +1,6 @@
 // The capture screen keeps a draft, lets the person pick any folder, and sends without leaving the page.
-import { on, toast } from "../app.js";
+import { on, toast, updateHistory } from "../app.js";
+import { addPhotos, chosen, clearPhotos, restorePhotos } from "./chosen-photos.js";
 import { askFolder } from "./dialog.js";
 import { Draft } from "./drafts.js";
 import { send, showProblem } from "./requests.js";
@@ -15,12 +16,12 @@ const { text, kind, photo, id, when, before, always } = form.elements;
 const draft = new Draft(form, "capture");
 const newId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
+const isEmpty = () => !text.value.trim() && !chosen.photos().length;
+
 const update = () => {
-  draft.save(text.value.trim() ? { text: text.value, kind: kind.value, id: id.value } : null);
+  draft.save(text.value.trim() || chosen.batch ? { text: text.value, kind: kind.value, id: id.value, photos: chosen.batch } : null);
   text.placeholder = PLACEHOLDERS[kind.value];
-  const count = photo.files.length;
-  const chosen = `${count} ${count === 1 ? "photo" : "photos"} chosen`;
-  photo.previousElementSibling.textContent = count ? chosen : "Take or choose photos";
+  photo.previousElementSibling.textContent = chosen.photos().length ? "Add more photos" : "Take or choose photos";
 };
 
 // The time has its offset, so that the diary's day is the one on this clock.
@@ -30,36 +31,53 @@ const localTime = () => {
   return iso(Date.now() + offsetMs).slice(0, 19) + (offsetMs < 0 ? "-" : "+") + iso(Math.abs(offsetMs)).slice(11, 16);
 };
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  if (text.readOnly) return;
-  text.readOnly = true;
+const readFields = () => {
   const fields = new FormData(form);
   // Safari sends a picked file as empty from a page with a service worker, but not a slice of it.
-  const photos = kind.value === "photo" ? [...photo.files] : [];
-  fields.delete("photo");
-  for (const file of photos) fields.append("photo", file.slice(0, file.size, file.type), file.name);
-  fields.set("photo_bytes", photos.reduce((sum, { size }) => sum + size, 0));
+  for (const file of chosen.photos()) fields.append("photo", file.slice(0, file.size, file.type), file.name);
+  fields.set("photo_bytes", chosen.photos().reduce((sum, { size }) => sum + size, 0));
   fields.set("to", fields.get(`to-${kind.value}`) ?? "");
   fields.set("at", localTime());
+  return fields;
+};
+
+// What is on its way can't be changed, as the form is emptied afterwards.
+const setBusy = (isBusy) => {
+  form.ariaBusy = isBusy || null;
+  text.readOnly = photo.disabled = form.querySelector(".chosen-photos").inert = isBusy;
+};
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  // The message of a capture that was just kept stays.
+  if (isEmpty()) return document.querySelector("#toast > *") || toast("There is nothing to save yet.");
+  setBusy(true);
   showProblem(form, null);
   try {
     // Without a connection, the service worker answers for the server.
-    const { url, queued } = await send("POST", form.action, fields);
-    text.value = photo.value = when.value = before.value = "";
+    const { url, queued } = await send("POST", form.action, readFields());
+    text.value = when.value = before.value = "";
     always.checked = false;
     id.value = newId();
-    update();
-    if (queued) toast("Kept on this device. It is sent when the connection is back.");
-    else location.replace(url);
+    clearPhotos();
+    if (!queued) return location.replace(url);
+    toast("Kept on this device. It is sent when the connection is back.");
   } catch (error) {
     showProblem(form, error, text.value.trim() && draft.advice);
-  } finally {
-    text.readOnly = false;
   }
+  setBusy(false);
 });
 form.addEventListener("input", update);
-on("click", ".kinds input", (chosen, event) => event.detail && chosen.value !== "photo" && text.focus());
+
+const takePhotos = () => {
+  addPhotos([...photo.files]);
+  photo.value = "";
+};
+photo.addEventListener("change", takePhotos);
+// A reload keeps the kind, whichever one the page was opened for.
+on("change", ".kinds input", () => updateHistory({}, `${form.action}?kind=${kind.value}`));
+on("click", ".kinds input", (option, event) => event.detail && option.value !== "photo" && text.focus());
 
 for (const folders of form.querySelectorAll("select")) {
   folders.add(new Option("Another folder…", ""));
@@ -73,9 +91,11 @@ for (const folders of form.querySelectorAll("select")) {
   });
 }
 
-// Offline, one saved copy of the page stands in for every kind.
-const requestedKind = new URLSearchParams(location.search).get("kind");
-if (requestedKind in PLACEHOLDERS) kind.value = form.dataset.capture = requestedKind;
+// Offline, one saved copy of the page stands in for every address.
+const query = new URLSearchParams(location.search);
+if (query.get("kind") in PLACEHOLDERS) kind.value = form.dataset.capture = query.get("kind");
+text.value ||= query.get("text") ?? "";
+form.querySelector("[data-lost]").hidden = !query.has("lost");
 
 const saved = draft.read();
 // The page's own id would not do, as a saved copy of the page is opened many times.
@@ -83,6 +103,11 @@ id.value = saved?.id ?? newId();
 if (saved) {
   kind.value = form.dataset.capture || saved.kind;
   // Text that another app shared is added to the draft, and never replaces it.
-  text.value = saved.text.includes(text.value) ? saved.text : `${saved.text}\n\n${text.value}`;
+  text.value = saved.text.includes(text.value) ? saved.text : `${saved.text}\n\n${text.value}`.trimStart();
 }
+if (saved?.photos) {
+  restorePhotos(saved.photos).then((areThere) => areThere || toast("The draft's photos are gone. Choose them again.", "Close"));
+}
+// They may have been chosen before this script came.
+if (photo.files.length) takePhotos();
 update();

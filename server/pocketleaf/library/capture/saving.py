@@ -1,6 +1,7 @@
 """This module writes a capture exactly once, however often it is sent."""
 
 import mimetypes
+import posixpath
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -40,6 +41,8 @@ class Capture:
     photos: Sequence[Photo] = ()
     to: Location | None = None
     memory: MemoryFields = field(default_factory=MemoryFields)
+    # For the photos of a diary entry or a memory. Those of a note lie beside it.
+    photos_to: Location | None = None
 
 
 def save(access: Access, capture: Capture) -> Location:
@@ -49,20 +52,39 @@ def save(access: Access, capture: Capture) -> Location:
         raise BadInput("id has to be 8 to 64 letters, digits, dashes or underscores.")
     if not text and not capture.photos:
         raise BadInput("There is nothing to save yet.")
-    if capture.photos or capture.what is CaptureKind.PHOTO:
+    if capture.photos and capture.what is CaptureKind.NOTE and not capture.to:
         capture = replace(capture, what=CaptureKind.PHOTO)
     # A capture that waited on a device may name a place that has been renamed since.
     home = files.followed(access, capture.to or destinations.usual(access, capture.what))
     if capture.what is CaptureKind.MEMORY and capture.memory.project:
         _require_free_for(access, home, capture.memory.project)
+    album = home
+    if capture.photos and capture.what in (CaptureKind.DIARY, CaptureKind.MEMORY):
+        album = files.followed(access, capture.photos_to or destinations.usual(access, CaptureKind.PHOTO))
     # Two captures for one place must not choose the same free name, and one sent twice must see itself.
-    with access.locks.hold(f"capture/{home}", f"capture-id/{capture.id}"):
-        saved = [_save_photo(access, capture, home, number) for number in range(len(capture.photos))]
+    with access.locks.hold(f"capture/{home}", f"capture/{album}", f"capture-id/{capture.id}"):
+        saved = [_save_photo(access, capture, album, number) for number in range(len(capture.photos))]
+        if text or capture.what is CaptureKind.DIARY:
+            text = "\n\n".join([text, *_embeds(access, capture, home, saved)]).strip()
         if text:
-            shown = "".join(f"\n\n![]({quote(photo.name)})" for photo in saved)
-            saved.insert(0, _save_text(access, capture, saved[0].parent if saved else home, text + shown))
+            place = saved[0].parent if saved and _is_note(capture) else home
+            saved.insert(0, _save_text(access, capture, place, text))
         destinations.remember_choice(access, capture.what, home)
     return saved[0]
+
+
+def _is_note(capture: Capture) -> bool:
+    return capture.what in (CaptureKind.NOTE, CaptureKind.PHOTO)
+
+
+def _embeds(access: Access, capture: Capture, home: Location, photos: list[Location]) -> list[str]:
+    """Return the Markdown that shows the photos. An agent can't use it, and a link can't leave its source."""
+    if not photos or capture.what is CaptureKind.MEMORY or photos[0].source != home.source:
+        return []
+    folder = (
+        photos[0].parent if _is_note(capture) else _diary_line(access, home, "", capture.at).location.parent
+    )
+    return [f"![]({quote(posixpath.relpath(f'/{photo.path}', f'/{folder.path}'))})" for photo in photos]
 
 
 def _require_free_for(access: Access, folder: Location, project: str) -> None:

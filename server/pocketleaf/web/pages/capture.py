@@ -39,29 +39,36 @@ async def receive_shared(visit: Visit) -> Response:
     return await _with_form(visit, _receive)
 
 
-async def _with_form(visit: Visit, handle: Callable[[Visit, list[Photo]], Response]) -> Response:
+async def _with_form(visit: Visit, handle: Callable[[Visit, FormData], Response]) -> Response:
     async with visit.request.form(max_files=MAX_PHOTOS, max_part_size=MAX_TEXT_BYTES) as form:
         visit.form = {name: value for name, value in form.items() if isinstance(value, str)}
-        return await run_in_threadpool(handle, visit, _photos(form))
+        return await run_in_threadpool(handle, visit, form)
 
 
-def _receive(visit: Visit, photos: list[Photo]) -> Response:
+def _receive(visit: Visit, sent: FormData) -> Response:
     """Offer shared text for editing. Shared photos are saved at once, as a page can't be handed files."""
-    text = _shared_text(visit.form)
-    if not photos:
-        return _render_form(visit, None, text)
-    shared = Capture(secrets.token_urlsafe(12), CaptureKind.PHOTO, text, visit.now, photos)
-    return visit.redirect(visit.urls.page(saving.save(visit.access, shared)))
+    text, photos = _shared_text(visit.form), _photos(sent)
+    url = None
+    if photos:
+        shared = Capture(secrets.token_urlsafe(12), CaptureKind.PHOTO, text, visit.now, photos)
+        url = visit.urls.page(saving.save(visit.access, shared))
+    # A phone may hand over an empty file, or nothing at all.
+    if _empty_photos(sent) or not (photos or text):
+        url = visit.urls.to("/capture", kind="photo", lost=1, text=None if photos else text or None)
+    return visit.redirect(url) if url else _render_form(visit, None, text)
 
 
-def _save(visit: Visit, photos: list[Photo]) -> Response:
+def _save(visit: Visit, sent: FormData) -> Response:
+    photos = _photos(sent)
     form, text = visit.form, visit.form.get("text", "")
     if form.get("kind", "note") not in list(CaptureKind):
         raise BadInput(f"kind has to be one of: {', '.join(CaptureKind)}.")
     kind = CaptureKind(form.get("kind", "note"))
     try:
         _require_whole(photos, form.get("photo_bytes"))
-        to = form.get("to") or form.get(f"to-{kind}")
+        if empty := _empty_photos(sent):
+            raise BadInput(f"{empty[0]} arrived empty. Choose it again.")
+        to, photos_to = form.get("to") or form.get(f"to-{kind}"), photos and form.get("to-photo")
         wanted = Capture(
             form.get("id") or secrets.token_urlsafe(12),
             kind,
@@ -70,6 +77,7 @@ def _save(visit: Visit, photos: list[Photo]) -> Response:
             photos,
             visit.access.readable.locate(to) if to else None,
             _memory_fields(form) if kind is CaptureKind.MEMORY else MemoryFields(),
+            visit.access.readable.locate(photos_to) if photos_to else None,
         )
         location = saving.save(visit.access, wanted)
     except PocketleafError as error:
@@ -113,6 +121,12 @@ def _photos(form: FormData) -> list[Photo]:
         for file in form.getlist("photo")
         if isinstance(file, UploadFile) and file.size
     ]
+
+
+def _empty_photos(form: FormData) -> list[str]:
+    """Return the names of the files without content. A field in which nothing was chosen has no name."""
+    chosen = [file for file in form.getlist("photo") if isinstance(file, UploadFile)]
+    return [file.filename for file in chosen if file.filename and not file.size]
 
 
 def _require_whole(photos: list[Photo], announced: str | None) -> None:
