@@ -4,19 +4,24 @@ import { fetchInBackground, notifyPages, responseOrNull } from "./network.js";
 import { CAPTURE, describeOutbox, discardCapture, OUTBOX, retryCapture, sendOrQueueCapture, sendOutbox } from "./outbox.js";
 import { passOnOrHoldShare, SHARED } from "./outbox.js";
 import { openNotification, showPush, stopPush } from "./push.js";
-import { COPIES, clearCopies, dropCopy, followPlan, readIndex } from "./saved-pages.js";
+import { COPIES, clearCopies, dropCopy, followPlan, markOutdated, readIndex } from "./saved-pages.js";
 import { SAVED_PICTURES, saveCopy, savedPage, savedPicture } from "./saved-pages.js";
 import { ASSETS, LIMIT_BYTES, SCOPE, VERSION } from "./settings.js";
 
 const SHELL = `shell ${SCOPE} ${VERSION}`;
 const STATIC = `${SCOPE}static/${VERSION}/`;
 const OFFLINE = `${SCOPE}offline`;
+// A file's own bytes never pass through the worker, which would spoil ranges and give a long download up.
+const RAW = /^(s\/[^/]+\/)?(raw|zip)\//;
 
 self.addEventListener("install", (event) => {
   // A proxy's sign-in page must not be kept as the offline page.
   const urls = [OFFLINE, ...ASSETS.map((name) => STATIC + name)];
   const requests = urls.map((url) => new Request(url, { redirect: "error" }));
   event.waitUntil(caches.open(SHELL).then((cache) => cache.addAll(requests)).then(() => self.skipWaiting()));
+  // Without this, Chromium asks twice for a page that the worker lets pass: once ahead of time, and once more.
+  const routes = ["raw", "zip"].map((name) => ({ condition: { urlPattern: `${SCOPE}${name}/*` }, source: "network" }));
+  event.addRoutes?.(routes).catch(() => {});
 });
 
 self.addEventListener("activate", (event) => {
@@ -58,7 +63,7 @@ self.addEventListener("fetch", (event) => {
   const { method, url, mode, destination, headers } = event.request;
   if (method === "POST" && url === CAPTURE && mode !== "navigate") event.respondWith(sendOrQueueCapture(event.request));
   else if (method === "POST" && url === SHARED) event.respondWith(passOnOrHoldShare(event.request));
-  else if (method !== "GET") return;
+  else if (method !== "GET" || RAW.test(url.slice(SCOPE.length))) return;
   else if (url.startsWith(STATIC)) event.respondWith(cachedAsset(url));
   else if (url.startsWith(SAVED_PICTURES)) event.respondWith(savedPicture(url));
   else if (mode === "navigate" || (!destination && headers.get("accept") === "text/html")) event.respondWith(respondWithPage(event));
@@ -84,6 +89,12 @@ const refresh = (shown) =>
 // A page calls these with `askWorker`.
 const COMMANDS = {
   refresh,
+  async updateCopies(addresses) {
+    await markOutdated(addresses);
+    // Lists come from the catalog, which takes a moment to follow.
+    await fetchInBackground(`${SCOPE}settled`);
+    return refresh();
+  },
   clearDevice: () => Promise.all([clearCopies(), caches.delete(OUTBOX), stopPush()]),
   discardCapture,
   retryCapture: (key) => retryCapture(key).then(() => refresh()),
@@ -95,7 +106,7 @@ const COMMANDS = {
 
 self.addEventListener("message", (event) => {
   const [name, argument] = event.data;
-  event.waitUntil(COMMANDS[name](argument).catch(() => null).then((answer) => event.ports[0].postMessage(answer)));
+  event.waitUntil(COMMANDS[name](argument).catch(() => null).then((answer) => event.ports[0]?.postMessage(answer)));
 });
 
 self.addEventListener("push", showPush);

@@ -52,7 +52,7 @@ const trimToLimit = (pages, limit) => {
 
 const fetchPictures = async (html) => {
   const sources = [...html.matchAll(/<img\b[^>]*?\ssrc="([^"]+)"/g)].map(([, src]) => src.replaceAll("&amp;", "&"));
-  const urls = sources.filter((src) => URL.canParse(src, SCOPE)).map((src) => new URL(src, SCOPE).href);
+  const urls = sources.filter((src) => src.startsWith("/") && !src.startsWith("//")).map((src) => new URL(src, SCOPE).href);
   const pictures = new Map();
   for (const url of [...new Set(urls)].filter((url) => url.startsWith(`${SCOPE}rendition/`))) {
     const response = await fetchInBackground(url);
@@ -76,7 +76,7 @@ export const saveCopy = async (address, response, planned) => {
       page.pictureBytes = [...pictures.values()].reduce((sum, [picture]) => sum + picture.size, 0);
     }
     const title = html.match(/<title>([^<]*) · /)?.[1] ?? "";
-    pages[key] = { ...page, url: address, title, saved: Date.now(), bytes: body.size + page.pictureBytes };
+    pages[key] = { ...page, url: address, title, outdated: false, saved: Date.now(), bytes: body.size + page.pictureBytes };
     for (const [url, [picture, headers]] of pictures) await cache.put(url, withBody(picture, headers));
     await cache.put(key, withBody(body, response.headers));
   });
@@ -85,6 +85,22 @@ export const saveCopy = async (address, response, planned) => {
 export const dropCopy = async (address) => {
   const { reader, pages } = await readIndex();
   if (pages[keyOf(address)]) await changeCopies(reader, (current) => delete current[keyOf(address)]);
+};
+
+const isTab = (key) => /^([^/?]+\/)?$/.test(key.slice(SCOPE.length));
+const withoutQuery = (key) => key.split("?")[0];
+
+// The mark is stored, as the connection may go before the pages are fetched.
+export const markOutdated = async (addresses) => {
+  const files = addresses.map((address) => withoutQuery(keyOf(address)));
+  const changed = new Set(files.flatMap((file) => [file, new URL("..", file).href]).map(decodeURIComponent));
+  const { reader } = await readIndex();
+  if (!reader) return;
+  await changeCopies(reader, (pages) => {
+    for (const [key, page] of Object.entries(pages)) {
+      if (page.bytes && (isTab(key) || changed.has(decodeURIComponent(withoutQuery(key))))) page.outdated = true;
+    }
+  });
 };
 
 const withBody = (body, headers) => {
@@ -128,11 +144,15 @@ export const followPlan = async ({ reader, pages: plan }, shown) => {
     }
   });
   const { pages } = await readIndex();
-  const due = [...lines].filter(([key, line]) => pages[key]?.version !== line.version || !pages[key]);
-  if (shown && !pages[keyOf(shown)] && !lines.has(keyOf(shown))) due.unshift([keyOf(shown)]);
-  for (const [, line] of due) {
-    const response = await fetchInBackground(line?.url ?? shown);
+  const due = new Map([...lines].filter(([key, line]) => pages[key]?.version !== line.version || !pages[key]));
+  for (const [key, page] of Object.entries(pages)) if (page.outdated) due.set(key, lines.get(key));
+  const missed = shown && !pages[keyOf(shown)] && !lines.has(keyOf(shown)) ? [[keyOf(shown)]] : [];
+  for (const [key, line] of [...missed, ...due]) {
+    const url = line?.url ?? pages[key]?.url ?? shown;
+    const response = await fetchInBackground(url);
     if (!response) return;
-    if (response.headers.get("Pocketleaf-Reader") === reader) await saveCopy(line?.url ?? shown, response, line);
+    if (response.headers.get("Pocketleaf-Reader") === reader) await saveCopy(url, response, line);
+    // A file that has moved is answered with a redirect.
+    else if ([0, 403, 404].includes(response.status)) await dropCopy(url);
   }
 };

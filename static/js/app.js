@@ -8,6 +8,7 @@ export * from "./shell/service-worker.js";
 export * from "./shell/list-position.js";
 export * from "./shell/columns.js";
 import "./shell/loader.js";
+import "./shell/taps.js";
 import "./shell/forms.js";
 import "./shell/navigation.js";
 import "./shell/keyboard.js";

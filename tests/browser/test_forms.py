@@ -3,26 +3,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import button
+from tests.support.browser import button, slow, tap_twice
 from tests.support.household import add_person, link_in
 from tests.support.server import PASSWORD
 
 
 def fill(root):
     (root / "plan.md").write_text("A plan")
-
-
-def slow(page):
-    network = page.context.new_cdp_session(page)
-    conditions = {"offline": False, "latency": 200, "downloadThroughput": -1, "uploadThroughput": -1}
-    network.send("Network.enable")
-    network.send("Network.emulateNetworkConditions", conditions)
-    return page
-
-
-def tap_twice(page, name):
-    box = button(page, name).bounding_box()
-    page.mouse.dblclick(box["x"] + 20, box["y"] + 20, delay=40)
 
 
 @pytest.mark.parametrize("scripts", [True, False])

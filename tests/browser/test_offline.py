@@ -2,13 +2,14 @@
 
 import shutil
 from pathlib import Path
+from zipfile import ZipFile
 
 import psutil
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, ask_worker, serious_findings, touch_problems
+from tests.support.browser import DESKTOP, ask_worker, button, serious_findings, tap_twice, touch_problems
 from tests.support.household import add_person, give, join
 from tests.support.server import Server, eventually
 
@@ -271,6 +272,62 @@ def test_a_new_version_leaves_no_stale_page(server, install, notes):
         expect(page.locator("[data-new-release]")).to_be_attached()
 
 
+def copy_has(page, path, text):
+    script = "(path) => caches.match(new URL(path, document.baseURI)).then((copy) => copy?.text())"
+    return text in (page.evaluate(script, f"/leaf/{path}") or "")
+
+
+def test_saved_copies_follow_a_tick_a_save_and_a_pin(server, install, notes):
+    (notes / "trip/list.md").write_text("- [ ] Tickets")
+    (notes / "tea.md").write_text("Green")
+    server.sync()
+    page = install()
+    read(page, "tea.md")
+    page.get_by_role("link", name="Edit").tap()
+    expect(button(page, "Preview")).to_be_visible()
+    page.locator("textarea").fill("Oolong")
+    page.keyboard.press("Control+s")
+    eventually(lambda: copy_has(page, "files/notes/tea.md/", "Oolong"), seconds=30)
+    read(page, "trip/list.md")
+    page.get_by_role("checkbox").tap()
+    eventually(lambda: copy_has(page, "files/notes/trip/list.md/", "task done"), seconds=30)
+    button(page, "More").tap()
+    button(page, "Pin").click()
+    eventually(lambda: copy_has(page, "files/", "Unpin list.md"), seconds=30)
+    server.stop()
+
+    page.goto("files/")
+    page.get_by_role("link", name="list.md").tap()
+
+    expect(page.get_by_role("checkbox")).to_be_checked()
+
+
+def test_a_second_tap_on_save_queues_nothing_and_the_device_is_asked_to_keep_the_first(server, install):
+    page = install()
+    page.add_init_script("navigator.storage.persist = async () => (sessionStorage.asked = true)")
+    eventually(lambda: "Capture" in saved(page))
+    server.stop()
+
+    capture(page, "Only once")
+    button(page, "Save").click()
+    tap_twice(page, "Save")
+
+    expect(page.locator("form[aria-busy]")).to_have_count(0)
+    assert [each["text"] for each in kept(page)["outbox"]] == ["Only once"]
+    page.wait_for_function("() => sessionStorage.asked")
+
+
+def test_a_file_and_a_zip_pass_the_worker_by(server, install):
+    page = install()
+    with page.expect_response("**/raw/**") as raw:
+        page.goto("raw/notes/map.png")
+    assert not raw.value.from_service_worker
+    page.goto("")
+    with page.expect_download() as download:
+        page.evaluate("location.assign('zip/notes/trip')")
+    assert "ferry.md" in "".join(ZipFile(download.value.path()).namelist())
+
+
 def share(page, server, photo=None):
     """Post as the share menu does, from a page that is not the app's."""
     page.goto("offline")
@@ -290,6 +347,20 @@ def share(page, server, photo=None):
 def test_what_is_shared_while_signed_in_fills_the_form(server, install):
     page = install()
     share(page, server)
+    expect(page.locator("textarea")).to_have_value("Kingfisher\n\nhttps://example.org/k")
+    assert not kept(page)["outbox"]
+
+
+@pytest.mark.parametrize("is_online", [True, False])
+def test_a_share_without_its_picture_says_so_and_keeps_its_words(server, install, is_online):
+    page = install()
+    eventually(lambda: "Capture" in saved(page))
+    if not is_online:
+        server.stop()
+
+    share(page, server, {"name": "bird.jpg", "mimeType": "image/jpeg", "buffer": b""})
+
+    expect(page.get_by_text("A picture of that share did not arrive")).to_be_visible()
     expect(page.locator("textarea")).to_have_value("Kingfisher\n\nhttps://example.org/k")
     assert not kept(page)["outbox"]
 

@@ -40,6 +40,23 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True).filter(visible=True)
 
 
+def slow(page):
+    """Delay each of the page's requests by 200 ms."""
+    network = page.context.new_cdp_session(page)
+    conditions = {"offline": False, "latency": 200, "downloadThroughput": -1, "uploadThroughput": -1}
+    network.send("Network.enable")
+    network.send("Network.emulateNetworkConditions", conditions)
+    return page
+
+
+def tap_twice(page, target):
+    """Press twice on the spot where a button is, whatever is there the second time."""
+    control = button(page, target) if isinstance(target, str) else target
+    control.hover()
+    box = control.bounding_box()
+    page.mouse.dblclick(box["x"] + 20, box["y"] + 20, delay=40)
+
+
 def touch_problems(page):
     """List controls under 48 px, fields that make iOS zoom, and sideways overflow."""
     return page.evaluate(_TOUCH_PROBLEMS)

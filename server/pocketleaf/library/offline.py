@@ -43,6 +43,11 @@ def pinned(access: Access) -> list[OfflinePage]:
     return list(dict.fromkeys(own + inside))
 
 
+def pins_version(access: Access) -> str:
+    """Return a tag that differs when the list of pins does."""
+    return _tag([str(pin.location) for pin in access.pins.all()])
+
+
 def _newest_in(access: Access, folder: Location) -> list[OfflinePage]:
     nodes = access.catalog.tree.nodes(folder, Order.TIME, None, FILES_OF_A_FOLDER, only_files=True)
     return [OfflinePage(folder.child(node.name), False, files.version_tag(node)) for node in nodes]

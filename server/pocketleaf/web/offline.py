@@ -31,6 +31,7 @@ def send_plan(visit: PublicVisit) -> Response:
         pages.append({"url": urls.to("/"), "version": ""})
         if writable := sorted(access.open_to_new_files):
             pages.append({"url": urls.to("/capture"), "version": "/".join(writable)})
+        pages.append({"url": urls.to("/files/"), "version": offline.pins_version(access)})
         for page in offline.pinned(access):
             url = urls.folder(page.location) if page.folder else urls.page(page.location)
             pages.append({"url": url, "version": page.version, "pinned": True})

@@ -178,10 +178,8 @@ class PublicVisit:
         )
         images = " https: http:" if remote_images else ""
         policy = _POLICY.format(nonce=nonce, style=self.site.assets.style_hash, images=images)
-        headers = {"Content-Security-Policy": policy, "Vary": "HX-Request-Type, Cookie"}
-        if self.request.method == "POST":
-            # The answer to a form may show a secret, once.
-            headers["Cache-Control"] = "no-store"
+        # Back would show a stored page without asking, even a secret, and even after signing out.
+        headers = {"Content-Security-Policy": policy, "Vary": "HX-Request-Type", "Cache-Control": "no-store"}
         return HTMLResponse(html, status_code, headers)
 
     def redirect(self, url: str) -> Response:

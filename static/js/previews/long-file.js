@@ -3,6 +3,7 @@ import { on, onContent, scrollParent, swapFromPage, tryOrNull } from "../app.js"
 
 const FOLLOW_MS = 2000;
 const chunksOf = (control) => control.closest(".preview").querySelector("[data-chunks]");
+const countLoaded = (chunks, direction) => Number(chunks.dataset[direction] ?? 0);
 
 // Swaps in the chunk at `url`, and with it that page's link in the given direction.
 const loadChunk = (control, url, direction, style, beforeSwap) =>
@@ -20,17 +21,31 @@ const loadChunk = (control, url, direction, style, beforeSwap) =>
 const showMore = async (link) => {
   if (link.matches(".htmx-request")) return {};
   const { more: direction } = link.parentElement.dataset;
-  const first = chunksOf(link).firstElementChild;
+  const chunks = chunksOf(link);
+  const first = chunks.firstElementChild;
   let top;
   const result = await loadChunk(link, link.href, direction, direction === "later" ? "append" : "prepend", (task) => {
     task.fragment.querySelector("#match")?.removeAttribute("id");
     top = first?.getBoundingClientRect().top;
   });
+  if (result.swapped) chunks.dataset[direction] = countLoaded(chunks, direction) + 1;
   // Safari does not keep the place when something is added above it.
   if (result.swapped && first && direction === "earlier") {
     scrollParent(first.parentElement).scrollBy(0, first.getBoundingClientRect().top - top);
   }
   return result;
+};
+
+// Loads as many chunks in each direction as were there before Back or a reload.
+export const loadChunks = async (counts) => {
+  const chunks = document.querySelector("[data-chunks]");
+  for (const direction of ["earlier", "later"]) {
+    while (chunks?.isConnected && countLoaded(chunks, direction) < counts[direction]) {
+      const link = document.querySelector(`[data-more=${direction}] > a`);
+      if (link?.matches(".htmx-request")) await new Promise((resume) => setTimeout(resume, 50));
+      else if (!link || !(await showMore(link)).swapped) break;
+    }
+  }
 };
 
 on("click", "[data-more] > a", async (link, event) => {
@@ -68,7 +83,10 @@ const follow = async (button) => {
     button.getBoundingClientRect().top <= innerHeight &&
     fragment.textContent !== chunksOf(button).textContent;
   const result = document.hidden ? {} : await loadChunk(button, button.dataset.follow, "earlier", "innerHTML", isWanted);
-  if (result.swapped) button.scrollIntoView({ block: "center" });
+  if (result.swapped) {
+    delete chunksOf(button).dataset.earlier;
+    button.scrollIntoView({ block: "center" });
+  }
   clearTimeout(button.timer);
   button.timer = setTimeout(follow, FOLLOW_MS, button);
 };

@@ -1,6 +1,6 @@
 // A decision swaps the page in place, so the next change is there at once and Back leaves the queue in one step.
 import { basePath, isTyping, offerReload, on, onContent, reloadList, swapFromPage } from "../app.js";
-import { TABS, toast, updateHistory, wideScreen } from "../app.js";
+import { TABS, toast, updateCopies, updateHistory, wideScreen } from "../app.js";
 
 // The second tap of a double tap must not decide on a card that nobody has seen.
 const DOUBLE_TAP_MS = 350;
@@ -18,7 +18,7 @@ const showProblem = (form, text) => {
 const decide = async (form) => {
   let column = form.closest("#pane, #list");
   const beforeSwap = (task, response) => {
-    sessionStorage.listsOutdated = "yes";
+    if (response.ok) updateCopies([location.href, response.url]);
     const fits = task.fragment.firstChild.id === column.id;
     if (response.ok && (!fits || (column.id === "list" && hasListBeside()))) {
       location.assign(response.url);

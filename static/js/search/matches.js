@@ -53,7 +53,7 @@ const select = (bar, mark, scroll) => {
   if (scroll) reveal(mark, "nearest");
 };
 
-let cameBack = navigationType === "back_forward";
+let cameBack = navigationType === "back_forward" || Boolean(history.state?.pane);
 onContent(() => {
   const bar = document.querySelector(".matches");
   if (!bar) return;

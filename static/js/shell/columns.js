@@ -1,6 +1,6 @@
 // A desktop shows a list, and beside it a pane once something is opened. Each has a real page's content.
 // While there is a pane the address is the pane's, and the history entry's `list` is the list's.
-import { createElement, on, onContent, onLinkClick, onScrollEnd, tryOrNull, updateHistory, wideScreen } from "./page.js";
+import { createElement, on, onContent, onLinkClick, onScrollEnd, staticPath, tryOrNull, updateHistory, wideScreen } from "./page.js";
 import { listRows, listUrl, loadRows, restoreListPosition, saveListPosition, setListUrl, showsListOfEntry } from "./list-position.js";
 import { htmx, swapFromPage } from "./swap.js";
 
@@ -37,11 +37,26 @@ const loadList = async (url = listUrl()) => {
   return true;
 };
 
-const savePanePosition = () => updateHistory({ pane: { from: paneLoadedFrom, top: pane.scrollTop } });
+// On a phone the pane scrolls with the whole page.
+const paneScroller = () => (wideScreen.matches ? pane : document.scrollingElement);
+let isRestoringPane = false;
+
+// The place in a long file includes how many chunks were loaded before and after the first.
+const savePanePosition = () => {
+  if (isRestoringPane) return;
+  const { earlier, later } = pane.querySelector("[data-chunks]")?.dataset ?? {};
+  updateHistory({ pane: { from: paneLoadedFrom, top: paneScroller().scrollTop, earlier, later } });
+};
 
 const restorePanePosition = async (saved) => {
   await stylesLoaded(pane);
-  if (saved?.from === paneLoadedFrom) pane.scrollTo(0, saved.top);
+  if (saved?.from !== paneLoadedFrom) return;
+  if (saved.earlier || saved.later) {
+    isRestoringPane = true;
+    await import(`${staticPath}js/previews/long-file.js`).then(({ loadChunks }) => loadChunks(saved)).catch(() => {});
+    isRestoringPane = false;
+  }
+  if (saved.from === paneLoadedFrom) paneScroller().scrollTo(0, saved.top);
 };
 
 const loadPane = async () => {
@@ -190,6 +205,10 @@ if (list) {
 
   onContent(markOpenRow);
   onScrollEnd(pane, () => history.state?.list && paneLoadedFrom === shownAddress && savePanePosition());
+  const isPaneAlone = () => !wideScreen.matches && document.body.matches(".shows-pane");
+  onScrollEnd(window, () => isPaneAlone() && savePanePosition());
+  on("click", "a", () => isPaneAlone() && savePanePosition());
+  if (isPaneAlone()) restorePanePosition(history.state?.pane);
   addEventListener("popstate", showEntry);
   wideScreen.addEventListener("change", () => {
     if (!wideScreen.matches && history.state?.list && document.body.matches(".shows-list")) location.reload();

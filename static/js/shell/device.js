@@ -1,15 +1,14 @@
 // These concern the device itself: its time zone, installing the app, pairing, and signing out.
-import { basePath, on } from "./page.js";
+import { basePath, on, setCookie } from "./page.js";
 import { askWorker } from "./service-worker.js";
 import { toast } from "./toast.js";
 
 // "Today" is the reader's today, so a cookie tells the server their time zone.
-const zoneCookie = `pocketleaf_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
-const hasZoneCookie = () => document.cookie.split("; ").includes(zoneCookie);
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+const hasZoneCookie = () => document.cookie.split("; ").includes(`pocketleaf_zone=${timeZone}`);
 
 if (!hasZoneCookie()) {
-  // biome-ignore lint/suspicious/noDocumentCookie: The Cookie Store API is missing over plain http.
-  document.cookie = `${zoneCookie}; Path=${basePath || "/"}; Max-Age=31536000; SameSite=Lax`;
+  setCookie("pocketleaf_zone", timeZone, 31536000);
   const assumed = document.querySelector("[data-utc-offset]")?.dataset.utcOffset;
   if (hasZoneCookie() && assumed && Number(assumed) !== -new Date().getTimezoneOffset()) location.reload();
 }

@@ -11,6 +11,9 @@ const loadModule = (name) => {
   document.head.append(createElement("script", { type: "module", nonce, src: `${staticPath}js/${name}` }));
 };
 
+// Sheets are popovers, which came with iOS 17.
+if (!("popover" in document.body)) loadModule("../vendor/popover/popover.min.js");
+
 // A phone is spared the modules of what only a desktop shows.
 const loadNeeded = () => {
   for (const element of document.querySelectorAll("[data-needs]")) {
@@ -21,13 +24,10 @@ onContent(loadNeeded);
 wideScreen.addEventListener("change", loadNeeded);
 
 // The page before may have left unfinished uploads, or a message about a change.
-const takeOver = () => {
-  if (!document.getElementById("list")) return;
+if (document.getElementById("list")) {
   if (tryOrNull(() => sessionStorage.uploads)) loadModule("writing/upload.js");
   if (tryOrNull(() => sessionStorage.outcome)) loadModule("writing/changes.js");
-};
-takeOver();
-addEventListener("pageshow", takeOver);
+}
 
 on("click", "[data-go-to]", async (button) => button.onclick || (await import(`${staticPath}js/desktop/go-to.js`)).goTo());
 

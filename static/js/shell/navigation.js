@@ -1,6 +1,6 @@
 // These links go back, reload, or leave no step in the history. An installed app has no buttons for that.
 import { refreshList, reloadList } from "./columns.js";
-import { navigationType, onContent, onLinkClick } from "./page.js";
+import { on, onContent, onLinkClick, setCookie, wideScreen } from "./page.js";
 
 onLinkClick("[data-back]", (_, event) => {
   const cameFromHere = history.length > 1 && document.referrer.startsWith(location.origin);
@@ -34,12 +34,27 @@ onContent(() => {
   if (stale && !document.querySelector(":popover-open")) refreshList();
 });
 
-// After a decision in Review or a change to files, the browser's copy of a list still shows how things were.
-addEventListener("pageshow", ({ persisted }) => {
-  if (!sessionStorage.listsOutdated || !document.querySelector(".shows-list")) return;
-  delete sessionStorage.listsOutdated;
-  if (persisted || navigationType === "back_forward") location.reload();
+// Back shows the present. A browser may bring the old page back whole, although the server says not to store it.
+// One that holds unsent input is kept, unless the server no longer gives it to this person.
+let hasUnsentInput = false;
+for (const type of ["input", "submit"]) {
+  document.addEventListener(type, ({ target }) => {
+    if (target.closest("form")?.method === "post") hasUnsentInput = type === "input";
+  });
+}
+const isRefused = async () => {
+  const answer = await fetch(location.href, { method: "HEAD", redirect: "manual" }).catch(() => null);
+  return [0, 403, 404].includes(answer?.status);
+};
+addEventListener("pageshow", async ({ persisted }) => {
+  if (!persisted) return;
+  document.body.classList.add("outdated");
+  if (!hasUnsentInput || (await isRefused())) location.reload();
+  else document.body.classList.remove("outdated");
 });
+
+// This tells the server that the feed's next showing goes on with this one. It then leaves "Seen before" where it is.
+on("click", "#list:has(#news) :is([data-row], .card a, .banner)", () => wideScreen.matches || setCookie("pocketleaf_away", 1, 3600));
 
 // A choice closes its sheet, and the chosen filter starts in view.
 document.addEventListener("click", ({ target }) => target.closest(".choice")?.closest(":popover-open")?.hidePopover());

@@ -46,6 +46,11 @@ export const tryOrNull = (action) => {
   }
 };
 
+export const setCookie = (name, value, seconds) => {
+  // biome-ignore lint/suspicious/noDocumentCookie: The Cookie Store API is missing over plain http.
+  document.cookie = `${name}=${value}; Path=${basePath || "/"}; Max-Age=${seconds}; SameSite=Lax`;
+};
+
 export const createElement = (tag, properties, ...children) => {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);

@@ -31,6 +31,9 @@ const refreshSavedPages = async (currentUrl) => {
   }
 };
 
+// After a change, the saved copies of these pages, of their folders and of the tabs are fetched anew.
+export const updateCopies = (urls) => serviceWorker?.controller?.postMessage(["updateCopies", urls]);
+
 // The very first page was opened before the worker was there, so the worker is told of it.
 const refreshWithThisPage = () => refreshSavedPages(document.querySelector("[data-may-be-saved]") && location.href);
 
@@ -40,7 +43,11 @@ const showNewVersion = () => {
   else location.reload();
 };
 
+// A browser clears other storage when room is short. Firefox asks the person, so this waits for a reason.
+const keepStorage = () => navigator.storage?.persist?.();
+
 const showWorkerMessage = ({ data: { version, queued, sent, refused } }) => {
+  if (queued) keepStorage();
   if (version && !staticPath.includes(version)) showNewVersion();
   else if (version || queued) refreshWithThisPage();
   else if (refused && !document.querySelector("[data-saved]")) {
@@ -51,6 +58,7 @@ const showWorkerMessage = ({ data: { version, queued, sent, refused } }) => {
 const startWorker = async () => {
   if (!(await serviceWorker.register(`${basePath}/sw.js`).catch(() => null))) return;
   serviceWorker.onmessage = showWorkerMessage;
+  if (matchMedia("(display-mode: standalone)").matches) keepStorage();
   const registration = await serviceWorker.ready;
   refreshWithThisPage();
   addEventListener("online", () => refreshSavedPages());

@@ -22,4 +22,3 @@ const show = () => {
 
 show();
 followMoves(section).then(show);
-addEventListener("pageshow", show);

@@ -1,5 +1,5 @@
-// In the reading view of a writable file, tasks can be ticked, an unsaved draft is mentioned, and a save shows.
-import { createElement, offerReload, on, onContent } from "../app.js";
+// In the reading view of a writable file, tasks can be ticked, and an unsaved draft is mentioned.
+import { createElement, offerReload, on, onContent, updateCopies } from "../app.js";
 import { Draft, followMoves } from "./drafts.js";
 import { send, urlFor } from "./requests.js";
 
@@ -34,6 +34,7 @@ on("click", ".tick", (button) => {
   // The requests go one after another, so that the last tap is the one that counts.
   lastRequest = lastRequest
     .then(() => send("POST", urlFor("tick", note.dataset.editable), fields))
+    .then(() => updateCopies([urlFor("files", note.dataset.editable)]))
     .catch((error) => {
       showDone(task, !done);
       offerReload(`Not saved. ${error.message}`);
@@ -48,14 +49,4 @@ const mentionDraft = async () => {
   note.prepend(createElement("p", { className: "notice warning has-draft" }, "You have changes that are not saved. ", link));
 };
 
-// The editor leaves by going back, to the browser's copy of the old text.
-const reloadIfStale = () => {
-  if (sessionStorage.stale !== location.pathname) return;
-  delete sessionStorage.stale;
-  location.reload();
-};
-
 onContent(mentionDraft);
-reloadIfStale();
-addEventListener("pageshow", mentionDraft);
-addEventListener("pageshow", reloadIfStale);

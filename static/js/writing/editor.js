@@ -1,5 +1,5 @@
 // The editor keeps a draft, shows a preview, saves, and offers choices when the file changed meanwhile.
-import { htmx, on, swapFromPage, toast } from "../app.js";
+import { htmx, on, swapFromPage, toast, updateCopies } from "../app.js";
 import { Draft, followMoves } from "./drafts.js";
 import { send, showProblem, urlFor } from "./requests.js";
 
@@ -11,7 +11,6 @@ const lastMove = Number(form.elements.last_move.value);
 const served = { version: version.value, start: text.defaultValue };
 // This is the text of the version that a save replaces.
 let { start } = served;
-let saving = false;
 let conflict = null;
 
 const showStatus = (words) => part("state").replaceChildren(words);
@@ -35,8 +34,8 @@ const loadText = (base, value) => {
 };
 
 const save = async (submitter, keepEditing) => {
-  if (saving) return;
-  saving = true;
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
   const [fields, sent] = [new FormData(form, submitter), text.value];
   if (start !== undefined) fields.set("start", start);
   showStatus("Saving…");
@@ -46,27 +45,27 @@ const save = async (submitter, keepEditing) => {
     part("restored").hidden = true;
     part("conflict").replaceChildren();
     if (answer.version) version.value = answer.version;
+    updateCopies([answer.url]);
     start = sent;
     saveDraft();
-    if (text.value !== sent) return;
-    showStatus("Saved");
-    if (!keepEditing) leave(answer.url);
+    if (text.value === sent) showStatus("Saved");
+    // The form stays busy while the next page loads, as leaving twice would go back too far.
+    if (text.value === sent && !keepEditing) return leave(answer.url);
   } catch (error) {
     showStatus("Not saved");
     if (error.html) await showConflict(error);
     else showProblem(form, error, draft.advice);
     form.querySelector("[value=utf8]").hidden = !error.offer_utf8;
-  } finally {
-    saving = false;
   }
+  form.ariaBusy = null;
 };
 
-// Back then leads to where the person was before reading, not to the old text.
+// Back then leads to where the person was before reading, not to the same note once more.
 const leave = (url) => {
-  const previous = window.navigation?.entries()[navigation.currentEntry.index - 1];
-  if (!previous?.url || new URL(previous.url).pathname !== url) return location.replace(url);
-  sessionStorage.stale = url;
-  history.back();
+  const referrer = history.length > 1 && document.referrer;
+  const previous = window.navigation ? navigation.entries()[navigation.currentEntry.index - 1]?.url : referrer;
+  if (previous && new URL(previous).pathname === url) history.back();
+  else location.replace(url);
 };
 
 const showConflict = async (answer) => {

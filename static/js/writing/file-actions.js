@@ -159,4 +159,3 @@ on("click", "[data-action]", async (button) => {
   if (paths.length) ACTIONS[button.dataset.action](paths, wideScreen.matches ? { x, y } : null);
 });
 onContent(showClipboard);
-addEventListener("pageshow", showClipboard);

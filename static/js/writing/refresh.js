@@ -1,5 +1,5 @@
 // After a change to files, the list and the pane show how things are now, and follow what has moved.
-import { basePath, closePane, listRows, listUrl, openInPane, openList, refreshList, wideScreen } from "../app.js";
+import { basePath, closePane, listRows, listUrl, openInPane, openList, refreshList, updateCopies, wideScreen } from "../app.js";
 import { folderOf, isWithin, pathOf, send, urlFor } from "./requests.js";
 
 const MAX_WAITS = 5;
@@ -63,7 +63,7 @@ const updatePane = (path, moves, listPath, isPin) => {
 
 // `moves` are pairs of the path that went and the path that came. Returns false if another page is loaded for it.
 export const showChange = (moves, { isPin = false } = {}) => {
-  sessionStorage.listsOutdated = "yes";
+  updateCopies(moves.flat().filter(Boolean).map((path) => urlFor("files", path)));
   const isPaneAlone = !wideScreen.matches && document.body.matches(".shows-pane");
   const panePath = (isPaneAlone || history.state?.list) && pathOf(location.href);
   if (isPaneAlone) {

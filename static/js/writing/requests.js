@@ -26,7 +26,7 @@ export const requestError = (status, text) => {
   return Object.assign(new Error(message), answer, { status });
 };
 
-export const send = async (method, url, fields, headers = {}) => {
+const fetchJson = async (method, url, fields, headers) => {
   const body = fields instanceof FormData ? fields : fields && new URLSearchParams(fields);
   const unreachable = () => Promise.reject(requestError(0));
   const options = { method, body, redirect: "manual", headers: { Accept: "application/json", ...headers } };
@@ -36,6 +36,20 @@ export const send = async (method, url, fields, headers = {}) => {
   if (response.type === "opaqueredirect" || (response.ok && /^\s*<(!doctype|html)/i.test(text))) throw requestError(401);
   if (!response.ok) throw requestError(response.status, text);
   return tryOrNull(() => JSON.parse(text));
+};
+
+let changesOnTheirWay = 0;
+
+const countChange = (step) => {
+  changesOnTheirWay += step;
+  document.body.classList.toggle("sending", changesOnTheirWay > 0);
+};
+
+// While a change is on its way, a bar at the top of the page says so.
+export const send = (method, url, fields, headers = {}) => {
+  const step = Number(method !== "GET");
+  countChange(step);
+  return fetchJson(method, url, fields, headers).finally(() => countChange(-step));
 };
 
 // Shows an error in a form's `data-problem`, or hides that if there is none.

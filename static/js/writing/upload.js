@@ -177,7 +177,6 @@ addEventListener("pagehide", () => {
   batches.clear();
   panel.hide();
 });
-addEventListener("pageshow", ({ persisted }) => persisted && resumeSavedJobs());
 resumeSavedJobs();
 
 on("click", "[data-choose]", (choice) => choice.parentElement.querySelector(`[name=${choice.dataset.choose}]`).click());

@@ -19,6 +19,8 @@ from pocketleaf.web.display.times import day_name, local
 from pocketleaf.web.display.work import WorkCard, work_cards
 from pocketleaf.web.visit import Visit
 
+# The page sets this when the person opens something, so that Back does not count as a new look at the feed.
+_AWAY_COOKIE = "pocketleaf_away"
 DAY = 24 * 3600
 EVENING = 18
 AGENT_KINDS = (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.REFLECTION, Kind.SKILL, Kind.TRANSCRIPT)
@@ -44,13 +46,14 @@ def show_feed(visit: Visit) -> Response:
     newest = feed.newest_change(visit.access, scope)
     is_prefetch = "pocketleaf-saving" in visit.request.headers
     is_narrowed = scope.sources or scope.kinds or scope.project
-    shows_newest = newest and not (is_prefetch or visit.cursor or is_narrowed)
+    is_back = _AWAY_COOKIE in visit.request.cookies and not is_prefetch
+    shows_newest = newest and not (is_prefetch or is_back or visit.cursor or is_narrowed)
     seen = feed.seen_before(visit.access, newest if shows_newest else None)
     page = feed.folded(visit.access, scope, visit.cursor, visit.rows, seen)
     rows = list(_rows(visit, page.items, seen))
     if visit.wants_fragment:
         return visit.render("recent/rows.html", rows=rows, next=page.next)
-    return visit.render(
+    response = visit.render(
         "recent/feed.html",
         may_have_link_offers=link_offers.may_have_offers(visit.access),
         rows=rows,
@@ -63,6 +66,9 @@ def show_feed(visit: Visit) -> Response:
         conflicts=pairs.count_to_settle(visit.access),
         has_agents=feed.has_kinds(visit.access, AGENT_KINDS),
     )
+    if is_back:
+        visit.set_cookie(response, _AWAY_COOKIE, "")
+    return response
 
 
 def show_burst(visit: Visit) -> Response:
