@@ -177,7 +177,7 @@ def test_a_linked_computers_file_is_copied_only_when_it_goes(data, days, period,
     source = agent_source(mirror := data / "computers/1", data)
     file = seen(source, mirror, days=days)
     assert files_in(data / "archive") == []
-    source.archive.retire(TALK, period)
+    source.archive.retire(TALK, period, days * DAY)
     assert (file.exists(), text_of(source)) == (False, TEXT if kept else None)
 
 

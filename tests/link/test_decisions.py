@@ -153,12 +153,12 @@ def test_a_laptop_may_refuse_all_writing_and_decisions_still_count(homelab, lapt
     laptop.exchange("--read-only")
 
     reply = laptop.decide("correct", laptop.entry(path), text="Serve black tea.")
-    laptop.exchange("--read-only")
+    laptop.exchange()
 
     assert f"{laptop.name} refuses all writing" in reply["message"]
     assert laptop.read(path) == before
     assert "black tea" in laptop.hook("which tea do we serve", "code/shop")
-    laptop.exchange()
+    laptop.exchange("--no-read-only")
     homelab.client.post("/api/v1/review/write").raise_for_status()
     laptop.exchange()
     assert laptop.read(path) == before.replace("green", "black")
@@ -172,3 +172,14 @@ def test_nothing_else_can_be_written_in_its_source(asleep):
             asleep.server.client.put(address, content=b"x", headers={"If-None-Match": "*"}).status_code == 403
         )
         assert asleep.on_server(path) is None
+
+
+def test_the_last_file_of_a_folder_can_be_forgotten(laptop):
+    file = laptop.write("basic-memory/tea.md", topic("tea", "Green tea."))
+    laptop.exchange()
+    laptop.server.client.delete(f"/api/v1/files/{laptop.name}/basic-memory/tea.md").raise_for_status()
+
+    laptop.exchange()
+
+    [source] = (each for each in laptop.server.api("status")["sources"] if each["name"] == laptop.name)
+    assert (file.exists(), source["computer"]["waiting"]) == (False, 0)

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pytest
 
-from pocketleaf.link.connection import is_private
+from pocketleaf.link.hook import is_private
 from tests.support.laptops import topic
 
 SECRET = "kept-on-the-laptop"
@@ -139,3 +139,27 @@ def test_plain_http_is_for_private_addresses_alone():
     public = ["93.184.215.14", "2606:2800:220:1::1", "::ffff:93.184.215.14", "172.32.0.1"]
 
     assert [each for each in private + public if is_private(each)] == private
+
+
+def test_the_hook_too_sends_nothing_in_the_clear_to_a_public_address(laptop):
+    laptop.patch("import ipaddress; ipaddress.IPv4Address.is_global = True")
+    laptop.env["POCKETLEAF_HOOK_TIMEOUT"] = "30"
+
+    with lying(lambda _: (200, {}, {})) as (url, received):
+        done = laptop.run("hook", "--url", url, input=json.dumps({"prompt": SECRET}))
+
+    assert (done.returncode, "needs https://" in done.stderr, received) == (0, True, [])
+
+
+def test_a_transcript_that_the_server_has_no_room_for_holds_up_no_other(laptop):
+    laptop.write(f"{laptop.project()}/large.jsonl", "{}", age=-60)
+    fine = {"name": "a", "run": "1", "files": {}, "writes": []}
+
+    def answer(path):
+        return (507, {}, {"error": "No room."}) if "large" in path else (200, {}, fine)
+
+    with lying(answer) as (url, received):
+        done = laptop.run("--url", url, "--once")
+
+    assert (done.returncode, "large.jsonl was not sent: No room." in done.stderr) == (1, True)
+    assert "Let us begin" in "".join(received)

@@ -87,6 +87,9 @@ def test_one_paste_asks_links_and_installs_and_uninstall_takes_all_back(laptop, 
     with subprocess.Popen(start, env=laptop.env) as service:
         try:
             assert eventually(lambda: laptop.found("begin")) == [f"{kept}/first.jsonl"]
+            (laptop.home / ".pocketleaf/link.json").chmod(0o400)
+            assert "saved" in shell(laptop, "python3 ~/.pocketleaf/link.py --read-only").stdout
+            eventually(lambda: "refuses all writing" in laptop.server.client.get("/computers").text)
             assert shell(laptop, "python3 ~/.pocketleaf/link.py uninstall").stderr == ""
             assert service.wait(60) == 0
         finally:

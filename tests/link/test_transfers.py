@@ -1,11 +1,13 @@
 """Whatever happens to a transfer or a transcript, the server shows a version that the laptop had."""
 
+import os
 import time
 from datetime import datetime
 
 import pytest
 
-from tests.support.laptops import DAY, topic, turn
+from pocketleaf.cli import main
+from tests.support.laptops import DAY, Laptop, topic, turn
 from tests.support.server import eventually
 from tests.support.servers.relay import Relay
 
@@ -106,9 +108,7 @@ def test_the_running_link_outlasts_the_server_and_finds_new_projects(homelab, li
 
 @pytest.mark.parametrize("skew", [3 * DAY, -400 * DAY])
 def test_a_wrong_clock_changes_neither_times_nor_review(homelab, laptop, skew):
-    skewed = f"import time; _time = time.time; time.time = lambda: _time() + {skew}\n"
-    text = laptop.script.read_text()
-    laptop.script.write_text(text.replace("import annotations\n", f"import annotations\n{skewed}", 1))
+    laptop.patch(f"import time; _time = time.time; time.time = lambda: _time() + {skew}")
     path = f"{laptop.project()}/memory/tea.md"
     laptop.write(path, topic("tea", "Green tea."), age=3600 - skew)
     laptop.exchange()
@@ -127,6 +127,7 @@ def test_files_that_are_only_out_of_reach_are_not_deleted(laptop):
     laptop.write(path, topic("tea", "Green tea."))
     laptop.write("code/api/CLAUDE.md", "- Use tabs.\n")
     laptop.exchange()
+    laptop.decide("correct", laptop.entry(path), text="Green tea, hot.")
 
     (laptop.home / ".claude").rename(laptop.home / "unplugged")
     (laptop.home / ".claude").mkdir()
@@ -134,4 +135,49 @@ def test_files_that_are_only_out_of_reach_are_not_deleted(laptop):
     laptop.exchange()
 
     assert (laptop.found("green"), laptop.found("tabs")) == ([path], ["code/api/CLAUDE.md"])
+    assert os.listdir(laptop.home / ".claude") == []
     assert laptop.to_review() == []
+
+
+def test_a_clean_up_that_a_clocks_jump_sets_off_is_archived(laptop):
+    file = laptop.write(path := f"{laptop.project()}/talk.jsonl", turn("About damsons", "/x"))
+    laptop.exchange()
+
+    laptop.patch(f"import time; _time = time.time; time.time = lambda: _time() + {40 * DAY}")
+    file.unlink()
+    os.utime(file.parent, (time.time() + 40 * DAY,) * 2)
+    laptop.exchange()
+
+    assert laptop.found("damsons") == [path]
+
+
+def test_a_name_that_changes_in_letter_case_alone_is_not_doubled(laptop):
+    file = laptop.write(".claude/rules/Tea.md", "- Green tea.\n")
+    laptop.exchange()
+
+    laptop.patch("import os; _lstat = os.lstat; os.lstat = lambda at: _lstat(str(at).replace('Tea', 'tea'))")
+    file.rename(file.with_name("tea.md"))
+    laptop.exchange()
+
+    assert laptop.found("green") == [".claude/rules/tea.md"]
+
+
+def test_what_was_deleted_or_left_out_after_a_backup_goes_again_after_its_restore(serve, tmp_path):
+    server = serve()
+    laptop, data = Laptop(server, "laptop", tmp_path / "laptop"), ["--data-dir", str(server.data_dir)]
+    kept, _ = laptop.project(), laptop.project("code/secret", "git@example.com:secret.git")
+    laptop.write("code/secret/CLAUDE.md", "- Buy sloes.\n")
+    early = laptop.write(f"{kept}/early.jsonl", turn("About sloes", "/x"))
+    due = laptop.write(f"{kept}/due.jsonl", turn("About sloes", "/x"), age=31 * DAY)
+    laptop.exchange()
+    assert main(["backup", str(tmp_path / "backup"), *data]) == 0
+    early.unlink()
+    due.unlink()
+    laptop.exchange("--leave-out", "~/code/secret")
+
+    server.stop()
+    assert main(["restore", str(tmp_path / "backup"), *data]) == 0
+    server.start().idle()
+    laptop.exchange()
+
+    assert laptop.found("sloes") == server.paths("archive") == [f"{kept}/due.jsonl"]

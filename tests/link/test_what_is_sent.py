@@ -1,7 +1,10 @@
 """Which files leave a laptop, and how projects are found and left out."""
 
 import json
+import re
+import shutil
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -132,6 +135,61 @@ def test_a_project_that_is_left_out_later_leaves_the_server_and_gets_no_hook(hom
     assert f"{kept}/memory/plan.md" in laptop.found("zanzibar")
     # A project's own files were there before the link, so no agent has just written them.
     assert "code/acme/CLAUDE.md" not in [each["path"] for each in laptop.to_review()]
+
+
+def test_a_deleted_worktree_stays_in_its_project_or_left_out(homelab, laptop):
+    for name in ("plums", "secret"):
+        laptop.project(f"code/{name}", f"git@example.com:acme/{name}.git")
+        laptop.write(f"trees/{name}/.git", f"gitdir: ../../code/{name}/.git/worktrees/fix\n")
+        laptop.write(f"code/{name}/.git/worktrees/fix/commondir", "../..\n")
+        laptop.write(f".claude/projects/-{name}/1.jsonl", turn(f"Graft {name}", laptop.home / "trees" / name))
+    laptop.exchange("--leave-out", "~/code/secret")
+
+    shutil.rmtree(laptop.home / "trees")
+    laptop.exchange()
+
+    assert laptop.found("graft") == [".claude/projects/-plums/1.jsonl"]
+    assert homelab.paths("search", q="graft", project="plums") == laptop.found("graft")
+
+
+def test_a_project_that_moves_stays_one_and_its_files_are_not_doubled(homelab, laptop):
+    kept = laptop.project("code/pears", "git@example.com:acme/pears.git")
+    laptop.write(f"{kept}/memory/tea.md", topic("tea", "Pick in August."))
+    laptop.write("code/pears/CLAUDE.md", "- Pick by hand.\n")
+    laptop.exchange()
+
+    (laptop.home / "code/pears").rename(laptop.home / "code/moved")
+    laptop.project("code/moved", "git@example.com:acme/pears.git")
+    laptop.exchange()
+
+    [project] = (each for each in homelab.api("projects")["items"] if "pears" in str(each["paths"]))
+    found = homelab.paths("search", q="pick", project=project["name"])
+    assert (sorted(found), laptop.to_review()) == ([f"{kept}/memory/tea.md", "code/moved/CLAUDE.md"], [])
+
+
+@pytest.mark.parametrize(
+    ("typed", "named", "encoded"),
+    [("cafe\u0301", "caf\xe9", "caf-"), ("🚀x", "🚀x", "--x"), ("long", "long", "lo-1a2b3c")],
+)
+def test_a_left_out_projects_memory_stays_however_its_name_is_spelled(laptop, typed, named, encoded):
+    kept = ".claude/projects/" + re.sub(r"[^A-Za-z0-9]", "-", f"{laptop.home}/") + encoded
+    laptop.write(f"{kept}/memory/MEMORY.md", "- A secret.\n")
+    if typed == "long":
+        laptop.write(f"{kept}/1.jsonl", turn("A secret", laptop.home / named))
+    laptop.write(".codex/sessions/rollout-1.jsonl", turn("A secret", laptop.home / named))
+
+    assert laptop.listed("--leave-out", laptop.home / typed) == set()
+
+
+def test_a_home_folder_that_is_a_link_is_no_project(laptop, tmp_path):
+    laptop.write("code/unnamed/CLAUDE.md", "- A rule.\n")
+    laptop.write(".claude/CLAUDE.md", "- A rule.\n")
+    real = laptop.home.rename(tmp_path / "disk")
+    laptop.home.symlink_to(real)
+    for number, folder in enumerate((real, real / ".claude")):
+        laptop.write(f".claude/projects/-x/{number}.jsonl", turn("At home", folder))
+
+    assert {each for each in laptop.listed() if each.endswith(".md")} == {".claude/CLAUDE.md"}
 
 
 NAMES = [

@@ -62,6 +62,11 @@ class Laptop:
     def read(self, path):
         return (self.home / path).read_text()
 
+    def patch(self, code):
+        """Have the script run some code first, which stands in for another clock, disk or network."""
+        text = self.script.read_text()
+        self.script.write_text(text.replace("import annotations\n", f"import annotations\n{code}\n", 1))
+
     def run(self, *arguments, **options):
         return subprocess.run(
             self._command(arguments), env=self.env, capture_output=True, text=True, timeout=120, **options

@@ -32,8 +32,12 @@ _ANSWERS = (
 )
 
 
-def run_hook(arguments: list[str], may_send: Callable[[bytes], bool] = lambda event: True) -> None:
-    """Run the hook, and end the process."""
+def run_hook(
+    arguments: list[str],
+    may_send: Callable[[bytes], bool] = lambda event: True,
+    allows_http: Callable[[str], bool] = lambda address: True,
+) -> None:
+    """Run the hook, and end the process. `allows_http` is given the server's IP address."""
     if "--help" in arguments or "-h" in arguments:
         print(_USAGE)
         sys.exit(0)
@@ -45,7 +49,7 @@ def run_hook(arguments: list[str], may_send: Callable[[bytes], bool] = lambda ev
     def work() -> None:
         try:
             options, event = _options(arguments), sys.stdin.buffer.read()
-            outcome.append(_ask(options, event) if may_send(event) else b"")
+            outcome.append(_ask(options, event, allows_http) if may_send(event) else b"")
         except Exception as error:  # noqa: BLE001
             outcome.append(error)
         done.release()
@@ -71,7 +75,7 @@ def _options(arguments: list[str]) -> dict[str, str]:
     return {words[place]: words[place + 1] for place in range(0, len(words), 2)}
 
 
-def _ask(options: dict[str, str], event: bytes) -> bytes:
+def _ask(options: dict[str, str], event: bytes, allows_http: Callable[[str], bool]) -> bytes:
     token = os.environ.get("POCKETLEAF_TOKEN", "")
     if "--token-file" in options:
         with open(options["--token-file"], encoding="utf-8") as file:
@@ -82,10 +86,10 @@ def _ask(options: dict[str, str], event: bytes) -> bytes:
     )
     if agent and not agent.replace("-", "").isalpha():
         raise ValueError(_USAGE)
-    return _post_event(url, f"?agent={agent}" if agent else "", token.strip(), event)
+    return _post_event(url, f"?agent={agent}" if agent else "", token.strip(), event, allows_http)
 
 
-def _post_event(url: str, query: str, token: str, event: bytes) -> bytes:
+def _post_event(url: str, query: str, token: str, event: bytes, allows_http: Callable[[str], bool]) -> bytes:
     import socket
 
     scheme, _, rest = url.rstrip("/").removesuffix("/mcp").partition("://")
@@ -110,6 +114,8 @@ def _post_event(url: str, query: str, token: str, event: bytes) -> bytes:
 
         connection = ssl.create_default_context().wrap_socket(connection, server_hostname=host.strip("[]"))
     with connection, connection.makefile("rb") as reply:
+        if scheme == "http" and not allows_http(connection.getpeername()[0]):
+            raise ValueError(f"{host} is not a private address, so it needs https://")
         connection.sendall("\r\n".join([*head, "", ""]).encode() + event)
         headers, _, body = reply.read().partition(b"\r\n\r\n")
     status = headers.partition(b"\r\n")[0].partition(b" ")[2]

@@ -23,8 +23,10 @@ from pocketleaf.agents.installer import (
 )
 from pocketleaf.link.config import (
     CONFIG_FILE,
+    DROPPED_FILE,
     IMPORT_LINK,
     PROGRESS_FILE,
+    READ_ONLY_FILE,
     SCRIPT_FILE,
     TOKEN_FILE,
     Config,
@@ -59,7 +61,9 @@ def main() -> None:
     parser.add_argument(
         "--leave-out", action="append", default=[], metavar="FOLDER", help="from now on, send nothing of it"
     )
-    parser.add_argument("--read-only", action=argparse.BooleanOptionalAction, help="refuse all writing")
+    parser.add_argument(
+        "--read-only", action=argparse.BooleanOptionalAction, help="from now on, refuse all writing"
+    )
     given = parser.parse_args()
     with _reporting(keeps_running=given.action == "run" and not given.once):
         _act(given)
@@ -90,18 +94,22 @@ def _reporting(*, keeps_running: bool) -> Iterator[None]:
 def _act(given: Any) -> None:
     config = Config()
     _leave_out(given.leave_out)
+    if given.read_only:
+        save_files({READ_ONLY_FILE: ""})
+    elif given.read_only is not None:
+        READ_ONLY_FILE.unlink(missing_ok=True)
     if given.action == "uninstall":
         _uninstall(config)
         return
     if given.action == "list":
-        print(*sorted(Inventory(Progress().working_folders).files.values()), sep="\n")
+        print(*sorted(Inventory(Progress()).files.values()), sep="\n")
         return
     url = (given.url or config.url or os.environ.get("POCKETLEAF_URL") or "").rstrip("/")
     # The saved token goes to no other server than its own.
     saved = TOKEN_FILE.read_text() if url == config.url and TOKEN_FILE.exists() else ""
     token = (os.environ.get("POCKETLEAF_TOKEN") or saved).strip()
+    is_adjusting = token == saved != "" and (given.leave_out or given.read_only is not None)
     config.url = url
-    config.read_only = config.read_only if given.read_only is None else given.read_only
     if given.once:
         exchange = Exchange(config, token)
         exchange.once()
@@ -109,6 +117,8 @@ def _act(given: Any) -> None:
         sys.exit(1 if exchange.failed else 0)
     elif given.action == "run":
         Exchange(config, token).run()
+    elif is_adjusting and not given.yes:
+        print("That is saved, and a running link heeds it at once.")
     else:
         _install(config, token, asks=not given.yes)
 
@@ -129,8 +139,9 @@ def _install(config: Config, token: str, *, asks: bool) -> None:
     if not agrees(f"Send these to {config.url}?", usual=False):
         print("Nothing was sent.")
         return
-    if not config.read_only:
-        config.read_only = not agrees("Write your decisions back into memory, instruction and skill files?")
+    question = "Write your decisions back into memory, instruction and skill files?"
+    if not READ_ONLY_FILE.exists() and not agrees(question):
+        save_files({READ_ONLY_FILE: ""})
     exchange = Exchange(config, token)
     exchange.once(transcripts=False)
     print(f"This computer is linked as {exchange.name}.")
@@ -154,7 +165,7 @@ def _install(config: Config, token: str, *, asks: bool) -> None:
 
 def _describe() -> list[Path]:
     """Print what would be sent, and return the projects in the order of their numbers."""
-    inventory = Inventory(Progress().working_folders)
+    inventory = Inventory(Progress())
     counts, sizes = Counter[tuple[Path, bool]](), Counter[Path]()
     for path, stamp in inventory.stamps.items():
         if stamp and (place := inventory.locate(path)):
@@ -208,6 +219,8 @@ def _uninstall(config: Config) -> None:
         *compiled.glob("link.*"),
         CONFIG_FILE,
         PROGRESS_FILE,
+        DROPPED_FILE,
+        READ_ONLY_FILE,
         TOKEN_FILE,
         Path(LEFT_OUT_FILE),
         LOG_FILE,

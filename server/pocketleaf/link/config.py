@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pocketleaf.agents.installer import save_files
 from pocketleaf.link.hook import OWN_FOLDER
@@ -19,6 +19,10 @@ from pocketleaf.settings.agent_folders import AGENT_FOLDERS
 SCRIPT_FILE = Path(OWN_FOLDER, "link.py")
 CONFIG_FILE = Path(OWN_FOLDER, "link.json")
 PROGRESS_FILE = Path(OWN_FOLDER, "link-progress.json")
+# Each line has a path that the server was told to drop, and how.
+DROPPED_FILE = Path(OWN_FOLDER, "link-dropped.jsonl")
+# While it exists, nothing is written.
+READ_ONLY_FILE = Path(OWN_FOLDER, "read-only")
 # The name has a backup or a source that holds this folder treat the file as a secret.
 TOKEN_FILE = Path(OWN_FOLDER, ".env.link")
 # Python keeps what it has compiled only of a file that is imported. That halves the hook's time.
@@ -34,6 +38,14 @@ class LinkError(Exception):
     """Its message is for the person, and names the cause."""
 
 
+class Checkout(NamedTuple):
+    """A project's top folder differs from its repository if it is a worktree."""
+
+    top: str
+    repository: str
+    remote: str
+
+
 class Config:
     """Making it reads the saved settings, and sets the saved variables that are not set already."""
 
@@ -41,7 +53,6 @@ class Config:
         try:
             saved = _read_json(CONFIG_FILE)
             self.url: str = saved.get("url", "")
-            self.read_only: bool = saved.get("read_only", False)
             # The agents whose settings were changed.
             self.agents: list[str] = saved.get("agents", [])
             os.environ.update({**saved.get("environment", {}), **os.environ})
@@ -63,6 +74,8 @@ class Progress:
         self.sent: dict[str, tuple[Stamp, str, float]] = {}
         # The folder in which each conversation was started, by its `conversation_key`.
         self.working_folders: dict[str, str] = {}
+        # What each of those was when it was last seen under Git. A worktree is deleted after use.
+        self.checkouts: dict[str, Checkout] = {}
         with suppress(AttributeError, LookupError, TypeError, ValueError):
             saved, one = _read_json(PROGRESS_FILE), sys.intern
             self.machine = str(saved["machine"])
@@ -70,11 +83,30 @@ class Progress:
                 one(path): (tuple(stamp), one(sha), at) for path, (stamp, sha, at) in saved["sent"].items()
             }
             self.working_folders = {one(key): one(name) for key, name in saved["working_folders"].items()}
+            self.checkouts = {one(name): Checkout(*each) for name, each in saved["checkouts"].items()}
 
     def save(self, doubted: Iterable[str]) -> None:
         """The `doubted` files are saved without their stamps, so that the next start compares them."""
         unstamped = {path: ((), "", self.sent[path][2]) for path in doubted if path in self.sent}
         save_files({PROGRESS_FILE: json.dumps({**vars(self), "sent": {**self.sent, **unstamped}})})
+
+
+def note_dropped(path: str, query: dict[str, Any]) -> None:
+    with suppress(OSError):
+        DROPPED_FILE.touch(0o600)
+        with open(DROPPED_FILE, "a") as file:
+            file.write(json.dumps([path, query]) + "\n")
+
+
+def dropped_among(paths: set[str]) -> dict[str, dict[str, Any]]:
+    found = {}
+    with suppress(OSError), open(DROPPED_FILE, "rb") as file:
+        for line in file if paths else ():
+            with suppress(TypeError, ValueError):
+                path, query = json.loads(line)
+                if path in paths:
+                    found[path] = dict(query)
+    return found
 
 
 def _read_json(path: Path) -> Any:

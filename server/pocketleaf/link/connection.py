@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import http.client
-import ipaddress
 import json
 import socket
 import ssl
@@ -11,6 +10,7 @@ from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from pocketleaf.link.config import LinkError
+from pocketleaf.link.hook import is_private
 
 _SILENCE_SECONDS = 60
 _MAX_REPLY_BYTES = 64 << 20
@@ -20,18 +20,16 @@ class Unreachable(LinkError):
     """The server does not answer now, or can't take anything. Trying again later may help."""
 
 
+class NoRoom(Unreachable):
+    """The server can't store this file now."""
+
+
 class Declined(LinkError):
     """The server will not take this one request."""
 
 
 class Revoked(LinkError):
     """The server does not know the token, or holds it for another computer."""
-
-
-def is_private(address: str) -> bool:
-    """Tell whether an IP address is one of this computer, a home network or a VPN such as Tailscale."""
-    parsed = ipaddress.ip_address(address.partition("%")[0])
-    return not (getattr(parsed, "ipv4_mapped", None) or parsed).is_global
 
 
 class _PrivateHttp(http.client.HTTPConnection):
@@ -106,4 +104,4 @@ class Connection:
         message = "".join(filter(str.isprintable, str(reply["error"])[:500]))
         if status == 401:
             raise Revoked("The token is wrong or revoked. Connect a computer makes a new line to paste.")
-        raise {403: Revoked, 400: Declined, 413: Declined}.get(status, Unreachable)(message)
+        raise {403: Revoked, 400: Declined, 413: Declined, 507: NoRoom}.get(status, Unreachable)(message)

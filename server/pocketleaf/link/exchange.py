@@ -10,8 +10,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pocketleaf.link.config import CONFIG_FILE, Config, Progress, Stamp
-from pocketleaf.link.connection import Connection, Declined, Unreachable
+from pocketleaf.link.config import (
+    CONFIG_FILE,
+    READ_ONLY_FILE,
+    Config,
+    Progress,
+    Stamp,
+    dropped_among,
+    note_dropped,
+)
+from pocketleaf.link.connection import Connection, Declined, NoRoom, Unreachable
 from pocketleaf.link.files import Inventory, stamp_of
 from pocketleaf.link.projects import is_transcript
 from pocketleaf.link.uploads import Uploader
@@ -43,16 +51,16 @@ class Exchange:
         self.sent = self.written = 0
         # The stamp at which each file failed, which is not tried again until it changes.
         self.failed: dict[str, Stamp] = {}
-        self._config = config
-        self._config_stamp = stamp_of(str(CONFIG_FILE))
+        self._config_stamp = _config_stamp()
         self._progress = Progress()
         self._connection = Connection(config.url, token, self._progress.machine)
         self._uploader = Uploader(self._connection)
         self._saved = set(self._progress.sent)
-        self.inventory = Inventory(self._progress.working_folders)
+        self.inventory = Inventory(self._progress)
         # What the server was last told of the projects, and which start of the server that was.
         self._told: dict[str, str] | None = None
         self._run = ""
+        self._is_read_only = False
         self._recent: list[str] = []
         self._not_before: dict[str, float] = {}
 
@@ -88,14 +96,14 @@ class Exchange:
                     self._save()
 
     def _has_same_settings(self) -> bool:
-        return stamp_of(str(CONFIG_FILE)) == self._config_stamp
+        return _config_stamp() == self._config_stamp
 
     def _follow(self) -> None:
         look = ask = walk = 0.0
         has_work = True
         while self._has_same_settings():
             now = time.monotonic()
-            if now >= walk:
+            if now >= walk or self.inventory.has_left_out_changed():
                 self.failed.clear()
                 self._take_inventory()
                 walk, has_work = now + _INVENTORY_SECONDS, True
@@ -126,7 +134,7 @@ class Exchange:
         self._saved = set(self._progress.sent)
 
     def _take_inventory(self) -> None:
-        self.inventory = Inventory(self._progress.working_folders)
+        self.inventory = Inventory(self._progress)
 
     def _release_due(self, now: float) -> bool:
         """Let the databases and the transcripts whose time has come be compared again. Tell if any has."""
@@ -147,11 +155,12 @@ class Exchange:
         """Describe this computer, and learn what the server has, unless both are known."""
         if self._told == self.inventory.projects:
             return
+        self._is_read_only = READ_ONLY_FILE.exists()
         description = {
             "protocol": PROTOCOL,
             "system": {"darwin": "macOS", "win32": "Windows"}.get(sys.platform, sys.platform.capitalize()),
             "home": Path.home().as_posix(),
-            "writable": not self._config.read_only,
+            "writable": not self._is_read_only,
             "projects": self.inventory.projects,
         }
         reply = self._connection.ask("POST", "", description)
@@ -162,6 +171,10 @@ class Exchange:
             }
         except (AttributeError, LookupError, TypeError, ValueError):
             raise Unreachable(f"{self._connection.url} does not answer as Pocketleaf does.") from None
+        # A backup brings back what was dropped since. Other files may be an earlier computer's, and stay.
+        unknown = self._uploader.held.keys() - self._progress.sent.keys() - self.inventory.files.keys()
+        for path, query in dropped_among(unknown).items():
+            self._drop(path, query)
         self._told = self.inventory.projects
 
     def _send(self, *, transcripts: bool) -> bool:
@@ -200,7 +213,10 @@ class Exchange:
             self._uploader.send(path, file)
         except FileNotFoundError:
             self.inventory.stamps[path] = ()
-        except (OSError, Declined) as error:
+        except (OSError, Declined, NoRoom) as error:
+            # One large file must not hold up the rest, but a first upload needs all the memory.
+            if isinstance(error, NoRoom) and path.endswith(".md"):
+                raise
             self.failed[path] = stamp
             report(f"{file} was not sent: {error}")
         else:
@@ -211,36 +227,40 @@ class Exchange:
 
     def _report_gone(self, path: str) -> None:
         """Have the server drop a file that was deleted or is left out, but none that is just out of reach."""
-        query: dict[str, Any] = {"left_out": 1}
-        if not (path in self.inventory.withheld or self.inventory.is_left_out(path)):
-            if not (place := self.inventory.locate(path)) or not _is_deleted(*place):
-                return
-            period = cleanup_period(*place, self._progress.sent[path][2])
-            # It went no later than its nearest folder last changed.
+        inventory = self.inventory
+        if path in inventory.withheld or inventory.is_left_out(path) or inventory.has_moved(path):
+            self._drop(path, {"left_out": 1})
+        elif (place := inventory.locate(path)) and _is_deleted(*place):
+            period = cleanup_period(*place, modified := self._progress.sent[path][2])
+            # It went no later than its nearest folder last changed. The agent goes by the same clock.
             nearest = next(each for each in Path(*place).parents if each.exists())
-            age = f"{max(time.time() - nearest.stat().st_mtime, 0):.3f}"
-            query = {} if period is None else {"cleanup_period": period, "age": age}
+            age = f"{max(nearest.stat().st_mtime - modified, 0):.3f}"
+            self._drop(path, {} if period is None else {"cleanup_period": period, "age": age})
+
+    def _drop(self, path: str, query: dict[str, Any]) -> None:
         with suppress(Declined):
             self._connection.ask("DELETE", f"/files/{path}", **query)
+        note_dropped(path, query)
         self._progress.sent.pop(path, None)
         self._uploader.held.pop(path, None)
 
     def _fetch_writes(self) -> bool:
         """Carry out the decisions that wait. Return True if a file has to be compared again after that."""
         reply = self._connection.ask("POST", "/writes", {})
-        if reply.get("run") != self._run:  # The server may have been restored from a backup.
+        # A server that has started anew may have been restored from a backup.
+        if reply.get("run") != self._run or READ_ONLY_FILE.exists() != self._is_read_only:
             self._told = None
             return False
-        refused, applied = {}, []
+        refused, applied = {}, {}
         try:
-            for write in reply["writes"]:
+            # Deletions go first, as a new name may differ from the old one in letter case alone.
+            for write in sorted(reply["writes"], key=lambda each: each["content"] is not None):
                 path, content = write["path"], write["content"]
                 try:
-                    if self._config.read_only:
+                    if self._is_read_only:
                         raise PermissionError("the link there is read-only")
                     data = None if content is None else base64.b64decode(content)
-                    apply_write(self.inventory, path, write["replaces"], data)
-                    applied.append(path)
+                    applied[path] = apply_write(self.inventory, path, write["replaces"], data)
                 except OSError as error:
                     refused[path] = error.strerror or str(error)
                     report(f"{path!r} was not written: {refused[path]}")
@@ -248,22 +268,28 @@ class Exchange:
             raise Unreachable(f"{self._connection.url} does not answer as Pocketleaf does.") from None
         if refused:
             self._connection.ask("POST", "/refusals", {"refused": refused})
-        for path in applied:
+        for path, is_deleted in applied.items():
             self._doubt(path)
             self._uploader.held.pop(path, None)
+            if is_deleted:
+                self._drop(path, {})
         if applied:
             self.written += len(applied)
             self._take_inventory()
         return bool(applied)
 
 
+def _config_stamp() -> Stamp:
+    # A backup program or `chmod` changes the rest of a stamp, and must not end the link.
+    return stamp_of(str(CONFIG_FILE))[:2]
+
+
 def _is_deleted(folder: Path, inside: str) -> bool:
-    try:
-        os.lstat(folder / inside)
-    except (FileNotFoundError, NotADirectoryError):
-        # An empty folder may be a disk that is not mounted.
-        with suppress(OSError):
-            return bool(os.listdir(folder))
-    except OSError:
-        pass
+    """Go by the folders' listings, as a disk that ignores letter case also finds a file by a former name."""
+    # An empty folder may be a disk that is not mounted.
+    with suppress(OSError):
+        for name in inside.split("/") if os.listdir(folder) else ():
+            if folder.is_file() or name not in os.listdir(folder):
+                return True
+            folder /= name
     return False

@@ -8,19 +8,17 @@ import sys
 import time
 from pathlib import Path
 
-from pocketleaf.link.config import Stamp
-from pocketleaf.link.hook import LEFT_OUT_FILE, left_out_folders
+from pocketleaf.link.config import Checkout, Progress, Stamp
+from pocketleaf.link.hook import LEFT_OUT_FILE, left_out_folders, lies_in
 from pocketleaf.link.projects import (
     CLAUDE_PROJECT,
     LeftOut,
+    checkout_of,
     conversation_key,
     decode_folder,
     on_this_computer,
     path_on_disk,
     path_on_server,
-    project_top,
-    remote_of,
-    repository_of,
     working_folder,
 )
 from pocketleaf.settings.agent_folders import AGENT_FOLDERS, PROJECT_FOLDER, AgentFolder, is_linked_path
@@ -33,6 +31,8 @@ _LOGS = (".db-wal", ".db-journal")
 # A folder's time may be too coarse to show a change that follows its listing this closely.
 _CLOCK_STEP = 2
 _JUNCTION = 0xA0000003
+# The server takes only so many projects, and deleted worktrees add up.
+_MAX_GONE_PROJECTS = 1000
 _NAMES_FOLDER = re.compile(
     r"\.claude/projects/[^/]+/[^/]+\.jsonl|\.codex/.+\.jsonl|\.gemini/.+/\.project_root"
 )
@@ -82,9 +82,9 @@ class _Folder:
 
 
 class Inventory:
-    """Paths are those that files have on the server. `named` is `Progress.working_folders`."""
+    """Paths are those that files have on the server. It adds the folders that it learns of to `progress`."""
 
-    def __init__(self, named: dict[str, str]) -> None:
+    def __init__(self, progress: Progress) -> None:
         # Where each lies on this computer.
         self.files: dict[str, str] = {}
         self.folders: dict[str, Path] = {}
@@ -93,18 +93,22 @@ class Inventory:
         self.stamps: dict[str, Stamp] = {}
         self._watched: list[_Folder] = []
         self._left_out_stamp = stamp_of(LEFT_OUT_FILE)
-        self._named = named
+        self._named = named = progress.working_folders
         for agent in AGENT_FOLDERS:
             self._add_folder(agent.below_home, agent.locate(Path.home(), os.environ), agent)
+        self._agents_folders = [str(each) for each in self.folders.values()]
         self._searched: dict[str, Stamp] = {}
         self._unnamed = [each for each in self.files.items() if not self._note_working_folder(*each)]
         projects = {each[0]: each[1] for each in map(CLAUDE_PROJECT.match, self.files) if each}
         for key, name in projects.items():
             if key not in named and (folder := decode_folder(name)):
                 named[key] = folder
-        self._left_out = LeftOut(left_out_folders(), named)
-        for folder in sorted(set(named.values())):
-            self._add_project(folder)
+        checkouts = {each: checkout_of(each, progress.checkouts) for each in dict.fromkeys(named.values())}
+        self._left_out = LeftOut(left_out_folders(), named, checkouts)
+        shared = [each for name, each in checkouts.items() if each and name not in self._left_out.excluded]
+        gone = [each for each in shared if not os.path.isdir(each.top)]
+        for checkout in sorted({*shared} - {*gone[:-_MAX_GONE_PROJECTS]}):
+            self._add_project(checkout)
         self.withheld = {path for path, file in self.files.items() if self._left_out.holds(path, file)}
         self.files = {path: file for path, file in self.files.items() if path not in self.withheld}
         self.look_at(list(self.files))
@@ -123,9 +127,23 @@ class Inventory:
 
     def is_outdated(self) -> bool:
         """Tell whether files may have come or gone, or a conversation has named its folder at last."""
-        if stamp_of(LEFT_OUT_FILE) != self._left_out_stamp or any(map(_Folder.has_changed, self._watched)):
+        if self.has_left_out_changed() or any(map(_Folder.has_changed, self._watched)):
             return True
         return any(self._note_working_folder(*each) for each in self._unnamed)
+
+    def has_left_out_changed(self) -> bool:
+        return stamp_of(LEFT_OUT_FILE) != self._left_out_stamp
+
+    def has_moved(self, path: str) -> bool:
+        """Tell whether a file's project has left a folder that is still there, and is now found elsewhere."""
+        top = max((each for each in self.projects if path.startswith(f"{each}/")), key=len, default="")
+        folder, remote = path_on_disk(top), self.projects.get(top)
+        # Outside the home folder, it may be a disk that is not mounted.
+        if not remote or os.path.lexists(folder) or Path.home() not in folder.parents:
+            return False
+        return os.path.isdir(folder.parent) and any(
+            self.projects.get(each) == remote for each in self.folders
+        )
 
     def locate(self, path: str) -> tuple[Path, str] | None:
         """Return the agent's or the project's folder in which a path lies, and the rest of the path."""
@@ -136,19 +154,17 @@ class Inventory:
         """Tell this also of a file that does not exist, or whose project is no longer looked at."""
         return self._left_out.holds(path, str(Path(*self.locate(path) or [path_on_disk(path)])))
 
-    def _add_project(self, folder: str) -> None:
-        top = project_top(Path(folder))
-        if not top or self._left_out.holds_project(folder):
-            return
-        repository = repository_of(top)
-        for each in (top, repository):
-            path = path_on_server(each)
+    def _add_project(self, checkout: Checkout) -> None:
+        for each in (checkout.top, checkout.repository):
+            path = path_on_server(Path(each))
             is_agents = any(f"{path}/".startswith(f"{agent.below_home}/") for agent in AGENT_FOLDERS)
-            if path not in self.projects and not is_agents and is_linked_path(f"{path}/AGENTS.md", [path]):
-                self.projects[path] = remote_of(each)
+            if path in self.projects or is_agents or lies_in(each, self._agents_folders):
+                continue
+            if is_linked_path(f"{path}/AGENTS.md", [path]):
+                self.projects[path] = checkout.remote
                 # A worktree's files are copies of its repository's.
-                if each == repository:
-                    self._add_folder(path, each, PROJECT_FOLDER)
+                if each == checkout.repository:
+                    self._add_folder(path, Path(each), PROJECT_FOLDER)
 
     def _add_folder(self, top: str, folder: Path, rules: AgentFolder) -> None:
         if os.path.isdir(folder):

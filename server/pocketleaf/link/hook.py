@@ -24,10 +24,29 @@ def lies_in(path: str, folders: list[str]) -> bool:
     """Tell whether a path is at or below one of the folders, also through a link or in other letter case."""
 
     def spellings(name: str) -> set[str]:
-        return {os.path.join(spell(name), "").lower() for spell in (os.path.abspath, os.path.realpath)}
+        return {
+            composed(os.path.join(spell(name), "")).lower() for spell in (os.path.abspath, os.path.realpath)
+        }
 
     starts = tuple(each for folder in folders for each in spellings(folder))
     return bool(starts) and any(each.startswith(starts) for each in spellings(path))
+
+
+def composed(name: str) -> str:
+    """Join accents to their letters. macOS takes a name in either spelling."""
+    if name.isascii():
+        return name
+    import unicodedata
+
+    return unicodedata.normalize("NFC", name)
+
+
+def is_private(address: str) -> bool:
+    """Tell whether an IP address is one of this computer, a home network or a VPN such as Tailscale."""
+    import ipaddress
+
+    parsed = ipaddress.ip_address(address.partition("%")[0])
+    return not (getattr(parsed, "ipv4_mapped", None) or parsed).is_global
 
 
 def _is_of_shared_project(event: bytes) -> bool:
@@ -41,4 +60,4 @@ def _is_of_shared_project(event: bytes) -> bool:
 
 
 if __name__ in ("__main__", "link") and sys.argv[1:2] == ["hook"]:
-    run_hook(sys.argv[2:], _is_of_shared_project)
+    run_hook(sys.argv[2:], _is_of_shared_project, is_private)

@@ -9,7 +9,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from pocketleaf.link.hook import lies_in
+from pocketleaf.link.config import Checkout
+from pocketleaf.link.hook import composed, lies_in
 from pocketleaf.settings.agent_folders import OUTSIDE_HOME
 
 _WORKING_FOLDER = re.compile(rb'"cwd"\s*:\s*("(?:[^"\\\n]|\\.)+")')
@@ -63,10 +64,22 @@ def _with_name(folder: str, rest: str) -> list[str]:
     return found
 
 
-def project_top(folder: Path) -> Path | None:
+def checkout_of(folder: str, known: dict[str, Checkout]) -> Checkout | None:
+    """Return the project of a working folder, as it was if it has gone. `known` is `Progress.checkouts`."""
+    if not (top := _project_top(Path(folder))):
+        return known.get(folder)
+    git = _git_folder(top)
+    found = Checkout(str(top), str(git.parent if git.name == ".git" else top), _remote_of(top))
+    if os.path.exists(git):
+        known[folder] = found
+    return known.get(folder, found)
+
+
+def _project_top(folder: Path) -> Path | None:
     """Return the repository around a working folder, or else that folder. A home folder is no project."""
-    home = Path.home()
-    inside = [each for each in (folder, *folder.parents) if each != home and each not in home.parents]
+    # Agents name a home folder that is a link by where it leads.
+    homes = {each for home in (Path.home(), Path.home().resolve()) for each in (home, *home.parents)}
+    inside = [each for each in (folder, *folder.parents) if each not in homes]
     with suppress(OSError, ValueError):
         if inside and folder.is_absolute() and ".." not in folder.parts:
             top = next((each for each in inside if (each / ".git").exists()), folder)
@@ -74,13 +87,7 @@ def project_top(folder: Path) -> Path | None:
     return None
 
 
-def repository_of(top: Path) -> Path:
-    """Return the repository of a worktree, and any other project as it is."""
-    git = _git_folder(top)
-    return git.parent if git.name == ".git" else top
-
-
-def remote_of(top: Path) -> str:
+def _remote_of(top: Path) -> str:
     """Return the address of `origin`, or else of the first remote, without any login in it."""
     config = configparser.RawConfigParser(strict=False, allow_no_value=True)
     with suppress(configparser.Error, ValueError):
@@ -104,32 +111,42 @@ def path_on_disk(path: str) -> Path:
 class LeftOut:
     """It tells which of the agents' files belong to these folders. `named` is `Progress.working_folders`."""
 
-    def __init__(self, folders: list[str], named: dict[str, str]) -> None:
+    def __init__(
+        self, folders: list[str], named: dict[str, str], checkouts: dict[str, Checkout | None]
+    ) -> None:
         self.folders = folders
         self._named = named
-        self._excluded = {folder for folder in set(named.values()) if self.holds_project(folder)}
-        self._encoded = {_encoded(os.path.abspath(each)) for each in (*folders, *self._excluded)}
+        # The working folders that lie in one of them, or in a worktree of one.
+        self.excluded = {
+            folder
+            for folder, checkout in checkouts.items()
+            if lies_in(folder, folders) or (checkout and lies_in(checkout.repository, folders))
+        }
+        spellings = (os.path.abspath, os.path.realpath)
+        self._encoded = {_encoded(spell(each)) for each in (*folders, *self.excluded) for spell in spellings}
+        # Claude Code shortens a long name, so its conversations are asked too.
+        self._encoded |= {
+            claude[1].lower()
+            for key, folder in named.items()
+            if folder in self.excluded and (claude := CLAUDE_PROJECT.match(key))
+        }
         self._known = {_encoded(each) for each in named.values()} - self._encoded
-
-    def holds_project(self, folder: str) -> bool:
-        top = project_top(Path(folder)) if self.folders else None
-        return lies_in(folder, self.folders) or bool(top and lies_in(str(repository_of(top)), self.folders))
 
     def holds(self, path: str, file: str) -> bool:
         """Tell whether a file stays here. If its project can't be told, it does."""
         if not self.folders:
             return False
         folder = self._named.get(conversation_key(path))
-        if folder in self._excluded or lies_in(file, self.folders):
+        if folder in self.excluded or lies_in(file, self.folders):
             return True
         if claude := CLAUDE_PROJECT.match(path):
             name = claude[1].lower()
             # `app-old` and `app/old` are encoded alike, so only a conversation can tell them apart.
             below = name not in self._known and name.startswith(tuple(f"{each}-" for each in self._encoded))
-            return name in self._encoded or below or self._named.get(claude[0]) in self._excluded
+            return name in self._encoded or below
         if gemini := _GEMINI_PROJECT.match(path):
             folder = self._named.get(f"{gemini[0]}.project_root")
-            return not folder or folder in self._excluded
+            return not folder or folder in self.excluded
         if is_transcript(path):
             return not folder
         # A database holds all projects, and Codex's memories and diaries say which folder they are about.
@@ -138,8 +155,9 @@ class LeftOut:
 
     def _is_named_in(self, file: str) -> bool:
         with suppress(OSError):
-            content = Path(file).read_bytes()
-            return any(os.fsencode(os.path.abspath(folder)) in content for folder in self.folders)
+            text = composed(Path(file).read_bytes().decode(errors="replace")).lower()
+            folders = (*self.folders, *self.excluded)
+            return any(composed(os.path.abspath(each)).lower() in text for each in folders)
         return False
 
 
@@ -150,7 +168,8 @@ def conversation_key(path: str) -> str:
 
 def _encoded(folder: str) -> str:
     """Return what Claude Code calls a working folder in `projects/`."""
-    return re.sub(r"[^A-Za-z0-9]", "-", folder).lower()
+    # JavaScript counts an emoji as two characters.
+    return re.sub(r"[^A-Za-z0-9]", "-", re.sub("[\U00010000-\U0010ffff]", "--", composed(folder))).lower()
 
 
 def _git_folder(top: Path) -> Path:

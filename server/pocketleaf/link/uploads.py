@@ -103,8 +103,10 @@ class Uploader:
             start, offset = offset, offset + wanted
             whole.update(piece)
             added.update(piece)
-            # Only a transcript may grow while it is sent.
-            is_torn = not is_transcript(path) and os.fstat(stream.fileno()).st_mtime_ns != status.st_mtime_ns
+            # Only lines may be added while a file is sent. Gemini CLI writes all of a `.json` anew.
+            is_torn = (
+                not path.endswith(".jsonl") and os.fstat(stream.fileno()).st_mtime_ns != status.st_mtime_ns
+            )
             if len(piece) < wanted or is_torn:
                 return False
             if offset == size:

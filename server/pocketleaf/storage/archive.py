@@ -98,16 +98,15 @@ class Archive:
         except OSError as error:
             log.warning("%r can't be copied to the archive: %s", path, error.strerror)
 
-    def retire(self, path: str, period: float | None, deleted: float | None = None) -> None:
+    def retire(self, path: str, period: float | None, age: float) -> None:
         """Remove a file that was deleted on its computer, and keep it if the agent's clean-up was due.
 
-        `period` is the `cleanup_period` there, and `deleted` the latest time at which the file can have gone.
+        `period` is the `cleanup_period` there, and `age` the most that the file can have had when it went.
         """
         original, copy = _at(self._root, path), _file_at(self._copies, path)
         with suppress(FileNotFoundError):
             self._make_way(path)
-            is_due = _was_due(original.stat().st_mtime, period, deleted or time.time())
-            is_saved = self._space.is_on and is_due and self._save(original, copy)
+            is_saved = self._space.is_on and _was_due(age, period) and self._save(original, copy)
             with self._space.lock():
                 if is_saved:
                     self._keep(copy, path)
@@ -140,7 +139,7 @@ class Archive:
         # The server may have been off for weeks. A file went no later than its folder last changed.
         folder = next(each for each in _at(self._root, path).parents if each.exists())
         deleted = min(folder.stat().st_mtime, time.time())
-        return _was_due(modified, cleanup_period(self._root, path, modified), deleted) and not (
+        return _was_due(deleted - modified, cleanup_period(self._root, path, modified)) and not (
             self._is_in_other_project(path)
         )
 
@@ -195,8 +194,8 @@ def unpack(path: Path) -> Iterator[bytes]:
         yield from seekable_zstd.read_range(file, 0, seekable_zstd.unpacked_size(file))
 
 
-def _was_due(modified: float, period: float | None, deleted: float) -> bool:
-    return period is not None and deleted - modified >= period - min(_TOLERANCE_SECONDS, period / 24)
+def _was_due(age: float, period: float | None) -> bool:
+    return period is not None and age >= period - min(_TOLERANCE_SECONDS, period / 24)
 
 
 def _begins_with(original: Path, kept: Path) -> bool:

@@ -77,7 +77,7 @@ class Receiver:
         return Receipt(upload.size, has_changed=True, disputed=disputed, is_old=is_old)
 
     def remove(self, path: str, cleanup_period: float | None, age: float) -> str:
-        """Drop a file that went `age` seconds ago or earlier. If its clean-up was due, it is archived.
+        """Drop a file that went at an `age` of at most so many seconds. If that was due, it is archived.
 
         Return its path, or that of the outermost folder which went with it.
         """
@@ -87,7 +87,7 @@ class Receiver:
             elif self._sent(path):
                 source = source_of(self._library, self._computer)
                 if source and source.archive:
-                    source.archive.retire(path, cleanup_period, time.time() - age)
+                    source.archive.retire(path, cleanup_period, age)
                 self.folder.file(path).unlink(missing_ok=True)
             self._records.set_file(self._computer.id, path, None)
             return self.prune(path)

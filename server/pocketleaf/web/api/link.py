@@ -58,7 +58,7 @@ def put_piece(visit: Visit) -> Response:
 def delete_file(visit: Visit) -> Response:
     link, own = _link(visit), visit.access.own_computer()
     location = Location(link.name, visit.params["path"])
-    # It is the person who leaves a project out, so there is no deletion to review.
+    # It is the person who leaves a project out or moves it, so there is no deletion to review.
     with (
         observe.deleting(own, location, None, own=True)
         if own and "left_out" in visit.query
