@@ -1,8 +1,10 @@
 import json
 
 from pocketleaf.cli import main
+from tests.support.forms import form_on
 from tests.support.laptops import DAY, Laptop, turn
 from tests.support.remains import files_holding
+from tests.support.server import eventually
 
 REMARK = "Zorblat is leaving for Quuxington"
 RULES = f"# Rules\n\n- Deploy on Mondays.\n- Use tabs.\n- {REMARK}.\n"
@@ -51,3 +53,9 @@ def test_a_laptops_conversations_are_archived_erased_and_restored(serve, tmp_pat
     laptop.exchange()
     assert (server.paths("archive"), laptop.found("osprey")) == ([old], [live])
     assert files_holding(data, "zorblat", "quuxington") == []
+
+    with laptop.running():
+        laptop.append(live, turn("A wren.", folder))
+        eventually(lambda: laptop.found("wren"))
+        form_on(server.client, "/erase", "allow").send(server.client)
+        eventually(lambda: laptop.on_server(live) == (laptop.home / live).read_bytes())

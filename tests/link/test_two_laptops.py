@@ -60,6 +60,8 @@ def test_what_one_agent_learned_is_reviewed_once_and_recalled_on_the_other(homel
     with old.running():
         old.write(f"{kept}/memory/deploys.md", topic("deploys", "Deploy the quince service on Fridays."))
         [change] = eventually(old.to_review)
+        for screen in ("/review", "/review/all", "/memory"):
+            assert f"· on {old.name}" in homelab.client.get(screen).text
         old.decide("correct", change["id"], text="Deploy the quince service on Tuesdays.")
         eventually(lambda: "Tuesdays" in old.read(f"{kept}/memory/deploys.md"))
         old.append(f"{kept}/first.jsonl", turn("And now the medlars", old.home / "code/api"))

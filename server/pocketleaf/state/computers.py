@@ -70,6 +70,15 @@ class Computers(Table):
         sql = "SELECT size, sha256 FROM computer_files WHERE computer = ? AND path = ?"
         return next((SentFile(*row) for row in self._database.query(sql, (computer, path))), None)
 
+    def ask_again(self, computer: str, path: str) -> None:
+        """Have the computer send all of a file anew, as no version matches an empty digest."""
+        sql = "UPDATE computer_files SET sha256 = '' WHERE computer = ? AND path = ?"
+        self._database.execute(sql, (computer, path))
+
+    def asks_again(self, computer: str) -> bool:
+        sql = "SELECT 1 FROM computer_files WHERE computer = ? AND sha256 = '' LIMIT 1"
+        return bool(self._database.query(sql, (computer,)))
+
     def set_file(self, computer: str, path: str, sent: SentFile | None) -> None:
         if sent:
             self._database.execute("REPLACE INTO computer_files VALUES (?, ?, ?, ?)", (computer, path, *sent))

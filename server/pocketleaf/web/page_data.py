@@ -11,7 +11,7 @@ from pocketleaf.library.status import Status, status
 from pocketleaf.memory.learning import proposals
 from pocketleaf.memory.review import queue
 from pocketleaf.memory.review.decide import Decision
-from pocketleaf.model import SourceName, SourceSet
+from pocketleaf.model import Location, SourceName, SourceSet
 from pocketleaf.state.accounts import Account
 from pocketleaf.state.personal import Pin
 from pocketleaf.web.urls import Urls
@@ -55,6 +55,12 @@ class Viewer:
     decided: Decision | None
     # The computers that have yet to write it.
     awaited: list[SourceName]
+    computers: list[SourceName]
+
+    def on_computer(self, location: Location) -> str:
+        """Return a suffix that names a file's linked computer, unless that is the only source."""
+        is_named = location.source in self.computers and len(self.readable) > 1
+        return f" · on {location.source}" if is_named else ""
 
 
 def viewer_of(access: Access, decision: int | None) -> Viewer:
@@ -71,4 +77,5 @@ def viewer_of(access: Access, decision: int | None) -> Viewer:
         proposals.count_to_review(access),
         decided,
         awaited(access, decided.summary.sources) if decided else [],
+        [name for name in access.readable if access.source(name).settings.computer],
     )

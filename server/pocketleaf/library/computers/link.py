@@ -14,8 +14,7 @@ from pocketleaf.model import Location, SourceName
 from pocketleaf.settings.agent_folders import is_linked_path
 from pocketleaf.state.computers import Computer
 
-# It tells a computer that the server has started anew, perhaps from a backup.
-RUN = secrets.token_hex(8)
+_START = secrets.token_hex(8)
 MAX_PROJECTS = 5000
 _BYTES_PER_REPLY = 8 << 20
 _RETRY_REFUSED_SECONDS = 600
@@ -52,6 +51,11 @@ class Link:
         """Return the name of the computer's source, or the one that it will get."""
         source = source_of(self._library, self.computer)
         return source.name if source else SourceName(self.computer.name)
+
+    @property
+    def run(self) -> str:
+        """When this changes, the computer compares its files again. A new start may be from a backup."""
+        return f"{_START}-{self._records.asks_again(self.computer.id)}"
 
     def admit(self, machine: str) -> None:
         """Note that the computer was heard from, and refuse a second one with its token."""

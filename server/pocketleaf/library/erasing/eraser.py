@@ -113,6 +113,8 @@ class Eraser:
             self._erasures.remove(digest)
             for location in library.catalog.purging.masked_files(self._sources):
                 library.catalog.readings.read_again(location)
+                if computer := library.sources[location.source].settings.computer:
+                    library.state.computers.ask_again(computer, location.path)
 
     def _finish(self) -> None:
         if self._erasures.is_unfinished:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from starlette.responses import JSONResponse, Response
 
 from pocketleaf.errors import BadInput
-from pocketleaf.library.computers.link import RUN, Description, Link
+from pocketleaf.library.computers.link import Description, Link
 from pocketleaf.library.computers.staging import Upload
 from pocketleaf.library.status import wait_until_idle
 from pocketleaf.memory.review import observe
@@ -27,7 +27,7 @@ def describe(visit: Visit) -> Response:
         raise BadInput("This link.py is of another version. Paste the line from Connect a computer again.")
     system, home = (_field(body, name, str)[:1000] for name in ("system", "home"))
     link.describe(Description(system, home, _field(body, "writable", bool), _texts(body, "projects")))
-    return JSONResponse({"name": link.name, "run": RUN, "files": link.receiver.listing()})
+    return JSONResponse({"name": link.name, "run": link.run, "files": link.receiver.listing()})
 
 
 def put_piece(visit: Visit) -> Response:
@@ -81,7 +81,7 @@ def hand_out_writes(visit: Visit) -> Response:
         vars(each) | {"content": None if each.content is None else b64encode(each.content).decode()}
         for each in link.writes()
     ]
-    return JSONResponse({"run": RUN, "writes": writes})
+    return JSONResponse({"run": link.run, "writes": writes})
 
 
 def note_refusals(visit: Visit) -> Response:
