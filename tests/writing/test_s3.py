@@ -98,7 +98,7 @@ def test_an_object_keeps_its_encryption_class_type_metadata_and_tags(bucket, mon
     elif change == "trash":
         writing.restore(access, writing.move_to_trash(access, note).id)
     elif change == "overrule":
-        trash.keep_copy(access, note, b"given up")
+        trash.keep_copy(access, note, b"given up", "Replaced")
         key = f".pocketleaf-trash/{trash.in_trash(access)[0].id}/a.md"
     else:
         writing.change_text(access, note, lambda _: "new" if change == "save" else "")

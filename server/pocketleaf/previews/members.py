@@ -49,7 +49,7 @@ def describe(request: ViewRequest) -> PackedFile | None:
     place = {key: value for key, value in (("member", container), ("folder", folder)) if value}
     back = Choice(container.rpartition("/")[2] or location.name, request.urls.page(location, **place))
     names: list[str] = []
-    with suppress(Unreadable):
+    with suppress(NotFound, Unreadable):
         outer = open_member(request.file, container)
         names = list_members(outer, folder) if (list_members := type_of(outer).list_members) else []
     beside = {later: earlier for earlier, later in pairwise(names)}.get(name), dict(pairwise(names)).get(name)
