@@ -29,7 +29,7 @@ def pytest_configure(config):
 
 
 def pytest_ignore_collect(collection_path, config):
-    return (config.getoption("--quick") and collection_path.name == "browser") or None
+    return (config.getoption("--quick") and collection_path.name in {"browser", "webkit"}) or None
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -8,7 +8,7 @@ PARSED = """(text) => {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(text);
   // A value that holds `var()` is kept as it was written, with the spaces that mean nothing.
-  return [...sheet.cssRules].map((rule) => rule.cssText.replace(/ *([,/*]) */g, "$1"));
+  return [...sheet.cssRules].map((rule) => rule.cssText.replace(/\\s*([,/*])\\s*/g, "$1"));
 }"""
 NEWER_SYNTAX = """
 .card { color: red; & :hover, &:focus { margin: calc(1px + 2%) } > a b { color: blue } }
