@@ -1,5 +1,6 @@
 """What points at a file follows it, through a move in the app and through one that a scan recognises."""
 
+import json
 import os
 import re
 import shutil
@@ -51,6 +52,44 @@ def test_a_rename_counts_its_links_and_renaming_back_leaves_a_link_that_had_foun
     assert (vault / "Trip.md").read_text() == TRIP["Trip.md"].replace("Kyoto", "Japan")
     vault.post("rename", "Japan.md", name="Kyoto.md", exact="true")
     assert vault.files() == original
+
+
+CANVAS = r"""{"nodes":[
+	{"id":"a","type":"file","file":"Kyoto.md","subpath":"#Temples"},
+	{"id":"b","type":"text","text":"\ud83c\udf38 \"file\":\"Kyoto.md\"\n[[Kyoto|there]], not `[[Kyoto]]`"},
+	{"id":"c","type":"group","label":"Kyoto.md","background":"maps\/kyoto.png"}
+]}"""
+
+
+def test_a_canvas_follows_its_files_and_comes_back_byte_for_byte(vault):
+    original = vault.put(TRIP | {"Boards/Trip.canvas": CANVAS}).files()
+
+    vault.move("Kyoto.md", 'Japan/Kyōto "old".md').raise_for_status()
+    vault.move("maps", "Japan/maps").raise_for_status()
+    file, card, group = json.loads((vault / "Boards/Trip.canvas").read_text())["nodes"]
+    assert file["file"] == 'Japan/Kyōto "old".md'
+    assert card["text"] == '🌸 "file":"Kyoto.md"\n[[Kyōto "old"|there]], not `[[Kyoto]]`'
+    assert (group["label"], group["background"]) == ("Kyoto.md", "Japan/maps/kyoto.png")
+    vault.move("Japan/maps", "maps")
+    vault.move('Japan/Kyōto "old".md', "Kyoto.md")
+    assert vault.files() == original
+
+
+def test_a_canvas_needs_the_whole_path_but_not_the_name_of_its_vault(place):
+    place.put({"A/.obsidian/app.json": "{}", "A/Kyoto.md": "", "A/Trip.canvas": CANVAS})
+
+    assert place.move("A", "B").json()["links"] == {"updated": 0, "notes": 0, "broken": 0}
+    place.move("B/Kyoto.md", "B/Japan/Kyoto.md")
+    assert (place / "B/Trip.canvas").read_text() == CANVAS.replace('"Kyoto.md",', '"Japan/Kyoto.md",', 1)
+
+
+def test_a_base_still_finds_the_notes_of_a_renamed_category(vault):
+    base = """filters:\n  or:\n    - categories.contains(link("{}"))\n    - '!file.hasLink("{}")'\n"""
+    vault.put({"Books.md": "", "Shelf.base": base.format("Books", "Books")})
+
+    assert vault.move("Books.md", "Books: read.md").status_code == 400
+    assert vault.move("Books.md", "Ann's books.md").json()["links"]["updated"] == 2
+    assert (vault / "Shelf.base").read_text() == base.format("Ann's books", "Ann''s books")
 
 
 def test_a_name_that_no_link_can_hold_is_refused_before_anything_moves(vault):

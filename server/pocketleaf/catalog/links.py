@@ -9,7 +9,7 @@ from unicodedata import normalize
 from pocketleaf.catalog import rows
 from pocketleaf.catalog.tree import Tree
 from pocketleaf.content.link_resolver import LinkResolver, Relocation
-from pocketleaf.content.note import MARKDOWN_SUFFIXES
+from pocketleaf.content.obsidian_files import LINKING_SUFFIXES
 from pocketleaf.content.vault import Vault, is_logseq
 from pocketleaf.model import Entry, Link, Location, SourceName, fold_path
 from pocketleaf.serialization import loads
@@ -83,7 +83,7 @@ class Links(Tree):
     def unread(self, source: SourceName, limit: int) -> list[Location]:
         """Return the newest notes that wait to be read, whose links may thus be missing here."""
         sql = f"""SELECT folder, name FROM nodes INDEXED BY nodes_unread WHERE source = ? AND unread
-                  AND ({" OR ".join(f"name LIKE '%{ending}'" for ending in MARKDOWN_SUFFIXES)})
+                  AND ({" OR ".join(f"name LIKE '%{ending}'" for ending in LINKING_SUFFIXES)})
                   ORDER BY modified DESC LIMIT ?"""
         found = self._query(sql, (self._source(source), limit))
         return [Location(source, folder).child(name) for folder, name in found]

@@ -1,5 +1,6 @@
 """A `Relinker` rewrites a note's links so that each leads to the same file after a move as before it."""
 
+import json
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,9 @@ from markdown_it import MarkdownIt
 
 from pocketleaf.content.front_matter import header_length
 from pocketleaf.content.link_resolver import LinkResolver, Relocation
+from pocketleaf.content.obsidian_files import BASE, CANVAS, CanvasString, base_links, canvas_strings
 from pocketleaf.content.vault import is_logseq
-from pocketleaf.content.written_links import WrittenLink, find_links, spelling
+from pocketleaf.content.written_links import Syntax, WrittenLink, find_links, spelling
 from pocketleaf.errors import BadInput
 from pocketleaf.model import Location, fold_path
 
@@ -52,16 +54,11 @@ class Relinker:
 
     def edits(self, text: str, note: Location) -> list[Edit]:
         """Return the edits that a note needs. Raise `BadInput` if a link can't be made to follow."""
-        edits = []
-        for link in self.links_in(text, note):
-            if wanted := self.lost_file(link.target, note, by_name=link.by_name):
-                spelled = (spelling(text, link, each) for each in self._targets(link, note, wanted))
-                if not (new := next(filter(None, spelled), None)):
-                    raise BadInput(
-                        f"{note.name} links to {wanted.name} by its name, and such a link can't hold "
-                        "#, |, [ or ]. Choose a name without them."
-                    )
-                edits.append(Edit(link.start, text[link.start : link.end], new))
+        if note.suffix == CANVAS:
+            edits = [edit for each in canvas_strings(text) for edit in self._canvas_edits(each, note)]
+        else:
+            links = base_links(text) if note.suffix == BASE else self.links_in(text, note)
+            edits = list(self._link_edits(text, links, note))
         return [edit for edit in edits if edit.new != edit.old]
 
     def links_in(self, text: str, note: Location) -> list[WrittenLink]:
@@ -90,6 +87,32 @@ class Relinker:
         if holds or (self.only_broken and now and self.after.exists(now)):
             return None
         return wanted if self.before.exists(meant) else None
+
+    def _link_edits(self, text: str, links: Sequence[WrittenLink], note: Location) -> Iterator[Edit]:
+        for link in links:
+            if wanted := self.lost_file(link.target, note, by_name=link.by_name):
+                spelled = (spelling(text, link, each) for each in self._targets(link, note, wanted))
+                if not (new := next(filter(None, spelled), None)):
+                    more = '", \\, :, ' if link.syntax is Syntax.FORMULA else ""
+                    raise BadInput(
+                        f"{note.name} links to {wanted.name} by its name, and such a link can't hold "
+                        f"{more}#, |, [ or ]. Choose a name without them."
+                    )
+                yield Edit(link.start, text[link.start : link.end], new)
+
+    def _canvas_edits(self, string: CanvasString, note: Location) -> Iterator[Edit]:
+        value, vault = string.value, self.before.vault_of(note)
+        top, edits = vault.path if vault else "", []
+        if not string.is_path:
+            edits += self._link_edits(value, self.links_in(value, note), note)
+        elif wanted := self.lost_file(string.address(top), note, by_name=False):
+            path = posixpath.relpath(f"/{wanted.path}", f"/{self.relocation.of_path(top)}")
+            edits += [Edit(0, value, path)] if path != value else []
+        positions = string.positions() if edits else []
+        for edit in edits:
+            start, end = positions[edit.start], positions[edit.start + len(edit.old)]
+            written = string.written[start - string.start : end - string.start]
+            yield Edit(start, written, json.dumps(edit.new, ensure_ascii=False)[1:-1])
 
     def _targets(self, link: WrittenLink, note: Location, wanted: Location) -> Iterator[str]:
         """Yield the targets that would lead to a file, those in the link's own style first."""

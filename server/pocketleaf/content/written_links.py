@@ -41,6 +41,8 @@ class Syntax(Enum):
     ADDRESS = auto()
     # In Logseq, `#name` and an item of `tags::` are links to a page.
     TAG = auto()
+    # A name in a Base's `link("name")`.
+    FORMULA = auto()
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,10 @@ def spelling(text: str, link: WrittenLink, target: str) -> str | None:
     if link.syntax is Syntax.TAG:
         fits = re.fullmatch(_PLAIN_TAG if text[link.start - 1] == "#" else '[^,"]+', target)
         return target if fits else f"[[{target}]]"
-    mark = _yaml_quote(text, link.start, header_length(text))
+    is_formula = link.syntax is Syntax.FORMULA
+    if is_formula and re.search(r'["\\:]', target):
+        return None
+    mark = _yaml_quote(text, link.start, len(text) if is_formula else header_length(text))
     if mark == '"':
         return re.sub(r'["\\]', r"\\\g<0>", target)
     return target.replace("'", "''") if mark else target

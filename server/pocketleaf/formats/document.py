@@ -3,6 +3,7 @@
 from functools import cache, partial
 
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.content.obsidian_files import links_of
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.facts import Facts
@@ -43,7 +44,12 @@ def _read(file_type: FileType, file: File) -> ReadResult:
         found = SearchText(found[:MAX_TEXT_BYTES], cut=len(found) > MAX_TEXT_BYTES)
     facts = Facts(extent=found.extent)
     yield file.entry(
-        text=found.text, snippet=one_line(found.text), title=found.title, time=found.time, facts=facts
+        text=found.text,
+        snippet=one_line(found.text),
+        title=found.title,
+        time=found.time,
+        facts=facts,
+        links=links_of(file),
     )
     for key, name, text in found.parts:
         if text.strip():

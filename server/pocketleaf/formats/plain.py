@@ -1,6 +1,6 @@
 """Reads any other file as one entry, with its text if it has any."""
 
-from pocketleaf.content import text_parts
+from pocketleaf.content import obsidian_files, text_parts
 from pocketleaf.content.file import HEAD_BYTES, MAX_TEXT_BYTES, File
 from pocketleaf.content.text import decode, one_line
 from pocketleaf.facts import Facts
@@ -21,7 +21,8 @@ def read(file: File) -> ReadResult:
     text = "" if file_type.never_text else file.text or ""
     kind = Kind.NOTE if text and file.location.suffix == ".txt" else Kind.FILE
     is_prose = file_type.is_prose or file.location.name.isupper()
-    yield file.entry(kind=kind, text=text, snippet=one_line(text) if is_prose else summarise(text))
+    snippet = one_line(text) if is_prose else summarise(text)
+    yield file.entry(kind=kind, text=text, snippet=snippet, links=obsidian_files.links_of(file))
     if not file_type.never_text:
         yield from read_rest(file, kind)
 

@@ -9,7 +9,7 @@ from functools import cache
 from hashlib import blake2b
 
 from pocketleaf.content.link_resolver import Relocation
-from pocketleaf.content.note import MARKDOWN_SUFFIXES
+from pocketleaf.content.obsidian_files import LINKING_SUFFIXES
 from pocketleaf.content.relinking import Edit, Relinker, applied, reverting
 from pocketleaf.errors import NotFound, PocketleafError, Refused, Unreadable
 from pocketleaf.library.access import Access
@@ -56,7 +56,7 @@ class LinkUpdate:
     def __init__(self, access: Access, move: Move) -> None:
         self._access, self._moves = access, Moves(access.grant)
         source, links = move.origin.source, access.catalog.links
-        if move.is_folder or move.origin.suffix in MARKDOWN_SUFFIXES or links.any_in(source):
+        if move.is_folder or move.origin.suffix in LINKING_SUFFIXES or links.any_in(source):
             _await_catalog(access, source)
         self._leaves = move.target.source != source
         # No link reaches another source, which is as if nothing had the name any more.
@@ -110,7 +110,7 @@ def lost_links(relinker: Relinker, links: Sequence[tuple[Location, Link]]) -> Co
     return Counter(
         note
         for note, link in links
-        if note.suffix in MARKDOWN_SUFFIXES and relinker.lost_file(link.target, note, by_name=link.wiki)
+        if note.suffix in LINKING_SUFFIXES and relinker.lost_file(link.target, note, by_name=link.wiki)
     )
 
 
