@@ -15,11 +15,14 @@ from pocketleaf.bootstrap import open_library
 from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.library import writing
 from pocketleaf.library.access import Access
+from pocketleaf.library.household import shares
 from pocketleaf.library.writing import organising, trash
+from pocketleaf.library.writing.texts import change_text
 from pocketleaf.model import SourceSet
 from pocketleaf.settings.server import Settings
 from pocketleaf.settings.sources import SourceSettings
 from pocketleaf.state.personal import Pin
+from pocketleaf.state.shares import Shares
 from tests.support.disk import fill, on_disk
 from tests.support.files import at
 
@@ -266,3 +269,18 @@ def test_a_pin_follows_its_file_and_outlives_the_cache(two, open_library, root, 
 
     assert [str(pin.location) for pin in restarted.pins.all()] == ["other/q/a.md", "notes/p2"]
     assert restarted.within(SourceSet()).pins.all() == []
+
+
+@pytest.mark.parametrize(("shared", "changed"), [("outer/inner", "inner"), ("inner", "outer/inner")])
+def test_a_share_link_ends_when_another_source_gives_its_name_away(open_library, root, shared, changed):
+    fill(root / "inner", dict.fromkeys(("moved", "deleted", "edited", "private"), b"x"))
+    access = open_library(outer={"url": str(root)}, inner={"url": str(root / "inner")})
+    for name in ("moved", "deleted", "edited"):
+        shares.create(access, at(f"{shared}/{name}"), 1, "")
+
+    organising.move(access, at(f"{changed}/moved"), at(f"{changed}/elsewhere"))
+    organising.move(access, at(f"{changed}/private"), at(f"{changed}/moved"))
+    trash.move_to_trash(access, at(f"{changed}/deleted"))
+    change_text(access, at(f"{changed}/edited"), str.upper)
+
+    assert [share.location.name for share in Shares(access.grant).all()] == ["edited"]

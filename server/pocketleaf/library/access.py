@@ -26,6 +26,7 @@ from pocketleaf.state.accounts import OWNER, Account
 from pocketleaf.state.grant import Grant, Limits
 from pocketleaf.state.personal import Pins, Preferences
 from pocketleaf.state.rights import Right
+from pocketleaf.state.shares import end_all_within
 from pocketleaf.state.tokens import Token, Tokens
 from pocketleaf.storage.nesting import read_only_part
 from pocketleaf.storage.source import Source
@@ -282,6 +283,10 @@ class Access:
         try:
             with self._library.on_write(self, change):
                 yield
+            # Another source that has this name learns only at its scan that the name means something else.
+            if change.origin != change.target and (place := change.target or change.origin):
+                for alias in self._library.nesting.aliases(place):
+                    end_all_within(self._library.state.database, alias)
         finally:
             # After a failure too: only the reply may have been lost.
             for location in locations:

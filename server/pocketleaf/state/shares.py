@@ -80,9 +80,13 @@ class Shares(GrantedTable):
     def revoke_within(self, location: Location) -> None:
         """End everyone's links to something that is gone, so that they never show what takes its name."""
         self._grant.require_right(location)
-        self._database.execute(
-            f"DELETE FROM shares WHERE {AT_OR_BELOW}", {"source": location.source, "path": location.path}
-        )
+        end_all_within(self._database, location)
+
+
+def end_all_within(database: Database, location: Location) -> None:
+    database.execute(
+        f"DELETE FROM shares WHERE {AT_OR_BELOW}", {"source": location.source, "path": location.path}
+    )
 
 
 def find_share(database: Database, secret: str, sources: SourceSet) -> Share | None:
