@@ -87,6 +87,7 @@ def test_twenty_documents_are_filed_by_touch(device, writable):
         expect(toast(page)).to_contain_text(f"Moved 4 items to {place}")
         # The one that was overlooked goes to the most recent place.
         button(page, f"Actions for {first}").tap()
+        expect(button(page, "Undo")).to_be_attached()  # The toast has covered no row for good.
         button(page, "Move").tap()
         page.locator(".place [data-here]").first.tap()
         expect(toast(page)).to_contain_text(f"Moved {first} to {place}")
