@@ -234,6 +234,13 @@ def test_rename_merge_and_hide_change_nothing_in_review(changing):
     assert changing.api("review")["items"] == []
 
 
+def test_side_bar_counts_what_waits_in_each_project(changing):
+    write(changing.home, "code/hobby/api/CLAUDE.md", "- Push to main.")
+    bar = words(screen(changing.sync(), "/tree/"))
+
+    assert (bar.count("to review"), bool(re.search(r"hobby/api ?1 to review", bar))) == (1, True)
+
+
 def test_muted_folder_leaves_the_feed_and_stays_searchable(changing):
     for folder in ("vault", "code/shop/part0"):
         changing.client.post(f"/mute/{folder}", data={"muted": "true"})

@@ -8,6 +8,7 @@ const links = () => [...tree.querySelectorAll("[data-folder]")];
 const branchOf = (element) => element.closest("li");
 const pathOf = (branch) => branch.querySelector("[data-folder]").dataset.folder;
 let shownFolder;
+let waiting;
 
 const load = (part, url) => swapFromPage("GET", url, { source: part, target: part, swap: "innerHTML", beforeSwap: isFragment });
 // The sign-in page is a whole page, and no branch.
@@ -38,8 +39,11 @@ onContent(() => {
   if (folder !== shownFolder) for (let path = folder; path; path = folderOf(path)) opened.add(path);
   shownFolder = folder;
   showBranches();
+  // The projects' counts add up to this one.
+  const { badge } = document.querySelector("[data-badge]").dataset;
+  if (badge !== waiting) loadShortcuts();
+  waiting = badge;
 });
-loadShortcuts();
 
 document.addEventListener("pocketleaf:changed", ({ detail: { moves, isPin } }) => {
   const changed = moves.flat().filter(Boolean);

@@ -7,6 +7,7 @@ from starlette.responses import Response
 from pocketleaf.errors import BadInput, NotFound, Offline
 from pocketleaf.library import destinations, folders, search
 from pocketleaf.library.access import Access
+from pocketleaf.memory.review import queue
 from pocketleaf.model import Entry, Location
 from pocketleaf.web.visit import Visit
 
@@ -18,7 +19,11 @@ MAX_PROJECTS = 8
 def show_branch(visit: Visit) -> Response:
     """Show the folders in a folder, or without one the pins and projects that stand below the tree."""
     if not visit.params["location"]:
-        return visit.render("files/shortcuts.html", projects=visit.access.projects.listed()[:MAX_PROJECTS])
+        projects, waiting = (
+            visit.access.projects.listed()[:MAX_PROJECTS],
+            queue.count_by_project(visit.access),
+        )
+        return visit.render("files/shortcuts.html", projects=projects, waiting=waiting)
     inside, more = folders.subfolders(visit.access, visit.location)
     return visit.render("files/branch.html", folder=visit.location, inside=inside, more=more)
 
