@@ -80,3 +80,6 @@ def test_recent_offers_to_update_links_after_another_program_renamed_a_note(devi
     page.get_by_role("button", name="Update links").tap()
     expect(page.locator("#toast")).to_contain_text("1 link updated")
     assert (server.root / "Plan.md").read_text() == "[[Lisbon]] or [[Kyjiw]]\n"
+    page.get_by_role("button", name="Undo").tap()
+    expect(page.locator("#toast")).to_contain_text("Undone")
+    assert (server.root / "Plan.md").read_text() == "[[Lisbon]] or [[Kyiv]]\n"

@@ -275,6 +275,19 @@ def test_after_an_outside_rename_nothing_is_written_until_the_offer_is_taken(vau
     assert "/link-offers" not in vault.client.get("/").text
 
 
+def test_updating_links_is_undone_except_in_a_note_that_has_changed_since(vault):
+    vault.put(TRIP | {"Edited.md": "[[Kyoto]]\n", "Trip.canvas": CANVAS})
+    (vault / "Kyoto.md").rename(vault / "Kioto.md")
+    before = vault.put({}).files()
+    undo = vault.post("link-offers", "", answer="update")["undo"]
+    assert b'"file":"Kioto.md"' in vault.put({"Edited.md": "See [[Kioto]]\n"}).files()["Trip.canvas"]
+
+    for wrong in ("", "[]", undo.replace('"Kyoto"', "1")):
+        assert vault.client.post("/link-offers/notes", data={"undo": wrong}).status_code == 400
+    assert vault.post("link-offers", "", undo=undo) == {"left": 1}
+    assert vault.files() == before | {"Edited.md": b"See [[Kioto]]\n"}
+
+
 def test_a_pin_outlasts_overwriting_and_replacing(place):
     place.put({"a.md": "Theirs\n", "a (2).md": "Uploaded\n"}).post("pin", "a.md", pinned="true")
 

@@ -143,7 +143,7 @@ ROUTES: list[Endpoint[Any]] = [
     route("/suggestions/{location:any}", editor.suggest),
     route("/moved/{location:any}", moves.locate),
     route("/link-offers", moves.show_offers),
-    route("/link-offers/{location:any}", moves.answer_offer, "POST"),
+    route("/link-offers/{location:any}", moves.answer_offer, "POST", max_body=moves.MAX_BODY),
     route("/tick/{location:any}", editor.tick, "POST"),
     route("/capture", capture.show_capture, saved=True),
     route("/capture", capture.save_capture, "POST", max_body=capture.MAX_BODY),

@@ -46,15 +46,16 @@ def offers(access: Access, about: Location | None = None) -> Iterator[Offer]:
             Moves(access.grant).settle(moves)  # The other program has seen to them.
 
 
-def accept(access: Access, source: SourceName) -> LinkCount:
+def accept(access: Access, source: SourceName) -> tuple[LinkCount, Reverts]:
+    """Rewrite the links, and return also what `links.revert` needs to take that back."""
     access.source_to_write(source)
     if not (moves := [move for move in _offered(access) if move.origin.source == source]):
-        return LinkCount()
+        return LinkCount(), Reverts()
     offer = _offer(access, moves)
-    count, _ = links.rewrite(access, offer.relinker, offer.broken, Reverts())
+    count, rewritten = links.rewrite(access, offer.relinker, offer.broken, Reverts())
     if not count.broken:
         Moves(access.grant).settle(moves)
-    return count
+    return count, Reverts(rewritten)
 
 
 def decline(access: Access, source: SourceName) -> None:

@@ -11,7 +11,7 @@ from hashlib import blake2b
 from pocketleaf.content.link_resolver import Relocation
 from pocketleaf.content.obsidian_files import LINKING_SUFFIXES
 from pocketleaf.content.relinking import Edit, Relinker, applied, reverting
-from pocketleaf.errors import NotFound, PocketleafError, Refused, Unreadable
+from pocketleaf.errors import Conflict, NotFound, PocketleafError, Refused, Unreadable
 from pocketleaf.library.access import Access
 from pocketleaf.library.writing.texts import change_text, read_text
 from pocketleaf.model import Link, Location, SourceName
@@ -39,6 +39,11 @@ class Revert:
 
     digest: str
     edits: tuple[Edit, ...]
+
+    def applied_to(self, text: str) -> str:
+        if _digest(text) != self.digest:
+            raise Conflict("The note has changed since its links were updated.")
+        return applied(text, self.edits)
 
 
 @dataclass(frozen=True)
@@ -121,11 +126,23 @@ def rewrite(
     done, broken = {}, 0
     for note, count in expected.items():
         try:
-            if (revert := _rewrite_note(access, relinker, reverts, note)).edits:
-                done[relinker.relocation.of(note).path] = revert
+            if (back := _rewrite_note(access, relinker, reverts, note)).edits:
+                done[relinker.relocation.of(note).path] = back
         except PocketleafError:
             broken += count
     return LinkCount(sum(len(each.edits) for each in done.values()), len(done), broken), done
+
+
+def revert(access: Access, source: SourceName, reverts: Reverts) -> int:
+    """Give rewritten notes their former texts. Return how many stay as they are, having changed since."""
+    access.source_to_write(source)
+    left = 0
+    for path, each in reverts.rewritten.items():
+        try:
+            change_text(access, Location(source, path), each.applied_to, only_links=True)
+        except (Conflict, NotFound, Unreadable):
+            left += 1
+    return left
 
 
 def _rewrite_note(access: Access, relinker: Relinker, reverts: Reverts, note: Location) -> Revert:
@@ -144,9 +161,9 @@ def _rewrite_note(access: Access, relinker: Relinker, reverts: Reverts, note: Lo
 
 
 def _edits(relinker: Relinker, reverts: Reverts, note: Location, text: str) -> Sequence[Edit]:
-    revert = reverts.rewritten.get(note.path)
-    if revert and revert.digest == _digest(text):
-        return revert.edits
+    back = reverts.rewritten.get(note.path)
+    if back and back.digest == _digest(text):
+        return back.edits
     return () if note.path in reverts.untouched else relinker.edits(text, note)
 
 
