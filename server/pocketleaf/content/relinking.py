@@ -102,7 +102,7 @@ class Relinker:
 
     def _canvas_edits(self, string: CanvasString, note: Location) -> Iterator[Edit]:
         value, vault = string.value, self.before.vault_of(note)
-        top, edits = vault.path if vault else "", []
+        top, edits = vault.path if vault else "", list[Edit]()
         if not string.is_path:
             edits += self._link_edits(value, self.links_in(value, note), note)
         elif wanted := self.lost_file(string.address(top), note, by_name=False):
