@@ -14,6 +14,7 @@ from pocketleaf.settings.agent_folders import is_linked_path
 from pocketleaf.settings.agent_sources import find_sources
 from tests.support.files import write
 from tests.support.laptops import stored_bytes, topic, turn
+from tests.support.server import eventually
 
 AGENTS_FILES = [
     *(
@@ -135,6 +136,20 @@ def test_a_project_that_is_left_out_later_leaves_the_server_and_gets_no_hook(hom
     assert f"{kept}/memory/plan.md" in laptop.found("zanzibar")
     # A project's own files were there before the link, so no agent has just written them.
     assert "code/acme/CLAUDE.md" not in [each["path"] for each in laptop.to_review()]
+
+
+def test_a_running_link_leaves_out_at_once_however_seldom_it_looks_at_all_files(laptop):
+    laptop.script.write_text(re.sub("(?m)^(_SHARE_OF_CORE =).*", r"\1 1e-12", laptop.script.read_text()))
+    path = f"{laptop.project()}/first.jsonl"
+    laptop.exchange()
+
+    with laptop.running():
+        for word in ("wren", "heron", "osprey"):
+            laptop.append(path, turn(word, "/x"))
+            eventually(lambda word=word: laptop.found(word))
+        laptop.write(".pocketleaf/left-out.txt", "~/code/api\n")
+
+        eventually(lambda: laptop.on_server(path) is None)
 
 
 def test_a_deleted_worktree_stays_in_its_project_or_left_out(homelab, laptop):
