@@ -34,6 +34,7 @@ def fill(root):
         "links.md",
         "[[long#Late heading]] and [[lease.pdf#page=17]]\n\n==Own== medlar, ==own== medlar.\n",
     )
+    write(root, "steps.md", f"Bramble once.\n\n{FILLER * 60}5. Pick the sorrel bramble\n6. Boil it down\n")
     write(root, "app.log", spread("sloe", FILLER * 600))
     rows = dict(zip((5, 15_000, 19_990), three("damson"), strict=True))
     write(root, "rows.csv", "n,text\n" + "".join(f"{n},{rows.get(n, 'plain')}\n" for n in range(20_000)))
@@ -96,6 +97,13 @@ def test_a_hit_opens_at_its_snippet_and_the_arrows_go_round_all_matches(served, 
 
     page.go_back()
     expect(page.locator("#results .card").first).to_be_visible()
+
+
+def test_the_numbers_of_a_list_do_not_mislead_a_hit(served, device):
+    page = device(served)
+    page.goto("files/notes/steps.md?q=bramble&near=bramble+6.+Boil#match")
+
+    expect(page.locator(".matches output")).to_have_text("2 of 2")
 
 
 def test_a_notes_own_highlights_are_not_counted(served, device):

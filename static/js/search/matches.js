@@ -1,7 +1,8 @@
 // A bar steps through a search's matches in an open file, starting at the one that the result's snippet showed.
 import { navigationType, on, onContent, openInPane, reveal, wideScreen } from "../app.js";
 
-const lettersOf = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+// A snippet has the numbers of a list's items, which are not in the page's text.
+const lettersOf = (text) => text.toLowerCase().replace(/\b\d+[.)]\s|[^\p{L}\p{N}]/gu, "");
 // The page of a PDF is a picture, over which a box with the words stands for each match.
 const isBox = (mark) => "words" in mark.dataset;
 
