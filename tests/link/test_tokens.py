@@ -36,6 +36,10 @@ def test_it_reads_as_an_agent_but_neither_decides_nor_writes_memory(homelab, new
     assert "needs a computer's token" in laptop.run("--url", laptop.url, "--once").stderr
 
 
+def test_the_screen_says_beforehand_that_there_is_nowhere_to_remember(homelab):
+    assert "No source on the server is writable" in homelab.client.get("/computers").text
+
+
 def test_the_server_takes_only_listed_files_within_its_limits(homelab, laptop):
     headers = {"Authorization": f"Bearer {laptop.token}", "Pocketleaf-Machine": "one"}
     about = {"protocol": 1, "system": "Linux", "home": "/home/sam", "writable": True, "projects": {"api": ""}}

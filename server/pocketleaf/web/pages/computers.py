@@ -5,6 +5,7 @@ from starlette.responses import PlainTextResponse, Response
 from pocketleaf.agents.client_setup import link_steps
 from pocketleaf.agents.scripts import link_script
 from pocketleaf.errors import BadInput
+from pocketleaf.memory.recall.remembering import destination
 from pocketleaf.state.grant import Limits
 from pocketleaf.web.addresses import DeviceLink
 from pocketleaf.web.errors import render_form
@@ -12,9 +13,8 @@ from pocketleaf.web.visit import PublicVisit, Visit
 
 
 def show_computers(visit: Visit, error: Exception | None = None) -> Response:
-    return render_form(
-        visit, "computers/connect.html", error, computers=visit.access.computer_manager().all()
-    )
+    computers, where = visit.access.computer_manager().all(), destination(visit.access)
+    return render_form(visit, "computers/connect.html", error, computers=computers, destination=where)
 
 
 def make_line(visit: Visit) -> Response:
