@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support import documents
-from tests.support.browser import DESKTOP, button
+from tests.support.browser import DESKTOP, button, wait_for_text
 from tests.support.files import write
 
 _CUT_OFF = """() => [...document.querySelectorAll(".chip, .tab span, .selection-bar button")]
@@ -21,7 +21,7 @@ def fill(root):
     write(root, "pears.md", "# Pears")
     write(root, "lease.pdf", documents.pdf("The landlord", "The tenant"))
     # Ignored files are listed but not read, which keeps this quick.
-    for number in range(3200):
+    for number in range(3060):
         write(root, f"node_modules/file{number}.txt", "Text", age=3600 + number)
 
 
@@ -108,13 +108,19 @@ def test_back_keeps_a_row_beyond_3000(served, device):
     page = device(served, DESKTOP)
     page.goto("files/notes/node_modules/")
     page.keyboard.press("End")
-    link = "#list [href$='/file3150.txt']"
-    page.locator("#list [href$='/file3199.txt']:focus").wait_for()
-    page.locator(link).evaluate("(row) => row.scrollIntoView({ block: 'center' })")
-    top = page.locator(link).bounding_box()["y"]
-    page.locator(link).click()
-    expect(page.locator("#pane .preview")).to_contain_text("Text")
+    link = "#list [href$='/file3030.txt']"
+    # Playwright's own selectors take seconds on so many rows.
+    wait_for_text(page, "#list [data-row]:focus", "file3059.txt")
+    box = page.evaluate(
+        """(link) => {
+          document.querySelector(link).scrollIntoView({ block: "center" });
+          return document.querySelector(link).getBoundingClientRect().toJSON();
+        }""",
+        link,
+    )
+    page.mouse.click(box["x"] + 20, box["y"] + 20)
+    wait_for_text(page, "#pane .preview", "Text")
 
     page.goto("diary")
     page.go_back()
-    wait_until_at(page, link, top)
+    wait_until_at(page, link, box["y"])

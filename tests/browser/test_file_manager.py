@@ -4,7 +4,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, button, serious_findings, touch_problems
+from tests.support.browser import DESKTOP, button, serious_findings, touch_problems, wait_for_text
 from tests.support.disk import fill, on_disk
 from tests.support.household import add_person, join
 
@@ -55,11 +55,11 @@ def test_twenty_documents_are_filed_by_keyboard_alone(device, writable):
     keys.press("ArrowDown")
     keys.press("Space")
     for number, (name, place) in enumerate(wanted.items()):
-        expect(page.locator("#pane .preview")).to_contain_text(f"Document {number}")
+        wait_for_text(page, "#pane .preview", f"Document {number}")
         keys.press("m")
         keys.type(f"keys {place[:3].replace('é', 'e')}")
         keys.press("Enter")
-        expect(toast(page)).to_contain_text(f"Moved {name} to {place}")
+        wait_for_text(page, "#toast", f"Moved {name} to {place}")
 
     expect(page.get_by_text("This folder is empty")).to_be_visible()
     expect(page.locator("#pane")).to_be_hidden()
@@ -81,16 +81,16 @@ def test_twenty_documents_are_filed_by_touch(device, writable):
             row(page, name).tap()
         button(page, "Move").tap()
         page.get_by_placeholder("Find a folder").fill(place)
-        expect(page.locator(".place")).to_have_count(1)
+        page.wait_for_function("() => document.querySelectorAll('.place').length === 1")
         assert touch_problems(page) == []
         button(page, f"Move: notes/touch/Papers/{place}").tap()
-        expect(toast(page)).to_contain_text(f"Moved 4 items to {place}")
+        wait_for_text(page, "#toast", f"Moved 4 items to {place}")
         # The one that was overlooked goes to the most recent place.
         button(page, f"Actions for {first}").tap()
         expect(button(page, "Undo")).to_be_attached()  # The toast has covered no row for good.
         button(page, "Move").tap()
         page.locator(".place [data-here]").first.tap()
-        expect(toast(page)).to_contain_text(f"Moved {first} to {place}")
+        wait_for_text(page, "#toast", f"Moved {first} to {place}")
 
     assert filed(writable, "touch") == wanted
 
@@ -211,7 +211,7 @@ def test_a_renamed_folder_takes_its_open_file_along(device, writable):
 
 
 def test_a_reader_downloads_all_of_a_large_folder_or_a_part(device, writable):
-    names = [f"page {number}.bin" for number in range(700)]
+    names = [f"page {number}.bin" for number in range(510)]
     make(writable, "large", dict.fromkeys(names, b"x"))
     page = device(writable, DESKTOP, signed_in=False)
     with writable.stranger() as reader:
@@ -227,7 +227,7 @@ def test_a_reader_downloads_all_of_a_large_folder_or_a_part(device, writable):
         return sorted(zipfile.ZipFile(started.value.path()).namelist())
 
     page.keyboard.press("Control+a")
-    expect(page.get_by_text("700 selected")).to_be_visible()
+    expect(page.get_by_text("510 selected")).to_be_visible()
     row(page, "page 0.bin").locator(".size").click(modifiers=["Control"])
     expect(button(page, "Trash")).to_have_count(0)
     assert download() == sorted(f"large/{name}" for name in names[1:])

@@ -138,6 +138,9 @@ def test_pieces_shrink_until_a_proxy_lets_them_pass(device, writable, tmp_path):
           this.setRequestHeader("Size", body?.size ?? 0);
           send.call(this, body);
         }""")
+    # The pauses before the first two retries are skipped.
+    page.add_init_script("""const later = setTimeout;
+        window.setTimeout = (act, delay) => later(act, [500, 2000].includes(delay) ? 0 : delay);""")
     folder, refusals = open_folder(page, writable, "proxied"), [504, 500]
 
     def proxy(route):

@@ -57,6 +57,13 @@ def tap_twice(page, target):
     page.mouse.dblclick(box["x"] + 20, box["y"] + 20, delay=40)
 
 
+def wait_for_text(page, selector, text):
+    """Look at each frame. `expect` pauses ever longer between looks, and is slow on a large page."""
+    page.wait_for_function(
+        "([part, text]) => document.querySelector(part)?.textContent.includes(text)", arg=[selector, text]
+    )
+
+
 def touch_problems(page):
     """List controls under 48 px, fields that make iOS zoom, and sideways overflow."""
     return page.evaluate(_TOUCH_PROBLEMS)
