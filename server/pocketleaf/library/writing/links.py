@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import blake2b
 
@@ -16,7 +16,7 @@ from pocketleaf.library.access import Access
 from pocketleaf.library.writing.texts import change_text, read_text
 from pocketleaf.model import Link, Location, SourceName
 from pocketleaf.serialization import dumps, loads
-from pocketleaf.state.moves import Move, Moves
+from pocketleaf.state.moves import Move, Moves, Stage
 
 # How long a move waits for the catalog to show the changes before it.
 CATCH_UP_SECONDS = 3.0
@@ -66,19 +66,23 @@ class LinkUpdate:
         self._leaves = move.target.source != source
         # No link reaches another source, which is as if nothing had the name any more.
         relocation = relocation_of([move], {move.origin.path: "\x7f"} if self._leaves else {})
-        before = links.resolver(source)
+        unseen = _unseen_moves(access, source)
+        before = links.resolver(source).after(unseen, source)
         self._relinker = Relinker(
             before, before.after(relocation, source), relocation, cache(links.in_repository)
         )
         # First, so that a note that is being read is in one of the two.
         unread = links.unread(source, MAX_UNREAD)
-        self._affected = links.affected_by(source, relocation)
+        self._affected = [(unseen.of(note), link) for note, link in links.affected_by(source, relocation)]
+        # The catalog has yet to read what those moves made of these notes' links.
+        unread += (note for note, _ in links.affected_by(source, unseen) if note.suffix in LINKING_SUFFIXES)
         self._undone = None if self._leaves else self._moves.undone_by(move)
         self._reverts = loads(Reverts, self._undone[1]) if self._undone else Reverts()
         self._expected = lost_links(self._relinker, self._affected)
         if self._leaves:
             return
-        for note in {*self._expected, *unread, *(Location(source, path) for path in self._reverts.rewritten)}:
+        rewritten = (Location(source, path) for path in self._reverts.rewritten)
+        for note in {*self._expected, *map(unseen.of, unread), *rewritten}:
             # One that can't be read keeps the catalog's count.
             with suppress(NotFound, Refused, Unreadable):
                 self._expected[note] = len(
@@ -169,6 +173,18 @@ def _edits(relinker: Relinker, reverts: Reverts, note: Location, text: str) -> S
 
 def _digest(text: str) -> str:
     return blake2b(text.encode(), digest_size=12).hexdigest()
+
+
+def _unseen_moves(access: Access, source: SourceName) -> Relocation:
+    """Return where the things are now that the app has moved and the catalog still has at their old place."""
+    log, found = Moves(access.grant), []
+    for move in log.unseen(source):
+        if move.stage is Stage.MADE and access.catalog.tree.node(move.origin):
+            try:
+                access.source(source).stat(move.origin.path)
+            except NotFound:
+                found.append(replace(move, target=log.now_at(move.target, move.id)))
+    return relocation_of([move for move in found if move.target.source == source], {})
 
 
 def _await_catalog(access: Access, source: SourceName) -> None:
