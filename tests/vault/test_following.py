@@ -92,6 +92,13 @@ def test_a_base_still_finds_the_notes_of_a_renamed_category(vault):
     assert (vault / "Shelf.base").read_text() == base.format("Ann's books", "Ann''s books")
 
 
+def test_move_offers_a_programs_folder_only_to_who_browses(vault):
+    picker = f"/places/{vault.put(TRIP).at()}"
+
+    start, browsed = (vault.client.get(picker + query).text for query in ("?start", ""))
+    assert ("/maps" in start, ".obsidian" in start, ".obsidian" in browsed) == (True, False, True)
+
+
 def test_a_name_that_no_link_can_hold_is_refused_before_anything_moves(vault):
     original = vault.put(TRIP).files()
 

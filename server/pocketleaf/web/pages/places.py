@@ -19,10 +19,8 @@ MAX_PROJECTS = 8
 def show_branch(visit: Visit) -> Response:
     """Show the folders in a folder, or without one the pins and projects that stand below the tree."""
     if not visit.params["location"]:
-        projects, waiting = (
-            visit.access.projects.listed()[:MAX_PROJECTS],
-            queue.count_by_project(visit.access),
-        )
+        waiting = queue.count_by_project(visit.access)
+        projects = sorted(visit.access.projects.listed(), key=lambda each: not waiting[each])[:MAX_PROJECTS]
         return visit.render("files/shortcuts.html", projects=projects, waiting=waiting)
     inside, more = folders.subfolders(visit.access, visit.location)
     return visit.render("files/branch.html", folder=visit.location, inside=inside, more=more)
@@ -39,6 +37,8 @@ def show_picker(visit: Visit) -> Response:
         groups = {"Matches": destinations.matching(access, query, among, MAX_PICKER_MATCHES)}
     elif is_start:
         above = [folder.parent, *_subfolders(access, folder.parent)[0]] if folder and folder.path else []
+        # A program's folders, such as `.obsidian`, would come first. Browsing and the field still find them.
+        inside, above = ([each for each in some if each.name[:1] != "."] for some in (inside, above))
         groups = {
             "Recent": destinations.recent(access, among),
             "Pinned": [pin.location for pin in access.pins.all() if pin.folder],
