@@ -7,7 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import button
+from tests.support.browser import DESKTOP, button
 from tests.support.files import write
 from tests.support.household import add_person, give, join
 from tests.support.server import eventually
@@ -44,6 +44,13 @@ def leave(page):
     expect(page.locator("#list h1")).to_have_text("Memory")
 
 
+def as_member(page, server, person):
+    with server.stranger() as member:
+        cookies = join(server, person, member).cookies.items()
+    page.context.add_cookies([{"name": name, "value": value, "url": server.url} for name, value in cookies])
+    return page
+
+
 def test_back_shows_a_save_and_a_new_note(writable, device, folder):
     page = device(writable)
     page.goto(f"{folder}/plan.md")
@@ -67,6 +74,7 @@ def test_back_shows_a_save_and_a_new_note(writable, device, folder):
 
 def test_back_and_reload_show_a_tick_at_the_same_place(writable, device, folder, screen):
     page = device(writable, screen)
+    page.goto("")
     page.goto(f"{folder}/plan.md?q=otter")
     task = page.get_by_role("checkbox", name="Pack")
     with page.expect_response("**/tick/**"):
@@ -102,10 +110,7 @@ def test_back_returns_to_a_late_part_of_a_long_file(writable, device, screen):
 @pytest.mark.parametrize("loss", ["sign-out", "access"])
 def test_back_shows_no_page_that_the_person_may_no_longer_see(writable, device, folder, loss, screen):
     person = add_person(writable, f"member {next(_numbers)}", notes="read")
-    page = device(writable, screen, signed_in=False, expected=["404"])
-    with writable.stranger() as member:
-        cookies = join(writable, person, member).cookies.items()
-    page.context.add_cookies([{"name": name, "value": value, "url": writable.url} for name, value in cookies])
+    page = as_member(device(writable, screen, signed_in=False, expected=["404"]), writable, person)
     page.goto(f"{folder}/plan.md")
     page.get_by_role("link", name=folder.rpartition("/")[2], exact=True).first.click()
     page.wait_for_url(f"**/{folder}/*")
@@ -119,19 +124,49 @@ def test_back_shows_no_page_that_the_person_may_no_longer_see(writable, device, 
     expect(page.get_by_role("heading", name="Not here" if loss == "access" else "Sign in")).to_be_visible()
 
 
-def test_back_to_the_feed_shows_what_is_new_and_keeps_the_line_of_what_was_seen(writable, device, folder):
+@pytest.mark.parametrize("path", ["search?q=otter", "{folder}/"])
+def test_back_from_the_pane_shows_no_list_that_the_person_may_no_longer_see(writable, device, folder, path):
+    person = add_person(writable, f"member {next(_numbers)}", notes="read")
+    page = as_member(device(writable, DESKTOP, signed_in=False, expected=["404"]), writable, person)
+    # A list also asks by itself whether it is out of date, but only every few seconds.
+    page.route("**/stale?*", lambda route: route.fulfill(status=204))
+    page.goto(path.format(folder=folder))
+    page.locator("#list [data-open]").first.click()
+    expect(page.locator("#pane")).to_contain_text("otter")
+    give(writable, person, notes="none")
+
+    back(page)
+
+    expect(page.locator("#list [data-row]")).to_have_count(0, timeout=10_000)
+
+
+def test_back_keeps_what_was_typed_into_a_form(writable, device):
     page = device(writable)
+    # The first page sets a cookie, after which Chromium does not keep it.
     page.goto("")
-    write(writable.root, "first/one.md", "# The first news")
+    page.goto("people")
+    page.locator("main [name=name]").fill("Half a na")
+
+    leave(page)
+    back(page)
+
+    expect(page.locator("main [name=name]")).to_be_visible()
+    expect(page.locator("main [name=name]")).to_have_value("Half a na")
+
+
+def test_back_to_the_feed_shows_what_is_new_and_keeps_the_line_of_what_was_seen(writable, device, screen):
+    page, name = device(writable, screen), next(_numbers)
+    page.goto("")
+    write(writable.root, f"first{name}/one.md", f"# The first news {name}")
     writable.sync()
     page.reload()
-    page.get_by_role("link", name="The first news").click()
+    page.get_by_role("link", name=f"The first news {name}").click()
     expect(page.locator("#pane h1").first).to_be_visible()
-    write(writable.root, "second/two.md", "# The second news")
+    write(writable.root, f"second{name}/two.md", f"# The second news {name}")
     writable.sync()
 
     back(page)
 
     expect(page.locator("#list")).to_contain_text(
-        re.compile("second news.*first news.*Seen before", re.DOTALL)
+        re.compile(f"second news {name}.*first news {name}.*Seen before", re.DOTALL)
     )

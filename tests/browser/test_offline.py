@@ -317,6 +317,21 @@ def test_a_second_tap_on_save_queues_nothing_and_the_device_is_asked_to_keep_the
     page.wait_for_function("() => sessionStorage.asked")
 
 
+def test_a_capture_that_an_earlier_release_queued_is_sent_with_its_photo(server, install, notes):
+    page = install()
+    page.evaluate(
+        """async () => {
+          const [form, scope] = [new FormData(), document.baseURI];
+          form.set("text", "From before the update");
+          form.set("to", "notes/earlier");
+          form.set("photo", new File(["jpeg"], "image.jpg"));
+          await (await caches.open(`outbox ${scope}`)).put(`${scope}capture/anyone/1`, new Response(form));
+        }"""
+    )
+    ask_worker(page, "refresh")
+    assert [photo.read_bytes() for photo in notes.glob("earlier/*.jpg")] == [b"jpeg"]
+
+
 def test_a_file_and_a_zip_pass_the_worker_by(server, install):
     page = install()
     with page.expect_response("**/raw/**") as raw:

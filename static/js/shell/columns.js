@@ -1,6 +1,6 @@
 // A desktop shows a list, and beside it a pane once something is opened. Each has a real page's content.
 // While there is a pane the address is the pane's, and the history entry's `list` is the list's.
-import { createElement, on, onContent, onLinkClick, onScrollEnd, staticPath, tryOrNull, updateHistory, wideScreen } from "./page.js";
+import { createElement, on, onContent, onLinkClick, onScrollEnd, setCookie, staticPath, tryOrNull, updateHistory, wideScreen } from "./page.js";
 import { listRows, listUrl, loadRows, restoreListPosition, saveListPosition, setListUrl, showsListOfEntry } from "./list-position.js";
 import { htmx, swapFromPage } from "./swap.js";
 
@@ -159,6 +159,9 @@ export const refreshList = async (options = {}) => {
   if ((await swapFromPage("GET", listUrl().href, { ...usual, ...options })).swapped) await loadRows(count);
 };
 
+// This tells the server that the feed's next showing goes on with this one. It then leaves "Seen before" where it is.
+const noteAwayFromFeed = () => list.querySelector("#news") && setCookie("pocketleaf_away", 1, 3600);
+
 // Back and Forward show what their entry names: its list, its pane if it has one, and the place in both.
 const showEntry = async () => {
   const { state } = history;
@@ -170,7 +173,14 @@ const showEntry = async () => {
   if (!state?.list) emptyPane();
   else if (isSameAddress) restorePanePosition(state.pane);
   else loadPane();
-  if (showsListOfEntry() || (await loadList())) requestAnimationFrame(() => restoreListPosition(state ?? {}));
+  const restore = () => requestAnimationFrame(() => restoreListPosition(state ?? {}));
+  if (showsListOfEntry()) {
+    restore();
+    // A list that has the window again is loaded anew, as on a phone.
+    if (state?.list || isSameAddress) return;
+    noteAwayFromFeed();
+  }
+  if (await loadList()) restore();
 };
 
 // These lead to another view of the open file, or to another part of it.
@@ -207,6 +217,7 @@ if (list) {
   onScrollEnd(pane, () => history.state?.list && paneLoadedFrom === shownAddress && savePanePosition());
   const isPaneAlone = () => !wideScreen.matches && document.body.matches(".shows-pane");
   onScrollEnd(window, () => isPaneAlone() && savePanePosition());
+  on("click", "#list :is([data-row], .card a, .banner)", noteAwayFromFeed);
   on("click", "a", () => isPaneAlone() && savePanePosition());
   if (isPaneAlone()) restorePanePosition(history.state?.pane);
   addEventListener("popstate", showEntry);

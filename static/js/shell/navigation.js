@@ -1,6 +1,6 @@
 // These links go back, reload, or leave no step in the history. An installed app has no buttons for that.
 import { refreshList, reloadList } from "./columns.js";
-import { on, onContent, onLinkClick, setCookie, wideScreen } from "./page.js";
+import { onContent, onLinkClick } from "./page.js";
 
 onLinkClick("[data-back]", (_, event) => {
   const cameFromHere = history.length > 1 && document.referrer.startsWith(location.origin);
@@ -52,9 +52,6 @@ addEventListener("pageshow", async ({ persisted }) => {
   if (!hasUnsentInput || (await isRefused())) location.reload();
   else document.body.classList.remove("outdated");
 });
-
-// This tells the server that the feed's next showing goes on with this one. It then leaves "Seen before" where it is.
-on("click", "#list:has(#news) :is([data-row], .card a, .banner)", () => wideScreen.matches || setCookie("pocketleaf_away", 1, 3600));
 
 // A choice closes its sheet, and the chosen filter starts in view.
 document.addEventListener("click", ({ target }) => target.closest(".choice")?.closest(":popover-open")?.hidePopover());

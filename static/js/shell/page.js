@@ -4,7 +4,8 @@ export const wideScreen = matchMedia("(min-width: 1000px)");
 export const navigationType = performance.getEntriesByType("navigation")[0]?.type;
 
 // Adds to the state of the current history entry, and changes its address if one is given.
-export const updateHistory = (state, url) => history.replaceState({ ...history.state, ...state }, "", url);
+// Safari throws if that is done very often, as by fast typing.
+export const updateHistory = (state, url) => tryOrNull(() => history.replaceState({ ...history.state, ...state }, "", url));
 
 // Handles an event on whatever matches the selector, now or later, unless it was handled already.
 export const on = (type, selector, handle) =>

@@ -12,13 +12,14 @@ let areKept = true;
 export const chosen = { batch: null, photos: () => [...photoOf.values()] };
 
 const keep = async () => {
-  const [earlier, photos] = [chosen.batch, chosen.photos()];
-  const batch = photos.length ? Date.now() + Math.random() : null;
-  [chosen.batch, areKept] = [batch, !batch];
+  const photos = chosen.photos();
+  if (chosen.batch && !photos.length) dropFiles(chosen.batch);
+  chosen.batch = photos.length ? (chosen.batch ?? Date.now() + Math.random()) : null;
+  areKept = !photos.length;
+  // The form saves its draft at each input.
   list.dispatchEvent(new Event("input", { bubbles: true }));
-  if (earlier) dropFiles(earlier);
-  const kept = batch ? await keepFiles(batch, photos) : [];
-  if (batch === chosen.batch) areKept = kept.filter(Boolean).length === photos.length;
+  const kept = photos.length ? await keepFiles(chosen.batch, photos) : [];
+  areKept = kept.filter(Boolean).length === chosen.photos().length;
 };
 
 const remove = (item) => {
@@ -52,10 +53,13 @@ export const clearPhotos = () => {
   keep();
 };
 
+// Safari can lose a file that it has read from storage once that is written again, so the bytes are copied.
+const copyOf = async (file) => new File([await file.arrayBuffer()], file.name, file);
+
 // Resolves to whether the photos of a draft were still there.
 export const restorePhotos = async (batch) => {
   chosen.batch = batch;
-  const files = await keptFiles(batch);
+  const files = await Promise.all((await keptFiles(batch)).map((file) => copyOf(file).catch(() => null)));
   addPhotos(files.filter(Boolean));
   return files.length > 0 && files.every(Boolean);
 };
