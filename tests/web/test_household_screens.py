@@ -116,6 +116,19 @@ def test_a_member_without_a_source_is_told_whom_to_ask(home, member):
         assert "pocketleaf serve" not in words(member, address)
 
 
+def test_a_member_without_a_source_can_search_and_open_each_tab(home, member):
+    give(home, member.screen, outer="none", inner="none")
+    addresses = (
+        "/search?q=quinces",
+        "/search?q=tag:x",
+        "/api/v1/search?q=quinces",
+        "/memory",
+        "/diary",
+        "/review",
+    )
+    assert [address for address in addresses if member.get(address).status_code != 200] == []
+
+
 def test_a_message_shows_a_command_as_code(home):
     assert "<code>pocketleaf user link NAME</code>" in home.client.get("/setup/spent").text
 

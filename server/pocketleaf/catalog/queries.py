@@ -30,12 +30,14 @@ class Queries:
         self._project_of = project_of
 
     def _query(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        # A view has no index to name, and SQLite finds no plan that uses one with an empty list.
+        if self._sources.excluded or "IN ()" in sql:
+            sql = re.sub(r" INDEXED BY \w+", "", sql)
         try:
             if not self._sources.excluded:
                 return self._file.query(sql, parameters)
             with self._file.connection() as connection, shadowed(connection, _views(self._sources)):
-                # A view has no index to name.
-                return connection.execute(re.sub(r" INDEXED BY \w+", "", sql), parameters).fetchall()
+                return connection.execute(sql, parameters).fetchall()
         except CatalogDamaged:
             if self._strict:
                 raise
