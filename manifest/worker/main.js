@@ -90,9 +90,9 @@ const refresh = (shown) =>
 const COMMANDS = {
   refresh,
   async updateCopies(addresses) {
-    await markOutdated(addresses);
-    // Lists come from the catalog, which takes a moment to follow.
+    // Lists come from the catalog, which takes a moment to follow. A refresh that is running may predate the change.
     await fetchInBackground(`${SCOPE}settled`);
+    await navigator.locks.request(SHELL, () => markOutdated(addresses));
     return refresh();
   },
   clearDevice: () => Promise.all([clearCopies(), caches.delete(OUTBOX), stopPush()]),

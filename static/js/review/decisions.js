@@ -18,7 +18,8 @@ const showProblem = (form, text) => {
 const decide = async (form) => {
   let column = form.closest("#pane, #list");
   const beforeSwap = (task, response) => {
-    if (response.ok) updateCopies([location.href, response.url]);
+    const files = [...column.querySelectorAll("a[href*='/files/']")].map(({ href }) => href);
+    if (response.ok) updateCopies([location.href, ...files]);
     const fits = task.fragment.firstChild.id === column.id;
     if (response.ok && (!fits || (column.id === "list" && hasListBeside()))) {
       location.assign(response.url);
