@@ -293,6 +293,7 @@ def test_saved_copies_follow_a_tick_a_save_and_a_pin(server, install, notes):
     eventually(lambda: copy_has(page, "files/notes/trip/list.md/", "task done"), seconds=30)
     button(page, "More").tap()
     button(page, "Pin").click()
+    expect(page.locator("#toast")).to_contain_text("Pinned")
     eventually(lambda: copy_has(page, "files/", "Unpin list.md"), seconds=30)
     server.stop()
 

@@ -108,6 +108,11 @@ class WebKit:
         self.run("arguments[0].scrollIntoView({ block: 'center' })", element)
         element.click()
 
+    def fill(self, selector, text):
+        field = self.find(selector)
+        field.clear()
+        field.send_keys(text)
+
     def choose(self, selector, file):
         self.driver.find_element(By.CSS_SELECTOR, selector).send_keys(str(file))
 

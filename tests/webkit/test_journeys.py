@@ -40,6 +40,33 @@ def test_feed_search_open_and_back(server, launch):
     assert browser.run("return document.documentElement.scrollWidth <= innerWidth")
 
 
+def test_a_wide_window_goes_back_through_its_searches_to_the_place_in_a_note(server, launch):
+    write(server.root, "fruit/apples.md", f"# Apples\n\n{FILLER}")
+    write(server.root, "fruit/pears.md", "# Pears")
+    server.sync()
+    browser, at_place = launch(), "return document.getElementById('pane').scrollTop === 1500"
+    browser.driver.set_window_size(1300, 900)
+    browser.open("search?q=apples")
+    browser.tap("Apples", "#results [data-row]")
+    browser.find("#pane .prose")
+    # The note first goes to its match, a frame after it has come.
+    browser.until(
+        "document.getElementById('pane').scrollTo(0, 1500); return history.state.pane?.top === 1500"
+    )
+    browser.driver.refresh()
+    browser.until(at_place)
+    browser.fill("#q", "pears")
+    browser.tap("Pears", "#results [data-row]")
+    browser.find("#pane h1", "pears.md")
+
+    browser.run("history.back()")
+    browser.until(at_place)
+    browser.run("history.back()")
+
+    browser.find("#results [data-row]", "Apples")
+    assert browser.find("#q").get_property("value") == "apples"
+
+
 def test_a_memory_is_corrected_and_that_is_undone(server, launch):
     file = server.root / "agent/MEMORY.md"
     write(server.root, "agent/MEMORY.md", "# Memory\n\n- Prefers tabs.\n")
@@ -50,9 +77,7 @@ def test_a_memory_is_corrected_and_that_is_undone(server, launch):
 
     browser.tap("1 file to review")
     browser.tap("Correct", "#pane button:not([aria-disabled])")
-    words = browser.find(".correction [name=text]")
-    words.clear()
-    words.send_keys("Deploys run on any weekday.")
+    browser.fill(".correction [name=text]", "Deploys run on any weekday.")
     browser.tap("Save", ".correction button")
     browser.find("h2", "All caught up")
     assert file.read_text().endswith("- Deploys run on any weekday.\n")
@@ -100,9 +125,7 @@ def test_sheets_work_without_popovers_as_before_ios_17(server, launch):
 
     browser.tap("Actions for first.md")
     browser.tap("Rename", ".dialog button")
-    name = browser.find(".dialog input")
-    name.clear()
-    name.send_keys("second.md")
+    browser.fill(".dialog input", "second.md")
     browser.tap("Rename", ".dialog button")
 
     browser.find("[data-row]", "second.md")

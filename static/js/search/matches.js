@@ -54,7 +54,7 @@ const select = (bar, mark, scroll) => {
   if (scroll) reveal(mark, "nearest");
 };
 
-let cameBack = navigationType === "back_forward" || Boolean(history.state?.pane);
+let cameBack = navigationType === "back_forward";
 onContent(() => {
   const bar = document.querySelector(".matches");
   if (!bar) return;
@@ -66,7 +66,7 @@ onContent(() => {
   if (!start) return;
   document.getElementById("match")?.removeAttribute("id");
   start.id = "match";
-  select(bar, start, !cameBack && location.hash === "#match");
+  select(bar, start, !cameBack && !history.state?.pane && location.hash === "#match");
   cameBack = false;
 });
 

@@ -219,7 +219,10 @@ if (list) {
   onScrollEnd(window, () => isPaneAlone() && savePanePosition());
   on("click", "#list :is([data-row], .card a, .banner)", noteAwayFromFeed);
   on("click", "a", () => isPaneAlone() && savePanePosition());
-  if (isPaneAlone()) restorePanePosition(history.state?.pane);
+  const firstPlace = history.state?.pane;
+  if (isPaneAlone()) restorePanePosition(firstPlace);
+  // Once the page has loaded, WebKit goes to the address's anchor again.
+  if (location.hash) addEventListener("load", () => requestAnimationFrame(() => restorePanePosition(firstPlace)));
   addEventListener("popstate", showEntry);
   wideScreen.addEventListener("change", () => {
     if (!wideScreen.matches && history.state?.list && document.body.matches(".shows-list")) location.reload();
