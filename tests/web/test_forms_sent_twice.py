@@ -127,6 +127,8 @@ def test_every_form_is_sent_twice(server):
             assert shown[0].status_code >= 400 or first.headers["location"] == second.headers["location"], (
                 route
             )
+            # Only a page that the form was answered with may be an error.
+            assert shown[0].status_code < 400 or "result=" in first.headers["location"], route
 
     assert len(pressed) >= 38
 

@@ -111,9 +111,16 @@ def test_rights_are_saved_by_every_button_and_by_none_that_shows_an_error(home, 
 def test_a_member_without_a_source_is_told_whom_to_ask(home, member):
     give(home, member.screen, outer="none", inner="none")
 
-    for address in ("/", "/files/"):
+    for address in ("/", "/files/", "/capture"):
         assert "Ask the owner" in words(member, address)
-        assert "pocketleaf serve" not in words(member, address)
+        assert "<code>" not in member.get(address).text
+
+
+@pytest.mark.parametrize(("button", "told"), [("", "Saved."), ("/sign-out", "Signed out everywhere.")])
+def test_a_persons_screen_says_what_was_done(home, member, button, told):
+    answer = form_on(home.client, member.screen, button).send(home.client)
+
+    assert told in words(home.client, answer.headers["location"])
 
 
 def test_a_member_without_a_source_can_search_and_open_each_tab(home, member):

@@ -81,7 +81,7 @@ def _saving_first(then: Callable[[Visit, Account], Response]) -> Callable[[Visit
 
 @_saving_first
 def save_person(visit: Visit, account: Account) -> Response:
-    return _to_person(visit, account, done="saved")
+    return _to_person(visit, account, saved=1)
 
 
 @_saving_first
@@ -96,7 +96,7 @@ def invite_person(visit: Visit, account: Account) -> Response:
 @_saving_first
 def sign_out_person(visit: Visit, account: Account) -> Response:
     visit.access.people().sign_out(account, tokens_too="tokens" in visit.form)
-    return _to_person(visit, account, done="signed-out")
+    return _to_person(visit, account, signed_out=1)
 
 
 def remove_person(visit: Visit) -> Response:
