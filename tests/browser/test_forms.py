@@ -54,3 +54,18 @@ def test_a_wrong_current_password_is_shown_in_view_and_marks_its_own_field(serve
     expect(page.locator("#problem")).to_contain_text("not your current password")
     assert page.locator("#problem").bounding_box()["y"] < 200
     expect(page.locator("[aria-invalid]")).to_have_id("current")
+
+
+def test_a_form_can_be_corrected_behind_a_proxy_with_its_own_referrer_policy(served, device):
+    def as_proxy(route):
+        answer = route.fetch()
+        route.fulfill(response=answer, headers=answer.headers | {"referrer-policy": "strict-origin"})
+
+    page = device(served, signed_in=False, expected=["401"])
+    page.route("**/sign-in", as_proxy, times=1)
+    page.goto("sign-in")
+
+    page.locator("#password").fill("not this one")
+    page.keyboard.press("Enter")
+
+    page.wait_for_url("**/sign-in?result=*")
