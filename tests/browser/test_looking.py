@@ -38,6 +38,7 @@ def fill(root):
         '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="99"><path d="M0 0h9v9z"/></svg>',
     )
     write(root, "note.md", NOTE)
+    write(root, "uneven.csv", f"Responsibility,Two\nMe,{WORDS * 4}\n")
     write(root, "three.csv", f"One,Two,Three\n{WORDS},{WORDS},Last\n")
     for age, name in enumerate(("a.png", "b.webm", "c.png"), 1):
         write(
@@ -64,7 +65,7 @@ def test_transparent_pictures_show_in_the_dark_and_a_missing_one_is_named(served
     page.goto("files/notes/note.md")
 
     expect(page.locator(".held-image")).to_have_text("The map is missing")
-    assert min(map(brightness, page.locator(".prose img").all())) > 150
+    assert all(150 < brightness(each) < 220 for each in page.locator(".prose img").all())
     page.goto("files/notes/ink.png")
     assert brightness(page.locator(".photo img")) > 150
 
@@ -75,6 +76,13 @@ def test_three_columns_fit_a_phone(served, device, name):
     page.goto(f"files/notes/{name}")
 
     assert page.locator(".scroller, .data-table").evaluate("(box) => box.scrollWidth <= box.clientWidth")
+
+
+def test_a_word_stays_whole_beside_a_long_column(served, device):
+    page = device(served, SMALL_PHONE)
+    page.goto("files/notes/uneven.csv")
+
+    assert page.locator(".data-table th").first.bounding_box()["height"] < 50
 
 
 def test_text_starts_at_its_own_side_and_a_bullet_at_the_first_line(served, device):
