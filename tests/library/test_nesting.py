@@ -154,6 +154,19 @@ def test_a_write_needs_what_both_sources_ask(home, member):
     assert not list(home.nas.rglob("new.md"))
 
 
+def test_a_rename_neither_changes_nor_counts_what_the_member_may_not(home, member):
+    notes = [
+        write(home.nas, f"{folder}/links.md", "[[Pebble]]") for folder in ("Family", "Team", "Family/Privé")
+    ]
+    write(home.nas, "Pebble.md", "A pebble.")
+    home.sync()
+
+    moved = member.post("/api/v1/move", json={"from": "nas/Pebble.md", "to": "nas/Flint.md"}).json()
+
+    assert [note.read_text() for note in notes] == ["[[Flint]]", "[[Pebble]]", "[[Pebble]]"]
+    assert moved["links"] == {"updated": 1, "notes": 1, "broken": 1}
+
+
 def test_a_folder_that_holds_a_source_stays_where_it_is(home, member):
     for client in (member, home.client):
         assert rename(client, "nas/Family", "Moved").status_code == 403
