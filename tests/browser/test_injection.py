@@ -169,6 +169,7 @@ def test_the_attempts_do_work_where_nothing_stops_them(device, hostile):
     signs = watch(page)
     page.goto("files/notes/header.md")
     with page.expect_response("**/pwned"):
-        page.locator(".prose").evaluate("(prose, html) => (prose.innerHTML = html)", ATTEMPTS[2])
+        # In one step, as a picture that fails to load is replaced.
+        inject = f"(prose, html) => ((prose.innerHTML = html), ({ACTIVE})())"
+        assert page.locator(".prose").evaluate(inject, ATTEMPTS[2])
     assert signs
-    assert page.evaluate(ACTIVE)

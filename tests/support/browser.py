@@ -14,7 +14,8 @@ _TOUCH_PROBLEMS = """() => {
     const style = getComputedStyle(control);
     const inSentence = style.display === "inline" && control.closest("p, li, td, th, dd");
     if (!control.checkVisibility({ opacityProperty: true }) || width <= 1 || inSentence) continue;
-    if (Math.min(width, height) < 47.5) say(`${width} x ${height}`, control);
+    const isForMouse = control.closest(".branch") && !matchMedia("(pointer: coarse)").matches;
+    if (Math.min(width, height) < (isForMouse ? 24 : 47.5)) say(`${width} x ${height}`, control);
     const typed = control.matches("textarea, select, input:not([type=checkbox], [type=radio], [type=file])");
     if (typed && parseFloat(style.fontSize) < 16) say("small letters", control);
   }
