@@ -191,6 +191,16 @@ def test_keys_rename_delete_copy_and_paste(device, writable):
     expect(page.locator("#keys")).to_contain_text("F2")
 
 
+def test_with_nothing_selected_a_key_acts_on_the_open_file(device, writable):
+    make(writable, "opened", {"a.md": b"a", "b.md": b"b"})
+    page = device(writable, DESKTOP)
+    page.goto("files/notes/opened/b.md", wait_until="networkidle")
+
+    page.keyboard.press("F2")
+
+    expect(page.locator(".dialog input:focus")).to_have_value("b.md")
+
+
 def test_a_renamed_folder_takes_its_open_file_along(device, writable):
     make(writable, "Trip", {"days/plan.md": b"Leave on Monday."})
     page = device(writable, DESKTOP)

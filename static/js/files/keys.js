@@ -11,7 +11,8 @@ const offers = (action) => document.querySelector(`.folder-view [data-action=${a
 // In the pane, an action is meant for the file that is open there.
 const onChosen = (action) => async ({ target }) => {
   const open = document.querySelector(".item:has([aria-current])");
-  const paths = target.id !== "pane" ? await chosenPaths() : open ? [open.dataset.item] : [];
+  const chosen = target.id === "pane" ? [] : await chosenPaths();
+  const paths = chosen.length || !open ? chosen : [open.dataset.item];
   if (paths.length && offers(action) && (action !== "rename" || paths.length === 1)) ACTIONS[action](paths);
 };
 const onFolder = (action) => () => offers(action) && ACTIONS[action]([shownFolder()]);
