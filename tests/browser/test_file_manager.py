@@ -86,6 +86,7 @@ def test_twenty_documents_are_filed_by_touch(device, writable):
         button(page, f"Move: notes/touch/Papers/{place}").tap()
         wait_for_text(page, "#toast", f"Moved 4 items to {place}")
         # The one that was overlooked goes to the most recent place.
+        page.wait_for_timeout(400)  # A quicker tap on the same spot would be a double tap.
         button(page, f"Actions for {first}").tap()
         expect(button(page, "Undo")).to_be_attached()  # The toast has covered no row for good.
         button(page, "Move").tap()

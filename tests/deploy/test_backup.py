@@ -143,7 +143,8 @@ def test_what_was_revoked_after_a_backup_stays_revoked(serve, root, tmp_path, ca
         run("user", "add", name, "--write", "notes", data_dir=home)
     for name in ("kept", "leaked"):
         run("token", "create", name, data_dir=home)
-    rows_in(home, "INSERT INTO shares VALUES (NULL, 'a', 1, 'notes', 'walk.md', 0, '', 9e9)")
+    columns = "digest, account, source, path, is_folder, password_hash, expires"
+    rows_in(home, f"INSERT INTO shares ({columns}) VALUES ('a', 1, 'notes', 'walk.md', 0, '', 9e9)")
     run("backup", tmp_path / "backup", data_dir=home)
     monkeypatch.setattr(sys, "stdin", io.StringIO("a new long password\n"))
     for command in (

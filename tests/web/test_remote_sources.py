@@ -180,12 +180,12 @@ class TestSourcesScreen:
 
     def test_a_changed_login_keeps_rights_and_share_links(self, leaf):
         table = leaf.remotes["dav"].table("farm")
-        url = table["url"].replace("webdav://", f"http://{table['username']}:outdated@")
+        url = table["url"].replace("webdav://", f"http://{table['username']}:0ldpassword@")
         self.send(leaf, {"url": url, "name": "cloud"}, "add-anyway", "webdav")
         screen = add_person(leaf, "member", cloud="read", dav="read")  # They are one folder.
         leaf.client.post("/sources/rename", data={"name": "cloud", "new_name": "Cloud"})
         address = "/sources/login?name=Cloud"
-        assert "outdated" not in leaf.client.get(address).raise_for_status().text
+        assert "0ldpassword" not in leaf.client.get(address).raise_for_status().text
 
         wrong = leaf.client.post(address, data={"username": table["username"], "password": "mistyped"})
         assert "refused the login" in wrong.text
@@ -199,7 +199,7 @@ class TestSourcesScreen:
         with leaf.stranger() as member, leaf.stranger() as guest:
             assert join(leaf, screen, member).get("/raw/Cloud/docs/prices.md").text == "Three a kilo."
             assert guest.get(f"{link}/raw/prices.md").text == "Three a kilo."
-        assert b"outdated" not in b"".join(file.read_bytes() for file in leaf.data_dir.glob("state.db*"))
+        assert b"0ldpassword" not in b"".join(file.read_bytes() for file in leaf.data_dir.glob("state.db*"))
         assert "ends the rights of 1 member and 1 share link" in words(leaf.client.get("/sources").text)
         assert leaf.client.get("/sources/login?name=sftp").status_code == 403
         leaf.client.post("/sources/remove", data={"name": "Cloud"})
