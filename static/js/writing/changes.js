@@ -150,12 +150,6 @@ const showOutcome = ({ message, undo }) => {
   toast(message, undo.length && "Undo", undoLast);
 };
 
-export const reloadWithMessage = async (message) => {
-  await send("GET", `${basePath}/settled`).catch(() => {});
-  sessionStorage.outcome = JSON.stringify({ message, undo: [] });
-  location.reload();
-};
-
 // A change that led to another page has left its message for that one.
 const pending = JSON.parse(sessionStorage.outcome ?? "null");
 delete sessionStorage.outcome;
