@@ -2,6 +2,7 @@
 
 import logging
 import os
+import posixpath
 import stat
 import time
 from collections.abc import Generator, Iterator
@@ -55,10 +56,12 @@ class Archive:
             return []
         present = {node.name for node in nodes}
         for name in _names_in(_at(self._copies, path)) - present:
-            self._settle(_join(path, name))
+            self._settle(posixpath.join(path, name))
         for name in _names_in(_at(self._kept, path)) & present:
-            self._make_way(_join(path, name))
-        archived = (self._node(_join(path, name)) for name in _names_in(_at(self._kept, path)) - present)
+            self._make_way(posixpath.join(path, name))
+        archived = (
+            self._node(posixpath.join(path, name)) for name in _names_in(_at(self._kept, path)) - present
+        )
         return [*nodes, *filter(None, archived)]
 
     def stat(self, path: str) -> Node:
@@ -209,10 +212,6 @@ def _names_in(folder: Path) -> set[str]:
         return {names.from_disk(name.removesuffix(SUFFIX)) for name in os.listdir(folder)}
     except OSError:
         return set()
-
-
-def _join(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder else name
 
 
 def _at(folder: Path, path: str) -> Path:

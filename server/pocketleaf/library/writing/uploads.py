@@ -20,6 +20,7 @@ from pocketleaf.library.writing import organising, places, saving, trash
 from pocketleaf.library.writing.renames import CopiedFile
 from pocketleaf.model import Location, NodeType
 from pocketleaf.storage import writer
+from pocketleaf.storage.chunks import CHUNK_BYTES
 from pocketleaf.storage.writer import Content
 
 # An upload is deleted once nothing has been added to it for this long.
@@ -27,7 +28,6 @@ KEEP_SECONDS = 24 * 3600
 # The databases share the disk, so uploads leave this much of it free.
 RESERVE_BYTES = 256 * 1024 * 1024
 _SWEEP_SECONDS = 600
-_READ_BYTES = 1024 * 1024
 _ID = re.compile(r"[0-9a-f]{32}")
 
 
@@ -223,7 +223,7 @@ def _stored(access: Access, upload: Upload) -> int:
 
 def _stored_chunks(access: Access, upload: Upload) -> Iterator[bytes]:
     with open(_folder(access) / upload.id, "rb") as file:
-        yield from iter(partial(file.read, _READ_BYTES), b"")
+        yield from iter(partial(file.read, CHUNK_BYTES), b"")
 
 
 def _record(access: Access, upload: Upload) -> None:
