@@ -12,7 +12,8 @@ from pocketleaf.settings.server import OPTIONS
 
 _DATA_OPTIONS = ("config", "data_dir")
 _SERVER_OPTIONS = tuple(name for name, option in OPTIONS.items() if not option.secret)
-_INDEX_OPTIONS = (*_DATA_OPTIONS, "agents", "semantic", "semantic_model", "archive_mb", "no_archive")
+_SEARCH_OPTIONS = ("semantic", "semantic_model", "ocr", "ocr_languages")
+_INDEX_OPTIONS = (*_DATA_OPTIONS, "agents", *_SEARCH_OPTIONS, "archive_mb", "no_archive")
 
 _MODEL_OPTIONS = tuple(name for name in _SERVER_OPTIONS if name.startswith("model"))
 _REFLECT_OPTIONS = (*_INDEX_OPTIONS, "writable", "remember_in", *_MODEL_OPTIONS)

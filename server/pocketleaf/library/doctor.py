@@ -19,6 +19,7 @@ from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import PocketleafError
 from pocketleaf.library.core import with_added_sources
 from pocketleaf.model import SourceName
+from pocketleaf.ocr import tesseract
 from pocketleaf.search import IndexDamaged, verify_index
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.state import State
@@ -58,6 +59,8 @@ def examine(settings: Settings) -> Iterator[CheckResult]:
                 yield _index(settings.index_dir, waiting)
         if ArchiveSpace(settings).is_full:
             yield CheckResult(Severity.FIX, "archive", FULL)
+    if settings.ocr:
+        yield _ocr(settings.ocr_languages)
     yield from _secret_files(settings)
     with tempfile.TemporaryDirectory() as scratch:
         yield from _sources(settings if usable else replace(settings, data_dir=Path(scratch)), known)
@@ -134,6 +137,13 @@ def _index(folder: Path, waiting: int) -> CheckResult:
     if waiting:
         return say(Severity.NOTE, text=f"{text}; {waiting:,} more wait for the server or pocketleaf index.")
     return say(Severity.FINE, text=text)
+
+
+def _ocr(languages: str) -> CheckResult:
+    problem = tesseract.problem(languages)
+    return CheckResult(
+        Severity.FIX if problem else Severity.FINE, "OCR", problem or f"Tesseract reads {languages}"
+    )
 
 
 def _secret_files(settings: Settings) -> Iterator[CheckResult]:

@@ -26,6 +26,8 @@ class Settings:
     agents: bool = False
     semantic: bool = False
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
+    ocr: bool = False
+    ocr_languages: str = "eng"
     base_path: str = ""
     remember_in: str = ""
     recall_decay: float = 0.01
@@ -101,6 +103,10 @@ class Settings:
         return self.data_dir / "archive"
 
     @property
+    def ocr_dir(self) -> Path:
+        return self.data_dir / "ocr"
+
+    @property
     def computers_dir(self) -> Path:
         return self.data_dir / "computers"
 
@@ -171,6 +177,8 @@ OPTIONS = {
         Option("agents", values.switch, "add the usual agent folders under HOME"),
         Option("semantic", values.switch, "search by meaning too; needs pocketleaf[semantic]"),
         Option("semantic_model", values.text, "its model: a Hugging Face name, or a folder", "MODEL"),
+        Option("ocr", values.switch, "read the text in scans and pictures; needs Tesseract"),
+        Option("ocr_languages", values.languages, "their languages, such as eng+deu (default eng)", "CODES"),
         Option("base_path", values.base_path, "serve under this path, behind a proxy", "/sub"),
         Option("history_mb", values.megabytes, "the space for earlier versions of files (default 256)", "MB"),
         Option("archive_mb", values.megabytes, "the space for archived conversations (default 2048)", "MB"),

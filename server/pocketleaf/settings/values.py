@@ -50,6 +50,14 @@ def patterns(value: Any) -> tuple[str, ...]:
     return tuple(value)
 
 
+def languages(value: Any) -> str:
+    """Read Tesseract's codes of languages, as a list or with any separator, and join them as it does."""
+    codes = re.findall(r"[^\s,+]+", " ".join(map(text, value)) if isinstance(value, list) else text(value))
+    if not codes or not all(re.fullmatch(r"\w{3,}(/\w+)?", code, re.ASCII) for code in codes):
+        raise ValueError("give Tesseract's codes, which have three letters or more, such as eng+deu")
+    return "+".join(dict.fromkeys(codes))
+
+
 def folders(value: Any) -> tuple[str, ...]:
     """Read true for a whole source, false for none of it, or a list of its folders."""
     if isinstance(value, list) and all(isinstance(item, str) for item in value):

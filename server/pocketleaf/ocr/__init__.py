@@ -1,0 +1,1 @@
+"""OCR: Tesseract reads the words in pictures and scanned pages, and a store keeps what it has read."""
