@@ -24,6 +24,15 @@ RUN python3 -m compileall -qq -x '/(test|idlelib|tkinter|turtledemo|site-package
         "$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
     && mkdir -m 1777 /data \
     && mkdir /files
+# Tesseract's languages, such as "eng+deu", add OCR and turn it on.
+ARG OCR=""
+RUN if [ -n "$OCR" ]; then \
+        apt-get update \
+        && apt-get install --yes --no-install-recommends tesseract-ocr \
+            $(printf 'tesseract-ocr-%s ' $(echo "$OCR" | tr '+,_' '  -')) \
+        && rm -r /var/lib/apt/lists/*; \
+    fi
+ENV POCKETLEAF_OCR=${OCR:+true} POCKETLEAF_OCR_LANGUAGES=${OCR}
 COPY --from=build /opt/pocketleaf /opt/pocketleaf
 ENV PATH=/opt/pocketleaf/bin:$PATH \
     POCKETLEAF_CONTAINER=true \

@@ -28,6 +28,7 @@ services:
       context: .
       args:
         EXTRAS: ${LEAF_EXTRAS:-}
+        OCR: ${LEAF_OCR:-}
     image: pocketleaf
     pull_policy: build
     init: true
