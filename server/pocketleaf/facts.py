@@ -91,6 +91,8 @@ class Facts:
     place: str = ""
     # The length of a document, such as "12 pages".
     extent: str = ""
+    # Whether a photo or a video records where it was taken.
+    has_place: bool = False
     starred: bool = False
     messages: int = 0
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from pocketleaf.content.file import File
+from pocketleaf.content.metadata import Metadata
 from pocketleaf.rendering.pictures import PictureOptions
 from pocketleaf.rendering.view import View, ViewRequest
 
@@ -48,6 +49,8 @@ class SearchText:
     notice: str = ""
     # Not all of it is searched.
     cut: bool = False
+    # It records where it was made.
+    has_place: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ class FileType:
     search_text: Callable[[File], SearchText | str] | None = None
     # Raise it when `search_text` or the endings change, and only the files of this type are read again.
     version: int = 1
+    # Returns when it was made, from the few bytes that say so. A time from `search_text` goes first.
+    read_metadata: Callable[[File], Metadata] | None = None
     # Makes a thumbnail or a larger picture.
     draw: Callable[[File, PictureOptions], bytes] | None = None
     # Returns the file that is packed inside under a path, if there is one.

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
+from pocketleaf.content.metadata.photos import read_metadata
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import FileType, Label
 from pocketleaf.rendering.pictures import SMALL_SIDE, STRIP_CELLS, WIDTHS, PictureOptions, picture_url, srcset
@@ -166,7 +167,9 @@ def _open(file: File) -> "Image.Image":
 
 
 _IMAGE = Label("Image", "Images", "picture")
-_bitmap = partial(FileType, show=show, draw=draw, never_text=True, is_picture=True)
+_bitmap = partial(
+    FileType, show=show, draw=draw, read_metadata=read_metadata, never_text=True, is_picture=True
+)
 TYPES = (
     _bitmap(".jpg .jpeg .jfif .heic .heif .hif", Label("Photo", "Photos", "picture")),
     _bitmap(".png .gif .webp .avif .bmp .ico .tif .tiff", _IMAGE),

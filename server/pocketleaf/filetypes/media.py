@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
+from pocketleaf.content.metadata.photos import video_time
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import FileType, Label, SearchText
 from pocketleaf.filetypes.image import encode
@@ -84,8 +85,13 @@ def _tracks(request: ViewRequest) -> list[dict[str, object]]:
 
 def search_text(file: File) -> SearchText:
     info = _read_info(file)
-    words = filter(None, map(info["tags"].get, ("title", "artist", "album", "genre", "comment")))
-    return SearchText(" · ".join(words), extent=_duration(info["seconds"]))
+    tags = info["tags"]
+    return SearchText(
+        " · ".join(filter(None, map(tags.get, ("title", "artist", "album", "genre", "comment")))),
+        time=video_time(file, tags) if info["is_video"] else None,
+        extent=_duration(info["seconds"]),
+        has_place=any("location" in name for name in tags),
+    )
 
 
 def _duration(seconds: float) -> str:

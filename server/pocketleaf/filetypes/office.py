@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 from pocketleaf.content.decoding import ENCRYPTED, Decoder
 from pocketleaf.content.file import File
+from pocketleaf.content.metadata import papers
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import archive, code
 from pocketleaf.filetypes.filetype import DOCUMENT, FileType
@@ -156,7 +157,12 @@ def _office_type(endings: str, read_html: Callable[[File], str]) -> FileType:
         return show_document(request, read_html(request.file))
 
     return FileType(
-        endings, DOCUMENT, show, lambda file: html_to_text(read_html(file)), read_member=archive.read_member
+        endings,
+        DOCUMENT,
+        show,
+        lambda file: html_to_text(read_html(file)),
+        read_member=archive.read_member,
+        read_metadata=papers.read_office,
     )
 
 

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 
 from pocketleaf.content.decoding import ENCRYPTED, Decoder
 from pocketleaf.content.file import File
+from pocketleaf.content.metadata import papers
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import FileType, Label, SearchText, TextPart
@@ -236,4 +237,15 @@ def _open(file: File) -> Any:
 
 
 _LABEL = Label("PDF", "PDFs", "note")
-TYPES = (FileType(".pdf", _LABEL, show, search_text, draw=draw, signature=b"%PDF-", never_text=True),)
+TYPES = (
+    FileType(
+        ".pdf",
+        _LABEL,
+        show,
+        search_text,
+        read_metadata=papers.read_pdf,
+        draw=draw,
+        signature=b"%PDF-",
+        never_text=True,
+    ),
+)

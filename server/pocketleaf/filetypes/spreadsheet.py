@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pocketleaf.content.decoding import ENCRYPTED, Decoder
 from pocketleaf.content.file import File
+from pocketleaf.content.metadata import papers
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import TABLE, FileType
 from pocketleaf.filetypes.office import refuse_locked_file
@@ -61,4 +62,12 @@ def _text(cell: object) -> str:
 
 
 _reader = TableReader(_list_sheets, _read_rows)
-TYPES = (FileType(".xlsx .xlsm .xlsb .xls .ods", TABLE, _reader.show, _reader.search_text),)
+TYPES = (
+    FileType(
+        ".xlsx .xlsm .xlsb .xls .ods",
+        TABLE,
+        _reader.show,
+        _reader.search_text,
+        read_metadata=papers.read_office,
+    ),
+)

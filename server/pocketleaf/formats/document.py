@@ -3,6 +3,7 @@
 from functools import cache, partial
 
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.content.metadata import Metadata
 from pocketleaf.content.obsidian_files import links_of
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import Unreadable
@@ -17,11 +18,11 @@ _TOO_LONG = "This file is long, so search looks only in its beginning."
 
 @cache
 def formats() -> list[Format]:
-    """Return a format for each type that has a `search_text`, so that each has a version of its own."""
+    """Return a format for each type that reads its files itself, so that each has a version of its own."""
     return [
         Format(f"document{suffix}", partial(_recognises, each), partial(_read, each), version=each.version)
         for suffix, each in types_by_suffix().items()
-        if each.search_text and suffix == each.suffixes[0]
+        if (each.search_text or each.read_metadata) and suffix == each.suffixes[0]
     ]
 
 
@@ -32,9 +33,8 @@ def _recognises(file_type: FileType, file: File) -> bool:
 
 
 def _read(file_type: FileType, file: File) -> ReadResult:
-    assert file_type.search_text
     try:
-        found = file_type.search_text(file)
+        found = file_type.search_text(file) if file_type.search_text else ""
     except Unreadable:
         if not file_type.view_name:
             raise
@@ -42,12 +42,13 @@ def _read(file_type: FileType, file: File) -> ReadResult:
         return
     if isinstance(found, str):
         found = SearchText(found[:MAX_TEXT_BYTES], cut=len(found) > MAX_TEXT_BYTES)
-    facts = Facts(extent=found.extent)
+    metadata = file_type.read_metadata(file) if file_type.read_metadata else Metadata()
+    facts = Facts(extent=found.extent, has_place=found.has_place or metadata.has_place)
     yield file.entry(
         text=found.text,
         snippet=one_line(found.text),
         title=found.title,
-        time=found.time,
+        time=found.time or metadata.time,
         facts=facts,
         links=links_of(file),
     )
