@@ -4,6 +4,7 @@ A process from `multiprocessing` would outlive a parent that is killed.
 """
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -32,6 +33,7 @@ class ChildProcess:
         untrusted: bool = False,
         own_session: bool = False,
     ) -> None:
+        self._own_session = own_session
         self.channel, child_end = Pipe()
         harmless = {key: value for key, value in os.environ.items() if key.startswith(_HARMLESS_VARIABLES)}
         with child_end:
@@ -54,6 +56,9 @@ class ChildProcess:
             self.channel.send(message)
 
     def stop(self) -> None:
+        # With the programs that it has started.
+        if self._own_session and self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.kill()
         self.process.communicate()
         self.channel.close()

@@ -9,7 +9,7 @@ from base64 import b64encode
 from contextlib import closing
 from email.message import EmailMessage
 
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 RED, BLUE = (220, 20, 20), (20, 20, 220)
 
@@ -45,6 +45,22 @@ def pdf(*pages, password=None):
         document.start_section(f"Section {number}")
         document.multi_cell(0, 10, text)
     return bytes(document.output())
+
+
+def printed(*lines, size=(1240, 400), ink="black", paper="white"):
+    """A picture of some lines of text. The first is at the top left, and they are 100 pixels apart."""
+    image = Image.new("RGB", size, paper)
+    for number, line in enumerate(lines):
+        ImageDraw.Draw(image).text((100, 60 + 100 * number), line, ink, ImageFont.load_default(40))
+    return image
+
+
+def encoded(image, kind="PNG", **options):
+    return _saved(lambda buffer: image.save(buffer, kind, **options))
+
+
+def tiff(first, *others, **options):
+    return encoded(first, "TIFF", save_all=True, append_images=others, **options)
 
 
 def docx(*paragraphs, link=None):

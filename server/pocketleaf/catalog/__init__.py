@@ -13,6 +13,7 @@ from pocketleaf.catalog.file import CatalogFile
 from pocketleaf.catalog.links import Links
 from pocketleaf.catalog.listings import Listings
 from pocketleaf.catalog.memory_queries import MemoryQueries
+from pocketleaf.catalog.ocr_queue import OcrQueue
 from pocketleaf.catalog.projects import Roots
 from pocketleaf.catalog.purging import Purging
 from pocketleaf.catalog.queries import ProjectOf
@@ -62,4 +63,5 @@ class Catalog(CatalogView):
         self.readings = Readings(self.file)
         self.purging = Purging(self.file)
         self.index_queue = IndexQueue(self.file)
+        self.ocr_queue = OcrQueue(self.file)
         self.vector_queue = VectorQueue(self.file)

@@ -35,6 +35,8 @@ class ReadResult:
     withheld: bool = False
     # Some of the file is not searched.
     cut: bool = False
+    # As the column `ocr` of schema.sql.
+    ocr: str | None = None
 
 
 class Readings(Table):
@@ -169,7 +171,8 @@ def _finish(connection: sqlite3.Connection, file: FileState, outcome: ReadResult
         _store(connection, file, rows.name_only(file.location, file.node))
     connection.execute(
         """UPDATE nodes SET unread = CASE unread WHEN ? THEN 0 ELSE unread END, formats_to_ask = '',
-                            format = ?, notices = ?, bookmark = ?, retry = ?, cut = ? WHERE id = ?""",
+                            format = ?, notices = ?, bookmark = ?, retry = ?, cut = ?, ocr = ?
+           WHERE id = ?""",
         (
             file.unread,
             outcome.format,
@@ -177,6 +180,7 @@ def _finish(connection: sqlite3.Connection, file: FileState, outcome: ReadResult
             without_erased(json.dumps(outcome.bookmark)),
             outcome.retry,
             outcome.cut,
+            outcome.ocr,
             file.id,
         ),
     )

@@ -8,6 +8,7 @@ CREATE TABLE meta (
     -- Of the model for search by meaning.
     model_ready INTEGER NOT NULL DEFAULT 0,
     model_problem TEXT,
+    ocr_problem TEXT,
     -- Counts the changes to what projects are worked out from.
     projects INTEGER NOT NULL DEFAULT 0,
     -- Counts the changes to the entries that are compared for conflicts.
@@ -96,6 +97,8 @@ CREATE TABLE nodes (
     -- Set if some of the file is not searched.
     cut INTEGER NOT NULL DEFAULT 0,
     bookmark TEXT,
+    -- The languages in which OCR has read it; empty while it waits, and NULL if its type has no scans.
+    ocr TEXT,
     UNIQUE (source, folder, name),
     FOREIGN KEY (source, folder) REFERENCES folders ON DELETE CASCADE
 );
@@ -106,6 +109,7 @@ CREATE INDEX nodes_by_name ON nodes (source, by_name);
 -- With all that search needs to find an unread file by its path.
 CREATE INDEX nodes_unread ON nodes (source, modified, folder, name, unread) WHERE unread;
 CREATE INDEX nodes_cut ON nodes (source) WHERE cut;
+CREATE INDEX nodes_for_ocr ON nodes (source) WHERE ocr = '';
 CREATE INDEX nodes_retry ON nodes (source) WHERE retry;
 
 CREATE TRIGGER node_added AFTER INSERT ON nodes WHEN new.type = 'file' AND NOT new.ignored BEGIN

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from pocketleaf.catalog.file import CatalogDamaged
+from pocketleaf.catalog.ocr_queue import OcrState
 from pocketleaf.catalog.queries import Queries
 from pocketleaf.catalog.queues import SemanticState
 from pocketleaf.content.text import clean
@@ -63,6 +64,11 @@ class Progress(Queries):
             if problem
             else SemanticState(not ready, self._queued("vector_queue"))
         )
+
+    def ocr(self) -> OcrState:
+        sql = f"""SELECT count(*) FROM nodes INDEXED BY nodes_for_ocr WHERE ocr = '' AND source IN (
+                      SELECT id FROM sources WHERE error IS NULL AND id IN ({marks(self._sources)}))"""
+        return OcrState(self._value(sql, [*self._sources]) or 0, self._value("SELECT ocr_problem FROM meta"))
 
     def _queued(self, queue: str) -> int:
         """Count a queue's entries. Even a count would tell that someone is writing in a hidden source."""

@@ -39,7 +39,9 @@ def run_index(given: Namespace) -> int:
             print(f"{source.name}: {counted(source.files, 'file')}")
         else:
             print(f"{source.name}: offline. {source.error}", file=sys.stderr)
-    return int(not all(source.online for source in final.sources))
+    if final.ocr.problem:
+        print(f"Scans were not read. {final.ocr.problem}", file=sys.stderr)
+    return int(bool(final.ocr.problem) or not all(source.online for source in final.sources))
 
 
 def run_doctor(given: Namespace) -> int:
@@ -59,9 +61,8 @@ def show_progress(library: Library) -> Status:
             now = status(access)
             bar.total = now.files
             bar.update(max(now.indexed - bar.n, 0))
-            bar.set_postfix_str(
-                f"{now.meaning.waiting:,} to embed" if now.meaning.waiting else "", refresh=False
-            )
+            later = {"to embed": now.meaning.waiting, "for OCR": now.ocr.waiting}
+            bar.set_postfix_str(", ".join(f"{n:,} {job}" for job, n in later.items() if n), refresh=False)
             if now.problem:
                 raise NoSpace(now.problem)
             if now.settled:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
 
+from pocketleaf.content.page_words import PageWords, no_words
 from pocketleaf.content.text import decode, decode_damaged
 from pocketleaf.content.vault import Vault
 from pocketleaf.errors import NotFound, Refused, Unreadable
@@ -48,6 +49,8 @@ class File:
     origin: FileOrigin = field(default_factory=FileOrigin)
     # Set by those who know that the file lies in one.
     vault: Vault | None = None
+    # Gives what OCR has read on a page. Set by those who have asked its store.
+    recognised: Callable[[int], PageWords] = no_words
     # Not `cached_property`: before Python 3.12 it has one lock for all files, which a slow source would hold.
     _cache: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pocketleaf.content.file import File
 from pocketleaf.content.metadata import Metadata
+from pocketleaf.filetypes.scans import Prepared
 from pocketleaf.rendering.pictures import PictureOptions
 from pocketleaf.rendering.view import View, ViewRequest
 
@@ -53,6 +54,13 @@ class SearchText:
     has_place: bool = False
 
 
+class Scans(NamedTuple):
+    """Scans say which pages of a file OCR is to read, and draw each for it."""
+
+    list_pages: Callable[[File], list[int]]
+    prepare: Callable[[File, int], list[Prepared]]
+
+
 @dataclass(frozen=True)
 class FileType:
     """A FileType says how files with certain endings are named, searched and shown.
@@ -72,6 +80,8 @@ class FileType:
     read_metadata: Callable[[File], Metadata] | None = None
     # Makes a thumbnail or a larger picture.
     draw: Callable[[File, PictureOptions], bytes] | None = None
+    # What OCR finds is then in `File.recognised`, for `search_text` and `show`.
+    scans: Scans | None = None
     # Returns the file that is packed inside under a path, if there is one.
     read_member: Callable[[File, str], bytes | None] | None = None
     # Returns the names of the packed files in a folder, in the order in which its view lists them.

@@ -2,17 +2,20 @@
 
 import io
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
-from functools import partial
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
+from pocketleaf.content import hyphens
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
 from pocketleaf.content.metadata.photos import read_metadata
 from pocketleaf.errors import Unreadable
-from pocketleaf.filetypes.filetype import FileType, Label
-from pocketleaf.rendering.pictures import SMALL_SIDE, STRIP_CELLS, WIDTHS, PictureOptions, picture_url, srcset
+from pocketleaf.filetypes import scans
+from pocketleaf.filetypes.filetype import FileType, Label, Scans
+from pocketleaf.rendering.matches import Marker
+from pocketleaf.rendering.pictures import SMALL_SIDE, STRIP_CELLS, PictureOptions, highlight, marked_picture
 from pocketleaf.rendering.view import View, ViewRequest
 
 if TYPE_CHECKING:
@@ -36,8 +39,18 @@ _decoder = Decoder("a picture")
 
 def show(request: ViewRequest) -> View:
     size, animated, is_transparent, facts = _read_info(request.file)
-    scaled = {} if animated else {"source": picture_url(request, WIDTHS[1]), "srcset": srcset(request)}
-    return _view(request, size=size, facts=facts, is_transparent=is_transparent, **scaled)
+    scaled = {} if animated else marked_picture(request, request.file.recognised(1))
+    text = hyphens.rejoin(request.file.recognised(1).text)
+    found = [
+        Marker(request.find).text(line) for line in text.splitlines() if request.find and request.find(line)
+    ]
+    return _view(
+        request, size=size, facts=facts, is_transparent=is_transparent, text=text, found=found[:1], **scaled
+    )
+
+
+def search_text(file: File) -> str:
+    return hyphens.with_both_spellings(file.recognised(1).text)
 
 
 def show_svg(request: ViewRequest) -> View:
@@ -49,7 +62,7 @@ def show_svg(request: ViewRequest) -> View:
 
 def _view(request: ViewRequest, **data: object) -> View:
     location = request.file.location
-    original = {"name": location.name, "source": request.urls.raw(location), "srcset": ""}
+    original = {"name": location.name, "source": request.urls.raw(location), "srcset": "", "text": ""}
     return View("previews/image.html", original | data)
 
 
@@ -79,7 +92,7 @@ def _read_info(file: File) -> tuple[tuple[int, int], bool, bool, dict[str, str]]
     """Return the upright size, whether the picture moves or has transparency, and the facts to show."""
     from PIL import ExifTags, Image
 
-    image = _open(file)
+    image = open_picture(file)
     # Pillow would decode a whole PNG in search of them.
     exif = image.getexif() if image.format != "PNG" or "exif" in image.info else Image.Exif()
     details = exif.get_ifd(ExifTags.IFD.Exif)
@@ -103,12 +116,22 @@ def _read_info(file: File) -> tuple[tuple[int, int], bool, bool, dict[str, str]]
 def _scale(file: File, options: PictureOptions) -> bytes:
     from PIL import ImageOps
 
-    image = _open(file)
+    image = open_picture(file)
     lossless = image.format in ("PNG", "GIF", "BMP")
     # A JPEG decodes several times faster at a fraction of its size.
     image.draft(None, (options.width, options.width))
     ImageOps.exif_transpose(image, in_place=True)
     return encode(image, options, crisp=lossless)
+
+
+@_decoder
+def _prepare_for_ocr(file: File, page: int) -> list[scans.Prepared]:
+    from PIL import ImageOps
+
+    image = open_picture(file)
+    image.draft("L", (2500, 2500))
+    ImageOps.exif_transpose(image, in_place=True)
+    return scans.prepare(image)
 
 
 @_decoder
@@ -148,31 +171,41 @@ def encode(image: "Image.Image", options: PictureOptions, *, crisp: bool = False
             image = Image.alpha_composite(Image.new(mode, image.size, "white"), image)
     else:
         image.thumbnail((width, MAX_SIDE))
+        highlight(image, options.marks)
     output = io.BytesIO()
     kind = "WEBP" if crisp or square or mode == "RGBA" else "JPEG"
     image.save(output, kind, quality=76 if square else 84, method=1, icc_profile=profile)
     return output.getvalue()
 
 
-def _open(file: File) -> "Image.Image":
+def open_picture(file: File, frame: int = 0) -> "Image.Image":
     import pillow_heif
     from PIL import Image
 
     Image.MAX_IMAGE_PIXELS = None
     pillow_heif.register_heif_opener()
     image = Image.open(file.open(), formats=_FORMATS)
+    if frame:
+        image.seek(frame)
     if image.width * image.height > MAX_PIXELS:
         raise Unreadable(f"It has more than {MAX_PIXELS // 10**6} megapixels, the limit for a picture.")
     return image
 
 
 _IMAGE = Label("Image", "Images", "picture")
-_bitmap = partial(
-    FileType, show=show, draw=draw, read_metadata=read_metadata, never_text=True, is_picture=True
+BITMAP = FileType(
+    ".png .gif .webp .avif .bmp .ico",
+    _IMAGE,
+    show,
+    search_text,
+    read_metadata=read_metadata,
+    draw=draw,
+    scans=Scans(lambda file: [1], _prepare_for_ocr),
+    never_text=True,
+    is_picture=True,
 )
 TYPES = (
-    _bitmap(".jpg .jpeg .jfif .heic .heif .hif", Label("Photo", "Photos", "picture")),
-    _bitmap(".png .gif .webp .avif .bmp .ico .tif .tiff", _IMAGE),
+    replace(BITMAP, endings=".jpg .jpeg .jfif .heic .heif .hif", label=Label("Photo", "Photos", "picture")),
+    BITMAP,
     FileType(".svg", _IMAGE, show_svg, _svg_search_text, draw=draw, is_picture=True),
 )
-SUFFIXES = {suffix for file_type in TYPES for suffix in file_type.suffixes}

@@ -1,147 +1,37 @@
-"""A PDF is shown as pictures of its pages or as its text, a few pages at a time."""
+"""A PDF is shown as pictures of its pages or as its text."""
 
-import sys
+import math
 import time
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from contextlib import closing, suppress
+from functools import lru_cache
+from itertools import takewhile
 from typing import Any
-from urllib.parse import parse_qsl
 
 from pocketleaf.content.decoding import ENCRYPTED, Decoder
 from pocketleaf.content.file import File
 from pocketleaf.content.metadata import papers
-from pocketleaf.content.text import one_line
+from pocketleaf.content.page_words import Box, PageWords
 from pocketleaf.errors import Unreadable
-from pocketleaf.filetypes.filetype import FileType, Label, SearchText, TextPart
+from pocketleaf.filetypes import pdf_text, scans
+from pocketleaf.filetypes.filetype import FileType, Label, Scans
 from pocketleaf.filetypes.image import MAX_SIDE, encode
-from pocketleaf.rendering import seeking
-from pocketleaf.rendering.matches import Marker
-from pocketleaf.rendering.pictures import WIDTHS, PictureOptions, picture_url, srcset
-from pocketleaf.rendering.view import Choice, Heading, View, ViewRequest
+from pocketleaf.filetypes.pages import Layout, PageReader
+from pocketleaf.rendering.pictures import PictureOptions
 
-PAGES_AT_ONCE = 6
-# A hit further in comes with its page's number.
-PAGES_SEARCHED = 40
-MAX_MARKS = 40
-MAX_BOXES = 200
-# The entry for the whole file holds this much, so that words on two pages find a short PDF.
-OPENING_LENGTH = 30_000
 MAX_TEXT_SECONDS = 12
 MAX_TEXT_LENGTH = 16 << 20
 MAX_OUTLINE = 150
-
-_MARK_COLOUR = (253, 226, 110)
-
-# Left, top, right and bottom.
-Box = tuple[int, int, int, int]
+# OCR reads a page on which pictures cover this share.
+MIN_SCANNED_SHARE = 0.1
+# With more letters over them, they are a background, or the scanner has read them already.
+MAX_LETTERS_OVER_SCAN = 200
 
 _decoder = Decoder("a PDF")
 
 
-def show(request: ViewRequest) -> View:
-    before, wanted = request.number("before"), request.number("page")
-    if not (before or wanted):
-        wanted = seeking.find_match(request, partial(_pages_from, request))
-        # Stepping back ends on the last match that is shown.
-        before = wanted + 1 if wanted and "match_before" in request.options else None
-    wanted = max(before - PAGES_AT_ONCE, 1) if before else wanted or 1
-    count, sizes, headings = _read_layout(request.file, wanted, PAGES_AT_ONCE)
-    numbers = [number for number in sizes if not before or number < max(before, 2)]
-    if not numbers:
-        raise Unreadable("It has no pages.")
-    first, last = numbers[0], numbers[-1]
-    as_text = request.options.get("view") == "text"
-    texts = read_texts(request.file, first, len(numbers))[1] if as_text or request.find else []
-    marker = Marker(request.find)
-    pages = [
-        {"number": number, "text": marker.text(_paragraphs(text))}
-        if as_text
-        else {"number": number, "size": sizes[number], **_picture(request, number, text)}
-        for number, text in zip(numbers, texts + [""] * len(numbers), strict=False)
-    ]
-
-    def url(**place: object) -> str:
-        return request.url(**{"page": None, "before": None} | place)
-
-    address, _, kept = url().partition("?")
-    data = {
-        "pages": pages,
-        "count": count,
-        "first_with_match": next((page["number"] for page in pages if page.get("boxes")), None),
-        "matches": seeking.match_links(request, first, last + 1) if len(numbers) < count else None,
-        "as_text": as_text,
-        "earlier": url(before=first) if first > 1 else None,
-        "later": url(page=last + 1) if last < count else None,
-        # A form drops the options of its address.
-        "address": address,
-        "kept": dict(parse_qsl(kept)),
-    }
-    outline = [Heading(level, title, url(page=page)) for level, title, page in headings]
-    choices = [
-        Choice("Pages", url(page=first, view=None), not as_text),
-        Choice("Text", url(page=first, view="text"), as_text),
-    ]
-    return View("previews/pdf.html", data, outline, choices=choices)
-
-
-def _pages_from(request: ViewRequest, start: int) -> Iterator[tuple[int, str]]:
-    start, count = max(start, 1), sys.maxsize
-    while start <= count:
-        count, texts = read_texts(request.file, start, PAGES_SEARCHED)
-        yield from enumerate(texts, start)
-        start = start + PAGES_SEARCHED if seeking.is_stepping(request) else count + 1
-
-
-def _picture(request: ViewRequest, number: int, text: str) -> dict[str, Any]:
-    """Return the addresses of a page's picture, and each match's box on it with the words from there on."""
-    options: dict[str, Any] = {"page": number}
-    spans = list(request.find(text)[:MAX_BOXES]) if request.find else []
-    if spans:
-        options["marks"] = ".".join(f"{start}-{end}" for start, end in spans[:MAX_MARKS])
-    # Words that stand side by side are one match.
-    for at in reversed(range(1, len(spans))):
-        if not text[spans[at - 1][1] : spans[at][0]].strip(" "):
-            spans[at - 1 : at + 1] = [(spans[at - 1][0], spans[at][1])]
-    boxes = zip(_read_boxes(request.file, number, spans) if spans else (), spans, strict=True)
-    return {
-        "source": picture_url(request, WIDTHS[1], **options),
-        "srcset": srcset(request, **options),
-        "boxes": [(box, one_line(text[start : start + 80])) for box, (start, _) in boxes if box],
-    }
-
-
-def _paragraphs(text: str) -> str:
-    """Join the lines that run to the margin, as the page broke those and not the writer."""
-    lines = _without_hyphen_marks(text).splitlines()
-    lengths = sorted(map(len, lines))
-    full = max(40, 0.8 * lengths[len(lengths) * 4 // 5]) if lines else 0
-    return "".join(line.rstrip() + (" " if len(line) >= full else "\n") for line in lines).strip()
-
-
-def search_text(file: File) -> SearchText:
-    count, texts = read_texts(file)
-    pages = [_without_hyphen_marks(text).replace("\r\n", "\n") for text in texts]
-    parts = [TextPart(f"page={n}", f"page {n}", text) for n, text in enumerate(pages, 1) if len(pages) > 1]
-    notice = ""
-    if len(pages) < count:
-        notice = f"Search looks in the first {len(pages):,} of its {count:,} pages."
-    elif not any(map(str.strip, pages)):
-        notice = "Its pages are pictures, so search finds it only by its name."
-    extent = "1 page" if count == 1 else f"{count:,} pages"
-    opening = "\n\n".join(pages)[:OPENING_LENGTH]
-    return SearchText(opening, parts, extent=extent, notice=notice, cut=len(pages) < count)
-
-
-def _without_hyphen_marks(text: str) -> str:
-    """Remove the marks that PDFium puts where a word was split at the end of a line."""
-    return text.replace("\ufffe", "").replace("\x02", "")
-
-
 @_decoder
-def _read_layout(
-    file: File, first: int, count: int
-) -> tuple[int, dict[int, Any], list[tuple[int, str, int]]]:
-    """Return the page count, the sizes of the pages asked for, and each heading's level, text and page."""
+def _read_layout(file: File, first: int, count: int) -> Layout:
     document = _open(file)
     near = range(1, len(document) + 1)[min(first, len(document)) - 1 :][:count]
     outline = []
@@ -161,64 +51,94 @@ def read_texts(file: File, first: int = 1, count: int | None = None) -> tuple[in
     import pypdfium2
 
     document = _open(file)
-    deadline = time.process_time() + MAX_TEXT_SECONDS
     pages: list[str] = []
     length = 0
-    for index in range(first - 1, len(document))[:count]:
-        if time.process_time() > deadline or length > MAX_TEXT_LENGTH:
+    for index in _while_in_time(range(first - 1, len(document))[:count]):
+        if length > MAX_TEXT_LENGTH:
             break
         try:
-            page = document[index]
-            pages.append(page.get_textpage().get_text_range())
-            page.close()
+            pages.append(pdf_text.page_text(document, index))
         except pypdfium2.PdfiumError:
             pages.append("")
         length += len(pages[-1])
     return len(document), pages
 
 
+def _while_in_time(indexes: range) -> Iterator[int]:
+    deadline = time.process_time() + MAX_TEXT_SECONDS
+    return takewhile(lambda _: time.process_time() < deadline, indexes)
+
+
+def _read_words(file: File, number: int) -> PageWords:
+    letters = _read_letters(file, number)
+    return PageWords(tuple(letter for letter, _ in letters), tuple(box for _, box in letters))
+
+
+@_decoder
+def _read_letters(file: File, number: int) -> list[tuple[str, Box]]:
+    return pdf_text.page_letters(_open(file), number - 1)
+
+
 @_decoder
 def draw(file: File, options: PictureOptions) -> bytes:
-    from PIL import Image, ImageChops
-
     document = _open(file)
     if not 1 <= options.page <= len(document):
         raise Unreadable(f"It has no page {options.page}.")
-    sheet = document[options.page - 1]
-    bitmap = sheet.render(scale=min(options.width / sheet.get_width(), MAX_SIDE / sheet.get_height()))
-    image = bitmap.to_pil().convert("RGB")
-    if options.marks:
-        text, place = sheet.get_textpage(), bitmap.get_posconv(sheet)
-        ink = Image.new("RGB", image.size, "white")
-        for span in options.marks:
-            for box in _boxes_of(text, span, place):
-                ink.paste(_MARK_COLOUR, box)
-        image = ImageChops.multiply(image, ink)
-    sheet.close()
+    with closing(document[options.page - 1]) as sheet:
+        scale = min(options.width / sheet.get_width(), MAX_SIDE / sheet.get_height())
+        image = sheet.render(scale=scale).to_pil().convert("RGB")
     if options.square:  # A page is known by its top.
         image = image.crop((0, 0, image.width, min(image.size)))
     return encode(image, options, crisp=True)
 
 
 @_decoder
-def _read_boxes(file: File, number: int, spans: list[tuple[int, int]]) -> list[Box | None]:
-    """Return where each span of a page's text starts, in thousandths of the page."""
+def _list_scanned_pages(file: File) -> list[int]:
     import pypdfium2
 
-    sheet = _open(file)[number - 1]
-    text, place = sheet.get_textpage(), pypdfium2.PdfPosConv(sheet, (0, 0, 1000, 1000, 0))
-    boxes = [next(_boxes_of(text, span, place), None) for span in spans]
-    sheet.close()
-    return boxes
+    document, found = _open(file), []
+    for index in _while_in_time(range(len(document))):
+        with suppress(pypdfium2.PdfiumError), closing(document[index]) as page:
+            found += [index + 1] if _is_scanned(page) else []
+    return found
 
 
-def _boxes_of(text: Any, span: tuple[int, int], place: Any) -> Iterator[Box]:
-    start, end = span
-    for index in range(text.count_rects(start, end - start) if end <= text.count_chars() else 0):
-        left, bottom, right, top = text.get_rect(index)
-        corners = place.to_bitmap(left - 1, top + 2), place.to_bitmap(right + 1, bottom - 2)
-        xs, ys = map(sorted, zip(*corners, strict=True))
-        yield xs[0], ys[0], xs[1], ys[1]
+def _is_scanned(page: Any) -> bool:
+    from pypdfium2 import raw
+
+    text, objects = page.get_textpage(), list(page.get_objects())
+    if not text.get_text_range().strip():
+        return bool(objects)  # Letters may be drawn as outlines too.
+    area = letters = 0
+    for picture in (each for each in objects if each.type == raw.FPDF_PAGEOBJ_IMAGE):
+        left, bottom, right, top = bounds = _bounds_on_page(picture)
+        if (over := len(text.get_text_bounded(*bounds))) <= MAX_LETTERS_OVER_SCAN:
+            area, letters = area + (right - left) * (top - bottom), letters + over
+    return bool(
+        area >= MIN_SCANNED_SHARE * page.get_width() * page.get_height() and letters <= MAX_LETTERS_OVER_SCAN
+    )
+
+
+def _bounds_on_page(inner: Any) -> Any:
+    bounds = inner.get_bounds()
+    while inner := inner.container:
+        bounds = inner.get_matrix().on_rect(*bounds)
+    return bounds
+
+
+@_decoder
+def _prepare(file: File, number: int) -> list[scans.Prepared]:
+    """Draw a page for OCR, without the letters that are known already."""
+    from pypdfium2 import raw
+
+    # Not the document that is kept open, as this changes it.
+    with closing(_open.__wrapped__(file)) as document, closing(document[number - 1]) as sheet:
+        for text in sheet.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
+            raw.FPDFPageObj_SetIsActive(text, False)
+        scale = math.sqrt(scans.MAX_PIXELS / (sheet.get_width() * sheet.get_height()))
+        return scans.prepare(
+            sheet.render(scale=scale, grayscale=True, draw_annots=False, may_draw_forms=False).to_pil()
+        )
 
 
 @lru_cache(maxsize=1)
@@ -236,15 +156,17 @@ def _open(file: File) -> Any:
     return document
 
 
-_LABEL = Label("PDF", "PDFs", "note")
+_reader = PageReader(_read_layout, read_texts, _read_words)
 TYPES = (
     FileType(
         ".pdf",
-        _LABEL,
-        show,
-        search_text,
+        Label("PDF", "PDFs", "note"),
+        _reader.show,
+        _reader.search_text,
+        version=2,
         read_metadata=papers.read_pdf,
         draw=draw,
+        scans=Scans(_list_scanned_pages, _prepare),
         signature=b"%PDF-",
         never_text=True,
     ),

@@ -22,6 +22,7 @@ from pocketleaf.library.language_model import LanguageModel
 from pocketleaf.library.projects import Projects
 from pocketleaf.library.sources import SourceManager
 from pocketleaf.model import Entry, Location, SourceName, SourceSet, Subfolder, entry_id, is_within
+from pocketleaf.ocr.store import OcrStore
 from pocketleaf.state.accounts import OWNER, Account
 from pocketleaf.state.grant import Grant, Limits
 from pocketleaf.state.personal import Pins, Preferences
@@ -81,6 +82,7 @@ class Access:
             library.catalog.file, self.readable, project_of=self.projects.of_stored_clue
         )
         self.index = IndexView(library.searcher, self.readable, self.catalog, self.projects)
+        self.with_recognised_words = OcrStore(self.settings.ocr_dir).with_words
         self.pins = Pins(grant)
         self.preferences = Preferences(grant)
 

@@ -21,6 +21,7 @@ _OURS = (
     "computers",
     "archive",
     "erased",
+    "ocr",
 )
 
 

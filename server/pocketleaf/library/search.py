@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from pocketleaf.catalog.ocr_queue import OcrState
 from pocketleaf.catalog.queues import SemanticState
 from pocketleaf.errors import BadInput
 from pocketleaf.library import cursors, freshness
@@ -52,6 +53,7 @@ class SearchPage:
     # False if the index could not be opened at all.
     index_ready: bool
     meaning: SemanticState
+    ocr: OcrState
     # Files that are too long to be searched whole: finding nothing in them proves nothing either.
     partly_searched: list[Location]
     # See freshness.py.
@@ -78,7 +80,7 @@ def search(
         used -= sum(hit not in results.hits for hit in indexed)
     following = cursors.encode((offset + used, "")) if offset + used < total else None
     cut = access.catalog.entries.partly_searched(MAX_PARTLY_SEARCHED)
-    return SearchPage(results, following, state.idle and ready, ready, state.meaning, cut, stamp)
+    return SearchPage(results, following, state.idle and ready, ready, state.meaning, state.ocr, cut, stamp)
 
 
 def as_query_text(request: SearchRequest) -> str:

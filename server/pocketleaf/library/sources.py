@@ -12,6 +12,7 @@ from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import BadInput, Refused
 from pocketleaf.library.core import Library
 from pocketleaf.model import SourceName, SourceSet
+from pocketleaf.ocr.store import OcrStore
 from pocketleaf.settings import SourceSettings, urls
 from pocketleaf.state.sources import SourceRecord
 from pocketleaf.storage.source import Source
@@ -119,6 +120,7 @@ class SourceManager:
             self._library.use_sources(
                 [each for each in self._library.settings.sources if each.name != source.name]
             )
+            OcrStore(self._library.settings.ocr_dir).forget_source(source.name.id)
 
     def login_of(self, source: Source) -> Login:
         _require_added(source, "Change its login")

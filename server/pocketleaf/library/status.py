@@ -4,6 +4,7 @@ import shutil
 import time
 from dataclasses import dataclass
 
+from pocketleaf.catalog.ocr_queue import OcrState
 from pocketleaf.catalog.queues import SemanticState
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.database import DISK_FULL
@@ -22,6 +23,7 @@ class Status:
     # Files and entries that are found but not yet searchable.
     waiting: int
     meaning: SemanticState
+    ocr: OcrState
     # What keeps everything from being brought up to date.
     problem: str | None
     # Only the owner is told.
@@ -33,8 +35,8 @@ class Status:
 
     @property
     def settled(self) -> bool:
-        """Tell whether all is idle, and searchable by meaning too where that is on."""
-        return self.idle and not self.meaning.busy
+        """Tell whether all is idle, and search by meaning and OCR have caught up where they are on."""
+        return self.idle and not (self.meaning.busy or self.ocr.busy)
 
     @property
     def files(self) -> int:
@@ -49,12 +51,14 @@ def status(access: Access) -> Status:
     progress = access.catalog.progress
     # In the order that work flows, so that none slips between the questions.
     sources = progress.sources()
+    ocr = progress.ocr() if access.settings.ocr else OcrState()
     queued = progress.waiting_for_index()
     return Status(
         sources,
         scanning=any(map(access.is_scanning, sources)),
         waiting=queued + sum(source.unread for source in sources if source.online),
         meaning=progress.meaning() if access.settings.semantic else SemanticState(),
+        ocr=ocr,
         problem=DISK_FULL if shutil.disk_usage(access.settings.data_dir).free < MIN_FREE_BYTES else None,
         archive_is_full=access.manages and ArchiveSpace(access.settings).is_full,
     )

@@ -11,6 +11,12 @@ from pocketleaf.rendering.pictures import PictureOptions
 from pocketleaf.rendering.view import ViewRequest
 
 _SRT_TIME = re.compile(r"(\d+):(\d\d):(\d\d),(\d{3})")
+# In HTML's way or SubStation's. At a line's edge it would make an empty line, which ends a cue.
+_BREAKS = r"(?:(?:</?br\s*/?>|(?-i:\\N)|\[br\])[ \t]*+)++"
+_SUBTITLE_BREAK = re.compile(_BREAKS, re.IGNORECASE)
+_SUBTITLE_BREAK_AT_EDGE = re.compile(
+    rf"^[ \t]*+{_BREAKS}(?:\r?\n)?|{_BREAKS}(?=\r?$)", re.IGNORECASE | re.MULTILINE
+)
 
 
 def draw(file: File, options: PictureOptions) -> bytes:
@@ -35,9 +41,10 @@ def subtitles(request: ViewRequest) -> str:
     text = members.enter(request).file.text
     if text is None:
         raise Unreadable("It is not text.")
+    text = _SUBTITLE_BREAK.sub("\n", _SUBTITLE_BREAK_AT_EDGE.sub("", text))
     if text.lstrip().startswith("WEBVTT"):
         return text.lstrip()
-    return "WEBVTT\n\n" + _SRT_TIME.sub(r"\1:\2:\3.\4", re.sub(r"\{\\an\d\}", "", text))
+    return "WEBVTT\n\n" + _SRT_TIME.sub(r"\1:\2:\3.\4", re.sub(r"\{\\[^{}\n]*\}", "", text))
 
 
 def framed_page(request: ViewRequest) -> str:

@@ -19,7 +19,7 @@ from pocketleaf.content.text import reveal_invisible
 from pocketleaf.content.vault import is_logseq
 from pocketleaf.content.vault_note import VaultNote, without_comments
 from pocketleaf.errors import Unreadable
-from pocketleaf.filetypes import image
+from pocketleaf.filetypes.registry import is_picture
 from pocketleaf.model import Location
 from pocketleaf.rendering import base_card, code_blocks, link_targets, seeking
 from pocketleaf.rendering.markdown import excerpt, to_html
@@ -157,7 +157,7 @@ class Prose:
             if location.suffix == ".base":
                 view = unquote(address.partition("#")[2])
                 return base_card.card(location.stem, [view] if view else [], location, request.vault)
-            if address.startswith("wiki:") and location.suffix not in image.SUFFIXES:
+            if address.startswith("wiki:") and not is_picture(location):
                 return self._embed(location, address, label, request)
             address = link_targets.image_url(location, request)
         return _picture(address, attributes)

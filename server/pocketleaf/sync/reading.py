@@ -14,7 +14,7 @@ from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.readings import ReadResult
 from pocketleaf.catalog.rows import name_only
 from pocketleaf.catalog.tree import SECRET, FileState
-from pocketleaf.content.file import MAX_TEXT_BYTES
+from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.vault import Vault, innermost
 from pocketleaf.errors import NoSpace, NotFound, Offline, Refused, Unreadable
 from pocketleaf.formats import transcripts
@@ -22,6 +22,7 @@ from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.memory.review.observe import FileObservation, SourceObserver
 from pocketleaf.model import CLOCK_STEP_SECONDS, Entry, Kind
 from pocketleaf.storage.secret_files import SecretFile, refuse_own_data
+from pocketleaf.sync.recognising import Recognised
 from pocketleaf.sync.scanning import Scanner
 
 log = logging.getLogger(__name__)
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 LANES = (range(MAX_TEXT_BYTES), range(MAX_TEXT_BYTES, sys.maxsize))
 FILES_PER_TURN = 32
 MAX_CLOCK_SKEW = 600
+HALF_WRITTEN_SECONDS = 60
 ENTRIES_PER_COMMIT = 100
 CHARACTERS_PER_COMMIT = 2_000_000
 
@@ -45,6 +47,7 @@ class Reader:
         sizes: range,
         stored: Callable[[], None],
         with_cues: Callable[[list[Entry]], list[Entry]] = list,
+        look_up_ocr: Callable[[File], Recognised] = Recognised,
     ) -> None:
         self.wake = threading.Event()
         self._observer = observer
@@ -56,6 +59,7 @@ class Reader:
         self._sizes = sizes
         self._stored = stored
         self._with_cues = with_cues
+        self._look_up_ocr = look_up_ocr
         self._source_lost = False
         # When a version was first read, for as long as an edit may have escaped that reading.
         self._first_readings: dict[int, tuple[str, float]] = {}
@@ -95,23 +99,22 @@ class Reader:
         except Refused as error:
             self._failed(file, ReadResult(None, (), [str(error)], retry=True))
         except Unreadable as error:
-            # It may be half written, so what was read from it before stays.
-            is_long = file.node.size > MAX_TEXT_BYTES
-            self._failed(file, ReadResult(file.format, None, [str(error)], cut=is_long))
+            self._failed(file, replace(_unreadable(file, str(error)), cut=file.node.size > MAX_TEXT_BYTES))
         except (CatalogDamaged, NoSpace):
             raise
         except Exception as error:  # noqa: BLE001
             log.warning("%r could not be read: %s", str(file.location), type(error).__name__)
             notice = f"This file could not be read for search ({type(error).__name__})."
-            self._failed(file, ReadResult(file.format, None, [notice]))
+            self._failed(file, _unreadable(file, notice))
         self._stored()
 
     def _failed(self, file: FileState, outcome: ReadResult) -> None:
         # Its name would stand in for it in lists.
-        is_unlisted = not file.format and self._is_excluded(file)
-        self._readings.add(
-            file, [_excluded(name_only(file.location, file.node))] if is_unlisted else [], outcome
-        )
+        if (not file.format or outcome.keys is not None) and self._is_excluded(file):
+            name = _excluded(name_only(file.location, file.node))
+            self._readings.add(file, [name], replace(outcome, keys=[name.key]))
+        else:
+            self._readings.add(file, [], outcome)
 
     def _is_excluded(self, file: FileState) -> bool:
         vault = innermost(self._vaults, file.location.path)
@@ -129,6 +132,7 @@ class Reader:
         if unread.formats_to_ask and not formats.any_recognises(unread.formats_to_ask, file):
             self._readings.keep_last_reading(unread)
             return
+        file, ocr_languages, ocr_notice = self._look_up_ocr(file)
         file_format = formats.format_of(file)
         if self._source.archive and file_format is transcripts.FORMAT and not file.node.is_archived:
             self._source.archive.copy(file.location.path)
@@ -145,7 +149,7 @@ class Reader:
 
         entries: list[Entry] = []
         keys: set[str] = set()
-        notices: list[Notice] = []
+        notices = [Notice(ocr_notice, cut=True)] if ocr_notice else []
         characters = 0
         bookmark = None if resumed is None else unread.bookmark
         for item in file_format.read(file) if resumed is None else resumed:
@@ -165,7 +169,9 @@ class Reader:
             observation.finish()
         said, cut = [notice.text for notice in notices], any(notice.cut for notice in notices)
         outcome = ReadResult(file_format.name, keys if resumed is None else None, said, bookmark, cut=cut)
-        self._readings.add(unread, entries, replace(outcome, withheld=observation.withheld, retry=racy))
+        self._readings.add(
+            unread, entries, replace(outcome, withheld=observation.withheld, retry=racy, ocr=ocr_languages)
+        )
 
     def _may_miss_an_edit(self, file: FileState) -> bool:
         """Tell whether a reading that starts now has to be repeated at the next scan.
@@ -184,6 +190,14 @@ class Reader:
             return bool(self._source.store.list(""))
         except (Offline, NotFound, Refused):
             return False
+
+
+def _unreadable(file: FileState, cause: str) -> ReadResult:
+    """Drop what was read from a file before. A store's entries stay while it may be only half written."""
+    is_store = file.format is not None and not file.format.startswith("document")
+    if is_store and abs(time.time() - file.node.modified) < HALF_WRITTEN_SECONDS:
+        return ReadResult(file.format, None, [cause], retry=True)
+    return ReadResult(file.format, (), [cause])
 
 
 def _excluded(entry: Entry) -> Entry:

@@ -30,6 +30,7 @@ from pocketleaf.sync.embedding import Embedder
 from pocketleaf.sync.indexing import Indexer
 from pocketleaf.sync.moves import MoveFollower
 from pocketleaf.sync.reading import LANES, Reader
+from pocketleaf.sync.recognising import Recogniser
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.scanning import Scanner
 
@@ -57,6 +58,8 @@ class Worker:
         self._with_cues = partial(with_added_cues, grant)
         self._nesting = Nesting(settings.sources, self._catalog.sources.identities)
         self._scanners: dict[str, Scanner] = {}
+        self._readers: list[Reader] = []
+        self._recogniser = Recogniser(self._catalog, sources, settings, self._wake_readers)
         observers = [
             SourceObserver(
                 source, self._catalog, grant, settings.history_bytes, self._reread, self._nesting.original
@@ -70,6 +73,7 @@ class Worker:
         _start(self._indexer.run)
         if settings.semantic:
             _start(embedder.run)
+        _start(self._recogniser.run)
         _start(self._catalog.file.verify)
 
     def scan(self, tickets: Mapping[str, str], folders: list[str] | None) -> None:
@@ -78,6 +82,10 @@ class Worker:
                 self._scanners[name].scan_soon(ticket)
             else:
                 self._scanners[name].written(folders, ticket)
+
+    def _wake_readers(self) -> None:
+        for reader in self._readers:
+            reader.wake.set()
 
     def _reread(self, file: Location) -> None:
         self._catalog.readings.read_again(file)
@@ -97,9 +105,18 @@ class Worker:
         moves = MoveFollower(observer, self._catalog, self._grant)
         scanner = Scanner(observer, self._catalog, sampler, self._nesting, moves, ticket, found)
         readers = [
-            Reader(observer, self._catalog, scanner, sizes, self._indexer.wake.set, self._with_cues)
+            Reader(
+                observer,
+                self._catalog,
+                scanner,
+                sizes,
+                self._indexer.wake.set,
+                self._with_cues,
+                self._recogniser.look_up,
+            )
             for sizes in LANES
         ]
+        self._readers += readers
         _start(scanner.run)
         for reader in readers:
             _start(reader.run)

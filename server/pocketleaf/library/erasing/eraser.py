@@ -19,6 +19,7 @@ from pocketleaf.library.erasing.originals import Originals, find_originals
 from pocketleaf.library.erasing.records import SETTINGS, Records
 from pocketleaf.library.purging import purging
 from pocketleaf.model import Location, SourceSet
+from pocketleaf.ocr.store import OcrStore
 from pocketleaf.settings import Settings
 from pocketleaf.state.erasures import Erasures, StoredErasure
 from pocketleaf.storage.archive_space import ArchiveSpace, files_in
@@ -111,6 +112,7 @@ class Eraser:
         library = self._library
         with library.locks.hold("purging"), library.supervisor.paused():
             self._erasures.remove(digest)
+            OcrStore(library.settings.ocr_dir).forget_masked()
             for location in library.catalog.purging.masked_files(self._sources):
                 library.catalog.readings.read_again(location)
                 if computer := library.sources[location.source].settings.computer:
@@ -164,6 +166,7 @@ class Eraser:
                     for part in upload.parent.glob(f"{upload.stem}*"):
                         part.unlink(missing_ok=True)
             self._records(finder, places.names).blank()
+            OcrStore(library.settings.ocr_dir).blank(finder)
             for folder in (library.settings.pictures_dir, *_leftovers(self._data_dir)):
                 shutil.rmtree(folder, ignore_errors=True)
             library.catalog.file.compact()

@@ -40,6 +40,8 @@ def get_status(visit: Visit) -> Response:
     }
     if visit.site.settings.semantic:
         answer["semantic"] = {"waiting": current.meaning.waiting, "error": current.meaning.problem}
+    if visit.site.settings.ocr:
+        answer["ocr"] = {"waiting": current.ocr.waiting, "error": current.ocr.problem}
     return JSONResponse(answer)
 
 

@@ -39,7 +39,7 @@ def show_location(visit: Visit) -> Response:
 
 def _show_file(visit: Visit, location: Location, node: Node) -> Response:
     file = files.open_file(visit.access, location, node)
-    request = _view_request(visit, file)
+    request = _view_request(visit, visit.access.with_recognised_words(file))
     as_entries = entries.view_of(visit, request)
     view = as_entries or previews.render(request)
     known = files.known(visit.access, location)
