@@ -93,6 +93,19 @@ class ActivePeriod:
 
 
 @dataclass(frozen=True, slots=True)
+class LineMarks:
+    """LineMarks hold what only later lines tell about a transcript's earlier ones."""
+
+    # The offsets at which each branch that the person rewound starts and ends.
+    rewound: tuple[tuple[int, int], ...] = ()
+    # The offsets of the queue's records that are the only record of a message.
+    queued: tuple[int, ...] = ()
+
+    def is_rewound(self, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self.rewound)
+
+
+@dataclass(frozen=True, slots=True)
 class ConversationFacts:
     """ConversationFacts are the digest of a whole conversation. Lists are in the order of time."""
 
@@ -122,6 +135,7 @@ class ConversationFacts:
     shortened: bool = False
     last_test: Run | None = None
     last_command: Run | None = None
+    marks: LineMarks = field(default_factory=LineMarks)
 
     @property
     def written_files(self) -> dict[str, int]:
@@ -137,3 +151,5 @@ class ChunkFacts:
     prompts: tuple[Quote, ...] = ()
     # For each changed file, the offsets of the lines that hold its edits.
     edits: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    # Whether the part lies in a branch that the person rewound. Its lists are then empty.
+    rewound: bool = False

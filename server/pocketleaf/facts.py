@@ -41,9 +41,13 @@ class Position:
 class IndexSize:
     """An IndexSize measures an index that its agent reads only up to a limit."""
 
+    # Without its header and comments, which the agent is not given.
     lines: int
     bytes: int
     first_unread_line: int | None
+    last_line: int = 0
+    # Whether the limit that it passes first is that of bytes.
+    stops_at_bytes: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,9 @@ import sys
 
 import pytest
 
-from pocketleaf.formats import transcripts
 from pocketleaf.formats.transcripts import chunks, digest
-from tests.support.files import local_source, shared, write
-from tests.support.formats import API_KEY, Read, claude, codex, edit, jsonl, read, shell, tool
+from tests.support.files import shared
+from tests.support.formats import API_KEY, claude, codex, edit, grown, jsonl, read, shell, tool
 
 PATH = "projects/-home-u-parent-my-app/s-1.jsonl"
 ROLLOUT = "sessions/rollout-2026-03-14.jsonl"
@@ -236,19 +235,6 @@ def test_a_list_past_its_limit_keeps_the_latest_and_says_so(root, monkeypatch):
     monkeypatch.setattr(digest, "MAX_LISTED", 2)
     facts = digest_of(root, ASKED, *(record for name in "abc" for record in edit(name, "a", "b")))
     assert ([file.path for file in facts.files], facts.shortened) == (["b", "c"], True)
-
-
-def grown(root, path, pieces):
-    """The entries by key after a file was read once for each piece that was added to it."""
-    content, entries, last = b"", {}, None
-    for piece in pieces:
-        content += piece
-        write(root, path, content)
-        file = local_source(root).open(path)
-        reading = transcripts.FORMAT.resume(file, last.bookmark) if last else transcripts.FORMAT.read(file)
-        last = Read("transcript", list(reading))
-        entries |= {entry.key: entry.facts for entry in (*last.parts, last.entry)}
-    return entries
 
 
 def test_reading_on_after_every_line_gives_the_same_digest(root, monkeypatch):

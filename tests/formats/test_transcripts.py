@@ -219,9 +219,32 @@ def test_gemini_as_one_document(root):
     assert read(root, "chat.json").entry.title == "Soil"
 
 
-def test_gemini_revises_and_rewinds(root):
-    later = [{"id": "3", "type": "user", "content": "Oops"}, {"id": "4", "type": "gemini", "content": "?"}]
-    content = jsonl(GEMINI, ASKED, ANSWERED, *later, ANSWERED | {"content": "No."}, {"$rewindTo": "3"})
+def test_what_gemini_adds_is_not_the_persons(root):
+    context = {"id": "0", "type": "user", "content": "<session_context>A tree</session_context>"}
+    asked = ASKED | {"content": [{"text": "Dry?"}, {"text": "<hook_context>Recalled</hook_context>"}]}
+    assert said(root, jsonl(GEMINI, context, asked), "chat.jsonl") == [("person", "Dry?")]
+    assert read(root, "chat.jsonl").entry.title == "Dry?"
+
+
+def test_bookkeeping_raises_no_notice(root):
+    names = (
+        "cost-state content-replacement continued-in memory-mode ended-by-model fork-context-ref tools-used"
+    )
+    records = [{"type": name} for name in (*names.split(), "api-request", "api-request-blob")]
+    assert read(root, PATH, jsonl(claude("user", "Hi"), *records)).notices == []
+    names = "inter_agent_communication_metadata dynamic_tools_updated security_risk_score retained_context"
+    told = codex("inter_agent_communication", author="/root/scout", content="Found it")
+    spoken = codex("realtime_item", type="transcript_segment", role="user", text="Go on")
+    content = jsonl(codex("session_meta", id="c"), *map(codex, names.split()), told, spoken)
+    assert [(event.name, event.text) for event in events_of(root, content, "any.jsonl")] == [
+        ("Message from /root/scout", "Found it"),
+        ("You said aloud", "Go on"),
+    ]
+    assert read(root, "any.jsonl").notices == []
+
+
+def test_gemini_revises_earlier_messages(root):
+    content = jsonl(GEMINI, ASKED, ANSWERED, ANSWERED | {"content": "No."})
     assert said(root, content, "chat.jsonl") == [("person", "Dry?"), ("agent", "No.")]
     assert said(root, content + jsonl({"$set": {"messages": [ANSWERED]}}), "chat.jsonl") == [
         ("agent", "Yes.")

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from pocketleaf import formats
+from pocketleaf.formats import transcripts
 from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.model import Entry
 from tests.support.files import local_source, write
@@ -54,6 +55,22 @@ def read(root, path, content=None):
     return Read(found.name, list(found.read(file)))
 
 
+def grown(root, path, pieces):
+    """A transcript's entries by key, after it was read as the worker does for each piece that was added."""
+    content, entries, last = b"", {}, None
+    for piece in pieces:
+        content += piece
+        write(root, path, content)
+        file = local_source(root).open(path)
+        if not transcripts.FORMAT.recognises(file):
+            continue
+        if not (reading := last and transcripts.FORMAT.resume(file, last.bookmark)):
+            entries, reading = {}, transcripts.FORMAT.read(file)
+        last = Read("transcript", list(reading))
+        entries |= {entry.key: entry.facts for entry in (*last.parts, last.entry)}
+    return entries
+
+
 def jsonl(*records):
     return "".join(f"{json.dumps(record)}\n" for record in records)
 
@@ -68,6 +85,14 @@ def claude(role, content, time="2026-03-14T09:00:00Z", **more):
     """A line of a Claude Code transcript."""
     about = {"sessionId": "s-1", "cwd": "/home/u/parent/my-app", "gitBranch": "main", "parentUuid": None}
     return about | {"type": role, "timestamp": time, "message": {"role": role, "content": content}} | more
+
+
+def linked(parent, **records):
+    """Lines of a Claude Code transcript with these ids, each the parent of the next."""
+    parents = [parent, *records]
+    return [
+        record | {"uuid": own, "parentUuid": parents[n]} for n, (own, record) in enumerate(records.items())
+    ]
 
 
 def tool(name, arguments, output, call="t1", failed=False, **more):

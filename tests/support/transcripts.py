@@ -1,10 +1,11 @@
-"""Short conversations in Claude Code's format."""
+"""Short conversations in the formats of Claude Code and Codex."""
 
 import json
 import time
 from datetime import UTC, datetime
 
 from tests.support.files import write
+from tests.support.formats import codex, jsonl
 
 HOUR = 3600
 
@@ -34,3 +35,13 @@ def write_conversation(root, name, *turns, age=HOUR, project="api"):
     write(
         root, f"projects/-home-u-{project}/{name}.jsonl", "".join(json.dumps(each) + "\n" for each in records)
     )
+
+
+def rollout(number, prompts, *, ordinal=0, kept=None):
+    """The path and the content of a Codex conversation's first file, or of one that follows a rewind."""
+    first, own = (f"0199aaaa-0000-7000-8000-{each:012}" for each in (0, number))
+    base = {"history_base": {"thread_id": first, "end_byte_offset": kept}} if kept else {}
+    said = (codex("event_msg", type="user_message", message=prompt) for prompt in prompts)
+    records = enumerate([codex("session_meta", id=first, **base), *said], ordinal)
+    name = f"rollout-2026-03-1{number}T09-00-00-{first}" + (f"_{own}" if number else "")
+    return f"sessions/2026/03/1{number}/{name}.jsonl", jsonl(*(each | {"ordinal": n} for n, each in records))

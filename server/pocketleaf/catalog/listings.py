@@ -22,6 +22,7 @@ class ListingChanges:
     changed_folders: list[str] = field(default_factory=list)
     # Names in the folder itself.
     changed_files: list[str] = field(default_factory=list)
+    added_files: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     # What was at each path that is gone or holds another file now, also below a removed folder.
     former: dict[str, Node] = field(default_factory=dict)
@@ -59,6 +60,8 @@ class Listings(Table):
                     found.changed_folders.append(prefix + node.name)
             if differs and node.type is NodeType.FILE:
                 found.changed_files.append(node.name)
+                if not before:
+                    found.added_files.append(node.name)
             if differs and before and before[:3] == (node.type, node.link, ignored):
                 changed.append(node)
             elif differs:

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from pocketleaf.catalog import rows
@@ -121,6 +122,16 @@ class Tree(Queries):
             (self._source(source), key + "\x01", key + "\x02"),
         )
         return [Location(source, folder).child(name) for folder, name in found]
+
+    def paths_matching(self, source: SourceName, pattern: str) -> list[str]:
+        """Return the files whose names match a GLOB pattern, quickly if that starts with letters."""
+        start = natural("".join(takewhile(str.isalpha, pattern)))
+        found = self._query(
+            """SELECT folder, name FROM nodes
+               WHERE source = ? AND by_name >= ? AND by_name < ? AND name GLOB ? AND type = 'file'""",
+            (self._source(source), start, start + "\U0010ffff", pattern),
+        )
+        return [Location(source, folder).child(name).path for folder, name in found]
 
     def file(self, location: Location) -> FileState | None:
         """Return how far a listed file has been read, whether or not it waits to be read again."""

@@ -1,7 +1,8 @@
 """Gives formats and previews a file that they can read in ranges, wherever it is kept."""
 
 import io
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
@@ -51,6 +52,8 @@ class File:
     vault: Vault | None = None
     # Gives what OCR has read on a page. Set by those who have asked its store.
     recognised: Callable[[int], PageWords] = no_words
+    # Gives the paths of the source's files whose names match a pattern. Only the worker knows them.
+    paths_matching: Callable[[str], list[str]] | None = None
     # Not `cached_property`: before Python 3.12 it has one lock for all files, which a slow source would hold.
     _cache: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
@@ -117,6 +120,12 @@ class File:
             return self.origin.open(location.path) if location else None
         except (NotFound, Refused):
             return None
+
+    def find_in_source(self, pattern: str) -> Iterator["File"]:
+        """Yield the files anywhere in the source whose names match a pattern with `*`."""
+        for path in self.paths_matching(pattern) if self.paths_matching else ():
+            with suppress(NotFound, Refused):
+                yield self.origin.open(path)
 
     def list_folder(self, folder: str = ".") -> list[Node]:
         """List a folder, whose path is relative to this file."""

@@ -6,8 +6,17 @@ from pocketleaf.content.file import File
 from pocketleaf.formats import decision, document, instructions, markdown_note, plain, skill, transcripts
 from pocketleaf.formats.diaries import claude_diary, daily_note, dated_headings, day_one, jrnl
 from pocketleaf.formats.format import Format
-from pocketleaf.formats.memory import basic_memory, claude_code, memory_bank, openclaw, remembered, serena
-from pocketleaf.formats.stores import chroma, claude_mem, custom_json, knowledge_graph, mem0
+from pocketleaf.formats.memory import (
+    basic_memory,
+    claude_code,
+    codex,
+    memory_bank,
+    openclaw,
+    remembered,
+    serena,
+)
+from pocketleaf.formats.stores import chroma, claude_mem, custom_json, knowledge_graph, mem0, mem0_vectors
+from pocketleaf.formats.transcripts.codex import earlier_files
 
 # The first that recognises a file reads it.
 FORMATS = (
@@ -15,6 +24,7 @@ FORMATS = (
     skill.FORMAT,
     openclaw.FORMAT,
     instructions.FORMAT,
+    codex.FORMAT,
     serena.FORMAT,
     memory_bank.FORMAT,
     claude_diary.FORMAT,
@@ -51,6 +61,11 @@ def versions() -> dict[str, int]:
 
 def any_recognises(names: Collection[str], file: File) -> bool:
     return any(each.recognises(file) for each in all_formats() if each.name in names)
+
+
+def names_outdated_by(name: str) -> str | None:
+    """Return a pattern for the files, anywhere in a source, that read differently once this one appears."""
+    return "history.db" if name in mem0_vectors.STORES else earlier_files(name)
 
 
 def file_to_read_with(name: str) -> str | None:

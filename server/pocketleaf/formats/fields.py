@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from pocketleaf.content.cues import MAX_CUE_LENGTH, MAX_CUES
@@ -96,7 +97,7 @@ def with_fields(facts: Facts, fields: Mapping[str, Any]) -> Facts:
         **typed,
         other={name: value for name, value in fields.items() if name not in named},
         importance=_importance(fields.get("importance")),
-        expires=parse_moment(fields.get("expires")),
+        expires=_expiry(fields.get("expires")),
         modified=parse_moment(fields.get("modified")),
         success_count=_success_count(fields),
         triggers=tuple(filter(None, map(str.strip, triggers))),
@@ -136,6 +137,13 @@ def _items_of(written: str) -> Any:
         return clean(json.loads(written))
     except (ValueError, RecursionError):
         return ["".join(item) for item in _ITEM_IN_LIST.findall(written[1:-1])]
+
+
+def _expiry(value: Any) -> datetime | None:
+    """Return when a record expires. One that names only a day holds throughout that day, as in mem0."""
+    moment = parse_moment(value)
+    is_day = moment and isinstance(value, str) and ":" not in value and moment.tzinfo is None
+    return moment.replace(hour=23, minute=59, second=59) if moment and is_day else moment
 
 
 def _importance(value: Any) -> float | None:

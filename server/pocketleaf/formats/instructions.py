@@ -15,6 +15,7 @@ from pocketleaf.formats.reading.masking import mask_entry
 from pocketleaf.formats.reading.projects import folder_above, in_project, path_of
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Entry, Kind, Link
+from pocketleaf.settings.allow_list import with_lower_ending
 
 # AGENTS.md is for any agent.
 AGENT_BY_NAME = {
@@ -46,7 +47,7 @@ _MEMORIES = "gemini added memories"
 
 
 def recognises(file: File) -> bool:
-    if file.location.name in AGENT_BY_NAME:
+    if with_lower_ending(file.location.name) in AGENT_BY_NAME:
         return file.text is not None
     return (file.location.suffix == ".mdc" or _is_rule(file)) and is_markdown(file)
 
@@ -91,7 +92,11 @@ def _is_rule(file: File) -> bool:
 
 def _agent(file: File) -> str:
     folders = [_AGENT_BY_FOLDER[name] for name in file.full_parts[:-1] if name in _AGENT_BY_FOLDER]
-    by_name = "Cursor" if file.location.suffix == ".mdc" else AGENT_BY_NAME.get(file.location.name)
+    by_name = (
+        "Cursor"
+        if file.location.suffix == ".mdc"
+        else AGENT_BY_NAME.get(with_lower_ending(file.location.name))
+    )
     return by_name or (folders[-1] if folders else "")
 
 
@@ -132,4 +137,4 @@ def _gemini_memories(file: File, section: str, owner: Facts) -> Iterator[Entry]:
         )
 
 
-FORMAT = Format("instructions", recognises, read, TEXT_REWRITER)
+FORMAT = Format("instructions", recognises, read, TEXT_REWRITER, version=2)

@@ -11,8 +11,10 @@ from typing import TypeVar
 from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.content import folder_paths
 from pocketleaf.conversation_facts import ChangedFile, ConversationFacts, Ending, Quote, Run, Sourced
+from pocketleaf.formats.transcripts import transcript_in
 from pocketleaf.formats.transcripts.digest import add_up
-from pocketleaf.library import cursors
+from pocketleaf.formats.transcripts.transcript import Transcript
+from pocketleaf.library import cursors, files
 from pocketleaf.library.access import Access
 from pocketleaf.model import Entry, Kind, Location, Page, entry_id
 
@@ -82,6 +84,10 @@ def with_subagents(access: Access, entries: Iterable[Entry]) -> list[Conversatio
         elif len(subagents) == len(session):
             conversations.append(alone(entry))
     return conversations
+
+
+def transcript_of(access: Access, conversation: Entry) -> Transcript | None:
+    return transcript_in(files.open_file(access, conversation.location), conversation)
 
 
 def alone(entry: Entry) -> Conversation:

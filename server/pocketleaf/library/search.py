@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from pocketleaf.catalog.ocr_queue import OcrState
 from pocketleaf.catalog.queues import SemanticState
 from pocketleaf.errors import BadInput
+from pocketleaf.formats.transcripts.summary import rewound_title
 from pocketleaf.library import cursors, freshness
 from pocketleaf.library.access import Access
 from pocketleaf.library.status import status
@@ -129,7 +130,7 @@ def _with_file_titles(access: Access, entries: list[Entry]) -> list[Entry]:
     return [
         replace(
             entry,
-            title=whole.title,
+            title=rewound_title(whole.title) if entry.facts.chunk.rewound else whole.title,
             project=whole.project,
             facts=replace(whole.facts, place=entry.facts.place, span=entry.facts.span),
         )

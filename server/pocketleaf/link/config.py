@@ -28,7 +28,7 @@ TOKEN_FILE = Path(OWN_FOLDER, ".env.link")
 # Python keeps what it has compiled only of a file that is imported. That halves the hook's time.
 IMPORT_LINK = "import os, sys; sys.path.append(os.path.dirname(sys.argv.pop(1))); import link"
 # A service does not get the shell's variables, so these are saved.
-_VARIABLES = ("SSL_CERT_FILE", "GEMINI_CLI_HOME", *(each.variable for each in AGENT_FOLDERS if each.variable))
+_VARIABLES = ("SSL_CERT_FILE", *(each.variable for each in AGENT_FOLDERS if each.variable))
 
 # It starts with the time of modification in nanoseconds, and the size.
 Stamp = tuple[int, ...]

@@ -25,12 +25,21 @@ class AgentFolder(NamedTuple):
     read_only: tuple[str, ...] = ()
     # The agent's own variable that moves the folder.
     variable: str = ""
+    # Where the folder lies within the one that the variable names.
+    below_variable: str = ""
 
     def locate(self, home: Path, environment: Mapping[str, str]) -> Path:
-        return Path(os.path.expanduser(environment.get(self.variable) or home / self.below_home)).absolute()
+        moved = environment.get(self.variable)
+        folder = Path(moved, self.below_variable) if moved else home / self.below_home
+        return Path(os.path.expanduser(folder)).absolute()
 
 
 _SKILLS = "skills/**/*.md"
+# Its history, and its vector store if that is kept here.
+_MEM0_FILES = (
+    *("history.db", "vector_store.db", "chroma.sqlite3", "*/chroma.sqlite3"),
+    *("*/collection/mem0/storage.sqlite", "qdrant*/collection/*/storage.sqlite"),
+)
 
 AGENT_FOLDERS = (
     AgentFolder(
@@ -48,7 +57,7 @@ AGENT_FOLDERS = (
         "Codex",
         "codex",
         ".codex",
-        ("AGENTS.md", "AGENTS.override.md", _SKILLS, "memories/**/*.md"),
+        ("AGENTS.md", "AGENTS.override.md", _SKILLS, "memories/**/*.md", "memories_v2/**/*.md"),
         ("*.md", "*sessions/**/rollout-*.jsonl", "*sessions/**/rollout-*.jsonl.zst"),
         "CODEX_HOME",
     ),
@@ -64,13 +73,20 @@ AGENT_FOLDERS = (
             "tmp/*/.project_root",
             "tmp/*/memory/.inbox/*/extraction.patch",
         ),
+        "GEMINI_CLI_HOME",
+        ".gemini",
     ),
     AgentFolder("OpenClaw", "openclaw", ".openclaw/workspace", ("*.md", "memory/**/*.md", _SKILLS)),
     AgentFolder("Serena", "serena", ".serena", ("memories/**/*.md",)),
     AgentFolder("Basic Memory", "basic-memory", "basic-memory", ("**/*.md",)),
     AgentFolder("claude-mem", "claude-mem", ".claude-mem", (), ("claude-mem.db", "claude-mem.db-wal")),
     AgentFolder(
-        "mem0", "mem0", ".mem0", (), ("history.db", "history.db-wal", "history.db-journal"), "MEM0_DIR"
+        "mem0",
+        "mem0",
+        ".mem0",
+        (),
+        tuple(f"{name}{ending}" for name in _MEM0_FILES for ending in ("", "-wal", "-journal")),
+        "MEM0_DIR",
     ),
     AgentFolder("Cursor", "cursor", ".cursor", ("rules/**/*.mdc", "rules/**/*.md", _SKILLS)),
     AgentFolder("Shared skills", "agents", ".agents", ("AGENTS.md", _SKILLS)),

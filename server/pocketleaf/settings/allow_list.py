@@ -39,4 +39,11 @@ def _matches(pattern: list[str], parts: list[str], folder: bool) -> bool:
         return bool(pattern) if folder else not pattern and not parts
     if pattern[0] == "**":
         return folder or any(_matches(pattern[1:], parts[skip:], folder) for skip in range(len(parts) + 1))
-    return fnmatchcase(parts[0], pattern[0]) and _matches(pattern[1:], parts[1:], folder)
+    is_match = any(fnmatchcase(name, pattern[0]) for name in (parts[0], with_lower_ending(parts[0])))
+    return is_match and _matches(pattern[1:], parts[1:], folder)
+
+
+def with_lower_ending(name: str) -> str:
+    """Return `MEMORY.md` for `MEMORY.MD`. The disks of macOS and Windows take one for the other."""
+    stem, dot, ending = name.rpartition(".")
+    return f"{stem}{dot}{ending.lower()}" if stem else name

@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from pocketleaf import formats
 from pocketleaf.catalog import Catalog
+from pocketleaf.catalog.listings import ListingChanges
 from pocketleaf.catalog.sources import SUDDENLY_EMPTY
 from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.memory.review.observe import SourceObserver
@@ -244,13 +245,24 @@ class Scanner:
         if root and root.vault:
             self._unchanged.distrust(path)  # Its settings lie in a folder that no fingerprint covers.
         self._unchanged.compared(path, differences.folders, differences.removed)
-        for name in differences.changed_files:
-            if owner := formats.file_to_read_with(name):
-                self._catalog.readings.read_again(folder.child(owner))
+        self._read_related_again(folder, differences)
         self._removals = self._removals or bool(differences.removed)
         if differences.changed_files or differences.removed:
             self._found()
         return differences.folders if full else differences.changed_folders
+
+    def _read_related_again(self, folder: Location, differences: ListingChanges) -> None:
+        """Queue the files that have not changed, but read differently because others have."""
+        related = [
+            folder.child(owner)
+            for owner in map(formats.file_to_read_with, differences.changed_files)
+            if owner
+        ]
+        for pattern in filter(None, map(formats.names_outdated_by, differences.added_files)):
+            paths = self._catalog.tree.paths_matching(folder.source, pattern)
+            related += [Location(folder.source, path) for path in paths]
+        for location in related:
+            self._catalog.readings.read_again(location)
 
     def _ignores(self, path: str, node: Node) -> bool:
         return self._source.visibility.ignores(path, node) or (node.link and self._enters_other_source(path))

@@ -21,6 +21,7 @@ from pocketleaf.previews import renditions
 from pocketleaf.rendering.pictures import STRIP_CELLS, PictureOptions
 from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web import raw
+from pocketleaf.web.entries.conversation.pictures import pasted_picture, picture_location
 from pocketleaf.web.visit import PublicVisit, Visit
 
 _CACHE_FOR_A_MONTH = "private, max-age=2592000, immutable"
@@ -46,6 +47,8 @@ async def send_rendition(visit: Visit) -> Response:
         return await run_in_threadpool(lambda: send_converted(_view_request(visit)))
     if "beside" in visit.query:
         return await _send_strip(visit)
+    if (offset := visit.whole_number("message")) is not None:
+        return await send_picture(visit, _pasted_picture(visit, offset, visit.whole_number("picture") or 0))
     square = PictureOptions.parse(visit.query).square
     return await send_picture(visit, _image_file(visit, visit.location, square=square))
 
@@ -126,6 +129,20 @@ def _image_file(visit: Visit, location: Location, *, square: bool) -> ImageFile:
         return node or files.look_up(visit.access, location)
 
     return ImageFile(location, look_up, partial(files.open_file, visit.access, location))
+
+
+def _pasted_picture(visit: Visit, offset: int, number: int) -> ImageFile:
+    """Return a picture of the line that starts at an offset in a transcript."""
+    location = visit.location
+
+    def open_picture() -> File:
+        return pasted_picture(files.open_file(visit.access, location), offset, number)
+
+    return ImageFile(
+        picture_location(location, offset, number),
+        partial(files.look_up, visit.access, location),
+        open_picture,
+    )
 
 
 def _error_picture(cause: str) -> str:

@@ -93,4 +93,4 @@ def _date_order_in_vault(file: File) -> str:
     return ""
 
 
-FORMAT = Format("daily-note", recognises, read, TEXT_REWRITER)
+FORMAT = Format("daily-note", recognises, read, TEXT_REWRITER, version=2)

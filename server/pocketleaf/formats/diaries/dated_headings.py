@@ -74,4 +74,4 @@ def _days(note: Note) -> list[Section]:
     return []
 
 
-FORMAT = Format("dated-headings", recognises, read, TEXT_REWRITER)
+FORMAT = Format("dated-headings", recognises, read, TEXT_REWRITER, version=2)

@@ -134,4 +134,4 @@ def _entry(file: File, record: dict[str, Any], time: datetime, facts: Facts, key
     )
 
 
-FORMAT = Format("day-one", recognises, read, RECORD_REWRITER)
+FORMAT = Format("day-one", recognises, read, RECORD_REWRITER, version=2)

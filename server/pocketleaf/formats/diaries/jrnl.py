@@ -57,4 +57,4 @@ def read(file: File) -> ReadResult:
         )
 
 
-FORMAT = Format("jrnl", recognises, read, TEXT_REWRITER)
+FORMAT = Format("jrnl", recognises, read, TEXT_REWRITER, version=2)

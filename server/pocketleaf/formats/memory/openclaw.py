@@ -10,6 +10,7 @@ from pocketleaf.formats.reading.markdown import is_markdown, note_of, readable_n
 from pocketleaf.formats.reading.projects import in_project, is_openclaw_workspace, path_of
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
+from pocketleaf.settings.allow_list import with_lower_ending
 
 _SIGNS = ("SOUL.md", "IDENTITY.md")
 _KINDS = {
@@ -21,7 +22,7 @@ _KINDS = {
 
 
 def recognises(file: File) -> bool:
-    name, up = file.location.name, "../" * _in_memory(file)
+    name, up = with_lower_ending(file.location.name), "../" * _in_memory(file)
     if not (name in _KINDS or up) or not is_markdown(file):
         return False
     if ".openclaw" not in file.full_parts and not any(file.sibling(up + each) for each in _SIGNS):
@@ -31,7 +32,7 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> ReadResult:
     """Read the file as OpenClaw's. In a repository that only borrows these names, it is that project's."""
-    name, is_own = file.location.name, _in_workspace(file)
+    name, is_own = with_lower_ending(file.location.name), _in_workspace(file)
     owner = Facts(agent="OpenClaw") if is_own else in_project(Facts(), path_of(_top(file)))
     if dated := leading_date(file.location.stem):
         title = note_of(file).heading or readable_name(dated[1])
@@ -56,4 +57,4 @@ def _in_workspace(file: File) -> bool:
     return is_openclaw_workspace({node.name for node in file.list_folder("../" * _in_memory(file))})
 
 
-FORMAT = Format("openclaw", recognises, read, TEXT_REWRITER)
+FORMAT = Format("openclaw", recognises, read, TEXT_REWRITER, version=2)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -14,6 +15,8 @@ from pocketleaf.formats.format import Notice
 from pocketleaf.formats.reading.locators import RepairedText
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_LAST_COMMA = re.compile(r",(?=\s*(?:[\]}]|\Z))")
+_STRING_OR_LAST_COMMA = re.compile(rf'("(?:[^"\\]++|\\.)*+"?)|{_LAST_COMMA.pattern}', re.DOTALL)
 _OBJECT_START = re.compile(r'\{\s*"')
 # Each failed attempt may read on to the end of the text.
 _MAX_ATTEMPTS = 20
@@ -55,11 +58,9 @@ def values_in(text: str, skipped: SkipCounts) -> Iterator[Any]:
 
 
 def values_with_places(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, Position]]:
-    try:
-        yield DECODER.decode(text), Position(pointer="")
+    if document := _decoded(text):
+        yield document[0], Position(pointer="")
         return
-    except (ValueError, RecursionError):
-        pass
     lines = text.split("\n")
     # A document's inner lines are indented, and its first is a lone bracket.
     by_line = lines[0].strip() not in ("{", "[") and sum(line.startswith("{") for line in lines) > 1
@@ -73,10 +74,8 @@ def values_with_places(text: str, skipped: SkipCounts) -> Iterator[tuple[Any, Po
 
 def line_values(line: str) -> tuple[list[Any], bool]:
     """Return a line's values and whether they were all of it. Two writers can leave `}{` or half a record."""
-    try:
-        return [DECODER.decode(line)], True
-    except (ValueError, RecursionError):
-        pass
+    if document := _decoded(line):
+        return document, True
     values, position, failures, whole = [], 0, 0, True
     while failures < _MAX_ATTEMPTS and (start := _OBJECT_START.search(line, position)):
         whole = whole and not line[position : start.start()].strip()
@@ -86,6 +85,25 @@ def line_values(line: str) -> tuple[list[Any], bool]:
         except (ValueError, RecursionError):
             position, failures, whole = start.end(), failures + 1, False
     return values, whole and not line[position:].strip()
+
+
+def _decoded(text: str) -> list[Any]:
+    """Return a list of the text's one value, or an empty list if the text is no JSON."""
+    with suppress(ValueError, RecursionError):
+        try:
+            return [DECODER.decode(text)]
+        except json.JSONDecodeError as error:
+            # Python's versions differ in whether they point at the comma or after it.
+            if text[: error.pos + 1].rstrip("]}").rstrip().endswith(","):
+                return [DECODER.decode(without_trailing_commas(text))]
+    return []
+
+
+def without_trailing_commas(text: str) -> str:
+    """Put a space for the comma that people leave after a last item, so that all positions stay the same."""
+    return (
+        _STRING_OR_LAST_COMMA.sub(lambda match: match[1] or " ", text) if _LAST_COMMA.search(text) else text
+    )
 
 
 def text_in(value: Any) -> str:

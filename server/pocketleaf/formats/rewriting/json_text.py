@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from pocketleaf.facts import Position
 from pocketleaf.formats.format import NotRewritable
-from pocketleaf.formats.reading.json_values import DECODER
+from pocketleaf.formats.reading.json_values import DECODER, without_trailing_commas
 from pocketleaf.model import Entry
 
 _FILLER = re.compile(r"[\s,:]*")
 _SKIPPER = json.JSONDecoder(strict=False)
+_as_json = lru_cache(maxsize=1)(without_trailing_commas)
 
 
 class JsonMember(NamedTuple):
@@ -28,7 +29,7 @@ def place_of(entry: Entry) -> Position:
 
 
 def value_at(text: str, position: int) -> Any:
-    return DECODER.raw_decode(text, position)[0]
+    return DECODER.raw_decode(_as_json(text), position)[0]
 
 
 # One change asks for the same long list several times.
@@ -42,7 +43,7 @@ def members(text: str, container: int) -> list[JsonMember]:
         if text[container] == "{":
             name, position = DECODER.raw_decode(text, position)
             position = _skip(text, position)
-        end = _SKIPPER.raw_decode(text, position)[1]
+        end = _SKIPPER.raw_decode(_as_json(text), position)[1]
         found.append(JsonMember(name, start, position, end))
         position = _skip(text, end)
     return found

@@ -60,4 +60,4 @@ def _values(database: sqlite3.Connection, table: str, row: int) -> list[tuple[st
     return found
 
 
-FORMAT = Format("chroma", recognises, read)
+FORMAT = Format("chroma", recognises, read, version=2)

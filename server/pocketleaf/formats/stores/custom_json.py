@@ -201,4 +201,4 @@ def _entry(file: File, found: FoundRecord, keys: Keys) -> Entry | None:
     )
 
 
-FORMAT = Format("records", recognises, read, RECORD_REWRITER, read_some=read_some)
+FORMAT = Format("records", recognises, read, RECORD_REWRITER, read_some=read_some, version=2)

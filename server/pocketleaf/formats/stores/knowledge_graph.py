@@ -189,4 +189,4 @@ def _relations(text: str, name: str) -> list[tuple[str, Position]]:
     return found
 
 
-FORMAT = Format("knowledge-graph", recognises, read, GraphRewriter())
+FORMAT = Format("knowledge-graph", recognises, read, GraphRewriter(), version=2)

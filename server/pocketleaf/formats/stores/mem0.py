@@ -2,10 +2,11 @@
 
 from pocketleaf.content.file import File
 from pocketleaf.facts import Position
-from pocketleaf.formats.format import Format, ReadResult
+from pocketleaf.formats.format import Format, Notice, ReadResult
 from pocketleaf.formats.reading import sqlite
 from pocketleaf.formats.reading.json_values import text_in
 from pocketleaf.formats.reading.locators import Keys
+from pocketleaf.formats.stores.mem0_vectors import fields_by_memory
 from pocketleaf.formats.stores.record import record_entry
 from pocketleaf.model import Kind
 
@@ -23,7 +24,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> ReadResult:
-    keys = Keys()
+    keys, stored, unmatched = Keys(), fields_by_memory(file), 0
     with sqlite.open_copy(file) as database:
         for row in map(dict, database.execute(_LATEST)):
             fields = {
@@ -33,7 +34,10 @@ def read(file: File) -> ReadResult:
                 "created_at": row.get("created_at"),
                 "updated_at": row.get("updated_at"),
             }
-            key = keys.from_name(str(row.get("memory_id")))
+            memory = str(row.get("memory_id"))
+            fields |= stored.get(memory, {})
+            unmatched += memory not in stored
+            key = keys.from_name(memory)
             position = Position(table="history", row=row["place"])
             yield record_entry(
                 file,
@@ -44,6 +48,11 @@ def read(file: File) -> ReadResult:
                 kind=Kind.MEMORY,
                 supplied=["agent"],
             )
+    if unmatched:
+        yield Notice(
+            f"The user and the expiry of {unmatched:,} of these memories are unknown. mem0 keeps them in "
+            "its vector store: set that store's path to a folder beside this file."
+        )
 
 
-FORMAT = Format("mem0", recognises, read)
+FORMAT = Format("mem0", recognises, read, version=2)

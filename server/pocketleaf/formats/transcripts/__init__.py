@@ -9,6 +9,7 @@ from pocketleaf.formats.transcripts.codex import Codex
 from pocketleaf.formats.transcripts.gemini import Gemini
 from pocketleaf.formats.transcripts.parser import Record, TranscriptParser
 from pocketleaf.formats.transcripts.transcript import Transcript, opening_records
+from pocketleaf.model import Entry
 
 PARSERS: tuple[type[TranscriptParser], ...] = (ClaudeCode, Codex, Gemini, Chat)
 
@@ -20,9 +21,14 @@ def _recognise(file: File) -> tuple[type[TranscriptParser], list[Record]] | None
     return next(((parser, records) for parser in PARSERS if parser.recognises(file, records)), None)
 
 
-def transcript_in(file: File) -> Transcript | None:
-    found = _recognise(file)
-    return Transcript(file, *found) if found else None
+def transcript_in(file: File, entry: Entry | None = None) -> Transcript | None:
+    """Return the conversation in a file. Only with the file's entry does it know what was rewound."""
+    if not (found := _recognise(file)):
+        return None
+    transcript = Transcript(file, *found)
+    if entry:
+        transcript.marks = entry.facts.conversation.marks
+    return transcript
 
 
 def _read(file: File) -> ReadResult:
@@ -35,4 +41,4 @@ def _resume(file: File, bookmark: Bookmark) -> ReadResult | None:
     return chunks.resume(transcript, bookmark) if transcript else None
 
 
-FORMAT = Format("transcript", lambda file: _recognise(file) is not None, _read, version=2, resume=_resume)
+FORMAT = Format("transcript", lambda file: _recognise(file) is not None, _read, version=3, resume=_resume)

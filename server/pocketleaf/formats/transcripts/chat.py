@@ -12,6 +12,7 @@ from pocketleaf.formats.stores.record import AGENT_ROLES, PERSON_ROLES
 from pocketleaf.formats.transcripts import tools
 from pocketleaf.formats.transcripts.events import Event, Role
 from pocketleaf.formats.transcripts.parser import Record, TranscriptParser
+from pocketleaf.formats.transcripts.pictures import NO_WORDS, pictures_in
 
 
 class Chat(TranscriptParser):
@@ -31,7 +32,8 @@ class Chat(TranscriptParser):
             session=record.get("session_id"), summary=text if role == "summary" else record.get("summary")
         )
         if role in PERSON_ROLES:
-            return [Event(Role.PERSON, text)]
+            pictures = pictures_in(record.get("content"))
+            return [Event(Role.PERSON, text or (NO_WORDS if pictures else ""), pictures=pictures)]
         if role in AGENT_ROLES:
             calls = [
                 (map_in(call.get("function")), call)

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
+from zlib import crc32
 
 from pocketleaf.content.file import File
 from pocketleaf.formats.reading.json_values import list_in, map_in, text_in, words_in
 from pocketleaf.formats.reading.projects import claude_slug
 from pocketleaf.formats.transcripts import tools
+from pocketleaf.formats.transcripts.branches import Branches
 from pocketleaf.formats.transcripts.events import OWN_COMMAND, Aside, Event, FileEdit, Role
+from pocketleaf.formats.transcripts.message_queue import MessageQueue
 from pocketleaf.formats.transcripts.parser import Record, TranscriptParser
+from pocketleaf.formats.transcripts.pictures import NO_WORDS, pictures_in
 
 _TITLES = {
     "custom-title": ("own_title", "customTitle"),
@@ -17,9 +22,16 @@ _TITLES = {
     "summary": ("summary", "summary"),
 }
 _BOOKKEEPING = re.compile(
-    r"system|progress|(?:permission-)?mode|queue-operation|last-prompt|tag|started|result|relocated"
-    r"|(?:agent|file-history|attribution|worktree|bridge|atis)-[a-z-]+|frame-link"
+    r"system|progress|(?:permission-|memory-)?mode|last-prompt|tag|started|result|relocated|frame-link"
+    r"|(?:agent|artifact|file-history|attribution|worktree|bridge|atis|marble-origami)-[a-z-]+"
+    r"|api-request[a-z-]*|cost-state|content-replacement|(?:fork-context|observer)-ref|tools-used"
+    r"|history-suppression|isolation-latch|session-owner|dev-mods"
 )
+_ENDINGS = {"continued-in": "Continued in another session", "ended-by-model": "Ended by the agent"}
+# The parent of a conversation's first record.
+_NO_PARENT = "-"
+# Of the records between two turns, so many are remembered.
+_MAX_TIP = 20
 # What the program puts into the person's turn. HTML that they paste has no such tags.
 _INJECTED = re.compile(
     r"<(system-reminder|(?:local-)?command-[a-z]+|ide_[a-z_]+|task-notification|bash-std(?:out|err)"
@@ -59,22 +71,86 @@ class ClaudeCode(TranscriptParser):
             folder=record.get("cwd"), branch=record.get("gitBranch"), session=record.get("sessionId")
         )
         if record_type in ("user", "assistant"):
-            events = list(_message(record, map_in(record.get("message")).get("content")))
+            events = _message(record, map_in(record.get("message")).get("content"))
             return (
                 list(map(_set_aside, events)) if record.get("isSidechain") and not self.subagent else events
             )
         if record_type == "pr-link":
             return [Event(Role.ASIDE, text_in(record.get("prUrl")), name=Aside.PULL_REQUEST)]
+        # These two hold what the person types while the agent is at work.
         if record_type == "attachment":
-            # What the person types while the agent is at work.
             queued = map_in(record.get("attachment"))
             typed = queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt"
-            return list(_message(queued, queued.get("prompt"))) if typed else []
+            return _message(queued, queued.get("prompt")) if typed else []
+        if record_type == "queue-operation":
+            events = _message({}, record.get("content")) if record.get("operation") == "enqueue" else []
+            return [replace(event, queued=True) for event in events]
+        if record_type in _ENDINGS:
+            return [Event(Role.ASIDE, name=_ENDINGS[record_type])]
         if record_type in _TITLES:
             name, field = _TITLES[record_type]
             self.set_latest(name, record.get(field))
             return []
         return [] if _BOOKKEEPING.fullmatch(record_type) else None
+
+    def follow(self, record: Record, offset: int, branches: Branches, queue: MessageQueue) -> None:
+        if record.get("isSidechain") and not self.subagent:
+            return
+        message, attachment = map_in(record.get("message")), map_in(record.get("attachment"))
+        match record.get("type"):
+            case "queue-operation":
+                queue.apply(text_in(record.get("operation")), words_in(record.get("content")), offset)
+            case "attachment" if attachment.get("type") == "queued_command":
+                queue.note_repeat(words_in(attachment.get("prompt")))
+            case "user" if text := words_in(message.get("content")):
+                queue.note_repeat(text)
+            case "assistant":
+                queue.note_answer(ends_turn=message.get("stop_reason") == "end_turn")
+            case "last-prompt" if record.get("rewound"):
+                branches.rewind(branches.turn_with(_short_id(record.get("leafUuid"))), offset)
+        if text_in(record.get("uuid")) and "parentUuid" in record:
+            _follow_parent(record, offset, branches)
+
+
+def _follow_parent(record: Record, offset: int, branches: Branches) -> None:
+    """Each record names its parent. After a rewind, the person's message has that of an earlier turn."""
+    own, parent = _short_id(record["uuid"]), _short_id(record["parentUuid"])
+    content = map_in(record.get("message")).get("content")
+    is_result = any(map_in(block).get("type") == "tool_result" for block in list_in(content))
+    is_message = record.get("type") in ("user", "assistant") and not record.get("isMeta")
+    earlier = None if parent in branches.tip else branches.turn_with(parent)
+    if not is_message:
+        # A hook's output may come between the place that was gone back to and the new message.
+        goes_back = earlier is not None and parent != _NO_PARENT and record.get("type") != "progress"
+        ids = branches.turns[earlier or 0].ids if goes_back else branches.tip
+        ids[1:] = [*ids[1:], own][-_MAX_TIP:]
+        return
+    if parent not in branches.tip:
+        branches.go_on_from(parent)
+    if record["type"] == "user" and not is_result and not _is_interruption(content):
+        # Its own id marks a turn too, which tells a record that is written again from a new one.
+        is_new = earlier is not None and f"={own}" not in branches.turns[earlier].ids
+        is_typed = is_new and any(event.role is Role.PERSON for event in _message(record, content))
+        if is_typed and (parent != _NO_PARENT or _starts_over(record, branches)):
+            branches.rewind(earlier, offset)
+        before = [each for each in branches.tip if not each.startswith("=")]
+        branches.begin_turn(offset, list(dict.fromkeys([*before, parent, f"={own}"])))
+    branches.tip, branches.is_linked = [own], branches.is_linked or parent != _NO_PARENT
+
+
+def _is_interruption(content: Any) -> bool:
+    return words_in(content).startswith("[Request interrupted")
+
+
+def _starts_over(record: Record, branches: Branches) -> bool:
+    """Tell whether a message without a parent replaces the first. A broken chain looks much the same."""
+    if position := map_in(record.get("turnPosition")):
+        return position.get("turnIndex") == 1
+    return branches.is_linked and len(branches.turns) == 1
+
+
+def _short_id(value: Any) -> str:
+    return f"{crc32(text.encode(errors='replace')):x}{text[-2:]}" if (text := text_in(value)) else _NO_PARENT
 
 
 def _is_typical(record: Record) -> bool:
@@ -84,7 +160,17 @@ def _is_typical(record: Record) -> bool:
     return "type" in record and any(mark in record for mark in marks)
 
 
-def _message(record: Record, content: Any) -> Iterator[Event]:
+def _message(record: Record, content: Any) -> list[Event]:
+    events = list(_blocks(record, content))
+    if pictures := pictures_in(content):
+        said = [event for event in events if event.is_speech and event.text]
+        if not said:
+            events.append(_speech_event(record, NO_WORDS))
+        (said or events)[-1].pictures = pictures
+    return events
+
+
+def _blocks(record: Record, content: Any) -> Iterator[Event]:
     for block in content if isinstance(content, list) else [content]:
         fields = map_in(block)
         match fields.get("type"):
@@ -94,7 +180,7 @@ def _message(record: Record, content: Any) -> Iterator[Event]:
                 yield from _result(record, fields)
             case "thinking":
                 yield Event(Role.THINKING, text_in(fields.get("thinking")))
-            case "image" | "document":
+            case "image" | "document" if not pictures_in([block]):
                 yield Event(Role.ASIDE, name=f"Attached: {fields['type']}")
             case _:
                 yield _speech_event(record, words_in(block))
@@ -111,6 +197,7 @@ def _result(record: Record, block: Record) -> Iterator[Event]:
     text, failed = words_in(block.get("content")), block.get("is_error") is True
     applied = _applied_edits(map_in(record.get("toolUseResult")))
     result = tools.result(text, block.get("tool_use_id"), failed=failed, applied=applied)
+    result.pictures = pictures_in(block.get("content"))
     yield result
     if failed and result.declined and (said := _SAID_ON_DECLINING.search(text)):
         yield Event(Role.PERSON, said[1].strip())
@@ -133,7 +220,7 @@ def _speech_event(record: Record, text: str) -> Event:
         return Event(Role.ASIDE, text, name="Summary of the conversation so far")
     if record.get("isMeta"):
         return Event(Role.ASIDE)
-    if text.startswith("[Request interrupted"):
+    if _is_interruption(text):
         return Event(Role.ASIDE, name=Aside.INTERRUPTED)
     if teammate := _TEAMMATE.match(text):
         return Event(Role.ASIDE, _TEAMMATE.sub("", text).strip(), name=f"Message from {teammate[1]}")

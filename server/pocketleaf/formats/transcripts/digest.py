@@ -49,7 +49,7 @@ _OUTPUT_LENGTH = 20_000
 _MAX_COMPARISONS = 250_000
 _SAVED = re.compile(r"Saved for the user's review\. id=([0-9a-f]{20})")
 # `/clear` and `!ls` say less about a conversation than the words around them.
-_SAYS_LITTLE = re.compile(r"/\S+|/(?:model|effort|resume|rename) .*|!.*|\[Image #\d+\]", re.DOTALL)
+_SAYS_LITTLE = re.compile(r"/\S+|/(?:model|effort|resume|rename) .*|!.*|\[Image(?: #\d+)?\]", re.DOTALL)
 # The program carries these out itself, so they start no turn of the agent's.
 _LOCAL_COMMAND = re.compile(
     r"/(?:add-dir|agents|clear|compact|config|context|copy|cost|doctor|effort|exit|export|fast|help|hooks|ide"
@@ -107,6 +107,8 @@ class DigestBuilder:
         """Take note of an event, and return the changes to files that it completes."""
         if event.time and not event.is_link:
             self._add_time(event, event.time.timestamp())
+        if event.rewound:
+            return []
         match event.role:
             case Role.PERSON | Role.TASK:
                 self._add_request(event)

@@ -83,6 +83,12 @@ class Event:
     process: str = ""
     # The agent says this in passing, and its turn goes on.
     interim: bool = False
+    # In Base64.
+    pictures: tuple[str, ...] = ()
+    # It is read from the agent's queue, and counts only if it has no record of its own.
+    queued: bool = False
+    # The person went back to before it, so it is no part of what the conversation came to.
+    rewound: bool = False
     time: datetime | None = None
     # Where its line starts in the file.
     offset: int = 0

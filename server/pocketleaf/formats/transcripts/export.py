@@ -40,7 +40,12 @@ def messages(transcript: Transcript, zone: tzinfo | None) -> Iterator[str]:
     speakers = {Role.PERSON: "You", Role.TASK: "Main agent", Role.AGENT: agent, Role.CALL: agent}
     speaker = ""
     names: dict[str, str] = {}
+    rewound = False
     for event in transcript.events():
+        if event.rewound and not rewound:
+            yield "*A branch that was rewound is left out.*"
+        if rewound := event.rewound:
+            continue
         if speakers.get(event.role, speaker) != speaker or event.role is Role.PERSON:
             speaker = speakers[event.role]
             yield f"## {speaker}{_time(event.time, zone)}"

@@ -15,14 +15,20 @@ from pocketleaf.formats.reading.json_values import (
     words_in,
 )
 from pocketleaf.formats.transcripts import tools
+from pocketleaf.formats.transcripts.branches import Branches
 from pocketleaf.formats.transcripts.events import Aside, Event, Role
+from pocketleaf.formats.transcripts.gemini_log import GeminiLog
+from pocketleaf.formats.transcripts.message_queue import MessageQueue
 from pocketleaf.formats.transcripts.parser import Record, TranscriptParser
+from pocketleaf.formats.transcripts.pictures import pictures_in
 
-# A longer log is read a line at a time. What was rewound in it then stays, above a mark.
+# A longer log is read a line at a time, and its messages stay as they were first written.
 MAX_REPLAYED_BYTES = 4 * 1024 * 1024
 
 # A command that fails still has the status `success`. Its exit code follows its output.
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+# What the program puts into the person's turn, by itself or after their words.
+_INJECTED = re.compile(r"<(session_context|hook_context)>.*?(?:</\1>|\Z)", re.DOTALL)
 
 
 class Gemini(TranscriptParser):
@@ -50,24 +56,20 @@ class Gemini(TranscriptParser):
     def replay(file: File, skipped: SkipCounts) -> list[Any] | None:
         if file.location.suffix != ".json" and file.size > MAX_REPLAYED_BYTES:
             return None
-        header: Record = {}
-        messages: dict[str, Any] = {}
+        log = GeminiLog()
         for record in map(map_in, values_in(file.whole_text(), skipped)):
-            fields = map_in(record.get("$set")) or (record if "sessionId" in record else {})
-            if (rewound := text_in(record.get("$rewindTo"))) in messages:
-                while messages.popitem()[0] != rewound:
-                    pass
-            if "messages" in fields:
-                messages.clear()
-            for message in list_in(fields.pop("messages", None)) if fields else [record]:
-                if "$rewindTo" not in map_in(message):
-                    messages[text_in(map_in(message).get("id")) or f"#{len(messages)}"] = message
-            header |= fields
-        return [{"$set": header}, *messages.values()]
+            log.add(record)
+        return log.records()
+
+    def follow(self, record: Record, offset: int, branches: Branches, queue: MessageQueue) -> None:
+        if "$rewindTo" in record:
+            branches.rewind(branches.turn_with(text_in(record["$rewindTo"])), offset)
+        elif (own := text_in(record.get("id"))[:100]) and branches.turn_with(own) is None:
+            branches.begin_turn(offset, [own])
 
     def events(self, record: Record) -> list[Event] | None:
-        if "$rewindTo" in record:
-            return [Event(Role.ASIDE, name="Rewound to an earlier message")]
+        if "$rewindTo" in record or "$patch" in record:
+            return []
         if "$set" in record or "sessionId" in record:
             fields = map_in(record.get("$set", record))
             self.set_once(session=fields.get("sessionId"), began=fields.get("startTime"))
@@ -89,11 +91,18 @@ class Gemini(TranscriptParser):
 def _message(record: Record) -> Iterator[Event]:
     for thought in map(map_in, list_in(record.get("thoughts"))):
         yield Event(Role.THINKING, words_in([thought.get("subject"), thought.get("description")]))
-    text = words_in(record.get("displayContent") or record.get("content"))
+    content = record.get("displayContent") or record.get("content")
+    text = words_in([part for part in list_in(content) or [content] if not map_in(part).get("thought")])
+    pictures = pictures_in(record.get("content"))
     if record["type"] != "user":
-        yield Event(Role.AGENT, text)
-    elif not text.startswith(("<session_context>", "<hook_context>")):
-        yield Event(Role.PERSON, text)
+        yield Event(Role.AGENT, text, pictures=pictures)
+    elif text.startswith("<state_snapshot>"):
+        yield Event(Role.ASIDE, text, "Summary of the conversation so far")
+    elif typed := _INJECTED.sub("", text).strip():
+        yield Event(Role.PERSON, typed, pictures=pictures)
+    elif pictures:
+        # A picture that a tool has read stands in the person's turn too.
+        yield Event(Role.ASIDE, name="Attached: image", pictures=pictures)
     for call in map(map_in, list_in(record.get("toolCalls"))):
         yield tools.call(call.get("name"), call.get("args"), call.get("id"))
         if call.get("result") or call.get("status") in ("success", "error", "cancelled"):

@@ -5,7 +5,9 @@ from typing import Any, ClassVar
 
 from pocketleaf.content.file import File
 from pocketleaf.formats.reading.json_values import SkipCounts, text_in
+from pocketleaf.formats.transcripts.branches import Branches
 from pocketleaf.formats.transcripts.events import Event, mask_and_shorten
+from pocketleaf.formats.transcripts.message_queue import MessageQueue
 
 Record = dict[str, Any]
 
@@ -36,6 +38,15 @@ class TranscriptParser(ABC):
     @abstractmethod
     def events(self, record: Record) -> list[Event] | None:
         """Return the record's events, or None if its type is unknown."""
+
+    def follow(self, record: Record, offset: int, branches: Branches, queue: MessageQueue) -> None:
+        """In the first pass, note a record that begins a turn, rewinds or changes the queue."""
+        return
+
+    @staticmethod
+    def rewound_in_other_file(file: File, records: list[Record]) -> int | None:
+        """Return the offset from which a later file of the same conversation takes this one back."""
+        return None
 
     @staticmethod
     def replay(file: File, skipped: SkipCounts) -> list[Any] | None:

@@ -11,7 +11,7 @@ from pocketleaf.conversation_facts import ChangedFile
 from pocketleaf.facts import Facts
 from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.formats.reading.projects import conversation_folder, in_project
-from pocketleaf.formats.transcripts.digest import DigestBuilder
+from pocketleaf.formats.transcripts.digest import DigestBuilder, quote
 from pocketleaf.formats.transcripts.events import Event, Role, mask_and_shorten
 from pocketleaf.formats.transcripts.transcript import Transcript
 from pocketleaf.model import Entry, Kind
@@ -21,6 +21,7 @@ MAX_OPENING_LENGTH = 12_000
 WEIGHT = 0.7
 
 _REPLAY_SECONDS = 1
+_REWOUND = "Rewound:"
 
 
 @dataclass
@@ -36,7 +37,9 @@ class TranscriptSummary:
         """Take note of an event, and return the changes to files that it completes."""
         if self._is_replayed(event):
             return []
-        if event.is_speech:
+        if event.rewound and event.role is Role.PERSON:
+            self.metadata.setdefault("first_rewound", quote(event).text)
+        if event.is_speech and not event.rewound:
             self.messages += 1
             if len(self.opening) < MAX_OPENING_LENGTH:
                 self.opening += f"{mask_and_shorten(event.text, MAX_OPENING_LENGTH)}\n\n"
@@ -56,11 +59,12 @@ class TranscriptSummary:
             self.metadata.get("own_title") or self.metadata.get("given_title") or self.metadata.get("summary")
         )
         asked = self.digest.facts.asked
-        return one_line(given, MAX_TITLE_LENGTH) if given else _first_sentence(asked.text if asked else "")
+        first = asked.text if asked else self.metadata.get("first_rewound", "")
+        return one_line(given, MAX_TITLE_LENGTH) if given else _first_sentence(first)
 
     def entry(self, transcript: Transcript) -> Entry:
         file, metadata, parent = transcript.file, self.metadata, transcript.parent_session
-        digest = replace(self.digest.finish(), subagent=parent is not None)
+        digest = replace(self.digest.finish(), subagent=parent is not None, marks=transcript.marks)
         latest = digest.outcome or digest.asked
         facts = Facts(
             agent=transcript.parser_type.agent,
@@ -74,13 +78,17 @@ class TranscriptSummary:
         )
         return file.entry(
             kind=Kind.TRANSCRIPT,
-            title=self.title,
+            title=rewound_title(self.title) if transcript.marks.rewound and not latest else self.title,
             time=parse_moment(metadata.get("began")),
             text=self.opening.strip(),
             snippet=plain_words(latest.text if latest else ""),
             facts=in_project(facts, conversation_folder(file, metadata.get("folder", ""))),
             weight=WEIGHT,
         )
+
+
+def rewound_title(title: str) -> str:
+    return title if title.startswith(_REWOUND) else f"{_REWOUND} {title}".strip()
 
 
 @lru_cache(maxsize=4)

@@ -10,6 +10,7 @@ from typing import Any
 from pocketleaf.content.dates import parse_moment
 from pocketleaf.content.file import HEAD_BYTES, MAX_WHOLE_BYTES, File, refuse_above
 from pocketleaf.content.text import decode_damaged
+from pocketleaf.conversation_facts import LineMarks
 from pocketleaf.errors import Unreadable
 from pocketleaf.formats.reading.json_values import SkipCounts, head_text, line_values, list_in, values_in
 from pocketleaf.formats.transcripts.events import Event, Role
@@ -27,6 +28,9 @@ class Transcript:
     def __init__(self, file: File, parser_type: type[TranscriptParser], opening: list[Record]) -> None:
         self.file = file
         self.parser_type = parser_type
+        self._opening = opening
+        # Set by those who know them: the worker finds them, and a page takes them from the digest.
+        self.marks = LineMarks()
         self.parent_session = parser_type.parent_session(file, opening)
         # What was skipped in turning the file into `lines`.
         self.skipped = SkipCounts()
@@ -36,6 +40,9 @@ class Transcript:
     def parser(self) -> TranscriptParser:
         return self.parser_type(subagent=self.parent_session is not None)
 
+    def rewound_in_other_file(self) -> int | None:
+        return self.parser_type.rewound_in_other_file(self.file, self._opening)
+
     def events(self, start: int = 0, end: int | None = None) -> Iterator[Event]:
         """Yield the events of the lines that begin from `start`, which may lie within a line, to `end`."""
         for _, events in self.by_line(self.parser(), SkipCounts(), start, end):
@@ -44,17 +51,11 @@ class Transcript:
     def by_line(
         self, parser: TranscriptParser, skipped: SkipCounts, start: int = 0, end: int | None = None
     ) -> Iterator[tuple[int, list[Event]]]:
-        for offset, line in _lines(self.lines, start):
-            if end is not None and offset >= end:
-                return
-            if line.isspace():
-                continue
-            records, whole = line_values(line.decode(errors="replace").removeprefix("\ufeff"))
+        for offset, _, records, whole in records_by_line(self.lines, start, end):
             if not whole:
                 skipped.unreadable += 1
             events = []
-            # A last line that is not whole may yet become so.
-            for record in records if whole or line.endswith(b"\n") else ():
+            for record in records:
                 found = parser.events(record) if isinstance(record, dict) else None
                 if whole and found is None:
                     skipped.unknown += 1
@@ -62,7 +63,9 @@ class Transcript:
                 if time and "began" not in parser.metadata:
                     parser.set_once(began=time.isoformat())
                 for event in filter(_has_content, found or ()):
-                    event.offset, event.time = offset, time
+                    if event.queued and offset not in self.marks.queued:
+                        continue
+                    event.offset, event.time, event.rewound = offset, time, self.marks.is_rewound(offset)
                     if parser.subagent and event.role is Role.PERSON:
                         event.role = Role.TASK
                     events.append(event)
@@ -80,6 +83,19 @@ class Transcript:
         if records is not None:
             return file.with_content("".join(f"{json.dumps(record)}\n" for record in records).encode())
         return file.with_content(file.whole_text().encode()) if b'"\0' in file.head[:16] else file
+
+
+def records_by_line(
+    file: File, start: int, end: int | None = None
+) -> Iterator[tuple[int, bytes, list[Any], bool]]:
+    """Yield each line's offset, the line, its values, and whether those were all of it."""
+    for offset, line in _lines(file, start):
+        if end is not None and offset >= end:
+            return
+        if not line.isspace():
+            records, whole = line_values(line.decode(errors="replace").removeprefix("\ufeff"))
+            # A last line that is not whole may yet become so.
+            yield offset, line, records if whole or line.endswith(b"\n") else [], whole
 
 
 def opening_records(file: File) -> list[Record]:
@@ -109,7 +125,7 @@ def _parse_truncated(line: str) -> list[Record]:
 
 
 def _has_content(event: Event) -> bool:
-    return bool(event.text.strip() or event.name) or event.role is Role.RESULT
+    return bool(event.text.strip() or event.name or event.pictures) or event.role is Role.RESULT
 
 
 def _lines(file: File, start: int) -> Iterator[tuple[int, bytes]]:

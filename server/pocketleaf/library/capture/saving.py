@@ -11,7 +11,7 @@ from hashlib import blake2b
 from urllib.parse import quote
 
 from pocketleaf.errors import BadInput, NotFound
-from pocketleaf.formats.memory.claude_code import INDEX
+from pocketleaf.formats.memory.claude_code import INDEX, INDEX_NAMES
 from pocketleaf.library import files, writing
 from pocketleaf.library.access import Access
 from pocketleaf.library.capture import daily_notes, destinations, layouts
@@ -89,7 +89,7 @@ def _embeds(access: Access, capture: Capture, home: Location, photos: list[Locat
 
 def _require_free_for(access: Access, folder: Location, project: str) -> None:
     """Refuse the memory folder of another project, whose agent would read the memory as its own."""
-    index = access.catalog.entries.of_file(folder.child(INDEX), 0, 1)
+    index = access.catalog.entries.of_file(_index_in(access, folder), 0, 1)
     owner = index[0].project if index and index[0].facts.project else None
     if owner and owner not in access.projects.matching(project):
         raise BadInput(f"That folder holds the memory of {owner.name}. Choose another one for {project}.")
@@ -158,12 +158,16 @@ def _diary_line(access: Access, home: Location, text: str, at: datetime) -> Capt
     return layouts.diary_line(home, text, at, earlier, is_file=is_file)
 
 
+def _index_in(access: Access, folder: Location) -> Location:
+    return next(filter(access.catalog.tree.node, map(folder.child, INDEX_NAMES)), folder.child(INDEX))
+
+
 def _list_in_index(access: Access, topic: Location, text: str) -> None:
     """Add a memory's line to the index, which is all that the agent reads at its start."""
     line = layouts.index_line(topic, text)
     writing.change_text(
         access,
-        topic.parent.child(INDEX),
+        _index_in(access, topic.parent),
         lambda held: held if line in held else layouts.appended(held, line),
         create=True,
     )

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from pocketleaf.catalog.memory_queries import EntryFilter
-from pocketleaf.formats.memory.claude_code import INDEX, MAX_INDEX_BYTES, MAX_INDEX_LINES
+from pocketleaf.facts import IndexSize
+from pocketleaf.formats.memory.claude_code import INDEX, INDEX_NAMES, MAX_INDEX_BYTES, MAX_INDEX_LINES
 from pocketleaf.library.access import Access
 from pocketleaf.memory.health.finding import MAX_CHECKED, Finding, Problem
 from pocketleaf.model import Entry, Kind, Location, entry_id
@@ -13,12 +14,13 @@ from pocketleaf.settings.agent_folders import is_linked_path
 def overlong(access: Access, entry_filter: EntryFilter) -> Iterator[Finding]:
     for index in access.catalog.memory_queries.with_fact(entry_filter, "index_size", MAX_CHECKED):
         if (size := index.facts.index_size) and (stop := size.first_unread_line):
-            yield Finding(Problem.OVERLONG, index, unread_part(stop, size.lines), stop)
+            yield Finding(Problem.OVERLONG, index, unread_part(size), stop)
 
 
-def unread_part(stop: int, lines: int) -> str:
-    limit = f"{MAX_INDEX_LINES} lines" if stop > MAX_INDEX_LINES else f"about {MAX_INDEX_BYTES // 1000} KB"
-    unread = f"line {stop} is" if stop == lines else f"lines {stop} to {lines} are"
+def unread_part(size: IndexSize) -> str:
+    stop, last = size.first_unread_line, size.last_line
+    limit = f"about {MAX_INDEX_BYTES // 1000} KB" if size.stops_at_bytes else f"{MAX_INDEX_LINES} lines"
+    unread = f"line {stop} is" if stop == last else f"lines {stop} to {last} are"
     return f"The agent stops reading after {limit}, so {unread} never loaded."
 
 
@@ -73,7 +75,7 @@ def _is_missing(access: Access, index: Entry, path: str) -> bool:
 
 def _index_text(access: Access, folder: Location) -> str | None:
     """Return the text of the index in this folder or the one above, if one has been read."""
-    for wanted in (entry_id(place.child(INDEX)) for place in (folder, folder.parent)):
+    for wanted in (entry_id(place.child(name)) for place in (folder, folder.parent) for name in INDEX_NAMES):
         index = access.catalog.entries.load([wanted]).get(wanted)
         if index and index.facts.index_size:
             return index.text

@@ -11,7 +11,8 @@ from pocketleaf.model import Entry, Kind, Location, entry_id
 
 # The usual rule of thumb for English and code.
 BYTES_PER_TOKEN = 4
-MAX_IMPORT_DEPTH = 5
+# Claude Code follows so many imports in a row.
+MAX_IMPORT_DEPTH = 4
 
 
 @dataclass(frozen=True)

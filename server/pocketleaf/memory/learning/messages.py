@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.errors import BadInput, NotFound
-from pocketleaf.formats.transcripts import transcript_in
 from pocketleaf.formats.transcripts.events import Role
 from pocketleaf.formats.transcripts.transcript import Transcript
 from pocketleaf.library import conversations, files
@@ -66,7 +65,7 @@ def messages_in(
     offsets = sorted(
         {each.offset for each in conversations.outline(access, conversation) if each.offset >= start}
     )
-    if not offsets or not (transcript := transcript_in(files.open_file(access, conversation.location))):
+    if not offsets or not (transcript := conversations.transcript_of(access, conversation)):
         return
     earliest = 0
     for offset in offsets:
@@ -84,9 +83,11 @@ def messages_in(
 
 def text_at(access: Access, conversation: Entry, offset: int) -> str:
     """Return what the person or the agent said in the line that starts at an offset."""
-    transcript = transcript_in(files.open_file(access, conversation.location))
+    transcript = conversations.transcript_of(access, conversation)
     events = transcript.events(offset, offset + 1) if transcript else ()
-    said = "\n".join(each.text for each in events if each.role in (Role.PERSON, Role.AGENT))
+    said = "\n".join(
+        each.text for each in events if each.role in (Role.PERSON, Role.AGENT) and not each.rewound
+    )
     return mask(_NOT_TYPED.sub("", said)).strip()[:MAX_PICKED_LENGTH]
 
 
@@ -110,5 +111,7 @@ def evidence_of(access: Access, conversation: Entry, quote: str) -> Evidence:
 
 
 def _agents_words(transcript: Transcript, start: int, end: int) -> str:
-    said = [each.text for each in transcript.events(start, end) if each.role is Role.AGENT]
+    said = [
+        each.text for each in transcript.events(start, end) if each.role is Role.AGENT and not each.rewound
+    ]
     return mask(said[-1]).strip() if said else ""

@@ -10,9 +10,8 @@ from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.catalog.timeline import ChangeFilter
 from pocketleaf.content.secrets import MASK, mask
 from pocketleaf.errors import PocketleafError
-from pocketleaf.formats.transcripts import transcript_in
 from pocketleaf.formats.transcripts.events import Action, Event, Role, mask_and_shorten
-from pocketleaf.library import files
+from pocketleaf.library import conversations
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review.queue import QueueItem
 from pocketleaf.memory.review.tracked import TrackedEntry
@@ -83,7 +82,7 @@ def _candidates(access: Access, entry: Entry) -> Iterator[tuple[Entry, int | Non
 def _search(
     access: Access, conversation: Entry, offset: int | None, words: str, *, removed: bool
 ) -> ChangeOrigin | None:
-    if not (transcript := transcript_in(files.open_file(access, conversation.location))):
+    if not (transcript := conversations.transcript_of(access, conversation)):
         return None
     around = transcript.lines.size if offset is None else offset
     events = list(transcript.events(max(around - BYTES_BEFORE, 0), around + BYTES_AFTER))

@@ -40,17 +40,18 @@ def view_of(visit: Visit, request: ViewRequest) -> View | None:
     """Return the file's view as entries, or None for an ordinary file and if the file itself is asked for."""
     if "view" in request.options or "member" in request.options:
         return None
+    location, key = request.file.location, request.options.get("entry", "")
+    whole = files.known(visit.access, location).entry
     try:
-        if transcript := transcript_in(request.file):
-            return conversation.view(visit, request, transcript)
+        if transcript := transcript_in(request.file, whole):
+            return conversation.view(visit, request, transcript, whole)
     except Unreadable as error:
         # Not shown as plain JSON instead, as that would show its keys.
         return download_view(request, str(error))
-    location, key = request.file.location, request.options.get("entry", "")
     if key and not key.startswith(_DOCUMENT_PART_KEYS):
         entry = files.entry_by_key(visit.access, location, key)
         view = record.view(entry, replace(request, reveal=is_recalled(entry)))
-    elif (whole := files.known(visit.access, location).entry) and whole.kind not in (Kind.FILE, Kind.NOTE):
+    elif whole and whole.kind not in (Kind.FILE, Kind.NOTE):
         request = replace(request, reveal=is_recalled(whole))
         entry, view = whole, note.view(whole, _with_corrections(visit, whole, request))
     else:

@@ -38,7 +38,7 @@ def view(entry: Entry, request: ViewRequest) -> View:
     lines = _with_links(file.text, entry, request)
     size = entry.facts.index_size
     stop = size.first_unread_line if size else None
-    mark = unread_part(stop, size.lines) if size and stop else ""
+    mark = unread_part(size) if size and stop else ""
     if stop:
         lines.insert(stop - 1, f"\n{mark}\n")
     note = Note.parse(mask("\n".join(lines)))

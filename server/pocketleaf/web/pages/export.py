@@ -18,9 +18,9 @@ _CHUNK_BYTES = 64 * 1024
 
 def send_conversation(visit: Visit) -> Response:
     location = visit.location
-    if not (transcript := transcript_in(files.open_file(visit.access, location))):
-        raise BadInput(f"{location.name} is not a conversation, so it can't be exported.")
     whole = files.known(visit.access, location).entry
+    if not (transcript := transcript_in(files.open_file(visit.access, location), whole)):
+        raise BadInput(f"{location.name} is not a conversation, so it can't be exported.")
     conversation, header = digest.conversation_of(visit, whole), digest.header(visit, whole)
     title = conversation.entry.title if conversation else location.stem
     above = export.heading(title, header.note, conversation.digest) if conversation and header else ()

@@ -15,9 +15,8 @@ from pocketleaf.content import front_matter
 from pocketleaf.content.secrets import mask
 from pocketleaf.conversation_facts import Ending
 from pocketleaf.errors import NotFound, Offline, Refused, Unreadable
-from pocketleaf.formats.transcripts import transcript_in
 from pocketleaf.formats.transcripts.events import Role, mask_and_shorten
-from pocketleaf.library import conversations, files, writing
+from pocketleaf.library import conversations, writing
 from pocketleaf.library.access import Access
 from pocketleaf.memory.learning.model.calls import Prompt, Reply, list_field, text_field, tidy
 from pocketleaf.memory.learning.model.tables import Job, Tasks
@@ -129,11 +128,11 @@ def _is_due(scope: Scope, talk: Entry, now: float) -> bool:
 
 def _dialogue(access: Access, talk: Entry, start: int) -> str:
     """Return what both sides said from an offset on, without tools' output. It is empty if one was silent."""
-    transcript = transcript_in(files.open_file(access, talk.location))
+    transcript = conversations.transcript_of(access, talk)
     end = talk.facts.conversation.last_offset + 1
     said: list[tuple[Role, str]] = []
     for event in transcript.events(start, end) if transcript else ():
-        if event.role in (Role.PERSON, Role.AGENT):
+        if event.role in (Role.PERSON, Role.AGENT) and not event.rewound:
             said.append((event.role, event.text))
     if len({role for role, _ in said}) < 2:
         return ""

@@ -9,7 +9,7 @@ from pocketleaf.content.revisions.changes import Diff
 from pocketleaf.content.revisions.joining import with_statements
 from pocketleaf.content.revisions.statements import Edit, Shape, Statement
 from pocketleaf.errors import Offline, Refused, Unreadable
-from pocketleaf.formats.memory.claude_code import INDEX
+from pocketleaf.formats.memory.claude_code import INDEX_NAMES
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review.decide.transaction import DecisionTransaction
 from pocketleaf.memory.review.decide.write_back import carry_out
@@ -26,9 +26,10 @@ _TARGET = re.compile(r"(\]\([^()]*\))")
 
 def index_file(access: Access, topic: Entry) -> Location | None:
     """Return where a topic's index lies: in the topic's folder, or in the one above."""
-    if topic.key or topic.location.name == INDEX:
+    if topic.key or topic.location.name in INDEX_NAMES:
         return None
-    places = (folder.child(INDEX) for folder in (topic.location.parent, topic.location.parent.parent))
+    folders = (topic.location.parent, topic.location.parent.parent)
+    places = (folder.child(name) for folder in folders for name in INDEX_NAMES)
     with ReviewStore(access.grant).read() as tables:
         return next((place for place in places if tables.entries.ids_in(place)), None)
 

@@ -13,8 +13,7 @@ from pocketleaf.web.visit import Visit
 _PLACES = ("show", "start", "before", "entry", "q")
 
 
-def view(visit: Visit, request: ViewRequest, transcript: Transcript) -> View:
-    whole = files.known(visit.access, request.file.location).entry
+def view(visit: Visit, request: ViewRequest, transcript: Transcript, whole: Entry | None) -> View:
     conversation = digest.conversation_of(visit, whole)
     if "find" in request.options:
         shown = matches.view(visit, transcript)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from difflib import unified_diff
-from itertools import islice
+from itertools import groupby, islice
 
 from markupsafe import Markup
 
@@ -56,6 +56,8 @@ class ShownEvent:
     target: bool
     # True for the target, unless a marked word in it already has the id.
     anchor: bool
+    # The numbers of its pictures among those of its line.
+    pictures: range = range(0)
     result: "ShownEvent | None" = None
 
     @property
@@ -82,10 +84,17 @@ class ShownEvent:
 
 @dataclass
 class Block:
-    # `time`, `person`, `agent`, `task`, `aside`, `memory` or `work`.
+    # `time`, `person`, `agent`, `task`, `aside`, `memory`, `work`, or `branch` for those that were rewound.
     kind: str
     events: list[ShownEvent] = field(default_factory=list)
     label: str = ""
+    rewound: bool = False
+    # What a branch holds.
+    blocks: list["Block"] = field(default_factory=list)
+
+    @property
+    def open(self) -> bool:
+        return any(shown.open for shown in self.events) or any(block.open for block in self.blocks)
 
     @property
     def summary(self) -> str:
@@ -120,25 +129,29 @@ class ConversationLayout:
         blocks: list[Block] = []
         waiting: list[ShownEvent] = []
         latest = None
+        pictures: Counter[int] = Counter()
         for event in events:
             if event.is_link and event is not self._target:
                 continue
             if event.time:
                 time = local(event.time, self._now)
                 if not latest or (time - latest).total_seconds() > LONG_PAUSE:
-                    blocks.append(Block("time", label=f"{day_name(time, self._now)}, {time.hour}:{time:%M}"))
+                    label = f"{day_name(time, self._now)}, {time.hour}:{time:%M}"
+                    blocks.append(Block("time", label=label, rewound=event.rewound))
                 latest = time
             shown = self._show(event)
+            shown.pictures = range(pictures[event.offset], pictures[event.offset] + len(event.pictures))
+            pictures[event.offset] = shown.pictures.stop
             if event.role is Role.RESULT and (call := _call_of(event, waiting)):
                 call.result = shown
                 continue
             if event.role is Role.CALL:
                 waiting.append(shown)
             kind = _block_kind(event)
-            if kind != "work" or not blocks or blocks[-1].kind != kind:
-                blocks.append(Block(kind))
+            if kind != "work" or not blocks or (blocks[-1].kind, blocks[-1].rewound) != (kind, event.rewound):
+                blocks.append(Block(kind, rewound=event.rewound))
             blocks[-1].events.append(shown)
-        return blocks
+        return _with_rewound_folded(blocks)
 
     def show_whole(self, event: Event) -> ShownEvent:
         """Return an event by itself, with its edits as long as they can be shown."""
@@ -179,6 +192,23 @@ def escape_tags(markdown: str) -> str:
             parts += [markdown[position : match.start()], "\\"]
             position = match.start()
     return "".join(parts) + markdown[position:]
+
+
+def _with_rewound_folded(blocks: list[Block]) -> list[Block]:
+    folded = []
+    for rewound, group in groupby(blocks, key=lambda block: block.rewound):
+        if rewound:
+            inner = list(group)
+            messages = sum(block.kind in ("person", "agent", "task") for block in inner)
+            label = f"{counted(messages, 'message')} that no longer " + (
+                "counts" if messages == 1 else "count"
+            )
+            folded.append(
+                Block("branch", label=label if messages else "Work that no longer counts", blocks=inner)
+            )
+        else:
+            folded += group
+    return folded
 
 
 def _block_kind(event: Event) -> str:
