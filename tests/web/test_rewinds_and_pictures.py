@@ -69,7 +69,7 @@ def fill(root):
 
 
 def pictures_on(served, name):
-    page = served.client.get(f"/f/notes/{name}.jsonl").text
+    page = served.client.get(f"/files/notes/{name}.jsonl").text
     return [
         served.client.get(html.unescape(url)) for url in re.findall(r'"pasted".*?<img src="([^"]+)', page)
     ]
@@ -78,7 +78,7 @@ def pictures_on(served, name):
 @pytest.mark.parametrize("name", PASTED)
 def test_pasted_pictures_show_once_in_their_message(served, name):
     assert [Image.open(io.BytesIO(each.content)).width for each in pictures_on(served, name)] == [30, 40]
-    assert served.client.get(f"/f/notes/{name}.jsonl?start=0").text.count("</span>Look") <= 1
+    assert served.client.get(f"/files/notes/{name}.jsonl?start=0").text.count("</span>Look") <= 1
 
 
 def test_a_picture_that_is_damaged_or_not_there(served):
@@ -87,7 +87,7 @@ def test_a_picture_that_is_damaged_or_not_there(served):
 
 
 def test_a_rewound_branch_is_folded_and_opens_from_search(served):
-    before, branch = served.client.get("/f/notes/basket.jsonl").text.split(
+    before, branch = served.client.get("/files/notes/basket.jsonl").text.split(
         '<details class="tool-calls rewound">'
     )
     branch, after = branch.split("</details>", 1)
@@ -95,7 +95,7 @@ def test_a_rewound_branch_is_folded_and_opens_from_search(served):
     assert "2 messages that no longer count" in branch
     (hit,) = served.api("search", q="dropped")["items"]
     assert hit["title"] == "Rewound: Where does it go?"
-    link = re.search(r'href="(/f/notes/basket[^"]+)', served.client.get("/search?q=dropped").text)[1]
+    link = re.search(r'href="(/files/notes/basket[^"]+)', served.client.get("/search?q=dropped").text)[1]
     assert '<details class="tool-calls rewound" open>' in served.client.get(html.unescape(link)).text
     assert "dropped" not in served.client.get("/export/notes/basket.jsonl").text
 
