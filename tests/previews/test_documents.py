@@ -70,6 +70,21 @@ def test_a_message_shows_its_headers_holds_back_trackers_and_opens_attachments(r
     assert view_of(root, "a.eml", content, **options_of(links["bill.pdf"])).template == "previews/pdf.html"
 
 
+@pytest.mark.parametrize(
+    ("boundary", "names"),
+    [("--=_Cut/7", ["seed list (2).txt"]), ('"--=_Cut/7"', ["seed list (2).txt"]), ("another", [])],
+)
+def test_a_message_with_unquoted_or_wrong_parameters_keeps_its_words(root, boundary, names):
+    content = (
+        f"Subject: Seeds\nContent-Type: multipart/mixed;\n boundary={boundary}; x=y\n\n"
+        "----=_Cut/7\nContent-Type: text/plain; charset=us-ascii (plain)\n\nThe radishes came.\n"
+        "----=_Cut/7\nContent-Disposition: attachment; filename=seed list (2).txt\n\nleek\n----=_Cut/7--\n"
+    )
+    data = view_of(root, "a.eml", content).data
+    assert "The radishes came." in data["html"]
+    assert [name for name, _, _ in data["attachments"]] == names
+
+
 def test_a_web_page_keeps_its_styles_pictures_and_links(root):
     write(root, "site/look.css", '@import url("more/base.css");')
     write(root, "site/more/base.css", "@import 'base.css';p > b { color: red } /* </style><script> */")

@@ -30,6 +30,18 @@ def test_srt_becomes_webvtt(root):
     )
 
 
+@pytest.mark.parametrize("start", ["", "WEBVTT\n\n"])
+@pytest.mark.parametrize(
+    "cue", ["upper<br>lower", "upper<BR /><br> lower<br>", "upper\\Nlower", "<br>\nupper<br>\nlower"]
+)
+def test_a_break_in_a_cue_starts_a_line_and_does_not_end_the_cue(root, start, cue):
+    times = "00:00:01.000 --> 00:00:02.500"
+    assert (
+        subtitles(request_of(root, "a.srt", f"{start}{times}\n{cue}\n"))
+        == f"WEBVTT\n\n{times}\nupper\nlower\n"
+    )
+
+
 def test_a_folder_of_audio_is_a_playlist(root):
     for name in ("1.mp3", "3.mp3", "cover.jpg"):
         write(root, name, "x")

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from email import message_from_bytes, policy
-from email.utils import parsedate_to_datetime
+from email.headerregistry import HeaderRegistry
+from email.utils import parsedate_to_datetime, quote
 from functools import lru_cache
 from typing import Any, TypedDict
 
@@ -22,6 +23,24 @@ MAX_BYTES = 100 << 20
 
 _LAYOUT = re.compile(r"<(/?)(table|tbody|tr|td)\b", re.IGNORECASE)
 
+# A parameter without quotes, in whose value the standard allows no such sign or space.
+_UNQUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+")|(;\s*[\w-]+\s*=\s*)([^\s";][^";]*+)(?=;|$)""")
+
+
+class _Headers(HeaderRegistry):
+    """Mail programs write `boundary=--=_1` and `filename=my list.txt`, of which Python would keep a part."""
+
+    def __call__(self, name: str, value: Any) -> Any:
+        has_parameters = name.lower() in ("content-type", "content-disposition")
+        return super().__call__(name, _UNQUOTED.sub(_quoted, value) if has_parameters else value)
+
+
+def _quoted(found: re.Match[str]) -> str:
+    is_fine = found[1] or "charset" in found[2].lower()
+    return found[0] if is_fine else f'{found[2]}"{quote(found[3].strip())}"'
+
+
+_POLICY = policy.default.clone(header_factory=_Headers())
 _decoder = Decoder("an email")
 
 
@@ -99,7 +118,11 @@ def _read_attachment(file: File, path: str) -> bytes | None:
 @lru_cache(maxsize=1)
 def _parse(file: File) -> tuple[Any, Any, dict[str, Any]]:
     data = file.read_all(MAX_BYTES)
-    message = message_from_bytes(data.removeprefix(byte_order_mark(data)[0]), policy=policy.default)
+    message = message_from_bytes(data.removeprefix(byte_order_mark(data)[0]), policy=_POLICY)
+    for part in message.walk():
+        # Its boundary is missing or wrong, so all of it is shown as it is written.
+        if part.get_content_maintype() == "multipart" and not part.is_multipart():
+            part.replace_header("Content-Type", "text/plain")
     body = message.get_body(("html", "plain"))
     unnamed_text = (body, message.get_body(("plain",)))
     others = (part for part in _leaves(message) if all(part is not text for text in unnamed_text))
@@ -130,4 +153,8 @@ def _text(part: Any) -> str:
         return decode(_bytes(part)) or ""
 
 
-TYPES = (FileType(".eml", DOCUMENT, show, search_text, read_member=_read_attachment, view_name="Message"),)
+TYPES = (
+    FileType(
+        ".eml", DOCUMENT, show, search_text, version=2, read_member=_read_attachment, view_name="Message"
+    ),
+)
