@@ -1,64 +1,57 @@
-"""Excel and OpenDocument spreadsheets are shown a sheet at a time, with the values saved in them."""
+"""Excel and OpenDocument spreadsheets are shown a sheet at a time, each cell as its program shows it."""
 
-import io
-from datetime import datetime, time
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from itertools import takewhile
 
-from pocketleaf.content.decoding import ENCRYPTED, Decoder
-from pocketleaf.content.file import File
+from pocketleaf.content.decoding import Decoder
+from pocketleaf.content.file import File, refuse_above
 from pocketleaf.content.metadata import papers
-from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import TABLE, FileType
-from pocketleaf.filetypes.office import refuse_locked_file
-from pocketleaf.filetypes.tables import TablePage, TableReader, sheet_page
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
+from pocketleaf.filetypes.office.package import OLD_CONTAINER, Package, is_locked_container
+from pocketleaf.filetypes.spreadsheet.excel import ExcelBook
+from pocketleaf.filetypes.spreadsheet.open_document import OpenDocumentBook
+from pocketleaf.filetypes.tables import TablePage, TableReader, sheet_page, table_page
 
 MAX_BYTES = 100 << 20
+MAX_UNPACKED_BYTES = 800 << 20
+# A further sheet of ours. No sheet of Excel's can have a slash in its name.
+REMARKS = "Comments / text boxes"
 
 _decoder = Decoder("a spreadsheet")
 
 
 @_decoder
 def _list_sheets(file: File) -> list[str]:
-    from python_calamine import SheetTypeEnum
-
-    return [sheet.name for sheet in _open(file).sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    book = _open(file)
+    return [*book.sheets, *([REMARKS] if book.remarks else [])]
 
 
 @_decoder
 def _read_rows(file: File, sheet: str, start: int, count: int) -> TablePage:
-    cells = _sheet(file, sheet)
-    values = cells.iter_rows() if cells.start else ()
-    return sheet_page(([_text(cell) for cell in row[-cells.width :]] for row in values), start, count)
+    book = _open(file)
+    if sheet not in book.sheets:
+        return table_page(("Sheet", "Cell", "Text"), book.remarks[start : start + count + 1], count)
+    page = sheet_page(book.rows(sheet, range(start, start + count)), start, count)
+    # A table need not start in the first column.
+    empty = len(
+        list(takewhile(lambda column: not any(column), zip(page["header"], *page["rows"], strict=True)))
+    )
+    page["header"], *page["rows"] = (row[empty:] for row in (page["header"], *page["rows"]))
+    page["width"] -= empty
+    return page
 
 
 @lru_cache(maxsize=1)
-def _open(file: File) -> "CalamineWorkbook":
-    from python_calamine import CalamineWorkbook, PasswordError
-
-    try:
-        return CalamineWorkbook.from_filelike(io.BytesIO(file.read_all(MAX_BYTES)))
-    except PasswordError as error:
-        raise Unreadable(ENCRYPTED) from error
-    except Exception:
-        refuse_locked_file(file)
-        raise
-
-
-@lru_cache(maxsize=1)
-def _sheet(file: File, name: str) -> "CalamineSheet":
-    return _open(file).get_sheet_by_name(name)
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}"  # A spreadsheet's own precision: 0.1 + 0.2 is 0.3, and 3.0 is 3.
-    if isinstance(cell, datetime) and cell.time() == time():
-        return str(cell.date())
-    return str(cell).upper() if isinstance(cell, bool) else str(cell)
+def _open(file: File) -> ExcelBook | OpenDocumentBook:
+    refuse_above(MAX_BYTES, file.size, "It")
+    if file.head.startswith(OLD_CONTAINER) and not is_locked_container(file):
+        return ExcelBook(file.read_all(MAX_BYTES), None)
+    package = Package(file, MAX_UNPACKED_BYTES)
+    return (
+        OpenDocumentBook(package)
+        if "content.xml" in package
+        else ExcelBook(file.read_all(MAX_BYTES), package)
+    )
 
 
 _reader = TableReader(_list_sheets, _read_rows)
@@ -68,6 +61,7 @@ TYPES = (
         TABLE,
         _reader.show,
         _reader.search_text,
+        version=2,
         read_metadata=papers.read_office,
     ),
 )
