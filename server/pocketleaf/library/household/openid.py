@@ -12,6 +12,9 @@ import httpx2
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.base_client import BaseApp, FrameworkIntegration, OAuth2Mixin, OpenIDMixin
 from authlib.integrations.httpx_client import OAuth2Client
+from joserfc.errors import JoseError
+from joserfc.jwk import OctKey
+from joserfc.jws import extract_compact
 
 from pocketleaf.content.text import clean
 from pocketleaf.errors import BadInput, Offline, Refused
@@ -27,7 +30,7 @@ _DISCOVERY = "/.well-known/openid-configuration"
 class Identity:
     # The provider's own id, which never changes.
     subject: str
-    name: str
+    claims: Mapping[str, Any]
 
 
 class _Client(OAuth2Mixin[httpx2.Response], OpenIDMixin, BaseApp[httpx2.Response]):
@@ -69,16 +72,20 @@ class Provider:
             token = self._client.fetch_access_token(
                 self._redirect_uri, code=answer["code"], code_verifier=_derived(seed, "code_verifier")
             )
+            self._allow_secret_as_key(token.get("id_token", ""))
             claims = self._client.parse_id_token(token, _derived(seed, "nonce"))
             if not claims:
                 raise Refused("The provider sent no ID token. Allow this client the scope openid.")
             # Some providers keep the ID token bare.
-            if self._claim not in claims and "userinfo_endpoint" in self._client.server_metadata:
+            needed = {self._claim, "email_verified"} if self._claim == "email" else {self._claim}
+            if needed - claims.keys() and "userinfo_endpoint" in self._client.server_metadata:
                 claims.update(self._client.userinfo(token={**token, "userinfo": claims}))
         claims = clean(claims)
-        return Identity(f"{self._client.server_metadata['issuer']} {claims['sub']}", self._name(claims))
+        return Identity(f"{self._client.server_metadata['issuer']} {claims['sub']}", claims)
 
-    def _name(self, claims: Mapping[str, Any]) -> str:
+    def name_of(self, identity: Identity) -> str:
+        """Return the name by which an account is first linked. An address counts only if it is verified."""
+        claims = identity.claims
         name = claims.get(self._claim)
         if not name or not isinstance(name, str):
             raise Refused(
@@ -86,20 +93,33 @@ class Provider:
                 f"{', '.join(sorted(claims))}."
             )
         if self._claim == "email" and claims.get("email_verified") not in (True, "true"):
-            raise Refused(f"The provider has not verified the address {name}.")
+            raise Refused(
+                f"The provider has not verified the address {name}. Have it send email_verified, or set "
+                "oidc_claim to preferred_username."
+            )
         return name
+
+    def _allow_secret_as_key(self, id_token: str) -> None:
+        """Check a token that is signed by HMAC against the client's secret, as OpenID Connect has it.
+
+        Authentik signs so unless it is given a key, and then publishes none.
+        """
+        secret = self._client.client_secret
+        if id_token and secret and extract_compact(id_token.encode()).headers()["alg"].startswith("HS"):
+            key = OctKey.import_key(secret)
+            self._client.server_metadata["jwks"] = {"keys": [key.as_dict(private=True)]}
 
     @contextmanager
     def _asking(self) -> Iterator[None]:
         try:
             yield
-        except AuthlibBaseError as error:
+        except (AuthlibBaseError, JoseError) as error:
             log.warning("OpenID Connect failed: %s", error)
             raise Refused(
                 f"The provider's answer was not accepted ({error.error}). Check oidc_issuer, oidc_client_id "
                 f"and oidc_client_secret, and that it allows the redirect address {self._redirect_uri}"
             ) from None
-        except (httpx2.HTTPError, ValueError, RuntimeError) as error:
+        except (httpx2.HTTPError, KeyError, ValueError, RuntimeError) as error:
             log.warning("OpenID Connect failed at %s: %s", self._issuer, error)
             raise Offline(
                 f"{self._issuer} did not answer as an OpenID provider does. The server's log says why."

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NoReturn
 
 from pocketleaf.errors import BadInput, NotFound, Refused, SignInNeeded
@@ -92,13 +92,15 @@ class SignIn:
 
     def with_provider(self, redirect_uri: str, seed: str, answer: Mapping[str, str], client: Client) -> str:
         """Sign in with the provider's answer. The name counts only the first time, as it can be changed."""
-        subject, name = astuple(self.provider(redirect_uri).identity(seed, answer))
-        account = self._accounts.linked_to(subject)
+        provider = self.provider(redirect_uri)
+        identity = provider.identity(seed, answer)
+        account = self._accounts.linked_to(identity.subject)
         if not account:
+            name = provider.name_of(identity)
             account = self.known_as(name)
             if not account:
                 raise Refused(f"{name} has no account here. Ask the owner to add one with this name.")
-            if not self._accounts.link(account, subject):
+            if not self._accounts.link(account, identity.subject):
                 raise Refused(
                     f"The account {account.name} belongs to someone else at your provider. If the provider "
                     "was set up anew, ask the owner to sign this account out everywhere."
