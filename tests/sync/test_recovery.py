@@ -3,6 +3,7 @@
 import random
 import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import psutil
@@ -13,15 +14,6 @@ from tests.support.pages import words
 from tests.support.server import eventually
 
 FILES = ["a.md", "deep/b.md"]
-# The limit of watches is the whole machine's, so the worker gets a watcher that fails as that one would.
-NO_WATCHES = """
-import watchfiles
-
-def watch(*paths, **options):
-    raise OSError(28, "OS file watch limit reached")
-
-watchfiles.watch = watch
-"""
 
 
 @pytest.fixture
@@ -118,21 +110,43 @@ def test_swapped_root_is_offline_and_nothing_is_lost_or_read_again(server, root)
     assert times_read(server.idle()) == before
 
 
-def test_polling_takes_over_from_a_failed_watcher(serve, root, tmp_path):
-    broken = write(tmp_path, "patch/sitecustomize.py", NO_WATCHES).parent
-    server = serve(root, env={"PYTHONPATH": str(broken)})
+def with_inotify_limit(kind, limit):
+    """Gives the command that runs a program under a real limit, in a user namespace of its own."""
+    script = f'echo {limit} > /proc/sys/user/max_inotify_{kind} && exec "$@"'
+    through = ["unshare", "--map-root-user", "sh", "-c", script, "sh"]
+    if not shutil.which("unshare") or subprocess.run([*through, "true"], check=False).returncode:
+        pytest.skip("this machine allows no user namespaces")
+    return through
 
-    for word in ("medlar", "rosehip"):
-        write(root, f"{word}/note.md", word)
-        assert eventually(lambda word=word: server.paths("search", q=word), 30) == [f"{word}/note.md"]
-    assert server.output.count("polled instead") == 1
+
+@pytest.mark.parametrize(("kind", "limit"), [("watches", 3), ("instances", 0)])
+def test_polling_takes_over_at_a_limit_of_inotify(serve, root, kind, limit):
+    for number in range(20):
+        write(root, f"{number}/old.md")
+    server = serve(root, through=with_inotify_limit(kind, limit))
+
+    for number in range(20):
+        write(root, f"{number}/new.md", "medlar")
+    # The scan that catches what a watcher misses comes only after a minute.
+    eventually(lambda: len(server.paths("search", q="medlar")) == 20, 40)
+    assert server.output.count(f"polled instead. Raise fs.inotify.max_user_{kind}") == 1
+
+
+def test_watching_goes_on_where_the_limit_has_no_room_for_two_sets_of_watches(serve, root):
+    for number in range(20):
+        write(root, f"{number}/old.md")
+    server = serve(root, through=with_inotify_limit("watches", 30))
+
+    for name in ("medlar", "rosehip"):
+        write(root, f"new/{name}.md", name)
+        eventually(lambda name=name: server.paths("search", q=name), 40)
+    assert "polled instead" not in server.output
 
 
 def test_rescans_alone_keep_up_with_any_changes(serve, root, tmp_path):
     """Without a watcher, all rests on telling changed folders from unchanged ones."""
-    broken = write(tmp_path, "patch/sitecustomize.py", NO_WATCHES).parent
     write(root, "steady.md")
-    server, chance = serve(root, env={"PYTHONPATH": str(broken)}), random.Random(7)
+    server, chance = serve(root, through=with_inotify_limit("instances", 0)), random.Random(7)
     top, away = root / "top", tmp_path / "away"
 
     for turn in range(30):

@@ -19,6 +19,13 @@ logging.getLogger("watchfiles").setLevel(logging.WARNING)
 _FOLDER_BY_FOLDER = sys.platform == "linux"
 _SETTLE_MS = 50
 _LONGEST_WAIT_MS = 300
+_HANDOVER_SECONDS = 5
+
+
+class _Watch:
+    def __init__(self) -> None:
+        self.stop = threading.Event()
+        self.ended = threading.Event()
 
 
 class Watcher:
@@ -32,7 +39,7 @@ class Watcher:
         self._failed = failed
         self._folders: set[str] = set()
         self._identity = ""
-        self._stop = threading.Event()
+        self._watch: _Watch | None = None
 
     def follow(self, folders: set[str], identity: str) -> None:
         """Watch these folders from now on. This is called after every scan."""
@@ -41,15 +48,32 @@ class Watcher:
         # Folders that were just listed may have changed before their watch began.
         unwatched = folders if identity != self._identity else folders - self._folders
         if self.working and unwatched:
-            earlier, self._stop = self._stop, threading.Event()
+            earlier, self._watch = self._watch, _Watch()
             self._folders, self._identity = set(folders), identity
             threading.Thread(
-                target=self._watch, args=(folders, unwatched, earlier, self._stop), daemon=True
+                target=self._run, args=(folders, unwatched, earlier, self._watch), daemon=True
             ).start()
 
-    def _watch(
-        self, folders: set[str], unwatched: set[str], earlier: threading.Event, stop: threading.Event
-    ) -> None:
+    def _run(self, folders: set[str], unwatched: set[str], earlier: _Watch | None, watch: _Watch) -> None:
+        """Watch until the next watch has begun, so that no change falls between the two."""
+        try:
+            limit = self._report_changes(folders, unwatched, earlier, watch)
+            if earlier:
+                earlier.stop.set()
+            # The system's limits may leave room for only one of the two.
+            if limit and earlier and earlier.ended.wait(_HANDOVER_SECONDS):
+                limit = self._report_changes(folders, folders, None, watch)
+            if limit and self.working:
+                self.working = False
+                log.warning("%s can't be watched for changes, so it is polled instead. %s", self._name, limit)
+                self._failed()
+        finally:
+            watch.ended.set()
+
+    def _report_changes(
+        self, folders: set[str], unwatched: set[str], earlier: _Watch | None, watch: _Watch
+    ) -> str | None:
+        """Report changes until the watch is stopped. Return the reason if the system refuses it."""
         root = os.path.realpath(self._root)
         paths = [os.path.join(root, names.to_disk(folder)) for folder in folders]
         try:
@@ -61,9 +85,11 @@ class Watcher:
                 rust_timeout=_LONGEST_WAIT_MS,
                 yield_on_timeout=True,
                 recursive=not _FOLDER_BY_FOLDER,
-                ignore_permission_denied=True,
+                # It would also swallow the error of the limit on watches.
+                ignore_permission_denied=False,
             ):
-                earlier.set()
+                if earlier:
+                    earlier.stop.set()
                 changed = {names.from_disk(path.removeprefix(root).strip("/")) for _, path in changes}
                 # A watch belongs to the folder, not to its name, so one that moved has to be watched anew.
                 moved = {path for change, path in changes if change is not watchfiles.Change.modified}
@@ -71,22 +97,24 @@ class Watcher:
                 if changed or unwatched:
                     self._touch(unwatched | {path.rpartition("/")[0] for path in changed})
                     unwatched = set()
-                if stop.is_set():
-                    return
-        except (FileNotFoundError, watchfiles._rust_notify.WatchfilesRustInternalError):  # noqa: SLF001
-            # A folder went away as its watch was set, or an event named a file that isn't valid UTF-8.
-            earlier.set()
+                if watch.stop.is_set():
+                    break
+        except (OSError, watchfiles._rust_notify.WatchfilesRustInternalError) as error:  # noqa: SLF001
+            if reason := _refusal(error):
+                return reason
             self._folders = set()
             self._touch(folders)
-        except OSError as error:
-            earlier.set()
-            if self.working:
-                self.working = False
-                log.warning(
-                    "%s can't be watched for changes (%s), so it is polled instead", self._name, error
-                )
-                self._failed()
+        return None
+
+
+def _refusal(error: Exception) -> str | None:
+    """Say why no watch can be had. Return None if a folder just went, or an event's name is not UTF-8."""
+    if str(error).startswith("Error creating"):
+        return "Raise fs.inotify.max_user_instances with sysctl, and restart."
+    if "watch limit" in str(error):
+        return "Raise fs.inotify.max_user_watches with sysctl, and restart."
+    return str(error) if isinstance(error, OSError) and not isinstance(error, FileNotFoundError) else None
 
 
 def _can_watch(path: str) -> bool:
-    return os.path.isdir(path) and names.from_disk(path) == path
+    return os.path.isdir(path) and os.access(path, os.R_OK) and names.from_disk(path) == path
