@@ -10,7 +10,7 @@ from pocketleaf.backends.parsing import parse_argument
 from pocketleaf.errors import Offline
 from pocketleaf.settings import Settings
 from tests.support.files import write
-from tests.support.servers.kinds import commit, git
+from tests.support.servers.kinds import GitHttp, commit, each, git
 
 THEN = 1_700_000_000
 
@@ -85,7 +85,9 @@ def test_repository_without_commits_says_so(root, mirror):
 
 
 @pytest.mark.parametrize("damage", ["*.json", "blobs/*", "repository/objects/**/*.pack"])
-def test_damaged_mirror_is_mended(root, mirror, damage):
+@each(GitHttp)
+def test_damaged_mirror_is_mended(server, folder, connect, damage):
+    root, mirror = folder, connect(server.table(folder.name))
     write(root, "plan.md", "the plan")
     commit(root)
     mirror.refresh()
@@ -118,3 +120,33 @@ def test_mirror_of_a_former_source_is_deleted(root, mirror, tmp_path):
     remove_stale_copies([kept], settings)
 
     assert list(mirror.copy_dir.parent.iterdir()) == [kept.store.copy_dir]
+
+
+@pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none", "--filter=tree:0"])
+def test_shallow_and_partial_clones_are_read_and_followed(root, tmp_path, connect, option):
+    for number in range(3):
+        write(root, "deep/plan.md", f"plan {number}")
+        commit(root, THEN + number)
+    git(root, "config", "uploadpack.allowFilter", "true")
+    clone = tmp_path / "clone"
+    git(tmp_path, "clone", "-q", option, f"file://{root}", clone)
+    store = connect({"url": f"git+file://{clone}"})
+
+    assert (times(store), text(store, "deep/plan.md")) == ({"deep": THEN + 2}, "plan 2")
+    assert store.git_log("", "").commits[0].time == THEN + 2
+
+    write(clone, "deep/plan.md", "plan 3")
+    commit(clone, THEN + 3)
+    assert (times(store), text(store, "deep/plan.md")) == ({"deep": THEN + 3}, "plan 3")
+    assert [found.data for found in store.commits("deep/plan.md", 99)] == [b"plan 3", b"plan 2"]
+
+
+@pytest.mark.parametrize("option", ["--filter=blob:none", "--filter=tree:0"])
+def test_partial_clone_without_files_says_so(root, tmp_path, connect, option):
+    write(root, "plan.md")
+    commit(root)
+    git(root, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--bare", option, f"file://{root}", "clone")
+
+    with pytest.raises(Offline, match="as a partial clone does"):
+        connect({"url": f"git+file://{tmp_path}/clone"}).refresh()

@@ -85,12 +85,17 @@ def _changes(
     commit: Commit | None = commit_at(objects, tip)
     blob = _blob(objects, commit, path)
     while commit and time.monotonic() < deadline:
-        # A shallow repository lacks the parents of its oldest commits.
-        parent = next((commit_at(objects, name) for name in commit.parents[:1] if name in objects), None)
+        parent = next(_parents(objects, commit.parents[:1]), None)
         earlier = _blob(objects, parent, path)
         if earlier != blob:
             yield commit, blob
         commit, blob = parent, earlier
+
+
+def _parents(objects: BaseObjectStore, names: Iterable[ObjectID]) -> Iterator[Commit]:
+    """Yield the parents that are there. A shallow clone lacks old commits, and a partial one their trees."""
+    found = (commit_at(objects, name) for name in names if name in objects)
+    return (commit for commit in found if commit.tree in objects)
 
 
 def _blob(objects: BaseObjectStore, commit: Commit | None, path: bytes) -> ObjectID | None:
@@ -138,8 +143,7 @@ def last_commit_times(
             times |= {path: known[path] for path in open_paths}
             continue
         commit = commit_at(objects, name)
-        # A shallow repository lacks the parents of its oldest commits.
-        for parent in (commit_at(objects, parent) for parent in commit.parents if parent in objects):
+        for parent in _parents(objects, commit.parents):
             changes = tree_changes(objects, parent.tree, commit.tree)
             changed = open_paths.intersection(change.new.path for change in changes if change.new)
             open_paths -= changed

@@ -18,6 +18,10 @@ from pocketleaf.storage import names
 
 # Each fetch adds a pack, and each pack is one more open file and one more place to look.
 _MAX_PACKS = 30
+_INCOMPLETE = (
+    "The repository lacks this branch's files, as a partial clone does until the branch is checked out. "
+    "Check it out once, or give the address that it was cloned from."
+)
 
 
 def update(folder: Path, remote: GitRemote) -> None:
@@ -35,7 +39,10 @@ def update(folder: Path, remote: GitRemote) -> None:
         except Exception:  # noqa: BLE001
             # Damage shows in too many ways to list, and the mirror is only a cache.
             shutil.rmtree(folder / "repository", ignore_errors=True)
-            new = _fetch(folder, remote, tip, None)
+            try:
+                new = _fetch(folder, remote, tip, None)
+            except KeyError:
+                raise Offline(_INCOMPLETE) from None
         new.save(folder)
         for name in unpacked.keys() - {item.blob for item in new.items.values()}:
             (folder / BLOBS / name).unlink(missing_ok=True)
@@ -49,8 +56,7 @@ def _fetch(folder: Path, remote: GitRemote, tip: ObjectID, old: MirrorSnapshot |
     place = folder / "repository"
     with Repo(place) if place.exists() else Repo.init_bare(place, mkdir=True) as repository:
         objects = repository.object_store
-        if tip not in objects:
-            remote.fetch(repository, tip)
+        remote.fetch(repository, tip)
         repository.refs[BRANCH] = tip
         if len(objects.packs) > _MAX_PACKS:
             objects.repack()
@@ -68,8 +74,9 @@ def _fetch(folder: Path, remote: GitRemote, tip: ObjectID, old: MirrorSnapshot |
         items = {}
         for entry in entries:
             item = TreeFile("", 0, times[entry.path], None)
-            if not S_ISGITLINK(entry.mode):
-                file = folder / BLOBS / entry.sha.decode()
+            file = folder / BLOBS / entry.sha.decode()
+            # A partial clone lacks the files that were never checked out.
+            if not S_ISGITLINK(entry.mode) and (file.name in sizes or entry.sha in objects):
                 if not file.exists() or file.stat().st_size != sizes.get(file.name):
                     draft = folder / "blob.new"
                     sizes[file.name] = draft.write_bytes(objects[entry.sha].as_raw_string())
@@ -77,4 +84,6 @@ def _fetch(folder: Path, remote: GitRemote, tip: ObjectID, old: MirrorSnapshot |
                 target = names.from_bytes(file.read_bytes()) if stat.S_ISLNK(entry.mode) else None
                 item = TreeFile(file.name, sizes[file.name], item.committed, target)
             items[names.from_bytes(entry.path)] = item
+    if any(not S_ISGITLINK(entry.mode) for entry in entries) and not any(i.blob for i in items.values()):
+        raise Offline(_INCOMPLETE)
     return MirrorSnapshot(tip.decode(), items)

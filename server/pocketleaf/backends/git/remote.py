@@ -1,5 +1,6 @@
 """A GitRemote is the repository that is mirrored, over HTTP, SSH or this machine's disk."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,7 +55,10 @@ class GitRemote:
 
     def fetch(self, repository: Repo, tip: ObjectID) -> None:
         with self._client() as (client, path):
-            client.fetch(path, repository, lambda refs, depth=None: [tip])
+            if isinstance(client, LocalGitClient):
+                _borrow_objects(repository, path)
+            elif tip not in repository.object_store:
+                client.fetch(path, repository, lambda refs, depth=None: [tip])
 
     @contextmanager
     def _client(self) -> Iterator[tuple[GitClient, str]]:
@@ -85,10 +89,9 @@ class GitRemote:
     def _http_client(self) -> Iterator[GitClient]:
         settings = self._settings
         base = f"{self._url.scheme.removeprefix('git+')}://{self._url.server}/"
-        config = ConfigDict()
-        if failures.ssl_context(settings):
-            config.set("http", "sslCAInfo", str(settings.ca_file))
-        pool = default_urllib3_manager(config, base_url=base, timeout=settings.timeout)
+        pool = default_urllib3_manager(ConfigDict(), base_url=base, timeout=settings.timeout)
+        if context := failures.ssl_context(settings):
+            pool.connection_pool_kw["ssl_context"] = context
         pool.connection_pool_kw["retries"] = Retry(connect=0, read=0, other=0, redirect=3)
         try:
             yield Urllib3HttpGitClient(
@@ -96,3 +99,12 @@ class GitRemote:
             )
         finally:
             pool.clear()
+
+
+def _borrow_objects(mirror: Repo, path: str) -> None:
+    """Have the mirror read a local repository's objects in place. A shallow one can't be fetched."""
+    with Repo(path) as origin:
+        objects, oldest = os.path.abspath(origin.object_store.path), origin.get_shallow()
+    if not mirror.object_store.alternates:
+        mirror.object_store.add_alternate_path(objects)
+    mirror.update_shallow(oldest, mirror.get_shallow() - oldest)
