@@ -1,4 +1,5 @@
 FROM docker.io/library/python:3.13-slim AS build
+RUN apt-get update && apt-get install --yes --no-install-recommends gcc && rm -r /var/lib/apt/lists/*
 WORKDIR /src
 COPY pyproject.toml README.md LICENSE ./
 COPY manifest manifest
@@ -8,19 +9,16 @@ COPY server server
 # "[semantic]" adds search by meaning.
 ARG EXTRAS=""
 RUN python3 -m venv /opt/pocketleaf \
-    && /opt/pocketleaf/bin/pip install --no-cache-dir ".${EXTRAS}" \
-    && /opt/pocketleaf/bin/pip uninstall --yes pip \
-    && chmod -R a+rX /opt/pocketleaf
-# Libraries' own tests, and the descriptions of every AWS service that S3 and its logins don't need.
-RUN find /opt/pocketleaf/lib -type d -name tests -prune -exec rm -r {} + \
-    && find /opt/pocketleaf/lib/*/site-packages/botocore/data -mindepth 1 -maxdepth 1 -type d \
-        ! -name s3 ! -name sts ! -name 'sso*' ! -name signin -exec rm -r {} +
+    && /opt/pocketleaf/bin/pip install --no-cache-dir --no-compile ".${EXTRAS}" \
+    && /opt/pocketleaf/bin/pip uninstall --yes pip
+COPY deploy/trim_image.py ./
+RUN /opt/pocketleaf/bin/python trim_image.py && chmod -R a+rX /opt/pocketleaf
 
 FROM docker.io/library/python:3.13-slim
 LABEL org.opencontainers.image.title="Pocketleaf" org.opencontainers.image.licenses="MIT"
 # The base image has no bytecode, and on a read-only root every process would compile it again.
 # Any UID can make its own private folder in /data, so nothing is ever chowned.
-RUN python3 -m compileall -qq -x '/(test|idlelib|tkinter|turtledemo|site-packages)/' \
+RUN python3 -m compileall -qq -x '/(test|idlelib|tkinter|turtledemo|pydoc_data|ensurepip|site-packages)/' \
         "$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
     && mkdir -m 1777 /data \
     && mkdir /files
