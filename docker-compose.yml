@@ -44,7 +44,8 @@ services:
     environment:
       POCKETLEAF_PASSWORD:
       POCKETLEAF_PORT: "8484"
-      POCKETLEAF_TRUSTED_PROXIES: ${POCKETLEAF_TRUSTED_PROXIES:-${LEAF_NETWORK:-172.28.84}.2}
+      # Caddy's address, and any that .env adds.
+      POCKETLEAF_TRUSTED_PROXIES: ${LEAF_NETWORK:-172.28.84}.2 ${POCKETLEAF_TRUSTED_PROXIES:-}
     volumes:
       - ${LEAF_FOLDER:-./files}:/files
       - data:/data

@@ -219,6 +219,8 @@ class Node:
     version: str = ""
     # A linked folder is browsable, but scanned only under its real name.
     link: bool = False
+    # Its bytes are stored with `Content-Encoding: gzip`. Only `stat` can tell.
+    packed: bool = field(default=False, compare=False)
 
     @property
     def is_folder(self) -> bool:

@@ -12,7 +12,8 @@ import pytest
 
 from pocketleaf import logs
 from pocketleaf.cli import main
-from tests.support.server import PASSWORD, Server, command
+from tests.support.files import write
+from tests.support.server import PASSWORD, Server, command, eventually
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 UID = 54321
@@ -47,8 +48,24 @@ def _namespaces():
         pytest.skip("this machine allows no user namespaces")
 
 
-def as_nobody(*arguments):
-    words = [*AS_NOBODY, sys.executable, "-m", "pocketleaf", *map(str, arguments)]
+def confined(writable):
+    places = ["env", f"CHECKOUT={CHECKOUT}", f"PREFIX={sys.prefix}"]
+    return [
+        *places,
+        "unshare",
+        "--map-root-user",
+        "--mount",
+        "sh",
+        "-ec",
+        READ_ONLY,
+        "sh",
+        writable,
+        *AS_NOBODY,
+    ]
+
+
+def as_nobody(*arguments, through=AS_NOBODY):
+    words = [*through, sys.executable, "-m", "pocketleaf", *map(str, arguments)]
     return subprocess.run(words, capture_output=True, text=True, timeout=120, check=False)
 
 
@@ -85,22 +102,11 @@ def test_any_uid_runs_a_read_only_install_and_stops_cleanly(root, tmp_path):
     with closing(sqlite3.connect(root / "app.db")) as database:
         database.executescript("PRAGMA journal_mode = WAL; CREATE TABLE birds AS SELECT 'egret' AS name")
     (tmp_path / "server/data").mkdir(parents=True)
-    confined = [
-        "unshare",
-        "--map-root-user",
-        "--mount",
-        "sh",
-        "-ec",
-        READ_ONLY,
-        "sh",
-        tmp_path / "server/data",
-    ]
     server = Server(
         tmp_path / "server",
         root,
         "--agents",
-        env={"CHECKOUT": str(CHECKOUT), "PREFIX": sys.prefix},
-        through=[*confined, *AS_NOBODY],
+        through=confined(tmp_path / "server/data"),
     )
     probe = [sys.executable, "-m", "pocketleaf.cli.probe"]
     try:
@@ -118,6 +124,51 @@ def test_any_uid_runs_a_read_only_install_and_stops_cleanly(root, tmp_path):
     assert all(child.status() == "zombie" for child in psutil.wait_procs(children, 10)[1])
     assert not re.search("Traceback|Error|Read-only", server.output), server.output
     assert subprocess.run(probe, env=environment, capture_output=True, check=False).returncode == 1
+
+
+@pytest.mark.usefixtures("_namespaces")
+@pytest.mark.parametrize(("inside", "said"), [("", "ok    source notes"), ("new", "once there is a data")])
+def test_the_doctor_needs_no_temporary_folder(root, tmp_path, inside, said):
+    (root / "plan.md").touch()
+    (data := tmp_path / "data").mkdir(0o700)
+
+    report = as_nobody("doctor", root, "--data-dir", data / inside, through=confined(data))
+
+    assert (report.returncode, report.stderr) == (0, "")
+    assert said in report.stdout
+
+
+@pytest.mark.parametrize("kind", ["nfs4", "cifs"])
+def test_a_data_directory_on_a_share_is_refused_with_the_remedy(root, tmp_path, monkeypatch, capsys, kind):
+    lines = [
+        "1 0 8:1 / / rw - ext4 /dev/sda1 rw",
+        f"2 1 0:53 / {tmp_path}/my\\040nas rw shared:1 - {kind} nas:/ rw",
+    ]
+    (tmp_path / "mountinfo").write_text("\n".join(lines))
+    monkeypatch.setattr("pocketleaf.storage.mounts.MOUNTS", tmp_path / "mountinfo")
+    (tmp_path / "my nas").mkdir()
+    (tmp_path / "link").symlink_to("my nas")
+
+    for subcommand in ("index", "doctor"):
+        assert main([subcommand, str(root), "--data-dir", str(tmp_path / "link/data")]) == 1
+        assert re.search(f"network share \\({kind} .* Move it to a local disk", "".join(capsys.readouterr()))
+    assert not list((tmp_path / "my nas").iterdir())
+
+
+def test_a_folder_that_was_served_before_may_be_mounted_late(serve, tmp_path):
+    disk, folder = tmp_path / "disk", tmp_path / "disk/notes"
+    write(folder, "plan.md", "the heron")
+    server = serve(folder)
+    server.stop()
+    disk.rename(tmp_path / "unmounted")
+
+    assert command("serve", disk / "typo", "--data-dir", server.data_dir).returncode == 2
+    assert server.start().idle().api("status")["sources"][0]["state"] == "offline"
+    assert server.paths("search", q="heron") == ["plan.md"]
+
+    (tmp_path / "unmounted").rename(disk)
+    eventually(lambda: server.api("status")["sources"][0]["state"] == "online")
+    assert server.client.get("/raw/notes/plan.md").text == "the heron"
 
 
 def test_a_second_server_on_one_data_directory_is_refused(demo, root):

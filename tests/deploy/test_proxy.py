@@ -7,15 +7,17 @@ import pytest
 
 from pocketleaf.settings.values import networks
 from pocketleaf.web.middleware import PROXY_USER, Forwarded
+from tests.support.files import write
 from tests.support.household import add_person
 from tests.support.server import PASSWORD, Server
-from tests.support.servers.proxies import caddy, in_front, nginx
+from tests.support.servers.proxies import caddy, in_front, nginx, traefik
 
 ODD_NAME = "name #1/why? 50% é.md"
 SET_UPS = {
     "caddy keeps the prefix": (caddy,),
     "caddy strips the prefix": (caddy, "uri strip_prefix /leaf"),
     "nginx keeps the prefix": (nginx, "/leaf"),
+    "traefik strips the prefix": (traefik, "/leaf"),
 }
 
 
@@ -104,6 +106,26 @@ def test_a_name_without_an_account_is_told_what_to_do(server, name):
     with server.stranger(headers={"Remote-User": name}) as client:
         assert client.get("/api/v1/status").status_code == 401
         assert f"knows you as <b>{name}</b>" in client.get("/sign-in").text
+
+
+def test_a_base_path_may_be_a_name_that_the_app_uses_too(serve, tmp_path):
+    write(tmp_path, "files/search", "A file.")
+    write(tmp_path, "files/files/search", "Another file.")
+    server = serve(tmp_path / "files", "--base-path", "/files", "--trusted-proxies", "127.0.0.1")
+    pages = {
+        "/files/": "Recent",
+        "/files/search": "Search",
+        "/files/files/": "Files",
+        "/files/files/files/search": "A file.",
+        "/files/files/files/files/search": "Another file.",
+    }
+    for set_up in ((caddy,), (caddy, "uri strip_prefix /files"), (traefik, "/files")):
+        with in_front(server, tmp_path, *set_up) as proxy, proxy.client() as client:
+            client.post("/files/sign-in", data={"password": PASSWORD})
+
+            for address, words in pages.items():
+                text = client.get(address, follow_redirects=True).raise_for_status().text
+                assert words in (text if "." in words else re.search("<title>(.*?)<", text)[1]), address
 
 
 def seen_as(peer, *headers):

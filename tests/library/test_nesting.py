@@ -250,7 +250,7 @@ def test_bind_mounts_nest_as_their_folders_do(tmp_path, monkeypatch):
         "2 1 8:1 /srv/nas /sources/nas rw - ext4 /dev/sda1 rw\n"
         "3 1 8:1 /srv/nas/My\\040diary /sources/diary ro - ext4 /dev/sda1 rw\n",
     )
-    monkeypatch.setattr("pocketleaf.storage.nesting.MOUNTS", tmp_path / "mountinfo")
+    monkeypatch.setattr("pocketleaf.storage.mounts.MOUNTS", tmp_path / "mountinfo")
 
     assert nested(tmp_path, "/sources/nas", "/sources/diary") == ["My diary"]
 

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -13,7 +14,8 @@ from pocketleaf.model import NodeType
 from pocketleaf.storage import names
 from tests.support.files import write
 from tests.support.server import eventually
-from tests.support.servers import kinds
+from tests.support.servers import kinds, nas
+from tests.support.servers.every_kind import KINDS
 
 AWKWARD = [
     *("name #1", "why?.md", "a+b.txt", "a b.txt", "a%20b.txt", "50% a", "report[1].md", "report1.md", "*"),
@@ -33,12 +35,10 @@ DATA = random.Random(1).randbytes(2_500_000)
 
 
 def needs(ability):
-    return pytest.mark.parametrize(
-        "kind", [kind for kind in kinds.KINDS if ability in kind.can], indirect=True
-    )
+    return pytest.mark.parametrize("kind", [kind for kind in KINDS if ability in kind.can], indirect=True)
 
 
-@pytest.fixture(scope="module", params=kinds.KINDS, ids=lambda kind: kind.__name__)
+@pytest.fixture(scope="module", params=KINDS, ids=lambda kind: kind.__name__)
 def kind(request):
     return request.param
 
@@ -56,8 +56,13 @@ def store(servers, kind, tmp_path_factory):
         yield store
 
 
+def awkward(can):
+    names = [name for name in AWKWARD if "dot names" in can or name[0] != "."]
+    return [name for name in names if "any name" in can or not re.search(r'[\\:*?"<>]|[ .]$', name)]
+
+
 def _fill(root, can):
-    for name in AWKWARD:
+    for name in awkward(can):
         write(root, f"files/{name}", name)
         write(root, f"folders/{name}/inside.md", name)
     for number in range(1100):
@@ -89,24 +94,26 @@ def read(store, path, start=0, end=10**9):
     return b"".join(store.stream(path, start, end))
 
 
-def test_awkward_file_names_list_and_read_as_themselves(store):
-    assert sorted(listed(store, "files")) == sorted(AWKWARD)
-    for name in AWKWARD:
+def test_awkward_file_names_list_and_read_as_themselves(store, kind):
+    assert sorted(listed(store, "files")) == sorted(awkward(kind.can))
+    for name in awkward(kind.can):
         assert store.stat(f"files/{name}").name == name
         assert read(store, f"files/{name}") == name.encode()
 
 
-def test_awkward_folder_names_open_as_themselves(store):
-    assert sorted(node.name for node in store.list("folders") if node.is_folder) == sorted(AWKWARD)
-    for name in AWKWARD:
+def test_awkward_folder_names_open_as_themselves(store, kind):
+    assert sorted(node.name for node in store.list("folders") if node.is_folder) == sorted(awkward(kind.can))
+    for name in awkward(kind.can):
         assert list(listed(store, f"folders/{name}")) == ["inside.md"]
         assert read(store, f"folders/{name}/inside.md") == name.encode()
 
 
-def test_listing_and_stat_agree_on_size_time_and_version(store):
+def test_listing_and_stat_agree_on_size_time_and_version(store, kind):
     [node] = store.list("docs")
 
-    assert (node.name, node.type, node.size, node.modified) == ("plan.md", NodeType.FILE, 8, THEN)
+    assert (node.name, node.type, node.size) == ("plan.md", NodeType.FILE, 8)
+    # A real bucket knows only when an object was put there.
+    assert node.modified > THEN if kind is nas.Minio else node.modified == THEN
     assert node.version
     assert store.stat("docs/plan.md") == node
 

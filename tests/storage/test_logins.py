@@ -9,7 +9,7 @@ import trustme
 
 from pocketleaf.errors import Offline
 from tests.support.files import write
-from tests.support.servers import kinds
+from tests.support.servers import kinds, nas
 from tests.support.servers.process import free_port
 from tests.support.servers.relay import Relay
 
@@ -21,6 +21,8 @@ WITH_PASSWORD = [
     kinds.WsgiDav,
     kinds.GitHttp,
     kinds.Ftp,
+    nas.Minio,
+    nas.Samba,
 ]
 
 
@@ -51,20 +53,23 @@ def test_closed_port_is_explained(server, connect):
 
 @kinds.each(kinds.RcloneS3, kinds.RcloneWebdav, kinds.GitHttp)
 def test_private_authority_is_trusted_only_when_named(server, shared_folder, connect, tmp_path):
-    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("127.0.0.1").configure_cert(tls)
-    ca_file = write(tmp_path, "ca.crt", authority.cert_pem.bytes())
+    ca_file, tls = nas.make_certificate(tmp_path), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(tmp_path / "public.crt", tmp_path / "private.key")
+    stranger = write(tmp_path, "stranger.crt", trustme.CA().cert_pem.bytes())
     with Relay(server.port, tls=tls) as relay:
         table = {
             key: value.replace("http://", "https://").replace("webdav://", "webdavs://")
             for key, value in server.table(shared_folder, relay.port).items()
         }
-        with pytest.raises(Offline, match=r"certificate .* is not trusted"):
+        with pytest.raises(Offline, match=r"certificate .* is not trusted.* as ca_file"):
             connect(table).check()
+        with pytest.raises(Offline, match=r"signed by the authority in .*stranger"):
+            connect(table, ca_file=str(stranger)).check()
 
-        store = connect(table, ca_file=str(ca_file))
-        store.refresh()
-        assert b"".join(store.stream("plan.md", 0, 8)) == b"the plan"
+        for trusted in (ca_file, tmp_path / "public.crt"):
+            store = connect(table, ca_file=str(trusted))
+            store.refresh()
+            assert b"".join(store.stream("plan.md", 0, 8)) == b"the plan"
 
 
 @pytest.mark.parametrize(("url", "reason"), [("gdrive://", "not installed"), ("nope://x", "not a protocol")])
@@ -82,9 +87,10 @@ from pocketleaf.bootstrap import open_library
 from pocketleaf.settings import Settings
 from pocketleaf.backends.parsing import parse_argument
 
-urls = ["a=sftp://127.0.0.1:1/", "b=s3://bucket", "c=webdav://127.0.0.1:1/", "d=git+ssh://127.0.0.1:1/r"]
+urls = ["e=smb://127.0.0.1:1/s"]
+urls += ["a=sftp://127.0.0.1:1/", "b=s3://bucket", "c=webdav://127.0.0.1:1/", "d=git+ssh://127.0.0.1:1/r"]
 settings = Settings(Path(sys.argv[1]), tuple(map(parse_argument, urls)))
 open_library(settings).open_sources(settings)
-print(*{"asyncssh", "botocore", "httpx2", "dulwich"} & sys.modules.keys())
+print(*{"asyncssh", "botocore", "httpx2", "dulwich", "smbclient"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).strip() == ""

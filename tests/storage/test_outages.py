@@ -9,11 +9,11 @@ from pocketleaf.errors import Offline
 from pocketleaf.library import files, folders
 from tests.support.files import write
 from tests.support.server import eventually
-from tests.support.servers import kinds
+from tests.support.servers import kinds, nas
 from tests.support.servers.following import following
 from tests.support.servers.relay import Relay
 
-SERVERS = [kinds.OpenSsh, kinds.RcloneS3, kinds.RcloneWebdav, kinds.WsgiDav, kinds.Ftp]
+SERVERS = [kinds.OpenSsh, kinds.RcloneS3, kinds.RcloneWebdav, kinds.WsgiDav, nas.Samba, kinds.Ftp]
 FAULTS = ["stopped", "frozen"]
 TIMEOUT = 1.5
 NOTE = "saved words" + " " * 60_000

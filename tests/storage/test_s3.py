@@ -68,3 +68,15 @@ def test_web_page_in_place_of_a_listing_is_not_an_empty_folder(connect):
     page = 200, {}, "<html><body><p>Sign in to the guest network</p></body></html>"
     with scripted(lambda request: page) as address, pytest.raises(Offline, match="not an S3"):
         connect(bucket(address)).list("docs")
+
+
+def test_busy_server_is_asked_again_and_then_named(connect, monkeypatch):
+    monkeypatch.setattr("pocketleaf.backends.s3.store._FIRST_PAUSE", 0.001)
+    busy = 503, {}, "<Error><Code>SlowDown</Code></Error>"
+    answers = [busy] * 4 + [listing(["a.md"])]
+    with scripted(lambda request: answers.pop(0) if answers else busy) as address:
+        store = connect(bucket(address))
+
+        assert [node.name for node in store.list("")] == ["a.md"]
+        with pytest.raises(Offline, match=r"busy or out of order \(SlowDown\)"):
+            store.list("")

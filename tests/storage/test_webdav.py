@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pocketleaf.errors import Offline
+from pocketleaf.errors import Offline, Refused
 from pocketleaf.storage.chunks import cut_range
+from tests.support.files import write
+from tests.support.servers import kinds, nas
 from tests.support.servers.scripted import multistatus, scripted
 
 
@@ -69,3 +71,19 @@ def test_download_is_followed_to_another_server_without_the_login(connect):
 
         assert b"".join(store.stream("a.md", 0, 6)) == b"a note"
     assert logins == [None]
+
+
+class ApacheWithIndex(nas.Apache):
+    directory_index = "index.html"
+
+
+@kinds.each(ApacheWithIndex)
+def test_folder_that_apache_answers_with_its_web_page_gets_the_remedy(server, folder, connect):
+    write(folder, "site/index.html")
+    store = connect(server.table(folder.name))
+
+    with pytest.raises(Refused, match=r"does not list site\. .*DirectoryIndex disabled"):
+        store.list("site")
+    assert [node.name for node in store.list("")] == ["site"]
+    with pytest.raises(Offline, match="DirectoryIndex disabled"):
+        connect(server.table(f"{folder.name}/site")).check()

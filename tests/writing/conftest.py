@@ -7,6 +7,7 @@ from pocketleaf.backends.parsing import parse_table
 from pocketleaf.library.access import Access
 from pocketleaf.settings import Settings
 from tests.storage.conftest import folder, server, servers  # noqa: F401
+from tests.support.disk import on_disk
 
 
 @pytest.fixture
@@ -36,3 +37,9 @@ def both(open_library, root, server, folder):  # noqa: F811
     """With `folder` as the source `remote` too."""
     server.publish(folder.name)
     return open_library(notes={"url": str(root)}, remote=server.table(folder.name))
+
+
+@pytest.fixture
+def stored(server, folder):  # noqa: F811
+    """Gives a call that returns all the files that the server holds in `folder`."""
+    return lambda: server.collect(folder.name) or on_disk(folder)

@@ -12,8 +12,8 @@ from pocketleaf.library.writing import organising, temp_files, trash
 from tests.support.disk import fill, on_disk
 from tests.support.files import at
 from tests.support.server import eventually
+from tests.support.servers.every_kind import WRITABLE
 from tests.support.servers.kinds import (
-    KINDS,
     Local,
     OpenSsh,
     RcloneS3,
@@ -21,8 +21,9 @@ from tests.support.servers.kinds import (
     WsgiDav,
     each,
 )
+from tests.support.servers.nas import Samba
 
-every_backend = each(*(kind for kind in KINDS if kind.writable))
+every_backend = each(*WRITABLE)
 NOTE = at("remote/plan.md")
 
 
@@ -31,7 +32,7 @@ def tag_of(access, location):
 
 
 @every_backend
-def test_any_name_and_size_is_written_as_itself(both, folder):
+def test_any_name_and_size_is_written_as_itself(both, stored):
     wanted = {
         "a b.md": b"space",
         "a%20b.md": b"percent",
@@ -43,21 +44,22 @@ def test_any_name_and_size_is_written_as_itself(both, folder):
         writing.write(both, at(f"remote/{path}"), data, replacing=None)
     writing.write(both, at("remote/unstated"), writing.Content([b"of unknown ", b"length"]), replacing=None)
 
-    assert on_disk(folder) == wanted | {"unstated": b"of unknown length"}
+    assert stored() == wanted | {"unstated": b"of unknown length"}
 
 
 @every_backend
-def test_a_question_mark_never_leads_to_another_file(both, folder, kind):
+def test_a_question_mark_never_leads_to_another_file(both, stored, kind):
     writing.write(both, at("remote/why"), b"kept", replacing=None)
 
-    with pytest.raises(Refused, match="cut the name") if kind is WsgiDav else nullcontext():
+    refusal = {WsgiDav: "cut the name", Samba: "can't hold '[?]'"}.get(kind)
+    with pytest.raises(Refused, match=refusal) if refusal else nullcontext():
         writing.write(both, at("remote/why?.md"), b"new", replacing=None)
 
-    assert on_disk(folder) == {"why": b"kept"} | ({} if kind is WsgiDav else {"why?.md": b"new"})
+    assert stored() == {"why": b"kept"} | ({} if refusal else {"why?.md": b"new"})
 
 
 @every_backend
-def test_a_write_needs_the_current_version(both, folder):
+def test_a_write_needs_the_current_version(both, stored):
     first = writing.write(both, NOTE, b"one", replacing=None)
     second = writing.write(both, NOTE, b"two", replacing=first.tag)
     third = writing.write(both, NOTE, b"six", replacing=second.tag)
@@ -66,11 +68,11 @@ def test_a_write_needs_the_current_version(both, folder):
     for stale in (None, first.tag, second.tag):
         with pytest.raises(Conflict):
             writing.write(both, NOTE, b"lost", replacing=stale)
-    assert on_disk(folder) == {"plan.md": b"six"}
+    assert stored() == {"plan.md": b"six"}
 
 
 @every_backend
-def test_a_write_that_breaks_off_leaves_the_file_and_no_trace(both, folder):
+def test_a_write_that_breaks_off_leaves_the_file_and_no_trace(both, stored):
     def breaking():
         yield b"x" * 300_000
         raise BadInput("broke off")
@@ -81,11 +83,11 @@ def test_a_write_that_breaks_off_leaves_the_file_and_no_trace(both, folder):
             writing.write(both, location, writing.Content(breaking(), 600_000), replacing=replacing)
 
     # A server may hold on to the temporary file for a moment.
-    eventually(lambda: temp_files.sweep(both, "remote") or on_disk(folder) == {"plan.md": b"whole"})
+    eventually(lambda: temp_files.sweep(both, "remote") or stored() == {"plan.md": b"whole"})
 
 
 @every_backend
-def test_a_change_during_a_long_write_is_a_conflict(both, folder):
+def test_a_change_during_a_long_write_is_a_conflict(both, stored):
     saved = writing.write(both, NOTE, b"one", replacing=None)
 
     def slowly():
@@ -94,7 +96,7 @@ def test_a_change_during_a_long_write_is_a_conflict(both, folder):
 
     with pytest.raises(Conflict):
         writing.write(both, NOTE, writing.Content(slowly()), replacing=saved.tag)
-    assert on_disk(folder) == {"plan.md": b"theirs"}
+    assert stored() == {"plan.md": b"theirs"}
 
 
 @each(Local, OpenSsh, RcloneS3, RcloneWebdav)
@@ -113,20 +115,20 @@ def test_of_twenty_writers_who_saw_one_version_one_wins(both, folder):
 
 
 @every_backend
-def test_a_name_is_never_a_pattern(both, folder):
+def test_a_name_is_never_a_pattern(both, stored):
     for name in ("report[1].md", "report1.md"):
         writing.write(both, at(f"remote/{name}"), name.encode(), replacing=None)
 
     organising.move(both, at("remote/report[1].md"), at("remote/report[12].md"))
-    assert on_disk(folder) == {"report[12].md": b"report[1].md", "report1.md": b"report1.md"}
+    assert stored() == {"report[12].md": b"report[1].md", "report1.md": b"report1.md"}
     with pytest.raises(Conflict):
         organising.move(both, at("remote/report[12].md"), at("remote/report1.md"))
     trash.delete_for_good(both, writing.move_to_trash(both, at("remote/report[12].md")).id)
-    assert on_disk(folder) == {"report1.md": b"report1.md"}
+    assert stored() == {"report1.md": b"report1.md"}
 
 
 @every_backend
-def test_a_folder_goes_to_the_trash_and_comes_back(both, folder):
+def test_a_folder_goes_to_the_trash_and_comes_back(both, folder, stored):
     wanted = {"trip/plan.md": b"plan", "trip/days/one.md": b"one"}
     for path, data in wanted.items():
         writing.write(both, at(f"remote/{path}"), data, replacing=None)
@@ -137,21 +139,21 @@ def test_a_folder_goes_to_the_trash_and_comes_back(both, folder):
     assert trash.in_trash(both) == [trashed]
 
     writing.restore(both, trashed.id)
-    assert {path: data for path, data in on_disk(folder).items() if "/empty/" not in path} == wanted
+    assert {path: data for path, data in stored().items() if "/empty/" not in path} == wanted
     assert (folder / "trip/empty").is_dir()
     assert [path.name for path in (folder / ".pocketleaf-trash").iterdir()] == [".gitignore"]
     assert trash.in_trash(both) == []
 
 
 @every_backend
-def test_a_folder_moves_to_another_source_and_back(both, root, folder):
+def test_a_folder_moves_to_another_source_and_back(both, root, folder, stored):
     wanted = {"trip/plan.md": b"plan", "trip/days/one.jpg": random.Random(2).randbytes(1_500_000)}
     fill(root, wanted)
 
     organising.move(both, at("notes/trip"), at("remote/trip"))
-    assert (on_disk(root), on_disk(folder)) == ({}, wanted)
+    assert (on_disk(root), stored()) == ({}, wanted)
     organising.move(both, at("remote/trip"), at("notes/trip"))
-    assert (on_disk(root), on_disk(folder)) == (wanted, {})
+    assert (on_disk(root), stored()) == (wanted, {})
     assert not (folder / "trip").exists()
 
 

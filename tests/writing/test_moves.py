@@ -15,9 +15,9 @@ from pocketleaf.library.writing import organising, temp_files, transfers, trash
 from pocketleaf.storage.writer import Writer
 from tests.support.disk import fill, on_disk
 from tests.support.files import at
-from tests.support.servers.kinds import KINDS, Local, OpenSsh, RcloneS3, RcloneWebdav
+from tests.support.servers.kinds import Ftp, Local, OpenSsh, RcloneS3, RcloneSftp, RcloneWebdav, WsgiDav
+from tests.support.servers.nas import Apache, NginxDav, Samba
 
-WRITABLE = [kind for kind in KINDS if kind.writable]
 FAULTS = ("outage", "lost reply", "crash", "full disk", "damage")
 # The origin is `in/tree` in the source `one`. These are the root of `two`, and the target in it.
 LAYOUTS = {
@@ -34,7 +34,12 @@ def pairs(*found):
     return pytest.mark.parametrize("pair", found, ids=lambda pair: "-".join(kind.__name__ for kind in pair))
 
 
-every_pair = pairs(*itertools.product(WRITABLE, repeat=2))
+# Each backend meets each other, and each further server meets a local folder.
+BACKENDS = (Local, OpenSsh, RcloneS3, RcloneWebdav, Ftp)
+every_pair = pairs(
+    *itertools.product(BACKENDS, repeat=2),
+    *(pair for kind in (RcloneSftp, WsgiDav, Apache, Samba) for pair in [(Local, kind), (kind, Local)]),
+)
 
 
 @pytest.fixture(scope="module")
@@ -152,6 +157,16 @@ def test_every_byte_is_at_the_target_the_origin_or_in_the_trash(lay_out, pair):
     run(scene, action, Faults(chance.choice(FAULTS), chance.randint(1, counted.calls)))
     assert_nothing_is_lost(scene, tree)
     assert action is organising.move or tree.items() <= on_disk(scene.origin).items()
+
+
+@pairs((NginxDav, Local))
+def test_a_folder_stays_in_the_trash_of_a_server_that_lists_no_dot_files(lay_out):
+    scene = lay_out("apart", {"a.md": b"plan", ".git/HEAD": b"never listed"})
+
+    organising.move(scene.access, at("one/in/tree"), scene.to)
+
+    assert (on_disk(scene.target), scene.origin.exists()) == ({"a.md": b"plan"}, False)
+    assert_nothing_is_lost(scene, {".git/HEAD": b"never listed"})
 
 
 @pairs((Local, Local))

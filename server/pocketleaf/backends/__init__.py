@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from pocketleaf.backends import computer, fsspec, git, local, s3, sftp, webdav
+from pocketleaf.backends import computer, fsspec, git, local, s3, sftp, smb, webdav
 from pocketleaf.backends.backend import Backend
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.storage.archive import Archive
@@ -17,6 +17,7 @@ from pocketleaf.storage.source import Source
 BACKENDS: tuple[Backend[Any], ...] = (
     local.BACKEND,
     sftp.BACKEND,
+    smb.BACKEND,
     webdav.BACKEND,
     s3.BACKEND,
     git.BACKEND,
@@ -34,6 +35,7 @@ def open_source(source: SourceSettings, settings: Settings) -> Source:
     backend = find_backend(source.scheme)
     load = partial(backend.open_store, source, settings.data_dir)
     store = RemoteStore(source, load, backend.concurrency) if backend.concurrency else load()
+    store.may_pack = backend.may_pack
     if source.pins_host_key:
         store.host_key_pin = HostKeyPin(source.url, settings.data_dir)
     root = store.local_root if source.id and (source.agent or source.only) else None

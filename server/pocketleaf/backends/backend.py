@@ -47,6 +47,8 @@ class SourceForm:
 
     def to_url(self, typed: str) -> str:
         """Turn an address, as copied from a browser or a terminal, into a URL. Anything else is unchanged."""
+        if "smb" in self.schemes.values() and typed.startswith(("\\\\", "//")):
+            typed = typed[2:].replace("\\", "/")
         scheme = urls.scheme_of(typed)
         if not typed or typed[0] in "/~." or scheme not in self.schemes:
             return typed
@@ -76,6 +78,8 @@ class Backend(Generic[S]):
     check_url: Callable[[urls.Url], None] = require_host
     # Whether a lone name before the URL's @ is a username.
     has_usernames: bool = True
+    # Whether a file may be stored with a `Content-Encoding`, which only `stat` tells.
+    may_pack: bool = False
     form: SourceForm | None = None
 
     def keys_for(self, scheme: str) -> Set[str] | None:

@@ -31,10 +31,8 @@ def parse_argument(argument: str) -> SourceSettings:
     label = f"the {scheme}:// source" if (scheme := urls.scheme_of(url)) else f"source {argument!r}"
     given = values.checked(label, lambda value: _parse_url(value, Path.cwd()), url)
     url = given["url"]
-    # A typo is likelier than an unplugged disk here. A source in the config file may start offline.
-    if not urls.scheme_of(url) and not os.path.isdir(url):
-        problem = "is a file; give the folder that holds it" if os.path.exists(url) else "does not exist"
-        raise BadInput(f"source {url} {problem}.")
+    if os.path.isfile(url):
+        raise BadInput(f"source {url} is a file; give the folder that holds it.")
     return _make_settings(name or urls.default_name(url), given)
 
 

@@ -56,6 +56,9 @@ def load_settings(
         "POCKETLEAF_SOURCES", shlex.split, environment.get("POCKETLEAF_SOURCES", "")
     )
     named = [replace(parse_argument(argument), writable=settings.writable) for argument in listed]
+    for source in named:
+        if not source.scheme and not os.path.isdir(source.url):
+            _require_known(source, settings.data_dir)
     if settings.agents:
         file_sources += agent_sources.find_sources(
             environment, named + file_sources, writable=settings.writable
@@ -86,6 +89,14 @@ def _read_config(path: Path) -> tuple[dict[str, Any], list[SourceSettings]]:
     if "data_dir" in options:
         options["data_dir"] = path.parent / options["data_dir"]
     return options, [parse_table(name, source, path.parent) for name, source in tables.items()]
+
+
+def _require_known(source: SourceSettings, data_dir: Path) -> None:
+    """Take a missing folder for a typo, unless it was served before: its disk may be mounted late."""
+    from pocketleaf.library.source_ids import was_served
+
+    if not was_served(source, data_dir):
+        raise BadInput(f"source {source.url} does not exist.")
 
 
 def _require_distinct_names(found: list[SourceSettings]) -> tuple[SourceSettings, ...]:

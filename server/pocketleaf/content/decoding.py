@@ -6,7 +6,6 @@ source is never copied whole, and a decoder that crashes or explodes takes only 
 
 import atexit
 import marshal
-import mimetypes
 import resource
 import signal
 import threading
@@ -19,6 +18,7 @@ from multiprocessing.connection import Connection
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from pocketleaf.content.file import File, FileOrigin
+from pocketleaf.content.media_types import media_type_of
 from pocketleaf.content.text import clean
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.model import Location, Node
@@ -186,7 +186,7 @@ def _real_type(file: File) -> str:
 
     found = filetype.guess(file.head)
     # Many types are zip archives inside.
-    if not found or found.extension == "zip" or found.mime == mimetypes.guess_type(file.location.name)[0]:
+    if not found or found.extension == "zip" or found.mime == media_type_of(file.location.name):
         return ""
     return f" It begins like a .{found.extension} file."
 

@@ -1,6 +1,5 @@
 """A saved email is shown with who wrote it and when, its text, and its attachments."""
 
-import mimetypes
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +12,7 @@ from typing import Any, TypedDict
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.content.media_types import ending_of
 from pocketleaf.content.text import byte_order_mark, clean, decode, one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText
@@ -139,7 +139,7 @@ def _leaves(part: Any) -> Iterator[Any]:
 
 def _name(part: Any) -> str:
     name = (part.get_filename() or "").replace("\\", "/").replace("\0", "").rpartition("/")[2].strip(". ")
-    return name[-200:] or f"attachment{mimetypes.guess_extension(part.get_content_type()) or ''}"
+    return name[-200:] or f"attachment{ending_of(part.get_content_type())}"
 
 
 def _bytes(part: Any) -> bytes:

@@ -104,7 +104,7 @@ def _walk(
         location, name = folder.child(node.name), prefix + "/" + node.name.replace("\\", "_")
         try:
             if not node.is_folder:
-                yield name, node, source.file(location.path, node)
+                yield name, node, source.listed_file(location.path, node)
             elif node.link:
                 left_out.reasons.append(f"{name}: It is a link to another folder.")
             else:

@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pocketleaf.errors import Refused
+from pocketleaf.storage.mounts import mount_of
 
 _OURS = (
     "state.",
@@ -26,6 +27,8 @@ _OURS = (
 
 
 def prepare(data_dir: Path) -> None:
+    if problem := network_problem(data_dir):
+        raise Refused(problem)
     # Kingfisher takes seconds to compile its rules, and would keep them in the home folder.
     os.environ.setdefault("KF_RULE_CACHE_DIR", str(data_dir / "cache" / "secret_rules"))
     try:
@@ -41,6 +44,18 @@ def prepare(data_dir: Path) -> None:
     for path in inside:
         if path.name.startswith(_OURS) and not os.access(path, os.R_OK | os.W_OK) and path.exists():
             raise _unwritable(data_dir, data_dir, f"no access to {path.name}")
+
+
+def network_problem(data_dir: Path) -> str | None:
+    """Say why a data directory on a network share is refused. SQLite's locks don't hold there."""
+    mount = mount_of(os.path.realpath(data_dir))
+    if not mount or not mount.is_network:
+        return None
+    return (
+        f"The data directory {data_dir} is on a network share ({mount.type} at {mount.point}), where its "
+        "databases can be damaged. Move it to a local disk, and name that with --data-dir. Your files and "
+        "the backups can stay on the share."
+    )
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import PocketleafError
 from pocketleaf.library.core import with_added_sources
+from pocketleaf.library.data_dir import network_problem
 from pocketleaf.model import SourceName
 from pocketleaf.ocr import tesseract
 from pocketleaf.search import IndexDamaged, verify_index
@@ -47,6 +48,7 @@ def examine(settings: Settings) -> Iterator[CheckResult]:
     """Run every check. No data directory is made, so that a mistyped one shows as missing."""
     yield from _data_dir(settings.data_dir)
     usable = os.path.isdir(settings.data_dir) and os.access(settings.data_dir, os.R_OK | os.W_OK | os.X_OK)
+    usable = usable and not network_problem(settings.data_dir)
     known: dict[str, SourceState] = {}
     if usable:
         settings, finding = _state(settings)
@@ -62,14 +64,25 @@ def examine(settings: Settings) -> Iterator[CheckResult]:
     if settings.ocr:
         yield _ocr(settings.ocr_languages)
     yield from _secret_files(settings)
-    with tempfile.TemporaryDirectory() as scratch:
-        yield from _sources(settings if usable else replace(settings, data_dir=Path(scratch)), known)
+    if usable:
+        yield from _sources(settings, known)
+        return
+    # Trying a source can pin its host key, which needs some folder.
+    try:
+        scratch = tempfile.TemporaryDirectory()
+    except OSError:
+        yield CheckResult(Severity.NOTE, "sources", "They are tried once there is a data directory.")
+        return
+    with scratch:
+        yield from _sources(replace(settings, data_dir=Path(scratch.name)), known)
 
 
 def _data_dir(folder: Path) -> Iterator[CheckResult]:
     say, me = partial(CheckResult, subject="data directory"), os.geteuid()
     nearest = next(place for place in (folder, *folder.parents) if os.path.exists(place))
-    if not nearest.is_dir():
+    if problem := network_problem(folder):
+        yield say(Severity.FIX, text=problem)
+    elif not nearest.is_dir():
         yield say(Severity.FIX, text=f"{nearest} is a file. Choose a folder with --data-dir.")
     elif not os.access(nearest, os.R_OK | os.W_OK | os.X_OK):
         fix = f"Run chown {me} on it, or choose another with --data-dir."

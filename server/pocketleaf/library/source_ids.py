@@ -1,17 +1,21 @@
 """This module decides which known source each configured one is, so that rights follow the folder."""
 
 import logging
+import os
 from collections.abc import Container
 from contextlib import closing, suppress
 from dataclasses import replace
 from hashlib import sha256
 from itertools import product
+from pathlib import Path
 
 from pocketleaf.backends import open_source
 from pocketleaf.content.text import clean
 from pocketleaf.errors import PocketleafError
+from pocketleaf.library.data_dir import prepare
 from pocketleaf.settings.server import Settings
 from pocketleaf.settings.sources import SourceSettings
+from pocketleaf.state import State
 from pocketleaf.state.sources import SourceRecord, SourceRecords
 from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.storage.sample import holds_sample
@@ -44,6 +48,16 @@ def needs_check(source: Source, record: SourceRecord, *, online: bool) -> bool:
     with suppress(PocketleafError):
         return bool(record.predecessor) or source.settings.root != source.store.identity()
     return False
+
+
+def was_served(source: SourceSettings, data_dir: Path) -> bool:
+    """Tell whether a data directory knows a source at this address."""
+    if not os.path.exists(data_dir / "state.db"):
+        return False
+    prepare(data_dir)
+    state = State(data_dir)
+    with closing(state.database):
+        return any(_is_at(record, source) for record in state.sources.all().values())
 
 
 class _Matching:
@@ -80,9 +94,7 @@ class _Matching:
         found: dict[str, SourceRecord] = {}
         for same_name, source, record in product((True, False), sources, list(self._unclaimed.values())):
             free = source.name not in found and record.name.id in self._unclaimed
-            # Older records hold only the first part of an address.
-            same_address = record.address and _address(source).startswith(record.address)
-            if free and same_address and (_is_named(record, source) or not same_name):
+            if free and _is_at(record, source) and (_is_named(record, source) or not same_name):
                 found[source.name] = self._claim(record)
         return found
 
@@ -169,6 +181,11 @@ class _Matching:
 
     def _open(self, source: SourceSettings) -> Source:
         return open_source(replace(source, root=""), self._settings)
+
+
+def _is_at(record: SourceRecord, source: SourceSettings) -> bool:
+    # Older records hold only the first part of an address.
+    return bool(record.address and _address(source).startswith(record.address))
 
 
 def _is_named(record: SourceRecord, source: SourceSettings) -> bool:

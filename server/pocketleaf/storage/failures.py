@@ -50,10 +50,15 @@ def login_refused(settings: SourceSettings, what: str = "the username and the pa
 
 def ssl_context(settings: SourceSettings) -> ssl.SSLContext | None:
     """Return a context for the source's private certificate authority, if it names one."""
+    if not settings.ca_file:
+        return None
     try:
-        return ssl.create_default_context(cafile=settings.ca_file) if settings.ca_file else None
+        context = ssl.create_default_context(cafile=settings.ca_file)
     except OSError:
         raise Rejected(f"ca_file: {settings.ca_file} is missing or is not a PEM certificate.") from None
+    # Python 3.13 would refuse what `openssl req -x509` makes, and older ones a server's own certificate.
+    context.verify_flags = context.verify_flags & ~ssl.VERIFY_X509_STRICT | ssl.VERIFY_X509_PARTIAL_CHAIN
+    return context
 
 
 def explain(error: Exception, settings: SourceSettings) -> Offline:
@@ -63,10 +68,13 @@ def explain(error: Exception, settings: SourceSettings) -> Offline:
         if isinstance(cause, Offline):
             return cause
         if isinstance(cause, ssl.SSLCertVerificationError) and hasattr(cause, "verify_message"):
-            return Rejected(
-                f"The certificate of {server} is not trusted ({cause.verify_message}). If it comes from "
-                "your own certificate authority, name that authority's file as ca_file in the config file."
+            advice = (
+                f"It must be signed by the authority in {settings.ca_file}, be in date and name the server."
+                if settings.ca_file
+                else "If it comes from your own certificate authority, name that authority's file as ca_file "
+                "in the config file."
             )
+            return Rejected(f"The certificate of {server} is not trusted ({cause.verify_message}). {advice}")
         if isinstance(cause, ssl.SSLError) and getattr(cause, "reason", "") == "WRONG_VERSION_NUMBER":
             return Rejected(f"{server} does not speak HTTPS. Check the port, or use plain HTTP.")
         if isinstance(cause, TimeoutError):

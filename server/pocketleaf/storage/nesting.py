@@ -1,12 +1,10 @@
 """This module finds the sources that lie inside others, or at the same folder."""
 
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations, product
-from pathlib import Path
 from urllib.parse import unquote
 
 from pocketleaf.errors import BadInput
@@ -14,9 +12,8 @@ from pocketleaf.model import Location, Node, NodeType, SourceName, Subfolder, is
 from pocketleaf.settings import SourceSettings, urls
 from pocketleaf.settings.allow_list import AllowList
 from pocketleaf.storage import names
+from pocketleaf.storage.mounts import mount_of
 from pocketleaf.storage.visibility import Visibility
-
-MOUNTS = Path("/proc/self/mountinfo")
 
 _DEFAULT_PORTS = {"sftp": 22, "webdav": 80, "webdavs": 443, "ftp": 21, "smb": 445}
 
@@ -146,17 +143,8 @@ def _addresses(source: SourceSettings, identity: str) -> list[_Address]:
 
 def _on_device(path: str) -> list[_Address]:
     """Return a folder's place on its disk, which tells of bind mounts such as a container's volumes."""
-    found, depth = [], 0
-    with suppress(OSError):
-        for line in os.fsdecode(MOUNTS.read_bytes()).removesuffix("\n").split("\n"):
-            device, root, point = (_unescape(field) for field in line.split(" ")[2:5])
-            if Path(path).is_relative_to(point) and len(point) >= depth:
-                found, depth = [_Address((device,), _parts(f"{root}/{path[len(point) :]}"))], len(point)
-    return found
-
-
-def _unescape(field: str) -> str:
-    return re.sub(r"\\([0-7]{3})", lambda match: chr(int(match[1], 8)), field)
+    mount = mount_of(path)
+    return [_Address((mount.device,), _parts(f"{mount.root}/{path[len(mount.point) :]}"))] if mount else []
 
 
 def _parts(path: str) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.settings import SourceSettings
 from pocketleaf.settings.allow_list import AllowList
 from pocketleaf.storage.archive import Archive
+from pocketleaf.storage.content_encoding import MAGIC, unpacked
 from pocketleaf.storage.failures import missing
 from pocketleaf.storage.secret_files import guarded
 from pocketleaf.storage.store import Store
@@ -88,7 +89,12 @@ class Source(FileOrigin):
             holder = self.archive if self.archive and node.is_archived else self.store
             return holder.stream(real().path, start, end)
 
-        return guarded(File(Location(self.name, path), node, content, self), real)
+        return guarded(unpacked(File(Location(self.name, path), node, content, self)), real)
+
+    def listed_file(self, path: str, node: Node) -> File:
+        """Return a file that a listing has described, which can't tell whether it is stored packed."""
+        file = self.file(path, node)
+        return self.open(path) if self.store.may_pack and file.head.startswith(MAGIC) else file
 
     def may_hold(self, path: str, *, folder: bool = False) -> bool:
         """Tell whether a file at this path would be seen."""

@@ -46,6 +46,8 @@ class Store(ABC):
     # The server's key, for a store that trusts the first one that it is shown.
     host_key_pin: HostKeyPin | None = None
     can_write = False
+    # Whether `stat` may find a file to be `packed`.
+    may_pack = False
 
     @abstractmethod
     def list(self, path: str) -> list[Node]:

@@ -62,13 +62,18 @@ class Subtree(FileOrigin):
 
     def file(self, path: str, node: Node) -> File:
         with _hiding_details(path):
-            whole = self._source.file(self._outer(path, folder=False).path, node)
+            return self._inner(path, self._source.file(self._outer(path, folder=False).path, node))
 
+    def listed_file(self, path: str, node: Node) -> File:
+        with _hiding_details(path):
+            return self._inner(path, self._source.listed_file(self._outer(path, folder=False).path, node))
+
+    def _inner(self, path: str, whole: File) -> File:
         def content(start: int, end: int) -> Generator[bytes, None, None]:
             with _hiding_details(path):
                 yield from whole.stream(start, end)
 
-        return File(Location(self.name, path), node, content, self)
+        return File(Location(self.name, path), whole.node, content, self)
 
     def _holds(self, path: str, folder: bool | None) -> bool:
         shared = self._place.path

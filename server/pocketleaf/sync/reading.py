@@ -125,7 +125,7 @@ class Reader:
     def _read(self, unread: FileState) -> None:
         _let_second_pass(unread.node.modified)
         racy = self._may_miss_an_edit(unread)
-        file = self._source.file(unread.location.path, unread.node)
+        file = self._source.listed_file(unread.location.path, unread.node)
         file = replace(file, paths_matching=partial(self._tree.paths_matching, self._source.name))
         if vault := innermost(self._vaults, unread.location.path):
             file = replace(file, vault=vault)

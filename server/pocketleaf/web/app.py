@@ -22,7 +22,8 @@ from pocketleaf.memory.review import undo
 from pocketleaf.notifications.notifier import notifying
 from pocketleaf.storage.concurrency import run_in_background
 from pocketleaf.web import errors
-from pocketleaf.web.middleware import Forwarded, under_base_path, with_compression, with_safety_headers
+from pocketleaf.web.base_path import BasePath
+from pocketleaf.web.middleware import Forwarded, with_compression, with_safety_headers
 from pocketleaf.web.routes import ROUTES
 from pocketleaf.web.site import Site
 from pocketleaf.web.submissions import SentOnce
@@ -33,11 +34,12 @@ THREADS = 200
 
 def create_app(library: Library) -> ASGIApp:
     site = Site(library.settings.without_secrets(), library.sign_in, ShareLinks(library))
+    routes = [endpoint.bind(library, site) for endpoint in ROUTES]
     app = Starlette(
-        routes=[endpoint.bind(library, site) for endpoint in ROUTES],
+        routes=routes,
         middleware=[
             Middleware(Forwarded, library.settings.trusted_proxies, library.settings.auth_header),
-            Middleware(under_base_path, library.settings.base_path),
+            Middleware(BasePath, library.settings.base_path, routes),
             Middleware(with_compression),
             Middleware(SentOnce, site),
         ],

@@ -5,7 +5,6 @@ page, which spares a slow phone a round trip before it can draw, and the script 
 """
 
 import gzip
-import mimetypes
 import re
 from base64 import b64encode
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from rcssmin import cssmin
 from rjsmin import jsmin
 
 import pocketleaf
+from pocketleaf.content.media_types import media_type_of
 from pocketleaf.web.urls import Urls
 
 _IMPORT_LINE = re.compile(r'^(?:@import|import|export) (?:[^;"]* from )?"(.+)";$', re.MULTILINE)
@@ -99,5 +99,5 @@ class Assets:
     def get(self, name: str) -> Asset | None:
         if name not in self._loaded and name in self._files:
             content = minify(self._files[name], self._files[name].read_text(encoding="utf-8")).encode()
-            self._loaded[name] = Asset(mimetypes.guess_type(name)[0] or "text/plain", content)
+            self._loaded[name] = Asset(media_type_of(name) or "text/plain", content)
         return self._loaded.get(name)

@@ -1,4 +1,4 @@
-"""This middleware surrounds every request: proxy headers, the base path, safety headers and compression."""
+"""This middleware surrounds every request: proxy headers, safety headers and compression."""
 
 import logging
 import re
@@ -7,7 +7,6 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.gzip import GZipMiddleware
-from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pocketleaf.settings.values import Network
@@ -26,22 +25,6 @@ _SAFETY_HEADERS = {
 _RAW = re.compile(r"(/s/[^/]+)?/(raw|zip)/")
 # The key, in a request's scope, of the name that a trusted proxy vouches for.
 PROXY_USER = "pocketleaf.proxy_user"
-
-
-def under_base_path(app: ASGIApp, prefix: str) -> ASGIApp:
-    """Serve the app under a prefix, whether the proxy in front strips it or keeps it."""
-
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        if prefix and scope["type"] == "http":
-            if scope["path"] == prefix:
-                await RedirectResponse(f"{prefix}/")(scope, receive, send)
-                return
-            if not scope["path"].startswith(f"{prefix}/"):
-                scope["path"] = prefix + scope["path"]
-            scope["root_path"] = prefix
-        await app(scope, receive, send)
-
-    return serve
 
 
 def with_safety_headers(app: ASGIApp) -> ASGIApp:

@@ -1,6 +1,5 @@
 """This module sends a file's own bytes, and a folder as a zip."""
 
-import mimetypes
 import re
 import time
 from collections.abc import Generator
@@ -12,6 +11,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 
 from pocketleaf.content.file import File
+from pocketleaf.content.media_types import media_type_of
 from pocketleaf.library import archives, files
 from pocketleaf.model import Location
 from pocketleaf.previews.members import open_member
@@ -109,9 +109,7 @@ def _names_tag(header: str, tag: str) -> bool:
 
 
 def _media_type(location: Location) -> str:
-    media_type, packed = mimetypes.guess_type(f"file{location.suffix}", strict=False)
-    if not media_type or packed:
-        return "application/octet-stream"
+    media_type = media_type_of(location.name) or "application/octet-stream"
     return "text/plain" if media_type.endswith(_SENT_AS_TEXT) else media_type
 
 

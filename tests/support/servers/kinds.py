@@ -56,8 +56,8 @@ def commit(folder, time=None):
 class Server:
     """Serves `self.folder`. A source is one of the folders in it."""
 
-    # Of: links, pipes, byte names (not UTF-8), empty folders.
-    can = frozenset({"empty folders"})
+    # Of: links, pipes, byte names (not UTF-8), empty folders, dot names, any name (unlike Windows).
+    can = frozenset({"empty folders", "dot names", "any name"})
     writable = True
 
     def __init__(self, home, folder=None):
@@ -86,9 +86,12 @@ class Server:
     def publish(self, name, time=None):
         """Makes changes to the folder visible."""
 
+    def collect(self, name):
+        """Makes the folder show what was written through the server."""
+
 
 class Local(Server):
-    can = frozenset({"links", "pipes", "byte names", "empty folders"})
+    can = frozenset({"links", "pipes", "byte names", "empty folders", "dot names", "any name"})
 
     def _table(self, name, address):
         return {"url": str(self.folder / name)}
@@ -203,7 +206,7 @@ class Ftp(Server):
 
 
 class GitFile(Server):
-    can = frozenset({"links", "byte names"})
+    can = frozenset({"links", "byte names", "dot names", "any name"})
     writable = False
 
     def publish(self, name, time=None):
@@ -228,7 +231,3 @@ class GitHttp(GitFile):
 
     def _table(self, name, address):
         return {"url": f"git+http://{address}/{name}", "username": USERNAME, "password": PASSWORD}
-
-
-# The suites for reading and for writing run on each of these.
-KINDS = (Local, OpenSsh, RcloneSftp, RcloneS3, RcloneWebdav, WsgiDav, Ftp, GitFile, GitSsh, GitHttp)

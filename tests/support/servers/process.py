@@ -15,6 +15,7 @@ from tests.support.server import eventually, needs_a_program
 TOOLS = Path(__file__).resolve().parents[3] / ".test-servers"
 _PLACES = [
     TOOLS / "conda/bin",
+    TOOLS / "more/bin",
     TOOLS / "llama/bin",
     TOOLS / "debian/usr/sbin",
     TOOLS / "debian/usr/bin",
@@ -26,6 +27,12 @@ def tool(name):
     needs_a_program()
     found = shutil.which(name, path=os.pathsep.join([*map(str, _PLACES), os.environ["PATH"], "/usr/sbin"]))
     return found or pytest.skip(f"{name} is missing; run scripts/install-test-servers")
+
+
+def environment(home):
+    libraries = [*TOOLS.glob("debian/usr/lib/*-linux-*"), *TOOLS.glob("debian/usr/lib/*-linux-*/samba")]
+    found = os.pathsep.join(map(str, libraries))
+    return {"PATH": os.environ["PATH"], "HOME": str(home), "LD_LIBRARY_PATH": found}
 
 
 def free_port():
@@ -41,12 +48,14 @@ class Process:
         self._running = None
 
     def start(self):
-        libraries = os.pathsep.join(map(str, TOOLS.glob("debian/usr/lib/*-linux-*")))
-        environment = {"PATH": os.environ["PATH"], "HOME": str(self._home), "LD_LIBRARY_PATH": libraries}
         log = self._home / "server.log"
         with log.open("ab") as output:
             self._running = subprocess.Popen(
-                self.command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+                self.command,
+                env=environment(self._home),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
             )
         eventually(lambda: self._running.poll() is not None or self._listens(), 30)
         assert self._running.poll() is None, log.read_text()

@@ -2,14 +2,17 @@
 
 import getpass
 import os
+import re
 import ssl
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
 import trustme
+import yaml
 
+from tests.support.server import eventually
 from tests.support.servers.process import Process, free_port, tool
 
 DEPLOY = Path(__file__).resolve().parents[3] / "deploy"
@@ -38,16 +41,53 @@ def caddy(home, port, upstream, before=""):
 
 def nginx(home, port, upstream, location):
     block = (DEPLOY / "nginx.conf").read_text().replace("127.0.0.1:8484", upstream)
+    tls = f"listen 127.0.0.1:{port} ssl; ssl_certificate {home}/tls.pem; ssl_certificate_key {home}/tls.pem;"
+    return nginx_with(home, f"{tls}\n{block.replace('location / {', f'location {location} {{')}")
+
+
+def nginx_with(home, site, before=""):
+    """Gives the command that runs nginx with this `server` block."""
     folders = "".join(
         f"{kind}_temp_path {home};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
-    (home / "nginx.conf").write_text(f"""
-        daemon off; pid {home}/pid; events {{}} {f"user {getpass.getuser()};" if os.geteuid() == 0 else ""}
-        http {{ access_log off; {folders} server {{
-            listen 127.0.0.1:{port} ssl; ssl_certificate {home}/tls.pem; ssl_certificate_key {home}/tls.pem;
-            {block.replace("location / {", f"location {location} {{")}
+    user = f"user {getpass.getuser()};" if os.geteuid() == 0 else ""
+    (home / "nginx.conf").write_text(f"""{before} daemon off; pid {home}/pid; events {{}} {user}
+        http {{ access_log off; {folders} server {{ {site}
         }} }}""")
     return [tool("nginx"), "-e", "stderr", "-c", home / "nginx.conf"]
+
+
+def traefik(home, port, upstream, strip=None):
+    """From the lines in the manual, with a certificate of its own."""
+    (lines,) = re.findall(
+        r"```yaml\n(http:.*?)```", (DEPLOY.parent / "docs/deploy.md").read_text(), re.DOTALL
+    )
+    config = yaml.safe_load(
+        lines.replace("leaf.example.com", "127.0.0.1").replace("127.0.0.1:8484", upstream)
+    )
+    router = config["http"]["routers"]["pocketleaf"]
+    router["tls"] = {}
+    config["tls"] = {
+        "stores": {
+            "default": {"defaultCertificate": dict.fromkeys(("certFile", "keyFile"), f"{home}/tls.pem")}
+        }
+    }
+    if strip:
+        router["middlewares"] = ["strip"]
+        config["http"]["middlewares"] = {"strip": {"stripPrefix": {"prefixes": [strip]}}}
+    (home / "routes.yaml").write_text(yaml.safe_dump(config))
+    return [
+        tool("traefik"),
+        "--global.checkNewVersion=false",
+        f"--entryPoints.websecure.address=127.0.0.1:{port}",
+        f"--providers.file.filename={home}/routes.yaml",
+    ]
+
+
+def _is_routed(proxy):
+    """Traefik listens before it has read its routes and its certificate."""
+    with proxy.client() as client, suppress(httpx2.ConnectError):
+        return client.get("/healthz").text != "404 page not found\n"
 
 
 @contextmanager
@@ -57,6 +97,8 @@ def in_front(server, home, kind, *more):
     process = Process(kind(home, port, f"127.0.0.1:{server.port}", *more), port, home)
     try:
         process.start()
-        yield Proxy(f"https://127.0.0.1:{port}", authority)
+        proxy = Proxy(f"https://127.0.0.1:{port}", authority)
+        eventually(lambda: _is_routed(proxy))
+        yield proxy
     finally:
         process.stop()

@@ -19,9 +19,9 @@ def scripted(answer):
                 self.send_header(name, value)
             with suppress(ConnectionError):
                 self.end_headers()
-                self.wfile.write(body)
+                self.wfile.write(b"" if self.command == "HEAD" else body)
 
-        do_GET = do_HEAD = do_POST = do_PROPFIND = respond  # noqa: N815
+        do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = do_PROPFIND = respond  # noqa: N815
 
         def log_message(self, *_):
             pass

@@ -4,6 +4,7 @@ Little can be assumed of one: it may have no timeouts, cache its listings, and n
 threads. So each call borrows a file system of its own, which is dropped after any trouble.
 """
 
+import errno
 import ftplib
 import inspect
 from collections.abc import Callable, Generator, Iterator
@@ -134,6 +135,10 @@ def _errors(path: str) -> Iterator[None]:
         raise failures.forbidden(path) from None
     except UnicodeError:
         raise Refused(f"{path} holds a name that this protocol can't spell.") from None
+    except OSError as error:
+        if error.errno == errno.EBUSY:
+            raise Refused(f"Another program has locked {path}. Close it there.") from None
+        raise
 
 
 def _node(info: dict[str, Any]) -> Node:

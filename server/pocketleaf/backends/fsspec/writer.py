@@ -1,5 +1,6 @@
 """A write through fsspec makes a temporary file, checks its size, and uses the protocol's own move."""
 
+import errno
 import ftplib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -80,3 +81,9 @@ class WritableFsspecStore(FsspecStore, Writer):
                 raise failures.missing(shown or path) from None
             except (PermissionError, ftplib.error_perm):
                 raise writer.not_allowed(shown or path) from None
+            except OSError as error:
+                if error.errno == errno.EBUSY:
+                    raise writer.not_allowed(shown or path, "another program has locked it") from None
+                if error.errno == errno.ENOSPC:
+                    raise writer.no_space(shown or path) from None
+                raise

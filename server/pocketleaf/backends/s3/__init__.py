@@ -69,6 +69,7 @@ BACKEND = Backend(
     concurrency=16,
     aliases={"s3a": "s3"},
     check_url=_check_url,
+    may_pack=True,
     form=SourceForm(
         "S3",
         {"": "s3", "s3a": "s3"},

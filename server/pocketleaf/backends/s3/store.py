@@ -4,6 +4,8 @@ s3fs holds the session. Its `ls`, `info` and `open` treat keys as paths and read
 requests that are needed are made by name.
 """
 
+import random
+import ssl
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,8 +13,10 @@ from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from aiobotocore.httpsession import AIOHTTPSession
 from aiobotocore.session import AioSession
 from botocore.exceptions import ClientError
+from botocore.handlers import add_expect_header
 from fsspec.asyn import get_loop, sync
 from s3fs import S3FileSystem
 
@@ -22,6 +26,7 @@ from pocketleaf.model import Node, NodeType
 from pocketleaf.settings import urls
 from pocketleaf.storage import failures
 from pocketleaf.storage.chunks import CHUNK_BYTES, cut_range
+from pocketleaf.storage.content_encoding import is_packed
 from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.store import Store
 from pocketleaf.storage.visibility import FOLDER_MARKER
@@ -29,6 +34,9 @@ from pocketleaf.storage.visibility import FOLDER_MARKER
 _MAX_KEY_BYTES = 1024
 _BAD_KEYS = {"InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken"}
 _WRONG_REGION = {"AuthorizationHeaderMalformed", "PermanentRedirect", "IllegalLocationConstraintException"}
+_BUSY = {429, 500, 502, 503, 504}
+_ATTEMPTS = 6
+_FIRST_PAUSE = 0.2
 
 
 class S3Store(Store):
@@ -79,7 +87,8 @@ class S3Store(Store):
             if self._is_listed_folder(path):
                 return _folder(name)
             raise
-        return _file(name, head["ContentLength"], head)
+        node = _file(name, head["ContentLength"], head)
+        return replace(node, packed=is_packed(name, node.size, head.get("ContentEncoding", "")))
 
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         with self._errors(path):
@@ -148,6 +157,10 @@ class S3Store(Store):
             if code in _BAD_KEYS or (not path and status in (400, 401, 403)):
                 hint = "the access key, the secret key and what they may list"
                 raise failures.login_refused(self._settings, hint) from None
+            if status in _BUSY:
+                raise Offline(
+                    f"{self._settings.server} is busy or out of order ({code or status})."
+                ) from None
             if status == 404:
                 raise failures.missing(path) from None
             if status == 403:
@@ -156,37 +169,53 @@ class S3Store(Store):
 
 
 def _file_system(settings: S3Settings) -> Any:
-    failures.ssl_context(settings)
     options = dict(settings.options or {})
     session = AioSession(profile=options.pop("profile", None))
     # The default, dateutil, takes half of a listing's time.
     session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=_time)
+    # No timeout covers the wait for `100 Continue`, which a frozen server or an old proxy never sends.
+    session.unregister("before-call.s3", add_expect_header)
+    session.register("needs-retry.s3", _pause_before_retry)
     if "anon" not in options and not settings.access_key and "key" not in options:
         # Off AWS, asking for an instance's role only wastes seconds. `anon = false` turns it back on.
         session.get_component("credential_provider").remove("iam-role")
         options["anon"] = settings.added or not sync(get_loop(), session.get_credentials)
-    client = {"region_name": settings.region, "verify": settings.ca_file and str(settings.ca_file)}
-    config = {
+    config: dict[str, Any] = {
         "connect_timeout": settings.timeout,
         "read_timeout": settings.timeout,
+        # botocore's own retries would also wait out every timeout again.
         "retries": {"total_max_attempts": 1},
         # Calls are limited elsewhere. This has to leave room for downloads that are paused.
         "max_pool_connections": 256,
         "response_checksum_validation": "when_required",
         "request_checksum_calculation": "when_required",
     }
+    if context := failures.ssl_context(settings):
+        config["http_session_cls"] = _session_class(context)
     given = {
         "key": settings.access_key,
         "secret": settings.secret_key,
         "token": settings.session_token,
         "endpoint_url": settings.endpoint,
-        "client_kwargs": {key: value for key, value in client.items() if value}
+        "client_kwargs": ({"region_name": settings.region} if settings.region else {})
         | options.pop("client_kwargs", {}),
         "config_kwargs": config | options.pop("config_kwargs", {}),
     }
     s3 = S3FileSystem(**given | options, session=session, use_listings_cache=False, skip_instance_cache=True)
     s3.retries = 1
     return s3
+
+
+def _session_class(context: ssl.SSLContext) -> type:
+    """Return a session that trusts as `context` does. aiobotocore itself takes only a file's name."""
+    return type("Session", (AIOHTTPSession,), {"_build_verify_context": lambda _: context})
+
+
+def _pause_before_retry(response: Any, attempts: int, **_: Any) -> float | None:
+    """Have botocore send a request again, after a pause that doubles, if the server says that it is busy."""
+    if response and response[0].status_code in _BUSY and attempts < _ATTEMPTS:
+        return _FIRST_PAUSE * 2.0 ** (attempts - 1) * random.uniform(0.5, 1)
+    return None
 
 
 async def _read_chunk(body: Any) -> bytes:

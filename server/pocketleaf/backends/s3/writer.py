@@ -3,7 +3,6 @@
 That goes for small files too, because a plain PUT that breaks off makes rclone delete the old object.
 """
 
-import mimetypes
 from base64 import b64encode
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,10 +11,12 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from pocketleaf.backends.s3.store import S3Store, status_of
+from pocketleaf.content.media_types import media_type_of
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Node
 from pocketleaf.storage import writer
 from pocketleaf.storage.chunks import rechunk
+from pocketleaf.storage.content_encoding import is_packed
 from pocketleaf.storage.visibility import FOLDER_MARKER
 from pocketleaf.storage.writer import SLOW_STEP_SECONDS, Attributes, Commit, Content, NoRename, Writer
 
@@ -99,6 +100,8 @@ class WritableS3Store(S3Store, Writer):
     def attributes(self, path: str) -> Attributes:
         head = self._request("head_object", path)
         found = _chosen(head, (*_DESCRIPTION, *_STORAGE, "ContentEncoding"))
+        if is_packed(path, head["ContentLength"], head.get("ContentEncoding", "")):
+            del found["ContentEncoding"]  # The copy gets the unpacked bytes.
         if head.get("TagCount"):
             tags = self._request("get_object_tagging", path)["TagSet"]
             found["Tagging"] = urlencode([(tag["Key"], tag["Value"]) for tag in tags], quote_via=quote)
@@ -113,7 +116,7 @@ class WritableS3Store(S3Store, Writer):
             try:
                 original = self.attributes(path)
             except NotFound:
-                return _chosen({"ContentType": mimetypes.guess_type(path)[0]}, kept)
+                return _chosen({"ContentType": media_type_of(path)}, kept)
         # Another server has other keys and classes.
         if original["endpoint"] == self._settings.endpoint:
             kept += _STORAGE

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import ParseError
 import httpx2
 
 from pocketleaf.backends.webdav import multistatus
-from pocketleaf.errors import Offline
+from pocketleaf.errors import Offline, Refused
 from pocketleaf.model import Node
 from pocketleaf.settings import SourceSettings, urls
 from pocketleaf.storage import failures, names
@@ -106,6 +106,11 @@ class WebdavStore(Store):
             kind = httpx2.DigestAuth if digest else httpx2.BasicAuth
             self._auth = kind(self._settings.username, self._settings.password or "")
 
+    def _has_web_page(self) -> bool:
+        """Tell whether the root holds an index.html that is served by WebDAV."""
+        with closing(self._send("PROPFIND", self._url("index.html"), {"Depth": "0"})) as response:
+            return response.status_code == 207
+
     def _failure(self, path: str, response: httpx2.Response) -> Exception:
         status = response.status_code
         if status == 401:
@@ -119,6 +124,12 @@ class WebdavStore(Store):
             target = response.url.join(response.headers.get("Location", ""))
             place = self._settings.redact(f"{target.scheme}://{target.netloc.decode()}{target.path}")
             return Offline(f"{self._server} sends Pocketleaf on to {place}. Give the final WebDAV address.")
+        # Apache hands such a request on to the folder's index.html, which takes no PROPFIND.
+        if status == 405 and response.request.method == "PROPFIND" and (path or self._has_web_page()):
+            return (Refused if path else Offline)(
+                f"{self._server} does not list {path or 'this folder'}. Apache does that where there is an "
+                "index.html: add `DirectoryIndex disabled` beside its `Dav On`."
+            )
         if not path and status in (200, 404, 405, 501):
             return Offline(f"There is no WebDAV folder at {self._settings.address}. {_PATH_HINT}")
         return Offline(

@@ -10,6 +10,8 @@ from contextlib import ExitStack, closing, suppress
 from functools import partial
 from tempfile import TemporaryFile
 
+import httpx2
+
 from pocketleaf.backends.webdav import multistatus
 from pocketleaf.backends.webdav.store import WebdavStore
 from pocketleaf.errors import Conflict, Offline, Refused
@@ -25,6 +27,8 @@ _XML = {"Content-Type": "application/xml"}
 
 class WritableWebdavStore(WebdavStore, Writer):
     _cuts_names: bool | None = None
+    # Which spelling of a move's destination the server took last.
+    _spelling = 0
 
     def stage(self, path: str, staged: str, content: Content, old: Node | None) -> Commit:
         writer.wait_for_next_second(old)
@@ -97,8 +101,15 @@ class WritableWebdavStore(WebdavStore, Writer):
                 self._cuts_names = self._test_name_cutting()
             if self._cuts_names:
                 raise writer.not_allowed(path, "this server would cut the name off at its ? or ;")
-        headers = {"Destination": to, "Overwrite": "T" if overwrite else "F"}
-        self._change(path, "MOVE", url, headers | {"If": condition} if condition else headers)
+        headers = {"Overwrite": "T" if overwrite else "F"} | ({"If": condition} if condition else {})
+        # Behind an HTTPS proxy, Apache takes only its own scheme, and nginx only a path or its own name.
+        spellings = (to, to.replace("https://", "http://", 1), urls.split(to).path)
+        for number in dict.fromkeys((self._spelling, *range(len(spellings)))):
+            response = self._ask("MOVE", url, headers | {"Destination": spellings[number]})
+            if response.status_code not in (400, 502):
+                self._spelling = number
+                break
+        self._check(path, response)
 
     def _test_name_cutting(self) -> bool:
         """Test whether a move to `why?.md` would replace the file `why`, as it does on WsgiDAV."""
@@ -114,15 +125,23 @@ class WritableWebdavStore(WebdavStore, Writer):
     def _change(
         self, path: str, method: str, url: str, headers: dict[str, str], body: bytes | Iterable[bytes] = b""
     ) -> None:
+        self._check(path, self._ask(method, url, headers, body))
+
+    def _ask(
+        self, method: str, url: str, headers: dict[str, str], body: bytes | Iterable[bytes] = b""
+    ) -> httpx2.Response:
         large = int(headers.get("Content-Length", 0)) > _LARGE_BYTES
         with closing(self._send(method, url, headers, body, SLOW_STEP_SECONDS if large else 0)) as response:
             response.read()
+        return response
+
+    def _check(self, path: str, response: httpx2.Response) -> None:
         match response.status_code:
             case 200 | 201 | 204:
                 return
             case 412:
                 raise writer.already_exists(path)
-            case 400 | 423 | 501 if "If" in headers:
+            case 400 | 423 | 501 if "If" in response.request.headers:
                 raise writer.changed(path)
             case 507:
                 raise writer.no_space(path)

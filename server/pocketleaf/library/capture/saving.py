@@ -1,6 +1,5 @@
 """This module writes a capture exactly once, however often it is sent."""
 
-import mimetypes
 import posixpath
 import re
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from datetime import datetime
 from hashlib import blake2b
 from urllib.parse import quote
 
+from pocketleaf.content.media_types import ending_of
 from pocketleaf.errors import BadInput, NotFound
 from pocketleaf.formats.memory.claude_code import INDEX, INDEX_NAMES
 from pocketleaf.library import files, writing
@@ -103,7 +103,7 @@ def _save_photo(access: Access, capture: Capture, folder: Location, number: int)
         return progress.location
     # A phone calls every photo image.jpg.
     ending = re.search(r"\.[A-Za-z0-9]{2,5}$", photo.name)
-    suffix = ending[0].lower() if ending else mimetypes.guess_extension(photo.media_type) or ""
+    suffix = ending[0].lower() if ending else ending_of(photo.media_type)
     location = organising.free_name(access, folder.child(f"Photo {capture.at:%Y-%m-%d %H%M%S}{suffix}"))
     captures.set(key, CaptureProgress(location, 0))
     writing.write(access, location, photo.content, replacing=None)

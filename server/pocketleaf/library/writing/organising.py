@@ -128,13 +128,14 @@ def _rename(access: Access, start: Place, end: Place, follow: Callable[[], None]
             raise failures.missing(start.path)
         # On a disk that ignores letter case, `Plan.md` is taken by `plan.md` itself.
         respelled = start.path.casefold() == end.path.casefold() and not end.listed()
-        if end.node_or_link() and not respelled:
+        resumed = node.is_folder and renames.is_unfinished(start, end)
+        if end.node_or_link() and not (respelled or resumed):
             raise writer.already_exists(end.path)
         renames.require_same_secrets(start, node, start.path, end.path)
         end.parent.make_folders()
         content = start.small_content(node)
         with access.announce(FileChange(start.location, end.location, content, content)):
-            if end.node_or_link():
+            if end.node_or_link() and not resumed:
                 between = start.parent.child(f"{secrets.token_hex(4)} {end.location.name}")
                 renames.rename(access, start, between, node)
                 start = between

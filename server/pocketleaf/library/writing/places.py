@@ -13,6 +13,7 @@ from pocketleaf.library.files import spelled_as_stored
 from pocketleaf.locks import PathLocks
 from pocketleaf.model import Location, Node, NodeType
 from pocketleaf.storage import names
+from pocketleaf.storage.content_encoding import unpacked
 from pocketleaf.storage.source import Source
 from pocketleaf.storage.writer import Writer
 
@@ -84,12 +85,16 @@ class Place:
 
     def file(self, node: Node) -> File:
         """Return the file, even a hidden one, so that the trash can be read too."""
-        return File(self.location, node, partial(self.source.store.stream, self.path), self.source)
+        store = self.source.store
+        if store.may_pack and (now := self.node()):
+            node = replace(node, packed=now.packed)
+        return unpacked(File(self.location, node, partial(store.stream, self.path), self.source))
 
     def small_content(self, node: Node | None) -> bytes | None:
         if not node or node.type is not NodeType.FILE or node.size > MAX_TEXT_BYTES:
             return None
-        return self.file(node).read(0, node.size)
+        file = self.file(node)
+        return file.read(0, file.size) if file.size <= MAX_TEXT_BYTES else None
 
     def make_folders(self) -> None:
         """Make this folder, and any that are missing above it."""

@@ -1,17 +1,19 @@
 """These functions take a file or a folder to another place in its source, with all that is in it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 
-from pocketleaf.errors import Offline, Refused
+from pocketleaf.content.file import File
+from pocketleaf.errors import Offline, PocketleafError, Refused
 from pocketleaf.library.access import Access
 from pocketleaf.library.writing import temp_files
 from pocketleaf.library.writing.places import Place
 from pocketleaf.model import Location, Node, NodeType
-from pocketleaf.storage import failures, writer
+from pocketleaf.storage import failures, names, writer
 from pocketleaf.storage.secret_files import is_secret
-from pocketleaf.storage.visibility import SECRET_PLACE_DEPTH
+from pocketleaf.storage.visibility import OWN_PREFIX, SECRET_PLACE_DEPTH
 from pocketleaf.storage.writer import Content, NoRename
 
 
@@ -48,24 +50,60 @@ def _is_secret_at(held: Place, node: Node, path: str) -> bool:
 
 def rename(access: Access, origin: Place, target: Place, node: Node) -> None:
     """Rename in one step where the backend can, else file by file, each read back before it goes."""
+    marker = _marker(origin, target)
+    if not (node.is_folder and marker.node()):
+        with suppress(NoRename):
+            origin.writer.rename(origin.path, target.path, node)
+            return
+        if not node.is_folder:
+            _copy_and_remove(access, origin, target, node)
+            return
+        temp_files.create(access, marker, Content([], 0))
     try:
-        origin.writer.rename(origin.path, target.path, node)
-    except NoRename:
-        if node.is_folder:
-            members = origin.members()
-            target.make_folders()
-            for member in members:
-                rename(access, origin.child(member.name), target.child(member.name), member)
-            target.keep_folder()
-            origin.remove_if_empty()
-        elif node.type is NodeType.FILE:
-            # Removing another hard link to it, since it was listed, has changed its version.
-            original = CopiedFile(origin, origin.node() or node)
-            temp_files.create(access, target, original.content)
-            original.verify(target)
+        _move_members(access, origin, target)
+    except PocketleafError as error:
+        raise type(error)(
+            f"{error} Only a part of {origin.location.name} was moved. Try again to move the rest."
+        ) from None
+    marker.writer.remove_file(marker.path)
+    target.keep_folder()
+
+
+def is_unfinished(origin: Place, target: Place) -> bool:
+    """Tell whether a folder holds a part of `origin`, from a rename that broke off."""
+    return _marker(origin, target).node() is not None
+
+
+def _marker(origin: Place, target: Place) -> Place:
+    """Return the place of the file that marks the target until all has arrived. It outlasts a crash."""
+    return target.child(f"{OWN_PREFIX}from-{sha256(names.to_bytes(origin.path)).hexdigest()[:16]}")
+
+
+def _move_members(access: Access, origin: Place, target: Place) -> None:
+    target.make_folders()
+    arrived = {member.name for member in target.members()} if target.node() else set()
+    for member in origin.members():
+        start, end = origin.child(member.name), target.child(member.name)
+        if member.is_folder:
+            _move_members(access, start, end)
+        elif member.name not in arrived:
+            rename(access, start, end, member)
+        elif (original := CopiedFile(start, member)).matches(end):
             original.remove()
         else:
-            raise Refused(f"{origin.path} is not a regular file, so it can't go to another disk.") from None
+            raise writer.already_exists(end.path)
+    target.keep_folder()
+    origin.remove_if_empty()
+
+
+def _copy_and_remove(access: Access, origin: Place, target: Place, node: Node) -> None:
+    if node.type is not NodeType.FILE:
+        raise Refused(f"{origin.path} is not a regular file, so it can't go to another disk.")
+    # Removing another hard link to it, since it was listed, has changed its version.
+    original = CopiedFile(origin, origin.node() or node)
+    temp_files.create(access, target, original.content)
+    original.verify(target)
+    original.remove()
 
 
 def stored_like(original: Place, content: Content) -> Content:
@@ -83,23 +121,28 @@ class CopiedFile:
         self._place = place
         self._node = node
         self._digest = b""
+        # That of the copy, which is larger if the original is stored packed.
+        self.size = node.size
 
     @property
     def content(self) -> Content:
-        return stored_like(self._place, Content(self._chunks(), self._node.size, self._node.modified))
+        file = self._open()
+        return stored_like(self._place, Content(self._chunks(file), file.size, self._node.modified))
 
     def matches(self, copy: Place) -> bool:
         node = copy.node()
-        if not node or node.type is not NodeType.FILE or node.size != self._node.size:
+        if not node or node.type is not NodeType.FILE:
             return False
-        self._digest = self._digest or _digest(self._place, self._node)
-        return _digest(copy, node) == self._digest
+        theirs = copy.file(node)
+        if not self._digest and (own := self._open()).size == theirs.size:
+            self._digest = _digest(own)
+        return theirs.size == self.size and _digest(theirs) == self._digest
 
     def is_at(self, place: Place, node: Node) -> bool:
         """Tell whether the original, renamed to this place since, still has the bytes that were copied."""
         # A time in whole seconds can hide an edit, and S3 gives a renamed file a new one.
         same_time = node.modified == self._node.modified and node.modified % 1 != 0
-        return node.size == self._node.size and (same_time or _digest(place, node) == self._digest)
+        return node.size == self._node.size and (same_time or _digest(place.file(node)) == self._digest)
 
     def verify(self, copy: Place) -> None:
         if not self.matches(copy):
@@ -112,9 +155,14 @@ class CopiedFile:
             self._require_unchanged()
             self._place.writer.remove_file(self._place.path)
 
-    def _chunks(self) -> Iterator[bytes]:
+    def _open(self) -> File:
+        file = self._place.file(self._node)
+        self.size = file.size
+        return file
+
+    def _chunks(self, file: File) -> Iterator[bytes]:
         digest = sha256()
-        for chunk in self._place.file(self._node).stream():
+        for chunk in file.stream():
             digest.update(chunk)
             yield chunk
         self._require_unchanged()
@@ -126,8 +174,8 @@ class CopiedFile:
             raise writer.changed(self._place.path)
 
 
-def _digest(place: Place, node: Node) -> bytes:
+def _digest(file: File) -> bytes:
     digest = sha256()
-    for chunk in place.file(node).stream():
+    for chunk in file.stream():
         digest.update(chunk)
     return digest.digest()

@@ -81,7 +81,9 @@ def move(access: Access, start: Place, node: Node, end: Place, follow: Callable[
     item = trash.move_to_trash(access, start.location, check=partial(_require_copies, steps))
     follow()
     with suppress(PocketleafError):  # The move is done, and what is left of the original shows in the trash.
-        trash.delete_for_good(access, item.id)
+        # What a server does not list was not copied.
+        if not node.is_folder or trash.lists_dot_files(access, start.source):
+            trash.delete_for_good(access, item.id)
 
 
 def require_outside(start: Place, end: Place) -> None:
@@ -169,7 +171,7 @@ def _require_copies(steps: Sequence[_Step], trashed: Place) -> None:
         if not step or node.type is not step.node.type or (step.file and not step.file.is_at(place, node)):
             raise writer.changed(start.path)
     for step in steps:
-        if not _can_be_read(step.target, step.node.size):
+        if not _can_be_read(step.target, step.file.size if step.file else 0):
             raise _same_place(start, end)
 
 
@@ -177,7 +179,8 @@ def _can_be_read(place: Place, size: int) -> bool:
     """Tell whether a copy is there. A byte is read too, as a server may answer the rest from its cache."""
     with suppress(NotFound):
         node = place.node()
-        return bool(node and node.size == size and (not size or place.file(node).read(0, 1)))
+        file = place.file(node) if node else None
+        return bool(file and file.size == size and (not size or file.read(0, 1)))
     return False
 
 

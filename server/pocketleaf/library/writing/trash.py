@@ -100,7 +100,7 @@ def restore(access: Access, wanted: str, to: Location | None = None) -> Location
             kept.source.store.stat("")
             _forget(access, item)
             raise NotFound(f"{item.location.name} is no longer in the trash.")
-        if place.node_or_link():
+        if place.node_or_link() and not renames.is_unfinished(kept, place):
             raise Conflict(f"There is a new {place.path}, so the one in the trash stays there.")
         renames.require_same_secrets(kept, node, item.location.path, place.path)
         place.parent.make_folders()
@@ -125,6 +125,11 @@ def prepare(access: Access, source: Source) -> None:
     if not ignore.node():
         with suppress(Conflict, NoSpace):  # Deleting is how a person makes room.
             temp_files.create(access, ignore, Content([b"*\n"], 2))
+
+
+def lists_dot_files(access: Access, source: Source) -> bool:
+    """Tell whether a source, whose trash is made, lists names that start with a dot. nginx does not."""
+    return _trash_of(access, source).child(".gitignore").listed() is not None
 
 
 def _check_or_put_back(access: Access, item: TrashItem, place: Place, check: Callable[[Place], None]) -> None:
