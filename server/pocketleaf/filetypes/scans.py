@@ -52,8 +52,14 @@ def _ink_on_white(page: "Image.Image") -> "Image.Image":
 
     step = max(min(page.size) // 150, 4)
     coarse = page.resize((page.width // step + 1, page.height // step + 1), Image.Resampling.NEAREST)
-    paper = coarse.filter(ImageFilter.MedianFilter(9)).resize(page.size, Image.Resampling.BILINEAR)
-    return ImageOps.invert(ImageOps.autocontrast(ImageChops.difference(page, paper)))
+    paper = coarse.filter(ImageFilter.MedianFilter(9))
+    # At the edge of a shadow or a chat's bubble, the shades of both sides count as paper.
+    darkest, lightest = (
+        paper.filter(extreme).resize(page.size, Image.Resampling.BILINEAR)
+        for extreme in (ImageFilter.MinFilter(3), ImageFilter.MaxFilter(3))
+    )
+    ink = ImageChops.add(ImageChops.subtract(darkest, page), ImageChops.subtract(page, lightest))
+    return ImageOps.invert(ImageOps.autocontrast(ink))
 
 
 def _tilt(page: "Image.Image") -> float:

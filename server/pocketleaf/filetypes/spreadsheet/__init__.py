@@ -1,7 +1,7 @@
 """Excel and OpenDocument spreadsheets are shown a sheet at a time, each cell as its program shows it."""
 
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File, refuse_above
@@ -10,10 +10,12 @@ from pocketleaf.filetypes.filetype import TABLE, FileType
 from pocketleaf.filetypes.office.package import OLD_CONTAINER, Package, is_locked_container
 from pocketleaf.filetypes.spreadsheet.excel import ExcelBook
 from pocketleaf.filetypes.spreadsheet.open_document import OpenDocumentBook
-from pocketleaf.filetypes.tables import TablePage, TableReader, sheet_page, table_page
+from pocketleaf.filetypes.tables import PAGE_ROWS, TablePage, TableReader, sheet_page, table_page
 
 MAX_BYTES = 100 << 20
 MAX_UNPACKED_BYTES = 800 << 20
+# More would not be formatted within a decoder's time, nor fit into what search holds of a file.
+MAX_CELLS_AT_ONCE = 300_000
 # A further sheet of ours. No sheet of Excel's can have a slash in its name.
 REMARKS = "Comments / text boxes"
 
@@ -31,7 +33,9 @@ def _read_rows(file: File, sheet: str, start: int, count: int) -> TablePage:
     book = _open(file)
     if sheet not in book.sheets:
         return table_page(("Sheet", "Cell", "Text"), book.remarks[start : start + count + 1], count)
-    page = sheet_page(book.rows(sheet, range(start, start + count)), start, count)
+    width = max(map(len, islice(book.rows(sheet, 0), PAGE_ROWS)), default=1)
+    count = min(count, max(MAX_CELLS_AT_ONCE // width, PAGE_ROWS))
+    page = sheet_page(book.rows(sheet, start), start, count)
     # A table need not start in the first column.
     empty = len(
         list(takewhile(lambda column: not any(column), zip(page["header"], *page["rows"], strict=True)))

@@ -37,8 +37,8 @@ class ExcelBook:
         self._data, self._package = data, package
         self._last: tuple[str, Any, cell_formats.RowFormats] | None = None
 
-    def rows(self, sheet: str, wanted: range) -> Iterator[list[str]]:
-        """Yield the rows that hold something. Those far from the wanted ones are only to be counted."""
+    def rows(self, sheet: str, start: int) -> Iterator[list[str]]:
+        """Yield the rows that hold something. Those before `start` are only to be counted."""
         if not self._last or self._last[0] != sheet:
             self._last = sheet, self._book.get_sheet_by_name(sheet), self._formats(sheet)
         cells: Any = self._last[1]
@@ -54,11 +54,7 @@ class ExcelBook:
             if any(not isinstance(cell, str) or cell.strip() for cell in row)
         )
         for count, (number, row) in enumerate(filled):
-            yield (
-                _texts(row, left, formats(number))
-                if count < _OPENING_ROWS or count >= wanted.start
-                else ["…"]
-            )
+            yield (_texts(row, left, formats(number)) if count < _OPENING_ROWS or count >= start else ["…"])
 
     @cached_property
     def remarks(self) -> list[list[str]]:

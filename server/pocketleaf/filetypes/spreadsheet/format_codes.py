@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -32,15 +32,16 @@ class Token(NamedTuple):
     text: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Section:
     tokens: list[Token] = field(default_factory=list)
     condition: Callable[[float], bool] | None = None
     # As Windows numbers it in hexadecimal, or as a tag such as `de-DE`.
     language: str = ""
 
-    def has(self, kind: str) -> bool:
-        return any(token.kind == kind for token in self.tokens)
+    @cached_property
+    def kinds(self) -> set[str]:
+        return {token.kind for token in self.tokens}
 
 
 @lru_cache(maxsize=1024)

@@ -3,6 +3,7 @@
 import math
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import takewhile
 
 from pocketleaf.filetypes.spreadsheet.date_formats import format_date
@@ -21,11 +22,11 @@ def formatted(value: float | str, code: str) -> str:
     section, shows_sign = _choose(sections[:-1] if is_for_text else sections, value)
     if not section or not math.isfinite(value):
         return _general(value)
-    if section.has("date") and not section.has("general"):
+    if "date" in section.kinds and "general" not in section.kinds:
         return format_date(value, section) or _general(value)
     text = _number(section, abs(value))
     # What is rounded to zero has no sign.
-    is_negative = value < 0 and shows_sign and (not section.has("digit") or text != _number(section, 0))
+    is_negative = value < 0 and shows_sign and ("digit" not in section.kinds or text != _number(section, 0))
     return " ".join((f"-{text.lstrip()}" if is_negative and text else text).split())
 
 
@@ -52,22 +53,10 @@ def _choose(sections: list[Section], number: float) -> tuple[Section | None, boo
 
 
 def _number(section: Section, number: float) -> str:
-    if section.has("general") or not section.has("digit"):
+    if "general" in section.kinds or "digit" not in section.kinds:
         return _filled(section.tokens, _general(number))
-    tokens, kinds = [], [token.kind for token in section.tokens]
-    amount, is_grouped = Decimal(_general(number)).scaleb(2 * kinds.count("%")), False
-    for at, token in enumerate(section.tokens):
-        # A comma between digits groups them, and one after them divides by a thousand.
-        if token.kind != "," or next((kind for kind in reversed(kinds[:at]) if kind != ","), "") not in (
-            "digit",
-            ".",
-        ):
-            tokens.append(token)
-        elif next((kind for kind in kinds[at:] if kind != ","), "") == "digit":
-            is_grouped = True
-        else:
-            amount = amount.scaleb(-3)
-    kinds = [token.kind for token in tokens]
+    tokens, scale, is_grouped = _without_commas(section)
+    amount, kinds = Decimal(_general(number)).scaleb(scale), [token.kind for token in tokens]
     if "exponent" in kinds:
         return _scientific(tokens, kinds.index("exponent"), amount)
     if (
@@ -78,6 +67,22 @@ def _number(section: Section, number: float) -> str:
     ):
         return _fraction(tokens, bar, Fraction(amount), is_grouped)
     return _decimal(tokens, amount, is_grouped)
+
+
+@lru_cache(maxsize=1024)
+def _without_commas(section: Section) -> tuple[list[Token], int, bool]:
+    """Return the tokens, the power of ten to multiply by, and whether thousands are grouped."""
+    tokens: list[Token] = []
+    scale, is_grouped = 2 * section.tokens.count(Token("%", "%")), False
+    for at, token in enumerate(section.tokens):
+        # A comma between digits groups them, and one after them divides by a thousand.
+        if token.kind != "," or not tokens or tokens[-1].kind not in ("digit", "."):
+            tokens.append(token)
+        elif next((each.kind for each in section.tokens[at:] if each.kind != ","), "") == "digit":
+            is_grouped = True
+        else:
+            scale -= 3
+    return tokens, scale, is_grouped
 
 
 def _decimal(tokens: list[Token], amount: Decimal, is_grouped: bool = False) -> str:

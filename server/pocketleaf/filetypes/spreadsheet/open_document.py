@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import pairwise, repeat, tee
 from typing import Any, Literal
 from xml.etree.ElementTree import Element, XMLPullParser
 
@@ -28,10 +29,17 @@ class OpenDocumentBook:
         self._package = package
         self._xml = package.read("content.xml")
         self._root_tag = _ROOT_TAG.findall(self._xml[:_CHUNK_BYTES])[0]
+        self._last: tuple[str | None, Iterator[list[str]]] = None, iter(())
         starts = [tag.start() for tag in _SHEET_TAG.finditer(self._xml)]
         self.sheets = {self._name(span): span for span in pairwise([*starts, len(self._xml)])}
 
-    def rows(self, sheet: str, wanted: range) -> Iterator[list[str]]:
+    def rows(self, sheet: str, start: int) -> Iterator[list[str]]:
+        """Yield the rows that hold something. They are kept, so that paging need not parse them again."""
+        if self._last[0] != sheet:
+            self._last = sheet, tee(self._parse_rows(sheet), 1)[0]
+        return copy(self._last[1])
+
+    def _parse_rows(self, sheet: str) -> Iterator[list[str]]:
         for row in self._elements(sheet, "table-row"):
             if cells := _cells(row):
                 yield from repeat(cells, min(_repeats(row, "rows"), MAX_ROWS))
