@@ -4,7 +4,6 @@ import json
 import pickle
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -14,8 +13,8 @@ from pocketleaf.formats.rewriting.records import RECORD_REWRITER
 from pocketleaf.formats.stores import mem0
 from pocketleaf.settings.agent_folders import is_linked_path
 from pocketleaf.settings.agent_sources import find_sources
-from tests.support.files import local_source, write
-from tests.support.formats import API_KEY, Read, read
+from tests.support.files import write
+from tests.support.formats import API_KEY, Read, as_listed, read
 
 INDEX = "projects/-home-u-shop/memory/MEMORY.md"
 
@@ -95,9 +94,7 @@ def test_mem0s_users_and_expiry_come_from_its_vector_store(root, store):
     assert "The user and the expiry of 2 of these memories are unknown" in read(root, "history.db").notices[0]
 
     database(root, store, *VECTOR_STORES[store])
-    file = replace(
-        local_source(root).open("history.db"), paths_matching=lambda name: [store] * store.endswith(name)
-    )
+    file = as_listed(root, "history.db")
     result = Read("mem0", list(mem0.read(file)))
     assert [(each.facts.user_id, each.facts.expires) for each in result.entries] == [
         ("ana", datetime(2026, 1, 5, 23, 59, 59)),

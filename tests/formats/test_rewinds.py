@@ -1,13 +1,11 @@
 """What later lines tell about earlier ones: rewound branches, and messages that stand only in a queue."""
 
-from dataclasses import replace
-
 import pytest
 
 from pocketleaf.formats import transcripts
 from pocketleaf.formats.transcripts import chunks, gemini
 from tests.support.files import local_source, write
-from tests.support.formats import Read, claude, codex, edit, grown, jsonl, linked, read
+from tests.support.formats import Read, as_listed, claude, codex, edit, grown, jsonl, linked, read
 from tests.support.transcripts import rollout
 
 PATH = "projects/-home-u-parent-my-app/s-1.jsonl"
@@ -141,9 +139,9 @@ def test_codex_rewinds_a_whole_file_by_going_on_from_an_earlier_one(root):
     files = dict([rollout(0, ["A", "B"]), rollout(1, ["C"], ordinal=3), rollout(2, ["D"], ordinal=0)])
     for path, content in files.items():
         write(root, path, content)
-    source, titles = local_source(root), []
+    titles = []
     for path in files:
-        file = replace(source.open(path), paths_matching=lambda _: list(files)[1:])
+        file = as_listed(root, path)
         titles.append(Read("transcript", list(transcripts.FORMAT.read(file))).entry.title)
     assert titles == ["Rewound: A", "Rewound: C", "D"]
 

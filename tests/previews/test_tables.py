@@ -48,6 +48,37 @@ def test_a_table_reads_the_same_however_it_was_saved(root, name, content):
     assert cells(view_of(root, name, content)) == (HEADER, ROWS)
 
 
+@pytest.mark.parametrize(
+    ("content", "header", "rows"),
+    [
+        (
+            "Account;DE00\n" + "Balance;1,00\n" * 8 + "\nday;payee;sum\n1.3.2026;Ann;2,50\n",
+            "day|payee|sum",
+            1,
+        ),
+        ("Account,12\nFrom,2026-03-01\nday,payee,sum\n2026-03-04,Ann,2\n", "day|payee|sum", 1),
+        ("Holder,Ann,,\n,,,\nday,payee,sum,note\n2026-03-04,Bo,2,\n", "day|payee|sum|note", 1),
+        ("name,total,,,,\nAnn,10,1,2,3,4\nBo,26,5,6,7,8\n", "name|total||||", 2),
+        ("Sales,draft\nname,2023,2024,2025,2026\nAnn,1,2,3,4\n", "name|2023|2024|2025|2026", 1),
+        ("amount\n12,50\n1.080,25\n7\n", "amount", 3),
+        ("name\nLee, Ann\nRay, Bo\n", "name", 2),
+        ('name\n"Lee, Ann"\nBo\n', "name", 2),
+        ("Costs\nname,sum\nAnn,2\n", "name|sum", 1),
+        ('name,note\nAnn,"two\nlines"\nBo,5" nails\nCy,"a"b\n', "name|note", 3),
+    ],
+)
+def test_the_header_is_found_in_what_people_export(root, content, header, rows):
+    view = view_of(root, "a.csv", content)
+    assert ("|".join(view.data["header"]), len(view.data["rows"]), list(view.notices)) == (header, rows, [])
+
+
+@pytest.mark.parametrize("later", ["Bo,hose,3\n", 'Bo,"hose, green",3\n', "Bo,hose,3\n" * 40_000], ids=len)
+def test_an_open_quote_swallows_nothing(root, later):
+    view = view_of(root, "a.csv", f'name,note,sum\nAnn,"boiler,2\n{later}')
+    assert (view.data["rows"][0], view.data["rows"][1][::2]) == (["Ann", "&quot;boiler", "2"], ["Bo", "3"])
+    assert "Line 2 opens a quote" in view.notices[0]
+
+
 def test_paging_gives_each_row_once(root):
     view = view_of(root, "a.csv", LONG)
     seen = [row[0] for row in view.data["rows"]]

@@ -1,7 +1,8 @@
 """Reads real files through the formats."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from types import SimpleNamespace
 
 from pocketleaf import formats
 from pocketleaf.formats import transcripts
@@ -53,6 +54,15 @@ def read(root, path, content=None):
     file = local_source(root).open(path)
     found = formats.format_of(file)
     return Read(found.name, list(found.read(file)))
+
+
+def as_listed(root, path):
+    """A file as the worker opens it, which knows the source's other files."""
+
+    def paths_matching(_, pattern):
+        return [str(each.relative_to(root)) for each in root.rglob(pattern)]
+
+    return replace(local_source(root).open(path), listing=SimpleNamespace(paths_matching=paths_matching))
 
 
 def grown(root, path, pieces):

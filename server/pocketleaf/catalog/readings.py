@@ -75,6 +75,13 @@ class Readings(Table):
         below = "(?2 = '' OR substr(folder || '/', 1, length(?2) + 1) = ?2 || '/')"
         self._mark(f"source = ?1 AND {below}", (folder.source, folder.path))
 
+    def read_noticed_again(self, folder: Location, file_format: str) -> None:
+        """Queue the files of one format in a folder that have a notice."""
+        self._mark(
+            "source = ? AND folder = ? AND format = ? AND notices != '[]'",
+            (folder.source, folder.path, file_format),
+        )
+
     def retry_failed(self, source: str) -> None:
         self._mark("source = ? AND retry", (source,))
 

@@ -123,6 +123,10 @@ class Tree(Queries):
         )
         return [Location(source, folder).child(name) for folder, name in found]
 
+    def file_names(self, folder: Location) -> list[str]:
+        sql = "SELECT name FROM nodes WHERE source = ? AND folder = ? AND type = 'file'"
+        return [name for (name,) in self._query(sql, (self._source(folder.source), folder.path))]
+
     def paths_matching(self, source: SourceName, pattern: str) -> list[str]:
         """Return the files whose names match a GLOB pattern, quickly if that starts with letters."""
         start = natural("".join(takewhile(str.isalpha, pattern)))

@@ -5,13 +5,13 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar, cast
 
 from pocketleaf.content.page_words import PageWords, no_words
 from pocketleaf.content.text import decode, decode_damaged
 from pocketleaf.content.vault import Vault
 from pocketleaf.errors import NotFound, Refused, Unreadable
-from pocketleaf.model import Entry, Kind, Location, Node
+from pocketleaf.model import Entry, Kind, Location, Node, SourceName
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -39,6 +39,14 @@ class FileOrigin:
         return []
 
 
+class Listing(Protocol):
+    """A Listing knows the names of the files in the sources, as they were last scanned."""
+
+    def paths_matching(self, source: SourceName, pattern: str) -> list[str]: ...
+
+    def file_names(self, folder: Location) -> list[str]: ...
+
+
 @dataclass(frozen=True)
 class File:
     """A File reads nothing until it is asked to, and nothing past the size that the listing gave."""
@@ -52,8 +60,8 @@ class File:
     vault: Vault | None = None
     # Gives what OCR has read on a page. Set by those who have asked its store.
     recognised: Callable[[int], PageWords] = no_words
-    # Gives the paths of the source's files whose names match a pattern. Only the worker knows them.
-    paths_matching: Callable[[str], list[str]] | None = None
+    # Set by the worker, which has the source's listing at hand.
+    listing: Listing | None = None
     # Not `cached_property`: before Python 3.12 it has one lock for all files, which a slow source would hold.
     _cache: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
@@ -123,9 +131,15 @@ class File:
 
     def find_in_source(self, pattern: str) -> Iterator["File"]:
         """Yield the files anywhere in the source whose names match a pattern with `*`."""
-        for path in self.paths_matching(pattern) if self.paths_matching else ():
+        for path in self.listing.paths_matching(self.location.source, pattern) if self.listing else ():
             with suppress(NotFound, Refused):
                 yield self.origin.open(path)
+
+    def names_beside(self) -> list[str]:
+        """Return the names of the files in its folder, without asking the source if they are at hand."""
+        if self.listing:
+            return self.listing.file_names(self.location.parent)
+        return [node.name for node in self.list_folder() if not node.is_folder]
 
     def list_folder(self, folder: str = ".") -> list[Node]:
         """List a folder, whose path is relative to this file."""

@@ -11,8 +11,14 @@ from pocketleaf.content.text import clean
 MAX_HEADER_LENGTH = 32 * 1024
 MAX_DEPTH = 20
 
-_HEADER = re.compile(r"---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_HEADER = re.compile(r"(?:[ \t]*\n)*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _FIELD = re.compile(r"^[ \t]*([\w][\w .-]*):(?:[ \t]+(.*)|$)((?:\n[ \t]*- .*)*)", re.MULTILINE)
+_FIELD_START = re.compile(r"^(?=\w[\w .-]*:(?:\s|\Z))", re.MULTILINE)
+# Such as `type:feedback`, or with the colon of a Chinese keyboard.
+_TIGHT_COLON = re.compile(r"^([^\W\d][\w-]*)(?::(?=[^\s/])|： ?)", re.MULTILINE)
+# YAML takes `tags: #a #b` and `fixes bug #12` for comments. People put a space after the `#` of a real one.
+_HASH_IN_VALUE = re.compile(r"^[ \t]*(?:\w[\w .-]*:|-) +(?![ \"'|>])(?:.* )?#[^\s#]", re.MULTILINE)
+_BLOCK_VALUE = re.compile(r".*: +[|>]")
 
 
 def split(text: str) -> tuple[dict[str, Any], str]:
@@ -21,7 +27,7 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     if not match:
         return {}, text
     header = match[1] or ""
-    fields = as_yaml(header) or _as_lines(header)
+    fields = (not _HASH_IN_VALUE.search(header) and as_yaml(header)) or _field_by_field(header)
     if not fields and header.strip():
         return {}, text  # Two rules with prose between them.
     return fields, text[match.end() :]
@@ -51,6 +57,15 @@ def as_yaml(header: str) -> dict[str, Any]:
     except yaml.YAMLError:
         return {}
     return fields if isinstance(fields, dict) else {}
+
+
+def _field_by_field(header: str) -> dict[str, Any]:
+    """Parse a header that has a slip, so that the slip costs the other fields nothing."""
+    fields: dict[str, Any] = {}
+    for written in _FIELD_START.split(_TIGHT_COLON.sub(r"\1: ", header)) if _FIELD.search(header) else ():
+        has_hash = _HASH_IN_VALUE.search(written) and not _BLOCK_VALUE.match(written)
+        fields |= (not has_hash and as_yaml(written)) or _as_lines(written)
+    return fields
 
 
 def _as_lines(header: str) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pocketleaf.content import front_matter
-from pocketleaf.content.dates import parse_date
+from pocketleaf.content.cjk_emphasis import cjk_emphasis_plugin
+from pocketleaf.content.dates import DayOrder, day_order, is_ambiguous, parse_date
 from pocketleaf.content.html_tags import typed_tags_plugin
 from pocketleaf.content.text import one_line
 
@@ -19,7 +20,12 @@ MARKDOWN_SUFFIXES = frozenset({".md", ".markdown", ".mdown", ".mkd", ".mdc", ".m
 MAX_TITLE_LENGTH = 140
 
 _OPENING_LENGTH = 3000
-_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(typed_tags_plugin)
+_PARSER = (
+    MarkdownIt("commonmark")
+    .enable(["table", "strikethrough"])
+    .use(typed_tags_plugin)
+    .use(cjk_emphasis_plugin)
+)
 # A fence may open on a list item's own line, or in a quote.
 _FENCE = re.compile(
     r"^[ \t>]*(?:(?:[-*+]|\d+\.) +)?(`{3,}(?![^\n]*`)|~{3,}).*?(?:^[ \t>]*\1|\Z)", re.DOTALL | re.MULTILINE
@@ -102,7 +108,19 @@ class Note:
 
     @property
     def time(self) -> datetime | None:
-        return parse_date(self.field("date", "created"))
+        written = self.written_date
+        return parse_date(written) or (parse_date(written, self.day_order) if is_ambiguous(written) else None)
+
+    @property
+    def written_date(self) -> str:
+        return self.field("date", "created")
+
+    @cached_property
+    def day_order(self) -> DayOrder:
+        """Return the order that its dates prove. Headings and the header count before those in the prose."""
+        headings = "\n".join(section.heading for section in self.sections)
+        fields = "\n".join(value for value in self._fields.values() if isinstance(value, str))
+        return day_order(headings, fields, self.prose)
 
     @property
     def tags(self) -> tuple[str, ...]:

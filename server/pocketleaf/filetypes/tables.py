@@ -1,10 +1,11 @@
 """Shows and searches rows and columns, for the types whose decoders give tables."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
-from typing import TypedDict
+from itertools import chain, islice, pairwise
+from typing import NotRequired, TypedDict
 
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.secrets import mask
@@ -24,6 +25,10 @@ MAX_COLUMNS = 200
 MAX_CELL_LENGTH = 2000
 
 _OPENING_ROWS = 30
+_MAX_TITLE_ROWS = 5
+_MAX_LABEL_CELLS = 3
+# An amount, a date or a time, but no year, as a column may be named for one.
+_DATUM = re.compile(r"(?!\s*(?:19|20)\d\d\s*\Z)[-+−$€£\s]*\d[\d.,:/ '-]*[%$€£]?\s*")
 
 
 class TablePage(TypedDict):
@@ -33,6 +38,8 @@ class TablePage(TypedDict):
     more: bool
     # The number of columns, those that are left out included.
     width: int
+    # What is amiss in the file, and how it was read.
+    notice: NotRequired[str]
 
 
 @dataclass(frozen=True)
@@ -78,6 +85,7 @@ class TableReader:
         tabs = [Choice(name, request.url(sheet=name, skip=None), name == sheet) for name in sheets if name]
         shown, width = len(page["header"]), page["width"]
         notices = [f"The first {shown} of its {width:,} columns are shown."] if width > shown else []
+        notices += [page["notice"]] if "notice" in page else []
         pager = request.pager(
             "Rows", start or 0, len(rows), size, more=page["more"] or len(page["rows"]) > size
         )
@@ -111,16 +119,35 @@ class TableReader:
 
 def sheet_page(rows: Iterable[Sequence[str]], start: int, count: int) -> TablePage:
     """Return a page of a sheet as people keep it, with empty rows and perhaps a title above the header."""
-    filled = (row for row in rows if any(map(str.strip, row)))
-    opening = list(islice(filled, _OPENING_ROWS))
+    filled = ((number, row) for number, row in enumerate(rows) if any(map(str.strip, row)))
+    numbered = list(islice(filled, _OPENING_ROWS))
+    opening = [row for _, row in numbered]
+    at = _header_at(
+        opening, [number > above + 1 for (above, _), (number, _) in pairwise([(-1, ()), *numbered])]
+    )
+    title = "\n".join(" · ".join(cell.strip() for cell in row if cell.strip()) for row in opening[:at])
+    header, *first = opening[at:] or [[]]
+    body = chain(first, (row for _, row in filled))
+    return table_page(header, list(islice(body, start, start + count + 1)), count, title)
+
+
+def _header_at(opening: list[Sequence[str]], after_gap: list[bool]) -> int:
+    """Return which row is the header. `after_gap` tells of each row whether an empty one is above it."""
     widths = [sum(bool(cell.strip()) for cell in row) for row in opening]
     widest = max(widths, default=0)
+    is_names = [not any(map(_DATUM.fullmatch, row)) for row in opening]
+    # A bank puts the account and its balances above the header, in rows that are narrower.
+    full = widths.index(widest) if widths else 0
+    if 0 < full < len(opening) - 1 and is_names[full]:
+        is_ragged = all(len(row) < widest for row in opening[:full]) and not all(is_names[:full])
+        if is_ragged or (after_gap[full] and max(widths[:full]) <= _MAX_LABEL_CELLS):
+            return full
     at = next((at for at, width in enumerate(widths) if width > 1 and width * 2 >= widest), 0)
-    if at > 5 or (at == len(opening) - 1):
-        at = 0
-    title = " · ".join(cell.strip() for row in opening[:at] for cell in row if cell.strip())
-    header, *first = opening[at:] or [[]]
-    return table_page(header, list(islice(chain(first, filled), start, start + count + 1)), count, title)
+    # A header may name only some of its columns.
+    if at and not is_names[at] and widths[at - 1] > 1 and is_names[at - 1] and not after_gap[at]:
+        return at - 1
+    is_plausible = at < len(opening) - 1 and (at <= _MAX_TITLE_ROWS or is_names[at])
+    return at if is_plausible else 0
 
 
 def table_page(

@@ -19,6 +19,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from pocketleaf.content import logseq
+from pocketleaf.content.cjk_emphasis import cjk_emphasis_plugin
 from pocketleaf.content.html_tags import typed_tags_plugin
 from pocketleaf.content.note import Note
 from pocketleaf.content.vault import Vault, is_logseq
@@ -76,7 +77,7 @@ def _parser(breaks: bool, is_outline: bool) -> MarkdownIt:
         parser.disable("code").options["maxNesting"] = 60
     # Or `setup.py` and `README.md` would be links to Paraguay and Moldova.
     parser.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]
-    parser.use(footnote_plugin).use(typed_tags_plugin)
+    parser.use(footnote_plugin).use(typed_tags_plugin).use(cjk_emphasis_plugin)
     parser.use(
         dollarmath_plugin, allow_space=False, allow_digits=False, allow_labels=False, double_inline=True
     )

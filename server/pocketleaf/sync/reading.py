@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 
 from pocketleaf import formats
 from pocketleaf.catalog import Catalog
@@ -126,7 +125,7 @@ class Reader:
         _let_second_pass(unread.node.modified)
         racy = self._may_miss_an_edit(unread)
         file = self._source.listed_file(unread.location.path, unread.node)
-        file = replace(file, paths_matching=partial(self._tree.paths_matching, self._source.name))
+        file = replace(file, listing=self._tree)
         if vault := innermost(self._vaults, unread.location.path):
             file = replace(file, vault=vault)
         # Before the first byte is read, or a write in between would not outdate this reading.

@@ -12,6 +12,7 @@ from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.listings import ListingChanges
 from pocketleaf.catalog.sources import SUDDENLY_EMPTY
 from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
+from pocketleaf.formats.diaries import daily_note
 from pocketleaf.memory.review.observe import SourceObserver
 from pocketleaf.model import CLOCK_STEP_SECONDS, Location, Node, is_within
 from pocketleaf.storage.failures import Rejected
@@ -263,6 +264,9 @@ class Scanner:
             related += [Location(folder.source, path) for path in paths]
         for location in related:
             self._catalog.readings.read_again(location)
+        if differences.changed_files or differences.removed:
+            # Another note may prove which of two days their names mean.
+            self._catalog.readings.read_noticed_again(folder, daily_note.FORMAT.name)
 
     def _ignores(self, path: str, node: Node) -> bool:
         return self._source.visibility.ignores(path, node) or (node.link and self._enters_other_source(path))

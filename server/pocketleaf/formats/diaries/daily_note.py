@@ -1,24 +1,38 @@
 """Reads a note that is named after its day, as in Obsidian and Logseq."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
+from itertools import islice
 
-from pocketleaf.content.dates import leading_date, parse_date
+from pocketleaf.content.dates import (
+    DayOrder,
+    day_order,
+    is_ambiguous,
+    leading_date,
+    parse_date,
+    why_ambiguous,
+)
 from pocketleaf.content.file import File
 from pocketleaf.content.moment import format_moment
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
 from pocketleaf.content.secrets import mask
+from pocketleaf.content.text import decode_damaged
 from pocketleaf.content.vault_note import VaultNote, shown_text
 from pocketleaf.formats.format import Format, Notice, ReadResult
 from pocketleaf.formats.reading.markdown import in_agents_folder, note_of, readable_name, whole_note
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
-from pocketleaf.model import Kind
+from pocketleaf.model import Entry, Kind
 
 DIARY_NAME = re.compile(r"diar(?:y|ies)|journal|daily|dailies|tagebuch|日记|日記", re.IGNORECASE)
 
 _SUFFIXES = MARKDOWN_SUFFIXES | {".txt", ".org"}
 _IN_FOLDERS = re.compile(r"/(\d{4})[/-](?:\1-)?(\d\d?)(?:[ _-][^\W\d]+)?[/-](\d\d?)(?:[ _-](\D[^/]*))?$")
-_EITHER_WAY = re.compile(r"(0?[1-9]|1[0-2])[-_.](0?[1-9]|1[0-2])[-_.](\d{4})")
+# Where the names prove no order, the texts of so many notes are looked at.
+_MAX_NOTES_READ = 31
+# Every note of a folder asks about the same names.
+_order_of = lru_cache(maxsize=4)(day_order)
 # Logseq's properties, clocks and task marks.
 _BOOKKEEPING = re.compile(
     r"^[ \t]*(?:- )?[\w-]+:: .*|^[ \t]*(?::LOGBOOK:|CLOCK: .*|:END:|#\+\w+:.*)"
@@ -30,21 +44,21 @@ _BOOKKEEPING = re.compile(
 def recognises(file: File) -> bool:
     if file.location.suffix not in _SUFFIXES:
         return False
-    dated = _day(file)
+    # Which day it is does not matter yet.
+    dated = _day(file, DayOrder.DAY_FIRST)
     # With more words in its name it may be a blog post or the minutes of a meeting.
     in_diary = any(DIARY_NAME.search(name) or name == "memory" for name in file.full_parts[-4:])
-    named = (not dated[1] or in_diary) if dated else _EITHER_WAY.fullmatch(file.location.stem)
-    return bool(named) and file.text is not None
+    return dated is not None and (not dated[1] or in_diary) and file.text is not None
 
 
 def read(file: File) -> ReadResult:
     note = note_of(file)
-    day, words = _day(file) or (note.time, "")
+    order = _order_in_folder(file) if is_ambiguous(_name(file.location.stem)) else DayOrder.UNPROVED
+    written_day = note.time or parse_date(note.written_date, order)
+    day, words = _day(file, order) or (written_day, "")
     if day is None:
-        yield from whole_note(file, Kind.NOTE)
-        yield Notice(
-            "This name can be read as two days, so it is not in the diary. Add `date:` to its header."
-        )
+        yield from (each for each in whole_note(file, Kind.NOTE) if isinstance(each, Entry))
+        yield Notice(why_ambiguous(file.location.stem, order, "this note is not in the diary", "folder"))
         return
     body = mask(note.body) if in_agents_folder(file) else shown_text(note.body, file.vault)
     written = Note(note.header, _BOOKKEEPING.sub("", body))
@@ -53,8 +67,8 @@ def read(file: File) -> ReadResult:
     names = VaultNote.of(note, file.location, file.vault).names + (
         (format_moment(day, letters),) if letters else ()
     )
-    if note.time and note.time.date() == day.date():
-        day = note.time
+    if written_day and written_day.date() == day.date():
+        day = written_day
     yield from whole_note(
         file,
         # Logseq makes a page with a lone dash for every day on which it was opened.
@@ -70,27 +84,46 @@ def long_date(day: datetime) -> str:
     return f"{day:%A} {day.day} {day:%B %Y}"
 
 
-def _day(file: File) -> tuple[datetime, str] | None:
+def _name(stem: str) -> str:
+    return re.sub(r"^(?:diary|journal|daily)[ _-]+", "", stem, flags=re.IGNORECASE)
+
+
+def _day(file: File, order: DayOrder) -> tuple[datetime, str] | None:
     """Return the day in the file's name, or in its folders and name, and the name's other words."""
     stem = file.location.stem
-    if dated := leading_date(re.sub(r"^(?:diary|journal|daily)[ _-]+", "", stem, flags=re.IGNORECASE)):
+    if dated := leading_date(_name(stem), order):
         return dated
     if match := _IN_FOLDERS.search("/".join(("", *file.full_parts[-3:-1], stem))):
         day = parse_date("-".join(match.groups()[:3]))
         return (day, match[4] or "") if day else None
-    if (match := _EITHER_WAY.fullmatch(stem)) and (first := _date_order_in_vault(file)):
-        month, day_number = (match[2], match[1]) if first == "D" else (match[1], match[2])
-        return leading_date(f"{match[3]}-{month}-{day_number}")
     return None
 
 
-def _date_order_in_vault(file: File) -> str:
-    """Return `D` or `M`, whichever comes first in the names that Obsidian gives daily notes here."""
+def _order_in_folder(file: File) -> DayOrder:
+    """Return the order that Obsidian's settings give, else that of the notes' names, else of their texts."""
     for up in range(len(file.location.parts)):
         if settings := file.sibling("../" * up + ".obsidian/daily-notes.json"):
-            order = re.search(r'"format"\s*:\s*"(?:[^"]*/)?([DM])', settings.text or "")
-            return order[1] if order else ""
-    return ""
+            if first := re.search(r'"format"\s*:\s*"(?:[^"]*/)?([DM])', settings.text or ""):
+                return DayOrder.DAY_FIRST if first[1] == "D" else DayOrder.MONTH_FIRST
+            break
+    names = sorted(name for name in file.names_beside() if name.lower().endswith(tuple(_SUFFIXES)))
+    order = _order_of("\n".join(_name(name.rpartition(".")[0]) for name in names))
+    if order is not DayOrder.UNPROVED:
+        return order
+    unproved = (name for name in names if is_ambiguous(_name(name.rpartition(".")[0])))
+    notes = list(filter(None, map(file.sibling, islice(unproved, _MAX_NOTES_READ))))
+    stated = {order for note in (file, *notes) for order in _orders_stated(note)}
+    if stated:
+        return stated.pop() if len(stated) == 1 else DayOrder.MIXED
+    return day_order("\n".join(decode_damaged(note.head) for note in (file, *notes)))
 
 
-FORMAT = Format("daily-note", recognises, read, TEXT_REWRITER, version=2)
+def _orders_stated(file: File) -> Iterator[DayOrder]:
+    """Yield the order in which the note's name gives the day that its header spells out."""
+    stated = parse_date(Note.parse(decode_damaged(file.head)).written_date)
+    for order in (DayOrder.DAY_FIRST, DayOrder.MONTH_FIRST):
+        if stated and (named := _day(file, order)) and named[0].date() == stated.date():
+            yield order
+
+
+FORMAT = Format("daily-note", recognises, read, TEXT_REWRITER, version=3)

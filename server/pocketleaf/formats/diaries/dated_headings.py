@@ -2,14 +2,14 @@
 
 import re
 
-from pocketleaf.content.dates import leading_date
+from pocketleaf.content.dates import DayOrder, leading_date, why_ambiguous
 from pocketleaf.content.file import File
 from pocketleaf.content.note import Note, Section, plain_words
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.vault_note import shown_text
 from pocketleaf.facts import Facts
 from pocketleaf.formats.diaries.daily_note import DIARY_NAME, long_date
-from pocketleaf.formats.format import Format, ReadResult
+from pocketleaf.formats.format import Format, Notice, ReadResult
 from pocketleaf.formats.plain import read_rest
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.locators import Keys, Lines
@@ -34,12 +34,14 @@ def read(file: File) -> ReadResult:
     by_person = kind is Kind.DIARY and not in_agents_folder(file)
     keys, lines = Keys(), Lines(file.text or "")
     header = len(file.text or "") - len(note.body)
-    undated, position = [], 0
+    undated, position, ambiguous = [], 0, []
     for section in _days(note):
+        day, words = leading_date(section.heading, note.day_order) or (None, "")
+        if day is None:
+            ambiguous.append(section.heading)
+            continue
         undated.append(note.body[position : section.start])
         position = section.end
-        day, words = leading_date(section.heading) or (None, "")
-        assert day
         text = note.body[section.text_start : section.end]
         text = (shown_text(text, file.vault) if by_person else text).strip()
         written = Note({}, text if by_person else mask(text))
@@ -56,6 +58,9 @@ def read(file: File) -> ReadResult:
             facts=Facts(position=lines.position(header + section.start, header + section.end)),
         )
         yield entry if by_person else mask_entry(entry)
+    if ambiguous:
+        effect = "its section is" if len(ambiguous) == 1 else f"{len(ambiguous):,} such sections are"
+        yield Notice(why_ambiguous(ambiguous[0], note.day_order, f"{effect} not in the diary"))
     written_rest = "".join([*undated, note.body[position:]])
     rest = shown_text(written_rest, file.vault)
     if (snippet := Note({}, rest).snippet) or links_in((file.text or "")[:header] + written_rest):
@@ -68,10 +73,10 @@ def _days(note: Note) -> list[Section]:
     """Return the dated sections of the first level at which most headings are dated."""
     for level in range(1, 5):
         sections = [section for section in note.sections if section.level == level]
-        dated = [section for section in sections if leading_date(section.heading)]
+        dated = [section for section in sections if leading_date(section.heading, DayOrder.DAY_FIRST)]
         if len(dated) * 2 > len(sections):
             return dated
     return []
 
 
-FORMAT = Format("dated-headings", recognises, read, TEXT_REWRITER, version=2)
+FORMAT = Format("dated-headings", recognises, read, TEXT_REWRITER, version=3)

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from pocketleaf.content.dates import is_ambiguous, why_ambiguous
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, MAX_TITLE_LENGTH, Note, plain_words
 from pocketleaf.content.secrets import mask
@@ -12,7 +13,7 @@ from pocketleaf.content.vault import is_logseq
 from pocketleaf.content.vault_note import VaultNote, shown_text
 from pocketleaf.facts import Facts
 from pocketleaf.formats.fields import flatten, with_common_names, with_fields
-from pocketleaf.formats.format import ReadResult
+from pocketleaf.formats.format import Notice, ReadResult
 from pocketleaf.formats.plain import cut_notice, read_rest
 from pocketleaf.formats.reading.links import links_in
 from pocketleaf.formats.reading.masking import mask_entry
@@ -65,6 +66,8 @@ def whole_note(
     }
     entry = file.entry(kind=kind, **fields | {name: value for name, value in known.items() if value})
     yield entry if by_person else mask_entry(entry)
+    if not (known.get("time") or fields["time"]) and is_ambiguous(note.written_date):
+        yield Notice(why_ambiguous(note.written_date, note.day_order, "it has the file's time"))
     if kind in (Kind.NOTE, Kind.DIARY, Kind.DECISION):
         yield from read_rest(file, kind, masked=not by_person)
     elif file.text_is_partial:

@@ -28,6 +28,7 @@ from pocketleaf.formats.stores.record import (
     TIME_FIELDS,
     record_entry,
 )
+from pocketleaf.formats.stores.record_dates import RecordDates
 from pocketleaf.model import Entry, Kind
 
 _TEXT_FIELDS = ("text", "content", "memory", "lesson", "reflection", "entry_reasoning", "pattern", "summary")
@@ -72,13 +73,15 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> ReadResult:
-    skipped, keys = SkipCounts(), Keys()
-    for found in _records(file.whole_text(), skipped):
-        if entry := _entry(file, found, keys):
+    text = file.whole_text()
+    skipped, keys, dates = SkipCounts(), Keys(), RecordDates(text)
+    for found in _records(text, skipped):
+        if entry := _entry(file, found, keys, dates):
             yield entry
         else:
             skipped.unknown += 1
     yield from skipped.notices()
+    yield from dates.notices()
 
 
 def read_some(file: File, texts: Collection[str]) -> list[Entry]:
@@ -86,8 +89,9 @@ def read_some(file: File, texts: Collection[str]) -> list[Entry]:
         own = next(filter(None, map(value.get, _TEXT_FIELDS)), None) if isinstance(value, dict) else None
         return not isinstance(own, str) or own in texts
 
-    keys = Keys()
-    found = (_entry(file, each, keys) for each in _records(file.whole_text(), SkipCounts(), is_wanted))
+    text = file.whole_text()
+    keys, dates = Keys(), RecordDates(text)
+    found = (_entry(file, each, keys, dates) for each in _records(text, SkipCounts(), is_wanted))
     return [entry for entry in found if entry and entry.text in texts]
 
 
@@ -171,7 +175,7 @@ def _is_memory(record: dict[str, Any], named: bool) -> bool:
     return dated and described and {"slug", "url", "author"}.isdisjoint(fields)
 
 
-def _entry(file: File, found: FoundRecord, keys: Keys) -> Entry | None:
+def _entry(file: File, found: FoundRecord, keys: Keys, dates: RecordDates) -> Entry | None:
     fields = flatten(found.record)
     kind = None
     if text := _exchange(fields):
@@ -193,7 +197,7 @@ def _entry(file: File, found: FoundRecord, keys: Keys) -> Entry | None:
     own_id = given_id if isinstance(given_id, str) else as_text(prune(given_id))
     created = next((as_text(prune(fields[field])) for field in TIME_FIELDS[:-1] if field in fields), "")
     key = keys.from_name(own_id) if own_id else keys.from_content(created + text)
-    entry = record_entry(file, key, text, fields, position=found.place, kind=kind)
+    entry = record_entry(file, key, text, dates.settled(fields), position=found.place, kind=kind)
     return (
         replace(entry, facts=replace(entry.facts, has_own_id=True))
         if own_id and DIGEST.fullmatch(key)
@@ -201,4 +205,4 @@ def _entry(file: File, found: FoundRecord, keys: Keys) -> Entry | None:
     )
 
 
-FORMAT = Format("records", recognises, read, RECORD_REWRITER, read_some=read_some, version=2)
+FORMAT = Format("records", recognises, read, RECORD_REWRITER, read_some=read_some, version=3)

@@ -118,8 +118,11 @@ def _daily_note(home: Location, at: datetime, model: Entry | None) -> Location:
 
 def _under_its_day(held: str, line: str, at: datetime) -> str:
     """Put the line under its day's heading. A new day goes at the end where the newest is."""
+    note = Note({}, held)
     days = [
-        (each, dated[0].date()) for each in Note({}, held).sections if (dated := leading_date(each.heading))
+        (each, dated[0].date())
+        for each in note.sections
+        if (dated := leading_date(each.heading, note.day_order))
     ]
     if today := next((section for section, day in days if day == at.date()), None):
         end = len(held[: today.end].rstrip("\n"))
