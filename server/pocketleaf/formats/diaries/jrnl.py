@@ -61,7 +61,7 @@ def read(file: File) -> ReadResult:
         return
     if title := text[: starts[0].start()].strip():
         # Search finds it, but it is no entry of the journal.
-        yield file.entry(key="byte=0", kind=Kind.NOTE, text=title, snippet=one_line(title), part=True)
+        yield file.entry(key="title", kind=Kind.NOTE, text=title, snippet=one_line(title), part=True)
     ends = [*(match.start() for match in starts[1:]), len(text)]
     keys, lines = Keys(), Lines(text)
     for match, time, end in zip(starts, times, ends, strict=True):
