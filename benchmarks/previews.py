@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,6 +26,7 @@ PAIRS = [
     ("Log, 1 GB against 20 KB", "small.log", "big.log", 2),
     ("PDF, 500 pages against 3", "small.pdf", "big.pdf", 2),
     ("Grid, 5,000 photos against 20", "few/", "many/", 1.5),
+    ("Grid, a month amid 50,000 photos against 20", "few/", "years/?month=2019-06", 1.5),
 ]
 # Milliseconds from the tap until the content is there, with every picture that is on screen.
 FIRST_SCREEN = """window.shown = new Promise((resolve) => {
@@ -61,6 +63,11 @@ def write_files(root: Path) -> None:
         (root / folder).mkdir()
         for number in range(count):
             os.link(photo, root / folder / f"IMG_{number}.jpg")
+    # Ten years of them. They are one file, so their dates are in their names.
+    (root / "years").mkdir()
+    for number in range(50_000):
+        taken = datetime(2015, 1, 1) + number * timedelta(minutes=105)
+        os.link(photo, root / "years" / f"IMG_{taken:%Y%m%d_%H%M%S}.jpg")
 
 
 def processor_time(server: Server) -> float:
@@ -113,7 +120,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         try:
             server.start()
-            eventually(lambda: server.api("status")["idle"], seconds=600)
+            eventually(lambda: server.api("status")["idle"], seconds=1800)
             server.client.get("/")
             memory = {"Before any preview": memory_at_rest(server)}
             compare(browser, server)

@@ -221,6 +221,8 @@ class Node:
     link: bool = False
     # Its bytes are stored with `Content-Encoding: gzip`. Only `stat` can tell.
     packed: bool = field(default=False, compare=False)
+    # When a picture was taken, as seconds on its camera's clock. Only the catalog knows it.
+    taken: float | None = field(default=None, compare=False)
 
     @property
     def is_folder(self) -> bool:

@@ -206,6 +206,8 @@ MEMBERS = {
     ],
     # Writing
     "GET /edit/{location}": ["/edit/{file}"],
+    "GET /compare/{location}": ["/compare/{file}"],
+    "POST /compare/{location}": [("/compare/{file}", {"keep": "copy"})],
     "POST /edit/{location}": [("/edit/{file}", {"text": "Mine now.", "version": "old"})],
     "GET /new-file/{location}": ["/new-file/{folder}?name=new"],
     "POST /preview/{location}": [("/preview/{file}", {"text": "# New"})],

@@ -14,6 +14,7 @@ from pocketleaf.catalog.links import Links
 from pocketleaf.catalog.listings import Listings
 from pocketleaf.catalog.memory_queries import MemoryQueries
 from pocketleaf.catalog.ocr_queue import OcrQueue
+from pocketleaf.catalog.photos import Photos
 from pocketleaf.catalog.projects import Roots
 from pocketleaf.catalog.purging import Purging
 from pocketleaf.catalog.queries import ProjectOf
@@ -44,6 +45,7 @@ class CatalogView:
         self.archived = Archived(file, sources, strict=strict, project_of=project_of)
         self.links = Links(file, sources, strict=strict, project_of=project_of)
         self.completions = Completions(file, sources, strict=strict)
+        self.photos = Photos(file, sources, strict=strict)
         self.commits = Commits(file, sources, strict=strict)
         self.timeline = Timeline(file, sources, strict=strict, project_of=project_of)
         self.memory_queries = MemoryQueries(file, sources, strict=strict, project_of=project_of)

@@ -6,11 +6,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from pocketleaf.catalog import rows
+from pocketleaf.catalog import photos, rows
 from pocketleaf.catalog.order import name_key
 from pocketleaf.database import Table
 from pocketleaf.model import Location, Node, NodeType, SourceName
 from pocketleaf.storage.source import Listing
+from pocketleaf.storage.visibility import is_clutter
 
 _PATH = "ltrim(folder || '/' || name, '/')"
 
@@ -127,15 +128,19 @@ class Listings(Table):
 
 def _add(connection: sqlite3.Connection, folder: Location, node: Node, ignored: bool, arrived: float) -> None:
     readable = node.type is NodeType.FILE and not ignored
+    location = folder.child(node.name)
+    role = photos.role_of(location) if node.type is NodeType.FILE else None
     (node_id,) = connection.execute(
         """INSERT INTO nodes
-               (source, folder, name, type, size, modified, version, link, ignored, by_name, unread, arrived)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+               (source, folder, name, type, size, modified, version, link, ignored, by_name, unread, arrived,
+                clutter, role, stem)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
         (folder.source, folder.path, node.name, node.type, node.size, node.modified, node.version, node.link,
-         ignored, name_key(node.name), readable, arrived),
+         ignored, name_key(node.name), readable, arrived,
+         is_clutter(node.name), role, role and photos.shared_name(location)),
     ).fetchone()  # fmt: skip
     if readable:
-        entry = rows.name_only(folder.child(node.name), node)
+        entry = rows.name_only(location, node)
         rows.put_entry(connection, node_id, replace(entry, changed=max(entry.changed, arrived)), digest="")
 
 

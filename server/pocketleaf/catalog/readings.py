@@ -8,7 +8,7 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Any
 
-from pocketleaf.catalog import cues, links, rows
+from pocketleaf.catalog import cues, links, photos, rows
 from pocketleaf.catalog.blanking import entry_without_erased
 from pocketleaf.catalog.tree import FILE_STATE, FileState, file_state
 from pocketleaf.content.blanking import without_erased
@@ -149,6 +149,8 @@ def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> Non
     if file.format or file.arrived or not entry.key:
         entry = replace(entry, changed=file.changed)
     rows.put_entry(connection, file.id, _with_masked_row(entry), digest)
+    if not entry.key:
+        photos.note_reading(connection, file.id, file.node, entry)
     connection.execute(
         "REPLACE INTO texts VALUES (?, ?, ?)", (entry.id, entry.text, json.dumps(entry.prose_fields))
     )

@@ -10,7 +10,7 @@ from pocketleaf.facts import Facts
 from pocketleaf.model import Entry, Kind, Location, Node, NodeType, SourceSet
 from pocketleaf.serialization import dumps, loads
 
-NODE = "name, type, size, modified, version, link"
+NODE = "name, type, size, modified, version, link, taken"
 ENTRY = "entries.*"
 # The nodes at any depth in the folder `?2` of the source `?1`. "0" is the character after "/".
 BELOW = "nodes.source = ?1 AND folder >= ?2 AND folder < ?2 || '0' AND (folder = ?2 OR folder >= ?2 || '/')"
@@ -27,7 +27,13 @@ def place(location: Location) -> tuple[str, str, str]:
 
 def node(row: sqlite3.Row) -> Node:
     return Node(
-        row["name"], NodeType(row["type"]), row["size"], row["modified"], row["version"], bool(row["link"])
+        row["name"],
+        NodeType(row["type"]),
+        row["size"],
+        row["modified"],
+        row["version"],
+        bool(row["link"]),
+        row["taken"],
     )
 
 

@@ -82,11 +82,19 @@ CREATE TABLE nodes (
     version TEXT NOT NULL,
     link INTEGER NOT NULL,
     ignored INTEGER NOT NULL,
+    -- What a system has left there for its own use. It is ignored too.
+    clutter INTEGER NOT NULL,
+    -- Of pictures and their sidecars: see photos.py.
+    role INTEGER,
+    stem TEXT,
+    taken REAL,
+    has_place INTEGER NOT NULL DEFAULT FALSE,
     -- The keys of order.py.
     by_name TEXT NOT NULL,
     by_type INTEGER AS (type != 'folder') STORED,
     by_time REAL AS (-modified) STORED,
     by_size INTEGER AS (-size) STORED,
+    by_taken REAL AS (iif(type = 'folder', -1e12, -coalesce(taken, modified))) STORED,
     -- Counts up while the file waits to be read, so that a change during a read is not lost.
     unread INTEGER NOT NULL,
     retry INTEGER NOT NULL DEFAULT 0,
@@ -105,6 +113,11 @@ CREATE TABLE nodes (
 CREATE INDEX nodes_by_type ON nodes (source, folder, by_type, by_name);
 CREATE INDEX nodes_by_time ON nodes (source, folder, by_time, by_name);
 CREATE INDEX nodes_by_size ON nodes (source, folder, by_size, by_name);
+CREATE INDEX nodes_by_taken ON nodes (source, folder, by_taken, by_name);
+CREATE INDEX nodes_by_stem ON nodes (source, folder, stem, role, name) WHERE stem IS NOT NULL;
+CREATE INDEX nodes_taken ON nodes (taken) WHERE taken IS NOT NULL;
+CREATE INDEX nodes_with_place ON nodes (source, folder) WHERE has_place;
+CREATE INDEX nodes_of_clutter ON nodes (source, folder) WHERE clutter;
 CREATE INDEX nodes_by_name ON nodes (source, by_name);
 -- With all that search needs to find an unread file by its path.
 CREATE INDEX nodes_unread ON nodes (source, modified, folder, name, unread) WHERE unread;

@@ -2,16 +2,19 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
 from pocketleaf.catalog import rows
-from pocketleaf.catalog.order import Key, Order, natural
+from pocketleaf.catalog.order import Key, Omit, Order, natural
+from pocketleaf.catalog.photos import MAIN_FILE
 from pocketleaf.catalog.queries import Queries
 from pocketleaf.database import marks
 from pocketleaf.model import Location, Node, SourceName
+from pocketleaf.storage.sync_conflicts import original_names
 
 FILE_STATE = f"id, folder, unread, format, bookmark, formats_to_ask, arrived, {rows.NODE}"
 # The `format` of a file whose content has shown that it is a secret.
@@ -47,6 +50,12 @@ class Tree(Queries):
         sql = f"SELECT path, size FROM folders WHERE source = ? AND path IN ({marks(paths)})"
         return dict(map(tuple, self._query(sql, (self._source(source), *paths))))
 
+    def clutter(self, source: str, paths: Sequence[str]) -> Counter[str]:
+        """Count the names in each of these folders that are clutter."""
+        sql = f"""SELECT folder, count(*) FROM nodes INDEXED BY nodes_of_clutter
+                  WHERE source = ? AND folder IN ({marks(paths)}) AND clutter GROUP BY folder"""
+        return Counter(dict(map(tuple, self._query(sql, (self._source(source), *paths)))))
+
     def folders(self, source: SourceName) -> list[Location]:
         """Return every folder of a source that has been listed."""
         found = self._query("SELECT path FROM folders WHERE source = ?", (self._source(source),))
@@ -70,6 +79,14 @@ class Tree(Queries):
         """Return the names in a folder that a listing shows, but that reading found to be secrets."""
         sql = "SELECT name FROM nodes WHERE source = ? AND folder = ? AND format = ?"
         return {row[0] for row in self._query(sql, (*self._place(folder), SECRET))}
+
+    def conflict_copies(self, file: Location) -> list[Location]:
+        found = self._query(
+            """SELECT name FROM nodes WHERE source = ? AND folder = ? AND name > ?3 AND name < ?3 || '~'
+               AND name LIKE '%onfli%' AND type = 'file'""",
+            (*self._place(file.parent), file.name.partition(".")[0]),
+        )
+        return [file.parent.child(name) for (name,) in found if file.name in original_names(name)]
 
     def links_beside(self, file: Location) -> list[Location]:
         sql = "SELECT name FROM nodes WHERE source = ? AND folder = ? AND link AND type = 'file'"
@@ -101,6 +118,7 @@ class Tree(Queries):
         *,
         backwards: bool = False,
         only_files: bool = False,
+        omit: Omit = Omit.NOTHING,
     ) -> list[Node]:
         """Return the names that follow the key `past`, or that come before it, nearest first."""
         compare, direction = ("<", "DESC") if backwards != order.backwards else (">", "ASC")
@@ -108,6 +126,8 @@ class Tree(Queries):
             f"""SELECT {rows.NODE} FROM nodes WHERE source = ? AND folder = ? AND format IS NOT '{SECRET}'
                 {f"AND ({order.column}, by_name) {compare} (?, ?)" if past else ""}
                 {"AND type = 'file'" if only_files else ""}
+                {"AND NOT clutter" if Omit.CLUTTER in omit else ""}
+                {f"AND {MAIN_FILE} IS NULL" if Omit.COMPANIONS in omit else ""}
                 ORDER BY {order.column} {direction}, by_name {direction} LIMIT ?""",
             (*self._place(folder), *(past or ()), limit),
         )

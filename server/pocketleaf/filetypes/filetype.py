@@ -24,6 +24,8 @@ class Label(NamedTuple):
 CODE = Label("Code", "Code", "code")
 DATA = Label("Data", "Data", "code")
 DOCUMENT = Label("Document", "Documents", "note")
+PHOTO = Label("Photo", "Photos", "picture")
+RAW_PHOTO = Label("RAW photo", "RAW photos", "picture")
 TABLE = Label("Table", "Tables", "table")
 TEXT = Label("Text", "Texts", "note")
 

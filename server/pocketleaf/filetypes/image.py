@@ -1,19 +1,18 @@
 """Photos and drawings are shown as smaller copies that every browser can draw."""
 
 import io
-from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 from pocketleaf.content import hyphens
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
+from pocketleaf.content.metadata import Metadata
 from pocketleaf.content.metadata.photos import read_metadata
 from pocketleaf.errors import Unreadable
-from pocketleaf.filetypes import scans
-from pocketleaf.filetypes.filetype import FileType, Label, Scans
+from pocketleaf.filetypes import colour, scans
+from pocketleaf.filetypes.filetype import PHOTO, FileType, Label, Scans
 from pocketleaf.rendering.matches import Marker
 from pocketleaf.rendering.pictures import SMALL_SIDE, STRIP_CELLS, PictureOptions, highlight, marked_picture
 from pocketleaf.rendering.view import View, ViewRequest
@@ -26,6 +25,8 @@ MAX_PIXELS = 250_000_000
 MAX_UNCONVERTED_BYTES = 16 << 20
 # Browsers and WebP give up on a longer side.
 MAX_SIDE = 16_000
+# Of Exif's orientations.
+ON_ITS_SIDE = (5, 6, 7, 8)
 
 # Not all that Pillow knows: some of the others start programs.
 _FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "AVIF", "GIF", "TIFF", "BMP", "ICO")
@@ -44,7 +45,7 @@ def show(request: ViewRequest) -> View:
     found = [
         Marker(request.find).text(line) for line in text.splitlines() if request.find and request.find(line)
     ]
-    return _view(
+    return view_of(
         request, size=size, facts=facts, is_transparent=is_transparent, text=text, found=found[:1], **scaled
     )
 
@@ -57,10 +58,10 @@ def show_svg(request: ViewRequest) -> View:
     # In an `img`, a drawing runs no script and loads nothing.
     if "<svg" not in (request.file.text or "").replace(":svg", "<svg"):
         raise Unreadable("It is damaged, or it is not an SVG drawing.")
-    return _view(request, size=None, facts={}, is_transparent=True)
+    return view_of(request, size=None, facts={}, is_transparent=True)
 
 
-def _view(request: ViewRequest, **data: object) -> View:
+def view_of(request: ViewRequest, **data: object) -> View:
     location = request.file.location
     original = {"name": location.name, "source": request.urls.raw(location), "srcset": "", "text": ""}
     return View("previews/image.html", original | data)
@@ -90,33 +91,36 @@ def _svg_labels(file: File) -> str:
 @_decoder
 def _read_info(file: File) -> tuple[tuple[int, int], bool, bool, dict[str, str]]:
     """Return the upright size, whether the picture moves or has transparency, and the facts to show."""
-    from PIL import ExifTags, Image
-
-    image = open_picture(file)
-    # Pillow would decode a whole PNG in search of them.
-    exif = image.getexif() if image.format != "PNG" or "exif" in image.info else Image.Exif()
-    details = exif.get_ifd(ExifTags.IFD.Exif)
-    make, model = (str(exif.get(tag, "")).strip("\0 ") for tag in (ExifTags.Base.Make, ExifTags.Base.Model))
+    image, metadata = open_picture(file), read_metadata(file)
     animated = image.format in ("GIF", "WEBP", "PNG", "AVIF") and getattr(image, "is_animated", False)
-    on_its_side = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8) and image.format != "TIFF"
+    # The readers of these two have turned the picture already.
+    on_its_side = metadata.orientation in ON_ITS_SIDE and image.format not in ("TIFF", "HEIF")
     size = (image.height, image.width) if on_its_side else image.size
     if not file.read(max(file.size - 8, 0), file.size).endswith(_END_MARKERS.get(image.format or "", b"")):
         # Cut off, or followed by a phone's extras. Only decoding tells which.
         image.draft(None, (1, 1))
         image.load()
-    taken = str(details.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
-    camera = model if model.lower().startswith(make.lower().split(" ")[0]) else f"{make} {model}".strip()
-    facts = {"Taken": "", "Camera": camera, "Pixels": f"{size[0]:,} × {size[1]:,}"}
-    with suppress(ValueError):  # The camera's own clock names no zone.
-        facts["Taken"] = f"{datetime.strptime(taken[:19], '%Y:%m:%d %H:%M:%S'):%-d %b %Y, %H:%M}"
-    return size, animated, image.has_transparency_data, facts
+    return size, animated, image.has_transparency_data, facts_of(metadata) | {"Pixels": pixels(size)}
+
+
+def facts_of(metadata: Metadata) -> dict[str, str]:
+    taken = f"{metadata.time:%-d %b %Y, %H:%M}".removesuffix(", 00:00") if metadata.time else ""
+    return {"Taken": taken, "Camera": metadata.camera}
+
+
+def pixels(size: tuple[int, int]) -> str:
+    return f"{size[0]:,} × {size[1]:,}"
 
 
 @_decoder
 def _scale(file: File, options: PictureOptions) -> bytes:
+    return scale(open_picture(file), options)
+
+
+def scale(image: "Image.Image", options: PictureOptions) -> bytes:
+    """Decode a picture that was just opened, and return it upright and at the wanted size."""
     from PIL import ImageOps
 
-    image = open_picture(file)
     lossless = image.format in ("PNG", "GIF", "BMP")
     # A JPEG decodes several times faster at a fraction of its size.
     image.draft(None, (options.width, options.width))
@@ -156,9 +160,12 @@ def encode(image: "Image.Image", options: PictureOptions, *, crisp: bool = False
     from PIL import Image
 
     width, square = options.width, options.square
-    profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
+    profile = colour.profile_of(image)
     if image.mode.startswith("I"):
-        image = image.convert("I").point(lambda value: value / 256)
+        image = image.convert("I").point(lambda value: value / 256).convert("L")
+    # A browser applies an RGB profile itself, which keeps the colours that only a better screen has.
+    if not colour.is_rgb(profile):
+        image, profile = colour.in_srgb(image, profile), None
     mode = "RGBA" if image.has_transparency_data else "RGB"
     if image.mode != mode:
         image = image.convert(mode)
@@ -167,11 +174,14 @@ def encode(image: "Image.Image", options: PictureOptions, *, crisp: bool = False
         left, top = (image.width - side) // 2, (image.height - side) // 2
         box = (left, top, left + side, top + side)
         image = image.resize((min(width, side),) * 2, box=box, reducing_gap=2)
+        # A profile can be larger than a thumbnail, and a strip of several has room for only one.
+        image, profile = colour.in_srgb(image, profile), None
         if mode == "RGBA":  # In a list, the icon of the file's type lies behind it.
             image = Image.alpha_composite(Image.new(mode, image.size, "white"), image)
     else:
         image.thumbnail((width, MAX_SIDE))
         highlight(image, options.marks)
+    image.info.clear()  # Or a comment would be saved along, which a guest is not meant to get.
     output = io.BytesIO()
     kind = "WEBP" if crisp or square or mode == "RGBA" else "JPEG"
     image.save(output, kind, quality=76 if square else 84, method=1, icc_profile=profile)
@@ -205,7 +215,7 @@ BITMAP = FileType(
     is_picture=True,
 )
 TYPES = (
-    replace(BITMAP, endings=".jpg .jpeg .jfif .heic .heif .hif", label=Label("Photo", "Photos", "picture")),
+    replace(BITMAP, endings=".jpg .jpeg .jfif .heic .heif .hif", label=PHOTO),
     BITMAP,
     FileType(".svg", _IMAGE, show_svg, _svg_search_text, draw=draw, is_picture=True),
 )

@@ -35,5 +35,11 @@ def type_of(file: File) -> FileType:
     return next((each for each in signed if file.head.startswith(each.signature)), named)
 
 
+def is_drawn_anew(file: File) -> bool:
+    """Tell whether a picture's page and renditions hold none of its bytes. A GIF and an SVG are passed on."""
+    file_type = type_by_name(file.location)
+    return file_type.is_picture and file_type.never_text and not file.head.startswith(b"GIF8")
+
+
 def is_picture(location: Location) -> bool:
     return type_by_name(location).is_picture

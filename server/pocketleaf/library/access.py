@@ -30,6 +30,7 @@ from pocketleaf.state.rights import Right
 from pocketleaf.state.shares import end_all_within
 from pocketleaf.state.tokens import Token, Tokens
 from pocketleaf.storage.nesting import read_only_part
+from pocketleaf.storage.snapshots import EarlierCopy, earlier_copies
 from pocketleaf.storage.source import Source
 
 
@@ -327,6 +328,18 @@ class Access:
         """Return the location under which a file is reviewed, which may be in a source within its own."""
         found = self._library.nesting.original(location)
         return found if found in self.readable else location
+
+    def earlier_copies(self, location: Location) -> list[EarlierCopy]:
+        """Return a file's copies in snapshots, also in those of a source around its own.
+
+        Whoever may read the file gets them, although the snapshots as a whole may be hidden from them.
+        """
+        self.grant.require_readable(location)
+        self.source(location.source).require_visible(location.path)
+        outermost = max(
+            (location, *self._library.nesting.aliases(location)), key=lambda each: len(each.parts)
+        )
+        return earlier_copies(self._library.sources[outermost.source].store, outermost.path, location)
 
     def reread_aliases(self, location: Location, keys: Sequence[str]) -> None:
         """Have a file read again in every other source that has it. Meanwhile those lack these entries."""

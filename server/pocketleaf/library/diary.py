@@ -10,12 +10,13 @@ from pocketleaf.catalog.memory_queries import EntryFilter
 from pocketleaf.library import feed
 from pocketleaf.library.access import Access
 from pocketleaf.library.work import ProjectWork, Work
-from pocketleaf.model import Entry, Kind, Project
+from pocketleaf.model import Entry, Kind, Location, Node, Project
 
 WRITTEN = (Kind.DIARY, Kind.REFLECTION, Kind.DECISION)
 # These have no date of their own, so they count on the day on which they last changed.
 BY_CHANGE = tuple(kind for kind in Kind if kind not in (*WRITTEN, Kind.TRANSCRIPT))
 MAX_ANNIVERSARIES = 10
+FIRST_PHOTOS = 12
 
 _BY_CHANGE = feed.FeedFilter(kinds=BY_CHANGE)
 _DAY = timedelta(days=1)
@@ -52,9 +53,18 @@ class Day:
     before: date | None
     after: date | None
     anniversaries: list[DayEntry]
+    # The first of the photos and videos that were taken on it, and how many there are.
+    photos: list[tuple[Location, Node]]
+    photo_count: int
 
 
-def day(access: Access, wanted: date, zone: tzinfo | None, project: Project | None = None) -> Day:
+def day(
+    access: Access,
+    wanted: date,
+    zone: tzinfo | None,
+    project: Project | None = None,
+    photos: int = FIRST_PHOTOS,
+) -> Day:
     calendar, entry_filter = access.catalog.calendar, _entry_filter(project)
     start, end = _seconds(wanted - _DAY), _seconds(wanted + 2 * _DAY)
     nearest = [
@@ -69,6 +79,11 @@ def day(access: Access, wanted: date, zone: tzinfo | None, project: Project | No
         all_work.edge(closes, inf, newest=False),
     )
     days = [*(each.day for each in found), *(_day_of(time, zone) for time in changes if time is not None)]
+    taken = ([], 0) if project else access.catalog.photos.taken_on(wanted, photos)
+    if not project:
+        days += filter(
+            None, (access.catalog.photos.nearest_day(wanted, later=each) for each in (False, True))
+        )
     return Day(
         wanted,
         works(access, wanted, wanted, zone, project),
@@ -76,13 +91,14 @@ def day(access: Access, wanted: date, zone: tzinfo | None, project: Project | No
         max((each for each in days if each < wanted), default=None),
         min((each for each in days if each > wanted), default=None),
         _anniversaries(access, wanted, zone, project),
+        *taken,
     )
 
 
 def latest_day(access: Access, today: date, zone: tzinfo | None, project: Project | None = None) -> Day:
     """Return today, or the last day on which something happened if nothing has today."""
     found = day(access, today, zone, project)
-    is_empty = not (found.day_entries or found.works)
+    is_empty = not (found.day_entries or found.works or found.photos)
     return day(access, found.before, zone, project) if is_empty and found.before else found
 
 
@@ -126,7 +142,7 @@ def between(
 def activity(
     access: Access, first: date, last: date, zone: tzinfo | None, project: Project | None = None
 ) -> dict[date, Counter[Kind]]:
-    """Count each day's entries by kind. Work in a project counts as a conversation where there was none."""
+    """Count each day's entries by kind. Photos count as one file, and work as a conversation if none was."""
     days: dict[date, Counter[Kind]] = {}
     for day_entry in between(access, first, last, zone, project):
         days.setdefault(day_entry.day, Counter())[day_entry.entry.kind] += 1
@@ -136,6 +152,10 @@ def activity(
         on = _day_of(found, zone)
         days.setdefault(on, Counter()).setdefault(Kind.TRANSCRIPT, 1)
         start = span(on, on, zone)[1]
+    photos_on: date | None = first - _DAY
+    while not project and photos_on and photos_on < last:
+        if (photos_on := access.catalog.photos.nearest_day(photos_on, later=True)) and photos_on <= last:
+            days.setdefault(photos_on, Counter())[Kind.FILE] += 1
     return days
 
 

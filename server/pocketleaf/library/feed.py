@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from pocketleaf.catalog.photos import Role, role_of, shared_name
 from pocketleaf.catalog.timeline import AreaChanges, ChangeFilter, Position, Timeline
 from pocketleaf.errors import NoSpace
 from pocketleaf.filetypes.registry import type_by_name
@@ -217,8 +218,21 @@ def _rows(timeline: Timeline, wave: ChangeFilter, tally: AreaChanges) -> Sequenc
     area = replace(wave, source=tally.source, area=tally.area, oldest=tally.oldest, newest=tally.newest)
     if tally.count < BURST_SIZE:
         return timeline.entries(area, None, BURST_SIZE)
-    sample = timeline.entries(area, None, BURST_SAMPLE)
+    sample = _without_companions(timeline.entries(area, None, 3 * BURST_SAMPLE))[:BURST_SAMPLE]
     return [Burst(tally, sample)] if sample else []
+
+
+def _without_companions(entries: list[Entry]) -> list[Entry]:
+    """Leave out a photo's RAW file, clip and sidecars, which would show it twice or leave a gap."""
+    roles = [role_of(each.location, each.facts.extent) for each in entries]
+    photos = {
+        shared_name(each.location) for each, role in zip(entries, roles, strict=True) if role is Role.PHOTO
+    }
+    return [
+        each
+        for each, role in zip(entries, roles, strict=True)
+        if role not in (Role.RAW, Role.CLIP, Role.SIDECAR) or shared_name(each.location) not in photos
+    ]
 
 
 def _wave_end(timeline: Timeline, selection: ChangeFilter, changed: float, *, newest: bool) -> float:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from pocketleaf.catalog.order import Order
+from pocketleaf.catalog.order import Omit, Order
 from pocketleaf.content import erased
 from pocketleaf.library import files
 from pocketleaf.library.access import Access
@@ -49,7 +49,9 @@ def pins_version(access: Access) -> str:
 
 
 def _newest_in(access: Access, folder: Location) -> list[OfflinePage]:
-    nodes = access.catalog.tree.nodes(folder, Order.TIME, None, FILES_OF_A_FOLDER, only_files=True)
+    nodes = access.catalog.tree.nodes(
+        folder, Order.TIME, None, FILES_OF_A_FOLDER, only_files=True, omit=Omit.CLUTTER
+    )
     return [OfflinePage(folder.child(node.name), False, files.version_tag(node)) for node in nodes]
 
 

@@ -32,8 +32,9 @@ _KINDS = _by_stem(
 )
 _ENDINGS = _by_stem(
     {
-        "photo picture image": "jpg jpeg png heic webp gif avif",
-        "video": "mp4 mov webm mkv m4v",
+        "photo picture image": "jpg jpeg png heic heif hif webp gif avif "
+        "dng cr2 cr3 nef nrw arw sr2 raf orf rw2 rwl pef srw",
+        "video": "mp4 mov webm mkv m4v avi 3gp mpg wmv",
         "spreadsheet": "xlsx xls ods csv",
         "pdf": "pdf",
     }

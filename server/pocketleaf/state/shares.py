@@ -31,17 +31,27 @@ class Share:
     identity: FolderIdentity | None = None
     # When a guest last opened it.
     used: float | None = None
+    # Whether its photos and videos keep the record of where they were taken.
+    with_places: bool = False
 
 
 class Shares(GrantedTable):
-    def issue(self, location: Location, folder: FolderIdentity | None, seconds: float, password: str) -> str:
+    def issue(
+        self,
+        location: Location,
+        folder: FolderIdentity | None,
+        seconds: float,
+        password: str,
+        *,
+        with_places: bool = False,
+    ) -> str:
         secret, now = secrets.token_urlsafe(18), time.time()
         self._grant.require_readable(location)
         hashed = passwords.hashed(password) if password else ""
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM shares WHERE expires < ?", (now,))
             connection.execute(
-                "INSERT INTO shares VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+                "INSERT INTO shares VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)",
                 (
                     digest(secret),
                     self._account.id,
@@ -51,6 +61,7 @@ class Shares(GrantedTable):
                     hashed,
                     now + seconds,
                     folder and dumps(folder),
+                    with_places,
                 ),
             )
         return secret
@@ -115,5 +126,13 @@ def _share(row: sqlite3.Row, location: Location) -> Share:
     identity = loads(FolderIdentity, row["identity"]) if row["identity"] else None
     is_folder = bool(row["is_folder"])
     return Share(
-        row["id"], account, location, is_folder, row["expires"], row["password_hash"], identity, row["used"]
+        row["id"],
+        account,
+        location,
+        is_folder,
+        row["expires"],
+        row["password_hash"],
+        identity,
+        row["used"],
+        bool(row["with_places"]),
     )

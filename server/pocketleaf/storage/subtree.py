@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 
 from pocketleaf.content.file import File, FileOrigin
+from pocketleaf.content.metadata.places import without_place
 from pocketleaf.errors import NotFound, Offline, Refused
 from pocketleaf.model import Location, Node, NodeType, SourceName
 from pocketleaf.storage.failures import missing
@@ -18,12 +19,18 @@ class Withheld(NotFound):
 class Subtree(FileOrigin):
     """It reads like a source, without what is kept from guests. A single file is alone in its root."""
 
-    def __init__(self, source: Source, place: Location, name: SourceName, *, is_folder: bool) -> None:
-        """`place` has to have its links resolved. `name` stands for the source in all locations."""
+    def __init__(
+        self, source: Source, place: Location, name: SourceName, *, is_folder: bool, with_gps: bool = False
+    ) -> None:
+        """`place` has to have its links resolved. `name` stands for the source in all locations.
+
+        Unless `with_gps`, photos and videos lack the record of where they were taken.
+        """
         self.name = name
         self._source = source
         self._place = place
         self._is_folder = is_folder
+        self._with_gps = with_gps
         self._root = place if is_folder else place.parent
 
     def _outer(self, path: str, *, folder: bool | None) -> Location:
@@ -55,12 +62,17 @@ class Subtree(FileOrigin):
             raise missing(path)
         with _hiding_details(path):
             nodes = self._source.list(self._outer(path, folder=True).path)
-        return [node for node in nodes if self._shows(Location(self.name, path).child(node.name), node)]
+        return [node for node in nodes if self.shows(Location(self.name, path).child(node.name), node)]
 
     def open(self, path: str) -> File:
         return self.file(path, self.stat(path))
 
     def file(self, path: str, node: Node) -> File:
+        original = self.original(path, node)
+        return original if self._with_gps else without_place(original)
+
+    def original(self, path: str, node: Node) -> File:
+        """Return a file with its place, to draw a picture from. Its bytes are not for the guest."""
         with _hiding_details(path):
             return self._inner(path, self._source.file(self._outer(path, folder=False).path, node))
 
@@ -82,7 +94,7 @@ class Subtree(FileOrigin):
         kinds = (False, True) if folder is None else (folder,)
         return not all(self._source.visibility.keeps_from_guests(path, shared, folder=kind) for kind in kinds)
 
-    def _shows(self, location: Location, node: Node) -> bool:
+    def shows(self, location: Location, node: Node) -> bool:
         if node.type is NodeType.OTHER or not self._holds(
             self._root.child(location.path).path, node.is_folder
         ):

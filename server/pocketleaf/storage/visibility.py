@@ -1,4 +1,7 @@
-"""These rules say which files are hidden (never listed, served or indexed) or ignored (only browsable)."""
+"""These rules say which files are hidden (never listed, served or indexed) or ignored (only browsable).
+
+Clutter is ignored, and a folder lists it only when asked to.
+"""
 
 import re
 from collections.abc import Collection, Iterable
@@ -8,6 +11,7 @@ from pathspec import GitIgnoreSpec
 
 from pocketleaf.model import Node, fold_path, is_within
 from pocketleaf.settings.allow_list import SECRET_NAME
+from pocketleaf.storage.sync_conflicts import is_conflict_copy
 
 # Of all that Pocketleaf puts into a source: the trash, temporary files, and what keeps an empty S3 folder.
 OWN_PREFIX = ".pocketleaf-"
@@ -44,6 +48,23 @@ _COPIES = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# What else systems and programs leave among a person's files, for their own use.
+_LEFTOVERS = re.compile(
+    r"""
+      @tmp | @Syno\w+ | \.Synology\w+ | \.SYNOPPSDB.* | .*@Syno(?:EAStream|Resource)  # Synology
+    | \.@.+ | @Transcode | \.streams | \.qsync\w*  # QNAP
+    | \.stfolder(?:\.removed-[\d-]+)? | \.stignore | [.~]syncthing[.~].*\.tmp  # Syncthing
+    | \.dropbox(?:\.attr)? | \.sync_\w+\.db.* | \.(?:own|next)cloudsync\.log | \.tmp\.drive(?:up|down)load
+    | \._.* | \.DS_Store | __MACOSX | Icon\r | \.localized | \.Apple(?:Double|DB|Desktop) | \.apdisk  # macOS
+    | \.Spotlight-V100 | \.fseventsd | \.TemporaryItems | Temporary\ Items | \.VolumeIcon\.icns
+    | \.com\.apple\.timemachine\..+ | \.metadata_never_index
+    | (?:eh)?Thumbs(?:_vista)?\.db(?::encryptable)? | desktop\.ini | .*:Zone\.Identifier  # Windows
+    | ~\$.+ | ~\w+\.tmp | \.~lock\..*  # Office's and LibreOffice's locks and drafts
+    | \.smbdelete\w+ | \.nfs[0-9a-f]{8,} | \.fuse_hidden\w+ | \.directory  # Deleted while open, and KDE
+    | \.thumbnails | \.nomedia | \.(?:trashed|pending)-\d+-.+ | \.picasa\.ini  # Android and Picasa
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 # A file's earlier or rival version beside it, as editors and programs that sync leave them.
 _OLD_VERSION = re.compile(
     r"\.(?:bak|old|orig)\Z|\A#.*#\Z|\.sync-conflict-\d|conflicted copy[^/]*\)", re.IGNORECASE
@@ -53,14 +74,16 @@ _BULK_NAMES = frozenset(
         *("node_modules", "bower_components", ".npm", ".yarn", ".pnpm-store", ".next", ".nuxt", ".turbo"),
         *(".venv", "venv", "site-packages", "__pycache__", ".tox", ".nox", ".hypothesis"),
         *(".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle", ".terraform"),
-        *(".hg", ".svn", ".idea", ".obsidian", ".stfolder"),
-        *("__MACOSX", ".DS_Store", "Thumbs.db"),
+        *(".hg", ".svn", ".idea", ".obsidian"),
     }
 )
 # Editors' swap and backup files, and downloads under way.
 _BULK_ENDINGS = ("~", ".swp", ".swx", ".tmp", ".pyc", ".crdownload", ".part")
-_BULK_BEGINNINGS = ("._", ".#", "~$", ".~lock.")
 _BULK_PATTERNS = ("**/logseq/bak/", "**/logseq/version-files/")
+
+
+def is_clutter(name: str) -> bool:
+    return bool(_LEFTOVERS.fullmatch(name) or _COPIES.fullmatch(name))
 
 
 def is_hidden_member(path: str) -> bool:
@@ -108,7 +131,12 @@ class Visibility:
             return True
         for depth, name in enumerate(parts, 1):
             spelled = "/".join(parts[:depth]) + ("/" if folder or depth < len(parts) else "")
-            if _is_bulk(name) or _is_bulk(name.lower()) or _OLD_VERSION.search(name):
+            if (
+                _is_bulk(name)
+                or _is_bulk(name.lower())
+                or _OLD_VERSION.search(name)
+                or is_conflict_copy(name)
+            ):
                 return True
             # On a disk that ignores letter case, `BUILD` opens `build`.
             if self._ignored.match_file(spelled) or self._ignored_in_any_case.match_file(fold_path(spelled)):
@@ -127,6 +155,4 @@ class Visibility:
 
 
 def _is_bulk(name: str) -> bool:
-    if name in _BULK_NAMES or name.endswith(_BULK_ENDINGS) or name.startswith(_BULK_BEGINNINGS):
-        return True
-    return _COPIES.fullmatch(name) is not None
+    return name in _BULK_NAMES or name.endswith(_BULK_ENDINGS) or name.startswith(".#") or is_clutter(name)

@@ -22,6 +22,7 @@ from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.memory.review.observe import FileObservation, SourceObserver
 from pocketleaf.model import CLOCK_STEP_SECONDS, Entry, Kind
 from pocketleaf.storage.secret_files import SecretFile, refuse_own_data
+from pocketleaf.storage.sync_conflicts import is_conflict_copy
 from pocketleaf.sync.recognising import Recognised
 from pocketleaf.sync.scanning import Scanner
 
@@ -147,6 +148,8 @@ class Reader:
         def decided(found: list[Entry]) -> list[Entry]:
             left = observation.observe(found)
             keys.update(entry.key for entry in left)
+            if is_conflict_copy(unread.location.name):  # Search shows the original first.
+                left = [replace(entry, weight=entry.weight / 2) for entry in left]
             return list(map(_excluded, self._with_cues(left))) if is_excluded else self._with_cues(left)
 
         entries: list[Entry] = []

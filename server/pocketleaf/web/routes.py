@@ -46,6 +46,7 @@ from pocketleaf.web.pages import (
     shares,
     sign_in,
     sources,
+    sync_conflicts,
     trash,
 )
 from pocketleaf.web.routing import Endpoint, public_route, route
@@ -138,6 +139,8 @@ ROUTES: list[Endpoint[Any]] = [
     # Writing
     route("/edit/{location:any}", editor.show_editor),
     route("/edit/{location:any}", editor.save, "POST", max_body=editor.MAX_BODY),
+    route("/compare/{location:any}", sync_conflicts.show_comparison),
+    route("/compare/{location:any}", sync_conflicts.settle, "POST"),
     route("/new-file/{location:any}", editor.new_file),
     route("/preview/{location:any}", editor.preview, "POST", max_body=editor.MAX_BODY),
     route("/suggestions/{location:any}", editor.suggest),

@@ -8,11 +8,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pocketleaf.agents.callers import McpSessions
 from pocketleaf.filetypes.registry import is_picture
+from pocketleaf.library.albums import month_taken
 from pocketleaf.library.household.guests import ShareLinks
 from pocketleaf.library.household.sign_in import SignIn
 from pocketleaf.memory.recall.conversations import Conversations
 from pocketleaf.previews.picture_cache import PictureCache
 from pocketleaf.settings.server import Settings
+from pocketleaf.storage.sync_conflicts import is_conflict_copy
 from pocketleaf.web.assets import Assets, folder
 from pocketleaf.web.display import badges, diffs, facts, images, labels, text, times
 from pocketleaf.web.urls import Urls
@@ -58,7 +60,7 @@ class Site:
             "label_of": labels.label_of,
             "label_of_all": labels.label_of_all,
         }
-        self.templates.tests["picture"] = is_picture
+        self.templates.tests |= {"picture": is_picture, "conflict_copy": is_conflict_copy}
         self.templates.filters |= {
             "size": text.size,
             "counted": text.counted,
@@ -75,4 +77,6 @@ class Site:
             "with_hidden_words": facts.with_hidden_words,
             "tone": lambda kind: labels.KINDS[kind].tone,
             "place": labels.place,
+            "companion_label": labels.companion_label,
+            "month_taken": month_taken,
         }

@@ -3,7 +3,7 @@ import { closePane, isTyping, loadRows, wideScreen } from "../app.js";
 import { undoLast } from "../writing/changes.js";
 import { ACTIONS, readClipboard } from "../writing/file-actions.js";
 import { followWithPreview, openFolder, preview } from "./pointer.js";
-import { chosenPaths, cursorItem, focusItem, items, linkOf, selectAll, selectItem, selectionSize, setSelection, shownFolder } from "./selection.js";
+import { chosenPaths, cursorItem, focusItem, isOneItem, items, linkOf, pathsOf, selectAll, selectItem, selectionSize, setSelection, shownFolder } from "./selection.js";
 
 // An action is possible where the page offers its button.
 const offers = (action) => document.querySelector(`.folder-view [data-action=${action}], #add [data-action=${action}]`);
@@ -12,16 +12,26 @@ const offers = (action) => document.querySelector(`.folder-view [data-action=${a
 const onChosen = (action) => async ({ target }) => {
   const open = document.querySelector(".item:has([aria-current])");
   const chosen = target.id === "pane" ? [] : await chosenPaths();
-  const paths = chosen.length || !open ? chosen : [open.dataset.item];
-  if (paths.length && offers(action) && (action !== "rename" || paths.length === 1)) ACTIONS[action](paths);
+  const paths = chosen.length || !open ? chosen : pathsOf(open);
+  if (paths.length && offers(action) && (action !== "rename" || isOneItem(paths))) ACTIONS[action](paths);
 };
 const onFolder = (action) => () => offers(action) && ACTIONS[action]([shownFolder()]);
 
 const firstItem = () => document.querySelector(".item:has([data-came-from], [aria-current])") ?? items()[0];
 
 const columns = () => {
-  const all = items();
-  return Math.max(all.findIndex(({ offsetTop }) => offsetTop !== all[0].offsetTop), 0) || all.length;
+  const tiles = document.querySelector("#list .tiles");
+  return tiles ? getComputedStyle(tiles).gridTemplateColumns.split(" ").length : 1;
+};
+
+// Returns how many items on the one below or above the cursor is. A month's last row may be short.
+const stepsToRow = (direction) => {
+  const [all, from] = [items(), cursorItem()];
+  if (!from || columns() === 1) return direction;
+  const onward = direction > 0 ? all.slice(all.indexOf(from) + 1) : all.slice(0, all.indexOf(from)).reverse();
+  const top = onward.find(({ offsetTop }) => offsetTop !== from.offsetTop)?.offsetTop;
+  const nearest = onward.filter(({ offsetTop, offsetLeft }) => offsetTop === top && offsetLeft <= from.offsetLeft).at(direction > 0 ? -1 : 0);
+  return nearest ? direction * (onward.indexOf(nearest) + 1) : direction * columns();
 };
 const rowsOnScreen = () => Math.max(Math.floor(innerHeight / items()[0].offsetHeight) - 4, 1);
 
@@ -46,8 +56,8 @@ const togglePreview = () => {
 
 const toggleSelected = () => cursorItem() && selectItem(cursorItem(), { toggle: true });
 const goUp = () => openFolder(document.querySelector("#list [data-back]").href);
-const down = moveCursor(columns);
-const up = moveCursor(() => -columns());
+const down = moveCursor(() => stepsToRow(1));
+const up = moveCursor(() => stepsToRow(-1));
 
 const MOVES = {
   ArrowDown: down,

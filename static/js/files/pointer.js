@@ -90,7 +90,7 @@ on("contextmenu", "#list", (_, event) => {
 });
 
 const showMenuOf = (item, point) => {
-  if (item && wideScreen.matches && !isSelected(item)) selectItem(item);
+  if (item && (wideScreen.matches || item.dataset.companions) && !isSelected(item)) selectItem(item);
   if (item && !(isSelected(item) && selectionSize() > 1)) return ACTIONS.more([item.dataset.item], point);
   const sheet = document.getElementById(item ? "selection-actions" : "add") ?? document.getElementById("folder-actions");
   showSheet(sheet, point);

@@ -27,11 +27,15 @@ export const selectionSize = () => selected.size;
 // Returns undefined for a path that has no row.
 export const isFolder = (path) => itemAt(path)?.hasAttribute("data-folder");
 
+// A photo's tile stands for its RAW file, its clip and its sidecars too, so that they stay together.
+export const pathsOf = ({ dataset }) => [dataset.item, ...(dataset.companions?.split("/") ?? []).map((name) => `${folder}/${name}`)];
+export const isOneItem = (paths) => paths.length === 1 || (Boolean(itemAt(paths[0])) && `${pathsOf(itemAt(paths[0]))}` === `${paths}`);
+
 // Resolves to what an action applies to: the selection, or else the row that has the focus.
 export const chosenPaths = async () => {
   await loadingAll;
   const focused = document.activeElement.closest("#list .item");
-  return selected.size || !focused ? [...selected] : [focused.dataset.item];
+  return selected.size || !focused ? [...selected] : pathsOf(focused);
 };
 
 const showSelection = () => {
@@ -45,7 +49,7 @@ const showSelection = () => {
   view().querySelector("[data-total-label]").textContent = `${total().toLocaleString("en")} item${total() === 1 ? "" : "s"}`;
   view().querySelector("[data-count]").textContent = count ? `${count.toLocaleString("en")} selected` : "Select";
   for (const button of view().querySelectorAll(".selection-actions button")) button.disabled = !count;
-  for (const part of view().querySelectorAll("[data-if-one]")) part.hidden = count !== 1;
+  for (const part of view().querySelectorAll("[data-if-one]")) part.hidden = !isOneItem([...selected]);
   const isAll = count > 0 && count >= total();
   view().querySelector("button[data-all]").textContent = isAll ? "None" : "All";
   Object.assign(view().querySelector("input[data-all]") ?? {}, { checked: isAll, indeterminate: count > 0 && !isAll });
@@ -53,6 +57,9 @@ const showSelection = () => {
 
 export const setSelection = (paths, keepsSelecting = false) => {
   selected = new Set(paths);
+  for (const item of document.querySelectorAll("#list [data-companions]")) {
+    for (const path of pathsOf(item).slice(1)) selected[isSelected(item) ? "add" : "delete"](path);
+  }
   isSelecting = keepsSelecting;
   followsChange = false;
   showSelection();
@@ -63,8 +70,8 @@ export const startSelecting = (paths) => setSelection(paths.filter((path) => pat
 export const selectAll = () => {
   const asked = folder;
   const use = ({ names }) => asked === folder && setSelection(names.map((name) => `${asked}/${name}`), isSelecting);
-  if (!view().querySelector(".next-page")) setSelection(items().map(({ dataset }) => dataset.item), isSelecting);
-  else loadingAll = send("GET", urlFor("select", asked)).then(use, (error) => toast(error.message, "Close"));
+  if (!view().querySelector(".next-page, .month-before")) setSelection(items().map(({ dataset }) => dataset.item), isSelecting);
+  else loadingAll = send("GET", urlFor("select", asked) + (listUrl().searchParams.has("clutter") ? "?clutter" : "")).then(use, (error) => toast(error.message, "Close"));
 };
 
 export const focusItem = (item, { scroll = true } = {}) => {
@@ -124,7 +131,7 @@ onContent(() => {
   }
   // Previous and Next in the preview take a selection of one along.
   const nowOpen = document.querySelector(".item:has([aria-current])")?.dataset.item;
-  if (nowOpen && nowOpen !== openPath && selected.size === 1 && selected.has(openPath)) selectItem(itemAt(nowOpen));
+  if (nowOpen && nowOpen !== openPath && isOneItem([...selected]) && selected.has(openPath)) selectItem(itemAt(nowOpen));
   openPath = nowOpen;
   if (wantsFocus && cursorItem()) {
     wantsFocus = false;

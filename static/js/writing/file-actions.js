@@ -53,13 +53,24 @@ export const copy = (paths, to) => {
   return changeEach(paths, ["Copying", "Copied"], apply, ` to ${nameOf(to)}`);
 };
 
-const rename = ([path]) => {
+const stemOf = (path) => nameOf(path).replace(/\.[^.]*$/, "");
+
+// The companions of a photo take its new name, and keep their endings.
+const rename = ([path, ...companions]) => {
+  const renameOne = async (from, fields, change) => {
+    const { location: now } = await change.send("POST", urlFor("rename", from), fields);
+    change.record(from, now, ["POST", urlFor("rename", now), { name: nameOf(from), exact: true }]);
+    return now;
+  };
   const useName = async (name) => {
     const change = new Change();
     announce("pocketleaf:changing");
-    const { location: now } = await change.send("POST", urlFor("rename", path), { name });
+    const now = await renameOne(path, { name }, change);
     closeDialog();
-    change.record(path, now, ["POST", urlFor("rename", now), { name: nameOf(path), exact: true }]);
+    for (const each of companions) {
+      const fields = { name: stemOf(now) + nameOf(each).slice(stemOf(path).length), exact: true };
+      await renameOne(each, fields, change).catch((error) => change.problems.push(error.message));
+    }
     change.finish(`Renamed to ${nameOf(now)}`);
   };
   askName("Rename", "Rename", nameOf(path), useName, { whole: isFolder(path) || path === shownFolder() });

@@ -17,6 +17,9 @@ class Metadata:
     time: datetime | None = None
     # Whether it records where.
     has_place: bool = False
+    camera: str = ""
+    # How a photo has to be turned, as Exif counts the ways.
+    orientation: int = 1
 
 
 def first_plausible(*times: datetime | None) -> datetime | None:

@@ -1,6 +1,8 @@
 """Walks the pieces that JPEG, PNG, WebP, HEIF and MP4 files are made of, without reading their content."""
 
+import struct
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from pocketleaf.content.metadata.ranges import Ranges
@@ -132,3 +134,23 @@ def _item_locations(data: Ranges, box: Piece) -> Iterator[tuple[int, bool, int, 
             return
         for _, offset, length in extents[:1]:
             yield number, is_inside, base + offset, length
+
+
+def chunks_of_track(data: Ranges, track: Piece) -> Iterator[tuple[int, int]]:
+    """Yield the offset and the length of each run of a track's samples."""
+    table = find_box(data, b"mdia", b"minf", b"stbl", within=track)
+    parts = {box.kind: box for box in children(data, table)} if table else {}
+    offsets = parts.get(b"co64") or parts.get(b"stco")
+    if not offsets or not {b"stsz", b"stsc"} <= parts.keys():
+        return
+
+    def numbers(box: Piece, skipped: int, code: str) -> list[tuple[int, ...]]:
+        rows = data.read(box.start + skipped, box.length - skipped)
+        return list(struct.iter_unpack(code, rows[: len(rows) - len(rows) % struct.calcsize(code)]))
+
+    common_size, sizes = data.number(parts[b"stsz"].start + 4, 4), iter(numbers(parts[b"stsz"], 12, ">I"))
+    # Each row says how many samples the runs have from one on.
+    counts, count = {first: count for first, count, _ in numbers(parts[b"stsc"], 8, ">3I")}, 0
+    for number, (offset,) in enumerate(numbers(offsets, 8, ">Q" if offsets.kind == b"co64" else ">I"), 1):
+        count = counts.get(number, count)
+        yield offset, common_size * count or sum(size for (size,) in islice(sizes, count))

@@ -19,7 +19,7 @@ from pocketleaf.errors import Unreadable
 
 EXIF_MARK, FUJIFILM = b"Exif\0\0", b"FUJIFILMCCD-RAW"
 
-_ORIGINAL, _DIGITISED, _CHANGED, _LATITUDE = 0x9003, 0x9004, 0x132, 2
+_ORIGINAL, _DIGITISED, _CHANGED, _MAKE, _MODEL, _LATITUDE = 0x9003, 0x9004, 0x132, 0x10F, 0x110, 2
 _EXIF_TIME = re.compile(rb"\s*(\d{4})\D(\d\d?)\D(\d\d?)(?:\D(\d\d?)\D(\d\d?)(?:\D(\d\d?))?)?")
 # As phones, messengers and screenshots name files: `IMG-20240806-WA0001`, `VID_20240806_153000`.
 _NAMED_TIME = re.compile(
@@ -32,6 +32,7 @@ _MAX_ZONE_OFFSET = timedelta(hours=14, minutes=30)
 def read_metadata(file: File) -> Metadata:
     """Return the time as the camera's clock showed it, so that a photo stays on its day in every zone."""
     data, tags, texts, has_place = Ranges(file), dict[int, bytes](), b"", False
+    orientation = 0
     with suppress(Unreadable):
         for block in metadata_blocks(data):
             if block.kind == b"text":
@@ -40,8 +41,9 @@ def read_metadata(file: File) -> Metadata:
             exif = Tiff(data, block.start)
             first = exif.first
             for directory in (first, exif.child(first, tiff.EXIF)):
-                found = directory.tags.keys() & {_ORIGINAL, _DIGITISED, _CHANGED}
+                found = directory.tags.keys() & {_ORIGINAL, _DIGITISED, _CHANGED, _MAKE, _MODEL}
                 tags = {tag: exif.value(directory, tag) for tag in found} | tags
+            orientation = orientation or exif.number(first, tiff.ORIENTATION)
             place = first if block.kind == b"gps" else exif.child(first, tiff.GPS)
             # Without a fix, phones write 0/0 or 0/1 degrees.
             has_place |= any(number > 1 << 32 for number in exif.numbers(place, _LATITUDE))
@@ -59,7 +61,12 @@ def read_metadata(file: File) -> Metadata:
         time_in_name(file),
         changed,
     )
-    return Metadata(time and time.replace(tzinfo=None), has_place or b"GPSLatitude" in file.head + texts)
+    make, model = (
+        tags.get(tag, b"").partition(b"\0")[0].decode(errors="replace").strip() for tag in (_MAKE, _MODEL)
+    )
+    camera = model if model.lower().startswith(make.lower().split(" ")[0]) else f"{make} {model}".strip()
+    has_place |= b"GPSLatitude" in file.head + texts
+    return Metadata(time and time.replace(tzinfo=None), has_place, camera, orientation or 1)
 
 
 def metadata_blocks(data: Ranges) -> Iterator[Piece]:

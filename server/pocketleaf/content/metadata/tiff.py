@@ -1,6 +1,7 @@
 """Reads the directories of tags that TIFF files, most RAW files and all Exif blocks are made of."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import Literal, NamedTuple
 
 from pocketleaf.content.metadata.ranges import Ranges
@@ -44,6 +45,12 @@ class Tiff:
     @property
     def first(self) -> Directory:
         return self.directory(self._first)
+
+    def counting_from(self, base: int) -> "Tiff":
+        """Return a reader for a maker's note that has this byte order, but offsets of its own."""
+        moved = copy(self)
+        moved.base = base
+        return moved
 
     def directory(self, offset: int) -> Directory:
         """Return the directory at an offset. It is empty if there is none."""

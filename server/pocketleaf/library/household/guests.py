@@ -2,18 +2,24 @@
 
 import hmac
 import logging
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
+from itertools import islice
 
 from pocketleaf.catalog import CatalogView
-from pocketleaf.catalog.order import Order
+from pocketleaf.catalog.order import Key, Omit, Order
+from pocketleaf.content.file import File
 from pocketleaf.content.link_resolver import FileLookup, LinkResolver
 from pocketleaf.errors import BadInput, NotFound, SignInNeeded
-from pocketleaf.library import cursors
+from pocketleaf.filetypes.registry import is_drawn_anew
+from pocketleaf.library import albums, cursors
 from pocketleaf.library.access import Access
 from pocketleaf.library.core import Library
+from pocketleaf.library.folders import LIVE_LISTING_LIMIT
 from pocketleaf.library.household.attempts import Attempts
 from pocketleaf.library.household.sign_in import Client
-from pocketleaf.model import Location, Node, Page, SourceName, SourceSet, Subfolder, is_within
+from pocketleaf.model import Location, Node, NodeType, Page, SourceName, SourceSet, Subfolder, is_within
 from pocketleaf.state import passwords
 from pocketleaf.state.shares import Share, end_shares, find_share, note_use
 from pocketleaf.storage.source import Source
@@ -35,7 +41,11 @@ class GuestAccess:
         # A source inside the shared folder has readers of its own, and takes a link of its own.
         inside = [path for path in source.nested if not is_within(share.location.path, path)]
         self.files = Subtree(
-            source.narrowed(source.nested, inside), share.location, name, is_folder=share.is_folder
+            source.narrowed(source.nested, inside),
+            share.location,
+            name,
+            is_folder=share.is_folder,
+            with_gps=share.with_places,
         )
         self._place = share.location
         self._catalog = catalog
@@ -45,13 +55,62 @@ class GuestAccess:
         whole = "" if self.is_folder else self.files.name
         return Location(self.files.name, (whole if path is None else path).removesuffix("/"))
 
-    def children(self, path: str, cursor: str | None, limit: int) -> Page[Node]:
-        past, key = cursors.decode(cursor), Order.NAME.key
-        listed = self.files.list(path)
-        secret = self._catalog.tree.secret_names(self._place.child(path) if path else self._place)
-        shown = (node for node in listed if node.name not in secret)
-        nodes = sorted((node for node in shown if not past or key(node) > past), key=key)
-        return cursors.page(nodes[: limit + 1], limit, key)
+    def open_to_preview(self, path: str) -> File:
+        """Open a file for its page or its pictures, which have no metadata where they are drawn anew."""
+        original = self.files.original(path, node := self.files.stat(path))
+        return original if is_drawn_anew(original) else self.files.file(path, node)
+
+    def is_album(self, path: str) -> bool:
+        first = islice(self._nodes(path, Order.TIME, Omit.COMPANIONS, None), albums.SAMPLE)
+        return albums.is_album(self._outer(path), list(first))
+
+    def children(self, path: str, order: Order, omit: Omit, cursor: str | None, limit: int) -> Page[Node]:
+        nodes = self._nodes(path, order, omit, cursors.decode(cursor))
+        return cursors.page(list(islice(nodes, limit + 1)), limit, order.key)
+
+    def neighbours(self, file: Location, order: Order, omit: Omit) -> list[Location | None]:
+        """Return the files before and after this one."""
+        node = self._catalog.tree.node(self._outer(file.path)) or self.files.stat(file.path)
+        sides = (
+            self._nodes(file.parent.path, each, omit, order.key(node)) for each in (order.reverse, order)
+        )
+        return [
+            next((file.parent.child(each.name) for each in side if _is_other_file(each, file)), None)
+            for side in sides
+        ]
+
+    def companions(self, folder: Location, names: Sequence[str]) -> dict[str, list[str]]:
+        found = self._catalog.photos.companions(self._outer(folder.path), names)
+        return {
+            main: [name for name in others if self._shows(folder.child(name))]
+            for main, others in found.items()
+            if self._shows(folder.child(main))
+        }
+
+    def months(self, path: str, order: Order, first: date | None, cursor: str | None) -> albums.Months:
+        """Return only months in which something lies that is not ignored, as a guest gets nothing else."""
+        return albums.months(self._catalog, self._outer(path), order, first, cursor, ignored_too=False)
+
+    def _nodes(self, path: str, order: Order, omit: Omit, past: Key | None) -> Iterator[Node]:
+        """Yield a folder's nodes from a key on. As for its owner, a large one comes from the catalog."""
+        folder, tree = self._outer(path), self._catalog.tree
+        if (tree.size(folder) or 0) <= LIVE_LISTING_LIMIT:
+            secret = tree.secret_names(folder)
+            shown = (node for node in self.files.list(path) if node.name not in secret)
+            nodes = albums.arranged(self._catalog, folder, shown, order, omit)
+            yield from (node for node in nodes if not past or order.follows(order.key(node), past))
+            return
+        while nodes := tree.nodes(folder, order, past, albums.SAMPLE, omit=omit | Omit.CLUTTER):
+            inside = Location(self.files.name, path)
+            yield from (node for node in nodes if self.files.shows(inside.child(node.name), node))
+            past = order.key(nodes[-1])
+
+    def _shows(self, location: Location) -> bool:
+        node = self._catalog.tree.node(self._outer(location.path))
+        return node is not None and self.files.shows(location, node)
+
+    def _outer(self, path: str) -> Location:
+        return self._place.child(path) if path and self.is_folder else self._place
 
     def resolver(self) -> LinkResolver:
         """Return a resolver that finds only what is shared, and knows of a vault only its rules."""
@@ -71,9 +130,7 @@ class GuestAccess:
     def breaks_lines(self, location: Location) -> bool:
         if vault := self.resolver().vault_of(location):
             return not vault.strict_line_breaks
-        return not self._catalog.links.in_repository(
-            self._place.child(location.path) if self.is_folder else self._place
-        )
+        return not self._catalog.links.in_repository(self._outer(location.path))
 
 
 class ShareLinks:
@@ -121,6 +178,10 @@ class ShareLinks:
                 Subfolder(share.location.source, share.location.path),
             )
         raise NotFound(_ENDED)
+
+
+def _is_other_file(node: Node, file: Location) -> bool:
+    return node.type is NodeType.FILE and node.name != file.name
 
 
 def _key(share: Share) -> str:

@@ -15,7 +15,9 @@ log = logging.getLogger(__name__)
 LONGEST = timedelta(days=365)
 
 
-def create(access: Access, location: Location, hours: int, password: str) -> str:
+def create(
+    access: Access, location: Location, hours: int, password: str, *, with_places: bool = False
+) -> str:
     """Make a link and return its secret, which can't be had again."""
     source = access.source(location.source)
     if not 0 < hours <= LONGEST / timedelta(hours=1):
@@ -31,7 +33,9 @@ def create(access: Access, location: Location, hours: int, password: str) -> str
             f"To share {location.name}, copy it to another name or folder."
         )
     folder = FolderIdentity.of(source.store, real.path, source.list(real.path)) if node.is_folder else None
-    secret = Shares(access.grant).issue(real, folder, hours * 3600, password and checked_password(password))
+    secret = Shares(access.grant).issue(
+        real, folder, hours * 3600, password and checked_password(password), with_places=with_places
+    )
     log.info("%s shared %s for %d h", access.account.name, real, hours)
     return secret
 

@@ -1,10 +1,10 @@
-"""A file's history joins the versions that Pocketleaf saved with the commits that Git has of it."""
+"""A file's history joins the versions that Pocketleaf saved with its commits and its copies in snapshots."""
 
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from pocketleaf.content.file import MAX_TEXT_BYTES
+from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.content.revisions.agent_text import agent_text
 from pocketleaf.content.revisions.alignment import edits_between
@@ -13,6 +13,7 @@ from pocketleaf.content.revisions.summary import DiffSummary
 from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import decode
 from pocketleaf.errors import BadInput, Conflict, NotFound, Offline, Refused, Unreadable
+from pocketleaf.filetypes.registry import type_by_name
 from pocketleaf.formats.format import NotRewritable
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review.decide import rewrites
@@ -24,6 +25,7 @@ from pocketleaf.memory.review.tables.versions import digest_of
 from pocketleaf.model import Location
 from pocketleaf.storage.failures import missing
 from pocketleaf.storage.secret_files import is_private_key
+from pocketleaf.storage.snapshots import EarlierCopy
 
 # A list of versions sums up the changes of files up to this size.
 MAX_SUMMED_UP = 300_000
@@ -47,6 +49,8 @@ class HistoryItem:
     subject: str = ""
     # Only Git can make the file from what the commit holds.
     needs_git: bool = False
+    # The snapshot that has it, if nothing else does.
+    kept_in: str = ""
 
 
 class History:
@@ -59,14 +63,18 @@ class History:
         if not location.path:
             raise missing(location.path)
         self._source.require_visible(location.path)
+        self.file: File | None = None
         # The digest of the file as it is now, or `ABSENT`. It is None where that is not known.
         self.current = self._read_current()
         # Newest first.
         self.items = self._merge_versions_and_commits()
+        # The copies in snapshots that are not text, and so can't be compared.
+        self.copies: list[EarlierCopy] = []
+        self._add_copies()
 
     def _read_current(self) -> str | None:
         try:
-            file = self._source.open(self.location.path)
+            file = self.file = self._source.open(self.location.path)
             if file.text_is_partial:
                 return None
             data = file.read(0, file.size)
@@ -97,6 +105,29 @@ class History:
                     needs_git=False,
                 )
         return found
+
+    def _add_copies(self) -> None:
+        """Add each copy in a snapshot that differs from the file and from the versions that are listed."""
+        now = self.file and (self.file.size, round(self.file.node.modified))
+        is_text = not type_by_name(self.location).never_text
+        for copy in self._access.earlier_copies(self.location):
+            file, time = copy.file, copy.file.node.modified
+            with suppress(NotFound, Offline, Refused):
+                if (file.size, round(time)) == now:
+                    continue
+                if not is_text or file.text_is_partial or file.text is None:
+                    self.copies.append(copy)
+                    continue
+                content = digest_of(data := file.read(0, file.size))
+                if content not in (self.current, *(each.content for each in self.items)):
+                    self._contents[content] = data
+                    at = next((n for n, each in enumerate(self.items) if each.time < time), len(self.items))
+                    self.items.insert(at, HistoryItem(copy.id, time, content, kept_in=copy.label))
+
+    def copy(self, wanted: str) -> EarlierCopy:
+        if found := next((each for each in self.copies if each.id == wanted), None):
+            return found
+        raise NotFound(f"{self.location.name} has no such copy. Its snapshot may have been deleted.")
 
     def item(self, wanted: str) -> HistoryItem:
         if found := next((each for each in self.items if wanted in (each.id, each.commit)), None):

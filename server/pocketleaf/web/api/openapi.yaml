@@ -309,7 +309,7 @@ paths:
       operationId: list_folder
       summary: What a folder holds. A file's bytes are at /raw/{location}.
       parameters:
-        - {name: sort, in: query, schema: {enum: [name, time, size, name-backwards, oldest, smallest]}}
+        - {name: sort, in: query, schema: {enum: [name, time, size, taken, name-backwards, oldest, smallest, first-taken]}}
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses: {"200": {$ref: "#/components/responses/Page"}}

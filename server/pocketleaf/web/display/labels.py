@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from pocketleaf.filetypes.filetype import Label
+from pocketleaf.filetypes.filetype import RAW_PHOTO, Label
 from pocketleaf.filetypes.registry import type_by_name
-from pocketleaf.model import Entry, Kind, Location, is_within
+from pocketleaf.model import Entry, Kind, Location, SourceName, is_within
+from pocketleaf.storage.sync_conflicts import is_conflict_copy
 
 KINDS = {
     Kind.MEMORY: Label("Memory", "Memory", "leaf", "memory"),
@@ -18,12 +19,22 @@ KINDS = {
     Kind.FILE: Label("File", "Files", "file"),
 }
 PROJECT = Label("Project", "Projects", "folder", "talk")
+_CONFLICT_COPY = Label("Conflict copy", "Conflict copies", "copy", "decision")
 MAX_PLACE_PARTS = 3
 
 
 def label_of(kind: Kind, location: Location | None = None) -> Label:
+    if location and is_conflict_copy(location.name):
+        return _CONFLICT_COPY
     by_type = type_by_name(location).label if location and kind == Kind.FILE else None
     return by_type or KINDS[kind]
+
+
+def companion_label(name: str) -> str:
+    """Return what a file of a photo's tile is to the photo: "RAW", "Live", or else its ending."""
+    location = Location(SourceName(""), name)
+    label = type_by_name(location).label or KINDS[Kind.FILE]
+    return "RAW" if label == RAW_PHOTO else "Live" if label.icon == "play" else location.suffix[1:].upper()
 
 
 def label_of_all(entries: Iterable[Entry]) -> Label:

@@ -29,8 +29,11 @@ def show_diary(visit: Visit) -> Response:
             diary.activity(access, month, last, zone, project),
             default=today if month <= today <= last else month,
         )
+    photos = visit.rows if "rows" in visit.query else diary.FIRST_PHOTOS
     day = (
-        diary.day(access, wanted, zone, project) if wanted else diary.latest_day(access, today, zone, project)
+        diary.day(access, wanted, zone, project, photos)
+        if wanted
+        else diary.latest_day(access, today, zone, project)
     )
     first = month or day.on.replace(day=1)
     if month:

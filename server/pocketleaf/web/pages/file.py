@@ -10,7 +10,7 @@ from pocketleaf import previews
 from pocketleaf.content.file import File, stream_bytes
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
 from pocketleaf.errors import NotFound, Offline
-from pocketleaf.library import files, folders, notes, outages, search
+from pocketleaf.library import albums, files, folders, notes, outages, search
 from pocketleaf.library.writing import editing, link_offers
 from pocketleaf.memory.related import linked_from
 from pocketleaf.model import Entry, Location, Node
@@ -19,7 +19,8 @@ from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.storage.failures import Slow
 from pocketleaf.web import entries
 from pocketleaf.web.entries import conversation
-from pocketleaf.web.pages.folder import order_of, show_folder
+from pocketleaf.web.pages.folder import show_folder
+from pocketleaf.web.pages.folder_layout import Layout
 from pocketleaf.web.pages.review_cards import panel_of
 from pocketleaf.web.visit import Visit
 
@@ -44,7 +45,12 @@ def _show_file(visit: Visit, location: Location, node: Node) -> Response:
     view = as_entries or previews.render(request)
     known = files.known(visit.access, location)
     entry = view.data.get("entry") if as_entries else known.entry
-    before, after = folders.neighbours(visit.access, location, node, order_of(visit))
+    tile = albums.files_of_tile(location, visit.access.catalog.photos.companions)
+    layout = Layout.of(visit, visit.query.get("in"), is_album=folders.is_album(visit.access, location.parent))
+    # From a photo's RAW file or clip, a grid goes on to the next photo.
+    main = location.parent.child(tile[0]) if tile and layout.is_grid else location
+    at = node if main == location else visit.access.catalog.tree.node(main) or node
+    before, after = folders.neighbours(visit.access, main, at, layout.order, layout.omitted)
     # A conversation is a record of what was said, so its page does not invite an edit.
     is_conversation = "conversation" in view.data
     is_fixed = "member" in visit.query or is_conversation
@@ -66,6 +72,9 @@ def _show_file(visit: Visit, location: Location, node: Node) -> Response:
         link_offers=list(link_offers.offers(visit.access, location)),
         before=before,
         after=after,
+        layout=layout,
+        tile=tile,
+        conflict_copies=visit.access.catalog.tree.conflict_copies(location),
     )
 
 

@@ -3,26 +3,25 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
 
 from markupsafe import Markup
 from starlette.responses import JSONResponse, Response
 
-from pocketleaf.catalog.order import Order
 from pocketleaf.content.note import Note
 from pocketleaf.errors import NotFound, Offline, Refused
-from pocketleaf.filetypes.registry import is_picture
-from pocketleaf.library import files, folders, muting, notes, outages
+from pocketleaf.library import albums, files, folders, muting, notes, outages
 from pocketleaf.library.folders import FolderItem
 from pocketleaf.model import Location
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import ViewRequest
+from pocketleaf.web.pages.folder_layout import Layout, asked_month
 from pocketleaf.web.visit import MAX_ROWS, Visit
 
-_SORT_COOKIE = "pocketleaf_sort"
 README_NAMES = ("readme.md", "readme.markdown", "readme.txt", "readme")
 README_LENGTH = 8000
-GRID_FROM = 6
+NEAR_THE_TOP = 300
 
 
 @dataclass(frozen=True)
@@ -36,50 +35,55 @@ def show_sources(visit: Visit) -> Response:
 
 
 def show_folder(visit: Visit, folder: Location) -> Response:
-    order, rows = order_of(visit), visit.rows
+    access, rows = visit.access, visit.rows
+    layout = Layout.of(visit, visit.query.get("view"), is_album=folders.is_album(access, folder))
+    month = asked_month(visit) if layout.has_months else None
     # The way up from a file names it, so that the folder opens at its row.
     if came_from := visit.query.get("at"):
-        rows += folders.position(visit.access, folder.child(came_from), order, MAX_ROWS)
+        came_from, month, before = _place_of(visit, folder.child(came_from), layout)
+        rows += before
+    cursor = visit.cursor or (albums.cursor_at(month, layout.order) if month else None)
     # A script asks so after a change, which the catalog may not have yet.
     fresh = "pocketleaf-fresh" in visit.request.headers
-    page = folders.children(visit.access, folder, order, visit.cursor, rows, fresh=fresh)
-    template = "files/rows.html" if visit.wants_fragment else "files/folder.html"
-    grid = _shows_grid(visit, page.items)
-    about = None if visit.cursor else _readme(visit, folder, page.items)
+    page = folders.children(access, folder, layout.order, cursor, rows, fresh=fresh, omit=layout.omitted)
     response = visit.render(
-        template,
+        "files/rows.html" if visit.wants_fragment else "files/folder.html",
         folder=folder,
         page=page,
-        order=order,
+        layout=layout,
+        order=layout.order,
+        grid=layout.is_grid,
+        months=layout.has_months and albums.months(access.catalog, folder, layout.order, month, visit.cursor),
         came_from=came_from,
-        grid=grid,
-        readme=about,
-        is_muted=folder in muting.muted(visit.access),
-        project=next((each for each in visit.access.projects.all() if folder in each.repositories), None),
+        readme=None if cursor else _readme(visit, folder, page.items),
+        is_muted=folder in muting.muted(access),
+        project=next((each for each in access.projects.all() if folder in each.repositories), None),
     )
-    if "sort" in visit.query:
-        visit.set_cookie(response, _SORT_COOKIE, order)
+    layout.remember(visit, response)
     return response
 
 
 def show_selection(visit: Visit) -> Response:
     """Give a script all the names in a folder, and a browser the folder with its check boxes."""
     if visit.wants_json:
-        return JSONResponse({"names": folders.names(visit.access, visit.location, order_of(visit))})
+        layout = Layout.of(visit, "list", is_album=False)
+        return JSONResponse(
+            {"names": folders.names(visit.access, visit.location, layout.order, layout.omitted)}
+        )
     return visit.redirect(visit.urls.folder(visit.location, select=1))
 
 
-def order_of(visit: Visit) -> Order:
-    """Return the order of folders, which a browser remembers. Previous and next follow it too."""
-    remembered = visit.request.cookies.get(_SORT_COOKIE, "")
-    return visit.choice("sort", Order) or (Order(remembered) if remembered in list(Order) else Order.TIME)
-
-
-def _shows_grid(visit: Visit, children: Sequence[FolderItem]) -> bool:
-    """Tell whether a grid was asked for, or else whether the folder is nearly all photos and films."""
-    pictures = sum(is_picture(child.location) for child in children)
-    mostly = pictures >= max(GRID_FROM, 0.8 * len(children))
-    return visit.query.get("view", "grid" if mostly else "list") == "grid"
+def _place_of(visit: Visit, file: Location, layout: Layout) -> tuple[str, date | None, int]:
+    """Return the name of a file's row, the month to start at if it is far down, and the rows before it."""
+    access = visit.access
+    if layout.is_grid and (names := albums.files_of_tile(file, access.catalog.photos.companions)):
+        file = file.parent.child(names[0])
+    position = partial(folders.position, access, file, layout.order, layout.omitted)
+    before = position(None, NEAR_THE_TOP if layout.has_months else MAX_ROWS)
+    node = access.catalog.tree.node(file) if before is None and layout.has_months else None
+    if month := node and albums.month_taken(node):
+        return file.name, month, position(albums.cursor_at(month, layout.order), MAX_ROWS) or 0
+    return file.name, None, before or 0
 
 
 def _readme(visit: Visit, folder: Location, children: Sequence[FolderItem]) -> Readme | None:

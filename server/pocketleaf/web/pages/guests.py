@@ -10,13 +10,16 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from pocketleaf import previews
+from pocketleaf.catalog.order import Order
+from pocketleaf.content.file import File
 from pocketleaf.errors import BadInput, NotFound, PocketleafError, SignInNeeded, TooManyAttempts
-from pocketleaf.library import archives
+from pocketleaf.library import albums, archives
 from pocketleaf.model import Location, NodeType
 from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.web import raw, renditions
 from pocketleaf.web.display.images import thumbnail
 from pocketleaf.web.errors import status_of
+from pocketleaf.web.pages.folder_layout import Layout, asked_month
 from pocketleaf.web.urls import GuestUrls
 from pocketleaf.web.visit import PublicVisit
 
@@ -65,15 +68,48 @@ def show_shared(guest: GuestVisit) -> Response:
         "in_folder": shared.is_folder,
         "links": guest.links,
     }
-    if node.is_folder:
-        return guest.render(
-            "shares/rows.html" if guest.wants_fragment else "shares/folder.html",
-            page=shared.children(location.path, guest.cursor, guest.rows),
-            thumbnail=partial(thumbnail, guest.links),
-            **context,
-        )
-    view = previews.render(_view_request(guest))
-    return guest.render("shares/file.html", remote_images=view.remote_images, view=view, **context)
+    return _show_folder(guest, context) if node.is_folder else _show_file(guest, context)
+
+
+def _show_folder(guest: GuestVisit, context: dict[str, Any]) -> Response:
+    shared, folder = guest.shared, guest.location
+    layout = _layout(guest, folder)
+    month = asked_month(guest) if layout.has_months else None
+    cursor = guest.cursor or (albums.cursor_at(month, layout.order) if month else None)
+    page = shared.children(folder.path, layout.order, layout.omitted, cursor, guest.rows)
+    return guest.render(
+        "shares/rows.html" if guest.wants_fragment else "shares/folder.html",
+        page=page,
+        grid=layout.is_grid,
+        months=layout.has_months and shared.months(folder.path, layout.order, month, guest.cursor),
+        companions=shared.companions(folder, [node.name for node in page.items]) if layout.is_grid else {},
+        thumbnail=partial(thumbnail, guest.links),
+        **context,
+    )
+
+
+def _show_file(guest: GuestVisit, context: dict[str, Any]) -> Response:
+    shared, file = guest.shared, guest.location
+    view = previews.render(_view_request(guest, shared.open_to_preview))
+    tile, neighbours = [], list[Location | None]()
+    if shared.is_folder:
+        layout, tile = _layout(guest, file.parent), albums.files_of_tile(file, shared.companions)
+        main = file.parent.child(tile[0]) if tile and layout.is_grid else file
+        neighbours = shared.neighbours(main, layout.order, layout.omitted)
+    return guest.render(
+        "shares/file.html",
+        remote_images=view.remote_images,
+        view=view,
+        tile=tile,
+        neighbours=neighbours,
+        **context,
+    )
+
+
+def _layout(guest: GuestVisit, folder: Location) -> Layout:
+    """An album tells its story from the start. Any other folder is a list by name."""
+    is_album = guest.shared.is_album(folder.path)
+    return Layout(Order.FIRST_TAKEN if is_album else Order.NAME, is_grid=is_album)
 
 
 @_for_guests
@@ -89,12 +125,17 @@ def send_shared_folder(guest: GuestVisit) -> Response:
 @_for_guests
 async def send_shared_rendition(guest: GuestVisit) -> Response:
     if "form" in guest.query:
-        return await run_in_threadpool(lambda: renditions.send_converted(_view_request(guest)))
+        return await run_in_threadpool(
+            lambda: renditions.send_converted(_view_request(guest, guest.shared.files.open))
+        )
     if "beside" in guest.query:
         raise NotFound("A link gives its pictures one at a time.")
     files, path = guest.shared.files, guest.location.path
     return await renditions.send_picture(
-        guest, renditions.ImageFile(guest.location, partial(files.stat, path), partial(files.open, path))
+        guest,
+        renditions.ImageFile(
+            guest.location, partial(files.stat, path), partial(guest.shared.open_to_preview, path)
+        ),
     )
 
 
@@ -113,8 +154,8 @@ def unlock_shared(visit: PublicVisit) -> Response:
     return response
 
 
-def _view_request(guest: GuestVisit) -> ViewRequest:
-    file = guest.shared.files.open(guest.location.path)
+def _view_request(guest: GuestVisit, open_file: Callable[[str], File]) -> ViewRequest:
+    file = open_file(guest.location.path)
 
     def beside() -> list[Location]:
         nodes = sorted(file.list_folder(), key=lambda node: node.name)

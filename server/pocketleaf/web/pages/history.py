@@ -3,8 +3,11 @@
 from starlette.responses import Response
 
 from pocketleaf.content.revisions.alignment import align
+from pocketleaf.library import files
+from pocketleaf.library.writing import rivals
 from pocketleaf.memory.review import history
 from pocketleaf.memory.review.history import ABSENT, History
+from pocketleaf.web import raw
 from pocketleaf.web.display import diffs
 from pocketleaf.web.pages.review import redirect_back
 from pocketleaf.web.visit import Visit
@@ -16,7 +19,9 @@ def show_history(visit: Visit) -> Response:
     past = History(visit.access, visit.access.original(visit.location))
     if wanted := visit.query.get("version"):
         return _show_version(visit, past, wanted)
-    if past.current == ABSENT and not past.items:
+    if wanted := visit.query.get("copy"):
+        return raw.send(visit, past.copy(wanted).file)
+    if past.current == ABSENT and not (past.items or past.copies):
         visit.access.source(past.location.source).stat(past.location.path)  # Says that there is no such file.
     start = visit.whole_number("from") or 0
     end = start + VERSIONS_PER_PAGE
@@ -26,11 +31,18 @@ def show_history(visit: Visit) -> Response:
         current=past.current,
         newest=past.items[0] if past.items else None,
         versions=[(each, past.diff_summary(each), past.before(each)) for each in past.items[start:end]],
+        copies=past.copies,
+        tag=files.file_tag(past.file) if past.file and past.copies else "",
         later=end if end < len(past.items) else None,
     )
 
 
 def restore(visit: Visit) -> Response:
+    if wanted := visit.form.get("copy"):
+        visit.access.require_writable(visit.location)
+        copy, seen = History(visit.access, visit.location).copy(wanted), visit.form.get("tag", "")
+        rivals.replace_with(visit.access, visit.location, copy.file, seen, "Replaced by an earlier copy")
+        return visit.redirect(visit.urls.page(visit.location))
     version, current = visit.form.get("version", ""), visit.form.get("current", "")
     return redirect_back(visit, history.restore(visit.access, visit.location, version, current))
 

@@ -18,13 +18,22 @@ def show_shares(visit: Visit) -> Response:
 
 def show_form(visit: Visit, error: Exception | None = None, link: DeviceLink | None = None) -> Response:
     node = files.look_up(visit.access, visit.location)
-    return render_form(visit, "shares/new.html", error, location=visit.location, node=node, link=link)
+    placed = visit.access.catalog.photos.count_with_place(visit.location)
+    return render_form(
+        visit, "shares/new.html", error, location=visit.location, node=node, link=link, placed=placed
+    )
 
 
 def create_share(visit: Visit) -> Response:
     hours = whole_number(visit.form.get("hours", "")) or 0
     try:
-        secret = shares.create(visit.access, visit.location, hours, visit.form.get("password", ""))
+        secret = shares.create(
+            visit.access,
+            visit.location,
+            hours,
+            visit.form.get("password", ""),
+            with_places="places" in visit.form,
+        )
     except BadInput as error:
         return show_form(visit, error)
     return show_form(visit, link=visit.device_link(f"/s/{secret}"))
