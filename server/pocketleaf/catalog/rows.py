@@ -33,7 +33,7 @@ def node(row: sqlite3.Row) -> Node:
         row["modified"],
         row["version"],
         bool(row["link"]),
-        row["taken"],
+        taken=row["taken"],
     )
 
 
