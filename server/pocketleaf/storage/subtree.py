@@ -68,8 +68,7 @@ class Subtree(FileOrigin):
         return self.file(path, self.stat(path))
 
     def file(self, path: str, node: Node) -> File:
-        original = self.original(path, node)
-        return original if self._with_gps else without_place(original)
+        return self._for_guest(self.original(path, node))
 
     def original(self, path: str, node: Node) -> File:
         """Return a file with its place, to draw a picture from. Its bytes are not for the guest."""
@@ -78,7 +77,11 @@ class Subtree(FileOrigin):
 
     def listed_file(self, path: str, node: Node) -> File:
         with _hiding_details(path):
-            return self._inner(path, self._source.listed_file(self._outer(path, folder=False).path, node))
+            whole = self._source.listed_file(self._outer(path, folder=False).path, node)
+        return self._for_guest(self._inner(path, whole))
+
+    def _for_guest(self, original: File) -> File:
+        return original if self._with_gps else without_place(original)
 
     def _inner(self, path: str, whole: File) -> File:
         def content(start: int, end: int) -> Generator[bytes, None, None]:
