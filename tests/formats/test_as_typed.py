@@ -128,6 +128,43 @@ def test_a_folder_of_daily_notes_has_one_order(root, other, content, expected):
     assert ["No other date in this folder" in each for each in result.notices] == [True] * (not expected)
 
 
+@pytest.mark.parametrize(
+    ("dates", "expected"),
+    [
+        (("04.03.26", "15.03.26", "02.04.26"), ["04 Mar", "15 Mar", "02 Apr"]),
+        (("3-4-26", "3-15-26"), ["04 Mar", "15 Mar"]),
+        (("Mi 04.03.26", "Do 05.03.26"), ["04 Mar", "05 Mar"]),
+        (("📅 2026-03-04", "📅 2026-03-15"), ["04 Mar", "15 Mar"]),
+        (("26-03-04", "26-03-15"), []),
+        (("1.2.10", "1.13.10"), []),
+    ],
+)
+def test_a_year_of_two_digits_counts_where_the_dates_show_it(root, dates, expected):
+    result = read(root, "diary.md", "".join(f"## {date}\nWords.\n\n" for date in dates))
+    assert days(result) == expected
+    assert all(entry.time.year == 2026 for entry in result.entries if entry.kind == "diary")
+    for date in dates:
+        write(root, f"notes/{date}.md", "Words.")
+    assert [day for date in dates for day in days(read(root, f"notes/{date}.md"))] == expected
+
+
+def test_a_daily_note_whose_year_is_not_shown_gets_a_notice(root):
+    result = read(root, "journal/15.03.26.md", "Words.")
+    assert (result.format, result.entry.kind) == ("daily-note", "note")
+    assert "“15.03.26” lacks a year of four digits" in result.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [*(("diary.md", each) for each in ("31.04.2026", "15 März", "March 15")), ("journal.txt", "2026-02-30")],
+)
+def test_a_date_that_is_no_day_gets_a_notice_and_joins_no_other(root, name, written):
+    result = read(root, name, "".join(map(FILES[name].format, ("2026-03-04", written, "2026-03-20"))))
+    assert days(result) == ["04 Mar", "20 Mar"]
+    assert [entry.text.count("Words") for entry in result.entries] == [1, 1, 1]
+    assert result.notices[0].startswith(f"“{written}")
+
+
 def test_a_date_in_a_header(root):
     assert read(root, "a.md", "---\ndate: 04.03.2026\n---\nDue on 15.03.2026").entry.time.month == 3
     assert "it has the file's time" in read(root, "a.md", "---\ndate: 04.03.2026\n---\nDue.").notices[0]
@@ -151,6 +188,9 @@ def test_a_journal_with_a_title_and_an_entry_that_starts_like_a_log(root):
         "---\ntype: feedback\ntags: [#a, #b]\n---",
         "---\ntype: feedback # as agreed\ntags:\n  - #a\n  - #b\n---",
         "---\ntype:feedback\ntags: a, b\n---",
+        "---\ntype:feedback\ntags:[a, b]\n---",
+        " ---\ntype: feedback\ntags: [“a”, “b”]\n----",
+        "----\ntype: feedback\ntags: a，b\n---",
         "---\nmetadata:\n\ttype: feedback\ntags: [a, b\n---",
     ],
 )
@@ -165,6 +205,15 @@ def test_a_slip_costs_the_other_fields_nothing():
         "name": "Plan: two",
         "about": "Mends bug #12",
         "more": "Folded text\n",
+    }
+
+
+def test_a_value_with_a_slip_keeps_all_its_words():
+    header = '---\nabout: The first\nand second line\nsaid: Plan: say "hi"\nname: "Open\n---\n'
+    assert front_matter.split(header)[0] == {
+        "about": "The first and second line",
+        "said": 'Plan: say "hi"',
+        "name": "Open",
     }
 
 

@@ -97,3 +97,22 @@ def test_what_word_draws_is_not_dropped(root, xml, expected):
     art = f"<dgm:dataModel {NAMESPACES}><dgm:pt><dgm:t>{paragraph}</dgm:t></dgm:pt></dgm:dataModel>"
     content = with_body(f"<w:p>{xml}</w:p>", art=("data1.xml", art), chunk=("chunk.htm", "<p>Merged in</p>"))
     assert read(root, "a.docx", content).entry.text.splitlines()[0] == expected
+
+
+def test_a_reading_above_a_word_follows_its_paragraph(root):
+    ruby = f"<w:ruby><w:rt>{run('とう')}</w:rt><w:rubyBase>{run('東')}</w:rubyBase></w:ruby>"
+    content = with_body(f"<w:p><w:r>{ruby}</w:r>{run('京')}</w:p>")
+    assert read(root, "a.dotm", content).entry.text.split()[:2] == ["東京", "とう"]
+
+
+def test_a_footer_is_shown_without_the_number_of_a_page(root):
+    begin, separate, end = (
+        f'<w:r><w:fldChar w:fldCharType="{each}"/></w:r>' for each in ("begin", "separate", "end")
+    )
+    page = f"{begin}<w:r><w:instrText> PAGE </w:instrText></w:r>{separate}{run('7')}{end}"
+    pages = f'<w:fldSimple w:instr="NUMPAGES">{run("9")}</w:fldSimple>'
+    namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    footer = f"<w:ftr {namespace}><w:p>{page}{pages}{run('Plot 12')}</w:p></w:ftr>"
+    section = '<w:p><w:pPr><w:sectPr><w:footerReference r:id="foot"/></w:sectPr></w:pPr></w:p>'
+    content = with_body(section, foot=("footer9.xml", footer))
+    assert read(root, "a.docx", content).entry.text.splitlines()[-1] == "Plot 12"

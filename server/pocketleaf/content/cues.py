@@ -7,6 +7,7 @@ from enum import IntEnum
 from fnmatch import fnmatchcase
 from itertools import islice, takewhile
 
+from pocketleaf.content.front_matter import header_length
 from pocketleaf.content.shell import Command, commands_in, first_operands, program_of
 
 MAX_CUES = 30
@@ -27,8 +28,8 @@ _SHELL_LANGUAGES = ("sh", "bash", "zsh", "shell", "console")
 _PLACEHOLDER = re.compile(r"<[\w .-]+>|\{[\w-]+\}|YYYY-MM-DD")
 _PLAIN_WORD = re.compile(r"[\w.:/@-]+", re.ASCII)
 _FILE_NAME = re.compile(r"(?:[^\s:(]*/)?[\w.*-]*[\w*]\.[a-z][a-z0-9]{0,9}|(?:\S*/)?[A-Z][a-z]+file")
-# The header, any headings, and the paragraph after them.
-_OPENING = re.compile(r"(?:---\n.*?\n---\n)?(?:\s*#+ [^\n]*)*\s*.*?(?:\n\s*\n|\Z)", re.DOTALL)
+# Any headings, and the paragraph after them.
+_OPENING = re.compile(r"(?:\s*#+ [^\n]*)*\s*.*?(?:\n\s*\n|\Z)", re.DOTALL)
 
 
 class Strength(IntEnum):
@@ -82,7 +83,7 @@ def lookup_keys(cue: str) -> set[str]:
 
 def quoted_cues(text: str) -> dict[str, Strength]:
     """Return the commands and the files that a text quotes as code."""
-    opening = found.end() if (found := _OPENING.match(text, 0, _MAX_SEARCHED)) else 0
+    opening = found.end() if (found := _OPENING.match(text, header_length(text), _MAX_SEARCHED)) else 0
     cues: dict[str, Strength] = {}
     for code in _CODE.finditer(text, 0, _MAX_SEARCHED):
         quoted = code[3] or (code[2] if code[1] in _SHELL_LANGUAGES else "")

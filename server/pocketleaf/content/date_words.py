@@ -12,7 +12,7 @@ _LANGUAGES = "ar bg ca cs da de de-at el es fi fr he hi hu id it ja ko nb nl pl 
 # These decline a month's name in a date, as in `marzec` and `14 marca`. Arrow has only the plain form.
 _DECLINING = ("cs", "fi", "pl")
 # Croatian has the same stems for other months, and ends them with `nja`.
-_DECLINED_ENDING = re.compile(r"(?:(?<!nj)a|go|ce)$")
+_DECLINED_ENDING = re.compile(r"(?:(?<!nj)a|go|ce|du)$")
 _ENGLISH = parserinfo()
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from enum import Enum, auto
@@ -25,8 +26,13 @@ _WORD = r"(?:[^\W\d_]|[\u0900-\u0963]){1,20}+(?:-feira)?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.?[º°]|\.)?"
 _GAP = r"[\ _-](?:(?:de|del|of)[\ _-])?"
 _YEAR_WORD = r"(?: ?(?:года|року|[грr])\b\.?)?"
+# An emoji or brackets, and a weekday.
+_BEFORE = (
+    r"(?:[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f? ?)?[\[(*]*"
+    rf"(?:(?P<weekday>{_WORD})[,._ -]+(?:(?:den|der|the) )?)??"
+)
 _FORMS = tuple(
-    re.compile(rf"[\[(*]*(?:(?P<weekday>{_WORD})[,._ -]+(?:(?:den|der|the) )?)??{form}(?!\d)", re.IGNORECASE)
+    re.compile(rf"{_BEFORE}{form}(?!\d)", re.IGNORECASE)
     for form in (
         r"(?P<year>\d{4})(?:[-_/]|[.年년] ?)(?P<month>\d\d?)(?:[-_/]|[.月월] ?)(?P<day>\d\d?)[日일]?",
         r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
@@ -35,6 +41,12 @@ _FORMS = tuple(
         rf"(?P<name>{_WORD})\.?[ _-]{_DAY},?[ _-](?P<year>\d{{4}})",
         rf"(?P<year>\d{{4}})\.?[ _-](?P<name>{_WORD})\.?[ _-]{_DAY}",
     )
+)
+_SHORT_YEAR = re.compile(
+    rf"{_BEFORE}(?P<first>\d\d?)(?P<mark>[-_./])(?P<second>\d\d?)(?P=mark)(?P<year>\d\d)(?![-_./]?\d)"
+)
+_LIKE_DATE = re.compile(
+    rf"{_BEFORE}(?:\d{{1,4}}[-./]\d\d?[-./]|{_DAY} (?P<name>{_WORD})|(?P<name_first>{_WORD})\.? \d)"
 )
 _WEEKDAY_AFTER = re.compile(rf"[,. _(（-]*(?P<weekday>{_WORD})\.?[)）]?")
 _CLOCK = re.compile(
@@ -87,6 +99,35 @@ def _order_by_weekday(line: str) -> DayOrder | None:
     return DayOrder.DAY_FIRST if int(numbers["first"]) == dated[0].day else DayOrder.MONTH_FIRST
 
 
+def with_full_years(texts: Iterable[str]) -> dict[str, str]:
+    """Return for each text like `15.03.26` one with `15.03.2026`, if together they show that 26 is the year.
+
+    They do if the last number changes least, which is not so in `26-03-15`, nor in the numbers of versions.
+    """
+    dates = list(filter(None, map(_SHORT_YEAR.match, texts)))
+    firsts, seconds, years = (len({date[part] for date in dates}) for part in ("first", "second", "year"))
+    is_month_first = all(date["mark"] != "." and int(date["first"]) <= 12 for date in dates)
+    if not (years < firsts or (is_month_first and years == firsts < seconds)):
+        return {}
+    return {
+        date.string: date.string[: date.start("year")]
+        + f"{datetime.strptime(date['year'], '%y'):%Y}{date.string[date.end() :]}"
+        for date in dates
+    }
+
+
+def has_short_year(text: str) -> bool:
+    return bool(_SHORT_YEAR.match(text))
+
+
+def looks_like_date(text: str) -> bool:
+    """Tell whether a text starts with what is meant as a date, even if that is `31.04.2026` or `15 March`."""
+    if not (found := _LIKE_DATE.match(text)):
+        return False
+    name = found["name"] or found["name_first"]
+    return not name or bool(month_named(name))
+
+
 def is_ambiguous(text: str) -> bool:
     """Tell whether a text is a date, or starts with one, that can be read as two days."""
     if not _NUMERIC.search(text, 0, MAX_DATE_LENGTH) or parse_date(text) or leading_date(text):
@@ -94,8 +135,14 @@ def is_ambiguous(text: str) -> bool:
     return bool(leading_date(text, DayOrder.DAY_FIRST) or parse_date(text, DayOrder.DAY_FIRST))
 
 
-def why_ambiguous(written: str, order: DayOrder, effect: str, place: str = "file") -> str:
-    """Return a notice about a date that can be read as two days: the cause, the effect, and the way out."""
+def why_undated(written: str, order: DayOrder, effect: str, place: str = "file") -> str:
+    """Return a notice about a date that names no certain day: the cause, the effect, and the way out."""
+    way_out = "To settle it, write the date as year, month and day, such as"
+    if not is_ambiguous(written):
+        return (
+            f"“{written[:MAX_DATE_LENGTH]}” lacks a year of four digits or is no day of the calendar, "
+            f"so {effect}. {way_out} 2026-03-14."
+        )
     date = found[0] if (found := _NUMERIC.search(written)) else written
     cause = (
         f"This {place} has dates with the day first, and others with the month first."
@@ -103,10 +150,7 @@ def why_ambiguous(written: str, order: DayOrder, effect: str, place: str = "file
         else f"No other date in this {place} shows whether the day or the month comes first."
     )
     example = parse_date(date, DayOrder.DAY_FIRST) or datetime(2026, 3, 14)
-    return (
-        f"{date} can be read as two days, so {effect}. {cause} "
-        f"To settle it, write the date as year, month and day, such as {example:%Y-%m-%d}."
-    )
+    return f"{date} can be read as two days, so {effect}. {cause} {way_out} {example:%Y-%m-%d}."
 
 
 def parse_date(text: str, order: DayOrder = DayOrder.UNPROVED) -> datetime | None:

@@ -11,8 +11,14 @@ from pocketleaf.content.text import clean
 MAX_HEADER_LENGTH = 32 * 1024
 MAX_DEPTH = 20
 
-_HEADER = re.compile(r"(?:[ \t]*\n)*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_FIELD = re.compile(r"^[ \t]*([\w][\w .-]*):(?:[ \t]+(.*)|$)((?:\n[ \t]*- .*)*)", re.MULTILINE)
+# Its two lines may have a dash too many, or a space before them.
+_HEADER = re.compile(r"(?:[ \t]*\n)* ?----?[ \t]*\n(.*?\n)??(?: ?----?|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+# A field's name, its value, the items of its list, and the lines to which a long value was wrapped.
+_FIELD = re.compile(
+    r"^[ \t]*(\w[\w .-]*):(?:[ \t]+(.*)|$)((?:\n[ \t]*- .*)*)((?:\n(?![ \t]*(?:#|\w[\w .-]*:(?:\s|$))).+)*)",
+    re.MULTILINE,
+)
+_QUOTED = re.compile(r"""\A(["'])(.*)\1\Z|\A["']([^"']*)\Z""")
 _FIELD_START = re.compile(r"^(?=\w[\w .-]*:(?:\s|\Z))", re.MULTILINE)
 # Such as `type:feedback`, or with the colon of a Chinese keyboard.
 _TIGHT_COLON = re.compile(r"^([^\W\d][\w-]*)(?::(?=[^\s/])|： ?)", re.MULTILINE)
@@ -62,7 +68,10 @@ def as_yaml(header: str) -> dict[str, Any]:
 def _field_by_field(header: str) -> dict[str, Any]:
     """Parse a header that has a slip, so that the slip costs the other fields nothing."""
     fields: dict[str, Any] = {}
-    for written in _FIELD_START.split(_TIGHT_COLON.sub(r"\1: ", header)) if _FIELD.search(header) else ():
+    mended = _TIGHT_COLON.sub(r"\1: ", header)
+    # Prose may have a colon without a space too, but not in every line.
+    has_fields = _FIELD.search(header) or all(map(_FIELD.match, mended.splitlines()))
+    for written in _FIELD_START.split(mended) if has_fields else ():
         has_hash = _HASH_IN_VALUE.search(written) and not _BLOCK_VALUE.match(written)
         fields |= (not has_hash and as_yaml(written)) or _as_lines(written)
     return fields
@@ -71,7 +80,8 @@ def _field_by_field(header: str) -> dict[str, Any]:
 def _as_lines(header: str) -> dict[str, Any]:
     """Parse line by line, as people and agents write `title: Plan: two` or `globs: *.py`, unlike YAML."""
     fields: dict[str, Any] = {}
-    for name, value, items in _FIELD.findall(header):
+    for name, value, items, wrapped in _FIELD.findall(header):
         listed = [item.strip()[2:].strip("\"' ") for item in items.split("\n") if item]
-        fields[name.strip()] = listed or value.strip().strip("\"'")
+        whole = " ".join([value.strip(), *wrapped.split()]).strip()
+        fields[name.strip()] = listed or _QUOTED.sub(r"\2\3", whole)
     return fields

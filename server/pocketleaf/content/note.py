@@ -12,7 +12,7 @@ from markdown_it.token import Token
 
 from pocketleaf.content import front_matter
 from pocketleaf.content.cjk_emphasis import cjk_emphasis_plugin
-from pocketleaf.content.dates import DayOrder, day_order, is_ambiguous, parse_date
+from pocketleaf.content.dates import DayOrder, day_order, is_ambiguous, parse_date, with_full_years
 from pocketleaf.content.html_tags import typed_tags_plugin
 from pocketleaf.content.text import one_line
 
@@ -118,15 +118,23 @@ class Note:
     @cached_property
     def day_order(self) -> DayOrder:
         """Return the order that its dates prove. Headings and the header count before those in the prose."""
-        headings = "\n".join(section.heading for section in self.sections)
+        headings = "\n".join(map(self.dated_heading, self.sections))
         fields = "\n".join(value for value in self._fields.values() if isinstance(value, str))
         return day_order(headings, fields, self.prose)
+
+    def dated_heading(self, section: Section) -> str:
+        """Return a section's heading, with the century put into a date like `15.03.26`."""
+        return self._full_years.get(section.heading, section.heading)
+
+    @cached_property
+    def _full_years(self) -> dict[str, str]:
+        return with_full_years(section.heading for section in self.sections)
 
     @property
     def tags(self) -> tuple[str, ...]:
         declared = self._fields.get("tags") or self._fields.get("tag") or ""
-        listed = re.split(r"[,\s\[\]]+", declared) if isinstance(declared, str) else declared
-        found = [tag.lstrip("#") for tag in listed if isinstance(tag, str)]
+        listed = re.split(r"[,;，、；\s\[\]]+", declared) if isinstance(declared, str) else declared
+        found = [tag.strip('"“”„').lstrip("#") for tag in listed if isinstance(tag, str)]
         if "#" in self.body:
             found += _TAG.findall(_CODE.sub("", self.prose))
         return tuple(dict.fromkeys(filter(None, found)))

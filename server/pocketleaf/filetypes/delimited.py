@@ -102,9 +102,9 @@ def _is_one_column(lines: list[str]) -> bool:
     header, *cells = [line.strip() for line in lines if line.strip()] or [""]
     if "," in header:
         return False
-    is_prose = len(header.split()) <= 2 and not any(
-        re.search(r",(?:\S| [\d.]+(?:,|$))", each) for each in cells
-    )
+    # A longer first line may be a title, above rows that all have as many commas.
+    is_name = len(header.split()) <= 2 or len({cell.count(",") for cell in cells}) > 1
+    is_prose = is_name and not any(re.search(r",(?:\S| [\d.]+(?:,|$))", each) for each in cells)
     # Under a title, the first row with a comma would be the header, and the next would have one too.
     is_alone = not any("," in row and "," in below for row, below in pairwise(cells)) and len(cells) > 1
     return is_prose or is_alone or all(_AMOUNT.fullmatch(cell) for cell in cells if "," in cell)

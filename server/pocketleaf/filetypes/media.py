@@ -145,7 +145,7 @@ def _open(file: File) -> "InputContainer":
     return container
 
 
-_media = partial(FileType, show=show, search_text=search_text, draw=draw, never_text=True)
+_media = partial(FileType, show=show, search_text=search_text, version=2, draw=draw, never_text=True)
 _AUDIO = _media(".mp3 .m4a .m4b .aac .flac .ogg .oga .opus .wav .aiff .wma", Label("Audio", "Audio", "sound"))
 _VIDEO = _media(
     ".mp4 .m4v .mov .webm .mkv .ogv .avi .mpg .3gp .wmv", Label("Video", "Videos", "play"), is_picture=True

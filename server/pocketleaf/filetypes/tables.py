@@ -136,6 +136,17 @@ def _header_at(opening: list[Sequence[str]], after_gap: list[bool]) -> int:
     widths = [sum(bool(cell.strip()) for cell in row) for row in opening]
     widest = max(widths, default=0)
     is_names = [not any(map(_DATUM.fullmatch, row)) for row in opening]
+    # Names with data in all the rows below them are the header, if labels or comments are all that is above.
+    last = max((at for at, names in enumerate(is_names) if names), default=0)
+    if last and widths[last] == widest > 1:
+        above, below = widths[:last], widths[last + 1 :]
+        is_narrower = max(above) < min(below or [widest if after_gap[last] else 0])
+        is_marked = all(
+            row[0].startswith("#") or row[0].endswith(":") or width == 1
+            for row, width in zip(opening, above, strict=False)
+        )
+        if max(above) <= _MAX_LABEL_CELLS and (is_narrower or (below and is_marked)):
+            return last
     # A bank puts the account and its balances above the header, in rows that are narrower.
     full = widths.index(widest) if widths else 0
     if 0 < full < len(opening) - 1 and is_names[full]:

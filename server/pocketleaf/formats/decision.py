@@ -108,4 +108,4 @@ def _project_folder(file: File) -> str:
     return path_of(folders)
 
 
-FORMAT = Format("decision", recognises, read, TEXT_REWRITER, version=2)
+FORMAT = Format("decision", recognises, read, TEXT_REWRITER, version=3)

@@ -137,4 +137,4 @@ def _gemini_memories(file: File, section: str, owner: Facts) -> Iterator[Entry]:
         )
 
 
-FORMAT = Format("instructions", recognises, read, TEXT_REWRITER, version=2)
+FORMAT = Format("instructions", recognises, read, TEXT_REWRITER, version=3)

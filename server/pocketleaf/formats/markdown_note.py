@@ -13,4 +13,4 @@ def read(file: File) -> ReadResult:
     return whole_note(file, Kind.NOTE, time=note_of(file).time or (named and named[0]))
 
 
-FORMAT = Format("markdown", is_markdown, read, TEXT_REWRITER, version=2)
+FORMAT = Format("markdown", is_markdown, read, TEXT_REWRITER, version=3)

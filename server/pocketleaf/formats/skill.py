@@ -28,4 +28,4 @@ def read(file: File) -> ReadResult:
     return whole_note(file, Kind.SKILL, title=name, facts=facts)
 
 
-FORMAT = Format("skill", recognises, read, TEXT_REWRITER, version=2)
+FORMAT = Format("skill", recognises, read, TEXT_REWRITER, version=3)

@@ -22,15 +22,15 @@ def _office_type(endings: str, read_html: Callable[[File], str]) -> FileType:
         DOCUMENT,
         show,
         lambda file: html_to_text(read_html(file)),
-        version=2,
+        version=3,
         read_member=archive.read_member,
         read_metadata=papers.read_office,
     )
 
 
 TYPES = (
-    _office_type(".docx .docm .dotx", word.read_html),
-    _office_type(".pptx .pptm .ppsx", powerpoint.read_html),
-    _office_type(".odt .odp .odg", open_document.read_html),
+    _office_type(".docx .docm .dotx .dotm", word.read_html),
+    _office_type(".pptx .pptm .ppsx .ppsm .potx", powerpoint.read_html),
+    _office_type(".odt .ott .odp .otp .odg", open_document.read_html),
     FileType(".doc .rtf", DOCUMENT, code.show),
 )

@@ -20,7 +20,7 @@ _TAGS = {
     "table-cell": "td",
 }
 _SPACES = {"s": " ", "tab": " ", "line-break": "<br>"}
-_HIDDEN = ("tracked-changes", "page-number", "page-count", "binary-data", "desc", "forms", "ruby-text")
+_HIDDEN = ("tracked-changes", "page-number", "page-count", "binary-data", "desc", "forms")
 _SVG_TITLE = "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}title"
 _MARGINS = [f"{edge}{which}" for edge in ("header", "footer") for which in ("", "-first", "-left")]
 
@@ -75,6 +75,8 @@ class _Writer:
                 words = self._blocks(element.findall("{*}note-body"))
                 self.notes.append(words.replace("<p>", f"<p>[{label}] ", 1))
                 return f"<sup>[{label}]</sup>"
+            case "ruby-text":
+                return self._apart(sections.paragraphs([text_of(element)]))
             case "annotation":
                 words = self._blocks(outermost(element, "p", "list"))
                 return self._apart(sections.comment(element.findtext("{*}creator", ""), words))

@@ -5,6 +5,7 @@ equations, shapes, charts, headers and the like have become plain paragraphs.
 """
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from email import message_from_bytes, policy
@@ -41,6 +42,7 @@ highlight => mark
 """
 _RELATIONS = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _OLD_PICTURE = "{urn:schemas-microsoft-com:vml}imagedata"
+_PAGE_FIELD = re.compile(r"\s*(?:PAGE|NUMPAGES|SECTIONPAGES)\b", re.IGNORECASE)
 # Each has a like one that Mammoth knows.
 _RENAMED = {"fldSimple": "smartTag", "dir": "smartTag", "bdo": "smartTag", "cr": "br", "ptab": "tab"}
 
@@ -101,9 +103,7 @@ def _append_margins(package: Package, document: "_Part", links: Element) -> None
             relation = document.relations.get(attribute(reference, "id"))
             if relation and shown.get(attribute(reference, "type"), True):
                 part = _Part(package, relation.target)
-                words = "".join(each.text or "" for each in outermost(part.root, "t")).strip()
-                # A page's number alone says nothing here.
-                if words and not (words.isdecimal() and len(words) < 4):
+                if words := _words_in(part.root):
                     margins.setdefault(words, part)
     (body,) = document.root.findall("{*}body")
     body.append(document.rule())
@@ -117,6 +117,25 @@ def _append_margins(package: Package, document: "_Part", links: Element) -> None
     body.append(document.rule())
 
 
+def _words_in(*elements: Element) -> str:
+    return "".join(text.text or "" for each in elements for text in outermost(each, "t")).strip()
+
+
+def _drop_page_numbers(root: Element) -> None:
+    """Empty the fields that number pages. What is saved in them is right for one page at most."""
+    in_field = False
+    for element in root.iter():
+        match name_of(element):
+            case "fldSimple" if _PAGE_FIELD.match(attribute(element, "instr")):
+                element[:] = []
+            case "instrText" if _PAGE_FIELD.match(element.text or ""):
+                in_field = True
+            case "fldChar" if attribute(element, "fldCharType") == "end":
+                in_field = False
+            case "t" if in_field:
+                element.text = ""
+
+
 class _Part:
     """A Part is the document, its notes, its comments or a header, with all its words in plain paragraphs."""
 
@@ -126,6 +145,8 @@ class _Part:
         self.relations = package.relations(path)
         self._package = package
         self._namespace = self.root.tag.removesuffix(name_of(self.root))
+        if name_of(self.root) in ("hdr", "ftr"):
+            _drop_page_numbers(self.root)
         self._simplify(self.root, [])
 
     def rule(self) -> Element:
@@ -161,14 +182,18 @@ class _Part:
             case "drawing" | "pict" | "object":
                 return self._drawing(element, boxes)
             case "ruby":
+                boxes.append(self._paragraph(_words_in(*outermost(element, "rt"))))
                 return [run for base in outermost(element, "rubyBase") for run in base]
             case "altChunk":
                 return list(map(self._paragraph, self._inserted_lines(element)))
             case "fldChar" if choices := list(outermost(element, "listEntry")):
                 at = int(attribute(next(outermost(element, "result"), None), "val") or 0)
                 return [element, *(self._run(attribute(choice, "val")) for choice in choices[at : at + 1])]
-            case "comment" if author := attribute(element, "author"):
-                element.insert(0, self._paragraph(f"{author}:"))
+            case "comment":
+                # Mammoth marks it by its initials and a number, which alone would look like a footnote's.
+                element.set(f"{self._namespace}initials", attribute(element, "initials") or "c")
+                if author := attribute(element, "author"):
+                    element.insert(0, self._paragraph(f"{author}:"))
         if name in _RENAMED:
             element.tag = self._namespace + _RENAMED[name]
         self._simplify(element, boxes)

@@ -61,11 +61,11 @@ def _open(file: File) -> ExcelBook | OpenDocumentBook:
 _reader = TableReader(_list_sheets, _read_rows)
 TYPES = (
     FileType(
-        ".xlsx .xlsm .xlsb .xls .ods",
+        ".xlsx .xlsm .xltx .xlsb .xls .ods .ots",
         TABLE,
         _reader.show,
         _reader.search_text,
-        version=2,
+        version=3,
         read_metadata=papers.read_office,
     ),
 )

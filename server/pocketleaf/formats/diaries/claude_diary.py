@@ -60,4 +60,4 @@ def _is_reflection(file: File) -> bool:
     return in_folder or "entries analyzed" in note_of(file).labels
 
 
-FORMAT = Format("claude-diary", recognises, read, TEXT_REWRITER, version=2)
+FORMAT = Format("claude-diary", recognises, read, TEXT_REWRITER, version=3)

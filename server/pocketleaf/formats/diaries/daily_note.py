@@ -9,10 +9,12 @@ from itertools import islice
 from pocketleaf.content.dates import (
     DayOrder,
     day_order,
+    has_short_year,
     is_ambiguous,
     leading_date,
     parse_date,
-    why_ambiguous,
+    why_undated,
+    with_full_years,
 )
 from pocketleaf.content.file import File
 from pocketleaf.content.moment import format_moment
@@ -33,6 +35,7 @@ _IN_FOLDERS = re.compile(r"/(\d{4})[/-](?:\1-)?(\d\d?)(?:[ _-][^\W\d]+)?[/-](\d\
 _MAX_NOTES_READ = 31
 # Every note of a folder asks about the same names.
 _order_of = lru_cache(maxsize=4)(day_order)
+_full_years_of = lru_cache(maxsize=4)(with_full_years)
 # Logseq's properties, clocks and task marks.
 _BOOKKEEPING = re.compile(
     r"^[ \t]*(?:- )?[\w-]+:: .*|^[ \t]*(?::LOGBOOK:|CLOCK: .*|:END:|#\+\w+:.*)"
@@ -46,19 +49,25 @@ def recognises(file: File) -> bool:
         return False
     # Which day it is does not matter yet.
     dated = _day(file, DayOrder.DAY_FIRST)
-    # With more words in its name it may be a blog post or the minutes of a meeting.
-    in_diary = any(DIARY_NAME.search(name) or name == "memory" for name in file.full_parts[-4:])
-    return dated is not None and (not dated[1] or in_diary) and file.text is not None
+    in_diary = any(map(DIARY_NAME.search, file.full_parts[-4:]))
+    if dated:
+        # With more words in its name it may be a blog post or the minutes of a meeting.
+        is_day = not dated[1] or in_diary or "memory" in file.full_parts[-4:]
+    else:
+        # It gets a notice, and is read again when another note may show which number is the year.
+        is_day = in_diary and has_short_year(_name(file.location.stem))
+    return is_day and file.text is not None
 
 
 def read(file: File) -> ReadResult:
     note = note_of(file)
-    order = _order_in_folder(file) if is_ambiguous(_name(file.location.stem)) else DayOrder.UNPROVED
+    name = _dated_name(file)
+    order = _order_in_folder(file) if is_ambiguous(name) else DayOrder.UNPROVED
     written_day = note.time or parse_date(note.written_date, order)
     day, words = _day(file, order) or (written_day, "")
     if day is None:
         yield from (each for each in whole_note(file, Kind.NOTE) if isinstance(each, Entry))
-        yield Notice(why_ambiguous(file.location.stem, order, "this note is not in the diary", "folder"))
+        yield Notice(why_undated(name, order, "this note is not in the diary", "folder"))
         return
     body = mask(note.body) if in_agents_folder(file) else shown_text(note.body, file.vault)
     written = Note(note.header, _BOOKKEEPING.sub("", body))
@@ -88,10 +97,24 @@ def _name(stem: str) -> str:
     return re.sub(r"^(?:diary|journal|daily)[ _-]+", "", stem, flags=re.IGNORECASE)
 
 
+def _dated_name(file: File) -> str:
+    """Return the file's name, with the century put into a date like `15.03.26`."""
+    name = _name(file.location.stem)
+    if not has_short_year(name):
+        return name
+    return _full_years_of(tuple(_names_beside(file).values())).get(name, name)
+
+
+def _names_beside(file: File) -> dict[str, str]:
+    """Return the notes in the file's folder, each with the part of its name that may be a date."""
+    notes = sorted(name for name in file.names_beside() if name.lower().endswith(tuple(_SUFFIXES)))
+    return {name: _name(name.rpartition(".")[0]) for name in notes}
+
+
 def _day(file: File, order: DayOrder) -> tuple[datetime, str] | None:
     """Return the day in the file's name, or in its folders and name, and the name's other words."""
     stem = file.location.stem
-    if dated := leading_date(_name(stem), order):
+    if dated := leading_date(_dated_name(file), order):
         return dated
     if match := _IN_FOLDERS.search("/".join(("", *file.full_parts[-3:-1], stem))):
         day = parse_date("-".join(match.groups()[:3]))
@@ -106,11 +129,13 @@ def _order_in_folder(file: File) -> DayOrder:
             if first := re.search(r'"format"\s*:\s*"(?:[^"]*/)?([DM])', settings.text or ""):
                 return DayOrder.DAY_FIRST if first[1] == "D" else DayOrder.MONTH_FIRST
             break
-    names = sorted(name for name in file.names_beside() if name.lower().endswith(tuple(_SUFFIXES)))
-    order = _order_of("\n".join(_name(name.rpartition(".")[0]) for name in names))
+    written = _names_beside(file)
+    full_years = _full_years_of(tuple(written.values()))
+    dates = {name: full_years.get(date, date) for name, date in written.items()}
+    order = _order_of("\n".join(dates.values()))
     if order is not DayOrder.UNPROVED:
         return order
-    unproved = (name for name in names if is_ambiguous(_name(name.rpartition(".")[0])))
+    unproved = (name for name, date in dates.items() if is_ambiguous(date))
     notes = list(filter(None, map(file.sibling, islice(unproved, _MAX_NOTES_READ))))
     stated = {order for note in (file, *notes) for order in _orders_stated(note)}
     if stated:
@@ -126,4 +151,4 @@ def _orders_stated(file: File) -> Iterator[DayOrder]:
             yield order
 
 
-FORMAT = Format("daily-note", recognises, read, TEXT_REWRITER, version=3)
+FORMAT = Format("daily-note", recognises, read, TEXT_REWRITER, version=4)

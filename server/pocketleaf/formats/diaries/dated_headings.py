@@ -2,7 +2,7 @@
 
 import re
 
-from pocketleaf.content.dates import DayOrder, leading_date, why_ambiguous
+from pocketleaf.content.dates import DayOrder, leading_date, looks_like_date, why_undated
 from pocketleaf.content.file import File
 from pocketleaf.content.note import Note, Section, plain_words
 from pocketleaf.content.secrets import mask
@@ -34,11 +34,12 @@ def read(file: File) -> ReadResult:
     by_person = kind is Kind.DIARY and not in_agents_folder(file)
     keys, lines = Keys(), Lines(file.text or "")
     header = len(file.text or "") - len(note.body)
-    undated, position, ambiguous = [], 0, []
+    undated, position, unclear = [], 0, []
     for section in _days(note):
-        day, words = leading_date(section.heading, note.day_order) or (None, "")
+        heading = note.dated_heading(section)
+        day, words = leading_date(heading, note.day_order) or (None, "")
         if day is None:
-            ambiguous.append(section.heading)
+            unclear.append(heading)
             continue
         undated.append(note.body[position : section.start])
         position = section.end
@@ -58,9 +59,9 @@ def read(file: File) -> ReadResult:
             facts=Facts(position=lines.position(header + section.start, header + section.end)),
         )
         yield entry if by_person else mask_entry(entry)
-    if ambiguous:
-        effect = "its section is" if len(ambiguous) == 1 else f"{len(ambiguous):,} such sections are"
-        yield Notice(why_ambiguous(ambiguous[0], note.day_order, f"{effect} not in the diary"))
+    if unclear:
+        effect = "its section is" if len(unclear) == 1 else f"{len(unclear):,} such sections are"
+        yield Notice(why_undated(unclear[0], note.day_order, f"{effect} not in the diary"))
     written_rest = "".join([*undated, note.body[position:]])
     rest = shown_text(written_rest, file.vault)
     if (snippet := Note({}, rest).snippet) or links_in((file.text or "")[:header] + written_rest):
@@ -70,13 +71,14 @@ def read(file: File) -> ReadResult:
 
 
 def _days(note: Note) -> list[Section]:
-    """Return the dated sections of the first level at which most headings are dated."""
+    """Return the sections that are meant as days, of the first level at which most headings are dated."""
     for level in range(1, 5):
         sections = [section for section in note.sections if section.level == level]
-        dated = [section for section in sections if leading_date(section.heading, DayOrder.DAY_FIRST)]
-        if len(dated) * 2 > len(sections):
-            return dated
+        is_dated = [bool(leading_date(note.dated_heading(each), DayOrder.DAY_FIRST)) for each in sections]
+        if sum(is_dated) * 2 > len(sections):
+            pairs = zip(sections, is_dated, strict=True)
+            return [section for section, dated in pairs if dated or looks_like_date(section.heading)]
     return []
 
 
-FORMAT = Format("dated-headings", recognises, read, TEXT_REWRITER, version=3)
+FORMAT = Format("dated-headings", recognises, read, TEXT_REWRITER, version=4)

@@ -2,7 +2,7 @@
 
 import re
 
-from pocketleaf.content.dates import DayOrder, day_order, parse_date, why_ambiguous
+from pocketleaf.content.dates import DayOrder, day_order, parse_date, why_undated
 from pocketleaf.content.file import File
 from pocketleaf.content.text import one_line
 from pocketleaf.facts import Facts
@@ -14,11 +14,10 @@ from pocketleaf.formats.reading.markdown import title_and_rest
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
+_STAMP = re.compile(r"(?:\w{3} )?\d{1,4}[-./]\d\d?[-./]\d{2,4} \d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?")
 _START = re.compile(r"^\[([^\[\]\n]{6,40})\] ?", re.MULTILINE)
 # Before version 2, jrnl wrote no brackets.
-_BARE_START = re.compile(
-    r"^((?:\w{3} )?\d{1,4}[-./]\d\d?[-./]\d{2,4} \d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?)(?: |$)", re.MULTILINE
-)
+_BARE_START = re.compile(rf"^({_STAMP.pattern})(?: |$)", re.MULTILINE)
 _TAG = re.compile(r"(?<!\S)[@#]([^\W\d][\w/-]*)")
 _LOG_LEVEL = re.compile(r" *\W?(?:\w+\.)?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b")
 # More than this above the first entry is no title, but a text of its own.
@@ -43,7 +42,12 @@ def recognises(file: File) -> bool:
 
 def _starts(text: str) -> list[re.Match[str]]:
     """Return the stamps that start entries. Bare ones count only above the first that has brackets."""
-    bracketed = [match for match in _START.finditer(text) if parse_date(match[1], DayOrder.DAY_FIRST)]
+    bracketed = [
+        match
+        for match in _START.finditer(text)
+        # A mistyped day starts an entry too, or its words would join the one above.
+        if _STAMP.fullmatch(match[1]) or parse_date(match[1], DayOrder.DAY_FIRST)
+    ]
     bare = _BARE_START.finditer(text, 0, bracketed[0].start() if bracketed else len(text))
     return [*(match for match in bare if parse_date(match[1], DayOrder.DAY_FIRST)), *bracketed]
 
@@ -53,9 +57,9 @@ def read(file: File) -> ReadResult:
     starts = _starts(text)
     order = day_order("\n".join(match[1] for match in starts), text)
     times = [parse_date(match[1], order) for match in starts]
-    if ambiguous := [match[1] for match, time in zip(starts, times, strict=True) if not time]:
-        effect = "its entry is" if len(ambiguous) == 1 else f"{len(ambiguous):,} such entries are"
-        yield Notice(why_ambiguous(ambiguous[0], order, f"{effect} not in the diary"))
+    if unclear := [match[1] for match, time in zip(starts, times, strict=True) if not time]:
+        effect = "its entry is" if len(unclear) == 1 else f"{len(unclear):,} such entries are"
+        yield Notice(why_undated(unclear[0], order, f"{effect} not in the diary"))
     if not any(times):
         yield from plain.read(file)
         return
@@ -83,4 +87,4 @@ def read(file: File) -> ReadResult:
         )
 
 
-FORMAT = Format("jrnl", recognises, read, TEXT_REWRITER, version=3)
+FORMAT = Format("jrnl", recognises, read, TEXT_REWRITER, version=4)

@@ -41,4 +41,4 @@ def read(file: File) -> ReadResult:
     )
 
 
-FORMAT = Format("basic-memory", recognises, read, TEXT_REWRITER, version=2)
+FORMAT = Format("basic-memory", recognises, read, TEXT_REWRITER, version=3)

@@ -110,4 +110,4 @@ def _loaded_lines(text: str) -> dict[int, str]:
     return dict(lines[filled[0] : filled[-1] + 1]) if filled else {}
 
 
-FORMAT = Format("claude-memory", recognises, read, TEXT_REWRITER, version=2)
+FORMAT = Format("claude-memory", recognises, read, TEXT_REWRITER, version=3)

@@ -61,4 +61,4 @@ def _summary(file: File, note: Note, facts: Facts) -> ReadResult:
     )
 
 
-FORMAT = Format("codex-memory", recognises, read, TEXT_REWRITER)
+FORMAT = Format("codex-memory", recognises, read, TEXT_REWRITER, version=2)

@@ -50,4 +50,4 @@ def read(file: File) -> ReadResult:
     )
 
 
-FORMAT = Format("memory-bank", recognises, read, TEXT_REWRITER, version=2)
+FORMAT = Format("memory-bank", recognises, read, TEXT_REWRITER, version=3)

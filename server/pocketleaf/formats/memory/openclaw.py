@@ -57,4 +57,4 @@ def _in_workspace(file: File) -> bool:
     return is_openclaw_workspace({node.name for node in file.list_folder("../" * _in_memory(file))})
 
 
-FORMAT = Format("openclaw", recognises, read, TEXT_REWRITER, version=2)
+FORMAT = Format("openclaw", recognises, read, TEXT_REWRITER, version=3)

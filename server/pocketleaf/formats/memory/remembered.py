@@ -33,4 +33,4 @@ def read(file: File) -> ReadResult:
         yield item
 
 
-FORMAT = Format("remembered", recognises, read, TEXT_REWRITER, version=2)
+FORMAT = Format("remembered", recognises, read, TEXT_REWRITER, version=3)

@@ -30,4 +30,4 @@ def _is_serena(file: File) -> bool:
     return (".serena", "memories") in pairwise(file.full_parts[:-1])
 
 
-FORMAT = Format("serena", recognises, read, TEXT_REWRITER, version=2)
+FORMAT = Format("serena", recognises, read, TEXT_REWRITER, version=3)

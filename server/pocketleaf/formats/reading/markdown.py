@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from pocketleaf.content.dates import is_ambiguous, why_ambiguous
+from pocketleaf.content.dates import is_ambiguous, why_undated
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, MAX_TITLE_LENGTH, Note, plain_words
 from pocketleaf.content.secrets import mask
@@ -67,7 +67,7 @@ def whole_note(
     entry = file.entry(kind=kind, **fields | {name: value for name, value in known.items() if value})
     yield entry if by_person else mask_entry(entry)
     if not (known.get("time") or fields["time"]) and is_ambiguous(note.written_date):
-        yield Notice(why_ambiguous(note.written_date, note.day_order, "it has the file's time"))
+        yield Notice(why_undated(note.written_date, note.day_order, "it has the file's time"))
     if kind in (Kind.NOTE, Kind.DIARY, Kind.DECISION):
         yield from read_rest(file, kind, masked=not by_person)
     elif file.text_is_partial:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from pocketleaf.content.dates import DayOrder, day_order, is_ambiguous, parse_date, why_ambiguous
+from pocketleaf.content.dates import DayOrder, day_order, is_ambiguous, parse_date, why_undated
 from pocketleaf.formats.fields import common_name
 from pocketleaf.formats.format import Notice
 from pocketleaf.formats.stores.record import TIME_FIELDS
@@ -31,7 +31,7 @@ class RecordDates:
     def notices(self) -> Iterator[Notice]:
         if dates := self._ambiguous:
             effect = "it is not used" if len(dates) == 1 else f"{len(dates):,} such dates are not used"
-            yield Notice(why_ambiguous(dates[0], self._order, effect))
+            yield Notice(why_undated(dates[0], self._order, effect))
 
     @cached_property
     def _order(self) -> DayOrder:

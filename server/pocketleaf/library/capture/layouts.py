@@ -122,7 +122,7 @@ def _under_its_day(held: str, line: str, at: datetime) -> str:
     days = [
         (each, dated[0].date())
         for each in note.sections
-        if (dated := leading_date(each.heading, note.day_order))
+        if (dated := leading_date(note.dated_heading(each), note.day_order))
     ]
     if today := next((section for section, day in days if day == at.date()), None):
         end = len(held[: today.end].rstrip("\n"))
