@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from markdown_it.common.html_re import close_tag, open_tag
 from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
 
 _WITHOUT_END_TAG = "br col colgroup dd dt hr img input li p rp rt tbody td tfoot th thead tr wbr"
 _WITH_END_TAG = (
@@ -25,7 +26,7 @@ _END_TAG = re.compile(r"</(\w+)")
 def typed_tags_plugin(parser: MarkdownIt) -> None:
     """Make text of the tags that the sanitiser would drop, and of comments if `env["reveal"]` is set."""
     parser.block.ruler.at("html_block", _html_block, {"alt": ["paragraph", "reference", "blockquote"]})
-    parser.core.ruler.after("inline", "typed_tags", _keep_as_typed)
+    parser.core.ruler.after("inline", "typed_tags", _keep_all_as_typed)
 
 
 def _html_block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -36,19 +37,25 @@ def _html_block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return (name[1].lower() in ALLOWED_TAGS if name else is_comment) and html_block(state, line, end, silent)
 
 
-def _keep_as_typed(state: StateCore) -> None:
-    closed = {name.lower() for token in state.tokens for name in _END_TAG.findall(token.content)}
+def _keep_all_as_typed(state: StateCore) -> None:
+    text = "\n".join(token.content for token in state.tokens)
+    keep_as_typed(state.tokens, text, reveal=bool(state.env.get("reveal")))
+
+
+def keep_as_typed(tokens: list[Token], text: str, *, reveal: bool = False) -> None:
+    """Make text of the tags that are no markup, in some tokens of a text."""
+    closed = {name.lower() for name in _END_TAG.findall(text)}
 
     def is_markup(tag: str, *, inline: bool) -> bool:
         if not (found := _NAME.match(tag)):
-            return tag.startswith("<!--") and not state.env.get("reveal")
+            return tag.startswith("<!--") and not reveal
         name = found[1].lower()
         if name == "input":
             return "checkbox" in tag
         # Within a sentence, a tag that is never closed is a placeholder, as in `backup-<time>.tar`.
         return name in ALLOWED_TAGS and not (inline and name in _NEED_END_TAG and name not in closed)
 
-    for token in state.tokens:
+    for token in tokens:
         if token.type == "html_block":
             token.content = _MARKUP.sub(
                 lambda tag: tag[0] if is_markup(tag[0], inline=False) else escape(tag[0]), token.content

@@ -1,6 +1,7 @@
 """Reads what a Markdown note says about itself: its title, date, tags and first words."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -8,13 +9,14 @@ from itertools import pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore, block, normalize
 from markdown_it.token import Token
 
 from pocketleaf.content import front_matter
 from pocketleaf.content.cjk_emphasis import cjk_emphasis_plugin
 from pocketleaf.content.dates import DayOrder, day_order, is_ambiguous, parse_date, with_full_years
-from pocketleaf.content.html_tags import typed_tags_plugin
-from pocketleaf.content.text import one_line
+from pocketleaf.content.html_tags import keep_as_typed, typed_tags_plugin
+from pocketleaf.content.text import SNIPPET_LENGTH, one_line
 
 MARKDOWN_SUFFIXES = frozenset({".md", ".markdown", ".mdown", ".mkd", ".mdc", ".mdx"})
 MAX_TITLE_LENGTH = 140
@@ -26,6 +28,9 @@ _PARSER = (
     .use(typed_tags_plugin)
     .use(cjk_emphasis_plugin)
 )
+# No address is shown, and parsing each would take a fifth of the time.
+_PARSER.normalizeLink = str  # type: ignore[method-assign, assignment]
+_SURE_START = re.compile(r"\n(?=\n|[ \t]*(?:[-*+] \w|#+ ))")
 # A fence may open on a list item's own line, or in a quote.
 _FENCE = re.compile(
     r"^[ \t>]*(?:(?:[-*+]|\d+\.) +)?(`{3,}(?![^\n]*`)|~{3,}).*?(?:^[ \t>]*\1|\Z)", re.DOTALL | re.MULTILINE
@@ -148,19 +153,34 @@ class Note:
 
     @cached_property
     def _opening(self) -> list[tuple[str, str]]:
-        """Return the first blocks that hold words, each with its HTML tag."""
-        tokens = _PARSER.parse(self.body.lstrip("\n")[:_OPENING_LENGTH])
-        code = next((number for number, token in enumerate(tokens) if token.tag == "code"), len(tokens))
-        blocks = [
-            # A heading after code, or in a list or a quote, is not the note's own.
-            (
-                before.tag if before.tag != "h1" or (number < code and not before.level) else "h2",
-                _words(token),
-            )
-            for number, (before, token) in enumerate(pairwise(tokens))
-            if token.type == "inline"
-        ]
-        return [(tag, text) for tag, text in blocks if text]
+        """Return the first blocks that hold words, each with its HTML tag: enough of them for a snippet."""
+        text = self.body.lstrip("\n")[:_OPENING_LENGTH]
+        # Less is parsed first, unless a link may be defined or a comment may end further on.
+        cut = None if "]:" in text or "<!--" in text else _SURE_START.search(text, 2 * SNIPPET_LENGTH)
+        for attempt in (text[: cut.start()], text) if cut else (text,):
+            blocks, length = [], 0
+            for tag, words in _blocks(attempt, whole=text):
+                blocks.append((tag, words))
+                length += 0 if tag.startswith("h") else len(" ".join(words.split()))
+                if length > SNIPPET_LENGTH:
+                    return blocks
+        return blocks
+
+
+def _blocks(markdown: str, whole: str) -> Iterator[tuple[str, str]]:
+    """Yield the tag and the words of each block at a text's start, and parse no more than is asked for."""
+    state = StateCore(markdown, _PARSER, {})
+    normalize(state)
+    block(state)
+    after_code = False
+    for before, token in pairwise(state.tokens):
+        after_code = after_code or before.tag == "code"
+        if token.type == "inline":
+            token.children = _PARSER.inline.parse(token.content, _PARSER, state.env, [])
+            keep_as_typed([token], whole)
+            if words := _words(token):
+                # A heading after code, or in a list or a quote, is not the note's own.
+                yield "h2" if before.tag == "h1" and (after_code or before.level) else before.tag, words
 
 
 def without_code_blocks(text: str) -> str:
@@ -180,6 +200,6 @@ def _words(inline: Token) -> str:
     pieces = (
         " " if child.type.endswith("break") else child.content
         for child in inline.children or ()
-        if child.type in ("text", "code_inline", "softbreak", "hardbreak")
+        if child.type in ("text", "text_special", "code_inline", "softbreak", "hardbreak")
     )
     return _LEADING_MARK.sub("", _WIKI_LINK.sub(r"\1", "".join(pieces)).strip())
