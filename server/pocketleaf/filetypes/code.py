@@ -32,12 +32,16 @@ _DEFINITION = re.compile(r"^(?:(?:export|default|async|pub|public) )*(?:class|de
 _WORD = re.compile(r"\w")
 
 
+def has_name_of_log(name: str) -> bool:
+    return bool(_LOG_NAME.search(name))
+
+
 def show(request: ViewRequest) -> View:
     from pocketleaf.rendering.ansi import ansi_lines
     from pocketleaf.rendering.highlight import highlight_lines, lexer_for_file
 
     name = request.file.location.name
-    is_log = bool(_LOG_NAME.search(name))
+    is_log = has_name_of_log(name)
     chunk = read_chunk(request, LOG_CHUNK_BYTES if is_log else CODE_CHUNK_BYTES, at_end=is_log)
     text = chunk.text.removesuffix("\n")
     lines = ansi_lines(text) if is_log or "\x1b[" in text else highlight_lines(text, lexer_for_file(name))

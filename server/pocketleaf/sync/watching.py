@@ -4,12 +4,14 @@ import logging
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import watchfiles
 
 from pocketleaf.storage import names
+from pocketleaf.sync.backoff import Backoff
 
 log = logging.getLogger(__name__)
 logging.getLogger("watchfiles").setLevel(logging.WARNING)
@@ -75,6 +77,7 @@ class Watcher:
     ) -> str | None:
         """Report changes until the watch is stopped. Return the reason if the system refuses it."""
         root = os.path.realpath(self._root)
+        backoff = Backoff()
         paths = [os.path.join(root, names.to_disk(folder)) for folder in folders]
         try:
             for changes in watchfiles.watch(
@@ -94,10 +97,12 @@ class Watcher:
                 # A watch belongs to the folder, not to its name, so one that moved has to be watched anew.
                 moved = {path for change, path in changes if change is not watchfiles.Change.modified}
                 self._folders -= {names.from_disk(path.removeprefix(root).strip("/")) for path in moved}
-                if changed or unwatched:
-                    self._touch(unwatched | {path.rpartition("/")[0] for path in changed})
+                is_last = watch.stop.is_set()
+                due = backoff.due(changed, time.monotonic()) | (backoff.held() if is_last else set())
+                if due or unwatched:
+                    self._touch(unwatched | {path.rpartition("/")[0] for path in due})
                     unwatched = set()
-                if watch.stop.is_set():
+                if is_last:
                     break
         except (OSError, watchfiles._rust_notify.WatchfilesRustInternalError) as error:  # noqa: SLF001
             if reason := _refusal(error):
