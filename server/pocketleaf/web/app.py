@@ -1,5 +1,7 @@
 """This module puts the ASGI application together."""
 
+import asyncio
+import importlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -30,6 +32,9 @@ from pocketleaf.web.submissions import SentOnce
 
 # Handlers block on sources, so a stalled NAS must not be able to take every thread.
 THREADS = 200
+# By then the first page has been served, and the first scan has had its start.
+PRELOAD_SECONDS = 15
+_EVERYDAY_TEMPLATES = ("parts/", "shell/", "recent/", "search/", "files/", "reader/", "previews/")
 
 
 def create_app(library: Library) -> ASGIApp:
@@ -46,7 +51,7 @@ def create_app(library: Library) -> ASGIApp:
         exception_handlers=dict.fromkeys(
             (PocketleafError, HTTPException, Exception), partial(errors.respond, site)
         ),
-        lifespan=partial(_lifespan, library),
+        lifespan=partial(_lifespan, library, site),
     )
     # Its redirects name a scheme and a host, which behind a proxy are the wrong ones.
     app.router.redirect_slashes = False
@@ -55,15 +60,27 @@ def create_app(library: Library) -> ASGIApp:
 
 
 @asynccontextmanager
-async def _lifespan(library: Library, app: Starlette) -> AsyncIterator[None]:
+async def _lifespan(library: Library, site: Site, app: Starlette) -> AsyncIterator[None]:
     to_thread.current_default_thread_limiter().total_tokens = THREADS
     access = Access.unrestricted(library)
     for name in access.writable:
         run_in_background(partial(temp_files.sweep, access, name))
     run_in_background(partial(uploads.sweep, access))
     run_in_background(partial(undo.take_back, access, undo.unfinished_decisions(access)))
-    # A server that no agent uses is spared the memory that the index takes.
+    # An agent's first prompt may come at once.
     if access.tokens().all() or RecallLog(access.grant).is_in_use() or library.settings.agents:
         hook.warm_up(access)
+    preloading = asyncio.get_running_loop().call_later(
+        PRELOAD_SECONDS, run_in_background, partial(_preload, access, site)
+    )
     with notifying(library), reflecting(library):
         yield
+    preloading.cancel()
+
+
+def _preload(access: Access, site: Site) -> None:
+    """Load what would otherwise hold up someone's first search and first note."""
+    access.index.warm_up()
+    for name in site.templates.list_templates(filter_func=lambda name: name.startswith(_EVERYDAY_TEMPLATES)):
+        site.templates.get_template(name)
+    importlib.import_module("pocketleaf.rendering.prose")

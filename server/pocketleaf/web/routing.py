@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
@@ -52,6 +53,7 @@ class Endpoint(Generic[V]):
     # Makes the handler's visit, or raises if the asker may not use the route.
     admit: Callable[[PublicVisit], V]
     max_body: int | None
+    takes_turns: bool = False
 
     def bind(self, library: Library, site: Site) -> Route:
         def admit(request: Request) -> V:
@@ -68,7 +70,8 @@ class Endpoint(Generic[V]):
             if inspect.iscoroutinefunction(self.handler):
                 return await self.handler(await run_in_threadpool(admit, request))
             if self.method == "GET":
-                return await run_in_threadpool(lambda: self.handler(admit(request)))
+                async with site.turns.take() if self.takes_turns else nullcontext():
+                    return await run_in_threadpool(lambda: self.handler(admit(request)))
             if self.path.startswith(JSON_PATHS) and has_small_body(request):
                 # It is harmless to read before the asker is known, which saves a second thread.
                 return await run_in_threadpool(handle_json, request, await request.body())
@@ -116,7 +119,7 @@ def route(
             access.require_owner()
         return Visit(visit.request, visit.site, access, may_be_saved=saved and access.settings.offline_mb > 0)
 
-    return Endpoint(path, method, handler, admit, max_body)
+    return Endpoint(path, method, handler, admit, max_body, takes_turns=not path.startswith("/raw/"))
 
 
 def has_small_body(request: Request) -> bool:

@@ -17,6 +17,7 @@ from pocketleaf.settings.server import Settings
 from pocketleaf.storage.sync_conflicts import is_conflict_copy
 from pocketleaf.web.assets import Assets, folder
 from pocketleaf.web.display import badges, diffs, facts, images, labels, text, times
+from pocketleaf.web.turns import Turns
 from pocketleaf.web.urls import Urls
 
 
@@ -29,6 +30,7 @@ class Site:
         self.assets = Assets(self.urls)
         self.mcp_sessions = McpSessions()
         self.conversations = Conversations()
+        self.turns = Turns()
         self.pictures = PictureCache(self.settings.pictures_dir)
         # Each source has slots for thumbnails and for other pictures, so that none waits for the others.
         self.drawing_slots: defaultdict[tuple[str, bool], Semaphore] = defaultdict(partial(Semaphore, 2))
