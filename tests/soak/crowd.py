@@ -1,10 +1,12 @@
-"""Readers, writers, an agent and a reviewer, who go on through whatever befalls the server."""
+"""Readers, writers, two agents and a reviewer, who go on through whatever befalls the server."""
 
 import random
 import threading
 from contextlib import contextmanager, suppress
 
 import httpx2
+
+from tests.support.laptops import turn
 
 MEMORY = ".claude/projects/-work-garden/memory/beds.md"
 WORDS = ["alder", "birch", "cedar", "elder", "hazel", "larch", "maple", "rowan"]
@@ -21,8 +23,10 @@ PAGES = [
 
 
 class Crowd:
-    def __init__(self, server, notes, seed):
-        self.server, self.notes, self.seed = server, notes, seed
+    def __init__(self, server, notes, laptop, seed):
+        self.server, self.notes, self.laptop, self.seed = server, notes, laptop, seed
+        self.transcript = f"{laptop.project()}/first.jsonl"
+        self._cookies = dict(server.client.cookies)
         # By path: the last text that was acknowledged, then any sent since whose fate is unknown.
         self.written = {}
         self.kept = set()
@@ -32,7 +36,7 @@ class Crowd:
     @contextmanager
     def busy(self):
         stop = threading.Event()
-        roles = [self._read, self._read, self._write, self._write, self._append, self._review]
+        roles = [self._read, self._read, self._write, self._write, self._append, self._talk, self._review]
         threads = [
             threading.Thread(target=self._play, args=(role, number, stop))
             for number, role in enumerate(roles)
@@ -49,7 +53,9 @@ class Crowd:
 
     def _play(self, role, number, stop):
         chance = random.Random(self.seed + number)
-        with self.server.stranger(event_hooks={"response": [self._note_fault]}) as client:
+        with self.server.stranger(
+            cookies=self._cookies, event_hooks={"response": [self._note_fault]}
+        ) as client:
             while not stop.wait(chance.uniform(0.02, 0.2)):
                 with suppress(httpx2.TransportError):
                     role(client, number, chance)
@@ -77,6 +83,9 @@ class Crowd:
         if chance.random() < 0.3:
             with (self.notes / MEMORY).open("a") as memory:
                 memory.write(f"- {self._sentence(chance)}\n")
+
+    def _talk(self, client, number, chance):
+        self.laptop.append(self.transcript, turn(self._sentence(chance), self.laptop.home))
 
     def _review(self, client, number, chance):
         for change in client.get("/api/v1/review").json().get("items", [])[:1]:

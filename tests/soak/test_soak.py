@@ -2,53 +2,21 @@
 
 import os
 import random
-import shutil
 import time
-from contextlib import suppress
+from functools import partial
 
 import psutil
+import pytest
 
 from tests.soak.crowd import MEMORY, WORDS, Crowd
+from tests.soak.faults import Faults
+from tests.support.disk import small_disk
 from tests.support.files import write
-from tests.support.server import eventually
+from tests.support.laptops import Laptop, turn
+from tests.support.server import Server, eventually
 
 FAULTS = int(os.environ.get("SOAK_FAULTS", "10"))
 SEED = int(os.environ.get("SOAK_SEED", "1"))
-
-
-def kill_worker(server, disk, chance):
-    for child in psutil.Process(server.process.pid).children():
-        with suppress(psutil.NoSuchProcess):
-            child.kill()
-
-
-def kill_server(server, disk, chance):
-    server.process.kill()
-    server.stop()
-    server.start()
-
-
-def damage_cache(server, disk, chance):
-    cache = server.data_dir / "cache"
-    files = sorted(file for file in cache.rglob("*") if file.is_file())
-    with suppress(FileNotFoundError, IndexError):
-        file, harm = chance.choice(files), chance.choice(["remove", "cut", "garble", "remove all"])
-        if harm == "remove all":
-            shutil.rmtree(cache, ignore_errors=True)
-        elif harm == "remove":
-            file.unlink()
-        elif harm == "cut":
-            os.truncate(file, file.stat().st_size // 2)
-        else:
-            with file.open("r+b") as opened:
-                opened.write(chance.randbytes(min(file.stat().st_size, 8192)))
-
-
-def take_source_away(server, disk, chance):
-    away = disk.rename(disk.with_name("away"))
-    disk.mkdir()
-    time.sleep(chance.uniform(0.2, 2))
-    away.replace(disk)
 
 
 def everything(server, path, **params):
@@ -62,10 +30,9 @@ def everything(server, path, **params):
 def knowledge(server):
     """What the catalog and the index hold, as the API tells it."""
     fields = ("id", "source", "path", "title", "kind", "time", "snippet")
-    catalog = sorted([item[field] for field in fields] for item in everything(server, "recent"))
-    return catalog, {
-        word: sorted(item["id"] for item in everything(server, "search", q=word)) for word in WORDS
-    }
+    listed = partial(everything, server, source=["notes", "disk"])
+    catalog = sorted([item[field] for field in fields] for item in listed("recent"))
+    return catalog, {word: sorted(item["id"] for item in listed("search", q=word)) for word in WORDS}
 
 
 def footprint(server):
@@ -75,20 +42,30 @@ def footprint(server):
     return [sum(column) for column in zip(*counts, strict=True)]
 
 
-def test_nothing_is_lost_and_nothing_leaks(serve, root, tmp_path):
+@pytest.fixture
+def faults(root, tmp_path):
     chance, disk = random.Random(SEED), tmp_path / "disk"
     write(root, MEMORY, "# Beds\n\n- The soil is clay.\n")
     for number in range(60):
         write(disk, f"{number % 6}/note{number}.md", " ".join(chance.sample(WORDS, 3)))
-    server = serve(root, disk, "--writable", "--no-auth", password=None)
-    crowd = Crowd(server, root, SEED)
-    faults = [kill_worker, kill_server, damage_cache, damage_cache, take_source_away] * FAULTS
+    with small_disk(tmp_path / "soaked/data", "128m") as (through, data):
+        server = Server(tmp_path / "soaked", root, disk, "--writable", through=through)
+        try:
+            yield Faults(server.start().idle(), data, disk, chance)
+        finally:
+            server.stop()
 
-    with crowd.busy():
-        for fault in chance.sample(faults[:FAULTS], FAULTS):
-            time.sleep(chance.uniform(0.3, 1.5))
+
+@pytest.mark.timeout(300 + 10 * FAULTS)
+def test_nothing_is_lost_and_nothing_leaks(faults, serve, root, tmp_path):
+    server, laptop = faults.server, Laptop(faults.server, "laptop", tmp_path / "laptop")
+    crowd = Crowd(server, root, laptop, SEED)
+
+    with crowd.busy(), laptop.running():
+        for fault in faults.choose(FAULTS):
+            time.sleep(faults.chance.uniform(0.3, 1.5))
             assert server.process.poll() is None, server.output
-            fault(server, disk, chance)
+            fault()
     footprints = []
     for _ in range(2):
         with crowd.busy():
@@ -99,7 +76,11 @@ def test_nothing_is_lost_and_nothing_leaks(serve, root, tmp_path):
         footprints.append(footprint(server))
 
     assert not crowd.faults, server.output
-    assert knowledge(server) == knowledge(serve(root, disk))
+    assert knowledge(server) == knowledge(serve(root, faults.disk))
+    laptop.append(crowd.transcript, turn("And now the quince.", laptop.home))
+    laptop.exchange()
+    assert laptop.on_server(crowd.transcript).decode() == laptop.read(crowd.transcript)
+    assert laptop.found("quince") == [crowd.transcript]
     for path, texts in crowd.written.items():
         assert ((root / path).read_text() if (root / path).exists() else None) in texts
     assert crowd.kept
