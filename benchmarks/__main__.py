@@ -8,6 +8,10 @@ import sys
 
 RUNS = (
     "scale --chart docs/pictures/scale.svg",
+    "scale 1000 100000 --copied",
+    "million",
+    "indexing",
+    "growing",
     "phone",
     "crowd",
     "search_engines 10000",
@@ -23,6 +27,7 @@ RUNS = (
     "upload",
     "moves",
     "hook",
+    "first_hook",
     "link",
 )
 

@@ -15,9 +15,9 @@ DOCUMENT_CHARACTERS = 1700
 _NEWEST = datetime(2026, 1, 1, tzinfo=UTC)
 
 
-def documents(count: int) -> list[Entry]:
+def documents(count: int, *, only_notes: bool = False) -> list[Entry]:
     """Files in a seeded order, cut between lines into documents of about the same length."""
-    found = list(islice(_documents(), count))
+    found = list(islice(_documents(only_notes), count))
     if len(found) < count:
         raise SystemExit(f"This machine has text for {len(found)} documents. Install more -doc packages.")
     return found
@@ -40,9 +40,13 @@ def _files() -> list[tuple[Path, Path]]:
     return sorted((root, file) for file, root in files.items() if file.is_file() and not file.is_symlink())
 
 
-def _documents() -> Iterator[Entry]:
+def _documents(only_notes: bool) -> Iterator[Entry]:
     files, chance = _files(), random.Random(1)
     chance.shuffle(files)
+    if only_notes:  # Markdown first.
+        files = sorted(
+            (each for each in files if each[1].suffix != ".py"), key=lambda each: each[1].suffix != ".md"
+        )
     for number, (root, file) in enumerate(files):
         data = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
         kind, suffix = (Kind.FILE, ".py") if file.suffix == ".py" else (Kind.NOTE, ".md")

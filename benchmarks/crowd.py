@@ -1,4 +1,4 @@
-"""Fifty readers at once while 10,000 files are indexed: errors, and the longest stall of the event loop.
+"""Fifty readers at once while more files are indexed, beside one reader before that.
 
     python -m benchmarks.crowd
 
@@ -16,21 +16,23 @@ from urllib.parse import quote
 
 import httpx2
 
-from benchmarks.libraries import FLAT_FOLDER, serving, write_library
+from benchmarks.libraries import FLAT_FOLDER, serving, wait_until_idle, write_library
 from benchmarks.tables import print_table
 from tests.support.server import Server
 
-FILES = 10_000
+FILES, MORE_FILES = 10_000, 30_000
 READERS = 50
 SECONDS = 30
 # A person looks at a page before asking for the next.
 THINKING = 1.0
 
 
-def read(server: Server, paths: list[str], seed: int, stop: threading.Event) -> list[tuple[float, bool]]:
+def read(
+    server: Server, paths: list[str], seed: int, stop: threading.Event, thinking: float = THINKING
+) -> list[tuple[float, bool]]:
     chance, answers = random.Random(seed), []
     with server.stranger() as client:
-        while not stop.wait(chance.uniform(0, 2 * THINKING)):
+        while not stop.wait(chance.uniform(0, 2 * thinking)):
             started = time.perf_counter()
             try:
                 fine = client.get(chance.choice(paths)).is_success
@@ -50,6 +52,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary, "library")
         write_library(root, FILES)
+        write_library(Path(temporary, "more"), MORE_FILES)
         files = [
             f"/files/library/{FLAT_FOLDER}/{quote(file.name)}" for file in (root / FLAT_FOLDER).iterdir()
         ]
@@ -57,6 +60,10 @@ def main() -> None:
         paths += [f"/search?q={word}" for word in ("socket", "file+name", "con", "how+to+read+a+file")]
         stop, probes = threading.Event(), []
         with serving(Path(temporary), root) as server, ThreadPoolExecutor(READERS) as pool:
+            wait_until_idle(server)
+            threading.Timer(SECONDS / 2, (done := threading.Event()).set).start()
+            alone = read(server, paths, READERS, done, THINKING / READERS)
+            Path(temporary, "more").rename(root / "more")
             readers = [pool.submit(read, server, paths, seed, stop) for seed in range(READERS)]
             end = time.monotonic() + SECONDS
             while time.monotonic() < end:
@@ -64,10 +71,12 @@ def main() -> None:
                 fine = server.client.get("/healthz").is_success
                 probes.append((time.perf_counter() - started, fine))
                 time.sleep(0.05)
+            assert not server.api("status")["idle"], "Indexing ended before the readers did."
             stop.set()
             answers = [answer for reader in readers for answer in reader.result()]
     heads = ("", "Requests", "Errors", "Median, ms", "99th percentile", "Longest")
-    print_table(f"{READERS} readers while indexing", heads, [row("Pages", answers), row("Probe", probes)])
+    rows = [row("One reader", alone), row(f"{READERS} readers while indexing", answers), row("Probe", probes)]
+    print_table("Many readers", heads, rows)
 
 
 if __name__ == "__main__":

@@ -15,8 +15,7 @@ import time
 from itertools import count
 from pathlib import Path
 
-import psutil
-
+from benchmarks import usage
 from benchmarks.tables import print_table
 from tests.support.files import write
 from tests.support.server import Server
@@ -129,16 +128,16 @@ def costs(server, token):
         "A call that brings a memory": lambda number: call(number, f"{word(number)} run"),
         "A prompt that brings a memory": prompt,
     }
-    process, numbers = psutil.Process(server.process.pid), count()
+    pid, numbers = server.process.pid, count()
     cpu, walls = dict.fromkeys(kinds, 0.0), {name: [] for name in kinds}
     for turn in range(ROUNDS + 1):
         for name, make in kinds.items():
-            before = cpu_seconds(process)
+            before = usage.cpu_seconds(pid, alone=True)
             taken = [request(server, token, make(next(numbers)), "brings" in name) for _ in range(REQUESTS)]
             # The log is written after the answer.
             time.sleep(0.1)
             if turn:
-                cpu[name] += (cpu_seconds(process) - before) / (ROUNDS * REQUESTS)
+                cpu[name] += (usage.cpu_seconds(pid, alone=True) - before) / (ROUNDS * REQUESTS)
                 walls[name] += taken
     wall = {name: statistics.median(taken) for name, taken in walls.items()}
     return [
@@ -152,10 +151,6 @@ def costs(server, token):
         ]
         for name in kinds
     ]
-
-
-def cpu_seconds(process):
-    return sum(process.cpu_times()[:2])
 
 
 def request(server, token, sent, must_add):
@@ -175,6 +170,19 @@ def request(server, token, sent, must_add):
     return time.perf_counter() - start
 
 
+def run_hook(server, token, sent):
+    """Whether it added anything, and its milliseconds."""
+    start = time.perf_counter()
+    added = subprocess.run(
+        [Path(sys.executable).with_name("pocketleaf"), "hook", "--url", server.url],
+        input=json.dumps(sent).encode(),
+        env=os.environ | {"POCKETLEAF_TOKEN": token},
+        capture_output=True,
+        check=True,
+    ).stdout
+    return bool(added), (time.perf_counter() - start) * 1000
+
+
 def deadlines(server, token, folder, idle_seconds):
     """Every event here has a memory, so one that adds nothing has missed the hook's deadline."""
     numbers = count(1)
@@ -183,15 +191,7 @@ def deadlines(server, token, folder, idle_seconds):
         for _ in range(runs):
             number = next(numbers)
             for sent in (prompt(number), call(number, f"{word(number)} run")):
-                start = time.perf_counter()
-                added = subprocess.run(
-                    [Path(sys.executable).with_name("pocketleaf"), "hook", "--url", server.url],
-                    input=json.dumps(sent).encode(),
-                    env=os.environ | {"POCKETLEAF_TOKEN": token},
-                    capture_output=True,
-                    check=True,
-                ).stdout
-                yield bool(added), (time.perf_counter() - start) * 1000
+                yield run_hook(server, token, sent)
 
     def row(name, runs):
         times = [taken for _, taken in runs]

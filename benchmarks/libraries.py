@@ -15,14 +15,14 @@ FLAT_FOLDER = "flat"
 FILES_PER_FOLDER = 40
 
 
-def write_library(root: Path, count: int) -> int:
+def write_library(root: Path, count: int, *, copied: bool = False) -> int:
     """Gives the bytes of text. A library that is there already is kept."""
     if not root.exists():
         for number, entry in enumerate(corpus.documents(count)):
             file = root / _path(number, entry.location.name)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(entry.text, encoding="utf-8")
-            changed = time.time() - 3600 - number * 900
+            changed = time.time() - 3600 - number * (0.001 if copied else 900)
             os.utime(file, (changed, changed))
     return sum(file.stat().st_size for file in root.rglob("*") if file.is_file())
 

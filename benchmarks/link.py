@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
-
+from benchmarks import usage
 from benchmarks.tables import print_table
 from benchmarks.transcripts import grow
 from pocketleaf.link.config import IMPORT_LINK
@@ -66,11 +65,11 @@ def append(laptop: Laptop, relay: Relay, path: str) -> tuple[float, float]:
     return (relay.bytes_up + relay.bytes_down - before) / len(text), time.monotonic() - began
 
 
-def rest(process: psutil.Process) -> tuple[float, float]:
+def rest(pid: int) -> tuple[float, float]:
     """Return the share of a core and the MB that a process takes."""
-    before = sum(process.cpu_times()[:2])
+    before = usage.cpu_seconds(pid)
     time.sleep(IDLE_SECONDS)
-    return (sum(process.cpu_times()[:2]) - before) / IDLE_SECONDS, process.memory_info().rss / 1e6
+    return (usage.cpu_seconds(pid) - before) / IDLE_SECONDS, usage.megabytes(pid)
 
 
 def main() -> None:
@@ -85,7 +84,7 @@ def main() -> None:
                         lambda: sum(each["files"] for each in server.api("status")["sources"]) == count, 900
                     )
                     eventually(lambda: server.api("status")["idle"], 900)
-                    share, memory = rest(psutil.Process(link.pid))
+                    share, memory = rest(link.pid)
                     resumed = append(
                         laptop, relay, min(each for each in laptop.listed() if each.endswith(".jsonl"))
                     )

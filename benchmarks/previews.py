@@ -4,16 +4,15 @@ import io
 import os
 import shutil
 import time
-from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy
-import psutil
 from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks import usage
 from pocketleaf.processes import IDLE_SECONDS
 from tests.support import documents
 from tests.support.browser import PHONE
@@ -70,15 +69,6 @@ def write_files(root: Path) -> None:
         os.link(photo, root / "years" / f"IMG_{taken:%Y%m%d_%H%M%S}.jpg")
 
 
-def processor_time(server: Server) -> float:
-    """In milliseconds, with that of its helpers, running or ended."""
-    web, seconds = psutil.Process(server.process.pid), 0.0
-    for process in (web, *web.children()):
-        with suppress(psutil.NoSuchProcess):
-            seconds += sum(process.cpu_times()[:4])
-    return 1000 * seconds
-
-
 def first_screen(browser: Browser, server: Server, path: str) -> tuple[float, float]:
     """The time to it, and the server's processor time. Nothing is cached on either side."""
     shutil.rmtree(server.data_dir / "cache/pictures", ignore_errors=True)
@@ -87,19 +77,18 @@ def first_screen(browser: Browser, server: Server, path: str) -> tuple[float, fl
         context.add_cookies([{"name": name, "value": value, "url": server.url} for name, value in cookies])
         context.add_init_script(FIRST_SCREEN)
         page = context.new_page()
-        before = processor_time(server)
+        before = usage.cpu_seconds(server.process.pid)
         page.goto(f"{server.url}/files/notes/{path}", wait_until="commit")
         milliseconds = page.evaluate("shown")
-        spent = processor_time(server) - before
+        spent = 1000 * (usage.cpu_seconds(server.process.pid) - before)
     time.sleep(0.5)  # For the pictures below the screen that were under way.
     return milliseconds, spent
 
 
 def memory_at_rest(server: Server) -> str:
     time.sleep(IDLE_SECONDS + 2)
-    web = psutil.Process(server.process.pid)
-    sizes = [process.memory_info().rss / 1e6 for process in (web, *web.children(recursive=True))]
-    return f"{sum(sizes):.0f} MB in {len(sizes)} processes (web: {sizes[0]:.0f} MB)"
+    pid = server.process.pid
+    return f"{usage.megabytes(pid):.0f} MB (web: {usage.megabytes(pid, alone=True):.0f} MB)"
 
 
 def compare(browser: Browser, server: Server) -> None:

@@ -18,8 +18,8 @@ from pathlib import Path
 import asyncssh
 import botocore.session
 import httpx2
-import psutil
 
+from benchmarks import usage
 from benchmarks.remote_scan import SERVERS
 from tests.support.files import write
 from tests.support.server import Server
@@ -86,19 +86,19 @@ def speed(fetch: Callable[[], int], size: int) -> float:
 
 def growth(leaf: Server, job: Callable[[], object]) -> float:
     """By how many megabytes the server's memory rose at most during the job."""
-    process, done = psutil.Process(leaf.process.pid), threading.Event()
-    seen = [process.memory_info().rss]
+    pid, done = leaf.process.pid, threading.Event()
+    seen = [usage.megabytes(pid, alone=True)]
 
     def watch() -> None:
         while not done.wait(0.05):
-            seen.append(process.memory_info().rss)
+            seen.append(usage.megabytes(pid, alone=True))
 
     threading.Thread(target=watch).start()
     try:
         job()
     finally:
         done.set()
-    return (max(seen) - seen[0]) / MEGABYTE
+    return max(seen) - seen[0]
 
 
 def measure(name: str, home: Path, size: int, repeats: int) -> None:

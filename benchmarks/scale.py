@@ -1,6 +1,6 @@
 """Whole servers over libraries of 1,000, 10,000 and 100,000 files, side by side.
 
-python -m benchmarks.scale [SIZE...] [--keep FOLDER] [--chart FILE.svg]
+python -m benchmarks.scale [SIZE...] [--keep FOLDER] [--chart FILE.svg] [--copied]
 """
 
 import argparse
@@ -14,8 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-import psutil
-
+from benchmarks import usage
 from benchmarks.chart import draw_bars
 from benchmarks.libraries import FLAT_FOLDER, serving, wait_until_idle, write_library
 from benchmarks.tables import print_table
@@ -44,25 +43,6 @@ class Run:
         return self.folder / "library"
 
 
-def processes(server: Server) -> list[psutil.Process]:
-    main = psutil.Process(server.process.pid)
-    return [main, *main.children(recursive=True)]
-
-
-def cpu_seconds(server: Server) -> float:
-    return sum(sum(process.cpu_times()[:4]) for process in processes(server))
-
-
-def megabytes(server: Server) -> float:
-    total = 0
-    for process in processes(server):
-        try:
-            total += process.memory_info().rss
-        except psutil.NoSuchProcess:
-            continue
-    return total / 1e6
-
-
 def seconds_of(action: Callable[[], object]) -> float:
     started = time.perf_counter()
     action()
@@ -74,9 +54,9 @@ def first_indexing(run: Run) -> list[str]:
     started, peak = time.perf_counter(), 0.0
     with serving(run.folder, run.root) as server:
         while not server.api("status")["idle"]:
-            peak = max(peak, megabytes(server))
+            peak = max(peak, usage.megabytes(server.process.pid))
             time.sleep(0.25)
-        elapsed, cpu = time.perf_counter() - started, cpu_seconds(server)
+        elapsed, cpu = time.perf_counter() - started, usage.cpu_seconds(server.process.pid)
     text = run.text_bytes / 1e6
     return [f"{run.size:,}", f"{text:.1f}", f"{elapsed:.1f}", f"{cpu / text:.2f}", f"{peak:.0f}"]
 
@@ -108,25 +88,30 @@ def bare_walk(folder: str) -> None:
                 bare_walk(name.path)
 
 
-def upkeep(run: Run, server: Server) -> list[str]:
+def rescan_and_walk(server: Server, root: Path, size: int) -> tuple[float, float]:
     def rescan() -> None:
         server.client.post("/api/v1/sync")
-        wait_until_idle(server, max(run.size / 4e6, 0.005))
+        wait_until_idle(server, max(size / 4e6, 0.005))
 
+    pairs = [(seconds_of(rescan), seconds_of(lambda: bare_walk(str(root)))) for _ in range(5)]
+    ours, bare = map(median, zip(*pairs, strict=True))
+    return ours, bare
+
+
+def upkeep(run: Run, server: Server) -> list[str]:
     def save() -> None:
         word = f"word{time.time_ns()}"
         (run.root / FLAT_FOLDER / "saved.md").write_text(word)
         eventually(lambda: server.paths("search", q=f'"{word}"'))
 
-    pairs = [(seconds_of(rescan), seconds_of(lambda: bare_walk(str(run.root)))) for _ in range(5)]
-    ours, bare = map(median, zip(*pairs, strict=True))
+    ours, bare = rescan_and_walk(server, run.root, run.size)
     saves = [seconds_of(save) for _ in range(5)]
     (run.root / FLAT_FOLDER / "saved.md").unlink()
     return [f"{run.size:,}", f"{ours:.3f}", f"{bare:.3f}", f"{ours / bare:.1f}", f"{max(saves):.2f}"]
 
 
-def measure(runs: Sequence[Run], chart: Path | None, *, reindex: bool) -> None:
-    if reindex:
+def measure(runs: Sequence[Run], chart: Path | None, *, reindex: bool, only_pages: bool) -> None:
+    if reindex and not only_pages:
         heads = ("Files", "Text, MB", "Seconds", "CPU seconds per MB", "Peak memory, MB")
         print_table("First indexing", heads, [first_indexing(run) for run in runs])
     with ExitStack() as stack:
@@ -137,7 +122,7 @@ def measure(runs: Sequence[Run], chart: Path | None, *, reindex: bool) -> None:
             servers[-1].client.get("/").raise_for_status()
             starts.append(time.perf_counter() - started)
             wait_until_idle(servers[-1])
-            unused.append(megabytes(servers[-1]))
+            unused.append(usage.megabytes(servers[-1].process.pid))
 
         sizes = [f"{run.size:,} files" for run in runs]
         times = {name: page_times(servers, [path] * len(servers)) for name, path in PAGES.items()}
@@ -147,6 +132,8 @@ def measure(runs: Sequence[Run], chart: Path | None, *, reindex: bool) -> None:
         print_table("A page, ms", ("", *sizes, "Largest to smallest"), rows)
         if chart:
             chart.write_text(draw_bars("Milliseconds for a page", sizes, times))
+        if only_pages:
+            return
 
         rows = []
         for name in ("Feed", "Folder"):
@@ -159,11 +146,20 @@ def measure(runs: Sequence[Run], chart: Path | None, *, reindex: bool) -> None:
         print_table("Keeping up", heads, [upkeep(*pair) for pair in zip(runs, servers, strict=True)])
 
         time.sleep(5)
-        before = [cpu_seconds(server) for server in servers]
+        before = [usage.cpu_seconds(server.process.pid) for server in servers]
         time.sleep(IDLE_SECONDS)
-        shares = [(cpu_seconds(one) - cpu) / IDLE_SECONDS for one, cpu in zip(servers, before, strict=True)]
+        shares = [
+            (usage.cpu_seconds(one.process.pid) - cpu) / IDLE_SECONDS
+            for one, cpu in zip(servers, before, strict=True)
+        ]
         rows = [
-            [size, f"{start:.2f}", f"{share:.2%}", f"{fresh:.0f}", f"{megabytes(server):.0f}"]
+            [
+                size,
+                f"{start:.2f}",
+                f"{share:.2%}",
+                f"{fresh:.0f}",
+                f"{usage.megabytes(server.process.pid):.0f}",
+            ]
             for size, start, share, fresh, server in zip(sizes, starts, shares, unused, servers, strict=True)
         ]
         heads = ("", "First page, s", "Share of a core", "MB after starting", "MB after all of the above")
@@ -176,13 +172,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--keep", type=Path, help="keep the libraries here, for the next run")
     parser.add_argument("--indexed", action="store_true", help="use the kept indexes as they are")
     parser.add_argument("--chart", type=Path)
+    parser.add_argument(
+        "--copied", action="store_true", help="give all files the time of a copy, and time only pages"
+    )
     given = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as temporary:
         folders = {size: (given.keep or Path(temporary)) / str(size) for size in given.sizes}
         runs = [
-            Run(size, folder, write_library(folder / "library", size)) for size, folder in folders.items()
+            Run(size, folder, write_library(folder / "library", size, copied=given.copied))
+            for size, folder in folders.items()
         ]
-        measure(runs, given.chart, reindex=not given.indexed)
+        measure(runs, given.chart, reindex=not given.indexed, only_pages=given.copied)
 
 
 if __name__ == "__main__":

@@ -15,9 +15,7 @@ from pathlib import Path
 from statistics import quantiles
 from urllib.parse import urlencode
 
-import psutil
-
-from benchmarks import corpus
+from benchmarks import corpus, usage
 from benchmarks.libraries import serving, wait_until_idle
 from benchmarks.search_queries import QUERIES, typed
 from benchmarks.tables import print_table
@@ -53,10 +51,10 @@ def request_times(server: Server, go_on: Callable[[int], bool]) -> dict[str, flo
 
 def cpu_times(server: Server) -> dict[str, float]:
     """Of the server and the client together, in milliseconds. Waiting for a busy machine is not in them."""
-    serving_process, times = psutil.Process(server.process.pid), {}
+    times = {}
 
     def spent() -> float:
-        return time.process_time() + sum(serving_process.cpu_times()[:2])
+        return time.process_time() + usage.cpu_seconds(server.process.pid, alone=True)
 
     with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
         for kind, paths in PATHS.items():

@@ -13,8 +13,7 @@ from collections.abc import Iterator
 from itertools import repeat
 from pathlib import Path
 
-import psutil
-
+from benchmarks import usage
 from benchmarks.tables import print_table
 from tests.support.server import Server
 from tests.support.servers import kinds
@@ -47,19 +46,19 @@ def blocks(megabytes: int) -> Iterator[bytes]:
 
 def upload(server: Server, name: str, megabytes: int, *, tus: bool) -> tuple[float, float]:
     """The server's peak memory in MB, and its CPU seconds."""
-    process, done, samples = psutil.Process(server.process.pid), threading.Event(), [0]
+    pid, done, samples = server.process.pid, threading.Event(), [0.0]
 
     def watch() -> None:
         while not done.wait(0.02):
-            samples.append(process.memory_info().rss)
+            samples.append(usage.megabytes(pid, alone=True))
 
-    began = sum(process.cpu_times()[:2])
+    began = usage.cpu_seconds(pid, alone=True)
     threading.Thread(target=watch, daemon=True).start()
     try:
         (send_pieces if tus else send_whole)(server, name, megabytes)
     finally:
         done.set()
-    return max(samples) / MEGABYTE, sum(process.cpu_times()[:2]) - began
+    return max(samples), usage.cpu_seconds(pid, alone=True) - began
 
 
 def measure(kind: type[kinds.Server], megabytes: int, *, tus: bool) -> list[str]:

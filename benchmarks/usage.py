@@ -1,0 +1,27 @@
+"""The processor time, memory and writes of a program, with its children unless it is taken `alone`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+
+def cpu_seconds(pid: int, *, alone: bool = False) -> float:
+    """Those of children that have ended count too."""
+    return _total(pid, alone, lambda process: sum(process.cpu_times()[: 2 if alone else 4]))
+
+
+def megabytes(pid: int, *, alone: bool = False) -> float:
+    return _total(pid, alone, lambda process: process.memory_info().rss) / 1e6
+
+
+def bytes_written(pid: int) -> float:
+    return _total(pid, False, lambda process: process.io_counters().write_bytes)
+
+
+def _total(pid: int, alone: bool, measure: Callable[[psutil.Process], float]) -> float:
+    main, total = psutil.Process(pid), 0.0
+    for process in (main, *(() if alone else main.children(recursive=True))):
+        with suppress(psutil.NoSuchProcess):
+            total += measure(process)
+    return total
