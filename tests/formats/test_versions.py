@@ -72,8 +72,8 @@ class Upgrades:
             lambda location: location,
         )
         reader = Reader(observer, self.catalog, None, LANES[0], lambda: None)
-        for file in self.catalog.readings.unread(self.name, LANES[0], 100):
-            reader._try(file)
+        while reader.take_turn():
+            pass
         assert self.catalog.readings.unread(self.name, LANES[0], 100) == []
         return sorted(read)
 
@@ -114,7 +114,7 @@ def test_a_new_version_reads_only_its_own_files(upgrades):
 def test_a_new_version_of_a_file_type_queues_only_its_own_files(upgrades, monkeypatch):
     drawing = types_by_suffix()[".svg"]
     monkeypatch.setitem(types_by_suffix(), ".svg", replace(drawing, version=99))
-    monkeypatch.setattr(document, "formats", document.formats.__wrapped__)
+    monkeypatch.setattr(document, "_by_suffix", document._by_suffix.__wrapped__)
 
     upgrades.catalog.readings.use_formats(formats.versions())
 

@@ -1,6 +1,7 @@
 """What a handler holds leads to nothing that its asker may not have, however it is used."""
 
 import inspect
+from datetime import date
 
 import pytest
 from starlette.requests import Request
@@ -112,7 +113,8 @@ def test_no_query_of_the_catalog_answers_for_a_hidden_source(running, member):
         "session": "", "days": ["01-01"], "sessions": [""], "keys": [WORD], "entry_id": entry.id,
         "repositories": [place.parent], "agents": [entry.facts.agent], "own_diary": True,
         "key": WORD, "cue": WORD, "place": place.parent, "moment": 0, "typed": "",
-        "relocation": Relocation({place.path: "moved.md"}),
+        "relocation": Relocation({place.path: "moved.md"}), "pattern": "*",
+        "names": [place.name], "day": date(2026, 1, 1), "later": True, "ignored_too": True,
         "clues": entry.project.clues if entry.project else [""],
     }  # fmt: skip
 

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
@@ -20,6 +21,19 @@ def test_many_small_commits_leave_few_segments(index):
     while index.writer.merge_once():
         pass
     assert len(toc.read(index.folder)[1]) == 1
+
+
+def test_a_new_time_outlasts_a_restart_and_a_merge(index):
+    moved, other = note("moved.md", "quince"), note("other.md", "quince")
+    index.add(moved)
+    index.add(other)
+    index.writer.commit(None, [], {moved.id: datetime(2026, 2, 1, tzinfo=UTC).timestamp()})
+    assert index.paths("quince after:2026-01") == ["moved.md"]
+
+    assert IndexWriter(index.folder, "first").merge_once()
+
+    assert index.paths("quince after:2026-01") == ["moved.md"]
+    assert index.paths("quince before:2026-01") == ["other.md"]
 
 
 def test_index_outlasts_a_restart_but_not_its_catalog(index):

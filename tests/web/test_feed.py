@@ -4,9 +4,12 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from pocketleaf.catalog import timeline
+from pocketleaf.library.feed import FeedFilter, folded
 from pocketleaf.web.display import times
 from tests.support.files import write
 from tests.support.pages import next_page, row_links, words
+from tests.support.servers.following import following
 
 HOUR = 3600
 
@@ -36,6 +39,24 @@ def test_burst_is_one_row_that_opens_to_all_of_it(served):
     assert "200 changes in project" in words(feed)
     assert (first, beside) == ("/files/notes/first.md", "/files/notes/beside.md")
     assert len(set(row_links(whole_list(served, burst)))) == 200
+
+
+def test_a_whole_copy_is_counted_only_so_far(tmp_path, root, monkeypatch):
+    monkeypatch.setattr(timeline, "MAX_SUMMED", 20)
+    monkeypatch.setattr(timeline, "MAX_COUNTED", 10)
+    paths = (
+        [f"big/{n % 2}/{n}.txt" for n in range(30)] + [f"small/deep/{n}.txt" for n in range(8)] + ["a.txt"]
+    )
+    for number, path in enumerate(paths):
+        write(root, path, age=HOUR + number)
+    with following(tmp_path / "data", notes={"url": str(root)}) as running:
+        running.settle()
+        big, small, single = folded(running.access, FeedFilter(), None, 50).items
+
+    assert (big.location.path, big.tally.count, big.tally.has_more) == ("big", 10, True)
+    assert round(big.tally.newest - big.tally.oldest) == 29
+    assert (small.location.path, small.tally.count, small.tally.has_more) == ("small/deep", 8, False)
+    assert single.location.path == "a.txt"
 
 
 def test_paging_repeats_no_row_and_no_day(served):

@@ -56,7 +56,8 @@ class Purging(Table):
                     f"DELETE FROM entries WHERE node = (SELECT id FROM nodes WHERE {_AT})", place
                 )
                 connection.execute(
-                    f"""UPDATE nodes SET unread = unread + 2, format = NULL, bookmark = NULL, notices = '[]'
+                    f"""UPDATE nodes SET unread = unread + 2, format = NULL, bookmark = NULL, notices = '[]',
+                                         read_digest = NULL
                         WHERE {_AT} AND type = 'file' AND NOT ignored""",
                     place,
                 )
@@ -79,7 +80,7 @@ class Purging(Table):
                 connection.execute("UPDATE folders SET log_version = '' WHERE log_version != ''")
 
     def outdated_in_index(self) -> list[str]:
-        return [row[0] for row in self._database.query("SELECT entry FROM index_queue")]
+        return [row[0] for row in self._database.query("SELECT entry FROM index_queue WHERE NOT only_time")]
 
     def _places(self, sql: str, holds: Holds, sources: SourceSet) -> set[Location]:
         with self._database.connection() as connection:

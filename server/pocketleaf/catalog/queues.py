@@ -11,6 +11,8 @@ class Queued:
     # An entry that changes again gets a new ticket, and so stays in the queue.
     ticket: int
     entry_id: str
+    # The entry's time in seconds, if nothing else of it has changed.
+    new_time: float | None = None
 
 
 class _Queue(Table):
@@ -28,7 +30,9 @@ class IndexQueue(_Queue):
 
     def newest(self, limit: int) -> list[Queued]:
         found = self._database.query(
-            "SELECT ticket, entry FROM index_queue ORDER BY priority DESC LIMIT ?", (limit,)
+            """SELECT ticket, entry, iif(only_time, (SELECT moment FROM entries WHERE id = entry), NULL)
+               FROM index_queue ORDER BY priority DESC LIMIT ?""",
+            (limit,),
         )
         return [Queued(*row) for row in found]
 

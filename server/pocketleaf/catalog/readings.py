@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from hashlib import blake2b
 from itertools import takewhile
 from typing import Any
@@ -15,8 +16,8 @@ from pocketleaf.content.blanking import without_erased
 from pocketleaf.content.secrets import find_secrets, mask, masked_passage
 from pocketleaf.content.text import one_line
 from pocketleaf.database import Table, marks
-from pocketleaf.model import Entry, Location, SourceName
-from pocketleaf.serialization import dumps
+from pocketleaf.facts import Facts
+from pocketleaf.model import Entry, Location, SourceName, entry_id
 
 # Snippets are taken from so many of a text's first characters.
 _SNIPPET_SOURCE = 4000
@@ -37,6 +38,19 @@ class ReadResult:
     cut: bool = False
     # As the column `ocr` of schema.sql.
     ocr: str | None = None
+    # Of the file's bytes, if the same bytes would give the same entry again.
+    digest: str | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A Reading is some of a file's entries. With an outcome, they are the last ones."""
+
+    file: FileState
+    entries: Sequence[Entry] = ()
+    outcome: ReadResult | None = None
+    # The file has the bytes that were last read, so that only its time is new.
+    is_same: bool = False
 
 
 class Readings(Table):
@@ -54,15 +68,18 @@ class Readings(Table):
             f"DELETE FROM entries WHERE node = ? AND id IN ({marks(ids)})", (file.id, *ids)
         )
 
-    def add(self, file: FileState, entries: Sequence[Entry], outcome: ReadResult | None = None) -> None:
-        """Store some of a file's entries. With an outcome, they are the last ones."""
+    def add(self, *readings: Reading) -> None:
         with self._database.transaction() as connection:
-            if not connection.execute("SELECT 1 FROM nodes WHERE id = ?", (file.id,)).fetchone():
-                return  # Deleted while it was read.
-            for entry in entries:
-                _store(connection, file, entry_without_erased(entry))
-            if outcome:
-                _finish(connection, file, outcome)
+            for reading in readings:
+                file = reading.file
+                if not connection.execute("SELECT 1 FROM nodes WHERE id = ?", (file.id,)).fetchone():
+                    continue  # Deleted while it was read.
+                for entry in reading.entries:
+                    _store(connection, file, entry_without_erased(entry))
+                if reading.outcome:
+                    _finish(connection, file, reading.outcome)
+                elif reading.is_same:
+                    _finish_same(connection, file)
 
     def update_cues(self, entry: Entry) -> None:
         with self._database.transaction() as connection:
@@ -96,7 +113,8 @@ class Readings(Table):
                 self._mark("format = ?", (name,))
             elif unasked := dict(_ahead_of(name, versions) - _ahead_of(name, stored)):
                 self._database.execute(
-                    """UPDATE nodes SET unread = max(unread, 1), formats_to_ask = formats_to_ask || ' ' || ?
+                    """UPDATE nodes SET unread = max(unread, 1), formats_to_ask = formats_to_ask || ' ' || ?,
+                                        read_digest = NULL
                        WHERE format = ? AND NOT ignored AND (NOT unread OR formats_to_ask != '')""",
                     (" ".join(unasked), name),
                 )
@@ -113,7 +131,8 @@ class Readings(Table):
 
     def _mark(self, condition: str, parameters: Sequence[str]) -> None:
         self._database.execute(
-            f"UPDATE nodes SET unread = unread + 1 WHERE {condition} AND type = 'file' AND NOT ignored",
+            f"""UPDATE nodes SET unread = unread + 1, read_digest = NULL
+                WHERE {condition} AND type = 'file' AND NOT ignored""",
             parameters,
         )
 
@@ -123,27 +142,30 @@ def _ahead_of(name: str, versions: Mapping[str, int]) -> set[tuple[str, int]]:
 
 
 def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> None:
-    # A record without a date of its own has the file's, which moves with every edit to a neighbour.
-    own_time = None if entry.key and entry.time == file.node.time else entry.time.isoformat()
+    # An entry without a date of its own has the file's, which also moves with every edit to a neighbour.
+    own_time = None if entry.time == file.node.time else entry.time.isoformat()
     content = (
         entry.title,
         entry.kind,
         own_time,
         entry.snippet,
         entry.tags,
-        replace(entry.facts, position=None, when=(), before=()),
+        rows.facts_json(_without_place_and_cues(entry.facts)),
         entry.links,
         entry.names,
         entry.weight,
         entry.keywords,
     )
     digest = blake2b(f"{content!r}{entry.full_text}".encode(), digest_size=12).hexdigest()
-    before = connection.execute("SELECT digest, changed FROM entries WHERE id = ?", (entry.id,)).fetchone()
-    if before and before["digest"] == digest and (entry.key or before["changed"] == file.changed):
+    before = connection.execute("SELECT digest FROM entries WHERE id = ?", (entry.id,)).fetchone()
+    if before and before["digest"] == digest:
         # An entry that was only pushed along by its neighbours has not changed.
+        if not entry.key:
+            _set_times(connection, entry.id, entry.time, file.changed)
         cues.update(connection, entry)
         connection.execute(
-            "UPDATE entries SET facts = ?1 WHERE id = ?2 AND facts != ?1", (dumps(entry.facts), entry.id)
+            "UPDATE entries SET facts = ?1 WHERE id = ?2 AND facts != ?1",
+            (rows.facts_json(entry.facts), entry.id),
         )
         return
     if file.format or file.arrived or not entry.key:
@@ -159,11 +181,32 @@ def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> Non
     connection.execute("REPLACE INTO index_queue (entry, priority) VALUES (?, ?)", (entry.id, entry.changed))
 
 
+def _without_place_and_cues(facts: Facts) -> Facts:
+    has_any = facts.position or facts.when or facts.before
+    return replace(facts, position=None, when=(), before=()) if has_any else facts
+
+
+def _set_times(connection: sqlite3.Connection, entry: str, own: datetime, changed: float) -> None:
+    """Move an unchanged entry in time, which spares the index its words."""
+    times = rows.times(own, changed)
+    connection.execute(
+        """REPLACE INTO index_queue (entry, priority, only_time)
+           SELECT id, ?3, coalesce((SELECT only_time FROM index_queue WHERE entry = ?1), TRUE)
+           FROM entries WHERE id = ?1 AND time != ?2""",
+        (entry, times[0], times[2]),
+    )
+    connection.execute(
+        """UPDATE entries SET (time, moment, changed) = (?1, ?2, ?3)
+           WHERE id = ?4 AND (time, changed) != (?1, ?3)""",
+        (*times, entry),
+    )
+
+
 def _with_masked_row(entry: Entry) -> Entry:
     """Mask what lists show of an entry. A snippet may hold a piece of a secret, which only the text tells."""
     text, snippet = entry.text, mask(entry.snippet)
     opening = text[:_SNIPPET_SOURCE]
-    for secret in find_secrets(opening):
+    for secret in find_secrets(opening) if snippet else ():
         if any(word[:6] in snippet for word in opening[secret.start : secret.end].split()):
             snippet = one_line(masked_passage(text, 0, _SNIPPET_SOURCE))
     return replace(entry, title=mask(entry.title), snippet=snippet)
@@ -172,18 +215,21 @@ def _with_masked_row(entry: Entry) -> Entry:
 def _finish(connection: sqlite3.Connection, file: FileState, outcome: ReadResult) -> None:
     if outcome.keys is not None:
         stored = connection.execute("SELECT id, key FROM entries WHERE node = ?", (file.id,)).fetchall()
-        gone = [(entry_id,) for entry_id, key in stored if key not in outcome.keys]
+        gone = [(each,) for each, key in stored if key not in outcome.keys]
         connection.executemany("DELETE FROM entries WHERE id = ?", gone)
     read = connection.execute("SELECT 1 FROM entries WHERE node = ? AND digest != ''", (file.id,)).fetchone()
     if not (read or outcome.withheld):
         # A file with nothing to read in it is still found by its name.
         _store(connection, file, rows.name_only(file.location, file.node))
     connection.execute(
-        """UPDATE nodes SET unread = CASE unread WHEN ? THEN 0 ELSE unread END, formats_to_ask = '',
+        """UPDATE nodes SET unread = iif(unread = ?1, 0, unread), read_digest = iif(unread = ?1, ?2, NULL),
+                            read_modified = ?, formats_to_ask = '',
                             format = ?, notices = ?, bookmark = ?, retry = ?, cut = ?, ocr = ?
            WHERE id = ?""",
         (
             file.unread,
+            outcome.digest,
+            file.node.modified,
             outcome.format,
             without_erased(json.dumps(outcome.notices)),
             without_erased(json.dumps(outcome.bookmark)),
@@ -192,4 +238,21 @@ def _finish(connection: sqlite3.Connection, file: FileState, outcome: ReadResult
             outcome.ocr,
             file.id,
         ),
+    )
+
+
+def _finish_same(connection: sqlite3.Connection, file: FileState) -> None:
+    entry = entry_id(file.location)
+    row = connection.execute(
+        "SELECT time, read_modified FROM entries JOIN nodes ON nodes.id = node WHERE entries.id = ?", (entry,)
+    ).fetchone()
+    if row:
+        own, files = (
+            datetime.fromisoformat(row["time"]),
+            replace(file.node, modified=row["read_modified"]).time,
+        )
+        _set_times(connection, entry, file.node.time if own == files else own, file.changed)
+    connection.execute(
+        "UPDATE nodes SET unread = iif(unread = ?, 0, unread), read_modified = ? WHERE id = ?",
+        (file.unread, file.node.modified, file.id),
     )

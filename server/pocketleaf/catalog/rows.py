@@ -59,14 +59,23 @@ def entry(row: sqlite3.Row, sources: SourceSet, **more: Any) -> Entry:
     return Entry(sources.stored(row["source"], row["path"]), **stored | more)
 
 
+def facts_json(facts: Facts) -> str:
+    # Most files have none, and a comparison is much quicker than a look at each field.
+    return "{}" if facts == _NO_FACTS else dumps(facts)
+
+
 def name_only(location: Location, file: Node) -> Entry:
     """Return the entry that stands for a file that has not been read, or can't be."""
     return Entry(location, file.name, Kind.FILE, file.time, file.modified)
 
 
+def times(own: datetime, changed: float) -> tuple[str, float, float]:
+    """Return an entry's `time`, `moment` and `changed`."""
+    now, moment = time.time(), own.replace(tzinfo=own.tzinfo or UTC).timestamp()
+    return own.isoformat(), moment, now if changed > now + _MAX_SECONDS_AHEAD else max(changed, 0)
+
+
 def put_entry(connection: sqlite3.Connection, node_id: int, new: Entry, digest: str) -> None:
-    now = time.time()
-    moment = new.time.replace(tzinfo=new.time.tzinfo or UTC).timestamp()
     area, slash, _ = new.location.path.partition("/")
     connection.execute(
         """INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
@@ -77,7 +86,6 @@ def put_entry(connection: sqlite3.Connection, node_id: int, new: Entry, digest: 
                 excluded.changed, excluded.part, excluded.weight, excluded.tags, excluded.facts,
                 excluded.keywords, excluded.digest)""",
         (new.id, node_id, new.location.source, new.location.path, area if slash else "", new.key, new.kind,
-         new.title, new.snippet, new.time.isoformat(), moment,
-         now if new.changed > now + _MAX_SECONDS_AHEAD else max(new.changed, 0), new.part, new.weight,
-         json.dumps(new.tags), dumps(new.facts), json.dumps(new.keywords), digest, new.location.parent.path),
+         new.title, new.snippet, *times(new.time, new.changed), new.part, new.weight, json.dumps(new.tags),
+         facts_json(new.facts), json.dumps(new.keywords), digest, new.location.parent.path),
     )  # fmt: skip

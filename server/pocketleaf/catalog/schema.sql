@@ -105,6 +105,9 @@ CREATE TABLE nodes (
     -- Set if some of the file is not searched.
     cut INTEGER NOT NULL DEFAULT 0,
     bookmark TEXT,
+    -- A digest of the bytes that were last read, if their reading depends on nothing else, and `modified` then.
+    read_digest TEXT,
+    read_modified REAL,
     -- The languages in which OCR has read it; empty while it waits, and NULL if its type has no scans.
     ocr TEXT,
     UNIQUE (source, folder, name),
@@ -181,6 +184,7 @@ CREATE TABLE entries (
 CREATE INDEX entries_of_node ON entries (node);
 CREATE INDEX entries_by_change ON entries (changed, id, source, kind, area, clue) WHERE NOT part;
 CREATE INDEX entries_of_source ON entries (source, changed, id) WHERE NOT part;
+CREATE INDEX entries_of_area ON entries (source, area, changed, id) WHERE NOT part;
 CREATE INDEX entries_of_kind ON entries (kind, moment, id) WHERE NOT part;
 CREATE INDEX entries_on_shelf ON entries (kind, clue, agent, store, moment, id, sort, source) WHERE NOT part;
 CREATE INDEX entries_of_project ON entries (clue, changed, id, source, kind, node) WHERE NOT part;
@@ -260,7 +264,9 @@ CREATE INDEX cues_of_entry ON cues (entry);
 CREATE TABLE index_queue (
     ticket INTEGER PRIMARY KEY AUTOINCREMENT,
     entry TEXT NOT NULL UNIQUE,
-    priority REAL NOT NULL
+    priority REAL NOT NULL,
+    -- Set if the index has all of the entry but its new time.
+    only_time INTEGER NOT NULL DEFAULT FALSE
 );
 CREATE INDEX index_queue_order ON index_queue (priority);
 

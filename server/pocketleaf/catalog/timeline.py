@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pocketleaf.catalog import rows
@@ -14,6 +14,8 @@ from pocketleaf.model import Entry, Kind, SourceName, SourceSet, Subfolder
 
 # `changed` and `id`: a place in the timeline.
 Position = tuple[float, str]
+# Where more changes than this are summed up, as after a copy, each area's are counted only up to the second.
+MAX_SUMMED, MAX_COUNTED = 3000, 100
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ class AreaChanges:
     # In sorted order, so what these two share, all share.
     first_path: str
     last_path: str
+    # Whether there are more than `count`.
+    has_more: bool = False
 
 
 class Timeline(Queries):
@@ -118,6 +122,10 @@ class Timeline(Queries):
         return bool(self._value(sql, (*kinds, *self._sources)))
 
     def changes_by_area(self, selection: ChangeFilter) -> list[AreaChanges]:
+        if self.count(selection, MAX_SUMMED + 1) > MAX_SUMMED:
+            chosen = [selection.source] if selection.source else self._sources
+            areas = (replace(selection, source=one, area=area) for one in chosen for area in self._areas(one))
+            return list(filter(None, map(self._roughly, areas)))
         where, parameters = selection.where(self._sources)
         found = self._query(
             f"""SELECT source, area, count(*), min(changed), max(changed), min(path), max(path)
@@ -125,3 +133,29 @@ class Timeline(Queries):
             parameters,
         )
         return [AreaChanges(self._sources.stored(row[0], "").source, *row[1:]) for row in found]
+
+    def _areas(self, source: SourceName) -> list[str]:
+        """Step from each area to the next in the index, without reading the entries between."""
+        first = "SELECT min(area) FROM entries WHERE NOT part AND source = ?1"
+        sql = f"""WITH RECURSIVE areas (name) AS (
+                      {first} UNION ALL SELECT ({first} AND area > name) FROM areas WHERE name NOT NULL)
+                  SELECT name FROM areas WHERE name NOT NULL"""
+        return [row[0] for row in self._query(sql, (source,))]
+
+    def _roughly(self, one_area: ChangeFilter) -> AreaChanges | None:
+        where, parameters = one_area.where(self._sources)
+        found = self._query(
+            f"""SELECT source, area, count(*), min(changed), max(changed), min(path), max(path) FROM (
+                    SELECT source, area, changed, path FROM {one_area.table} WHERE {where}
+                    ORDER BY changed DESC LIMIT ?) GROUP BY source""",
+            (*parameters, MAX_COUNTED + 1),
+        )
+        if not found:
+            return None
+        tally = AreaChanges(self._sources.stored(found[0][0], "").source, *found[0][1:])
+        if tally.count <= MAX_COUNTED:
+            return tally
+        oldest = self.edge(one_area, newest=False) or 0.0
+        return AreaChanges(
+            tally.source, tally.area, MAX_COUNTED, oldest, tally.newest, tally.area, tally.area, True
+        )

@@ -16,7 +16,7 @@ from pocketleaf.database import marks
 from pocketleaf.model import Location, Node, SourceName
 from pocketleaf.storage.sync_conflicts import original_names
 
-FILE_STATE = f"id, folder, unread, format, bookmark, formats_to_ask, arrived, {rows.NODE}"
+FILE_STATE = f"id, folder, unread, format, bookmark, formats_to_ask, arrived, read_digest, {rows.NODE}"
 # The `format` of a file whose content has shown that it is a secret.
 SECRET = "secret"
 
@@ -35,6 +35,8 @@ class FileState:
     formats_to_ask: Sequence[str]
     # When it was moved in or renamed, which leaves a file's own time as it was.
     arrived: float = 0.0
+    # The last reading stands if the file's bytes still have this digest.
+    read_digest: str | None = None
 
     @property
     def changed(self) -> float:
@@ -182,6 +184,5 @@ def file_state(source: SourceName, row: sqlite3.Row) -> FileState:
     bookmark = json.loads(row["bookmark"] or "null")
     # A higher count means that there is another reason to read it.
     to_ask = row["formats_to_ask"].split() if row["unread"] == 1 else []
-    return FileState(
-        row["id"], location, rows.node(row), row["unread"], row["format"], bookmark, to_ask, row["arrived"]
-    )
+    last_reading = row["format"], bookmark, to_ask, row["arrived"], row["read_digest"]
+    return FileState(row["id"], location, rows.node(row), row["unread"], *last_reading)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from pocketleaf.content.file import File
+from pocketleaf.filetypes.registry import type_by_name
 from pocketleaf.formats import decision, document, instructions, markdown_note, plain, skill, transcripts
 from pocketleaf.formats.diaries import claude_diary, daily_note, dated_headings, day_one, jrnl
 from pocketleaf.formats.format import Format
@@ -51,7 +52,8 @@ def all_formats() -> tuple[Format, ...]:
 
 
 def format_of(file: File) -> Format:
-    return next(candidate for candidate in all_formats() if candidate.recognises(file))
+    candidates = (*FORMATS, *document.of_type(type_by_name(file.location)), plain.FORMAT)
+    return next(candidate for candidate in candidates if candidate.recognises(file))
 
 
 def versions() -> dict[str, int]:

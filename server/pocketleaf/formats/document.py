@@ -16,14 +16,24 @@ from pocketleaf.formats.format import Format, Notice, ReadResult
 _TOO_LONG = "This file is long, so search looks only in its beginning."
 
 
-@cache
 def formats() -> list[Format]:
     """Return a format for each type that reads its files itself, so that each has a version of its own."""
-    return [
-        Format(f"document{suffix}", partial(_recognises, each), partial(_read, each), version=each.version)
+    return list(_by_suffix().values())
+
+
+def of_type(file_type: FileType) -> list[Format]:
+    return [_by_suffix()[suffix] for suffix in file_type.suffixes[:1] if suffix in _by_suffix()]
+
+
+@cache
+def _by_suffix() -> dict[str, Format]:
+    return {
+        suffix: Format(
+            f"document{suffix}", partial(_recognises, each), partial(_read, each), version=each.version
+        )
         for suffix, each in types_by_suffix().items()
         if (each.search_text or each.read_metadata) and suffix == each.suffixes[0]
-    ]
+    }
 
 
 def _recognises(file_type: FileType, file: File) -> bool:

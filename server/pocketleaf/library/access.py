@@ -7,6 +7,7 @@ from dataclasses import replace
 from pocketleaf.catalog import CatalogView
 from pocketleaf.catalog.file import CatalogDamaged
 from pocketleaf.catalog.projects import ProjectQueries
+from pocketleaf.catalog.readings import Reading
 from pocketleaf.catalog.sources import SourceState
 from pocketleaf.errors import NoSpace, NotFound, Refused
 from pocketleaf.formats.reading.projects import path_of
@@ -319,7 +320,7 @@ class Access:
         readings, tree = self._library.catalog.readings, self.catalog.tree
         with suppress(CatalogDamaged, NoSpace):
             if file := tree.file(location):
-                readings.add(file, entries)
+                readings.add(Reading(file, entries))
                 readings.withdraw(file, withdrawn)
             for place in (location, *tree.links_beside(location)):
                 readings.read_again(place)

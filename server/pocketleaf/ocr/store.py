@@ -176,8 +176,9 @@ class OcrStore:
         return _loads(found[0][0]) if found else PageWords()
 
     def _read(self, sql: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
-        with suppress(sqlite3.DatabaseError), self._open() as database:
-            return list(map(tuple, database.query(sql, parameters)))
+        if self._path.exists():
+            with suppress(sqlite3.DatabaseError), self._open() as database:
+                return list(map(tuple, database.query(sql, parameters)))
         return []
 
     def _write(self, sql: str, parameters: Parameters) -> None:

@@ -23,7 +23,7 @@ from pocketleaf.search.documents import FIELDS, WORD_FIELDS
 from pocketleaf.search.postings import Postings
 
 # Raise the number when the analyzer or the arrays change, and the index is made again.
-INDEX_NAME = "entries5"
+INDEX_NAME = "entries6"
 _ALIGNMENT = 8
 
 
@@ -39,6 +39,8 @@ class ArraySegment(W3Segment):  # type: ignore[misc]
         super().__init__(ArrayCodec(), INDEX_NAME, len(arrays["id"]))
         self.layout: dict[str, tuple[str, int, int]] = {}
         self.size = self.checksum = 0
+        # The documents whose time has changed since the file was written.
+        self.new_times: dict[int, float] = {}
         with (folder / self.draft_name).open("wb") as file:
             for name, array in arrays.items():
                 self.layout[name] = (array.dtype.str, len(array), self.size)
@@ -58,6 +60,12 @@ class ArraySegment(W3Segment):  # type: ignore[misc]
         with (folder / self.file_name).open("rb") as file:
             data = mmap.mmap(file.fileno(), self.size, access=mmap.ACCESS_READ)
         return {name: np.frombuffer(data, *place) for name, place in self.layout.items()}
+
+    def with_new_times(self, arrays: Mapping[str, Array]) -> dict[str, Array]:
+        times = {name: arrays[name].copy() for name in ("time", "until") if self.new_times}
+        for column in times.values():
+            column[list(self.new_times)] = list(self.new_times.values())
+        return {**arrays, **times}
 
     def verify(self, folder: Path) -> None:
         checksum = 0

@@ -94,6 +94,7 @@ class IndexSnapshot:
             segment.file_name: _open_segment(folder, segment, sizes, known) for segment in listed
         }
         self.segments = list(self.by_name.values())
+        self._listed = listed
         self.bounds = bounds_of([segment.doc_count_all() for segment in listed])
         self.starts: list[int] = self.bounds[:-1].tolist()
         self.size = int(self.bounds[-1])
@@ -103,8 +104,12 @@ class IndexSnapshot:
 
     def column(self, name: str) -> Array:
         if name not in self._columns:
-            self._columns[name] = concat(segment.arrays[name] for segment in self.segments)
+            self._columns[name] = concat(arrays[name] for arrays in self._arrays)
         return self._columns[name]
+
+    @cached_property
+    def _arrays(self) -> list[dict[str, Array]]:
+        return [one.with_new_times(self.by_name[one.file_name].arrays) for one in self._listed]
 
     def field(self, name: str) -> Iterator[tuple[Postings, int]]:
         """Yield the field of each segment, with the number of the segment's first document."""

@@ -3,9 +3,10 @@
 import logging
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import log
 from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 
@@ -22,6 +23,9 @@ QUICK_MERGE_BYTES = 4 * 1024 * 1024
 # Bounds the memory and the time that a merge takes.
 MAX_MERGED_BYTES = 48 * 1024 * 1024
 MAX_DELETED_SHARE = 0.3
+# Each commit writes these into the table of contents.
+MAX_NEW_TIMES = 2000
+_NONE: Mapping[str, float] = MappingProxyType({})
 
 
 class IndexWriter:
@@ -43,20 +47,26 @@ class IndexWriter:
             leftover.unlink()
         self._listing = toc.list_files(folder)
 
-    def commit(self, added: ArraySegment | None, outdated: Collection[str]) -> None:
+    def commit(
+        self, added: ArraySegment | None, outdated: Collection[str], new_times: Mapping[str, float] = _NONE
+    ) -> None:
         """Add a segment that was built in the index's folder, and delete the `outdated` entries."""
         self._check()
         gone = np.array([documents.key_of(identifier) for identifier in outdated], np.uint64)
+        times = {documents.key_of(identifier): time for identifier, time in new_times.items()}
         for segment in self._segments:
-            for doc in np.flatnonzero(np.isin(segment.open(self._folder)["key"], gone)).tolist():
+            keys = segment.open(self._folder)["key"]
+            for doc in np.flatnonzero(np.isin(keys, gone)).tolist():
                 segment.delete_document(doc)
+            for doc in np.flatnonzero(np.isin(keys, np.fromiter(times, np.uint64))).tolist() if times else ():
+                segment.new_times[doc] = times[int(keys[doc])]
         self._write(self._segments, [added] if added else [])
         while self._merge(self._same_size_segments()):
             pass
 
     def merge_once(self) -> bool:
         """Make one merge, and tell whether any was due."""
-        return self._merge(self._smallest() or self._mostly_deleted())
+        return self._merge(self._smallest() or self._most_outdated())
 
     def expunge(self) -> None:
         """Rewrite each segment that still holds the words of deleted entries."""
@@ -108,13 +118,19 @@ class IndexWriter:
             total += size
         return by_size[:chosen]
 
-    def _mostly_deleted(self) -> list[ArraySegment]:
-        return [one for one in self._segments if _live_size(one) < (1 - MAX_DELETED_SHARE) * one.size][:1]
+    def _most_outdated(self) -> list[ArraySegment]:
+        return [
+            one
+            for one in self._segments
+            if _live_size(one) < (1 - MAX_DELETED_SHARE) * one.size or len(one.new_times) > MAX_NEW_TIMES
+        ][:1]
 
     def _merge(self, segments: list[ArraySegment]) -> bool:
         if segments:
             self._check()
-            arrays = documents.merge([(segment.open(self._folder), segment.live()) for segment in segments])
+            arrays = documents.merge(
+                [(one.with_new_times(one.open(self._folder)), one.live()) for one in segments]
+            )
             kept = [segment for segment in self._segments if segment not in segments]
             self._write(kept, [ArraySegment(self._folder, arrays)])
         return bool(segments)

@@ -89,7 +89,9 @@ class Indexer:
             # One batch more than there are builders, so that none of them waits for a commit.
             while building and (len(building) > builders.count or not batch.full):
                 items, segment = building.popleft()
-                self._writer.commit(segment.result() if segment else None, [item.entry_id for item in items])
+                new_times = {item.entry_id: item.new_time for item in items if item.new_time is not None}
+                outdated = [item.entry_id for item in items if item.new_time is None]
+                self._writer.commit(segment.result() if segment else None, outdated, new_times)
                 self._catalog.index_queue.done(items)
 
     def _next_batch(self, taken: Collection[Queued]) -> _Batch:
@@ -98,7 +100,8 @@ class Indexer:
         ]
         batch = _Batch()
         while not batch.full and (items := waiting[len(batch.items) :][:LOADED_AT_ONCE]):
-            loaded = self._catalog.entries.load([item.entry_id for item in items]).values()
+            ids = [item.entry_id for item in items if item.new_time is None]
+            loaded = self._catalog.entries.load(ids).values() if ids else ()
             entries = [entry for entry in loaded if entry.weight]
             batch.items += items
             batch.entries += entries

@@ -1,20 +1,23 @@
 """A `Reader` reads a source's changed files, newest first, through their formats into the catalog."""
 
 import logging
+import math
 import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
+from hashlib import blake2b
+from queue import SimpleQueue
 
 from pocketleaf import formats
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.file import CatalogDamaged
-from pocketleaf.catalog.readings import ReadResult
+from pocketleaf.catalog.readings import Reading, ReadResult
 from pocketleaf.catalog.rows import name_only
 from pocketleaf.catalog.tree import SECRET, FileState
-from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.content.file import HEAD_BYTES, MAX_TEXT_BYTES, File
 from pocketleaf.content.vault import Vault, innermost
 from pocketleaf.errors import NoSpace, NotFound, Offline, Refused, Unreadable
 from pocketleaf.formats import transcripts
@@ -30,7 +33,11 @@ log = logging.getLogger(__name__)
 
 # Each has a reader of its own, so that a note never waits behind a huge transcript.
 LANES = (range(MAX_TEXT_BYTES), range(MAX_TEXT_BYTES, sys.maxsize))
-FILES_PER_TURN = 32
+FILES_PER_TURN = 128
+# Readings wait so long for others to be stored with.
+GATHER_SECONDS = 0.25
+# No file is begun after so long, so that one which was saved meanwhile comes next.
+TURN_SECONDS = 1.0
 MAX_CLOCK_SKEW = 600
 HALF_WRITTEN_SECONDS = 60
 ENTRIES_PER_COMMIT = 100
@@ -63,29 +70,48 @@ class Reader:
         self._with_cues = with_cues
         self._look_up_ocr = look_up_ocr
         self._source_lost = False
+        self._pool = ThreadPoolExecutor(self._source.store.concurrency)
+        self._gathered: SimpleQueue[tuple[Reading, FileObservation | None]] = SimpleQueue()
         # When a version was first read, for as long as an edit may have escaped that reading.
         self._first_readings: dict[int, tuple[str, float]] = {}
 
     def run(self) -> None:
-        pool = ThreadPoolExecutor(self._source.store.concurrency)
-        per_turn = max(FILES_PER_TURN, 4 * self._source.store.concurrency)
         while True:
             self._scanner.await_turn()
             self.wake.clear()
-            self._source_lost = False
-            files = self._readings.unread(self._source.name, self._sizes, per_turn)
-            # After the files, which are queued again if their vault changes later.
-            self._vaults = self._links.vaults(self._source.name)
-            list(pool.map(self._try, files))
+            any_waited = self.take_turn()
             if self._source_lost:
                 self._scanner.online.clear()
                 self._scanner.scan_soon()
-            elif not files:
+            elif not any_waited:
                 self.wake.wait()
 
-    def _try(self, file: FileState, again: bool = True) -> None:
+    def take_turn(self) -> bool:
+        """Read the newest of the files that wait, and tell whether there were any."""
+        self._source_lost = False
+        files = self._readings.unread(self._source.name, self._sizes, FILES_PER_TURN)
+        # After the files, which are queued again if their vault changes later.
+        self._vaults = self._links.vaults(self._source.name)
+        ends = time.monotonic() + TURN_SECONDS
+        running = {self._pool.submit(self._try, file, ends) for file in files}
+        while running:
+            done, running = wait(running, GATHER_SECONDS)
+            self._store_gathered()
+            for each in done:
+                each.result()
+        return bool(files)
+
+    def _store_gathered(self) -> None:
+        gathered = [self._gathered.get() for _ in range(self._gathered.qsize())]
+        if observations := [observation for _, observation in gathered if observation]:
+            FileObservation.finish(*observations)
+        if gathered:
+            self._readings.add(*(reading for reading, _ in gathered))
+            self._stored()
+
+    def _try(self, file: FileState, until: float, again: bool = True) -> None:
         """Read a file, and record a failure so that one bad file never stops the rest."""
-        if self._source_lost:
+        if self._source_lost or time.monotonic() > until:
             return
         try:
             self._read(file)
@@ -93,11 +119,11 @@ class Reader:
             if not self._source_answers():
                 self._source_lost = True
             elif again and isinstance(error, Offline):
-                self._try(file, again=False)
+                self._try(file, math.inf, again=False)
             else:
                 self._failed(file, ReadResult(file.format, None, [str(error)], file.bookmark, retry=True))
         except SecretFile as error:
-            self._readings.add(file, [], ReadResult(SECRET, (), [str(error)], withheld=True))
+            self._store(Reading(file, [], ReadResult(SECRET, (), [str(error)], withheld=True)))
         except Refused as error:
             self._failed(file, ReadResult(None, (), [str(error)], retry=True))
         except Unreadable as error:
@@ -108,15 +134,18 @@ class Reader:
             log.warning("%r could not be read: %s", str(file.location), type(error).__name__)
             notice = f"This file could not be read for search ({type(error).__name__})."
             self._failed(file, _unreadable(file, notice))
+
+    def _store(self, reading: Reading) -> None:
+        self._readings.add(reading)
         self._stored()
 
     def _failed(self, file: FileState, outcome: ReadResult) -> None:
         # Its name would stand in for it in lists.
         if (not file.format or outcome.keys is not None) and self._is_excluded(file):
             name = _excluded(name_only(file.location, file.node))
-            self._readings.add(file, [name], replace(outcome, keys=[name.key]))
+            self._store(Reading(file, [name], replace(outcome, keys=[name.key])))
         else:
-            self._readings.add(file, [], outcome)
+            self._store(Reading(file, [], outcome))
 
     def _is_excluded(self, file: FileState) -> bool:
         vault = innermost(self._vaults, file.location.path)
@@ -134,6 +163,10 @@ class Reader:
         refuse_own_data(file)  # No format would open a backup that is named like a photo.
         if unread.formats_to_ask and not formats.any_recognises(unread.formats_to_ask, file):
             self._readings.keep_last_reading(unread)
+            return
+        digest = _digest(file) if not racy else None
+        if digest and digest == unread.read_digest and observation.has_nothing_new():
+            self._gathered.put((Reading(unread, is_same=True), None))
             return
         file, ocr_languages, ocr_notice = self._look_up_ocr(file)
         file_format = formats.format_of(file)
@@ -166,17 +199,30 @@ class Reader:
                 entries.append(item)
                 characters += len(item.text) if item.part else 0
                 if len(entries) == ENTRIES_PER_COMMIT or characters > CHARACTERS_PER_COMMIT:
-                    self._readings.add(unread, decided(entries))
-                    self._stored()
+                    self._store(Reading(unread, decided(entries)))
                     entries, characters = [], 0
         entries = decided(entries)
+        is_plain = not (observation.is_under_review or file_format.resume)
+        outcome = ReadResult(
+            file_format.name,
+            keys if resumed is None else None,
+            [notice.text for notice in notices],
+            bookmark,
+            retry=racy,
+            withheld=observation.withheld,
+            cut=any(notice.cut for notice in notices),
+            ocr=ocr_languages,
+            digest=digest if is_plain and ocr_languages is None and keys == {""} else None,
+        )
+        # What a decision can change is stored at once, so that an older reading seldom overtakes that.
+        if is_plain:
+            self._gathered.put(
+                (Reading(unread, entries, outcome), observation if observation.conclude() else None)
+            )
+            return
         if resumed is None:
             observation.finish()
-        said, cut = [notice.text for notice in notices], any(notice.cut for notice in notices)
-        outcome = ReadResult(file_format.name, keys if resumed is None else None, said, bookmark, cut=cut)
-        self._readings.add(
-            unread, entries, replace(outcome, withheld=observation.withheld, retry=racy, ocr=ocr_languages)
-        )
+        self._store(Reading(unread, entries, outcome))
 
     def _may_miss_an_edit(self, file: FileState) -> bool:
         """Tell whether a reading that starts now has to be repeated at the next scan.
@@ -195,6 +241,11 @@ class Reader:
             return bool(self._source.store.list(""))
         except (Offline, NotFound, Refused):
             return False
+
+
+def _digest(file: File) -> str | None:
+    """Return a digest of a file that is so small that any reading takes all of it."""
+    return blake2b(file.head, digest_size=12).hexdigest() if file.size <= HEAD_BYTES else None
 
 
 def _unreadable(file: FileState, cause: str) -> ReadResult:

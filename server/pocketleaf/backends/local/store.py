@@ -57,6 +57,8 @@ class LocalStore(Store):
 
     def real_path(self, path: str) -> str:
         with self._errors(path):
+            if self._direct(path):
+                return path
             root = os.path.realpath(self.local_root)
             return names.from_disk(self._resolve(path).removeprefix(root).lstrip("/"))
 
@@ -90,9 +92,20 @@ class LocalStore(Store):
         with self._errors(""):
             return inode_of(self.local_root)
 
-    def _resolve(self, path: str) -> str:
+    def _direct(self, path: str) -> str | None:
+        """Return where a path lies if no link is on its way. That is much quicker than resolving it."""
         if self._expected and self._expected != self.identity() and os.listdir(self.local_root):
             raise Offline(f"Another folder lies at {clean(str(self.local_root))} now, and is being compared.")
+        place = str(self.local_root)
+        for name in names.to_disk(path).split("/"):
+            place = f"{place}/{name}"
+            if name in ("", ".", "..") or os.path.islink(place):
+                return None
+        return place
+
+    def _resolve(self, path: str) -> str:
+        if direct := self._direct(path):
+            return direct
         root = os.path.realpath(self.local_root)
         given = os.path.join(root, names.to_disk(path))
         real = os.path.realpath(given)

@@ -19,11 +19,15 @@ _VERSIONED_KINDS = (*REVIEWED_KINDS, Kind.DECISION, Kind.NOTE)
 
 
 class FileObservation:
-    """Make it before the file is read, pass it the entries in batches, and then call `finish`."""
+    """Make it before the file is read, pass it the entries in batches, and then call `finish`.
+
+    `conclude` does the part of that which may ask the source, so that several can finish in one transaction.
+    """
 
     def __init__(self, observer: SourceObserver, file: File) -> None:
         # Whether an entry was held back, because the person has forgotten it.
         self.withheld = False
+        self.is_under_review = False
         self._observer = observer
         self._file = file
         self._began = time.time()
@@ -41,6 +45,7 @@ class FileObservation:
         """Queue the entries' changes, and return the entries with their amendments applied."""
         file, original = self._file, self._file.location
         if any(map(is_reviewed, found)):
+            self.is_under_review = True
             original = self._observer.original_of(file.location, is_link=file.node.link)
         decided = self._as_original(found, original) if original != file.location else self._as_itself(found)
         self.withheld = self.withheld or len(decided) < len(found)
@@ -62,6 +67,7 @@ class FileObservation:
                     decided.append(entry)
                     continue
                 self._ids.add(entry.id)
+                self.is_under_review = True
                 needs_review = self._observer.has_baseline if before and before.present else new_needs_review
                 now = updates.seen(before, replace(entry, changed=self._changed), needs_review=needs_review)
                 if now is not before:
@@ -72,18 +78,28 @@ class FileObservation:
                 decided += filter(None, [apply_amendments(replace(now, entry=entry))])
         return decided
 
-    def finish(self) -> None:
+    def conclude(self) -> bool:
+        """Tell whether there is anything for `finish` to store."""
         if not (self._versioned_file or self._gets_versions or self._ids) or not self._is_complete():
+            return False
+        self._read()
+        return True
+
+    def finish(self, *others: "FileObservation") -> None:
+        """Store this reading, and with it others of the same source."""
+        if not (concluded := [each for each in (self, *others) if each.conclude()]):
             return
-        location, data = self._file.location, self._read()
         with self._observer.reviews.write() as tables:
-            if self._overtaken(tables):
-                return
-            gone = self._observer.mark_missing(tables, location, but=self._ids)
-            self._observer.save_version(tables, location, data, self._changed)
-            amended = self._observer.settle(tables, [*gone, *self._arrivals])
-        for each in amended:
-            self._observer.reread(each)
+            amended = [location for each in concluded for location in each._store(tables)]  # noqa: SLF001
+        for location in amended:
+            self._observer.reread(location)
+
+    def _store(self, tables: ReviewTables) -> set[Location]:
+        if self._overtaken(tables):
+            return set()
+        gone = self._observer.mark_missing(tables, self._file.location, but=self._ids)
+        self._observer.save_version(tables, self._file.location, self._read(), self._changed)
+        return self._observer.settle(tables, [*gone, *self._arrivals])
 
     def _as_original(self, found: Sequence[Entry], original: Location) -> list[Entry]:
         """Apply the decisions on the original. In another source, the file is not a memory a second time."""
@@ -116,6 +132,10 @@ class FileObservation:
                 else:
                     tables.entries.move([here], self._file.location, original)
                     self._observer.reread(original)
+
+    def has_nothing_new(self) -> bool:
+        """Tell whether the file has no versions, or is there with the bytes of its newest."""
+        return not self._versioned_file or (self._versioned_file.present and self.is_unchanged())
 
     def is_unchanged(self) -> bool:
         """Tell whether the file's bytes are those of its newest version."""
