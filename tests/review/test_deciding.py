@@ -92,6 +92,20 @@ def test_a_correction_changes_only_its_words_however_the_file_is_saved(project, 
     assert project.standing("CLAUDE.md").verdict is Verdict.CORRECTED
 
 
+def test_a_correction_that_starts_with_a_rule_does_not_become_a_header(project):
+    project.write({"CLAUDE.md": "Be brief.\n"})
+    typed = "---\nWarning: ask first.\n---\nBe brief."
+    actions.correct(project.access, project.id("CLAUDE.md"), Correction(typed))
+    assert targets.find_target(project.access, project.id("CLAUDE.md")).correction.text == typed
+
+
+def test_a_header_below_an_empty_line_outlives_a_correction(project):
+    project.write({"memory/deploys.md": f"\n{TOPIC}"})
+    shown = targets.find_target(project.access, project.id("memory/deploys.md")).correction
+    actions.correct(project.access, project.id("memory/deploys.md"), Correction(f"{shown.text} Always."))
+    assert project.read("memory/deploys.md") == f"\n{TOPIC.rstrip()} Always.\n"
+
+
 def test_of_two_equal_statements_the_new_one_goes(project):
     before = "## Staging\n- Ask first.\n\n## Production\n- Be careful.\n"
     project.start_with({"CLAUDE.md": before})

@@ -144,8 +144,9 @@ class Edit:
         return either
 
 
-def split(text: str) -> list[Statement]:
-    body = body_start(text)
+def split(text: str, *, with_header: bool = True) -> list[Statement]:
+    """Return a text's statements. In a passage, which has no header, a rule at the top is just a rule."""
+    body = body_start(text) if with_header else 0
     spans = [*_fields(text, body), *_blocks(text, body)]
     places = list_places((shape, text[start:end]) for shape, start, end in spans)
     return [

@@ -140,7 +140,8 @@ def _sections(text: str) -> tuple[list[Statement], list[Statement]]:
     observations, _, relations = text.partition(_RELATIONS)
     # An observation may have several lines.
     said = (each.strip("\n") for each in re.split(r"(?m)^[-*+] ", observations))
-    return [Statement(Shape.ITEM, f"- {each}") for each in said if each], split(f"\n{relations}")
+    items = [Statement(Shape.ITEM, f"- {each}") for each in said if each]
+    return items, split(relations, with_header=False)
 
 
 def _revise_observations(text: str, container: int, wanted: list[Statement], earlier: EarlierTexts) -> str:

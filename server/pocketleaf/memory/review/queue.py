@@ -248,7 +248,7 @@ def passed(access: Access, limit: int) -> tuple[list[PassRule], list[TrackedEntr
 
 def rejecting(access: Access, text: str) -> list[TrackedEntry]:
     """Return the entries in which the person has rejected a sentence that this text holds."""
-    statements = split(f"\n{text}")
+    statements = split(text, with_header=False)
     phrases = phrases_of([*statements, *map(joined, wrapped_lines(statements))])
     with ReviewStore(access.grant).read() as tables:
         found = tables.entries.rejecting(phrases)

@@ -73,4 +73,4 @@ class ReviewStatus:
         """Tell whether the person stands behind this passage of the entry, or else behind all of it."""
         if not self.confirmed or self.seen is None:
             return self.confirmed
-        return text is not None and statement_digests(split(f"\n{text}")) <= self.seen
+        return text is not None and statement_digests(split(text, with_header=False)) <= self.seen

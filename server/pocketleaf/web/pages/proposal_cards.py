@@ -78,5 +78,4 @@ def _rows(proposal: Proposal, patch: FilePatch | None, replaced: list[Entry]) ->
 
 
 def _body(text: str) -> list[Statement]:
-    # The line break keeps a leading rule from being taken for a header.
-    return split(f"\n{text.strip()}")
+    return split(text.strip(), with_header=False)

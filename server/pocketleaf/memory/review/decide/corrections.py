@@ -80,8 +80,8 @@ def for_entry(shown: Wording, typed: Correction) -> Wording:
     if typed.clean == Correction(body).clean:
         return shown
     above, below = body[: len(body) - len(body.lstrip("\n"))], body[len(body.rstrip("\n")) :]
-    # The empty line keeps a rule at the top from being read as a header.
-    above = above or ("\n" if not header and body_start(typed.clean) else "")
+    # An empty header keeps a rule at the top from being read as one.
+    header = header or ("---\n---\n" if body_start(typed.clean) else "")
     return replace(shown, text=header + above + typed.clean + (below if body.strip() else "\n"))
 
 
@@ -111,8 +111,8 @@ def _reworded(statement: Statement, words: str) -> str:
         is_plain = statement.shape is Shape.RECORD_FIELD or _PLAIN_IN_YAML.fullmatch(words)
         value = words if is_plain else json.dumps(words, ensure_ascii=False)
         return f"{statement.mark.rstrip()} {value}" if statement.name else words
-    first = next(iter(split(f"\n{words}")), None)
-    if first and first.start == 1 and first.shape is Shape.PROSE and not first.indent:
+    first = next(iter(split(words, with_header=False)), None)
+    if first and first.start == 0 and first.shape is Shape.PROSE and not first.indent:
         return statement.mark + words
     # It has a bullet or another mark of its own.
     keeps_indent = (
