@@ -25,6 +25,8 @@ _VIEWS = [
     *Path(pocketleaf.__file__).parent.glob("filetypes/*.py"),
     *Path(pocketleaf.__file__).parent.glob("rendering/*.py"),
 ]
+# Every route can read these, and none of them names anything. `done` takes only the number of a decision.
+_PAGING = {"rows", "limit", "cursor"}
 _OWN_FILES = {"rendition": "family/own.png", "zip": "family", "select": "family", "places": "family"}
 
 
@@ -50,8 +52,9 @@ def _fields_of(module):
     return found
 
 
-def fields_of(route):
-    return sorted(_fields_of(inspect.getmodule(route.handler)))
+def fields_of(route, value):
+    passed_over = _PAGING if value == "{decision}" else {*_PAGING, "done"}
+    return sorted(_fields_of(inspect.getmodule(route.handler)) - passed_over)
 
 
 def guest_requests(link, value):
@@ -60,7 +63,7 @@ def guest_requests(link, value):
         if route.path.startswith("/s/") and route.method == "GET":
             path = "own.png" if "rendition" in route.path else "" if "zip" in route.path else "garden.md"
             address = route.path.replace("/s/{secret}", link).replace("{path:any}", path)
-            yield from (("GET", f"{address}?{field}={value}") for field in fields_of(route))
+            yield from (("GET", f"{address}?{field}={value}") for field in fields_of(route, value))
 
 
 def member_requests(own_entry, value):
@@ -81,7 +84,7 @@ def member_requests(own_entry, value):
         parameters = (
             [name for each in TOOLS.values() for name in each.model_fields] if isinstance(usual, Json) else []
         )
-        for field in {*fields_of(route), *usual, *parameters}:
+        for field in {*fields_of(route, value), *usual, *parameters}:
             if route.method == "GET":
                 yield "GET", f"{address}?{field}={value}"
             else:

@@ -73,7 +73,8 @@ class Ask:
         # An answer may repeat what it was asked.
         for name in values:
             absent = absent.replace(twins[name], values[name])
-        return steady(absent), steady(self.send(client, values))
+        real = self.send(client, values)
+        return (absent, real) if absent == real else (steady(absent), steady(real))
 
 
 def _twin(value):
@@ -318,10 +319,12 @@ def no_field_lets_it_out(home):
             *((home.member, ask) for ask in members),
         ]
         # A number that is the id of something hidden may just as well be a page or a line.
-        compared = [each for each in asked if each[1].method == "GET" and "decision" not in each[1].names]
+        compared, sent = [], []
+        for client, ask in asked:
+            (compared if ask.method == "GET" and "decision" not in ask.names else sent).append((client, ask))
         found = differences((ask, *ask.with_and_without(client, home.forbidden)) for client, ask in compared)
         assert not found, found
-        for client, ask in (each for each in asked if each not in compared):
+        for client, ask in sent:
             home.put_back_own_file()
             assert WORD not in ask.send(client, home.forbidden), ask
     home.server.sync()
