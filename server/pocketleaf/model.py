@@ -17,6 +17,8 @@ MAX_PATH_LENGTH = 4096
 LATEST_TIME = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 # FAT keeps times in steps of two seconds.
 CLOCK_STEP_SECONDS = 2
+# It leads from a file to one that is packed inside it.
+MEMBER_SEPARATOR = "//"
 # The version of a file or a folder that only the archive still has starts so.
 ARCHIVED = "archived-"
 _DIGEST = re.compile("[0-9a-f]{32}")

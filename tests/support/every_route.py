@@ -227,6 +227,8 @@ MEMBERS = {
     "POST /tick/{location}": [
         ("/tick/{file}", {"task": "Cut", "position": "0", "among": "1", "done": "true"})
     ],
+    "GET /encoding/{location}": ["/encoding/{file}"],
+    "POST /encoding/{location}": [("/encoding/{file}", {"encoding": "cp1250"})],
     "GET /capture": [],
     "POST /capture": [("/capture", {"text": "A thought", "to": "{folder}"})],
     "POST /capture/shared": [],

@@ -5,10 +5,11 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from pocketleaf.content import erased
+from pocketleaf.content.encodings import CHOICES
 from pocketleaf.content.erased import Finder, Span, joined
 from pocketleaf.content.file import MAX_WHOLE_BYTES
 from pocketleaf.content.secrets import MASK
-from pocketleaf.content.text import byte_order_mark, encoding_of
+from pocketleaf.content.text import byte_order_mark, encoding_of, is_legacy
 
 _JSON = re.compile(r'\ufeff?[\s\[]*\{\s*"|\["')
 # The last one of a torn line is not closed.
@@ -142,7 +143,9 @@ def _encodings(data: bytes) -> list[str]:
     except UnicodeDecodeError:
         is_utf8 = False
     other = None if is_utf8 else encoding_of(data[:_BLOCK_BYTES])
-    return list(dict.fromkeys(("utf-8", (other or "utf-8").lower())))
+    # A person may have chosen any of these in place of the guess.
+    choices = CHOICES if other and is_legacy(data, other) else ()
+    return list(dict.fromkeys(("utf-8", other or "utf-8", *choices)))
 
 
 def _filler_in(encoding: str) -> Callable[[str], str]:

@@ -74,7 +74,7 @@ class DecoderPool:
     def run(self, job: Callable[[File], tuple[str, object]], file: File) -> object:
         """Send the job to a child, and answer its requests for bytes until it has a result."""
         files = {file.location.path: file}
-        message: object = (job, file.origin.root_parts, file.location, file.node)
+        message: object = (job, file.origin.root_parts, file.chosen_encoding, file.location, file.node)
         remaining = self._seconds * _WALL_TIME_FACTOR
         share = self._shares.setdefault(
             file.location.source.id, threading.Semaphore(MAX_PROCESSES_PER_SOURCE)
@@ -148,23 +148,27 @@ def _call(
 
 
 @lru_cache(maxsize=1)
-def _file(root_parts: tuple[str, ...], location: Location, node: Node) -> File:
+def _file(root_parts: tuple[str, ...], encoding: str, location: Location, node: Node) -> File:
     """Return the same object for the same file, so that a decoder can cache what it parsed."""
-    files = _ParentFiles(root_parts)
+    files = _ParentFiles(root_parts, encoding)
     return File(location, node, partial(files.stream, location.path), files)
 
 
 class _ParentFiles(FileOrigin):
     """Reads one version of a file through the parent. Decoders jump about, so the blocks are cached."""
 
-    def __init__(self, root_parts: tuple[str, ...]) -> None:
+    def __init__(self, root_parts: tuple[str, ...], encoding: str) -> None:
         self.root_parts = root_parts
+        self._encoding = encoding
         self._block = lru_cache(maxsize=64)(self._fetch)
 
     def open(self, path: str) -> File:
         if not (description := _ask_parent("open", path)):
             raise NotFound(path)
-        return _file.__wrapped__(self.root_parts, *description)
+        return _file.__wrapped__(self.root_parts, "", *description)
+
+    def chosen_encoding(self, path: str) -> str:
+        return self._encoding
 
     def stream(self, path: str, start: int, end: int) -> Generator[bytes, None, None]:
         if end - start > 4 * BLOCK_BYTES:

@@ -1,6 +1,5 @@
 """Changes a file's text but keeps its encoding, byte order mark and line ends, and merges two changes."""
 
-import codecs
 import re
 from collections import Counter
 from contextlib import suppress
@@ -11,14 +10,21 @@ from itertools import takewhile
 from operator import add, eq
 from typing import Self
 
-from pocketleaf.content.text import byte_order_mark, encoding_of
+from pocketleaf.content.encodings import UNICODE, LegacyEncoding, name_of
+from pocketleaf.content.file import File
+from pocketleaf.content.text import byte_order_mark, encoding_of, is_legacy
 from pocketleaf.errors import BadInput, Unreadable
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 
 
 class NotEncodable(BadInput):
     """The new text has a character that the file's encoding lacks."""
+
+
+class EncodingGuessed(BadInput):
+    """The new text has a character whose bytes depend on an encoding that nobody has confirmed."""
 
 
 @dataclass(frozen=True)
@@ -30,23 +36,37 @@ class Editable:
     mark: bytes = b""
     # The end of each line but the last, which has none.
     ends: tuple[str, ...] = ()
+    name: str = ""
+    # The file is not Unicode, and nobody has chosen or confirmed its encoding.
+    is_guess: bool = False
 
     @classmethod
-    def of(cls, data: bytes, name: str) -> Self:
+    def of(cls, data: bytes, name: str, chosen: str = "") -> Self:
         """Decode a file, and refuse one that an unchanged save would not give back byte for byte."""
         mark, declared = byte_order_mark(data)
         encoding = declared or encoding_of(data)
         if not encoding:
             raise Unreadable(f"{name} is not text, so it can't be edited.")
-        if data.isascii() and codecs.lookup(encoding).name == "cp1252":
-            encoding = "utf-8"
-        found = cls(encoding=encoding, mark=mark).with_content(data)
+        if is_legacy(data, encoding):
+            found = cls(encoding=chosen or encoding, name=name, is_guess=not chosen).with_content(data)
+        else:
+            found = cls(encoding=encoding if encoding in UNICODE else "utf-8", mark=mark).with_content(data)
         if "\0" in found.text:
             raise Unreadable(f"{name} holds NUL characters, which a browser would not send back.")
         with suppress(NotEncodable):
             if found.encode(found.text) == data:
                 return found
-        raise Unreadable(f"{name} holds bytes that are not {encoding} text. Editing would damage them.")
+        raise Unreadable(
+            f"{name} holds bytes that are not {name_of(found.encoding)} text. Editing would damage them."
+        )
+
+    @classmethod
+    def of_file(cls, file: File) -> Self:
+        return cls.of(file.read(0, file.size), file.location.name, file.chosen_encoding)
+
+    @property
+    def legacy_encoding(self) -> LegacyEncoding | None:
+        return None if self.encoding in UNICODE else LegacyEncoding(self.encoding, not self.is_guess)
 
     def with_content(self, data: bytes) -> Self:
         """Return the file with other bytes in the same encoding."""
@@ -59,11 +79,20 @@ class Editable:
 
     @property
     def version(self) -> str:
-        """Return a digest of the content, which survives a `touch` and sees what a coarse clock misses."""
-        return blake2b(self.data, digest_size=12).hexdigest()
+        """Return a digest of the content, which survives a `touch` and sees what a coarse clock misses.
+
+        The same bytes in another encoding are another text, so a draft of misread letters is out of date.
+        """
+        read_as = self.encoding.encode() if self.legacy_encoding else b""
+        return blake2b(self.data + read_as, digest_size=12).hexdigest()
 
     def encode(self, text: str) -> bytes:
         """Return `text` in this file's encoding and with its line ends."""
+        if self.is_guess and _beyond_ascii(text) - _beyond_ascii(self.text):
+            raise EncodingGuessed(
+                f"{self.name} is not Unicode, and {name_of(self.encoding)} is only a guess, so the new "
+                "letters could come out wrong. Confirm the encoding on the file's page, then try again."
+            )
         raw, kinds = with_plain_ends(text), set(self.ends)
         if len(kinds) > 1:
             lines = raw.split("\n")
@@ -74,7 +103,8 @@ class Editable:
             return self.mark + raw.encode(self.encoding)
         except UnicodeEncodeError as error:
             character = raw[error.start].encode(errors="backslashreplace").decode()
-            raise NotEncodable(f"This file is saved as {self.encoding}, which has no {character}.") from None
+            name = name_of(self.encoding)
+            raise NotEncodable(f"This file is saved as {name}, which has no {character}.") from None
 
     def _ends_for(self, lines: list[str]) -> list[str]:
         """Return each line's end, where those are mixed. Old lines keep theirs, new ones get the usual."""
@@ -90,6 +120,10 @@ class Editable:
             if not lines[number] and (ends[number - 1], ends[number]) == ("\r", "\n"):
                 ends[number] = "\r"
         return ends
+
+
+def _beyond_ascii(text: str) -> Counter[str]:
+    return Counter(_BEYOND_ASCII.findall(text))
 
 
 def with_plain_ends(text: str) -> str:

@@ -1,14 +1,15 @@
 """Gives formats and previews a file that they can read in ranges, wherever it is kept."""
 
 import io
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar, cast
 
+from pocketleaf.content.encodings import OF_TEXTS, LegacyEncoding
 from pocketleaf.content.page_words import PageWords, no_words
-from pocketleaf.content.text import decode, decode_damaged
+from pocketleaf.content.text import decode, decode_damaged, encoding_of, is_legacy
 from pocketleaf.content.vault import Vault
 from pocketleaf.errors import NotFound, Refused, Unreadable
 from pocketleaf.model import Entry, Kind, Location, Node, SourceName
@@ -37,6 +38,10 @@ class FileOrigin:
 
     def list(self, path: str) -> list[Node]:
         return []
+
+    def chosen_encoding(self, path: str) -> str:
+        """Return the encoding that a person has chosen for a file, if any."""
+        return ""
 
 
 class Listing(Protocol):
@@ -90,7 +95,7 @@ class File:
     def whole_text(self) -> str:
         """Return all of the text, up to `MAX_WHOLE_BYTES`. It is empty for a binary file."""
         refuse_above(MAX_WHOLE_BYTES, self.size, self.location.name)
-        return (not self.text_is_partial and self.text) or decode_damaged(self.read(0, self.size))
+        return (not self.text_is_partial and self.text) or self.decode_damaged(self.read(0, self.size))
 
     @property
     def head(self) -> bytes:
@@ -108,10 +113,38 @@ class File:
         return cast(T, self._cache[name])
 
     def _decoded(self) -> str | None:
-        start = decode(self.head)
+        start = self.decode(self.head)
         if start is None or self.size <= HEAD_BYTES:
             return start
-        return decode(self.head + self.read(HEAD_BYTES, MAX_TEXT_BYTES))
+        return self.decode(self.head + self.read(HEAD_BYTES, MAX_TEXT_BYTES))
+
+    @property
+    def chosen_encoding(self) -> str:
+        return self._cached("chosen", lambda: self.origin.chosen_encoding(self.location.path))
+
+    def decode(self, data: bytes) -> str | None:
+        """Decode some of this file's bytes, of any version. Unless they are Unicode, a choice holds."""
+        return decode(data, self._overrule)
+
+    def decode_damaged(self, data: bytes) -> str:
+        return decode_damaged(data, self._overrule)
+
+    def legacy_codec(self, part: bytes, among: Collection[str] = OF_TEXTS) -> str:
+        """Return the encoding in which to read a part of the file, or nothing if that is Unicode."""
+        guess = encoding_of(part, among)
+        return self._overrule(guess) if guess and is_legacy(part, guess) else ""
+
+    def _overrule(self, guess: str) -> str:
+        used = LegacyEncoding(self.chosen_encoding or guess, bool(self.chosen_encoding))
+        self._cache["encoding"] = used
+        return used.codec
+
+    @property
+    def legacy_encoding(self) -> LegacyEncoding | None:
+        """Return how the text is read, unless it is Unicode. A large file is judged by what has been read."""
+        if "encoding" not in self._cache and "text" not in self._cache:
+            self.decode(self.head) if self.text_is_partial else self._cached("text", self._decoded)
+        return self._cache.get("encoding")
 
     @property
     def text_is_partial(self) -> bool:
@@ -150,7 +183,7 @@ class File:
             return []
 
     def with_content(self, data: bytes) -> "File":
-        """Return a file at the same location, but with other content."""
+        """Return a file at the same location, but with other content. UTF-8 is read as that in any case."""
         return replace(self, node=replace(self.node, size=len(data)), content=partial(stream_bytes, data))
 
     def entry(self, **known: Any) -> Entry:

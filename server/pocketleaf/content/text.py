@@ -2,7 +2,10 @@
 
 import codecs
 import re
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar, cast
+
+from pocketleaf.content.encodings import OF_TEXTS, UNICODE
 
 T = TypeVar("T")
 
@@ -31,28 +34,40 @@ def byte_order_mark(data: bytes) -> tuple[bytes, str]:
     return next((item for item in _BYTE_ORDER_MARKS.items() if data.startswith(item[0])), (b"", ""))
 
 
-def encoding_of(data: bytes) -> str | None:
+def encoding_of(data: bytes, among: Collection[str] = OF_TEXTS) -> str | None:
+    """Guess the encoding, or return None if the bytes are not text."""
     import chardet
 
     # The escapes of a coloured log would count as a sign of a binary file.
     return chardet.detect(
         data.replace(b"\x1b", b" "),
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=len(data) + 1,
+        include_encodings=among,
+        no_match_encoding="cp1252" if "cp1252" in among else "cp437",
         prefer_superset=True,
+        compat_names=False,
     )["encoding"]
 
 
-def decode(data: bytes) -> str | None:
-    """Return the text with `\\n` line ends, or None if the bytes are not text."""
-    if (encoding := encoding_of(data)) is None:
+def is_legacy(data: bytes, guess: str) -> bool:
+    """Tell whether a guess may be wrong, as the bytes are neither Unicode nor ASCII."""
+    return guess not in UNICODE and not data.isascii()
+
+
+def decode(data: bytes, overrule: Callable[[str], str] = str) -> str | None:
+    """Return the text with `\\n` line ends, or None if the bytes are not text.
+
+    `overrule` gets a guess that may be wrong, and returns the encoding to use. Unicode stays Unicode.
+    """
+    if (guess := encoding_of(data)) is None:
         return None
-    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = data.decode(overrule(guess) if is_legacy(data, guess) else guess, "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decode_damaged(data: bytes) -> str:
+def decode_damaged(data: bytes, overrule: Callable[[str], str] = str) -> str:
     """Return the text of a file in which a crash may have left a run of NUL bytes, or else nothing."""
-    return decode(re.sub(rb"\0{8,}", b"\n?\n", data)) or ""
+    return decode(re.sub(rb"\0{8,}", b"\n?\n", data), overrule) or ""
 
 
 def clean(value: T, repaired: type[str] = str) -> T:

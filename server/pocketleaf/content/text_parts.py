@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pocketleaf.content.file import File
-from pocketleaf.content.text import byte_order_mark, decode, decode_damaged
+from pocketleaf.content.text import byte_order_mark
 
 MAX_SEARCHED_BYTES = 128 * 1024 * 1024
 PART_BYTES = 128 * 1024
@@ -30,7 +30,8 @@ def parts_after(file: File, skipped: int) -> Iterator[FilePart]:
     for data in _pieces(file, newline, space):
         if start + len(data) > skipped:
             marked = mark + data if start else data
-            yield FilePart(f"{KEY_PREFIX}{start}:{line}", line, decode(marked) or decode_damaged(marked))
+            text = file.decode(marked) or file.decode_damaged(marked)
+            yield FilePart(f"{KEY_PREFIX}{start}:{line}", line, text)
         start, line = start + len(data), line + data.count(newline)
 
 

@@ -10,7 +10,6 @@ import zipfile
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
@@ -19,7 +18,8 @@ from typing import IO, Any, NamedTuple
 from xml.etree import ElementTree
 
 from pocketleaf.content.decoding import ENCRYPTED, Decoder
-from pocketleaf.content.file import File
+from pocketleaf.content.encodings import OF_ZIP_NAMES
+from pocketleaf.content.file import HEAD_BYTES, File
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import code
 from pocketleaf.filetypes.filetype import FileType, Label, SearchText
@@ -47,6 +47,14 @@ class _Member(NamedTuple):
     path: str
     size: int | None
     open: Callable[[], IO[bytes] | None]
+
+
+class _Zip(NamedTuple):
+    zipped: zipfile.ZipFile
+    # One on each line.
+    unmarked_names: bytes
+    # Empty if those are UTF-8, which macOS writes without saying so.
+    codec: str
 
 
 def show(request: ViewRequest) -> View:
@@ -187,9 +195,10 @@ def _members(file: File) -> Iterator[_Member]:
 
 def _all_members(file: File) -> Iterator[_Member]:
     if file.head.startswith(b"PK"):
-        zipped = zipfile.ZipFile(file.open())
+        zipped, _, codec = _open_zip(file)
         for info in zipped.infolist():
-            path = _safe_path(_zip_name(info))
+            name = _unmarked_name(info)
+            path = _safe_path(name.decode(codec or "utf-8", "replace") if name else info.filename)
             if path and not info.is_dir() and not path.startswith("__MACOSX/"):
                 yield _Member(path, info.file_size, partial(_unzip, zipped, info))
         return
@@ -217,11 +226,27 @@ def _unzip(zipped: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
         raise Unreadable("It is packed with a method that Pocketleaf can't unpack.") from error
 
 
-def _zip_name(info: zipfile.ZipInfo) -> str:
-    if not info.flag_bits & 0x800:
-        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
-            return info.filename.encode("cp437").decode()
-    return info.filename
+def _unmarked_name(info: zipfile.ZipInfo) -> bytes:
+    """Return the bytes of a name that is not ASCII, unless the archive says that it is UTF-8."""
+    # Since Python 3.12, a Unicode name in an extra field replaces the original one.
+    is_marked = info.flag_bits & 0x800 or info.filename != info.orig_filename
+    return b"" if is_marked or info.filename.isascii() else info.filename.encode("cp437")
+
+
+@lru_cache(maxsize=1)
+def _open_zip(file: File) -> _Zip:
+    zipped = zipfile.ZipFile(file.open())
+    # One name is often too short to guess from.
+    names = b"\n".join(filter(None, map(_unmarked_name, zipped.infolist())))
+    return _Zip(zipped, names, file.legacy_codec(names, OF_ZIP_NAMES))
+
+
+@_decoder
+def _guessed_names(file: File) -> tuple[bytes, str]:
+    if not file.head.startswith(b"PK"):
+        return b"", ""
+    _, names, codec = _open_zip(file)
+    return names[:HEAD_BYTES], codec
 
 
 def _safe_path(name: str) -> str:
@@ -236,9 +261,11 @@ TYPES = (
         _LABEL,
         show,
         search_text,
+        version=2,
         read_member=read_member,
         list_members=_files_in,
         only_member=_only_member,
+        guessed_part=_guessed_names,
         signature=b"PK\3\4",
     ),
     FileType(".7z .rar", _LABEL, code.show),

@@ -12,7 +12,7 @@ import yaml
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
-from pocketleaf.content.text import decode, one_line
+from pocketleaf.content.text import one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import code
 from pocketleaf.filetypes.filetype import DATA, FileType
@@ -119,7 +119,7 @@ def _parse(file: File) -> tuple[Any, int]:
     """Return the data, and how many lines had to be skipped."""
     suffix = file.location.suffix
     is_yaml = suffix in (".yaml", ".yml")
-    text = decode(file.read_all(MAX_YAML_BYTES if is_yaml else MAX_BYTES))
+    text = file.decode(file.read_all(MAX_YAML_BYTES if is_yaml else MAX_BYTES))
     if text is None:
         raise Unreadable("It is not text.")
     if suffix in (".jsonl", ".ndjson"):

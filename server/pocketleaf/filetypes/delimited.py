@@ -9,7 +9,6 @@ from typing import Any
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
-from pocketleaf.content.text import decode
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import TABLE, FileType
 from pocketleaf.filetypes.tables import TablePage, TableReader, sheet_page
@@ -26,7 +25,7 @@ def _read_rows(file: File, sheet: str, start: int, count: int) -> TablePage:
     csv.field_size_limit(MAX_BYTES)
     length = 256 * 1024
     while length <= MAX_BYTES:
-        text = decode(file.read(0, length))
+        text = file.decode(file.read(0, length))
         if text is None:
             raise Unreadable("It is not text.")
         declared = _DECLARED.match(text)

@@ -90,6 +90,9 @@ class FileType:
     list_members: Callable[[File, str], list[str]] | None = None
     # Returns the path of the packed file that is shown in place of this one, if there is one.
     only_member: Callable[[File], str | None] | None = None
+    # For a type of which only a part lacks a stated encoding, such as a zip's names. Returns the start of
+    # that part, and the encoding in which it is read, which is empty for Unicode.
+    guessed_part: Callable[[File], tuple[bytes, str]] | None = None
     # Returns the file as a page of its own, for a sandboxed frame.
     render_frame: Callable[[ViewRequest], str] | None = None
     # What its view is called beside "Source". Such a file is shown and searched as text if it is damaged.

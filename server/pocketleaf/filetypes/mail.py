@@ -11,9 +11,9 @@ from functools import lru_cache
 from typing import Any, TypedDict
 
 from pocketleaf.content.decoding import Decoder
-from pocketleaf.content.file import MAX_TEXT_BYTES, File
+from pocketleaf.content.file import HEAD_BYTES, MAX_TEXT_BYTES, File
 from pocketleaf.content.media_types import ending_of
-from pocketleaf.content.text import byte_order_mark, clean, decode, one_line
+from pocketleaf.content.text import byte_order_mark, clean, one_line
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import DOCUMENT, FileType, SearchText
 from pocketleaf.rendering.sanitise import html_to_text
@@ -96,7 +96,7 @@ def _read_email(file: File, *, as_text: bool = False) -> _Email:
         raise Unreadable("It has no sender, subject or date, so it is not an email.")
     if message.get_content_type() in ("multipart/encrypted", "application/pkcs7-mime"):
         raise Unreadable("It is encrypted.")
-    text = clean(_text(body)[:MAX_TEXT_BYTES]) if body is not None else ""
+    text = clean(_text(file, body)[:MAX_TEXT_BYTES]) if body is not None else ""
     is_html = body is not None and body.get_content_subtype() == "html"
     attachments = {}
     for path, part in parts.items():
@@ -146,15 +146,34 @@ def _bytes(part: Any) -> bytes:
     return bytes(part.get_payload(0)) if part.is_multipart() else part.get_payload(decode=True) or b""
 
 
-def _text(part: Any) -> str:
+def _text(file: File, part: Any) -> str:
+    return _declared_text(part) or file.decode(_bytes(part)) or ""
+
+
+def _declared_text(part: Any) -> str:
+    """Return the text in the encoding that the part states, or nothing if it is not in that."""
     try:
         return _bytes(part).decode(part.get_content_charset("ascii")).replace("\r\n", "\n")
     except (LookupError, UnicodeError):
-        return decode(_bytes(part)) or ""
+        return ""
+
+
+@_decoder
+def _guessed_body(file: File) -> tuple[bytes, str]:
+    body = _parse(file)[1]
+    data = b"" if body is None or _declared_text(body) else _bytes(body)
+    return data[:HEAD_BYTES], file.legacy_codec(data)
 
 
 TYPES = (
     FileType(
-        ".eml", DOCUMENT, show, search_text, version=2, read_member=_read_attachment, view_name="Message"
+        ".eml",
+        DOCUMENT,
+        show,
+        search_text,
+        version=2,
+        read_member=_read_attachment,
+        guessed_part=_guessed_body,
+        view_name="Message",
     ),
 )

@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from pocketleaf.content import front_matter
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note, without_code_blocks
-from pocketleaf.content.text import decode_damaged
 from pocketleaf.content.vault import is_logseq
 from pocketleaf.content.vault_note import VaultNote
 from pocketleaf.filetypes.filetype import FileType
@@ -36,7 +35,7 @@ def show(request: ViewRequest) -> View:
     from pocketleaf.rendering.sanitise import ID_PREFIX, slug
 
     # The headings of other chunks are found without rendering those.
-    text = without_code_blocks(decode_damaged(request.file.read(0, MAX_OUTLINED_BYTES)))
+    text = without_code_blocks(request.file.decode_damaged(request.file.read(0, MAX_OUTLINED_BYTES)))
     lines = text.split("\n")
     header = len(lines) - front_matter.split(text)[1].count("\n") - 1
     marked = ((number, _HEADING.match(line)) for number, line in enumerate(lines[header:], header + 1))

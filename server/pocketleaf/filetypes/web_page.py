@@ -8,7 +8,6 @@ import nh3
 
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
-from pocketleaf.content.text import decode
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes.filetype import DOCUMENT, FileType
 from pocketleaf.rendering import link_targets
@@ -106,7 +105,7 @@ def _rules(address: str, request: ViewRequest, allowance: Iterator[int]) -> str:
 @_decoder
 def _read_html(file: File) -> str:
     """Return the page with its styles, but no forms, redirects or prefetching, nor any script."""
-    source = decode(file.read_all(MAX_BYTES))
+    source = file.decode(file.read_all(MAX_BYTES))
     if source is None:
         raise Unreadable("It is not text.")
     return nh3.clean(

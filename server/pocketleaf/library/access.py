@@ -325,6 +325,12 @@ class Access:
             for place in (location, *tree.links_beside(location)):
                 readings.read_again(place)
 
+    def store_encoding(self, location: Location, member: str, encoding: str) -> None:
+        """Keep a choice of encoding for everyone who sees the file, in any source."""
+        self.grant.require_right(location)
+        places = (location, *self._library.nesting.aliases(location))
+        self._library.state.encodings.choose(places, member, encoding)
+
     def original(self, location: Location) -> Location:
         """Return the location under which a file is reviewed, which may be in a source within its own."""
         found = self._library.nesting.original(location)

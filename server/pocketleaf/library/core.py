@@ -95,12 +95,17 @@ class Library:
             self.settings = settings
             self.nesting = Nesting(settings.sources, self.catalog.sources.identities)
             self.sources = {
-                source.source_name: before.pop(source) if source in before else open_source(source, settings)
+                source.source_name: before.pop(source) if source in before else self._open(source)
                 for source in settings.sources
             }
             self.supervisor.reconfigure(settings)
         for source in before.values():
             source.store.close()
+
+    def _open(self, settings: SourceSettings) -> Source:
+        source = open_source(settings, self.settings)
+        source.look_up_encoding = self.state.encodings.chosen
+        return source
 
     @contextmanager
     def syncing(self) -> Iterator[None]:

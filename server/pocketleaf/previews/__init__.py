@@ -8,6 +8,7 @@ from pocketleaf.errors import BadInput, NotFound, Offline, Refused, Unreadable
 from pocketleaf.filetypes import code
 from pocketleaf.filetypes.registry import type_of
 from pocketleaf.previews import members
+from pocketleaf.previews.encodings import legacy_encoding
 from pocketleaf.rendering.view import Choice, View, ViewRequest
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,8 @@ def render(request: ViewRequest) -> View:
         request = members.enter(_at_entry(request))
         if not request.file.size:
             raise Unreadable("This file is empty.")
-        return replace(_show(request), member=member)
+        view = _show(request)
+        return replace(view, member=member, encoding=view.encoding or legacy_encoding(request.file))
     except (BadInput, Offline, Refused, NotFound):
         raise
     except Unreadable as error:

@@ -11,19 +11,17 @@ from itertools import pairwise
 from pocketleaf.content.file import File, FileOrigin, stream_bytes
 from pocketleaf.errors import NotFound, Unreadable
 from pocketleaf.filetypes.registry import type_of
-from pocketleaf.model import Location, Node, NodeType
+from pocketleaf.model import MEMBER_SEPARATOR, Location, Node, NodeType
 from pocketleaf.rendering.view import Choice, FileUrls, PackedFile, ViewRequest
 from pocketleaf.storage.secret_files import guarded
 from pocketleaf.storage.visibility import is_hidden_member
 
 MAX_DEPTH = 3
 
-_SEPARATOR = "//"
-
 
 def open_member(file: File, member: str) -> File:
     """Return the member of a file, or the file itself if `member` is empty."""
-    paths = member.split(_SEPARATOR) if member else []
+    paths = member.split(MEMBER_SEPARATOR) if member else []
     if len(paths) > MAX_DEPTH:
         raise Unreadable(f"It is packed more than {MAX_DEPTH} levels deep.")
     for path in paths:
@@ -36,7 +34,7 @@ def enter(request: ViewRequest) -> ViewRequest:
     options = dict(request.options)
     if not (member := options.pop("member", "")):
         return request
-    urls = _MemberUrls(request.urls, request.file.location, "".join(member.rpartition(_SEPARATOR)[:2]))
+    urls = _MemberUrls(request.urls, request.file.location, "".join(member.rpartition(MEMBER_SEPARATOR)[:2]))
     return ViewRequest(open_member(request.file, member), urls, options, request.find)
 
 
@@ -44,7 +42,7 @@ def describe(request: ViewRequest) -> PackedFile | None:
     if not (member := request.options.get("member")):
         return None
     location = request.file.location
-    container, _, path = member.rpartition(_SEPARATOR)
+    container, _, path = member.rpartition(MEMBER_SEPARATOR)
     folder, _, name = path.rpartition("/")
     place = {key: value for key, value in (("member", container), ("folder", folder)) if value}
     back = Choice(container.rpartition("/")[2] or location.name, request.urls.page(location, **place))
@@ -72,6 +70,12 @@ class _Container(FileOrigin):
         node = Node(location.name, NodeType.FILE, len(data), outer.node.modified, version)
         return guarded(File(location, node, partial(stream_bytes, data), self))
 
+    def chosen_encoding(self, path: str) -> str:
+        """Return the member's own choice, or else the one for the file around it."""
+        outer = self.file
+        own = outer.origin.chosen_encoding(outer.location.path + MEMBER_SEPARATOR + path)
+        return own or outer.chosen_encoding
+
 
 @dataclass(frozen=True)
 class _MemberUrls:
@@ -97,5 +101,5 @@ class _MemberUrls:
         return self.outer.search(query)
 
     def _inside(self, location: Location, options: dict[str, object]) -> dict[str, object]:
-        deeper = f"{_SEPARATOR}{options['member']}" if options.get("member") else ""
+        deeper = f"{MEMBER_SEPARATOR}{options['member']}" if options.get("member") else ""
         return {**options, "member": f"{self.prefix}{location.path}{deeper}"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from pocketleaf.content.file import MAX_TEXT_BYTES
-from pocketleaf.content.text import byte_order_mark, decode
+from pocketleaf.content.text import byte_order_mark
 from pocketleaf.content.text_parts import MAX_SEARCHED_BYTES
 from pocketleaf.errors import Unreadable
 from pocketleaf.rendering import seeking
@@ -132,8 +132,8 @@ class _ChunkReader:
         )
 
     def _chunk(self, data: bytes, start: int, line: int | None) -> TextChunk:
-        text = decode(self.mark + data if start else data) if data else ""
-        if text is None and decode(self.file.head) is None:
+        text = self.file.decode(self.mark + data if start else data) if data else ""
+        if text is None and self.file.decode(self.file.head) is None:
             raise Unreadable("It is not text, nor of a type that Pocketleaf can show.")
         if text is None:  # A crash leaves runs of NUL in a log.
             text = data.replace(b"\0", b"").decode(errors="replace")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 from urllib.parse import quote
 
+from pocketleaf.content.encodings import LegacyEncoding
 from pocketleaf.content.file import File
 from pocketleaf.content.link_resolver import LinkResolver
 from pocketleaf.content.vault import Vault
@@ -126,6 +127,7 @@ class View:
     pager: Pager | None = None
     member: PackedFile | None = None
     matches: MatchLinks | None = None
+    encoding: LegacyEncoding | None = None
 
 
 def member_address(path: str) -> str:

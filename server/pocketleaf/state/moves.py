@@ -3,12 +3,12 @@
 import json
 import sqlite3
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from pocketleaf.database import marks
-from pocketleaf.model import Location, SourceName, entry_id
+from pocketleaf.model import MEMBER_SEPARATOR, Location, SourceName, entry_id
 from pocketleaf.state.grant import AT_OR_BELOW, GrantedTable
 
 KEPT_SECONDS = 180 * 24 * 3600
@@ -57,8 +57,8 @@ class Moves(GrantedTable):
     def follow(self, move: Move, entries: Iterable[tuple[str, str]] = ()) -> set[Location]:
         """Have everyone's pins, share links and places follow a move, and the records of these entries.
 
-        Each entry is given by its former path and its key. Return the files that have cues now, as a
-        reading that was quicker than this has missed those.
+        Each entry is given by its former path and its key. Return the files that have cues or a chosen
+        encoding now, as a reading that was quicker than this has missed those.
         """
         origin, target = move.origin, move.target
         places = {"source": origin.source, "path": origin.path, "to": target.source, "start": target.path}
@@ -72,6 +72,7 @@ class Moves(GrantedTable):
                 connection.execute(f"UPDATE shares SET {_FOLLOWED} WHERE {AT_OR_BELOW}", places)
             for table in ("pins", "captures", "proposals", "proposal_quotes"):
                 connection.execute(f"UPDATE OR REPLACE {table} SET {_FOLLOWED} WHERE {AT_OR_BELOW}", places)
+            encoded = _follow_encodings(connection, move, places)
             # What the trash has from the new place hides no pin there.
             sql = f"UPDATE pins SET kept = :now WHERE {AT_OR_BELOW}"
             connection.execute(sql, there | {"now": time.time()})
@@ -83,7 +84,7 @@ class Moves(GrantedTable):
                 [(entry_id(file, key), entry_id(move.of(file), key), target.source) for file, key in former],
             )
             sql = "SELECT entry FROM cues WHERE entry IN (SELECT value FROM json_each(?))"
-            return {moved[row[0]] for row in connection.execute(sql, (json.dumps(list(moved)),))}
+            return encoded | {moved[row[0]] for row in connection.execute(sql, (json.dumps(list(moved)),))}
 
     def now_at(self, location: Location, after: int | None = None) -> Location:
         """Return where a thing is that was at a place after the move with this id, or that left it last."""
@@ -160,6 +161,12 @@ class Moves(GrantedTable):
             for origin, row in self._readable_rows(sql, values)
             if (source := self._readable.with_id(row["to_source"]))
         ]
+
+
+def _follow_encodings(connection: sqlite3.Connection, move: Move, places: Mapping[str, str]) -> set[Location]:
+    sql = f"UPDATE OR REPLACE encodings SET {_FOLLOWED} WHERE {AT_OR_BELOW} RETURNING path"
+    paths = [row["path"] for row in connection.execute(sql, places).fetchall()]
+    return {Location(move.target.source, path) for path in paths if MEMBER_SEPARATOR not in path}
 
 
 def _follow_preferences(connection: sqlite3.Connection, move: Move) -> None:

@@ -11,7 +11,7 @@ from pocketleaf.database import Table
 from pocketleaf.model import SourceName
 
 # Tables whose rows say nothing of a source's entries, and so hold for whichever id it ends up with.
-_TRANSFERRED = ("rights", "shares", "pins", "trash", "captures")
+_TRANSFERRED = ("rights", "shares", "pins", "trash", "captures", "encodings")
 
 
 @dataclass(frozen=True)

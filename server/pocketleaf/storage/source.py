@@ -1,6 +1,6 @@
 """A `Source` is a store with the rules of what may be seen. Everything above reads files through it."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cache
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pocketleaf.content.file import File, FileOrigin
 from pocketleaf.errors import NotFound, Offline, Refused
-from pocketleaf.model import Location, Node, NodeType
+from pocketleaf.model import Location, Node, NodeType, SourceName
 from pocketleaf.settings import SourceSettings
 from pocketleaf.settings.allow_list import AllowList
 from pocketleaf.storage.archive import Archive
@@ -44,6 +44,8 @@ class Source(FileOrigin):
         self._allowed = AllowList(settings.only)
         # The paths at which other sources lie in this one. Only a source that an asker holds knows them.
         self.nested: tuple[str, ...] = ()
+        # Set by those who have `state.db` open.
+        self.look_up_encoding: Callable[[SourceName, str], str] = lambda source, path: ""
 
     def narrowed(self, nested: Iterable[str], hidden: Iterable[str]) -> "Source":
         """Return the source as one asker has it, with the `hidden` folders gone."""
@@ -54,6 +56,9 @@ class Source(FileOrigin):
 
     def full_parts(self, parts: Sequence[str]) -> tuple[str, ...]:
         return self.store.full_parts(parts)
+
+    def chosen_encoding(self, path: str) -> str:
+        return self.look_up_encoding(self.name, path)
 
     def list(self, path: str) -> Listing:
         real = self._visible_path(path)

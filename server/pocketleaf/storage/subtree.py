@@ -83,6 +83,9 @@ class Subtree(FileOrigin):
     def _for_guest(self, original: File) -> File:
         return original if self._with_gps else without_place(original)
 
+    def chosen_encoding(self, path: str) -> str:
+        return self._source.chosen_encoding(f"{self._root.path}/{path}".removeprefix("/"))
+
     def _inner(self, path: str, whole: File) -> File:
         def content(start: int, end: int) -> Generator[bytes, None, None]:
             with _hiding_details(path):

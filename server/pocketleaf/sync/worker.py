@@ -21,6 +21,7 @@ from pocketleaf.memory.review.observe import SourceObserver, finish_migration
 from pocketleaf.model import Location, SourceSet
 from pocketleaf.settings import Settings
 from pocketleaf.state.accounts import OWNER
+from pocketleaf.state.encodings import Encodings
 from pocketleaf.state.erasures import Erasures
 from pocketleaf.state.grant import Grant
 from pocketleaf.state.sources import SourceRecords
@@ -52,6 +53,8 @@ class Worker:
         # What a power cut takes of the worker's writes is seen again, so they need not wait for the disk.
         state = Database(settings.data_dir / "state.db", durable=False)
         self._records, grant = SourceRecords(state), Grant(OWNER, names, names, state)
+        for source in sources:
+            source.look_up_encoding = Encodings(state).chosen
         finish_migration(grant)
         prepare_archive(settings, self._records)
         self._grant = grant

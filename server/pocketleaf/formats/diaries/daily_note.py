@@ -20,7 +20,6 @@ from pocketleaf.content.file import File
 from pocketleaf.content.moment import format_moment
 from pocketleaf.content.note import MARKDOWN_SUFFIXES, Note
 from pocketleaf.content.secrets import mask
-from pocketleaf.content.text import decode_damaged
 from pocketleaf.content.vault_note import VaultNote, shown_text
 from pocketleaf.formats.format import Format, Notice, ReadResult
 from pocketleaf.formats.reading.markdown import in_agents_folder, note_of, readable_name, whole_note
@@ -140,12 +139,12 @@ def _order_in_folder(file: File) -> DayOrder:
     stated = {order for note in (file, *notes) for order in _orders_stated(note)}
     if stated:
         return stated.pop() if len(stated) == 1 else DayOrder.MIXED
-    return day_order("\n".join(decode_damaged(note.head) for note in (file, *notes)))
+    return day_order("\n".join(note.decode_damaged(note.head) for note in (file, *notes)))
 
 
 def _orders_stated(file: File) -> Iterator[DayOrder]:
     """Yield the order in which the note's name gives the day that its header spells out."""
-    stated = parse_date(Note.parse(decode_damaged(file.head)).written_date)
+    stated = parse_date(Note.parse(file.decode_damaged(file.head)).written_date)
     for order in (DayOrder.DAY_FIRST, DayOrder.MONTH_FIRST):
         if stated and (named := _day(file, order)) and named[0].date() == stated.date():
             yield order

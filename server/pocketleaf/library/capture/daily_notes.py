@@ -55,5 +55,8 @@ def _template(access: Access, source: SourceName, vault: Vault) -> str:
     file = Location(source, vault.outer(f"{name}.md"))
     found = access.catalog.links.resolver(source).resolve(name, file, by_name=True)
     with suppress(NotFound, Refused, Unreadable):
-        return files.open_file(access, found or files.followed(access, file)).text or ""
+        template = files.open_file(access, found or files.followed(access, file))
+        # The new note would keep the letters of a wrong guess for good.
+        if not template.legacy_encoding or template.legacy_encoding.is_chosen:
+            return template.text or ""
     return ""

@@ -30,9 +30,13 @@ def merge_files(base: bytes | None, ours: bytes | None, theirs: bytes | None) ->
         return written or wanted
 
     try:
-        files = [Editable.of(each, "") if each else Editable() for each in (base, ours, theirs)]
+        # One guess serves for all three, so that even a wrong one gives the same bytes back.
+        guess = Editable.of(theirs, "").legacy_encoding
+        files = [Editable.of(each or b"", "", guess.codec if guess else "") for each in (base, ours, theirs)]
     except Unreadable:
         return Merged(theirs, disputed)
+    if len({bool(each.legacy_encoding) for each in files[1:] if not each.data.isascii()}) > 1:
+        return Merged(theirs, disputed)  # Letters would be converted by a guess.
     old, wanted, written = (Wording(each.text) for each in files)
     text = merge(old, wanted, written, resolve).text
     with suppress(NotEncodable):

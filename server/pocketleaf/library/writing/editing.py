@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pocketleaf.content import front_matter, logseq
 from pocketleaf.content.editable import Editable, changed_runs, merge, with_plain_ends
@@ -53,11 +53,12 @@ def save(
     """
     text = with_plain_ends(text)
 
-    def replace(current: str) -> str:
+    def change(current: str) -> str:
         if overruling:
             theirs = read_text(access, location)
             if not as_utf8:
-                theirs.encode(text)  # What can't be saved must not fill the trash.
+                # What can't be saved must not fill the trash.
+                replace(theirs, is_guess=False).encode(text)
             trash.keep_copy(
                 access, location, theirs.data, _note("The text that you overwrote", current, text)
             )
@@ -68,7 +69,7 @@ def save(
         if not version:
             saving.write(access, location, data := text.encode(), replacing=None)
             return Editable().with_content(data)
-        return change_text(access, location, replace, version=version, as_utf8=as_utf8)
+        return change_text(access, location, change, version=version, as_utf8=as_utf8)
     except (Conflict, NotFound):
         try:
             theirs = read_text(access, location)

@@ -38,8 +38,9 @@ def change_text(
 ) -> Editable:
     """Apply `change` to the file's current text, perhaps more than once, and return the result.
 
-    With `version`, an `Editable.version`, any other content is a `Conflict`. With `create`, a missing file
-    counts as empty. `only_links` is as in `FileChange`.
+    With `version`, an `Editable.version`, any other content is a `Conflict`. Whoever has it was shown the
+    text with its encoding, so their change confirms a guess. With `create`, a missing file counts as empty.
+    `only_links` is as in `FileChange`.
     """
     place = places.to_write(access, location)
     temp_files.sweep(access, location.source)
@@ -55,12 +56,17 @@ def change_text(
             if version not in (None, current.version):
                 raise writer.changed(location.path)
             text = change(current.text)
-            spelling = replace(current, encoding="utf-8", mark=b"") if as_utf8 else current
+            spelling = replace(current, is_guess=False) if version else current
+            if as_utf8:
+                spelling = replace(spelling, encoding="utf-8", mark=b"")
             data = spelling.encode(text)
             if node and data == current.data:
                 return current
             if len(data) > MAX_TEXT_BYTES:
                 raise BadInput(f"A text can have at most {_LIMIT}.")
+            if current.is_guess and version:
+                # Or the new bytes might be guessed to be something else.
+                access.store_encoding(location, "", current.encoding)
             try:
                 before = current.data if node else None
                 saving.put(
@@ -83,7 +89,7 @@ def rewrite(
         file = place.source.open(location.path)
         if file.size > MAX_REWRITTEN_BYTES:
             raise Unreadable(f"{location.name} has more than {MAX_REWRITTEN_BYTES >> 20} MB.")
-        current = Editable.of(file.read(0, file.size), location.name)
+        current = Editable.of_file(file)
         data = change(current)
         try:
             if data != current.data:
@@ -99,4 +105,4 @@ def _read(access: Access, location: Location) -> tuple[Node | None, Editable]:
     file = access.source(location.source).open(location.path)
     if file.text_is_partial:
         raise Unreadable(f"{location.name} has more than {_LIMIT}, which is too much to edit here.")
-    return file.node, Editable.of(file.read(0, file.size), location.name)
+    return file.node, Editable.of_file(file)

@@ -133,7 +133,7 @@ def _shorten(access: Access, finding: Finding, tracked: TrackedEntry) -> list[Pl
     if tracked.review.is_unwritten:
         raise Refused(f"{index.name} lacks some of your decisions. Write those to it first, in Review.")
     file = access.source(index.source).open(index.path)
-    whole = Editable.of(file.read(0, file.size), index.name)
+    whole = Editable.of_file(file)
     if mask(whole.text) != text:
         raise queue.outdated(tracked)
     cut, rest = _cut(whole.text), _free_name(access, index)

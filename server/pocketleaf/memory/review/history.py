@@ -3,6 +3,7 @@
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pocketleaf.content.file import MAX_TEXT_BYTES, File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
@@ -159,13 +160,14 @@ class History:
 
     def _split(self, data: bytes) -> list[Statement]:
         """Split prose into statements, a store into its records' words, and any other text into lines."""
+        text = partial(rewrites.text_of, self._access, self.location, data)
         if self.location.suffix in (*MARKDOWN_SUFFIXES, ".txt", ""):
-            return split(mask(decode(data) or ""))
+            return split(mask(text()))
         with suppress(Unreadable, NotRewritable):
             if rewrites.rewriter_of(self._access, self.location, data).has_records:
                 records = rewrites.entries_of(self._access, self.location, data).values()
                 return [each for record in records for each in agent_text(record).wording.statements]
-        return [Statement(Shape.CODE, line) for line in mask(decode(data) or "").split("\n") if line.strip()]
+        return [Statement(Shape.CODE, line) for line in mask(text()).split("\n") if line.strip()]
 
     def _versions(self) -> list[HistoryItem]:
         with ReviewStore(self._access.grant).read() as tables:

@@ -158,7 +158,8 @@ class FilePlan:
                 return later
             if base is None or later is None or earlier is None:
                 raise NotRewritable
-            return self._merge_contents(base, Editable.of(later, self.location.name), earlier, resolve)
+            now = rewrites.editable(self._access, self.location, later)
+            return self._merge_contents(base, now, earlier, resolve)
         except NotRewritable:
             if resolve is take_ours:
                 return later
@@ -170,7 +171,7 @@ class FilePlan:
     def _merge_contents(self, base: bytes, now: Editable, earlier: bytes, resolve: Resolver) -> bytes:
         access, location = self._access, self.location
         made, wanted = (rewrites.entries_of(access, location, data) for data in (base, earlier))
-        old, origin = (Editable.of(data, location.name).text for data in (base, earlier))
+        old, origin = (rewrites.editable(access, location, data).text for data in (base, earlier))
         # A store without records is no longer recognised as one.
         rewriter = rewrites.rewriter_of(access, location, earlier if any(wanted) else base)
         if not rewriter.has_records:

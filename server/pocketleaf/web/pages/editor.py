@@ -33,7 +33,7 @@ def show_editor(visit: Visit) -> Response:
     except NotFound:
         # A file that was deleted meanwhile opens too, so that its draft can be recovered.
         return _render_editor(visit, "", "")
-    return _render_editor(visit, current.text, current.version)
+    return _render_editor(visit, current.text, current.version, encoding=current.legacy_encoding)
 
 
 def new_file(visit: Visit) -> Response:
@@ -125,7 +125,7 @@ def _show_conflict(visit: Visit, text: str, clash: EditConflict) -> Response:
 
 
 def _render_editor(visit: Visit, text: str, version: str, status_code: int = 200, **more: Any) -> Response:
-    defaults: dict[str, Any] = {"clash": None, "error": "", "offer_utf8": False}
+    defaults: dict[str, Any] = {"clash": None, "error": "", "offer_utf8": False, "encoding": None}
     return visit.render(
         "writing/editor.html",
         status_code=status_code,

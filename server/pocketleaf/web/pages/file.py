@@ -1,6 +1,7 @@
 """This page shows a file, or its saved copy while its source is offline."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from markupsafe import Markup
@@ -14,6 +15,7 @@ from pocketleaf.library import albums, files, folders, notes, outages, search
 from pocketleaf.library.writing import editing, link_offers
 from pocketleaf.memory.related import linked_from
 from pocketleaf.model import Entry, Location, Node
+from pocketleaf.previews.encodings import legacy_encoding
 from pocketleaf.rendering.prose import Prose
 from pocketleaf.rendering.view import ViewRequest
 from pocketleaf.storage.failures import Slow
@@ -53,6 +55,8 @@ def _show_file(visit: Visit, location: Location, node: Node) -> Response:
     before, after = folders.neighbours(visit.access, main, at, layout.order, layout.omitted)
     # A conversation is a record of what was said, so its page does not invite an edit.
     is_conversation = "conversation" in view.data
+    if as_entries and not is_conversation:
+        view = replace(view, encoding=legacy_encoding(request.file))
     is_fixed = "member" in visit.query or is_conversation
     return visit.render(
         "conversation/page.html"

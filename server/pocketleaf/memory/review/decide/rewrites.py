@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from pocketleaf.content.editable import Editable
 from pocketleaf.content.file import File
 from pocketleaf.content.secrets import MASK, mask
-from pocketleaf.content.text import decode
 from pocketleaf.formats import format_of
 from pocketleaf.formats.format import EarlierTexts, NotRewritable, Rewriter
 from pocketleaf.library.access import Access
@@ -31,6 +31,14 @@ def entries_of(
     access: Access, location: Location, data: bytes, records: Collection[str] = ()
 ) -> dict[str, Entry]:
     return {entry.key: entry for entry in read_entries(file_with_content(access, location, data), records)}
+
+
+def text_of(access: Access, location: Location, data: bytes) -> str:
+    return file_with_content(access, location, data).decode(data) or ""
+
+
+def editable(access: Access, location: Location, data: bytes) -> Editable:
+    return Editable.of_file(file_with_content(access, location, data))
 
 
 class FileReadings:
@@ -84,4 +92,4 @@ def earlier_contents(access: Access, location: Location) -> Iterator[bytes]:
 
 
 def earlier_texts(access: Access, location: Location) -> EarlierTexts:
-    return lambda: (decode(data) or "" for data in earlier_contents(access, location))
+    return lambda: (text_of(access, location, data) for data in earlier_contents(access, location))

@@ -44,7 +44,7 @@ def put_back(transaction: DecisionTransaction, tracked: TrackedEntry) -> None:
             break
     else:
         raise Refused(f"No version of {location.name} that holds it was kept, so it can't be put back.")
-    origin = Editable.of(data, location.name).text
+    origin = rewrites.editable(access, location, data).text
     try:
         if not _exists(access, location):
             transaction.create(location, data)

@@ -169,7 +169,8 @@ class SourceObserver:
     def _summarise(
         self, tables: ReviewTables, file: Location, before: bytes, after: bytes
     ) -> DiffSummary | None:
-        texts = [decode(data) or "" for data in (before, after)]
+        chosen = self.source.chosen_encoding(file.path)
+        texts = [decode(data, lambda guess: chosen or guess) or "" for data in (before, after)]
         # Lists show no more of a person's note than its page does.
         if file.suffix in MARKDOWN_SUFFIXES and not tables.entries.ids_in(file):
             vault = innermost(self._catalog.links.vaults(file.source), file.path)
