@@ -56,6 +56,20 @@ def test_damage_is_noticed_and_the_index_made_again(index, pattern, damage):
     assert IndexWriter(index.folder, "first").is_new
 
 
+def test_what_fills_a_new_index_is_queued_before_that_can_be_read(index):
+    index.add(note("a.md", "tulip"))
+    next(index.folder.glob("*.toc")).write_bytes(b"")
+    queued = []
+
+    def queue():
+        with pytest.raises(Rebuilding):
+            toc.read(index.folder)
+        queued.append(True)
+
+    assert IndexWriter(index.folder, "first", queue).is_new
+    assert queued == [True]
+
+
 def test_cache_keeps_to_its_size_and_to_what_is_used():
     cache = LruCache(10_000)
     for number in range(100):

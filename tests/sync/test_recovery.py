@@ -1,17 +1,22 @@
 """Damaged caches, dead workers, and disks that go away."""
 
+import os
 import random
 import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
 
 from tests.support.files import write
 from tests.support.pages import words
-from tests.support.server import eventually
+from tests.support.reviewing import TOPIC
+from tests.support.server import command, eventually
+from tests.support.tools import Agent
 
 FILES = ["a.md", "deep/b.md"]
 
@@ -42,15 +47,50 @@ def times_read(server):
         return catalog.execute("SELECT name, seq FROM sqlite_sequence").fetchall()
 
 
-def test_damaged_index_rebuilds_and_never_claims_that_nothing_matches(server):
-    index = server.data_dir / "cache/index"
-    for damage in (lambda toc: toc.write_bytes(toc.read_bytes()[:9]), lambda toc: toc.unlink()):
-        for toc in index.glob("*.toc"):
-            damage(toc)
+def cut_short(file):
+    file.write_bytes(file.read_bytes()[:9])
 
-        assert server.paths("files/notes") == ["deep", "a.md"]
+
+def zero_unnoticed(file):
+    """As a failing disk does, which changes neither the size nor the time."""
+    before = file.stat()
+    with file.open("r+b") as opened:
+        opened.write(bytes(before.st_size))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def assert_every_reader_says_so(server, agent):
+    get = partial(server.client.get, params={"q": "marmalade"})
+    assert "Still indexing" in words(get("/search").text)
+    assert "Still indexing" in words(get("/go").text)
+    assert "being built" in words(get("/recall").text)
+    assert get("/api/v1/search").status_code == get("/api/v1/recall").status_code == 503
+    for tool in ("search", "recall"):
+        assert "being built" in agent.call(tool, query="marmalade")
+
+
+def test_every_reader_of_a_damaged_index_says_so_until_it_is_rebuilt(server, root):
+    write(root, "memory/deploys.md", TOPIC)
+    server.sync()
+    index, agent, (worker,) = server.data_dir / "cache/index", Agent(server), workers(server)
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Which tag do I roll back a deploy with?"}
+    assert "previous tag" in agent.post("hook", **prompt).text
+    for pattern, damage in (("*.seg", zero_unnoticed), ("*.toc", cut_short), ("*.toc", Path.unlink)):
+        worker.suspend()
+        try:
+            for file in index.glob(pattern):
+                damage(file)
+            assert agent.post("hook", **prompt).status_code == 200
+            assert_every_reader_says_so(server, agent)
+            assert server.paths("files/notes") == ["deep", "memory", "a.md"]
+            if damage is zero_unnoticed:
+                assert "damaged" in command("search", "marmalade", "--data-dir", server.data_dir).stderr
+        finally:
+            worker.resume()
+
         assert eventually(lambda: finds_all(server))
         server.idle()
+    assert "previous tag" in agent.post("hook", **prompt).text
     assert "index" in server.output
 
 

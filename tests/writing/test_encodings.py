@@ -100,14 +100,17 @@ def test_a_choice_holds_for_each_kind_of_page(local, root, name, template):
     data, location = template.format("Crème brûlée").encode("mac-roman"), at(f"notes/{name}")
     fill(root, {name: gzip.compress(data) if name.endswith(".gz") else data})
     guessed = view_of(local, location)
-    assert not guessed.encoding.is_chosen and "Crème brûlée" not in repr(guessed.data)
+    assert not guessed.encoding.is_chosen
+    assert "Crème brûlée" not in repr(guessed.data)
 
     choose_encoding(local, location, "", "mac-roman")
 
     chosen = view_of(local, location)
-    assert chosen.encoding == LegacyEncoding("mac-roman", True) and "Crème brûlée" in repr(chosen.data)
+    assert chosen.encoding == LegacyEncoding("mac-roman", True)
+    assert "Crème brûlée" in repr(chosen.data)
     current, samples = encodings.samples(encodings.shown_file(files.open_file(local, location), ""))
-    assert current == chosen.encoding and "Crème brûlée" in samples[0].text
+    assert current == chosen.encoding
+    assert "Crème brûlée" in samples[0].text
 
     choose_encoding(local, location, "", "")
     assert view_of(local, location).encoding == guessed.encoding
@@ -136,7 +139,8 @@ def test_letters_far_into_a_large_file_can_be_chosen_for(local, root):
 
     assert view_of(local, log, byte=str(len(start))).encoding
     current, samples = encodings.samples(files.open_file(local, log))
-    assert current and {each.codec: each.text for each in samples}["mac-roman"] == "Crème brûlée für Zoë"
+    assert current
+    assert {each.codec: each.text for each in samples}["mac-roman"] == "Crème brûlée für Zoë"
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def call(caller: Caller, name: str, arguments: Mapping[str, Any]) -> str:
 def recall(caller: Caller, tool: Recall) -> Recalled:
     only = RecallFilter.named(caller.access, tool.project, [tool.kind] if tool.kind else [], tool.namespace)
     request = selection.RecallRequest(tool.query, only, tool.budget, tool.limit)
-    found = selection.recall(caller.access, request)
+    found = selection.with_completeness(caller.access, selection.recall(caller.access, request))
     if records := [RecallRecord(each.entry.id, Occasion.ASKED, each.digests) for each in found.memories]:
         RecallLog(caller.access.grant).add(records, caller.name)
     return found

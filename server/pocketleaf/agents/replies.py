@@ -35,6 +35,8 @@ _FRAMING_TAG = re.compile(r"<(?=\s*/?\s*(?:pocketleaf|system|function_|tool_))",
 
 
 def format_recall(found: Recalled) -> str:
+    if not (found.complete or found.left_out):
+        return "The search index is being built, so a memory that fits may be missing. Try again in a moment."
     if not found.memories:
         return "The budget is too small for what fits." if found.left_out else "No memory fits."
     return _frame([_notice(found), *_memories(found)])
@@ -76,7 +78,8 @@ def format_without_cues(entries: Sequence[Entry], total: int) -> str:
 
 def format_list(page: Page[ListedEntry], *, complete: bool = True, cut: bool = False) -> str:
     lines = [line for row in page.items for line in _row(row)]
-    reply = _frame([_DATA, *lines]) if lines else "Nothing found."
+    nothing = "Nothing found." if complete else "Nothing so far."
+    reply = _frame([_DATA, *lines]) if lines else nothing
     if page.next:
         reply += f"\nMore: cursor={page.next}"
     if not complete:

@@ -30,7 +30,7 @@ def run_search(given: Namespace) -> None:
     if found.results.corrected:
         print(f"Searched for: {printable(found.results.query.text)}", file=sys.stderr)
     if not found.results.hits:
-        print("Nothing found.", file=sys.stderr)
+        print("Nothing found." if found.complete else "Nothing so far.", file=sys.stderr)
     for hit in found.results.hits:
         title = "" if hit.entry.title == hit.entry.location.name else f"  {hit.entry.title}"
         print(printable(f"{hit.entry.location}{title}"))

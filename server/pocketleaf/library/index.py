@@ -1,6 +1,7 @@
 """An `IndexView` is the search index, confined to the sources that one asker may read."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from pocketleaf.catalog import CatalogView
@@ -51,7 +52,8 @@ class IndexView:
                 newest=newest,
                 with_facets=with_facets,
                 projects=ProjectLookup(self._projects.clues_for, self._projects.entry_ids),
-            )
+            ),
+            is_nothing=lambda found: not (found.hits or query.empty),
         )
 
     def candidates(
@@ -67,7 +69,8 @@ class IndexView:
         return self._ask(
             lambda index: index.candidates(
                 words, limit, ids=ids, notes_in=folders, sources=self._sources, excluded=self._excluded
-            )
+            ),
+            is_nothing=lambda found: not found.ids,
         )
 
     def similarities(self, text: str, others: Sequence[str]) -> list[float]:
@@ -84,8 +87,21 @@ class IndexView:
     def related(self, entry: str, limit: int) -> list[str] | None:
         return self._ask(lambda index: index.related(entry, self._sources, limit, self._excluded))
 
-    def _ask(self, query: Callable[["Searcher"], T]) -> T | None:
-        try:
-            return query(self._searcher())
-        except Rebuilding:
-            return None
+    def is_sound(self) -> bool:
+        return self._ask(lambda index: True, is_nothing=bool) is not None
+
+    def _ask(
+        self, query: Callable[["Searcher"], T], is_nothing: Callable[[T], bool] = lambda _: False
+    ) -> T | None:
+        """Run a query. Checksums take a full read, so they are compared only if it fails or finds nothing."""
+        searcher = self._searcher()
+        with suppress(Rebuilding):
+            try:
+                found = query(searcher)
+            except Exception:
+                searcher.verify()
+                raise
+            if is_nothing(found):
+                searcher.verify()
+            return found
+        return None

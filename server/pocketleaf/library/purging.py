@@ -21,9 +21,9 @@ def _purge_index(library: Library) -> None:
     from pocketleaf.search import IndexWriter
 
     catalog = library.catalog
-    writer = IndexWriter(library.settings.index_dir, catalog.file.generation)
-    if writer.is_new:
-        catalog.index_queue.add_everything()
+    writer = IndexWriter(
+        library.settings.index_dir, catalog.file.generation, catalog.index_queue.add_everything
+    )
     # Those that have only changed are still in the queue, from which the worker adds them again.
     writer.commit(None, catalog.purging.outdated_in_index())
     writer.expunge()

@@ -72,6 +72,8 @@ def search(
         query, request.kinds, offset, limit, newest=request.newest, with_facets=with_facets
     )
     ready = found is not None
+    if found and not found.hits and not query.empty and state.idle:
+        state = status(access)  # The index may have been started anew since.
     results = replace(found, hits=_hits_with_file_titles(access, found.hits)) if found else Results(query)
     used, total = min(limit, results.total - offset), results.total
     if not state.idle and not offset and not request.kinds:

@@ -140,6 +140,11 @@ class Searcher:
                     return scorer.snapshot.ids(docs)
         return []
 
+    def verify(self) -> None:
+        with self._lock:
+            snapshot = self._latest_snapshot()
+        snapshot.verify()
+
     def close(self) -> None:
         if self._vectors:
             self._vectors.close()

@@ -1,9 +1,11 @@
 """A snapshot is the index as one commit left it, with the documents of all segments numbered in one row."""
 
+import os
 import sys
 from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -60,6 +62,8 @@ class Segment:
         self.arrays = arrays
         self.fields = {field: Postings.from_arrays(field, arrays) for field in FIELDS}
         self._forms = LruCache(FORM_CACHE_BYTES)
+        # The file's time when it was last compared with its checksum.
+        self.verified: int | None = None
 
     def forms(self, word: str) -> list[tuple[str, slice, bool]]:
         """Return the field and the postings of each form of the word, and whether it is the typed form."""
@@ -88,6 +92,7 @@ class IndexSnapshot:
     def __init__(self, folder: Path, before: "IndexSnapshot | None" = None) -> None:
         self.listing = toc.list_files(folder)
         _, listed = toc.read(folder)
+        self._folder, self._listed = folder, listed
         sizes = {name: size for name, size, _ in self.listing}
         known = before.by_name if before else {}
         self.by_name: dict[str, Segment] = {
@@ -101,6 +106,21 @@ class IndexSnapshot:
         self.live = concat(segment.live() for segment in listed).astype(bool)
         self.cache = LruCache(SCORE_CACHE_BYTES)
         self._columns: dict[str, Array] = {}
+
+    def verify(self) -> None:
+        """Raise `IndexDamaged` if a segment differs from its checksum. Each is read only once for that."""
+        times = {name: time for name, _, time in self.listing}
+        for listed, segment in zip(self._listed, self.segments, strict=True):
+            if segment.verified != times[listed.file_name]:
+                try:
+                    listed.verify(self._folder)
+                except FileNotFoundError:
+                    continue  # A commit has just replaced it.
+                except (OSError, ValueError) as error:
+                    with suppress(OSError):  # The worker checks the index when a file's time changes.
+                        os.utime(self._folder / listed.file_name)
+                    raise toc.IndexDamaged(error) from error
+                segment.verified = times[listed.file_name]
 
     def column(self, name: str) -> Array:
         if name not in self._columns:

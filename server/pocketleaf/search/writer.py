@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from math import log
 from pathlib import Path
 from types import MappingProxyType
@@ -29,14 +29,18 @@ _NONE: Mapping[str, float] = MappingProxyType({})
 
 
 class IndexWriter:
-    def __init__(self, folder: Path, generation: str) -> None:
-        """Open the index, or start a new one unless it was built from the catalog `generation`."""
+    def __init__(self, folder: Path, generation: str, before_new: Callable[[], object] = tuple) -> None:
+        """Open the index, or start a new one unless it was built from the catalog `generation`.
+
+        `before_new` queues what is to fill it, so that an empty index never passes for a complete one.
+        """
         self._folder = folder
         self._commit = 0
         self._segments: list[ArraySegment] = []
         problem = self._open(generation)
         self.is_new = problem is not None
         if self.is_new:
+            before_new()
             if toc.list_files(folder):
                 logger.warning("Rebuilding the search index, because %s.", problem)
             shutil.rmtree(folder, ignore_errors=True)

@@ -66,10 +66,8 @@ class Indexer:
                 footprint.release_memory()
 
     def _open(self) -> IndexWriter:
-        writer = IndexWriter(self._folder, self._catalog.file.generation)
-        if writer.is_new:
-            self._catalog.index_queue.add_everything()
-        return writer
+        catalog = self._catalog
+        return IndexWriter(self._folder, catalog.file.generation, catalog.index_queue.add_everything)
 
     def _catch_up(self, builders: Builders) -> None:
         """Build batches side by side and commit them in order, so that an entry's last version wins."""

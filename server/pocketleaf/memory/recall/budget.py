@@ -70,6 +70,8 @@ class Recalled:
     memories: list[RecalledMemory]
     # How many more would have fitted the question, but not the budget or the limit.
     left_out: int = 0
+    # False if nothing was found while the index is damaged or far behind, which proves nothing.
+    complete: bool = True
 
 
 def in_force(access: Access, fits: Sequence[tuple[Entry, Relevance]]) -> list[RecalledMemory]:

@@ -60,6 +60,11 @@ def gather(
     return found, [entry for entry in entries if not only.kinds or entry.kind in kinds]
 
 
+def sees_all(access: Access) -> bool:
+    """Tell whether `gather` has every memory before it: in a sound index, or among the few that wait."""
+    return access.index.is_sound() and access.catalog.progress.waiting_for_index() <= _UNINDEXED
+
+
 def gather_notes(
     access: Access, words: Collection[str], only: RecallFilter
 ) -> tuple[Candidates, list[Entry]]:

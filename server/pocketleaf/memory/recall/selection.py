@@ -63,6 +63,11 @@ def recall(access: Access, request: RecallRequest) -> Recalled:
     return within_budget(close, request.budget, request.limit, request.known)
 
 
+def with_completeness(access: Access, found: Recalled) -> Recalled:
+    """Note whether an empty answer can be relied on, for an asker who is told that nothing fits."""
+    return found if found.memories else replace(found, complete=candidates.sees_all(access))
+
+
 def _fits(access: Access, request: RecallRequest, least: float) -> list[tuple[Entry, Relevance]]:
     text, only = ends_of(request.text), request.recall_filter
     said, words = stem_sequence(text), list(terms_of(text).values())

@@ -569,9 +569,10 @@ components:
         application/json:
           schema:
             type: object
-            required: [items, left_out, context]
+            required: [items, left_out, complete, context]
             properties:
               context: {type: string, description: "All of them, marked as data, to put into a prompt."}
+              complete: {type: boolean, description: False if nothing was found while the index is being built.}
               left_out: {type: integer, description: How many more fit than the budget or the limit allows.}
               items:
                 type: array

@@ -36,7 +36,8 @@ def recall(visit: Visit) -> Response:
         for each in found.memories
     )
     context = replies.format_recall(found) if found.memories else ""
-    return JSONResponse(items.page(memories) | {"left_out": found.left_out, "context": context})
+    more = {"left_out": found.left_out, "complete": found.complete, "context": context}
+    return JSONResponse(items.page(memories) | more)
 
 
 def remember(visit: Visit) -> Response:

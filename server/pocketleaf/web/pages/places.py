@@ -8,7 +8,7 @@ from pocketleaf.errors import BadInput, NotFound, Offline
 from pocketleaf.library import destinations, folders, search
 from pocketleaf.library.access import Access
 from pocketleaf.memory.review import queue
-from pocketleaf.model import Entry, Location
+from pocketleaf.model import Location
 from pocketleaf.web.visit import Visit
 
 MAX_PICKER_MATCHES = 30
@@ -62,7 +62,7 @@ def show_picker(visit: Visit) -> Response:
 def show_matches(visit: Visit) -> Response:
     """Show the folders, projects and files that `q` names, or without it the pinned and recent places."""
     access, query = visit.access, visit.query.get("q", "").strip()
-    words = destinations.fold(query).split()
+    words, found = destinations.fold(query).split(), _search(visit, query) if query else None
     return visit.render(
         "shell/go_to.html",
         query=query,
@@ -75,7 +75,8 @@ def show_matches(visit: Visit) -> Response:
         ]
         if query
         else [],
-        entries=_found_entries(visit, query) if query else [],
+        entries=[hit.entry for hit in found.results.hits] if found else [],
+        is_indexing=found and not (found.complete or found.results.hits),
     )
 
 
@@ -86,8 +87,7 @@ def _subfolders(access: Access, folder: Location) -> tuple[list[Location], bool]
     return [], False
 
 
-def _found_entries(visit: Visit, query: str) -> list[Entry]:
+def _search(visit: Visit, query: str) -> search.SearchPage | None:
     with suppress(BadInput):  # A filter that is half typed finds nothing yet.
-        page = search.search(visit.access, search.SearchRequest(query, visit.now), None, MAX_MATCHES)
-        return [hit.entry for hit in page.results.hits]
-    return []
+        return search.search(visit.access, search.SearchRequest(query, visit.now), None, MAX_MATCHES)
+    return None

@@ -21,7 +21,7 @@ _VERDICTS = {"helped": True, "wrong": False, "": None}
 def try_recall(visit: Visit) -> Response:
     """Show what an agent would get. Nothing is recorded, as no agent was given it."""
     text = visit.query.get("q", "").strip()
-    found = _recall(visit, text) if text else None
+    found = selection.with_completeness(visit.access, _recall(visit, text)) if text else None
     return visit.render(
         "recall/trial_results.html" if visit.wants_fragment else "recall/trial.html",
         found=found,
