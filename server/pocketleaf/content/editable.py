@@ -91,7 +91,7 @@ class Editable:
         if self.is_guess and _beyond_ascii(text) - _beyond_ascii(self.text):
             raise EncodingGuessed(
                 f"{self.name} is not Unicode, and {name_of(self.encoding)} is only a guess, so the new "
-                "letters could come out wrong. Confirm the encoding on the file's page, then try again."
+                "letters could come out wrong. Choose the encoding on the file's page, then try again."
             )
         raw, kinds = with_plain_ends(text), set(self.ends)
         if len(kinds) > 1:

@@ -17,6 +17,7 @@ _SAMPLE_BYTES = 240
 _SAMPLE_LENGTH = 90
 # No byte up to the space is ever half of a character, so a sample can be cut at those.
 _WORD_BEYOND_ASCII = re.compile(rb"(?<![!-\xff])[!-\x7f]*+[\x80-\xff][!-\xff]*")
+_INVALID = re.compile(r"[\x80-\x9f\ufffd]")
 
 
 class Sample(NamedTuple):
@@ -54,7 +55,8 @@ def samples(file: File) -> tuple[LegacyEncoding | None, list[Sample]]:
         for codec, (name, used_for) in CHOICES.items()
     ]
     in_use = current and current.codec
-    return current, sorted(found, key=lambda each: (each.codec != in_use, "\ufffd" in each.text))
+    found.sort(key=lambda each: (each.codec != in_use, bool(_INVALID.search(each.text))))
+    return current, found
 
 
 def _guessed_part(file: File) -> tuple[bytes, str] | None:
