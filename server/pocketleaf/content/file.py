@@ -124,6 +124,7 @@ class File:
 
     def decode(self, data: bytes) -> str | None:
         """Decode some of this file's bytes, of any version. Unless they are Unicode, a choice holds."""
+        self._cache.setdefault("encoding", None)
         return decode(data, self._overrule)
 
     def decode_damaged(self, data: bytes) -> str:
@@ -141,8 +142,8 @@ class File:
 
     @property
     def legacy_encoding(self) -> LegacyEncoding | None:
-        """Return how the text is read, unless it is Unicode. A large file is judged by what has been read."""
-        if "encoding" not in self._cache and "text" not in self._cache:
+        """Return how the text is read, unless it is Unicode. If some of it was decoded, no more is read."""
+        if "encoding" not in self._cache:
             self.decode(self.head) if self.text_is_partial else self._cached("text", self._decoded)
         return self._cache.get("encoding")
 
