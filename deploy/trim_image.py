@@ -54,19 +54,28 @@ def pack_long_licences() -> None:
 
 
 def shrink_libraries() -> None:
-    for library in PACKAGES.glob("**/*.so*"):
+    libraries = list(PACKAGES.glob("**/*.so*"))
+    imported = {
+        name for library in libraries for name in run("nm", "--dynamic", "--undefined-only", library).split()
+    }
+    for library in libraries:
         if not library.parent.name.endswith(".libs"):
             run("strip", "--strip-unneeded", library)
         elif NEVER_CALLED.match(library.name):
-            replace_with_stub(library)
+            replace_with_stub(library, imported)
 
 
-def replace_with_stub(library: Path) -> None:
-    """Keep only a library's names, which the libraries that link to it need in order to load."""
+def replace_with_stub(library: Path, imported: set[str]) -> None:
+    """Keep only the names that other libraries need in order to load.
+
+    The rest includes C++ templates, whose stubs would take the place of the other libraries' own copies.
+    """
     symbols = [line.split() for line in run("nm", "--dynamic", "--defined-only", library).splitlines()]
     source = "".join(
         f"long {name}(void) {{ return 0; }}\n" if kind in "TWi" else f"char {name}[64];\n"
         for _, kind, name in symbols
+        # The C++ library has its own, which do throw.
+        if name in imported and "__throw_" not in name
     )
     run("gcc", "-shared", "-fPIC", "-nostdlib", "-w", "-s", "-xc", "-", "-o", library, text=source)
 
