@@ -56,6 +56,16 @@ def test_pictures_and_clips_inside_a_photo_lose_theirs(root):
     assert frames(motion[-len(clip) :]) == frames(clip)
 
 
+def test_early_canon_raw_and_jpeg_2000_lose_theirs(root):
+    canon = b"II\x1a\0\0\0HEAPCCDR" + bytes(12) + nas.SIDECAR.encode()
+    iptc = bytes.fromhex("33c7a4d2b81d4723a0baf1a3e097ad38 1c025a0005") + b"Paris"
+    photos.scene(1, (32, 32)).save(picture := io.BytesIO(), "JPEG2000")
+    boxed = picture.getvalue() + struct.pack(">I4s", 8 + len(iptc), b"uuid") + iptc
+
+    assert not photos.has_place(given(root, "a.crw", canon))
+    assert given(root, "a.jp2", boxed) == boxed.replace(b"Paris", b"     ")
+
+
 def test_compressed_text_of_a_png_goes_only_if_it_names_a_place(root):
     texts = PngImagePlugin.PngInfo()
     texts.add_itxt("XML:com.adobe.xmp", nas.SIDECAR, zip=True)

@@ -18,8 +18,8 @@ from pocketleaf.content.metadata.tiff import Directory, Tiff
 _JPEG_XL = b"\0\0\0\x0cJXL "
 _SIGNATURES = (
     *(containers.JPEG, containers.PNG, FUJIFILM, _JPEG_XL, *tiff.SIGNATURES),
-    # GIF, Photoshop, JPEG 2000, and the RAW files of Minolta and Sigma.
-    *(b"GIF8", b"8BPS", b"\0\0\0\x0cjP  ", b"\0MRM", b"FOVb"),
+    # GIF, Photoshop, JPEG 2000, and the RAW files of Minolta, Sigma and early Canons.
+    *(b"GIF8", b"8BPS", b"\0\0\0\x0cjP  ", b"\0MRM", b"FOVb", b"II\x1a\0\0\0HEAPCCDR"),
 )
 _XMP_START, _XMP_END, _CLIP = b"<rdf:RDF", b"</rdf:RDF>", b"ftyp"
 _TIFF_STARTS = (b"II*\0\x08\0\0\0", b"MM\0*\0\0\0\x08")
@@ -32,8 +32,8 @@ _XMP_PLACE = re.compile(
 _XMP_REST = re.compile(rb"""\s*=\s*(?:"[^"]*"|'[^']*')|[^<>]*/>""")
 # The datasets of IPTC that name a place, a city, a state or a country.
 _IPTC_PLACES = [bytes((2, number)) for number in (26, 27, 90, 92, 95, 100, 101)]
-# How far after each of these marks IPTC starts: its first dataset, and Photoshop's wrapping.
-_IPTC_STARTS = {b"\x1c\x02\0\0\x02": 0, b"8BIM\x04\x04": 12}
+# How far after each of these marks IPTC starts: its first dataset, Photoshop's wrapping and JPEG 2000's.
+_IPTC_STARTS = {b"\x1c\x02\0\0\x02": 0, b"8BIM\x04\x04": 12, b"uuid\x33\xc7\xa4\xd2\xb8\x1d": 20}
 _IPTC_TAG = 0x83BB
 _NIKON_PLACE, _PANASONIC_PLACES = (0x39,), (0x67, 0x69, 0x6B, 0x6D, 0x6F, 0x80)
 # As Google Takeout and drones write coordinates beside a photo or a film.
