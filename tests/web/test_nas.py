@@ -31,6 +31,7 @@ def server(tmp_path_factory):
         for name in (f"{day}.jpg", f"{day}.dng", f"._{day}.jpg"):
             write(root, f"Many/{name}", content, age=30 * nas.DAY + number)
     write(root, "Private/pay.md", "Salary 50\n")
+    write(root, "Private/ring.jpg", photos.photo("2018-02-14 12:00:00", size=(8, 8)))
     write(root, "#snapshot/old/Private/pay.md", "Salary 40\n", age=nas.DAY)
     (root / "#snapshot/old/Documents").mkdir()
     (root / "#snapshot/old" / nas.NOTE).symlink_to("../Private/pay.md")
@@ -172,6 +173,14 @@ def test_diary_shows_a_days_photos_and_steps_to_the_next_day_that_has_some(serve
         "2024-07-20",
         "2024-08-12",
     ]
+
+
+def test_diary_has_a_photo_of_an_inner_source_once_and_only_for_its_readers(server):
+    join(server, add_person(server, "lee", nas="read", private="none"), member := server.stranger())
+
+    assert names(server.client.get("/diary?day=2018-02-14")) == ["ring.jpg"]
+    assert not names(member.get("/diary?day=2018-02-14"))
+    assert "day=2018-02-14" not in member.get("/diary?day=2019-01-01").text
 
 
 def test_shared_album_is_a_grid_with_swiping_and_gives_no_place_by_any_way(server):

@@ -7,7 +7,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from enum import IntEnum
 
 from pocketleaf.catalog import rows
@@ -16,7 +16,7 @@ from pocketleaf.catalog.queries import Queries
 from pocketleaf.database import marks
 from pocketleaf.filetypes.filetype import PHOTO, RAW_PHOTO
 from pocketleaf.filetypes.registry import type_by_name
-from pocketleaf.model import LATEST_TIME, Entry, Location, Node, fold_path
+from pocketleaf.model import LATEST_TIME, Entry, Location, Node, SourceName, Subfolder, fold_path
 
 SIDECARS = (".xmp", ".aae", ".thm")
 
@@ -50,13 +50,7 @@ def role_of(location: Location, extent: str = "") -> Role | None:
         return Role.SIDECAR if location.suffix in SIDECARS else None
     if location.suffix in (".mov", ".mp4") and _LIVE_LENGTH.fullmatch(extent):
         return Role.CLIP
-    return (
-        Role.PHOTO
-        if file_type.label == PHOTO
-        else Role.RAW
-        if file_type.label == RAW_PHOTO
-        else Role.OTHER_PICTURE
-    )
+    return {PHOTO: Role.PHOTO, RAW_PHOTO: Role.RAW}.get(file_type.label, Role.OTHER_PICTURE)
 
 
 def shared_name(location: Location) -> str:
@@ -124,12 +118,22 @@ class Photos(Queries):
         )
         return list(dict.fromkeys(month_of(time) for (time,) in found))
 
-    def taken_on(self, day: date, limit: int) -> tuple[list[tuple[Location, Node]], int]:
-        """Return the first pictures of a day from all folders, and how many there are."""
+    def taken_on(
+        self, day: date, limit: int, nested: Sequence[tuple[SourceName, Subfolder]] = ()
+    ) -> tuple[list[tuple[Location, Node]], int]:
+        """Return the first pictures of a day from all folders, and how many there are.
+
+        A picture that one of the `nested` sources shows is left out of the source around that.
+        """
+        that_day = f"taken >= {start_of(day)} AND taken < {start_of(day) + _DAY_SECONDS}"
+        once = f"""AND NOT (source = ? AND folder || '/' || name IN (
+                       SELECT trim(? || '/' || folder, '/') || '/' || name FROM nodes
+                       WHERE +source = ? AND {that_day}))"""
+        places = [each for inner, folder in nested for each in (folder.source, folder.path, inner)]
         found = self._query(
             f"""SELECT source, folder, {rows.NODE}, count(*) OVER () AS total {self._dated}
-                AND taken >= ? AND taken < ? ORDER BY taken, by_name LIMIT ?""",
-            (*self._sources, start_of(day), start_of(day + timedelta(days=1)), limit),
+                AND {that_day} {once * len(nested)} ORDER BY taken, by_name LIMIT ?""",
+            (*self._sources, *places, limit),
         )
         pictures = [
             (self._sources.stored(row["source"], row["folder"]).child(row["name"]), rows.node(row))

@@ -79,7 +79,7 @@ def day(
         all_work.edge(closes, inf, newest=False),
     )
     days = [*(each.day for each in found), *(_day_of(time, zone) for time in changes if time is not None)]
-    taken = ([], 0) if project else access.catalog.photos.taken_on(wanted, photos)
+    taken = ([], 0) if project else access.catalog.photos.taken_on(wanted, photos, access.nested_sources)
     if not project:
         days += filter(
             None, (access.catalog.photos.nearest_day(wanted, later=each) for each in (False, True))
