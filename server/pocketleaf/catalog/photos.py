@@ -50,7 +50,9 @@ def role_of(location: Location, extent: str = "") -> Role | None:
         return Role.SIDECAR if location.suffix in SIDECARS else None
     if location.suffix in (".mov", ".mp4") and _LIVE_LENGTH.fullmatch(extent):
         return Role.CLIP
-    return {PHOTO: Role.PHOTO, RAW_PHOTO: Role.RAW}.get(file_type.label, Role.OTHER_PICTURE)
+    if file_type.label == PHOTO:
+        return Role.PHOTO
+    return Role.RAW if file_type.label == RAW_PHOTO else Role.OTHER_PICTURE
 
 
 def shared_name(location: Location) -> str:
