@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from pocketleaf.content import hyphens
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File
-from pocketleaf.content.metadata import Metadata
+from pocketleaf.content.metadata import Metadata, tiff
 from pocketleaf.content.metadata.photos import read_metadata
 from pocketleaf.errors import Unreadable
 from pocketleaf.filetypes import colour, scans
@@ -93,8 +93,10 @@ def _read_info(file: File) -> tuple[tuple[int, int], bool, bool, dict[str, str]]
     """Return the upright size, whether the picture moves or has transparency, and the facts to show."""
     image, metadata = open_picture(file), read_metadata(file)
     animated = image.format in ("GIF", "WEBP", "PNG", "AVIF") and getattr(image, "is_animated", False)
+    # An AVIF says outside Exif how it is turned, and Pillow puts that in.
+    orientation = image.getexif().get(tiff.ORIENTATION) if image.format == "AVIF" else metadata.orientation
     # The readers of these two have turned the picture already.
-    on_its_side = metadata.orientation in ON_ITS_SIDE and image.format not in ("TIFF", "HEIF")
+    on_its_side = orientation in ON_ITS_SIDE and image.format not in ("TIFF", "HEIF")
     size = (image.height, image.width) if on_its_side else image.size
     if not file.read(max(file.size - 8, 0), file.size).endswith(_END_MARKERS.get(image.format or "", b"")):
         # Cut off, or followed by a phone's extras. Only decoding tells which.
