@@ -16,6 +16,8 @@ from pocketleaf.memory.review.tracked import REVIEWED_KINDS, TrackedEntry, is_re
 from pocketleaf.model import Entry, Kind, Location, entry_id
 
 _VERSIONED_KINDS = (*REVIEWED_KINDS, Kind.DECISION, Kind.NOTE)
+# Many programs empty a file before they write it, which is not to count as a version.
+REFILL_SECONDS = 0.3
 
 
 class FileObservation:
@@ -152,15 +154,18 @@ class FileObservation:
         return self._data
 
     def _is_complete(self) -> bool:
-        """Tell whether all of the file was read. One that has grown is found again by the next scan."""
+        """Tell whether all of the file was read. One that has changed is found again by the next scan."""
         if self._complete is None:
-            path = self._file.location.path
-            self._complete = (
-                not self._versioned_file
-                or self.is_unchanged()
-                or self._observer.source.stat(path).size == self._file.size
-            )
+            self._complete = not self._versioned_file or self.is_unchanged() or self._was_at_rest()
         return self._complete
+
+    def _was_at_rest(self) -> bool:
+        file = self._file
+        if not file.text_is_partial and len(self._bytes()) < file.size:
+            return False
+        if not file.size:
+            time.sleep(REFILL_SECONDS)
+        return self._observer.source.stat(file.location.path).size == file.size
 
     def _new_entries_need_review(self) -> bool:
         """Tell whether an entry that was not there before is to be reviewed."""
