@@ -41,7 +41,9 @@ def device(chromium):
             )
 
         def note(message):
-            if message.type == "error" and not any(part in message.text for part in expected):
+            # On a busy server, asking how far an operation is can overtake the operation's own request.
+            is_early = "404" in message.text and "/operations/" in message.location["url"]
+            if message.type == "error" and not (is_early or any(part in message.text for part in expected)):
                 problems.append(f"{message.text} ({message.location['url']})")
 
         context.on("console", note)

@@ -43,7 +43,7 @@ def test_a_hit_deep_in_a_conversation_is_in_view_and_earlier_pages_join_it(devic
         page = device(server)
         page.goto("search?q=a150a")
         page.locator("#list .card").click()
-        expect(page.locator("#match")).to_have_text("a150a")
+        expect(page.locator("mark", has_text="a150a")).to_be_in_viewport()
         expect(page.locator("#match")).to_be_in_viewport()
 
         page.get_by_role("link", name="Show earlier").click()

@@ -67,6 +67,7 @@ def move_file(visit: Visit) -> Response:
     return JSONResponse({"source": place.source, "path": place.path, "links": asdict(moved.links)})
 
 
+@watched
 def restore_file(visit: Visit) -> Response:
     location = writing.restore(visit.access, visit.params["id"])
     return JSONResponse({"source": location.source, "path": location.path})
