@@ -132,7 +132,7 @@ def draw(file: File, options: PictureOptions) -> bytes:
     if frame is None:  # Without an index, a seek can land past the last key frame.
         with _open(file) as container:
             frame = next(container.decode(video=0))
-    image = frame.to_image()  # type: ignore[no-untyped-call]
+    image = frame.to_image()  # type: ignore[no-untyped-call, unused-ignore]
     return encode(image.rotate(frame.rotation, expand=True), options)
 
 

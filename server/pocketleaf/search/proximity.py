@@ -58,7 +58,7 @@ def best_passages(scorer: Bm25Scorer, docs: Array, words: Sequence[WordScores]) 
     paired = np.zeros((len(words) - 1, len(docs)), np.float32)
     paired[pair, slot[at]] = 1
     # Only these few texts were read, so the words' own IDF has to bound the pair's.
-    pair_idfs = [scorer.idf(count) for count in paired.sum(axis=1).tolist()]
+    pair_idfs = [scorer.idf(count) for count in np.count_nonzero(paired, axis=1).tolist()]
     best.scores[:] += PAIR_WEIGHT * np.minimum(pair_idfs, idfs[:-1] + idfs[1:]) @ paired
 
     # A match in a note's header is shown only if the rest has none.
