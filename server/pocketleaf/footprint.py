@@ -1,8 +1,11 @@
 """This module keeps the memory use of a long-running process small."""
 
 import ctypes
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _MAX_ARENAS = -8  # glibc's M_ARENA_MAX
 
@@ -16,6 +19,17 @@ def limit_memory() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Each thread would keep a heap of its own, though the interpreter runs one at a time.
     _call_glibc("mallopt", _MAX_ARENAS, 1)
+
+
+@contextmanager
+def loading_code() -> Iterator[None]:
+    """Keep the garbage collector, now and later, from going through what the block imports."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def release_memory() -> None:

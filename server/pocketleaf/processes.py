@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
 
+from pocketleaf.footprint import loading_code
+
 IDLE_SECONDS = 8
 
 # What Python and its libraries need in order to start. None of these holds a password or a key.
@@ -116,6 +118,8 @@ if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         channel = Connection(int(sys.argv[2]))
-        channel.recv()(channel)
+        with loading_code():
+            function = channel.recv()
+        function(channel)
     # An orderly exit would wait for threads, and one may be stuck on a dead mount.
     os._exit(0)

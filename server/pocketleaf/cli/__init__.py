@@ -18,11 +18,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from pocketleaf.cli import hook
 
         hook.run_hook([word for word in arguments if word != "hook"])
-    from pocketleaf.cli.arguments import parse
+    from pocketleaf.footprint import loading_code
 
-    given = parse(arguments)
     try:
-        module = import_module(f"{__name__}.{_MODULES.get(given.command, given.command)}")
+        with loading_code():
+            from pocketleaf.cli.arguments import parse
+
+            given = parse(arguments)
+            module = import_module(f"{__name__}.{_MODULES.get(given.command, given.command)}")
         return int(getattr(module, f"run_{given.command}")(given) or 0)
     except PocketleafError as error:
         print(f"pocketleaf: {error}", file=sys.stderr)
