@@ -41,6 +41,7 @@ def _own_home(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("KF_RULE_CACHE_DIR", str(tmp_path_factory.mktemp("secret_rules")))
+        patch.setenv("COMPILED_TEMPLATES", str(tmp_path_factory.mktemp("templates")))
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         yield
 

@@ -10,13 +10,23 @@ from tests.support.browser import DESKTOP, PHONE
 # Generous, because several browsers may share two cores.
 TIMEOUT_MS = 30_000
 expect.set_options(timeout=TIMEOUT_MS)
+TURNED_OFF = (
+    # Each context would start two renderers for an address bar that is never shown.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup"),
+    # This list replaces Playwright's own, so it repeats what keeps Chromium steady and off the network.
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect", "PaintHolding"),
+    *("DestroyProfileOnBrowserClose", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "MediaRouter"),
+    *("AimEnabled", "LensOverlay", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch"),
+)
 
 
 @pytest.fixture(scope="module")
 def chromium():
     # Not for the session: Playwright's event loop would get in the way of tests that run their own.
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[f"--disable-features={','.join(TURNED_OFF)}"]
+        )
         yield browser
         browser.close()
 

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -65,17 +66,12 @@ class Server:
     def start(self):
         """Again on the same port, after a stop."""
         needs_a_program()
+        # Benchmarks, and tests of how the server is started, get the command as it is.
+        is_quick = "COMPILED_TEMPLATES" in os.environ and not self._through
+        program = ["-P", Path(__file__).with_name("quick_start.py")] if is_quick else ["-m", "pocketleaf"]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [
-                    *self._through,
-                    sys.executable,
-                    "-m",
-                    "pocketleaf",
-                    *self._arguments,
-                    "--port",
-                    str(self.port),
-                ],
+                [*self._through, sys.executable, *program, *self._arguments, "--port", str(self.port)],
                 env=os.environ | self._env,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
