@@ -40,8 +40,9 @@ _decoder = Decoder("a picture")
 
 def show(request: ViewRequest) -> View:
     size, animated, is_transparent, facts = _read_info(request.file)
-    scaled = {} if animated else marked_picture(request, request.file.recognised(1))
-    text = hyphens.rejoin(request.file.recognised(1).text)
+    words = request.file.recognised(1)
+    scaled = {} if animated else marked_picture(request, words)
+    text = hyphens.rejoin(words.text)
     found = [
         Marker(request.find).text(line) for line in text.splitlines() if request.find and request.find(line)
     ]

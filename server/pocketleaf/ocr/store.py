@@ -89,9 +89,7 @@ class OcrStore:
 
     def find(self, file: File) -> Content | None:
         """Return what is known of a file's content, also if that was read under another name."""
-        is_worth_a_digest = self._known(file) or self._read(
-            "SELECT 1 FROM contents WHERE size = ?", (file.size,)
-        )
+        is_worth_a_digest = self._read("SELECT 1 FROM contents WHERE size = ?", (file.size,))
         with suppress(sqlite3.DatabaseError):
             return self.add(file) if is_worth_a_digest else None
         return None

@@ -99,7 +99,11 @@ class Source(FileOrigin):
     def listed_file(self, path: str, node: Node) -> File:
         """Return a file that a listing has described, which can't tell whether it is stored packed."""
         file = self.file(path, node)
-        return self.open(path) if self.store.may_pack and file.head.startswith(MAGIC) else file
+        return self.open(path) if self.may_be_packed(file) else file
+
+    def may_be_packed(self, listed: File) -> bool:
+        """Tell by its first bytes whether a file from a listing has to be opened anew."""
+        return self.store.may_pack and listed.head.startswith(MAGIC)
 
     def may_hold(self, path: str, *, folder: bool = False) -> bool:
         """Tell whether a file at this path would be seen."""

@@ -154,12 +154,9 @@ class Reader:
     def _read(self, unread: FileState) -> None:
         _let_second_pass(unread.node.modified)
         racy = self._may_miss_an_edit(unread)
-        file = self._source.listed_file(unread.location.path, unread.node)
-        file = replace(file, listing=self._tree)
-        if vault := innermost(self._vaults, unread.location.path):
-            file = replace(file, vault=vault)
-        # Before the first byte is read, or a write in between would not outdate this reading.
-        observation = FileObservation(self._observer, file)
+        file, observation = self._begin(self._source.file(unread.location.path, unread.node))
+        if self._source.may_be_packed(file):
+            file, observation = self._begin(self._source.open(unread.location.path))
         refuse_own_data(file)  # No format would open a backup that is named like a photo.
         if unread.formats_to_ask and not formats.any_recognises(unread.formats_to_ask, file):
             self._readings.keep_last_reading(unread)
@@ -223,6 +220,11 @@ class Reader:
         if resumed is None:
             observation.finish()
         self._store(Reading(unread, entries, outcome))
+
+    def _begin(self, file: File) -> tuple[File, FileObservation]:
+        """Call this before the first byte is read, or a write in between would not outdate the reading."""
+        file = replace(file, listing=self._tree, vault=innermost(self._vaults, file.location.path))
+        return file, FileObservation(self._observer, file)
 
     def _may_miss_an_edit(self, file: FileState) -> bool:
         """Tell whether a reading that starts now has to be repeated at the next scan.
