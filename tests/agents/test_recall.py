@@ -138,7 +138,8 @@ def test_a_source_outside_the_token_leaves_no_trace(agent, memory_server):
 
     assert secret["source"] == "private"
     assert outsider.texts("ukulele") == []
-    assert outsider.call("search", query="ukulele").startswith(("Nothing found.", "Nothing so far."))
+    memory_server.idle()
+    assert outsider.call("search", query="ukulele").startswith("Nothing found.")
     assert secret["id"] not in outsider.call("recent") + outsider.call("read", id=shared["id"], around=True)
     for tool, more in (("read", {}), ("report_outcome", {"success": True})):
         assert outsider.call(tool, id=secret["id"], **more) == outsider.call(tool, id="0" * 20, **more)

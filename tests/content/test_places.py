@@ -15,6 +15,7 @@ from pocketleaf.content.metadata.places import without_place
 from pocketleaf.errors import Refused
 from tests.support import nas, photos
 from tests.support.files import local_source, opened, write
+from tests.support.photos import box
 
 TAKEN = "2024-08-06 14:30:00"
 KINDS = ("JPEG", "HEIF", "AVIF", "PNG", "WEBP", "TIFF")
@@ -60,7 +61,7 @@ def test_early_canon_raw_and_jpeg_2000_lose_theirs(root):
     canon = b"II\x1a\0\0\0HEAPCCDR" + bytes(12) + nas.SIDECAR.encode()
     iptc = bytes.fromhex("33c7a4d2b81d4723a0baf1a3e097ad38 1c025a0005") + b"Paris"
     photos.scene(1, (32, 32)).save(picture := io.BytesIO(), "JPEG2000")
-    boxed = picture.getvalue() + struct.pack(">I4s", 8 + len(iptc), b"uuid") + iptc
+    boxed = picture.getvalue() + box(b"uuid", iptc)
 
     assert not photos.has_place(given(root, "a.crw", canon))
     assert given(root, "a.jp2", boxed) == boxed.replace(b"Paris", b"     ")
@@ -97,9 +98,6 @@ def test_video_loses_its_place_and_keeps_its_frames_and_title(root, container, t
 
 
 def test_action_cameras_track_of_positions_is_emptied(root):
-    def box(kind, *content):
-        return struct.pack(">I4s", 8 + sum(map(len, content)), kind) + b"".join(content)
-
     film, sample = photos.clip("mp4"), b"GPS5 48.858"
     movie = film.rindex(b"moov") - 4
     tables = (

@@ -8,17 +8,14 @@ from pocketleaf.filetypes import colour
 from pocketleaf.previews.renditions import draw
 from pocketleaf.rendering.pictures import PictureOptions
 from tests.support import documents, photos
+from tests.support.documents import encoded
 from tests.support.files import opened, shared
+from tests.support.photos import box
 from tests.support.previews import drawn, is_near, view_of
 
 TAKEN = "2024-08-06 14:30:00"
 # A green in Display P3, and the same in sRGB.
 IN_P3, IN_SRGB = (100, 180, 100), (69, 183, 91)
-
-
-def saved(image, kind, **options):
-    image.save(buffer := io.BytesIO(), kind, **options)
-    return buffer.getvalue()
 
 
 def is_close(found, expected):
@@ -33,7 +30,7 @@ def p3():
 @pytest.mark.parametrize(("mode", "kind"), [("RGB", "JPEG"), ("RGBA", "PNG"), ("P", "PNG")])
 def test_thumbnail_is_converted_and_a_large_picture_keeps_its_profile(root, mode, kind):
     image = Image.new("RGB", (40, 40), IN_P3).convert(mode, palette=Image.Palette.ADAPTIVE)
-    content = saved(image, kind, icc_profile=(profile := p3()))
+    content = encoded(image, kind, icc_profile=(profile := p3()))
 
     large = draw(opened(root, "a.png", content), PictureOptions.parse({"width": "800"}))
 
@@ -44,14 +41,14 @@ def test_thumbnail_is_converted_and_a_large_picture_keeps_its_profile(root, mode
 def test_adobe_rgb_that_only_exif_names_is_respected(root):
     (tags := Image.Exif()).get_ifd(0x8769)[0xA005] = {1: "R03"}
 
-    thumbnail = drawn(root, "a.jpg", saved(Image.new("RGB", (40, 40), IN_P3), "JPEG", exif=tags))
+    thumbnail = drawn(root, "a.jpg", encoded(Image.new("RGB", (40, 40), IN_P3), "JPEG", exif=tags))
 
     assert is_close(thumbnail.getpixel((5, 5)), (0, 181, 93))
 
 
 def test_lab_picture_is_converted_through_its_profile(root):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("LAB")).tobytes()
-    content = saved(Image.new("RGB", (40, 40), IN_SRGB).convert("LAB"), "TIFF", icc_profile=profile)
+    content = encoded(Image.new("RGB", (40, 40), IN_SRGB).convert("LAB"), "TIFF", icc_profile=profile)
 
     assert is_close(drawn(root, "a.tif", content, width=800).getpixel((5, 5)), IN_SRGB)
 
@@ -65,7 +62,9 @@ def test_cmyk_picture_is_converted_through_its_profile(root):
 
 @pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
 def test_damaged_profile_is_passed_over(root, mode):
-    content = saved(Image.new("RGB", (40, 40), "grey").convert(mode), "JPEG", icc_profile=b"no profile" * 20)
+    content = encoded(
+        Image.new("RGB", (40, 40), "grey").convert(mode), "JPEG", icc_profile=b"no profile" * 20
+    )
 
     assert is_close(drawn(root, "a.jpg", content).getpixel((5, 5)), (128, 128, 128))
 
@@ -85,9 +84,6 @@ def test_raw_file_shows_its_embedded_picture_upright(root):
 
 
 def test_raw_files_of_fujifilm_and_canon_show_theirs(root):
-    def box(kind, content):
-        return struct.pack(">I4s", 8 + len(content), kind) + content
-
     jpeg = photos.photo(TAKEN, size=(90, 60))
     fujifilm = b"FUJIFILMCCD-RAW 0201".ljust(84, b"\0") + struct.pack(">II", 92, len(jpeg)) + jpeg
     preview = bytes.fromhex("eaf42b5e1c984b88b9fbb7dc406e4d16") + bytes(8) + box(b"PRVW", bytes(16) + jpeg)

@@ -75,6 +75,11 @@ def iphone_clip(taken, seconds=2):
     return clip(seconds=seconds, **{f"com.apple.quicktime.{name}": value for name, value in tags.items()})
 
 
+def box(kind, *content):
+    """One of those that MP4 and Canon's RAW files are made of."""
+    return struct.pack(">I4s", 8 + sum(map(len, content)), kind) + b"".join(content)
+
+
 def has_place(data):
     """Whether the bytes hold this module's place, as Exif's fractions or as text."""
     fractions = (struct.pack(f"{order}4I", 48, 1, 51, 1) for order in "<>")
