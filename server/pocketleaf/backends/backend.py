@@ -35,6 +35,8 @@ class SourceForm:
     fields: tuple[FormField, ...]
     # What to do instead, for someone who has typed a web address that this form does not take.
     advice: str = ""
+    # Turns a spelling that only this kind of address has into the usual one.
+    respell: Callable[[str], str] = str
 
     @property
     def uses_ssh(self) -> bool:
@@ -47,8 +49,7 @@ class SourceForm:
 
     def to_url(self, typed: str) -> str:
         """Turn an address, as copied from a browser or a terminal, into a URL. Anything else is unchanged."""
-        if "smb" in self.schemes.values() and typed.startswith(("\\\\", "//")):
-            typed = typed[2:].replace("\\", "/")
+        typed = self.respell(typed)
         scheme = urls.scheme_of(typed)
         if not typed or typed[0] in "/~." or scheme not in self.schemes:
             return typed

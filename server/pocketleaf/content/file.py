@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar, cast
 
 from pocketleaf.content.encodings import OF_TEXTS, LegacyEncoding
@@ -91,6 +92,13 @@ class File:
         """Return the whole content, or raise `Unreadable` if it is larger than `limit`."""
         refuse_above(limit, self.size, "It")
         return self.read(0, self.size)
+
+    def digest(self) -> bytes:
+        """Return the SHA-256 of the whole content."""
+        found = sha256()
+        for chunk in self.stream():
+            found.update(chunk)
+        return found.digest()
 
     def whole_text(self) -> str:
         """Return all of the text, up to `MAX_WHOLE_BYTES`. It is empty for a binary file."""

@@ -98,14 +98,12 @@ class OcrStore:
         # So soon after a change, the same version may stand for other bytes.
         if (known := self._known(file)) and not file.node.is_racy():
             return known
-        digest = sha256()
-        for chunk in file.stream():
-            digest.update(chunk)
+        digest = file.digest().hex()
         with self._open() as database, database.transaction() as connection:
             (row,) = connection.execute(
                 """INSERT INTO contents (digest, size, used) VALUES (?, ?, ?)
                    ON CONFLICT DO UPDATE SET used = excluded.used RETURNING digest, languages, notice""",
-                (digest.hexdigest(), file.size, time.time()),
+                (digest, file.size, time.time()),
             )
             connection.execute("REPLACE INTO files VALUES (?, ?, ?)", (*_place(file), row["digest"]))
         return Content(*row)

@@ -23,6 +23,10 @@ def _check_url(url: urls.Url) -> None:
         raise ValueError("name the share too, as in smb://nas.lan/documents")
 
 
+def _without_leading_slashes(typed: str) -> str:
+    return typed[2:].replace("\\", "/") if typed.startswith(("\\\\", "//")) else typed
+
+
 def _open(settings: SmbSettings, data_dir: Path) -> Store:
     from pocketleaf.backends.smb.store import SmbStore
 
@@ -44,5 +48,6 @@ BACKEND = Backend(
             FormField("username", "Username"),
             FormField("password", "Password", masked=True),
         ),
+        respell=_without_leading_slashes,
     ),
 )

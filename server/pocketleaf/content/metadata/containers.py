@@ -8,6 +8,8 @@ from typing import NamedTuple
 from pocketleaf.content.metadata.ranges import Ranges
 
 JPEG, PNG = b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n"
+# How Office's older files begin, and also its newer ones that have a password.
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _START_OF_SCAN, _END_OF_IMAGE = b"\xda", b"\xd9"
 # QuickTime files from before 2001 have no `ftyp`.
 _FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip", b"pnot")

@@ -10,10 +10,10 @@ from pocketleaf.content.dates import in_utc, parse_date
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import HEAD_BYTES, File
 from pocketleaf.content.metadata import Metadata, first_plausible
+from pocketleaf.content.metadata.containers import OLD_OFFICE
 from pocketleaf.content.metadata.photos import xmp_time
 from pocketleaf.errors import Unreadable
 
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 # Where Office Open XML and OpenDocument keep their properties, with the names of "created" and "last saved".
 _PROPERTIES = {"docProps/core.xml": (b"created", b"modified"), "meta.xml": (b"creation-date", b"date")}
 _PDF_TIME = re.compile(r"(?:D:)?(\d{8})(\d{6}|\d{4})?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
@@ -34,7 +34,7 @@ def read_office(file: File) -> Metadata:
     """Read any file of Word, Excel, PowerPoint or LibreOffice. Its first bytes tell which kind it is."""
     if file.head.startswith(b"PK"):
         return Metadata(first_plausible(*_parsed(_zipped_times, file)))
-    if file.head.startswith(_COMPOUND_FILE):
+    if file.head.startswith(OLD_OFFICE):
         return Metadata(first_plausible(*map(in_utc, _parsed(_summary_times, file))))
     found = _RTF_TIME.search(file.head)
     written = "{}-{:02}-{:02}T{:02}:{:02}".format(*map(int, found.groups(b"0"))) if found else ""

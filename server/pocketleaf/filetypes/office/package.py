@@ -9,12 +9,10 @@ from xml.etree.ElementTree import Element, fromstring
 
 from pocketleaf.content.decoding import ENCRYPTED
 from pocketleaf.content.file import File
+from pocketleaf.content.metadata.containers import OLD_OFFICE
 from pocketleaf.errors import Unreadable
 
 MAX_XML_BYTES = 50 << 20
-# How Office's older files begin, and also its newer ones that have a password.
-OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
-
 _LOCKED_OR_OLD = "It is protected by a password, or is in Office's older format."
 
 
@@ -27,7 +25,7 @@ class Relation(NamedTuple):
 
 class Package:
     def __init__(self, file: File, max_bytes: int = MAX_XML_BYTES) -> None:
-        if file.head.startswith(OLD_CONTAINER):
+        if file.head.startswith(OLD_OFFICE):
             raise Unreadable(ENCRYPTED if is_locked_container(file) else _LOCKED_OR_OLD)
         self.zip = zipfile.ZipFile(file.open())
         self._max_bytes = self._bytes_left = max_bytes

@@ -6,8 +6,9 @@ from itertools import islice, takewhile
 from pocketleaf.content.decoding import Decoder
 from pocketleaf.content.file import File, refuse_above
 from pocketleaf.content.metadata import papers
+from pocketleaf.content.metadata.containers import OLD_OFFICE
 from pocketleaf.filetypes.filetype import TABLE, FileType
-from pocketleaf.filetypes.office.package import OLD_CONTAINER, Package, is_locked_container
+from pocketleaf.filetypes.office.package import Package, is_locked_container
 from pocketleaf.filetypes.spreadsheet.excel import ExcelBook
 from pocketleaf.filetypes.spreadsheet.open_document import OpenDocumentBook
 from pocketleaf.filetypes.tables import PAGE_ROWS, TablePage, TableReader, sheet_page, table_page
@@ -48,7 +49,7 @@ def _read_rows(file: File, sheet: str, start: int, count: int) -> TablePage:
 @lru_cache(maxsize=1)
 def _open(file: File) -> ExcelBook | OpenDocumentBook:
     refuse_above(MAX_BYTES, file.size, "It")
-    if file.head.startswith(OLD_CONTAINER) and not is_locked_container(file):
+    if file.head.startswith(OLD_OFFICE) and not is_locked_container(file):
         return ExcelBook(file.read_all(MAX_BYTES), None)
     package = Package(file, MAX_UNPACKED_BYTES)
     return (

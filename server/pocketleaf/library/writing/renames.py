@@ -135,14 +135,14 @@ class CopiedFile:
             return False
         theirs = copy.file(node)
         if not self._digest and (own := self._open()).size == theirs.size:
-            self._digest = _digest(own)
-        return theirs.size == self.size and _digest(theirs) == self._digest
+            self._digest = own.digest()
+        return theirs.size == self.size and theirs.digest() == self._digest
 
     def is_at(self, place: Place, node: Node) -> bool:
         """Tell whether the original, renamed to this place since, still has the bytes that were copied."""
         # A time in whole seconds can hide an edit, and S3 gives a renamed file a new one.
         same_time = node.modified == self._node.modified and node.modified % 1 != 0
-        return node.size == self._node.size and (same_time or _digest(place.file(node)) == self._digest)
+        return node.size == self._node.size and (same_time or place.file(node).digest() == self._digest)
 
     def verify(self, copy: Place) -> None:
         if not self.matches(copy):
@@ -172,10 +172,3 @@ class CopiedFile:
         now = self._place.node()
         if not now or now.version != self._node.version:
             raise writer.changed(self._place.path)
-
-
-def _digest(file: File) -> bytes:
-    digest = sha256()
-    for chunk in file.stream():
-        digest.update(chunk)
-    return digest.digest()
