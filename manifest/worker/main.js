@@ -72,7 +72,7 @@ self.addEventListener("fetch", (event) => {
 // Sends the outbox and updates the saved pages. Resolves to false if the server could not be reached.
 const refresh = (shown) =>
   navigator.locks.request(SHELL, async () => {
-    // A page that was on its way while this worker took over, as after signing in, was missed then.
+    // A page that was on its way while this worker took over was missed then.
     await self.clients.claim();
     const response = await fetchInBackground(`${SCOPE}offline/plan`, { cache: "no-store" });
     if (!response?.ok) return false;

@@ -34,3 +34,11 @@ def test_offline_page_shows_while_the_server_is_away(serve, root, device):
     server.start()
     page.get_by_role("link", name="Try again").tap()
     expect(page.get_by_role("searchbox")).to_have_value("never")
+
+
+def test_the_sign_in_page_installs_no_service_worker(demo, device):
+    page = device(demo, signed_in=False, service_workers="allow")
+    page.goto("", wait_until="networkidle")
+
+    expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+    assert page.evaluate("navigator.serviceWorker.getRegistrations().then((all) => all.length)") == 0

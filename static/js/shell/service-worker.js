@@ -56,7 +56,10 @@ const showWorkerMessage = ({ data: { version, queued, sent, refused } }) => {
 };
 
 const startWorker = async () => {
-  if (!(await serviceWorker.register(`${basePath}/sw.js`).catch(() => null))) return;
+  // Sign-in is soon left, and WebKit never controls a page that was on its way while a new worker took over.
+  const mayInstall = !document.body.matches(".plain");
+  const found = mayInstall ? serviceWorker.register(`${basePath}/sw.js`) : serviceWorker.getRegistration();
+  if (!(await found.catch(() => null))) return;
   serviceWorker.onmessage = showWorkerMessage;
   if (matchMedia("(display-mode: standalone)").matches) keepStorage();
   const registration = await serviceWorker.ready;
