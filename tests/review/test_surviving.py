@@ -148,7 +148,7 @@ def test_a_decision_cut_off_by_a_crash_is_taken_back_at_the_next_start(tmp_path,
     server = Server(tmp_path, root, "--writable")
     try:
         server.start()
-        eventually(lambda: "Forgotten" not in server.client.get("/review/decisions").raise_for_status().text)
+        eventually(lambda: "No decision yet" in server.client.get("/review/decisions").text)
 
         assert (root / "CLAUDE.md").read_text() == RULES + "- Use sudo.\n"
         assert [item["id"] for item in server.sync().api("review")["items"]] == [change["id"]]
