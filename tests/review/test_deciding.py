@@ -147,6 +147,19 @@ def test_a_slow_reading_of_older_bytes_does_not_undo_what_a_decision_saw(project
     assert project.waiting() == [("added", "Use go.")]
 
 
+def test_the_start_of_a_file_that_grew_since_it_was_listed_is_not_taken_for_all_of_it(project):
+    project.start_with({"CLAUDE.md": RULES})
+    location = project.at("CLAUDE.md")
+    as_listed = project.access.source(location.source).open(location.path)
+    slow = FileObservation(writes.observer_of(project.access, location.source), as_listed)
+    project.write({"CLAUDE.md": RULES + "- Use go.\n"})
+
+    slow.observe(writes.read_entries(as_listed))
+    slow.finish()
+
+    assert project.waiting() == [("added", "Use go.")]
+
+
 def test_what_an_agent_adds_around_a_decision_and_its_undo_stays_and_waits(project):
     project.start_with({"CLAUDE.md": RULES})
     project.write({"CLAUDE.md": RULES + "- Wrong.\n"})

@@ -156,14 +156,15 @@ class FileObservation:
     def _is_complete(self) -> bool:
         """Tell whether all of the file was read. One that has changed is found again by the next scan."""
         if self._complete is None:
-            self._complete = not self._versioned_file or self.is_unchanged() or self._was_at_rest()
+            # Unchanged bytes prove nothing, as they may be the start of a file that has grown.
+            self._complete = not self._versioned_file or self._was_at_rest()
         return self._complete
 
     def _was_at_rest(self) -> bool:
         file = self._file
         if not file.text_is_partial and len(self._bytes()) < file.size:
             return False
-        if not file.size:
+        if not (file.size or self.is_unchanged()):
             time.sleep(REFILL_SECONDS)
         return self._observer.source.stat(file.location.path).size == file.size
 
