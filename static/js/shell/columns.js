@@ -221,7 +221,8 @@ if (list) {
   on("click", "a", () => isPaneAlone() && savePanePosition());
   const firstPlace = history.state?.pane;
   if (isPaneAlone()) restorePanePosition(firstPlace);
-  // Once the page has loaded, WebKit goes to the address's anchor again.
+  // WebKit goes to the address's anchor again on loading, and at times later. A search's anchor has done its work.
+  if (location.hash === "#match" && firstPlace) updateHistory({}, currentAddress());
   if (location.hash) addEventListener("load", () => requestAnimationFrame(() => restorePanePosition(firstPlace)));
   addEventListener("popstate", showEntry);
   wideScreen.addEventListener("change", () => {
