@@ -151,7 +151,7 @@ def test_file_is_not_read_within_the_second_that_its_time_names(nas, leaf):
     saved, read = [], []
 
     def problem(request):
-        if request.command == "GET":
+        if request.command == "GET" and request.path == "/part-07/note.md":
             read.append(time.time())
         elif request.path == "/part-07/":
             saved.append(int(time.time()))
