@@ -15,6 +15,10 @@ def cjk_emphasis_plugin(parser: MarkdownIt) -> None:
     parser.inline.ruler.at("emphasis", _emphasis)
 
 
+def is_beside_cjk(before: str, after: str) -> bool:
+    return bool(_CJK.search(before + after))
+
+
 def _emphasis(state: StateInline, silent: bool) -> bool:
     start, known = state.pos, len(state.delimiters)
     if not emphasis.tokenize(state, silent):
@@ -23,7 +27,7 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
         state.src[max(start - 1, 0) : start],
         state.src[state.pos : min(state.pos + 1, state.posMax)],
     )
-    if state.src[start] == "*" and _CJK.search(before + after):
+    if state.src[start] == "*" and is_beside_cjk(before, after):
         for mark in state.delimiters[known:]:
             mark.open, mark.close = bool(after.strip()), bool(before.strip())
     return True

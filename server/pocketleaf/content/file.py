@@ -1,7 +1,7 @@
 """Gives formats and previews a file that they can read in ranges, wherever it is kept."""
 
 import io
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -138,7 +138,7 @@ class File:
     def decode_damaged(self, data: bytes) -> str:
         return decode_damaged(data, self._overrule)
 
-    def legacy_codec(self, part: bytes, among: Collection[str] = OF_TEXTS) -> str:
+    def legacy_codec(self, part: bytes, among: frozenset[str] = OF_TEXTS) -> str:
         """Return the encoding in which to read a part of the file, or nothing if that is Unicode."""
         guess = encoding_of(part, among)
         return self._overrule(guess) if guess and is_legacy(part, guess) else ""

@@ -1,13 +1,13 @@
 """Decides which HTML tags in Markdown are markup. The others are words, as in `fix/<ticket>`."""
 
 import re
+from collections.abc import Container
 from html import escape
 
 from markdown_it import MarkdownIt
 from markdown_it.common.html_re import close_tag, open_tag
 from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.rules_core import StateCore
-from markdown_it.token import Token
 
 _WITHOUT_END_TAG = "br col colgroup dd dt hr img input li p rp rt tbody td tfoot th thead tr wbr"
 _WITH_END_TAG = (
@@ -26,40 +26,45 @@ _END_TAG = re.compile(r"</(\w+)")
 def typed_tags_plugin(parser: MarkdownIt) -> None:
     """Make text of the tags that the sanitiser would drop, and of comments if `env["reveal"]` is set."""
     parser.block.ruler.at("html_block", _html_block, {"alt": ["paragraph", "reference", "blockquote"]})
-    parser.core.ruler.after("inline", "typed_tags", _keep_all_as_typed)
+    parser.core.ruler.after("inline", "typed_tags", _keep_as_typed)
+
+
+def starts_block(text: str, start: int) -> bool:
+    """Tell whether markup starts here. A block that started at `<script>` would run to the note's end."""
+    if name := _NAME.match(text, start):
+        return name[1].lower() in ALLOWED_TAGS
+    return text.startswith("<!--", start) and text.rfind("-->") > start
+
+
+def closed_tags(text: str) -> set[str]:
+    return {name.lower() for name in _END_TAG.findall(text)}
+
+
+def is_markup(tag: str, closed: Container[str], *, reveal: bool = False) -> bool:
+    """Within a sentence, a tag that is never `closed` is a placeholder, as in `backup-<time>.tar`."""
+    if not (found := _NAME.match(tag)):
+        return tag.startswith("<!--") and not reveal
+    name = found[1].lower()
+    if name == "input":
+        return "checkbox" in tag
+    return name in ALLOWED_TAGS and (name in closed or name not in _NEED_END_TAG)
 
 
 def _html_block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Start a block only at markup, as one that starts at `<script>` would run to the end of the note."""
     start = state.bMarks[line] + state.tShift[line]
-    name = _NAME.match(state.src, start)
-    is_comment = state.src.startswith("<!--", start) and state.src.rfind("-->") > start
-    return (name[1].lower() in ALLOWED_TAGS if name else is_comment) and html_block(state, line, end, silent)
+    return starts_block(state.src, start) and html_block(state, line, end, silent)
 
 
-def _keep_all_as_typed(state: StateCore) -> None:
-    text = "\n".join(token.content for token in state.tokens)
-    keep_as_typed(state.tokens, text, reveal=bool(state.env.get("reveal")))
+def _keep_as_typed(state: StateCore) -> None:
+    closed = closed_tags("\n".join(token.content for token in state.tokens))
+    reveal = bool(state.env.get("reveal"))
 
+    def in_block(tag: re.Match[str]) -> str:
+        return tag[0] if is_markup(tag[0], ALLOWED_TAGS, reveal=reveal) else escape(tag[0])
 
-def keep_as_typed(tokens: list[Token], text: str, *, reveal: bool = False) -> None:
-    """Make text of the tags that are no markup, in some tokens of a text."""
-    closed = {name.lower() for name in _END_TAG.findall(text)}
-
-    def is_markup(tag: str, *, inline: bool) -> bool:
-        if not (found := _NAME.match(tag)):
-            return tag.startswith("<!--") and not reveal
-        name = found[1].lower()
-        if name == "input":
-            return "checkbox" in tag
-        # Within a sentence, a tag that is never closed is a placeholder, as in `backup-<time>.tar`.
-        return name in ALLOWED_TAGS and not (inline and name in _NEED_END_TAG and name not in closed)
-
-    for token in tokens:
+    for token in state.tokens:
         if token.type == "html_block":
-            token.content = _MARKUP.sub(
-                lambda tag: tag[0] if is_markup(tag[0], inline=False) else escape(tag[0]), token.content
-            )
+            token.content = _MARKUP.sub(in_block, token.content)
         for child in token.children or ():
-            if child.type == "html_inline" and not is_markup(child.content, inline=True):
+            if child.type == "html_inline" and not is_markup(child.content, closed, reveal=reveal):
                 child.type = "text"

@@ -1,36 +1,20 @@
 """Reads what a Markdown note says about itself: its title, date, tags and first words."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_core import StateCore, block, normalize
-from markdown_it.token import Token
-
 from pocketleaf.content import front_matter
-from pocketleaf.content.cjk_emphasis import cjk_emphasis_plugin
 from pocketleaf.content.dates import DayOrder, day_order, is_ambiguous, parse_date, with_full_years
-from pocketleaf.content.html_tags import keep_as_typed, typed_tags_plugin
+from pocketleaf.content.markdown_blocks import Block, blocks_of
 from pocketleaf.content.text import SNIPPET_LENGTH, one_line
 
 MARKDOWN_SUFFIXES = frozenset({".md", ".markdown", ".mdown", ".mkd", ".mdc", ".mdx"})
 MAX_TITLE_LENGTH = 140
 
 _OPENING_LENGTH = 3000
-_PARSER = (
-    MarkdownIt("commonmark")
-    .enable(["table", "strikethrough"])
-    .use(typed_tags_plugin)
-    .use(cjk_emphasis_plugin)
-)
-# No address is shown, and parsing each would take a fifth of the time.
-_PARSER.normalizeLink = str  # type: ignore[method-assign, assignment]
-_SURE_START = re.compile(r"\n(?=\n|[ \t]*(?:[-*+] \w|#+ ))")
 # A fence may open on a list item's own line, or in a quote.
 _FENCE = re.compile(
     r"^[ \t>]*(?:(?:[-*+]|\d+\.) +)?(`{3,}(?![^\n]*`)|~{3,}).*?(?:^[ \t>]*\1|\Z)", re.DOTALL | re.MULTILINE
@@ -99,16 +83,16 @@ class Note:
     @property
     def heading(self) -> str:
         """Return the title in the header, else a top-level heading that opens the text, else nothing."""
-        tag, text = self._opening[0] if self._opening else ("", "")
-        return one_line(self.field("title") or (text if tag == "h1" else ""), MAX_TITLE_LENGTH)
+        opens = self._opening[0].words if self._opening and self._opening[0].may_be_title else ""
+        return one_line(self.field("title") or opens, MAX_TITLE_LENGTH)
 
     @property
     def first_words(self) -> str:
-        return one_line(self._opening[0][1], MAX_TITLE_LENGTH) if self._opening else ""
+        return one_line(self._opening[0].words, MAX_TITLE_LENGTH) if self._opening else ""
 
     @property
     def snippet(self) -> str:
-        prose = " ".join(text for tag, text in self._opening if not tag.startswith("h"))
+        prose = " ".join(block.words for block in self._opening if not block.is_heading)
         return one_line(self.field("description", "summary") or prose)
 
     @property
@@ -152,35 +136,16 @@ class Note:
         return {name.lower(): value for name, value in fields.items()}
 
     @cached_property
-    def _opening(self) -> list[tuple[str, str]]:
-        """Return the first blocks that hold words, each with its HTML tag: enough of them for a snippet."""
-        text = self.body.lstrip("\n")[:_OPENING_LENGTH]
-        # Less is parsed first, unless a link may be defined or a comment may end further on.
-        cut = None if "]:" in text or "<!--" in text else _SURE_START.search(text, 2 * SNIPPET_LENGTH)
-        for attempt in (text[: cut.start()], text) if cut else (text,):
-            blocks, length = [], 0
-            for tag, words in _blocks(attempt, whole=text):
-                blocks.append((tag, words))
-                length += 0 if tag.startswith("h") else len(" ".join(words.split()))
-                if length > SNIPPET_LENGTH:
-                    return blocks
+    def _opening(self) -> list[Block]:
+        """Return the first blocks that hold words: enough of them for a snippet."""
+        blocks, length = [], 0
+        for block in blocks_of(self.body.lstrip("\n")[:_OPENING_LENGTH]):
+            if words := _LEADING_MARK.sub("", _WIKI_LINK.sub(r"\1", block.words).strip()):
+                blocks.append(block._replace(words=words))
+                length += 0 if block.is_heading else len(" ".join(words.split()))
+            if length > SNIPPET_LENGTH:
+                break
         return blocks
-
-
-def _blocks(markdown: str, whole: str) -> Iterator[tuple[str, str]]:
-    """Yield the tag and the words of each block at a text's start, and parse no more than is asked for."""
-    state = StateCore(markdown, _PARSER, {})
-    normalize(state)
-    block(state)
-    after_code = False
-    for before, token in pairwise(state.tokens):
-        after_code = after_code or before.tag == "code"
-        if token.type == "inline":
-            token.children = _PARSER.inline.parse(token.content, _PARSER, state.env, [])
-            keep_as_typed([token], whole)
-            if words := _words(token):
-                # A heading after code, or in a list or a quote, is not the note's own.
-                yield "h2" if before.tag == "h1" and (after_code or before.level) else before.tag, words
 
 
 def without_code_blocks(text: str) -> str:
@@ -194,12 +159,3 @@ def plain_words(markdown: str) -> str:
     """Return the start of some Markdown as one line without its marks."""
     note = Note({}, markdown)
     return note.snippet or note.first_words or one_line(markdown)
-
-
-def _words(inline: Token) -> str:
-    pieces = (
-        " " if child.type.endswith("break") else child.content
-        for child in inline.children or ()
-        if child.type in ("text", "text_special", "code_inline", "softbreak", "hardbreak")
-    )
-    return _LEADING_MARK.sub("", _WIKI_LINK.sub(r"\1", "".join(pieces)).strip())

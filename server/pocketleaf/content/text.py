@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from pocketleaf.content.encodings import OF_TEXTS, UNICODE
@@ -34,19 +34,22 @@ def byte_order_mark(data: bytes) -> tuple[bytes, str]:
     return next((item for item in _BYTE_ORDER_MARKS.items() if data.startswith(item[0])), (b"", ""))
 
 
-def encoding_of(data: bytes, among: Collection[str] = OF_TEXTS) -> str | None:
+def encoding_of(data: bytes, among: frozenset[str] = OF_TEXTS) -> str | None:
     """Guess the encoding, or return None if the bytes are not text."""
-    import chardet
+    from chardet import EncodingEra
+    from chardet.output_names import apply_preferred_superset
+    from chardet.pipeline.orchestrator import _run_pipeline_core
 
-    # The escapes of a coloured log would count as a sign of a binary file.
-    return chardet.detect(
+    # This is `detect` without its guess at the language, which takes twenty times as long, and 22 MB.
+    found = _run_pipeline_core(
+        # The escapes of a coloured log would count as a sign of a binary file.
         data.replace(b"\x1b", b" "),
+        EncodingEra.ALL,
         max_bytes=len(data) + 1,
         include_encodings=among,
         no_match_encoding="cp1252" if "cp1252" in among else "cp437",
-        prefer_superset=True,
-        compat_names=False,
-    )["encoding"]
+    )
+    return apply_preferred_superset(found[0].to_dict(), data, include_encodings=among)["encoding"]
 
 
 def is_legacy(data: bytes, guess: str) -> bool:
