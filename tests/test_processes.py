@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from pocketleaf.processes import ChildProcess
+from pocketleaf.processes import ChildProcess, Helpers
 from tests.support.server import eventually
 
 PARENT = """
@@ -59,3 +59,20 @@ def test_a_busy_child_ends_when_its_parent_is_killed():
         child = psutil.Process(int(parent.stdout.readline()))
         parent.kill()
     eventually(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+
+
+def prepare_to_divide():
+    return lambda number: (os.getpid(), 12 // number)
+
+
+def test_helpers_return_results_and_errors_from_other_processes():
+    helpers = Helpers("test", 2, prepare_to_divide)
+
+    ids, results = zip(*(job.result() for job in list(map(helpers.submit, [1, 2, 3, 4]))), strict=True)
+
+    assert results == (12, 6, 4, 3)
+    assert os.getpid() not in ids
+    assert len(set(ids)) <= helpers.count
+    with pytest.raises(ZeroDivisionError):
+        helpers.submit(0).result()
+    eventually(lambda: not any(map(psutil.pid_exists, ids)))

@@ -157,3 +157,7 @@ class Facts:
     def by_name(self) -> dict[str, Any]:
         """Return the facts that people and the API are shown, under their names."""
         return {name: value for name in NAMED_FACTS if (value := getattr(self, name))} | dict(self.other)
+
+
+# Most entries have none, and making them anew for each would be a tenth of the work on a photo.
+NO_FACTS = Facts()

@@ -10,7 +10,7 @@ from hashlib import blake2b
 from typing import Generic, Self, TypeVar
 
 from pocketleaf.errors import BadInput, NotFound
-from pocketleaf.facts import Facts
+from pocketleaf.facts import NO_FACTS, Facts
 
 T = TypeVar("T")
 MAX_PATH_LENGTH = 4096
@@ -306,7 +306,7 @@ class Entry:
     # One line of plain text for a row in a list.
     snippet: str = ""
     tags: tuple[str, ...] = ()
-    facts: Facts = field(default_factory=Facts)
+    facts: Facts = NO_FACTS
     links: tuple[Link, ...] = ()
     # What links may call it besides its file's name: aliases, and in Logseq its title and its blocks' ids.
     names: tuple[str, ...] = ()

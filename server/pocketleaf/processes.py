@@ -8,9 +8,13 @@ import signal
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection, Pipe
+from typing import Any
 
 from pocketleaf.footprint import loading_code
 
@@ -106,6 +110,44 @@ class ProcessPool:
         with self._lock:
             if self._idle.pop(child, None):
                 child.stop()
+
+
+class Helpers:
+    """Helpers do jobs in child processes, one on each core. They start when needed, and end when idle.
+
+    Each calls `prepare` once, which returns the function that does a job. It is pickled, as are the jobs.
+    """
+
+    def __init__(self, name: str, most: int, prepare: Callable[[], Callable[[Any], Any]]) -> None:
+        self.count = min(cores(), most)
+        self._threads = ThreadPoolExecutor(self.count)
+        self._processes = ProcessPool(lambda: ChildProcess(name, partial(_do_jobs, prepare)))
+
+    def submit(self, job: object) -> Future[Any]:
+        return self._threads.submit(self._do, job)
+
+    def _do(self, job: object) -> Any:
+        with self._processes.borrow() as child:
+            child.send(job)
+            if isinstance(result := child.channel.recv(), Exception):
+                raise result
+            return result
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _do_jobs(prepare: Callable[[], Callable[[Any], Any]], channel: Connection) -> None:
+    do = None
+    while True:
+        job = channel.recv()
+        try:
+            result = (do := do or prepare())(job)
+        except Exception as error:  # noqa: BLE001
+            error.add_note(traceback.format_exc())
+            result = error
+        channel.send(result)
 
 
 def _exit_with_parent() -> None:

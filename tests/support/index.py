@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from pocketleaf.model import Entry, Kind, Location, SourceName
 from pocketleaf.search import IndexWriter, Searcher, parse_query
-from pocketleaf.search.builders import build_segment
+from pocketleaf.search.writer import build_segment
 
 NOW = datetime(2026, 3, 18, 12, tzinfo=UTC)
 

@@ -69,13 +69,15 @@ class Readings(Table):
         )
 
     def add(self, *readings: Reading) -> None:
+        # Worked out before the database is locked, as other processes wait for it.
+        prepared = [[_Prepared(each.file, entry) for entry in each.entries] for each in readings]
         with self._database.transaction() as connection:
-            for reading in readings:
+            for reading, entries in zip(readings, prepared, strict=True):
                 file = reading.file
                 if not connection.execute("SELECT 1 FROM nodes WHERE id = ?", (file.id,)).fetchone():
                     continue  # Deleted while it was read.
-                for entry in reading.entries:
-                    _store(connection, file, entry_without_erased(entry))
+                for entry in entries:
+                    _store(connection, file, entry)
                 if reading.outcome:
                     _finish(connection, file, reading.outcome)
                 elif reading.is_same:
@@ -141,22 +143,32 @@ def _ahead_of(name: str, versions: Mapping[str, int]) -> set[tuple[str, int]]:
     return set(takewhile(lambda each: each[0] != name, versions.items()))
 
 
-def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> None:
-    # An entry without a date of its own has the file's, which also moves with every edit to a neighbour.
-    own_time = None if entry.time == file.node.time else entry.time.isoformat()
-    content = (
-        entry.title,
-        entry.kind,
-        own_time,
-        entry.snippet,
-        entry.tags,
-        rows.facts_json(_without_place_and_cues(entry.facts)),
-        entry.links,
-        entry.names,
-        entry.weight,
-        entry.keywords,
-    )
-    digest = blake2b(f"{content!r}{entry.full_text}".encode(), digest_size=12).hexdigest()
+class _Prepared:
+    """This is an entry with the digest of its content, and with what lists show of it masked."""
+
+    def __init__(self, file: FileState, found: Entry) -> None:
+        self.entry = entry = entry_without_erased(found)
+        # An entry without a date of its own has the file's, which also moves with every edit to a neighbour.
+        own_time = None if entry.time == file.node.time else entry.time.isoformat()
+        content = (
+            entry.title,
+            entry.kind,
+            own_time,
+            entry.snippet,
+            entry.tags,
+            rows.facts_json(_without_place_and_cues(entry.facts)),
+            entry.links,
+            entry.names,
+            entry.weight,
+            entry.keywords,
+        )
+        self.digest = blake2b(f"{content!r}{entry.full_text}".encode(), digest_size=12).hexdigest()
+        # Most entries of a file that was read before turn out to be unchanged, and need no masking.
+        self.masked = None if file.format else _with_masked_row(entry)
+
+
+def _store(connection: sqlite3.Connection, file: FileState, prepared: _Prepared) -> None:
+    entry, digest = prepared.entry, prepared.digest
     before = connection.execute("SELECT digest FROM entries WHERE id = ?", (entry.id,)).fetchone()
     if before and before["digest"] == digest:
         # An entry that was only pushed along by its neighbours has not changed.
@@ -168,9 +180,10 @@ def _store(connection: sqlite3.Connection, file: FileState, entry: Entry) -> Non
             (rows.facts_json(entry.facts), entry.id),
         )
         return
-    if file.format or file.arrived or not entry.key:
+    entry = prepared.masked or _with_masked_row(entry)
+    if (file.format or file.arrived or not entry.key) and entry.changed != file.changed:
         entry = replace(entry, changed=file.changed)
-    rows.put_entry(connection, file.id, _with_masked_row(entry), digest)
+    rows.put_entry(connection, file.id, entry, digest)
     if not entry.key:
         photos.note_reading(connection, file.id, file.node, entry)
     connection.execute(
@@ -204,8 +217,10 @@ def _set_times(connection: sqlite3.Connection, entry: str, own: datetime, change
 
 def _with_masked_row(entry: Entry) -> Entry:
     """Mask what lists show of an entry. A snippet may hold a piece of a secret, which only the text tells."""
-    text, snippet = entry.text, mask(entry.snippet)
-    opening = text[:_SNIPPET_SOURCE]
+    text, opening = entry.text, entry.text[:_SNIPPET_SOURCE]
+    if not find_secrets(f"{entry.title}\n\n{entry.snippet}\n\n{opening if entry.snippet else ''}"):
+        return entry
+    snippet = mask(entry.snippet)
     for secret in find_secrets(opening) if snippet else ():
         if any(word[:6] in snippet for word in opening[secret.start : secret.end].split()):
             snippet = one_line(masked_passage(text, 0, _SNIPPET_SOURCE))
@@ -220,7 +235,7 @@ def _finish(connection: sqlite3.Connection, file: FileState, outcome: ReadResult
     read = connection.execute("SELECT 1 FROM entries WHERE node = ? AND digest != ''", (file.id,)).fetchone()
     if not (read or outcome.withheld):
         # A file with nothing to read in it is still found by its name.
-        _store(connection, file, rows.name_only(file.location, file.node))
+        _store(connection, file, _Prepared(file, rows.name_only(file.location, file.node)))
     connection.execute(
         """UPDATE nodes SET unread = iif(unread = ?1, 0, unread), read_digest = iif(unread = ?1, ?2, NULL),
                             read_modified = ?, formats_to_ask = '',

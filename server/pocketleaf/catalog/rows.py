@@ -6,7 +6,7 @@ import time
 from datetime import UTC, datetime
 from typing import Any
 
-from pocketleaf.facts import Facts
+from pocketleaf.facts import NO_FACTS, Facts
 from pocketleaf.model import Entry, Kind, Location, Node, NodeType, SourceSet
 from pocketleaf.serialization import dumps, loads
 
@@ -16,7 +16,6 @@ ENTRY = "entries.*"
 BELOW = "nodes.source = ?1 AND folder >= ?2 AND folder < ?2 || '0' AND (folder = ?2 OR folder >= ?2 || '/')"
 # A clock that runs ahead would otherwise hold its files at the top of the feed.
 _MAX_SECONDS_AHEAD = 60
-_NO_FACTS = Facts()
 
 
 def place(location: Location) -> tuple[str, str, str]:
@@ -51,7 +50,7 @@ def entry(row: sqlite3.Row, sources: SourceSet, **more: Any) -> Entry:
         "key": row["key"],
         "snippet": row["snippet"],
         "tags": words(row["tags"]),
-        "facts": loads(Facts, row["facts"]) if row["facts"] != "{}" else _NO_FACTS,
+        "facts": loads(Facts, row["facts"]) if row["facts"] != "{}" else NO_FACTS,
         "keywords": words(row["keywords"]),
         "part": bool(row["part"]),
         "weight": row["weight"],
@@ -61,7 +60,7 @@ def entry(row: sqlite3.Row, sources: SourceSet, **more: Any) -> Entry:
 
 def facts_json(facts: Facts) -> str:
     # Most files have none, and a comparison is much quicker than a look at each field.
-    return "{}" if facts == _NO_FACTS else dumps(facts)
+    return "{}" if facts is NO_FACTS or facts == NO_FACTS else dumps(facts)
 
 
 def name_only(location: Location, file: Node) -> Entry:

@@ -53,13 +53,13 @@ def _read(file_type: FileType, file: File) -> ReadResult:
     if isinstance(found, str):
         found = SearchText(found[:MAX_TEXT_BYTES], cut=len(found) > MAX_TEXT_BYTES)
     metadata = file_type.read_metadata(file) if file_type.read_metadata else Metadata()
-    facts = Facts(extent=found.extent, has_place=found.has_place or metadata.has_place)
+    has_place = found.has_place or metadata.has_place
     yield file.entry(
         text=found.text,
         snippet=one_line(found.text),
         title=found.title,
         time=found.time or metadata.time,
-        facts=facts,
+        facts=Facts(extent=found.extent, has_place=has_place) if found.extent or has_place else None,
         links=links_of(file),
     )
     for key, name, text in found.parts:

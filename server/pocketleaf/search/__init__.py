@@ -23,8 +23,8 @@ _EXPORTS = {
     "query": ("Query", "format_filter", "parse_query"),
     "results": ("Candidates", "Facet", "Hit", "Results", "Snippet"),
     "searcher": ("Searcher",),
-    "writer": ("IndexWriter",),
-    "builders": ("Builders", "ArraySegment"),
+    "writer": ("IndexWriter", "build_segment"),
+    "codec": ("ArraySegment",),
     "toc": ("IndexDamaged", "verify_index"),
     "semantic.download": ("load_model", "ModelUnavailable"),
     "semantic.store": ("VectorStore", "VectorWriter", "VectorsDamaged"),
@@ -32,7 +32,6 @@ _EXPORTS = {
 
 if TYPE_CHECKING:
     from pocketleaf.search.analyzer import count_words, fold
-    from pocketleaf.search.builders import Builders
     from pocketleaf.search.codec import ArraySegment
     from pocketleaf.search.context import ProjectLookup
     from pocketleaf.search.english import STOP_WORDS, stem
@@ -46,7 +45,7 @@ if TYPE_CHECKING:
     from pocketleaf.search.semantic.store import VectorsDamaged, VectorStore, VectorWriter
     from pocketleaf.search.terms import TermCounter, is_small_talk, key_terms, stem_sequence
     from pocketleaf.search.toc import IndexDamaged, verify_index
-    from pocketleaf.search.writer import IndexWriter
+    from pocketleaf.search.writer import IndexWriter, build_segment
 else:
 
     def __getattr__(name):

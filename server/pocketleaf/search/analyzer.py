@@ -8,6 +8,7 @@ form of a word, so it can tell the typed form from the others.
 import re
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -80,6 +81,8 @@ def fold(text: str) -> str:
 
 
 def split_words(text: str) -> list[str]:
+    if text.isascii() and "'" not in text:
+        return [word[:MAX_TERM_LENGTH] for word in _ASCII_WORD.findall(text.lower())]
     return [word.text for token in TOKEN.findall(text) for word in analyze(token).words]
 
 
@@ -94,27 +97,27 @@ def analyze(token: str) -> Analysis:
 
 def analyze_uncached(token: str) -> Analysis:
     """Analyze a token without the cache, for callers that see each token only once."""
-    if token.isascii() and token.isalpha() and (token.islower() or token.istitle()):
+    if _ONE_CAMEL_PART.fullmatch(token):
         return Analysis((AnalyzedTerm(token[:MAX_TERM_LENGTH].lower(), 0, 0, len(token)),))
     token = strip_accents(token).replace("’", "'")
     if "'" in token:
         token = _CLITIC.sub("", token)
-    found = list((_ASCII_WORD if token.isascii() else _WORD).finditer(token))
-    words = tuple(
-        AnalyzedTerm(fold(word[0])[:MAX_TERM_LENGTH], position, *word.span())
-        for position, word in enumerate(found)
-    )
-    parts = [part for word, match in zip(words, found, strict=True) for part in _camel_parts(word, match[0])]
-    if not token.isascii():
+    is_ascii, words, parts = token.isascii(), [], []
+    folded = str.lower if is_ascii else fold
+    for position, match in enumerate((_ASCII_WORD if is_ascii else _WORD).finditer(token)):
+        words.append(word := AnalyzedTerm(folded(match[0])[:MAX_TERM_LENGTH], position, *match.span()))
+        if not _ONE_CAMEL_PART.fullmatch(match[0]):
+            parts += _camel_parts(word, match[0])
+    if not is_ascii:
         parts += _bigrams(words)
-    return Analysis(words, tuple(parts), _compounds(token, words))
+    return Analysis(tuple(words), tuple(parts), _compounds(token, words, folded))
 
 
 _analyze_cached = lru_cache(maxsize=8192)(analyze_uncached)
 
 
 def _camel_parts(word: AnalyzedTerm, written: str) -> list[AnalyzedTerm]:
-    if len(written) > MAX_TERM_LENGTH or not written.isascii() or _ONE_CAMEL_PART.fullmatch(written):
+    if len(written) > MAX_TERM_LENGTH or not written.isascii():
         return []
     pieces = list(_CAMEL_PART.finditer(written))
     # Hashes and keys fall into many short pieces that nobody looks for.
@@ -126,7 +129,7 @@ def _camel_parts(word: AnalyzedTerm, written: str) -> list[AnalyzedTerm]:
     ]
 
 
-def _bigrams(words: tuple[AnalyzedTerm, ...]) -> list[AnalyzedTerm]:
+def _bigrams(words: list[AnalyzedTerm]) -> list[AnalyzedTerm]:
     return [
         AnalyzedTerm(first.text + second.text, first.position, first.start, second.end)
         for first, second in pairwise(words)
@@ -134,16 +137,22 @@ def _bigrams(words: tuple[AnalyzedTerm, ...]) -> list[AnalyzedTerm]:
     ]
 
 
-def _compounds(token: str, words: tuple[AnalyzedTerm, ...]) -> tuple[AnalyzedTerm, ...]:
+def _compounds(
+    token: str, words: list[AnalyzedTerm], folded: Callable[[str], str]
+) -> tuple[AnalyzedTerm, ...]:
     if not words or token.isalnum():
         return ()
-    spans = dict.fromkeys([(0, len(token))])
-    if len(words) > 1:
-        spans |= dict.fromkeys(piece.span() for pattern in _COMPOUNDS for piece in pattern.finditer(token))
-    single = {(word.start, word.end) for word in words}
-    starts = [word.start for word in words]
+    spans = {(0, len(token)): None}
+    for pattern in _COMPOUNDS if len(words) > 1 else ():
+        for piece in pattern.finditer(token):
+            spans[piece.span()] = None
+    for word in words:
+        spans.pop(word[2:], None)
+    starts = [word.start for word in words[:-1]]
     return tuple(
-        AnalyzedTerm(fold(token[start:end]), min(bisect_left(starts, start), len(words) - 1), start, end)
-        for start, end in spans
-        if end - start <= MAX_TERM_LENGTH and (start, end) not in single
+        [
+            AnalyzedTerm(folded(token[start:end]), bisect_left(starts, start), start, end)
+            for start, end in spans
+            if end - start <= MAX_TERM_LENGTH
+        ]
     )

@@ -10,6 +10,7 @@ from types import MappingProxyType
 
 import numpy as np
 
+from pocketleaf.model import Entry
 from pocketleaf.search import documents, toc
 from pocketleaf.search.codec import ArraySegment
 
@@ -26,6 +27,11 @@ MAX_DELETED_SHARE = 0.3
 # Each commit writes these into the table of contents.
 MAX_NEW_TIMES = 2000
 _NONE: Mapping[str, float] = MappingProxyType({})
+
+
+def build_segment(folder: Path, entries: Sequence[Entry]) -> ArraySegment:
+    """Write a segment for the writer to commit. Any process may do this."""
+    return ArraySegment(folder, documents.build(entries))
 
 
 class IndexWriter:

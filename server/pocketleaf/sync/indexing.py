@@ -3,16 +3,18 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from pocketleaf import footprint
 from pocketleaf.catalog import Catalog
 from pocketleaf.catalog.queues import Queued
 from pocketleaf.model import Entry
-from pocketleaf.search import ArraySegment, Builders, IndexDamaged, IndexWriter
+from pocketleaf.processes import Helpers
+from pocketleaf.search import ArraySegment, IndexDamaged, IndexWriter, build_segment
 
 # A batch takes about half a second, and a file just saved waits for two at most.
 BATCH_ENTRIES = 1000
@@ -21,6 +23,8 @@ LOADED_AT_ONCE = 16
 # With so many files still unread, builders start, and a batch gets some time to fill.
 BULK_FILES, BULK_WAIT = 500, 0.5
 HEALTH_CHECK = 1.0
+# Each takes about 60 MB, and the readers can't keep more of them busy.
+MAX_BUILDERS = 4
 
 
 @dataclass
@@ -43,6 +47,7 @@ class Indexer:
         self._catalog = catalog
         self._folder = folder
         self._on_caught_up = on_caught_up
+        self._builders = Helpers("index-builder", MAX_BUILDERS, partial(partial, build_segment, folder))
         self._writer = self._open()
 
     def run(self) -> None:
@@ -53,8 +58,7 @@ class Indexer:
                 self._writer = self._open()
             try:
                 if self._catalog.index_queue.newest(1):
-                    with Builders(self._folder) as builders:
-                        self._catch_up(builders)
+                    self._catch_up()
                     self._on_caught_up()
                     merge_due = True
                 elif not self.wake.wait(HEALTH_CHECK) and merge_due:
@@ -69,28 +73,35 @@ class Indexer:
         catalog = self._catalog
         return IndexWriter(self._folder, catalog.file.generation, catalog.index_queue.add_everything)
 
-    def _catch_up(self, builders: Builders) -> None:
+    def _catch_up(self) -> None:
         """Build batches side by side and commit them in order, so that an entry's last version wins."""
         building: deque[tuple[list[Queued], Future[ArraySegment] | None]] = deque()
         while self._writer.is_intact():
             bulk = sum(one.unread for one in self._catalog.progress.sources() if one.online) > BULK_FILES
             batch = self._next_batch({item for items, _ in building for item in items})
             if batch.items:
-                apart = bulk or batch.full
-                building.append(
-                    (batch.items, builders.build(batch.entries, apart=apart) if batch.entries else None)
-                )
+                building.append((batch.items, self._build(batch.entries, apart=bulk or batch.full)))
             elif not building:
                 return
             if bulk and not batch.full:
                 time.sleep(BULK_WAIT)
             # One batch more than there are builders, so that none of them waits for a commit.
-            while building and (len(building) > builders.count or not batch.full):
+            while building and (len(building) > self._builders.count or not batch.full):
                 items, segment = building.popleft()
                 new_times = {item.entry_id: item.new_time for item in items if item.new_time is not None}
                 outdated = [item.entry_id for item in items if item.new_time is None]
                 self._writer.commit(segment.result() if segment else None, outdated, new_times)
                 self._catalog.index_queue.done(items)
+
+    def _build(self, entries: Sequence[Entry], *, apart: bool) -> Future[ArraySegment] | None:
+        """Start building a segment, with `apart` in another process. A few entries are not worth one."""
+        if not entries:
+            return None
+        if apart:
+            return self._builders.submit(entries)
+        built = Future[ArraySegment]()
+        built.set_result(build_segment(self._folder, entries))
+        return built
 
     def _next_batch(self, taken: Collection[Queued]) -> _Batch:
         waiting = [

@@ -1,11 +1,9 @@
-"""A `Reader` reads a source's changed files, newest first, through their formats into the catalog."""
+"""A `Reader` reads a source's changed files through their formats into the catalog."""
 
 import logging
 import math
-import sys
-import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from hashlib import blake2b
@@ -27,13 +25,9 @@ from pocketleaf.model import CLOCK_STEP_SECONDS, Entry, Kind
 from pocketleaf.storage.secret_files import SecretFile, refuse_own_data
 from pocketleaf.storage.sync_conflicts import is_conflict_copy
 from pocketleaf.sync.recognising import Recognised
-from pocketleaf.sync.scanning import Scanner
 
 log = logging.getLogger(__name__)
 
-# Each has a reader of its own, so that a note never waits behind a huge transcript.
-LANES = (range(MAX_TEXT_BYTES), range(MAX_TEXT_BYTES, sys.maxsize))
-FILES_PER_TURN = 128
 # Readings wait so long for others to be stored with.
 GATHER_SECONDS = 0.25
 # No file is begun after so long, so that one which was saved meanwhile comes next.
@@ -51,21 +45,16 @@ class Reader:
         self,
         observer: SourceObserver,
         catalog: Catalog,
-        scanner: Scanner,
-        sizes: range,
-        stored: Callable[[], None],
+        stored: Callable[[], object],
         with_cues: Callable[[list[Entry]], list[Entry]] = list,
         look_up_ocr: Callable[[File], Recognised] = Recognised,
     ) -> None:
-        self.wake = threading.Event()
         self._observer = observer
         self._source = observer.source
         self._readings = catalog.readings
         self._links = catalog.links
         self._tree = catalog.tree
         self._vaults: list[Vault] = []
-        self._scanner = scanner
-        self._sizes = sizes
         self._stored = stored
         self._with_cues = with_cues
         self._look_up_ocr = look_up_ocr
@@ -75,31 +64,30 @@ class Reader:
         # When a version was first read, for as long as an edit may have escaped that reading.
         self._first_readings: dict[int, tuple[str, float]] = {}
 
-    def run(self) -> None:
-        while True:
-            self._scanner.await_turn()
-            self.wake.clear()
-            any_waited = self.take_turn()
-            if self._source_lost:
-                self._scanner.online.clear()
-                self._scanner.scan_soon()
-            elif not any_waited:
-                self.wake.wait()
-
-    def take_turn(self) -> bool:
-        """Read the newest of the files that wait, and tell whether there were any."""
-        self._source_lost = False
-        files = self._readings.unread(self._source.name, self._sizes, FILES_PER_TURN)
-        # After the files, which are queued again if their vault changes later.
-        self._vaults = self._links.vaults(self._source.name)
-        ends = time.monotonic() + TURN_SECONDS
+    def read(self, files: Sequence[FileState]) -> bool:
+        """Read as many of the files as a turn has time for, and tell whether the source still answers."""
+        ends = self._begin_turn()
         running = {self._pool.submit(self._try, file, ends) for file in files}
         while running:
             done, running = wait(running, GATHER_SECONDS)
             self._store_gathered()
             for each in done:
                 each.result()
-        return bool(files)
+        return not self._source_lost
+
+    def read_in_turn(self, files: Sequence[FileState]) -> bool:
+        """Do the same without threads, which takes less of the processor but stores only at the end."""
+        ends = self._begin_turn()
+        for file in files:
+            self._try(file, ends)
+        self._store_gathered()
+        return not self._source_lost
+
+    def _begin_turn(self) -> float:
+        self._source_lost = False
+        # After the files were chosen, as those are queued again if their vault changes later.
+        self._vaults = self._links.vaults(self._source.name)
+        return time.monotonic() + TURN_SECONDS
 
     def _store_gathered(self) -> None:
         gathered = [self._gathered.get() for _ in range(self._gathered.qsize())]
@@ -234,7 +222,7 @@ class Reader:
         now = time.monotonic()
         version, first = self._first_readings.pop(file.id, ("", now))
         first = first if version == file.node.version else now
-        if racy := file.node.is_racy(MAX_CLOCK_SKEW) and now - first < CLOCK_STEP_SECONDS:
+        if racy := may_change_unseen(file) and now - first < CLOCK_STEP_SECONDS:
             self._first_readings[file.id] = file.node.version, first
         return racy
 
@@ -243,6 +231,10 @@ class Reader:
             return bool(self._source.store.list(""))
         except (Offline, NotFound, Refused):
             return False
+
+
+def may_change_unseen(file: FileState) -> bool:
+    return file.node.is_racy(MAX_CLOCK_SKEW)
 
 
 def _digest(file: File) -> str | None:

@@ -37,6 +37,21 @@ class Recognised(NamedTuple):
     notice: str = ""
 
 
+class OcrResults:
+    def __init__(self, settings: Settings) -> None:
+        self._store = OcrStore(settings.ocr_dir)
+        self._languages = settings.ocr_languages
+
+    def look_up(self, file: File) -> Recognised:
+        """Return what OCR has for a file that is being read into the catalog."""
+        if not (file.size and type_by_name(file.location).scans):
+            return Recognised(file)
+        if not (content := self._store.find(file)):
+            return Recognised(file, "")
+        languages = content.languages if content.languages == self._languages else ""
+        return Recognised(self._store.with_words(file), languages, content.notice)
+
+
 class Recogniser:
     """`finished` is called when a file has to be read again, to give its words to the catalog."""
 
@@ -56,15 +71,6 @@ class Recogniser:
         self._current: tuple[object, list[int]] = (None, [])
         self._queue.set_problem(None)
         self._queue.use_languages(self._languages)
-
-    def look_up(self, file: File) -> Recognised:
-        """Return what OCR has for a file that is being read into the catalog."""
-        if not (file.size and type_by_name(file.location).scans):
-            return Recognised(file)
-        if not (content := self._store.find(file)):
-            return Recognised(file, "")
-        languages = content.languages if content.languages == self._languages else ""
-        return Recognised(self._store.with_words(file), languages, content.notice)
 
     def run(self) -> None:
         while True:

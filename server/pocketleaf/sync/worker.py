@@ -4,33 +4,25 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Mapping
-from functools import partial
 from multiprocessing.connection import Connection
 
 from filelock import FileLock
 
 from pocketleaf import footprint, formats, logs
-from pocketleaf.backends import open_source, remove_stale_copies
-from pocketleaf.catalog import Catalog
+from pocketleaf.backends import remove_stale_copies
 from pocketleaf.catalog.file import CatalogDamaged
-from pocketleaf.database import Database
 from pocketleaf.errors import NoSpace
 from pocketleaf.library.supervisor import CATALOG_DAMAGED
-from pocketleaf.memory.recall.added_cues import with_added_cues
 from pocketleaf.memory.review.observe import SourceObserver, finish_migration
-from pocketleaf.model import Location, SourceSet
+from pocketleaf.model import Location
 from pocketleaf.settings import Settings
-from pocketleaf.state.accounts import OWNER
-from pocketleaf.state.encodings import Encodings
-from pocketleaf.state.erasures import Erasures
-from pocketleaf.state.grant import Grant
 from pocketleaf.state.sources import SourceRecords
-from pocketleaf.storage.nesting import Nesting
 from pocketleaf.sync.archiving import keep_copies, prepare_archive
+from pocketleaf.sync.context import Context
 from pocketleaf.sync.embedding import Embedder
 from pocketleaf.sync.indexing import Indexer
+from pocketleaf.sync.lanes import LARGE, SMALL, Lane, reader_processes
 from pocketleaf.sync.moves import MoveFollower
-from pocketleaf.sync.reading import LANES, Reader
 from pocketleaf.sync.recognising import Recogniser
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.scanning import Scanner
@@ -42,42 +34,28 @@ NICENESS = 5
 
 class Worker:
     def __init__(self, settings: Settings, tickets: Mapping[str, str]) -> None:
-        Erasures(settings.data_dir).enforce()
-        names = SourceSet(source.source_name for source in settings.sources)
-        self._catalog = Catalog(settings.cache_dir, names)
-        self._catalog.sources.keep_only({source.source_name: source.url for source in settings.sources})
-        self._catalog.readings.use_formats(formats.versions())
-        embedder = Embedder(self._catalog, settings)
-        self._indexer = Indexer(self._catalog, settings.index_dir, embedder.wake.set)
-        sources = [open_source(source, settings) for source in settings.sources]
-        # What a power cut takes of the worker's writes is seen again, so they need not wait for the disk.
-        state = Database(settings.data_dir / "state.db", durable=False)
-        self._records, grant = SourceRecords(state), Grant(OWNER, names, names, state)
-        for source in sources:
-            source.look_up_encoding = Encodings(state).chosen
-        finish_migration(grant)
+        self._context = context = Context(settings, self._look_at)
+        catalog, sources = context.catalog, list(context.sources.values())
+        catalog.sources.keep_only({source.source_name: source.url for source in settings.sources})
+        catalog.readings.use_formats(formats.versions())
+        embedder = Embedder(catalog, settings)
+        self._indexer = Indexer(catalog, settings.index_dir, embedder.wake.set)
+        self._records = SourceRecords(context.state)
+        finish_migration(context.grant)
         prepare_archive(settings, self._records)
-        self._grant = grant
-        self._with_cues = partial(with_added_cues, grant)
-        self._nesting = Nesting(settings.sources, self._catalog.sources.identities)
+        self._readers = reader_processes(settings)
         self._scanners: dict[str, Scanner] = {}
-        self._readers: list[Reader] = []
-        self._recogniser = Recogniser(self._catalog, sources, settings, self._wake_readers)
-        observers = [
-            SourceObserver(
-                source, self._catalog, grant, settings.history_bytes, self._reread, self._nesting.original
-            )
-            for source in sources
-        ]
-        for each in observers:
+        self._lanes: list[Lane] = []
+        recogniser = Recogniser(catalog, sources, settings, self._wake_all)
+        for each in [context.observer(source) for source in sources]:
             self._scanners[each.source.name] = self._follow(each, tickets[each.source.name])
         _start(lambda: remove_stale_copies(sources, settings))
-        _start(lambda: keep_copies(sources, self._catalog))
+        _start(lambda: keep_copies(sources, catalog))
         _start(self._indexer.run)
         if settings.semantic:
             _start(embedder.run)
-        _start(self._recogniser.run)
-        _start(self._catalog.file.verify)
+        _start(recogniser.run)
+        _start(catalog.file.verify)
 
     def scan(self, tickets: Mapping[str, str], folders: list[str] | None) -> None:
         for name, ticket in tickets.items():
@@ -86,43 +64,33 @@ class Worker:
             else:
                 self._scanners[name].written(folders, ticket)
 
-    def _wake_readers(self) -> None:
-        for reader in self._readers:
-            reader.wake.set()
+    def _wake_all(self) -> None:
+        self._indexer.wake.set()
+        for lane in self._lanes:
+            lane.wake.set()
 
-    def _reread(self, file: Location) -> None:
-        self._catalog.readings.read_again(file)
-        for alias in self._nesting.aliases(file):
-            if self._catalog.tree.file(alias):
-                self._catalog.readings.read_again(alias)
-                if scanner := self._scanners.get(alias.source):
-                    scanner.touch([alias.parent.path])
+    def _look_at(self, file: Location) -> None:
+        if scanner := self._scanners.get(file.source):
+            scanner.touch([file.parent.path])
 
     def _follow(self, observer: SourceObserver, ticket: str) -> Scanner:
         def found() -> None:
             self._indexer.wake.set()
-            for reader in readers:
-                reader.wake.set()
+            for lane in lanes:
+                lane.wake.set()
 
-        sampler = Sampler(observer.source, self._catalog, self._records)
-        moves = MoveFollower(observer, self._catalog, self._grant)
-        scanner = Scanner(observer, self._catalog, sampler, self._nesting, moves, ticket, found)
-        readers = [
-            Reader(
-                observer,
-                self._catalog,
-                scanner,
-                sizes,
-                self._indexer.wake.set,
-                self._with_cues,
-                self._recogniser.look_up,
-            )
-            for sizes in LANES
+        context, catalog = self._context, self._context.catalog
+        sampler = Sampler(observer.source, catalog, self._records)
+        moves = MoveFollower(observer, catalog, context.grant)
+        scanner = Scanner(observer, catalog, sampler, context.nesting, moves, ticket, found)
+        lanes = [
+            Lane(context, observer, scanner, sizes, self._readers, self._indexer.wake.set, self._wake_all)
+            for sizes in (SMALL, LARGE)
         ]
-        self._readers += readers
+        self._lanes += lanes
         _start(scanner.run)
-        for reader in readers:
-            _start(reader.run)
+        for lane in lanes:
+            _start(lane.run)
         return scanner
 
 

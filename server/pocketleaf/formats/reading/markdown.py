@@ -11,7 +11,7 @@ from pocketleaf.content.secrets import mask
 from pocketleaf.content.text import one_line
 from pocketleaf.content.vault import is_logseq
 from pocketleaf.content.vault_note import VaultNote, shown_text
-from pocketleaf.facts import Facts
+from pocketleaf.facts import NO_FACTS, Facts
 from pocketleaf.formats.fields import flatten, with_common_names, with_fields
 from pocketleaf.formats.format import Notice, ReadResult
 from pocketleaf.formats.plain import cut_notice, read_rest
@@ -47,7 +47,7 @@ def whole_note(
     """
     text = (file.text or "").replace(without, "")
     note = _parse(text)
-    given = facts or Facts()
+    given = facts or NO_FACTS
     by_person = kind is Kind.NOTE or (kind is Kind.DIARY and not given.agent and not in_agents_folder(file))
     # A secret has to be masked before a snippet cuts it in two.
     shown = VaultNote.of(

@@ -10,7 +10,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from pocketleaf.search.builders import cores
+from pocketleaf.processes import cores
 from pocketleaf.search.semantic.model import (
     TOKENIZER,
     WEIGHTS,

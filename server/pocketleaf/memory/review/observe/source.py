@@ -48,8 +48,14 @@ class SourceObserver:
         self._catalog = catalog
         self._budget = budget
         self._address = sha256(clean(source.settings.url).encode()).hexdigest()
-        with self.reviews.read() as tables:
-            self._baseline = tables.baselines.of(source.name, self._address)
+        self._closed: Baseline | None = None
+
+    @property
+    def _baseline(self) -> Baseline | None:
+        if not self._closed:  # Another process may have closed it.
+            with self.reviews.read() as tables:
+                self._closed = tables.baselines.of(self.source.name, self._address)
+        return self._closed
 
     @property
     def has_baseline(self) -> bool:
@@ -82,7 +88,6 @@ class SourceObserver:
             baseline = Baseline(self._address, time.time(), catalog.tree.generation(), catalog.tree.last_id())
             with self.reviews.write() as tables:
                 tables.baselines.set(self.source.name, baseline)
-            self._baseline = baseline
 
     def notice_deletions(self) -> None:
         name, began = self.source.name, time.time()
