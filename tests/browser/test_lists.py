@@ -77,6 +77,17 @@ def test_today_is_the_phones_today(serve, root, device):
     expect(page.locator("#list h2")).to_have_text("Yesterday")
 
 
+def test_a_page_whose_times_are_right_is_drawn_before_the_zone_is_looked_up(serve, root, device):
+    page = device(serve(root, env={"TZ": "UTC"}))
+    page.add_init_script("addEventListener('DOMContentLoaded', () => { window.early = document.cookie; })")
+
+    page.goto("")
+
+    page.wait_for_function("() => document.cookie.includes('pocketleaf_zone=UTC')")
+    assert "pocketleaf_zone" not in page.evaluate("early")
+    assert page.locator("html").get_attribute("style") is None
+
+
 def test_empty_feed_fills_by_itself(serve, root, device):
     page = device(serve(root))
     page.goto("")

@@ -4,14 +4,18 @@ import { askWorker } from "./service-worker.js";
 import { toast } from "./toast.js";
 
 // "Today" is the reader's today, so a cookie tells the server their time zone.
-const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-const hasZoneCookie = () => document.cookie.split("; ").includes(`pocketleaf_zone=${timeZone}`);
-
-if (!hasZoneCookie()) {
+const updateZoneCookie = () => {
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const isSet = () => document.cookie.split("; ").includes(`pocketleaf_zone=${timeZone}`);
+  if (isSet()) return false;
   setCookie("pocketleaf_zone", timeZone, 31536000);
-  const assumed = document.querySelector("[data-utc-offset]")?.dataset.utcOffset;
-  if (hasZoneCookie() && assumed && Number(assumed) !== -new Date().getTimezoneOffset()) location.reload();
-}
+  return isSet();
+};
+
+// The zone's name takes a slow phone 60 ms, so a page whose times are right is drawn first.
+const assumedOffset = document.querySelector("[data-utc-offset]")?.dataset.utcOffset;
+if (Number(assumedOffset) === -new Date().getTimezoneOffset()) setTimeout(updateZoneCookie, 500);
+else if (updateZoneCookie() && assumedOffset) location.reload();
 
 // The Install button shows once the browser offers to install. Over plain http, notes say why it can't.
 for (const note of document.querySelectorAll("[data-if-insecure]")) note.hidden = isSecureContext;

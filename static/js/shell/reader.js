@@ -49,7 +49,8 @@ on("click", ".line[id]", (line, { target, offsetX }) => {
 const textScale = () => Number(localStorage.textScale) || 1;
 
 const applyReadingOptions = () => {
-  document.documentElement.style.setProperty("--text-scale", textScale());
+  // Setting it has the whole page styled again.
+  if (localStorage.textScale) document.documentElement.style.setProperty("--text-scale", textScale());
   if (localStorage.wrap) document.documentElement.dataset.wrap = localStorage.wrap;
 };
 
