@@ -8,8 +8,8 @@ from pocketleaf.agents import replies
 from pocketleaf.agents.callers import Caller, conversation_id
 from pocketleaf.agents.events import Event, Moment
 from pocketleaf.catalog.recall_queries import CueRow
+from pocketleaf.content import token_rules
 from pocketleaf.content.cues import Strength
-from pocketleaf.content.secrets import load_secret_rules
 from pocketleaf.library.access import Access
 from pocketleaf.memory.conflicts.index import ClaimIndex, index_for
 from pocketleaf.memory.recall import briefing, feedback, selection, tool_calls
@@ -85,7 +85,7 @@ def warm_up(access: Access) -> None:
     run_in_background(access.index.warm_up)
     index_for(access, patience=0)
     if open_folders(access):
-        run_in_background(load_secret_rules)
+        run_in_background(token_rules.load_rules)
 
 
 def _for_turn(access: Access, event: Event, only: RecallFilter, given: Given) -> Answer:

@@ -7,13 +7,10 @@ alone: passwords in prose, and keys that were cut off.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 from pocketleaf.content import erased
-
-if TYPE_CHECKING:
-    from kingfisher_sdk import Scanner
+from pocketleaf.content.token_rules import find_tokens
 
 MASK = "••••••••"
 ERASED = "an erased passage"
@@ -140,18 +137,6 @@ def masked_passage(text: str, start: int, end: int) -> str:
     return "".join(pieces) + text[position:end]
 
 
-def load_secret_rules() -> None:
-    """Load them ahead of a first text that needs them, as that takes half a second."""
-    _scanner()
-
-
-@cache
-def _scanner() -> "Scanner":
-    from kingfisher_sdk import Rules, Scanner
-
-    return Scanner(Rules(confidence="high"), base64=False)
-
-
 def _candidates(text: str) -> Iterator[Secret]:
     yield from (Secret(ERASED, *span) for span in erased.finder().spans(text))
     yield from (Secret(ERASED, *match.span()) for match in (_FILLER.finditer(text) if "•·" in text else ()))
@@ -173,9 +158,8 @@ def _candidates(text: str) -> Iterator[Secret]:
             value = text[slice(*match.span(1))].rstrip(".)}")
             if _looks_random(value, 6 if what == "a password" else 12) and not _PLACEHOLDER.search(value):
                 yield Secret(what, match.start(1), match.start(1) + len(value))
-    for finding in _scanner().scan(plain) if _RANDOM_WORD.search(text) else ():
-        start, end = finding.location["start_offset"], finding.location["end_offset"]
-        if finding.visible and text[start:end].isascii() and not _PLACEHOLDER.search(text[start:end]):
+    for start, end in find_tokens(plain) if _RANDOM_WORD.search(text) else ():
+        if text[start:end].isascii() and not _PLACEHOLDER.search(text[start:end]):
             yield Secret("a secret", start, end)
 
 
