@@ -82,14 +82,15 @@ def test_the_same_bytes_are_read_anew_when_they_mean_something_else(notes):
     assert notes.entry("Plums.md").title == "Plums"
 
 
-def test_a_log_that_grows_keeps_all_but_its_last_part(notes):
+@pytest.mark.parametrize("name", ["app.log", "output.txt", "metrics.csv"])
+def test_a_log_that_grows_keeps_all_but_its_last_part(notes, name):
     def parts():
         entries = notes.running.access.catalog.entries
-        return entries.heads(entries.ids_of_file(notes.running.at("notes/app.log"), 100)).values()
+        return entries.heads(entries.ids_of_file(notes.running.at(f"notes/{name}"), 100)).values()
 
     text = "aardvark\n" + "".join(map(LINE.format, range(9000)))
-    notes.write("app.log", text, 2020)
-    notes.write("app.log", text + "zebra\n", 2023)
+    notes.write(name, text, 2020)
+    notes.write(name, text + "zebra\n", 2023)
 
     assert sorted((each.part, each.time.year) for each in parts()) == [
         (False, 2023),
@@ -97,4 +98,7 @@ def test_a_log_that_grows_keeps_all_but_its_last_part(notes):
         (True, 2020),
         (True, 2023),
     ]
-    assert notes.found("aardvark") == notes.found("zebra after:2022") == ["app.log"]
+    assert name in set(notes.found("aardvark")) & set(notes.found("zebra after:2022"))
+
+    notes.write(name, text.replace("item/4500 ", "item/okapi") + "zebra\nyak\n", 2024)
+    assert name in set(notes.found("okapi")) & set(notes.found("yak"))

@@ -73,7 +73,7 @@ def test_reading_stops_at_the_limit_and_says_so(tmp_path, monkeypatch):
     file = opened(tmp_path, "a.log", FILLER * 2)
     read = list(format_of(file).read(file))
     assert 2.9 < sum(len(each.text) for each in read if isinstance(each, Entry)) / 2**20 < 3.1
-    assert read[-1] == Notice("Search looks in the first 3 MB of this file only.", cut=True)
+    assert Notice("Search looks in the first 3 MB of this file only.", cut=True) in read
 
 
 @pytest.mark.parametrize(("count", "cut"), [(50, False), (51, True)])

@@ -92,7 +92,7 @@ class Readings(Table):
 
     def read_folder_again(self, folder: Location) -> None:
         below = "(?2 = '' OR substr(folder || '/', 1, length(?2) + 1) = ?2 || '/')"
-        self._mark(f"source = ?1 AND {below}", (folder.source, folder.path))
+        self._mark(f"source = ?1 AND {below}", (folder.source, folder.path), whole=True)
 
     def read_noticed_again(self, folder: Location, file_format: str) -> None:
         """Queue the files of one format in a folder that have a notice."""
@@ -111,8 +111,7 @@ class Readings(Table):
             return
         for name, version in stored.items():
             if versions.get(name) != version:
-                self._database.execute("UPDATE nodes SET bookmark = NULL WHERE format = ?", (name,))
-                self._mark("format = ?", (name,))
+                self._mark("format = ?", (name,), whole=True)
             elif unasked := dict(_ahead_of(name, versions) - _ahead_of(name, stored)):
                 self._database.execute(
                     """UPDATE nodes SET unread = max(unread, 1), formats_to_ask = formats_to_ask || ' ' || ?,
@@ -131,9 +130,10 @@ class Readings(Table):
             (file.unread, file.id),
         )
 
-    def _mark(self, condition: str, parameters: Sequence[str]) -> None:
+    def _mark(self, condition: str, parameters: Sequence[str], *, whole: bool = False) -> None:
         self._database.execute(
-            f"""UPDATE nodes SET unread = unread + 1, read_digest = NULL
+            f"""UPDATE nodes SET unread = unread + 1, read_digest = NULL,
+                                 bookmark = {"NULL" if whole else "bookmark"}
                 WHERE {condition} AND type = 'file' AND NOT ignored""",
             parameters,
         )

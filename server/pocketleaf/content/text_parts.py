@@ -1,6 +1,8 @@
 """Reads a long text file in parts, so that search gets all of it while only one part is in memory."""
 
+import zlib
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 from pocketleaf.content.file import File
@@ -12,33 +14,55 @@ PART_BYTES = 128 * 1024
 KEY_PREFIX = "byte="
 
 
+class Place(NamedTuple):
+    offset: int = 0
+    line: int = 1
+    # Of all bytes before it.
+    checksum: int = 0
+
+    def after(self, data: bytes, newline: bytes = b"") -> "Place":
+        lines = data.count(newline) if newline else 0
+        return Place(self.offset + len(data), self.line + lines, zlib.crc32(data, self.checksum))
+
+
 class FilePart(NamedTuple):
-    key: str
-    line: int
+    start: Place
+    end: Place
     text: str
+
+    @property
+    def key(self) -> str:
+        return f"{KEY_PREFIX}{self.start.offset}:{self.start.line}"
+
+
+START = Place()
 
 
 def is_cut(file: File) -> bool:
     return file.size > MAX_SEARCHED_BYTES
 
 
-def parts_after(file: File, skipped: int) -> Iterator[FilePart]:
-    """Yield the parts that reach past the first `skipped` bytes."""
+def is_unchanged_up_to(file: File, end: Place) -> bool:
+    found = reduce(Place.after, file.stream(0, end.offset), START)
+    return (found.offset, found.checksum) == (end.offset, end.checksum)
+
+
+def parts_after(file: File, skipped: int, start: Place = START) -> Iterator[FilePart]:
+    """Yield the parts that reach past the first `skipped` bytes. `start` is that of an earlier part."""
     mark, encoding = byte_order_mark(file.head)
     newline, space = (each.encode(encoding or "ascii") for each in "\n ")
-    start, line = 0, 1
-    for data in _pieces(file, newline, space):
-        if start + len(data) > skipped:
-            marked = mark + data if start else data
-            text = file.decode(marked) or file.decode_damaged(marked)
-            yield FilePart(f"{KEY_PREFIX}{start}:{line}", line, text)
-        start, line = start + len(data), line + data.count(newline)
+    for data in _pieces(file, start.offset, newline, space):
+        end = start.after(data, newline)
+        if end.offset > skipped:
+            marked = mark + data if start.offset else data
+            yield FilePart(start, end, file.decode(marked) or file.decode_damaged(marked))
+        start = end
 
 
-def _pieces(file: File, newline: bytes, space: bytes) -> Iterator[bytes]:
+def _pieces(file: File, start: int, newline: bytes, space: bytes) -> Iterator[bytes]:
     """Cut by content alone, so that a file that grows keeps its earlier parts and they are indexed once."""
     waiting = b""
-    for block in file.stream(0, MAX_SEARCHED_BYTES):
+    for block in file.stream(start, MAX_SEARCHED_BYTES):
         waiting += block
         while len(waiting) > PART_BYTES:
             end = _end_of_part(waiting, newline, space)

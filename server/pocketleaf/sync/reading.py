@@ -187,7 +187,7 @@ class Reader:
                     self._store(Reading(unread, decided(entries)))
                     entries, characters = [], 0
         entries = decided(entries)
-        is_plain = not (observation.is_under_review or file_format.resume)
+        is_plain = not observation.is_under_review and bookmark is None
         outcome = ReadResult(
             file_format.name,
             keys if resumed is None else None,
