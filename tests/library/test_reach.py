@@ -108,7 +108,7 @@ def test_no_query_of_the_catalog_answers_for_a_hidden_source(running, member):
         "location": place, "file": place, "folder": place.parent, "source": place.source, "entry": entry,
         "ids": [entry.id], "paths": [place.parent.path], "name": place.name, "words": [WORD], "folded": WORD,
         "entry_filter": EntryFilter(list(Kind)), "selection": ChangeFilter(), "kinds": list(Kind),
-        "limit": 9, "each_way": 9, "offset": 0, "past": None, "before": None, "newest": True,
+        "limit": 9, "each_way": 9, "offset": 0, "past": None, "before": None, "newest": True, "gap": 1e11,
         "start": 0, "end": 1e11, "time": 0, "project": "", "namespace": "", "order": Order.NAME,
         "session": "", "days": ["01-01"], "sessions": [""], "keys": [WORD], "entry_id": entry.id,
         "repositories": [place.parent], "agents": [entry.facts.agent], "own_diary": True,
@@ -127,9 +127,8 @@ def test_no_query_of_the_catalog_answers_for_a_hidden_source(running, member):
                     if each.default is each.empty
                 ]
                 try:
-                    answer = (
-                        "" if name[0] == "_" else repr(method(**{each: arguments[each] for each in wanted}))
-                    )
+                    found = "" if name[0] == "_" else method(**{each: arguments[each] for each in wanted})
+                    answer = repr(list(found) if inspect.isgenerator(found) else found)
                     # `around` and `unlisted` hand back what they were given.
                     answer = "" if answer == repr(arguments["paths"]) else answer
                     yield answer.replace(repr(entry), "") if "entry" in wanted else answer

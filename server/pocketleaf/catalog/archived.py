@@ -41,4 +41,5 @@ class Archived(Queries):
 
     def _condition(self) -> str:
         return f"""key = '' AND {NOT_FOLDED} AND node IN (
-                       SELECT id FROM nodes WHERE source IN ({marks(self._sources)}) AND {_IS_ARCHIVED})"""
+                       SELECT id FROM nodes INDEXED BY nodes_archived
+                       WHERE source IN ({marks(self._sources)}) AND {_IS_ARCHIVED})"""

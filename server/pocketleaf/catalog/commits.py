@@ -15,6 +15,8 @@ _IN_SPAN = """source = json_extract(value, '$[0]') AND commits.path = json_extra
 class Commits(Queries):
     def between(self, repositories: Sequence[Location], start: float, end: float) -> list[LoggedCommit]:
         """Return the commits from `start` up to and with `end`, newest first."""
+        if not repositories:
+            return []
         found = self._query(
             f"""SELECT DISTINCT commits.id, time, subject FROM json_each(:folders) CROSS JOIN commits
                 WHERE {_IN_SPAN} ORDER BY time DESC""",
@@ -26,6 +28,8 @@ class Commits(Queries):
         self, repositories: Sequence[Location], start: float, end: float, *, newest: bool
     ) -> float | None:
         """Return the time of the first or the last commit in a span."""
+        if not repositories:
+            return None
         pick = "max" if newest else "min"
         time: float | None = self._value(
             f"SELECT {pick}((SELECT {pick}(time) FROM commits WHERE {_IN_SPAN})) FROM json_each(:folders)",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from pocketleaf.catalog import rows
-from pocketleaf.catalog.projects import IN_PROJECT
+from pocketleaf.catalog.projects import NOT_PLAIN, PLAIN_KINDS
 from pocketleaf.catalog.queries import Queries
 from pocketleaf.database import marks
 from pocketleaf.model import Entry, Kind, Location, SourceSet
@@ -50,8 +50,13 @@ class EntryFilter:
     def where(self, sources: SourceSet) -> tuple[str, list[Any]]:
         conditions = ["NOT part", f"kind IN ({marks(self.kinds)})", f"+source IN ({marks(sources)})"]
         parameters: list[Any] = [*self.kinds, *sources]
+        if PLAIN_KINDS.isdisjoint(self.kinds):
+            conditions.append(NOT_PLAIN)
         for condition, value in (
-            (IN_PROJECT, None if self.project is None else json.dumps(self.project)),
+            (
+                "clue IN (SELECT value FROM json_each(?))",
+                None if self.project is None else json.dumps(self.project),
+            ),
             ("agent = ?", self.agent),
             ("store = ?", self.store and _with_source_id(self.store, sources)),
             ("sort = lower(?)", self.type),
@@ -71,11 +76,12 @@ class FilteredQueries(Queries):
         values: Sequence[Any],
         limit: int,
         order: str = "moment DESC, id DESC",
+        index: str = "",
     ) -> list[Entry]:
         where, parameters = entry_filter.where(self._sources)
         return self._entries(
-            f"""SELECT {rows.ENTRY} FROM entries WHERE {where} AND {condition}
-                ORDER BY {order} LIMIT ?""",
+            f"""SELECT {rows.ENTRY} FROM entries {index and f"INDEXED BY {index}"}
+                WHERE {where} AND {condition} ORDER BY {order} LIMIT ?""",
             (*parameters, *values, limit),
         )
 
@@ -102,7 +108,10 @@ class MemoryQueries(FilteredQueries):
         condition = "TRUE" if entry_filter.type else "sort != 'index'"
         if before:
             condition += " AND (moment, id) < (?, ?)"
-        return self._select(entry_filter, condition, before or (), limit)
+        # Left to itself, SQLite would read all projects' entries, to spare the sorting.
+        is_on_shelf = entry_filter.project is not None and PLAIN_KINDS.isdisjoint(entry_filter.kinds)
+        index = "entries_on_shelf" if is_on_shelf else ""
+        return self._select(entry_filter, condition, before or (), limit, index=index)
 
     def version(self) -> str:
         """Return a text that changes whenever a memory, a file of instructions or a decision does."""
@@ -127,7 +136,8 @@ class MemoryQueries(FilteredQueries):
         return self._commonest(entry_filter, "lower(value)", tables, "tags != '[]'")
 
     def with_fact(self, entry_filter: EntryFilter, name: FactName, limit: int) -> list[Entry]:
-        return self._select(entry_filter, "json_type(facts, ?) IS NOT NULL", [f"$.{name}"], limit)
+        index = "entries_at_startup" if name == "startup_bytes" else ""
+        return self._select(entry_filter, f"json_type(facts, '$.{name}') IS NOT NULL", [], limit, index=index)
 
     def of_session(self, entry_filter: EntryFilter, session: str, limit: int) -> list[Entry]:
         return self._select(entry_filter, "session = ? AND session != ''", [session], limit)

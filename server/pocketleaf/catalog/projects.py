@@ -15,7 +15,15 @@ from pocketleaf.model import Entry, Kind, Location, SourceName
 from pocketleaf.serialization import dumps, loads
 from pocketleaf.storage.repositories import GitFolder, GitLog
 
-IN_PROJECT = "clue IN (SELECT value FROM json_each(?))"
+# A table of each `clue_or_source`, as `value`. Stepping from one to the next spares reading the entries.
+ALL_CLUES = """(WITH RECURSIVE found (value) AS (
+    SELECT min(clue_or_source) FROM entries WHERE NOT part
+    UNION ALL SELECT (SELECT min(clue_or_source) FROM entries WHERE clue_or_source > value AND NOT part)
+    FROM found WHERE value NOT NULL) SELECT value FROM found)"""
+# The indexes for Memory and Diary leave these kinds out, and serve only a query that says so.
+PLAIN_KINDS = frozenset((Kind.FILE, Kind.NOTE))
+NOT_PLAIN = "kind NOT IN ('file', 'note')"
+ANY_KIND = f"kind IN ({', '.join(repr(kind.value) for kind in Kind)})"
 
 
 @dataclass(frozen=True)
@@ -74,15 +82,7 @@ class ProjectQueries(Queries):
 
     def clues(self) -> dict[str, Clue]:
         """Return the distinct clues, by their stored form."""
-        # Stepping from one value to the next spares reading the index of a large repository.
-        found = self._query(
-            """WITH RECURSIVE clues(found) AS (
-                   SELECT ''
-                   UNION ALL
-                   SELECT (SELECT min(clue) FROM entries WHERE clue > found AND NOT part)
-                   FROM clues WHERE found IS NOT NULL
-               ) SELECT found FROM clues WHERE found != ''"""
-        )
+        found = self._query(f"SELECT value FROM {ALL_CLUES} WHERE json_array_length(value) > 1")
         clues = {stored: Clue.parse(stored) for (stored,) in found}
         return {stored: clue for stored, clue in clues.items() if self._sources.with_id(clue.source)}
 
@@ -92,13 +92,14 @@ class ProjectQueries(Queries):
         return [row[0] for row in self._query(sql, (source, encoded.replace("-", "[^A-Za-z0-9]")))]
 
     def entry_ids(self, clues: Collection[str]) -> list[str]:
-        sql = f"SELECT id FROM entries WHERE {IN_PROJECT} AND NOT part"
+        sql = "SELECT id FROM entries WHERE clue_or_source IN (SELECT value FROM json_each(?)) AND NOT part"
         return [row[0] for row in self._query(sql, [json.dumps(list(clues))])]
 
     def last_changes(self, clues: Collection[str]) -> dict[str, float]:
         found = self._query(
-            """SELECT value, (SELECT max(changed) FROM entries WHERE clue = value AND NOT part)
-               FROM json_each(?)""",
+            f"""SELECT value, (SELECT changed FROM entries INDEXED BY entries_by_change
+                               WHERE clue_or_source = value AND {ANY_KIND} AND NOT part
+                               ORDER BY changed DESC LIMIT 1) FROM json_each(?)""",
             [json.dumps(list(clues))],
         )
         return {clue: changed or 0.0 for clue, changed in found}
@@ -111,12 +112,13 @@ class ProjectQueries(Queries):
         )
         return {self._sources.stored(source, path): last or 0.0 for source, path, last in found}
 
-    def counts(self, kinds: Sequence[Kind]) -> dict[str, int]:
-        """Count the entries of these kinds by their clue, indexes aside."""
+    def counts(self, kinds: Sequence[Kind], clues: Collection[str]) -> dict[str, int]:
+        """Count the entries of these kinds for each clue that has any, but no indexes, notes or files."""
         found = self._query(
-            f"""SELECT clue, count(*) FROM entries WHERE kind IN ({marks(kinds)}) AND NOT part
-                AND sort != 'index' AND +source IN ({marks(self._sources)}) GROUP BY +clue""",
-            (*kinds, *self._sources),
+            f"""SELECT clue, count(*) FROM entries INDEXED BY entries_on_shelf
+                WHERE kind IN ({marks(kinds)}) AND clue IN (SELECT value FROM json_each(?))
+                AND NOT part AND {NOT_PLAIN} AND sort != 'index' GROUP BY clue""",
+            (*kinds, json.dumps(list(clues))),
         )
         return dict(map(tuple, found))
 

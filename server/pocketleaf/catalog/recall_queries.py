@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pocketleaf.catalog import rows
 from pocketleaf.catalog.memory_queries import EntryFilter
+from pocketleaf.catalog.projects import PLAIN_KINDS
 from pocketleaf.catalog.queries import Queries
 from pocketleaf.content.cues import Strength
 from pocketleaf.database import marks
@@ -47,8 +48,9 @@ class RecallQueries(Queries):
         where, parameters = _filter(kinds, clues).where(self._sources)
         where += "" if own_diary else f" AND {_NO_OWN_DIARY}"
         where += " AND json_extract(facts, '$.namespace') = ? COLLATE NOCASE" if namespace else ""
+        index = "entries_on_shelf" if PLAIN_KINDS.isdisjoint(kinds) else "entries_of_kind"
         found = self._value(
-            f"SELECT group_concat(id, ' ') FROM entries INDEXED BY entries_on_shelf WHERE {where}",
+            f"SELECT group_concat(id, ' ') FROM entries INDEXED BY {index} WHERE {where}",
             [*parameters, namespace] if namespace else parameters,
         )
         return str(found or "").split()

@@ -120,6 +120,8 @@ CREATE INDEX nodes_by_taken ON nodes (source, folder, by_taken, by_name);
 CREATE INDEX nodes_by_stem ON nodes (source, folder, stem, role, name) WHERE stem IS NOT NULL;
 CREATE INDEX nodes_taken ON nodes (taken) WHERE taken IS NOT NULL;
 CREATE INDEX nodes_with_place ON nodes (source, folder) WHERE has_place;
+CREATE INDEX nodes_of_secrets ON nodes (source, folder) WHERE format = 'secret';
+CREATE INDEX nodes_archived ON nodes (source) WHERE version GLOB 'archived-*';
 CREATE INDEX nodes_of_clutter ON nodes (source, folder) WHERE clutter;
 CREATE INDEX nodes_by_name ON nodes (source, by_name);
 -- With all that search needs to find an unread file by its path.
@@ -173,6 +175,8 @@ CREATE TABLE entries (
         coalesce(json_extract(facts, '$.branch'), '') NOT IN ('', 'HEAD'),
         kind IN ('memory', 'reflection', 'skill', 'diary')
     ))) STORED,
+    -- The changes are indexed under it, so that a list reads nothing of other projects and sources.
+    clue_or_source TEXT AS (iif(clue = '', json_array(source), clue)),
     -- The facts that Memory and Diary look entries up by: see memory_queries.py and calendar.py.
     project TEXT AS (coalesce(json_extract(facts, '$.project'), '')) STORED,
     agent TEXT AS (coalesce(json_extract(facts, '$.agent'), '')) STORED,
@@ -182,28 +186,27 @@ CREATE TABLE entries (
     until REAL AS (coalesce(json_extract(facts, '$.conversation.periods[#-1].end'), moment)) STORED
 );
 CREATE INDEX entries_of_node ON entries (node);
-CREATE INDEX entries_by_change ON entries (changed, id, source, kind, area, clue) WHERE NOT part;
-CREATE INDEX entries_of_source ON entries (source, changed, id) WHERE NOT part;
-CREATE INDEX entries_of_area ON entries (source, area, changed, id) WHERE NOT part;
+CREATE INDEX entries_by_change ON entries (clue_or_source, kind, changed, id, node) WHERE NOT part;
+CREATE INDEX entries_of_area ON entries (clue_or_source, area, kind, changed, id) WHERE NOT part;
 CREATE INDEX entries_of_kind ON entries (kind, moment, id) WHERE NOT part;
-CREATE INDEX entries_on_shelf ON entries (kind, clue, agent, store, moment, id, sort, source) WHERE NOT part;
-CREATE INDEX entries_of_project ON entries (clue, changed, id, source, kind, node) WHERE NOT part;
+CREATE INDEX entries_on_shelf ON entries (kind, clue, agent, store, moment, id, sort, source)
+    WHERE NOT part AND kind NOT IN ('file', 'note');
 CREATE INDEX entries_tagged ON entries (kind) WHERE NOT part AND tags != '[]';
 CREATE INDEX entries_typed ON entries (kind, sort, source) WHERE NOT part AND sort NOT IN ('', 'index');
-CREATE INDEX entries_until ON entries (kind, until) WHERE NOT part;
+CREATE INDEX entries_until ON entries (kind, until) WHERE NOT part AND kind NOT IN ('file', 'note');
 CREATE INDEX entries_superseding ON entries (source) WHERE json_type(facts, '$.supersedes') IS NOT NULL;
 CREATE INDEX entries_at_startup ON entries (agent) WHERE json_type(facts, '$.startup_bytes') IS NOT NULL;
 CREATE INDEX entries_of_session ON entries (session, kind) WHERE session != '';
 
 CREATE TRIGGER clue_added AFTER INSERT ON entries
-WHEN NOT EXISTS (SELECT 1 FROM entries WHERE clue = new.clue AND NOT part AND id != new.id) BEGIN
+WHEN new.clue != '' AND NOT EXISTS (SELECT 1 FROM entries WHERE clue_or_source = new.clue AND NOT part AND id != new.id) BEGIN
     UPDATE meta SET projects = projects + 1;
 END;
 CREATE TRIGGER clue_changed AFTER UPDATE ON entries WHEN new.clue != old.clue BEGIN
     UPDATE meta SET projects = projects + 1;
 END;
 CREATE TRIGGER clue_removed AFTER DELETE ON entries
-WHEN NOT EXISTS (SELECT 1 FROM entries WHERE clue = old.clue AND NOT part) BEGIN
+WHEN old.clue != '' AND NOT EXISTS (SELECT 1 FROM entries WHERE clue_or_source = old.clue AND NOT part) BEGIN
     UPDATE meta SET projects = projects + 1;
 END;
 

@@ -79,8 +79,9 @@ class Tree(Queries):
 
     def secret_names(self, folder: Location) -> set[str]:
         """Return the names in a folder that a listing shows, but that reading found to be secrets."""
-        sql = "SELECT name FROM nodes WHERE source = ? AND folder = ? AND format = ?"
-        return {row[0] for row in self._query(sql, (*self._place(folder), SECRET))}
+        sql = f"""SELECT name FROM nodes INDEXED BY nodes_of_secrets
+                  WHERE source = ? AND folder = ? AND format = '{SECRET}'"""
+        return {row[0] for row in self._query(sql, self._place(folder))}
 
     def conflict_copies(self, file: Location) -> list[Location]:
         found = self._query(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from math import inf, nextafter
 
@@ -109,10 +109,11 @@ def works(
     start, end = span(first, last, zone)
     talks = access.catalog.calendar.during(EntryFilter([Kind.TRANSCRIPT]), start, end)
     talked_in = {entry.project for entry in talks}
+    changes = feed.changed_projects(access, replace(_BY_CHANGE, oldest=start, newest=end, project=project))
     found = (
         work.during(start, end)
-        for each, changed in feed.shown_projects(access, project).items()
-        if changed >= start or each in talked_in
+        for each in feed.shown_projects(access, project)
+        if changes.get(each, -inf) >= start or each in talked_in
         for work in [feed.work_in(access, each, _BY_CHANGE)]
         if each in talked_in or work.edge(start, end, newest=True)
     )
@@ -147,7 +148,7 @@ def activity(
     for day_entry in between(access, first, last, zone, project):
         days.setdefault(day_entry.day, Counter())[day_entry.entry.kind] += 1
     start, end = span(first, last, zone)
-    all_work = _all_work(access, project)
+    all_work = _all_work(access, project, since=start)
     while (found := all_work.edge(start, nextafter(end, -inf), newest=False)) is not None:
         on = _day_of(found, zone)
         days.setdefault(on, Counter()).setdefault(Kind.TRANSCRIPT, 1)
@@ -207,9 +208,9 @@ def _entry_filter(project: Project | None) -> EntryFilter:
     return EntryFilter((*WRITTEN, Kind.TRANSCRIPT), project.clues if project else None)
 
 
-def _all_work(access: Access, only: Project | None) -> ProjectWork:
+def _all_work(access: Access, only: Project | None, since: float = -inf) -> ProjectWork:
     """Return the work of all projects as if they were one, which tells in one query when there was any."""
-    shown = feed.shown_projects(access, only)
+    shown = [each for each, changed in feed.shown_projects(access, only).items() if changed >= since]
     repositories = tuple(folder for each in shown for folder in each.repositories)
     clues = tuple(clue for each in shown for clue in each.clues)
     return feed.work_in(access, Project("", "", repositories=repositories, clues=clues), _BY_CHANGE)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from pocketleaf.catalog.photos import Role, role_of, shared_name
 from pocketleaf.catalog.timeline import AreaChanges, ChangeFilter, Position, Timeline
@@ -22,9 +22,13 @@ from pocketleaf.model import Entry, Kind, Location, Page, Project, Subfolder
 WAVE_GAP = 30.0
 BURST_SIZE = 6
 BURST_SAMPLE = 4
+# The times of so many changes are read at once, which is a page's worth.
+LOOK_AHEAD = 32
 MAX_NEWS = 99
 # After this many seconds away, a look at the feed is a new visit.
 VISIT_GAP = 30 * 60
+
+_COMPANIONS = (Role.RAW, Role.CLIP, Role.SIDECAR)
 
 
 @dataclass(frozen=True)
@@ -78,14 +82,12 @@ def folded(access: Access, scope: FeedFilter, cursor: str | None, limit: int, se
         spans = [replace(scope, oldest=math.nextafter(seen, math.inf)), replace(scope, newest=seen)]
     streams: list[Iterator[Row | Position]] = [
         _project_rows(access, project, span, changed, before)
-        for project, changed in shown_projects(access, scope.project).items()
+        for project, changed in changed_projects(access, scope).items()
         for span in spans
         if changed >= (span.oldest or 0)
     ]
     if not scope.project:
-        in_projects = [clue for project in access.projects.last_changes() for clue in project.clues]
-        others = replace(_selection(access, scope), other_clues=in_projects)
-        streams.append(_fold(_timeline(access, scope), others, before))
+        streams.append(_fold(_timeline(access, scope), _outside_projects(access, scope), before))
     merged = heapq.merge(*streams, key=_position, reverse=True)
     rows = (row for row in merged if not isinstance(row, tuple))
     return cursors.page(list(islice(rows, limit + 1)), limit, _position)
@@ -99,14 +101,33 @@ def shown_projects(access: Access, only: Project | None) -> dict[Project, float]
     }
 
 
+def changed_projects(access: Access, scope: FeedFilter) -> dict[Project, float]:
+    """Return the shown projects that may have work in the scope, each with a time that none is after."""
+    shown = shown_projects(access, scope.project)
+    if not (shown and (scope.kinds or scope.sources)):
+        return shown
+    clues = [clue for project in shown for clue in project.clues]
+    last = _timeline(access, scope).last_changes(replace(_selection(access, scope), clues=clues))
+    found = {}
+    for project, changed in shown.items():
+        has_commits = Kind.FILE in (scope.kinds or Kind) and any(
+            not scope.sources or each.source in scope.sources for each in project.repositories
+        )
+        if times := [changed] if has_commits else [last[clue] for clue in project.clues if clue in last]:
+            found[project] = max(times)
+    return found
+
+
 def work_in(access: Access, project: Project, scope: FeedFilter) -> ProjectWork:
     return ProjectWork(access.only(scope.sources), project, _selection(access, replace(scope, mutes=True)))
 
 
 def newest_change(access: Access, scope: FeedFilter) -> float:
     """Return the time of the feed's first row, or 0 if it has none."""
-    newest = _timeline(access, scope).edge(_shown_changes(access, scope), newest=True) or 0.0
-    for project, changed in shown_projects(access, scope.project).items():
+    scope, newest = replace(scope, mutes=True), 0.0
+    if not scope.project:
+        newest = _timeline(access, scope).edge(_outside_projects(access, scope), newest=True) or 0.0
+    for project, changed in changed_projects(access, scope).items():
         if changed > newest:
             newest = work_in(access, project, scope).edge(newest, math.inf, newest=True) or newest
     return newest
@@ -162,9 +183,14 @@ def _selection(access: Access, scope: FeedFilter) -> ChangeFilter:
 
 
 def _shown_changes(access: Access, scope: FeedFilter) -> ChangeFilter:
-    hidden = (each for each in access.projects.all() if each.hidden and each != scope.project)
     selection = _selection(access, replace(scope, mutes=True))
-    return replace(selection, other_clues=[clue for project in hidden for clue in project.clues])
+    hidden = [each for each in access.projects.all() if each.hidden]
+    return selection if scope.project else replace(selection, clues=access.projects.clues_outside(hidden))
+
+
+def _outside_projects(access: Access, scope: FeedFilter) -> ChangeFilter:
+    clues = access.projects.clues_outside(access.projects.last_changes())
+    return replace(_selection(access, scope), clues=clues)
 
 
 def _position(row: Row | Position) -> Position:
@@ -196,29 +222,47 @@ def _is_code(entry: Entry) -> bool:
 
 
 def _fold(timeline: Timeline, selection: ChangeFilter, before: Position | None) -> Iterator[Entry | Burst]:
-    while following := timeline.entries(selection, before, 1):
-        changed = following[0].changed
-        oldest = _wave_end(timeline, selection, changed, newest=False)
-        wave = replace(selection, oldest=oldest, newest=_wave_end(timeline, selection, changed, newest=True))
-        # Each area's first row is no newer than its newest change, so areas are opened only as needed.
-        ready: list[Entry | Burst] = []
-        for tally in sorted(timeline.changes_by_area(wave), key=lambda tally: tally.newest, reverse=True):
-            while ready and ready[-1].changed > tally.newest:
-                yield ready.pop()
-            if not before or (tally.newest if tally.count >= BURST_SIZE else tally.oldest) <= before[0]:
-                ready += (
-                    row for row in _rows(timeline, wave, tally) if not before or _position(row) < before
-                )
-                ready.sort(key=_position)
-        yield from reversed(ready)
-        before = (oldest, "")
+    # A cursor may point into a wave, which then has more changes above it.
+    is_between_waves = before is None
+    while times := timeline.times(selection, before, LOOK_AHEAD):
+        if is_between_waves and (oldest := _end_of_small_waves(times)) is not None:
+            yield from timeline.entries(replace(selection, oldest=oldest), before, LOOK_AHEAD)
+        else:
+            oldest, newest = timeline.wave_around(selection, times[0], WAVE_GAP)
+            yield from _fold_wave(timeline, replace(selection, oldest=oldest, newest=newest), before)
+        before, is_between_waves = (oldest, ""), True
+
+
+def _end_of_small_waves(times: list[float]) -> float | None:
+    """Return how far back these times are whole waves that are too small to hold a burst."""
+    end, size = None, 0
+    for time_above, time_below in pairwise(times if len(times) == LOOK_AHEAD else [*times, -math.inf]):
+        if (size := size + 1) == BURST_SIZE:
+            break
+        if time_below < time_above - WAVE_GAP:
+            end, size = time_above, 0
+    return end
+
+
+def _fold_wave(timeline: Timeline, wave: ChangeFilter, before: Position | None) -> Iterator[Entry | Burst]:
+    # Each area's first row is no newer than its newest change, so areas are opened only as needed.
+    ready: list[Entry | Burst] = []
+    for tally in timeline.changes_by_area(wave):
+        while ready and ready[-1].changed > tally.newest:
+            yield ready.pop()
+        if not before or (tally.newest if tally.count >= BURST_SIZE else tally.oldest) <= before[0]:
+            ready += (row for row in _rows(timeline, wave, tally) if not before or _position(row) < before)
+            ready.sort(key=_position)
+    yield from reversed(ready)
 
 
 def _rows(timeline: Timeline, wave: ChangeFilter, tally: AreaChanges) -> Sequence[Entry | Burst]:
     area = replace(wave, source=tally.source, area=tally.area, oldest=tally.oldest, newest=tally.newest)
     if tally.count < BURST_SIZE:
         return timeline.entries(area, None, BURST_SIZE)
-    sample = _without_companions(timeline.entries(area, None, 3 * BURST_SAMPLE))[:BURST_SAMPLE]
+    sample = timeline.entries(area, None, BURST_SAMPLE)
+    if any(role_of(each.location, each.facts.extent) in _COMPANIONS for each in sample):
+        sample = _without_companions(timeline.entries(area, None, 3 * BURST_SAMPLE))[:BURST_SAMPLE]
     return [Burst(tally, sample)] if sample else []
 
 
@@ -231,15 +275,5 @@ def _without_companions(entries: list[Entry]) -> list[Entry]:
     return [
         each
         for each, role in zip(entries, roles, strict=True)
-        if role not in (Role.RAW, Role.CLIP, Role.SIDECAR) or shared_name(each.location) not in photos
+        if role not in _COMPANIONS or shared_name(each.location) not in photos
     ]
-
-
-def _wave_end(timeline: Timeline, selection: ChangeFilter, changed: float, *, newest: bool) -> float:
-    """Follow the changes forwards or backwards in time, until the next is more than a gap away."""
-    while True:
-        near = replace(selection, oldest=changed - WAVE_GAP, newest=changed + WAVE_GAP)
-        edge = timeline.edge(near, newest=newest)
-        if edge is None or (edge <= changed if newest else edge >= changed):
-            return changed
-        changed = edge

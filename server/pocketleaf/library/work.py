@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import inf, nextafter
 
 from pocketleaf.catalog.memory_queries import EntryFilter
-from pocketleaf.catalog.timeline import ChangeFilter
+from pocketleaf.catalog.timeline import ChangeFilter, EntryName
 from pocketleaf.conversation_facts import ActivePeriod, Ending, Sourced
 from pocketleaf.library import conversations
 from pocketleaf.library.access import Access
@@ -17,7 +17,8 @@ PAUSE, LONGEST = 12 * 3600, 24 * 3600
 MEMORY_KINDS = (Kind.MEMORY, Kind.INSTRUCTIONS, Kind.SKILL, Kind.REFLECTION)
 FILE_KINDS = tuple(kind for kind in Kind if kind not in (*MEMORY_KINDS, Kind.TRANSCRIPT))
 MAX_LISTED = 100
-FILE_SAMPLE = 6
+SAMPLE_SIZE = 6
+MAX_COUNTED_FILES = 999
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,12 @@ class Work:
     # Each list has the newest first. A conversation's digest holds only what happened in this stretch.
     conversations: list[Conversation]
     commits: list[WorkCommit]
+    memory_names: list[EntryName]
+    # The first few of those, and of the files.
     memories: list[Entry]
     file_sample: list[Entry]
-    # Those in the sources, and with them those that only a conversation tells of.
+    # Those in the sources, counted until they are over the limit, and with them those that only a
+    # conversation tells of.
     files_here: int
     files: int
 
@@ -95,8 +99,9 @@ class ProjectWork:
                     end = later
             # Days are counted back from the end, so that each page of a list cuts them alike.
             end -= LONGEST * ((end - newest) // LONGEST)
-            newest, floor = self.edge(newest, end, newest=True) or newest, nextafter(end - LONGEST, inf)
-            start = newest
+            if end > newest:
+                newest = self.edge(newest, end, newest=True) or newest
+            start, floor = newest, nextafter(end - LONGEST, inf)
             while (earlier := self.edge(max(start - PAUSE, floor), start, newest=False) or start) < start:
                 start = earlier
             yield self.stretch(start, newest)
@@ -135,9 +140,19 @@ class ProjectWork:
         )
         return (max if newest else min)((time for time in times if time is not None), default=None)
 
-    def _work(self, oldest: float, newest: float, found: list[Conversation]) -> Work:
+    def in_full(self, work: Work, last: float) -> Work:
+        """Give work that goes on up to `last` its memories and its exact count, which a card does without."""
+        memories = self._entries(MEMORY_KINDS, work.oldest, last, MAX_LISTED)
+        return replace(work, memories=memories, files_here=self._count_files(work.oldest, last, -1))
+
+    def _count_files(self, oldest: float, newest: float, limit: int) -> int:
         files = self._narrowed(FILE_KINDS, oldest, newest)
-        here = self._access.catalog.timeline.count_files(files) if files.kinds else 0
+        return self._access.catalog.timeline.count_files(files, limit) if files.kinds else 0
+
+    def _work(self, oldest: float, newest: float, found: list[Conversation]) -> Work:
+        here = self._count_files(oldest, newest, MAX_COUNTED_FILES + 1)
+        learned = self._narrowed(MEMORY_KINDS, oldest, newest)
+        names = self._access.catalog.timeline.names(learned, MAX_LISTED) if learned.kinds else []
         edited = {file.path for each in found for file in each.digest.files if not file.is_memory}
         return Work(
             self._project,
@@ -146,8 +161,9 @@ class ProjectWork:
             self._selection.oldest,
             found,
             self._commits(oldest, newest, found),
-            self._entries(MEMORY_KINDS, oldest, newest, MAX_LISTED),
-            self._entries(FILE_KINDS, oldest, newest, FILE_SAMPLE) if here else [],
+            names,
+            self._entries(MEMORY_KINDS, oldest, newest, SAMPLE_SIZE) if names else [],
+            self._entries(FILE_KINDS, oldest, newest, SAMPLE_SIZE) if here else [],
             here,
             max(here, len(edited)),
         )

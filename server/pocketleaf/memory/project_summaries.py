@@ -23,10 +23,7 @@ class ProjectSummary:
 
 def summaries(access: Access, only: Project | None = None) -> list[ProjectSummary]:
     """Return a summary of each project, hidden ones too, with the one that changed last first."""
-    memories, waiting = access.projects.counts([Kind.MEMORY]), queue.count_by_project(access)
-    found = (
-        ProjectSummary(project, changed, memories[project], waiting[project])
-        for project, changed in access.projects.last_changes().items()
-        if only in (None, project)
-    )
+    changes = {each: time for each, time in access.projects.last_changes().items() if only in (None, each)}
+    memories, waiting = access.projects.counts([Kind.MEMORY], changes), queue.count_by_project(access)
+    found = (ProjectSummary(each, time, memories[each], waiting[each]) for each, time in changes.items())
     return sorted(found, key=lambda each: each.position, reverse=True)

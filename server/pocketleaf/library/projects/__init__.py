@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from pocketleaf.catalog.projects import Clue, ProjectQueries
@@ -92,8 +92,8 @@ class Projects:
             self._queries.last_changes(self._directory.by_stored_clue),
             self._queries.last_commits(),
         )
-        has_vault = any(project.is_vault and project.clues for project in self.all())
-        worked_in = self.counts([Kind.TRANSCRIPT, Kind.MEMORY]) if has_vault else {}
+        vaults = [project for project in self.all() if project.is_vault]
+        worked_in = self.counts([Kind.TRANSCRIPT, Kind.MEMORY], vaults) if vaults else {}
         times = {
             project: max(
                 [
@@ -108,11 +108,12 @@ class Projects:
         self._last_changes = dict(sorted(times.items(), key=lambda item: (-item[1], item[0].id)))
         return self._last_changes
 
-    def counts(self, kinds: Sequence[Kind]) -> Counter[Project | None]:
-        """Count each project's entries of these kinds, indexes aside."""
-        counts: Counter[Project | None] = Counter()
-        for clue, count in self._queries.counts(kinds).items():
-            counts[self._directory.by_stored_clue.get(clue)] += count
+    def counts(self, kinds: Sequence[Kind], projects: Iterable[Project]) -> Counter[Project]:
+        """Count these projects' entries of these kinds, indexes aside."""
+        owners = {clue: project for project in projects for clue in project.clues}
+        counts: Counter[Project] = Counter()
+        for clue, count in self._queries.counts(kinds, owners).items():
+            counts[owners[clue]] += count
         return counts
 
     def listed(self) -> list[Project]:
@@ -124,6 +125,10 @@ class Projects:
         if not text:
             return None if text is None else self.clues_without_project
         return tuple(clue for project in self.matching(text) for clue in project.clues)
+
+    def clues_outside(self, projects: Container[Project | None]) -> list[str]:
+        """Return the clues of all entries that are in none of these projects."""
+        return ["", *(clue for clue, each in self._directory.by_stored_clue.items() if each not in projects)]
 
     def entry_ids(self, clues: Collection[str]) -> list[str]:
         return self._queries.entry_ids(clues)

@@ -78,7 +78,8 @@ class ClaimIndex:
         # By word, then by project, then by entry.
         self._holders: dict[str, dict[str, dict[str, list[Said]]]] = {}
         self._matches: dict[str, list[Match]] = {}
-        self._version: Hashable = None
+        # That of the catalog and the projects with which it last caught up.
+        self.version: Hashable = None
         self._update: Future[None] | None = None
         self._is_long = False
 
@@ -94,7 +95,7 @@ class ClaimIndex:
             projects = tuple((each.id, each.clues) for each in access.projects.all())
             version = access.catalog.memory_queries.version(), projects
             with self._lock:
-                if version == self._version:
+                if version == self.version:
                     return
                 if not self._update or self._update.done():
                     self._update = run_in_background(partial(self._catch_up, access, version))
@@ -147,7 +148,7 @@ class ClaimIndex:
                 indexed = _Indexed(stamps[each.id], Scope.of(each), reading.read(each), name)
                 with self._lock:
                     self._add(each.id, indexed)
-        self._version, self._is_long = version, False
+        self.version, self._is_long = version, False
 
     def _add(self, entry: str, indexed: _Indexed) -> None:
         self._entries[entry] = indexed

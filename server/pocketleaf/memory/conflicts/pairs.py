@@ -1,14 +1,15 @@
 """These functions find the pairs of memories in force that disagree, and that nobody has settled."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from pocketleaf.library.access import Access
 from pocketleaf.memory import likeness
 from pocketleaf.memory.conflicts import reading
 from pocketleaf.memory.conflicts.differences import Sort
-from pocketleaf.memory.conflicts.index import Match, Scope, index_for
+from pocketleaf.memory.conflicts.index import ClaimIndex, Match, Scope, index_for
 from pocketleaf.memory.conflicts.reading import Said
 from pocketleaf.memory.conflicts.tables import SettledPairs
 from pocketleaf.memory.recall import passages
@@ -66,17 +67,39 @@ class Pair:
         return Pair(self.theirs, self.ours, self.sort, self.likeness)
 
 
+@dataclass(frozen=True)
+class _Disputes:
+    """These are the pairs that disagree, settled or not. Only a change to the memories changes them."""
+
+    version: Hashable
+    entries: Mapping[str, Entry]
+    # Each pair's key, with the ids of its entries.
+    sides: Collection[tuple[str, frozenset[str]]]
+
+    @classmethod
+    def of(cls, access: Access, index: ClaimIndex, version: Hashable) -> "_Disputes":
+        loaded = access.catalog.entries.load(index.in_dispute())
+        matches = ((entry, match) for key, entry in loaded.items() for match in index.disagreeing(key))
+        sides = {
+            (pair.key, frozenset((pair.ours.entry.id, pair.theirs.entry.id)))
+            for pair in _one_each(_current(matches, loaded))
+        }
+        return cls(version, {key: replace(entry, text="") for key, entry in loaded.items()}, sides)
+
+
+# The feed counts the conflicts each time that it is shown.
+_disputes: WeakKeyDictionary[ClaimIndex, _Disputes] = WeakKeyDictionary()
+
+
 def conflicts_of(access: Access, entries: Sequence[Entry], patience: float | None = None) -> list[Pair]:
     """Return the unsettled conflicts of these entries, each with its entry as `ours`."""
     index = index_for(access, patience)
     return _pairs(access, [(entry, match) for entry in entries for match in index.disagreeing(entry.id)])
 
 
-def unsettled(
-    access: Access, clues: Sequence[str] | None = None, patience: float | None = None
-) -> list[Pair]:
+def unsettled(access: Access, clues: Sequence[str] | None = None) -> list[Pair]:
     """Return every unsettled conflict once, with the newer side as `ours`, and the newest first."""
-    if not (disputed := index_for(access, patience).in_dispute()):
+    if not (disputed := index_for(access).in_dispute()):
         return []
     here = set(access.catalog.recall_queries.within(disputed, clues))
     every = conflicts_of(access, list(access.catalog.entries.load(disputed).values()), patience=0)
@@ -90,10 +113,19 @@ def unsettled(
 
 def count_to_settle(access: Access) -> int:
     """Count the conflicts that the asker may settle, as far as they are known without waiting."""
-    return sum(
-        any(side.entry.location in access.may_write for side in (pair.ours, pair.theirs))
-        for pair in unsettled(access, patience=_COUNTING_PATIENCE)
-    )
+    index = index_for(access, _COUNTING_PATIENCE)
+    version = index.version, access.catalog.memory_queries.version()
+    disputes = _disputes.get(index)
+    if not disputes or disputes.version != version:
+        disputes = _disputes[index] = _Disputes.of(access, index, version)
+    if not disputes.sides:
+        return 0
+    obsolete = find_obsolete(access, list(disputes.entries.values()))
+    writable = {key for key, entry in disputes.entries.items() if entry.location in access.may_write}
+    keys = {
+        key for key, ids in disputes.sides if obsolete.keys().isdisjoint(ids) and not writable.isdisjoint(ids)
+    }
+    return len(keys - SettledPairs(access.grant).among(keys))
 
 
 def neighbours(access: Access, entries: Sequence[Entry]) -> list[Pair]:

@@ -325,7 +325,8 @@ def review_statuses(access: Access, ids: Sequence[str]) -> dict[str, ReviewStatu
 
 def diff_summaries(access: Access, entries: Sequence[Entry]) -> dict[str, DiffSummary]:
     """Sum up what waits for each entry, or else its last change. A new entry has no summary."""
-    ids = [entry.id for entry in entries]
+    if not (ids := [entry.id for entry in entries]):
+        return {}
     with ReviewStore(access.grant).read() as tables:
         found = tables.entries.diff_summaries(ids)
         waiting = [entry for entry, status in tables.entries.statuses(ids).items() if status.waiting]
@@ -336,6 +337,14 @@ def diff_summaries(access: Access, entries: Sequence[Entry]) -> dict[str, DiffSu
             if entry.id not in found and not entry.key:
                 found[entry.id] = _of_file(tables, entry)
     return {entry: diff_summary for entry, diff_summary in found.items() if diff_summary}
+
+
+def rewritten(access: Access, ids: Sequence[str]) -> set[str]:
+    """Return those of the entries that have a diff summary, without loading those that can't have one."""
+    with ReviewStore(access.grant).read() as tables:
+        others = set(ids) - tables.entries.never_edited(ids) if ids else ()
+    entries = access.catalog.entries.heads(list(others)) if others else {}
+    return set(diff_summaries(access, list(entries.values())))
 
 
 def _of_file(tables: ReviewTables, entry: Entry) -> DiffSummary | None:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pocketleaf.catalog.timeline import EntryName
 from pocketleaf.content.note import plain_words
 from pocketleaf.conversation_facts import Ending
-from pocketleaf.library.work import Work
-from pocketleaf.memory.review.queue import diff_summaries
-from pocketleaf.model import Entry, Kind
+from pocketleaf.library.work import MAX_COUNTED_FILES, Work
+from pocketleaf.memory.review import queue
+from pocketleaf.model import Kind
 from pocketleaf.web.display.text import counted
 from pocketleaf.web.visit import Visit
 
@@ -32,10 +33,8 @@ def work_cards(
     visit: Visit, works: Sequence[Work], span: tuple[float, float] | None = None
 ) -> list[WorkCard]:
     """`span` is the day or the week that the works are of, if they are not stretches."""
-    rewritten = diff_summaries(visit.access, [entry for work in works for entry in work.memories])
-    return [
-        _card(visit, work, {key for key, summary in rewritten.items() if summary}, span) for work in works
-    ]
+    rewritten = queue.rewritten(visit.access, [each.id for work in works for each in work.memory_names])
+    return [_card(visit, work, rewritten, span) for work in works]
 
 
 def _card(visit: Visit, work: Work, rewritten: set[str], span: tuple[float, float] | None) -> WorkCard:
@@ -43,10 +42,8 @@ def _card(visit: Visit, work: Work, rewritten: set[str], span: tuple[float, floa
     headline = [
         counted(len(each), name) for each, name in ((talks, "conversation"), (commits, "commit")) if each
     ]
-    counts = [
-        *([counted(work.files, "file")] if work.files else []),
-        *_memory_counts(work.memories, rewritten),
-    ]
+    files = f"{MAX_COUNTED_FILES}+ files" if work.files > MAX_COUNTED_FILES else counted(work.files, "file")
+    counts = [*([files] if work.files else []), *_memory_counts(work.memory_names, rewritten)]
     lines = [(each.hash[:7], each.subject) for each in commits[:MAX_LINES]]
     text = ""
     if work.waiting:
@@ -62,20 +59,19 @@ def _card(visit: Visit, work: Work, rewritten: set[str], span: tuple[float, floa
         lines = lines or [("", each.entry.title) for each in talks[:MAX_LINES]]
     else:
         title, counts = ", ".join(counts[:2]), counts[2:]
-        learned = [
-            each.title for each in work.memories if each.kind is Kind.MEMORY and each.facts.type != "index"
-        ]
-        text = " · ".join(learned or [each.location.name for each in (*work.memories, *work.file_sample)])
+        learned = [each.title for each in work.memory_names if each.kind is Kind.MEMORY and not each.is_index]
+        names = [each.file_name for each in work.memory_names]
+        text = " · ".join(learned or [*names, *(each.location.name for each in work.file_sample)])
     problems = ["last test run failed"] if work.failed else []
     problems += ["ended with an error"] if any(each.digest.ending is Ending.ERROR for each in talks) else []
     url, opens = _address(visit, work, span)
     return WorkCard(work, url, opens, title, lines, text, counts, problems)
 
 
-def _memory_counts(entries: Sequence[Entry], rewritten: set[str]) -> list[str]:
+def _memory_counts(entries: Sequence[EntryName], rewritten: set[str]) -> list[str]:
     """An index changes with its memories, so it counts only where it is all that changed."""
     memories = [each for each in entries if each.kind in (Kind.MEMORY, Kind.REFLECTION)]
-    memories = [each for each in memories if each.facts.type != "index"] or memories
+    memories = [each for each in memories if not each.is_index] or memories
     changed = sum(each.id in rewritten for each in memories)
     named = (
         (len(memories) - changed, "new memory", "new memories"),

@@ -1,7 +1,7 @@
 """These pages list the projects, show one and its work, and rename, merge and hide it."""
 
 from itertools import islice
-from math import inf
+from math import inf, nextafter
 
 from starlette.responses import Response
 
@@ -31,8 +31,7 @@ def show_project(visit: Visit) -> Response:
     shelves = {}
     for kind in (Kind.MEMORY, Kind.DECISION):
         newest = overview.entries(access, MemoryFilters(kind, project.id), None, SAMPLE_SIZE).items
-        counts = access.projects.counts([kind])
-        shelves[kind] = newest, counts.get(project, 0)
+        shelves[kind] = newest, access.projects.counts([kind], [project])[project]
     return visit.render(
         "projects/project.html",
         project=project,
@@ -59,6 +58,7 @@ def show_work(visit: Visit) -> Response:
         return visit.render("projects/files.html", page=page)
     project_work = feed.work_in(access, project, FeedFilter(sources, kinds, oldest=visit.number("since")))
     found = (project_work.during if is_whole else project_work.stretch)(oldest, newest)
+    found = project_work.in_full(found, nextafter(newest, -inf) if is_whole else newest)
     return visit.render(
         "projects/work.html",
         work=found,

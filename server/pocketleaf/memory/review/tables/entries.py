@@ -94,6 +94,15 @@ class EntryTable:
             if self._sources.with_id(row[2])
         }
 
+    def never_edited(self, ids: Sequence[str]) -> set[str]:
+        """Return those that have no change within them, either waiting or summed up."""
+        found = self._connection.execute(
+            f"""SELECT id, source FROM tracked WHERE {_WITH_IDS} AND diff_summary IS NULL
+                AND NOT EXISTS (SELECT 1 FROM changes WHERE changes.entry = tracked.id AND NOT whole)""",
+            [json.dumps(ids)],
+        )
+        return {entry for entry, source in found if self._sources.with_id(source)}
+
     def amended(self, limit: int) -> list[TrackedEntry]:
         """Return the entries that read differently here than in their source, the last decided first."""
         return self._select(
