@@ -28,6 +28,17 @@ PAGES = {
     "Folder": f"/files/library/{FLAT_FOLDER}/",
     "Search": "/search?q=socket+timeout",
 }
+# The chart leaves these out.
+OTHER_PAGES = {
+    "Feed of agents": "/?agents",
+    "Feed of notes": "/?kind=note",
+    "Feed of a project": "/?project=work-project0",
+    "Feed as JSON": "/api/v1/recent",
+    "Review": "/review/all",
+    "Projects": "/projects",
+    "A project": "/projects/work-project0",
+    "Grid": f"/files/library/{FLAT_FOLDER}/?view=grid",
+}
 ROUNDS = 40
 IDLE_SECONDS = 60
 
@@ -71,6 +82,15 @@ def page_times(servers: Sequence[Server], paths: Sequence[str]) -> list[float]:
         for _ in range(ROUNDS)
     ]
     return [median(times) * 1000 for times in zip(*rounds, strict=True)]
+
+
+def wait_until_quiet(server: Server) -> None:
+    """Wait for what goes on after indexing: merging, and the comparing of memories that the feed starts."""
+    server.client.get("/").raise_for_status()
+    before = -1.0
+    while (cpu := usage.cpu_seconds(server.process.pid)) - before > 0.1:
+        before = cpu
+        time.sleep(2)
 
 
 def hundredth_page(server: Server, path: str) -> str | None:
@@ -125,13 +145,18 @@ def measure(runs: Sequence[Run], chart: Path | None, *, reindex: bool, only_page
             unused.append(usage.megabytes(servers[-1].process.pid))
 
         sizes = [f"{run.size:,} files" for run in runs]
-        times = {name: page_times(servers, [path] * len(servers)) for name, path in PAGES.items()}
+        for server in servers:
+            wait_until_quiet(server)
+        pages = PAGES | OTHER_PAGES
+        times = {name: page_times(servers, [path] * len(servers)) for name, path in pages.items()}
         rows = [
             [name, *(f"{one:.1f}" for one in row), f"{row[-1] / row[0]:.2f}"] for name, row in times.items()
         ]
         print_table("A page, ms", ("", *sizes, "Largest to smallest"), rows)
         if chart:
-            chart.write_text(draw_bars("Milliseconds for a page", sizes, times))
+            chart.write_text(
+                draw_bars("Milliseconds for a page", sizes, {name: times[name] for name in PAGES})
+            )
         if only_pages:
             return
 
@@ -177,7 +202,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     )
     given = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as temporary:
-        folders = {size: (given.keep or Path(temporary)) / str(size) for size in given.sizes}
+        home, ending = given.keep or Path(temporary), "-copied" if given.copied else ""
+        folders = {size: home / f"{size}{ending}" for size in given.sizes}
         runs = [
             Run(size, folder, write_library(folder / "library", size, copied=given.copied))
             for size, folder in folders.items()

@@ -211,9 +211,9 @@ def _project_rows(
 
 def _keeps_own_rows(work: Work) -> bool:
     """Tell whether the work is so little that its notes, documents or photos say more on their own cards."""
-    entries = [*work.memories, *work.file_sample]
+    count = len(work.memory_names) + len(work.file_sample)
     most = BURST_SIZE - 1 if work.project.has_only_files else 1
-    return not (work.conversations or work.commits or len(entries) > most or any(map(_is_code, entries)))
+    return not (work.conversations or work.commits or count > most or any(map(_is_code, work.file_sample)))
 
 
 def _is_code(entry: Entry) -> bool:

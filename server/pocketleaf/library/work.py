@@ -42,7 +42,7 @@ class Work:
     conversations: list[Conversation]
     commits: list[WorkCommit]
     memory_names: list[EntryName]
-    # The first few of those, and of the files.
+    # Those entries, if they are few enough to have rows of their own: see `in_full`.
     memories: list[Entry]
     file_sample: list[Entry]
     # Those in the sources, counted until they are over the limit, and with them those that only a
@@ -60,7 +60,7 @@ class Work:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.conversations or self.commits or self.memories or self.files)
+        return not (self.conversations or self.commits or self.memory_names or self.files)
 
     @property
     def waiting(self) -> list[Conversation]:
@@ -162,7 +162,7 @@ class ProjectWork:
             found,
             self._commits(oldest, newest, found),
             names,
-            self._entries(MEMORY_KINDS, oldest, newest, SAMPLE_SIZE) if names else [],
+            self._entries(MEMORY_KINDS, oldest, newest, SAMPLE_SIZE) if 0 < len(names) < SAMPLE_SIZE else [],
             self._entries(FILE_KINDS, oldest, newest, SAMPLE_SIZE) if here else [],
             here,
             max(here, len(edited)),

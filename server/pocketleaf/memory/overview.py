@@ -1,6 +1,6 @@
 """These queries list what agents remember and were told, grouped by project and agent."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import UTC
 
 from pocketleaf.catalog.memory_queries import EntryFilter, GroupKey
@@ -51,18 +51,18 @@ def overview(access: Access, filters: MemoryFilters, rows: int) -> MemoryOvervie
     group_counts = memory_queries.group_counts(entry_filter)
     groups = []
     for group_key, count in group_counts[:GROUPS_PER_PAGE]:
-        in_group = replace(filters, **asdict(group_key))
+        clues = access.projects.clues_for(group_key.project)
+        in_group = replace(entry_filter, project=clues, agent=group_key.agent, store=group_key.store)
         narrowed = filters.type or filters.tag
         indexes = (
-            [] if narrowed else entries(access, replace(in_group, type="index"), None, _MAX_COUNTED).items
+            [] if narrowed else memory_queries.entries(replace(in_group, type="index"), None, _MAX_COUNTED)
         )
-        loaded = access.catalog.entries.load([index.id for index in indexes])
+        loaded = access.catalog.entries.load([index.id for index in indexes]) if indexes else {}
         statements = {index.id: len(passages_of(index)) for index in loaded.values()}
         # A link to a single further entry would take as much room as that entry.
         limit = rows if len(group_counts) == 1 else count if count == SAMPLE_SIZE + 1 else SAMPLE_SIZE
-        groups.append(
-            Group(group_key, count, indexes[:MAX_INDEXES], statements, entries(access, in_group, None, limit))
-        )
+        page = _page(access, in_group, None, limit)
+        groups.append(Group(group_key, count, indexes[:MAX_INDEXES], statements, page))
     types, tags = (
         memory_queries.types(replace(entry_filter, type=None)),
         memory_queries.tags(replace(entry_filter, tag=None)),
@@ -71,16 +71,17 @@ def overview(access: Access, filters: MemoryFilters, rows: int) -> MemoryOvervie
 
 
 def entries(access: Access, filters: MemoryFilters, cursor: str | None, limit: int) -> Page[Entry]:
-    found = access.catalog.memory_queries.entries(
-        _entry_filter(access, filters), cursors.decode(cursor), limit + 1
-    )
+    return _page(access, _entry_filter(access, filters), cursor, limit)
+
+
+def _page(access: Access, entry_filter: EntryFilter, cursor: str | None, limit: int) -> Page[Entry]:
+    found = access.catalog.memory_queries.entries(entry_filter, cursors.decode(cursor), limit + 1)
     return cursors.page(found, limit, _position)
 
 
 def _entry_filter(access: Access, filters: MemoryFilters) -> EntryFilter:
-    fields = asdict(filters)
-    fields["project"] = access.projects.clues_for(filters.project)
-    return EntryFilter([fields.pop("kind")], **fields)
+    clues = access.projects.clues_for(filters.project)
+    return EntryFilter([filters.kind], clues, filters.agent, filters.store, filters.type, filters.tag)
 
 
 def _position(entry: Entry) -> cursors.Key:

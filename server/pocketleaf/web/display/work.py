@@ -84,7 +84,7 @@ def _memory_counts(entries: Sequence[EntryName], rewritten: set[str]) -> list[st
 
 def _address(visit: Visit, work: Work, span: tuple[float, float] | None) -> tuple[str, bool]:
     """A conversation's own digest says it all if nothing else happened."""
-    if len(work.conversations) == 1 and not (work.files_here or work.memories):
+    if len(work.conversations) == 1 and not (work.files_here or work.memory_names):
         only = work.conversations[0]
         if all(commit.conversation for commit in work.commits):
             periods = only.digest.periods

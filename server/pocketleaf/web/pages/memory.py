@@ -1,6 +1,7 @@
 """These pages are the Memory tab and its health report."""
 
 from dataclasses import asdict
+from functools import cache
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -33,6 +34,8 @@ _NONE = "-"
 def show_memory(visit: Visit) -> Response:
     filters = _filters(visit)
 
+    # The page and its filter sheet both link to every group.
+    @cache
     def url_of(group: GroupKey, **more: str) -> str:
         return visit.url(
             project=group.project or _NONE, agent=group.agent or _NONE, store=group.store, **more
