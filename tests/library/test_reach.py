@@ -110,7 +110,7 @@ def test_no_query_of_the_catalog_answers_for_a_hidden_source(running, member):
         "entry_filter": EntryFilter(list(Kind)), "selection": ChangeFilter(), "kinds": list(Kind),
         "limit": 9, "each_way": 9, "offset": 0, "past": None, "before": None, "newest": True, "gap": 1e11,
         "start": 0, "end": 1e11, "time": 0, "project": "", "namespace": "", "order": Order.NAME,
-        "session": "", "days": ["01-01"], "sessions": [""], "keys": [WORD], "entry_id": entry.id,
+        "session": "", "times": [0], "seconds": 1e11, "sessions": [""], "keys": [WORD], "entry_id": entry.id,
         "repositories": [place.parent], "agents": [entry.facts.agent], "own_diary": True,
         "key": WORD, "cue": WORD, "place": place.parent, "moment": 0, "typed": "",
         "relocation": Relocation({place.path: "moved.md"}), "pattern": "*",

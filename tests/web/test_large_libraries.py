@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import ExitStack, contextmanager
+from datetime import date, timedelta
 
 import httpx2
 import pytest
@@ -35,6 +36,7 @@ def fill(root, size):
         write(root, f"code/shop/{number}.txt", age=HOUR + number / 100)
         write(root, f"copied/{number}.txt", age=HOUR + number / 100)
         write(root, f"flat/{number}.txt", age=(10 + number) * HOUR)
+        write(root, f"journal/{date(2020, 1, 1) + timedelta(days=number)}.md", "Rain.", age=950 * HOUR)
     write(root, "oldest.md", "A note.", age=900 * HOUR)
 
 
@@ -129,6 +131,7 @@ def with_memories(tmp_path_factory):
         "/changes?folder=notes&area=copied",
         "/memory",
         "/diary",
+        "/diary?day=2021-01-10",
         "/review",
         "/projects",
         "/projects/shop",

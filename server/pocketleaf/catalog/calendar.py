@@ -1,10 +1,11 @@
 """These queries find entries by their own dates. A conversation lasts from `moment` to `until`."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
+from pocketleaf.catalog import rows
 from pocketleaf.catalog.memory_queries import EntryFilter, FilteredQueries
-from pocketleaf.database import marks
 from pocketleaf.model import Entry
 
 MAX_ENTRIES = 20_000
@@ -27,10 +28,16 @@ class Calendar(FilteredQueries):
     def first_after(self, entry_filter: EntryFilter, time: float, limit: int) -> list[Entry]:
         return self._dated(entry_filter, "moment >= ?", (time,), "moment", limit)
 
-    def in_any_year(self, entry_filter: EntryFilter, days: Sequence[str], before: float) -> list[Entry]:
-        """Return the entries from these days, which are written as `12-25`, of any earlier year."""
-        condition = f"moment < ? AND substr(time, 6, 5) IN ({marks(days)})"
-        return self._dated(entry_filter, condition, (before, *days), "moment DESC", MAX_ENTRIES)
+    def near(self, entry_filter: EntryFilter, times: Sequence[float], seconds: float) -> list[Entry]:
+        """Return the entries that begin within so many seconds of any of the times."""
+        where, parameters = entry_filter.where(self._sources)
+        return self._entries(
+            f"""SELECT {rows.ENTRY} FROM (SELECT value AS middle FROM json_each(?))
+                CROSS JOIN entries INDEXED BY entries_of_kind
+                WHERE {where} AND moment BETWEEN middle - ? AND middle + ? AND {_DATED}
+                LIMIT {MAX_ENTRIES}""",
+            (json.dumps(times), *parameters, seconds, seconds),
+        )
 
     def _dated(
         self, entry_filter: EntryFilter, condition: str, values: Sequence[Any], order: str, limit: int

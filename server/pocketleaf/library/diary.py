@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import MINYEAR, UTC, date, datetime, time, timedelta, tzinfo
 from math import inf, nextafter
 
 from pocketleaf.catalog.memory_queries import EntryFilter
@@ -171,10 +171,14 @@ def clock_time(entry: Entry, zone: tzinfo | None) -> datetime:
 def _anniversaries(
     access: Access, wanted: date, zone: tzinfo | None, project: Project | None
 ) -> list[DayEntry]:
-    near = [f"{wanted + step * _DAY:%m-%d}" for step in (-1, 0, 1)]
-    entry_filter = EntryFilter(WRITTEN, project.clues if project else None)
-    earlier = access.catalog.calendar.in_any_year(entry_filter, near, _seconds(wanted - 2 * _DAY))
-    same = (each for each in _day_entries(earlier, zone) if f"{each.day:%m-%d}" == near[1])
+    calendar, entry_filter = access.catalog.calendar, EntryFilter(WRITTEN, project.clues if project else None)
+    if not (first := calendar.first_after(entry_filter, -inf, 1)):
+        return []
+    years = range(max(first[0].time.year - 1, MINYEAR), wanted.year)
+    # Counted from the first of the month, as not every year has a 29th of February.
+    times = [_seconds(date(year, wanted.month, 1) + (wanted.day - 1) * _DAY) for year in years]
+    earlier = _day_entries(calendar.near(entry_filter, times, 3 * _DAY.total_seconds()), zone)
+    same = (each for each in earlier if (each.day.month, each.day.day) == (wanted.month, wanted.day))
     return _newest_first(same)[:MAX_ANNIVERSARIES]
 
 
