@@ -6,6 +6,7 @@ python -m benchmarks.first_hook [MEGABYTES...]
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 
@@ -18,6 +19,7 @@ from tests.support.tools import make_token
 
 MEMORIES, STARTS = 200, 9
 TRANSCRIPT_MEGABYTES = 5
+LONGEST_MERGE_SECONDS = 20
 
 
 def indexed(folder: Path, megabytes: int) -> tuple[Server, str]:
@@ -29,10 +31,18 @@ def indexed(folder: Path, megabytes: int) -> tuple[Server, str]:
     server = Server(folder, folder / "projects")
     try:
         wait_until_idle(server.start(), 1)
+        wait_until_merged(server)
         server.password = None
         return server, make_token(server, "Benchmark")
     finally:
         server.stop()
+
+
+def wait_until_merged(server: Server) -> None:
+    """A first indexing leaves hundreds of segments, which the worker merges once it is idle."""
+    files: set[Path] = set()
+    while files != (files := set((server.data_dir / "cache/index").iterdir())):
+        time.sleep(LONGEST_MERGE_SECONDS)
 
 
 def first_call(server: Server, token: str, number: int) -> tuple[bool, float]:

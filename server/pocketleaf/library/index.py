@@ -9,6 +9,7 @@ from pocketleaf.errors import Rebuilding
 from pocketleaf.library.projects import Projects
 from pocketleaf.model import Kind, Location, SourceSet
 from pocketleaf.search import Candidates, Facet, Query, Results, key_terms
+from pocketleaf.storage.concurrency import run_in_background
 
 if TYPE_CHECKING:
     from pocketleaf.search import Searcher
@@ -63,15 +64,22 @@ class IndexView:
         *,
         ids: Collection[str] = (),
         notes_in: Sequence[Location] = (),
+        can_wait: bool = False,
     ) -> Candidates | None:
-        """Look for recall's candidates among the entries with these ids, and the notes in these folders."""
+        """Look for recall's candidates among the entries with these ids, and the notes in these folders.
+
+        Finding none has the index checked, and in the background unless the asker `can_wait`.
+        """
         folders = list(map(str, notes_in))
-        return self._ask(
+        candidates = self._ask(
             lambda index: index.candidates(
                 words, limit, ids=ids, notes_in=folders, sources=self._sources, excluded=self._excluded
             ),
-            is_nothing=lambda found: not found.ids,
+            is_nothing=lambda found: can_wait and not found.ids,
         )
+        if ids and not can_wait and not (candidates and candidates.ids):
+            run_in_background(self.is_sound)
+        return candidates
 
     def similarities(self, text: str, others: Sequence[str]) -> list[float]:
         return self._searcher().similarities(text, others)

@@ -51,7 +51,7 @@ def gather(
     # Asked before the index, so that nothing slips between the two.
     fresh = queries.unindexed(kinds, _UNINDEXED)
     allowed = queries.recalled(kinds, only.clues, only.namespace, own_diary=bool(only.kinds))
-    found = access.index.candidates(words, JUDGED, ids=allowed)
+    found = access.index.candidates(words, JUDGED, ids=allowed, can_wait=needs_index)
     if found is None and needs_index:
         raise Rebuilding("The search index is being built. Try again in a moment.")
     found, among = found or Candidates(), set(allowed)
