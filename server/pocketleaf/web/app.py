@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -34,7 +35,7 @@ from pocketleaf.web.submissions import SentOnce
 THREADS = 200
 # By then the first page has been served, and the first scan has had its start.
 PRELOAD_SECONDS = 15
-_EVERYDAY_TEMPLATES = ("parts/", "shell/", "recent/", "search/", "files/", "reader/", "previews/")
+_EVERYDAY_TEMPLATES = re.compile("(parts|shell|recent|memory|search|diary|files|reader|entries|previews)/")
 
 
 def create_app(library: Library) -> ASGIApp:
@@ -79,8 +80,8 @@ async def _lifespan(library: Library, site: Site, app: Starlette) -> AsyncIterat
 
 
 def _preload(access: Access, site: Site) -> None:
-    """Load what would otherwise hold up someone's first search and first note."""
+    """Load what would otherwise hold up someone's first search, first note and first look at a tab."""
     access.index.warm_up()
-    for name in site.templates.list_templates(filter_func=lambda name: name.startswith(_EVERYDAY_TEMPLATES)):
+    for name in site.templates.list_templates(filter_func=lambda name: bool(_EVERYDAY_TEMPLATES.match(name))):
         site.templates.get_template(name)
     importlib.import_module("pocketleaf.rendering.prose")
