@@ -1,10 +1,15 @@
 import subprocess
 import sys
+import threading
 from datetime import UTC, datetime
+from queue import Queue
 
+import psutil
 import pytest
 
 from pocketleaf.errors import Rebuilding
+from pocketleaf.library.index import IndexView
+from pocketleaf.model import SourceName, SourceSet
 from pocketleaf.search import toc
 from pocketleaf.search.searcher import Searcher
 from pocketleaf.search.snapshot import LruCache
@@ -68,6 +73,40 @@ def test_what_fills_a_new_index_is_queued_before_that_can_be_read(index):
 
     assert IndexWriter(index.folder, "first", queue).is_new
     assert queued == [True]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells what a mapping holds")
+def test_the_pages_that_a_search_has_read_are_released(index):
+    def resident():
+        return sum(
+            each.rss for each in psutil.Process().memory_maps() if each.path.startswith(str(index.folder))
+        )
+
+    index.add(note("a.md", "tulip"))
+    assert index.paths("tulip") == ["a.md"]
+    assert resident()
+
+    index.searcher.release_pages()
+
+    assert not resident()
+    assert index.paths("tulip") == ["a.md"]
+
+
+def test_neither_a_start_nor_a_hook_waits_for_the_checksums(index, monkeypatch):
+    entry, checks = note("a.md", "tulip"), Queue()
+    index.add(entry)
+    monkeypatch.setattr(index.searcher, "verify", lambda: checks.put(threading.current_thread()))
+    view = IndexView(lambda: index.searcher, SourceSet([SourceName("notes", "1")]), None, None)
+
+    view.warm_up()
+    assert view.candidates(["tulip"], 1, ids=[entry.id]).ids == [entry.id]
+    assert checks.empty()
+
+    view.candidates(["quince"], 1, ids=[entry.id], can_wait=True)
+    assert checks.get_nowait() is threading.current_thread()
+
+    view.candidates(["quince"], 1, ids=[entry.id])
+    assert checks.get(timeout=60) is not threading.current_thread()
 
 
 def test_cache_keeps_to_its_size_and_to_what_is_used():

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from pocketleaf import footprint
 from pocketleaf.backends import open_source
 from pocketleaf.backends.computer import ComputerSettings
 from pocketleaf.backends.parsing import parse_form
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 
 RECHECK_SECONDS = 5
+RELEASE_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,7 @@ class Library:
     def syncing(self) -> Iterator[None]:
         self.supervisor.start()
         run_in_background(self._recheck_sources)
+        run_in_background(self._release_memory)
         try:
             yield
         finally:
@@ -124,6 +127,12 @@ class Library:
             self._searcher.close()
         self.catalog.file.close()
         self.state.database.close()
+
+    def _release_memory(self) -> None:
+        while not self._closed.wait(RELEASE_SECONDS):
+            if self._searcher:
+                self._searcher.release_pages()
+            footprint.release_memory()
 
     def _recheck_sources(self) -> None:
         """Watch for a new agent's folder, and for a source that answers at last or now leads elsewhere."""

@@ -145,6 +145,11 @@ class Searcher:
             snapshot = self._latest_snapshot()
         snapshot.verify()
 
+    def release_pages(self) -> None:
+        """Leave the index's pages to the system's cache, from which a query maps again only what it reads."""
+        for segment in snapshot.segments if (snapshot := self._snapshot) else ():
+            segment.release_pages()
+
     def close(self) -> None:
         if self._vectors:
             self._vectors.close()

@@ -1,5 +1,6 @@
 """A snapshot is the index as one commit left it, with the documents of all segments numbered in one row."""
 
+import mmap
 import os
 import sys
 from bisect import bisect_right
@@ -76,6 +77,11 @@ class Segment:
                 yield field, postings.postings_of(typed), True
             for term in set(postings.other_forms(word)):
                 yield field, postings.postings_of(range(term, term + 1)), False
+
+    def release_pages(self) -> None:
+        # All arrays are views of one mapped file.
+        view: Any = self.arrays["id"].base
+        view.obj.madvise(mmap.MADV_DONTNEED)
 
     def offset(self, doc: int, position: int) -> int:
         bounds, checkpoints, header, body = self._offset_arrays
