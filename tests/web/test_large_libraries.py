@@ -13,6 +13,7 @@ from pocketleaf.database import Database
 from pocketleaf.library import folders, work
 from pocketleaf.library.access import Access
 from pocketleaf.memory.conflicts.index import index_for
+from pocketleaf.memory.review.tables.entries import EntryTable
 from pocketleaf.settings import Settings, SourceSettings
 from pocketleaf.web.app import create_app
 from pocketleaf.web.display import work as cards
@@ -181,3 +182,20 @@ def test_the_feed_counts_memories_and_conflicts_without_reading_them(with_memori
     assert "48 new memories" in words(large.get("/"))
     assert len(row_links(large.get(row_links(large.get("/"))[0]))) == 48
     assert large.entries_read("/") == small.entries_read("/")
+
+
+def test_only_a_waiting_entry_that_is_gone_is_loaded_to_find_its_project(tmp_path, root, monkeypatch):
+    deleted = write(root, f"{MEMORIES.format('shop')}/old.md", "Prices are net.")
+    with following(tmp_path / "data", notes={"url": str(root)}) as running:
+        running.settle()
+        deleted.unlink()
+        for number in range(5):
+            write(root, f"{MEMORIES.format('shop')}/{number}.md", f"# Topic {number}")
+        running.rescan()
+    loaded, load = [], EntryTable.get
+    monkeypatch.setattr(EntryTable, "get", lambda table, ids: loaded.extend(ids) or load(table, ids))
+
+    with pages_of(tmp_path) as pages:
+        assert "work-shop 6 to review" in words(pages.get("/projects"))
+
+    assert len(loaded) == 1

@@ -95,6 +95,10 @@ class ProjectQueries(Queries):
         sql = "SELECT id FROM entries WHERE clue_or_source IN (SELECT value FROM json_each(?)) AND NOT part"
         return [row[0] for row in self._query(sql, [json.dumps(list(clues))])]
 
+    def clues_of(self, ids: Collection[str]) -> dict[str, str]:
+        sql = "SELECT id, clue, source FROM entries WHERE id IN (SELECT value FROM json_each(?))"
+        return {entry: clue for entry, clue, _ in self._allowed(sql, [json.dumps(list(ids))])}
+
     def last_changes(self, clues: Collection[str]) -> dict[str, float]:
         found = self._query(
             f"""SELECT value, (SELECT changed FROM entries INDEXED BY entries_by_change

@@ -47,12 +47,13 @@ class Projects:
             self._loaded = None
         return self._directory.by_stored_clue.get(clue)
 
+    def of_ids(self, ids: Collection[str]) -> dict[str, Project | None]:
+        """Return the project of each entry that the catalog has, without loading the entries."""
+        clues = self._queries.clues_of(ids)
+        return {entry: self.of_stored_clue(clue) if clue else None for entry, clue in clues.items()}
+
     def name_of(self, entry: Entry) -> str:
         return project.name if (project := self.of(entry)) else ""
-
-    def among(self, entries: Iterable[Entry]) -> list[Project]:
-        """Return the projects that these entries have, in the order in which they first occur."""
-        return [each for each in dict.fromkeys(map(self.of, entries)) if each and not each.hidden]
 
     def at(self, working_folder: str) -> Project | None:
         """Return the project that an agent works in, which may stand anywhere below its folder."""

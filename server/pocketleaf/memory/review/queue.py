@@ -225,19 +225,23 @@ def writable_now(access: Access) -> list[TrackedEntry]:
 
 
 def projects(access: Access, waiting: Sequence[WaitingFile]) -> list[Project]:
-    entries = _first_entries(access, waiting[:_FILES_FOR_PROJECTS])
-    return sorted(access.projects.among(entries), key=lambda each: each.name)
+    found = _projects_of(access, [each.changes[0] for each in waiting[:_FILES_FOR_PROJECTS]]).values()
+    return sorted({each for each in found if each and not each.hidden}, key=lambda each: each.name)
 
 
 def count_by_project(access: Access) -> Counter[Project | None]:
     """Count the files that wait in each project."""
-    return Counter(map(access.projects.of, _first_entries(access, files(access, QueueFilter()))))
+    first_changes = [each.changes[0] for each in files(access, QueueFilter())]
+    return Counter(_projects_of(access, first_changes).values())
 
 
-def _first_entries(access: Access, waiting: Sequence[WaitingFile]) -> list[Entry]:
+def _projects_of(access: Access, changes: Iterable[str]) -> dict[str, Project | None]:
+    """Return the projects of these changes' entries. Only one that has left the catalog has to be loaded."""
+    entries = set(map(entry_of, changes))
+    found = access.projects.of_ids(entries)
     with ReviewStore(access.grant).read() as tables:
-        found = tables.entries.get([entry_of(each.changes[0]) for each in waiting])
-    return [each.entry for each in found.values()]
+        gone = tables.entries.get(list(entries - found.keys()))
+    return found | {each.id: access.projects.of(each.entry) for each in gone.values()}
 
 
 def passed(access: Access, limit: int) -> tuple[list[PassRule], list[TrackedEntry]]:
@@ -290,8 +294,7 @@ def _places(access: Access, scope: QueueFilter, after: Position | None, limit: i
         if not scope.project:
             return tables.changes.ids(scope.kinds, scope.entry, after, limit)
         places = tables.changes.ids(scope.kinds, scope.entry, after)
-        entries = tables.entries.get(list(map(entry_of, places)))
-    own = {each.id for each in entries.values() if access.projects.of(each.entry) == scope.project}
+    own = {entry for entry, project in _projects_of(access, places).items() if project == scope.project}
     return {each: place for each, place in places.items() if entry_of(each) in own}
 
 

@@ -11,6 +11,7 @@ from pocketleaf.library import past_searches, search
 from pocketleaf.library.search import Highlighter, Hit, Query, Results, SearchRequest, format_filter
 from pocketleaf.memory.learning.model.sources import model_to_ask
 from pocketleaf.model import Kind
+from pocketleaf.rendering.view import MatchFinder
 from pocketleaf.web.display.badges import badges_by_entry
 from pocketleaf.web.display.labels import KINDS
 from pocketleaf.web.visit import Visit
@@ -58,22 +59,23 @@ def show_search(visit: Visit) -> Response:
     asked, access = request_of(visit), visit.access
     next_page = visit.wants_fragment and visit.cursor
     found = search.search(access, asked, visit.cursor, visit.rows, with_facets=not next_page)
-    searched = asked.without_filters(found.results.query.text)
+    query = found.results.query
+    searched = asked.without_filters(query.text)
     shown: dict[str, Any] = {
         "asked": asked,
         "found": found,
         "trust_badges": badges_by_entry(access, [hit.entry for hit in found.results.hits]),
         "searched": searched,
-        "find": Highlighter(found.results.query),
-        "url_of": partial(_url_of, visit, found.results.query),
+        "find": Highlighter(query),
+        "url_of": partial(_url_of, visit, query, search.finder(query.text, visit.now)),
     }
     if next_page:
         return visit.render("search/hits.html", **shown)
-    if found.results.query.empty:
+    if query.empty:
         shown |= {"recent": past_searches.recent(access), "tags": search.tags(access, TAGS)}
     return visit.render(
         "search/results.html" if visit.wants_fragment else "search/screen.html",
-        model=model_to_ask(access, found.results.query.free_text),
+        model=model_to_ask(access, query.free_text),
         saved=past_searches.saved(access),
         full_query=past_searches.normalise(search.as_query_text(asked)),
         chosen=list(_chosen_chips(visit, asked, found.results)),
@@ -98,7 +100,7 @@ def save_search(visit: Visit) -> Response:
     return visit.redirect(visit.urls.within_app(visit.form.get("back") or visit.urls.to("/search")))
 
 
-def _url_of(visit: Visit, query: Query, hit: Hit) -> str:
+def _url_of(visit: Visit, query: Query, find_as_typed: MatchFinder, hit: Hit) -> str:
     """Return the address that opens the entry where the snippet stands."""
     text, spans, searched = hit.snippet.text, hit.snippet.spans, query.text
     if hit.by_meaning and not spans:
@@ -106,7 +108,7 @@ def _url_of(visit: Visit, query: Query, hit: Hit) -> str:
         return visit.urls.entry(hit.entry, q=f'"{" ".join(words)}"') + "#match"
     near = text[spans[0][0] :][:NEAR_CHARACTERS] if spans else None
     # The entry may write a word in another way than was typed, which its page could not know.
-    if spans and query.variants and not search.finder(searched, visit.now)(matched := text[slice(*spans[0])]):
+    if spans and query.variants and not find_as_typed(matched := text[slice(*spans[0])]):
         searched = f"{matched} {searched}"
     return visit.urls.entry(hit.entry, q=searched, near=near) + "#match"
 
