@@ -198,15 +198,15 @@ CREATE INDEX entries_superseding ON entries (source) WHERE json_type(facts, '$.s
 CREATE INDEX entries_at_startup ON entries (agent) WHERE json_type(facts, '$.startup_bytes') IS NOT NULL;
 CREATE INDEX entries_of_session ON entries (session, kind) WHERE session != '';
 
-CREATE TRIGGER clue_added AFTER INSERT ON entries
-WHEN new.clue != '' AND NOT EXISTS (SELECT 1 FROM entries WHERE clue_or_source = new.clue AND NOT part AND id != new.id) BEGIN
+CREATE TRIGGER clue_added AFTER INSERT ON entries WHEN new.clue != ''
+AND NOT EXISTS (SELECT 1 FROM entries WHERE clue_or_source = new.clue AND NOT part AND id != new.id) BEGIN
     UPDATE meta SET projects = projects + 1;
 END;
 CREATE TRIGGER clue_changed AFTER UPDATE ON entries WHEN new.clue != old.clue BEGIN
     UPDATE meta SET projects = projects + 1;
 END;
-CREATE TRIGGER clue_removed AFTER DELETE ON entries
-WHEN old.clue != '' AND NOT EXISTS (SELECT 1 FROM entries WHERE clue_or_source = old.clue AND NOT part) BEGIN
+CREATE TRIGGER clue_removed AFTER DELETE ON entries WHEN old.clue != ''
+AND NOT EXISTS (SELECT 1 FROM entries WHERE clue_or_source = old.clue AND NOT part) BEGIN
     UPDATE meta SET projects = projects + 1;
 END;
 
