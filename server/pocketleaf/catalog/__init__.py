@@ -21,6 +21,7 @@ from pocketleaf.catalog.queries import ProjectOf
 from pocketleaf.catalog.queues import IndexQueue, VectorQueue
 from pocketleaf.catalog.readings import Readings
 from pocketleaf.catalog.recall_queries import RecallQueries
+from pocketleaf.catalog.renames import Renames
 from pocketleaf.catalog.sources import Progress, Sources
 from pocketleaf.catalog.timeline import Timeline
 from pocketleaf.catalog.tree import Tree
@@ -63,6 +64,7 @@ class Catalog(CatalogView):
         self.listings = Listings(self.file)
         self.roots = Roots(self.file)
         self.readings = Readings(self.file)
+        self.renames = Renames(self.file)
         self.purging = Purging(self.file)
         self.index_queue = IndexQueue(self.file)
         self.ocr_queue = OcrQueue(self.file)

@@ -32,6 +32,16 @@ class Entries(Queries):
             loaded[row["id"]] = self._entry(row, text=row["text"], prose_fields=prose, keywords=keywords)
         return loaded
 
+    def load_indexed(self, ids: Sequence[str]) -> dict[str, Entry]:
+        """Do the same for ids from the index, which may be from before a folder was renamed."""
+        loaded = self.load(ids)
+        if missing := [each for each in ids if each not in loaded]:
+            sql = f"""SELECT successor, entry FROM index_queue
+                      WHERE entry IN ({marks(missing)}) AND +successor IS NOT NULL"""
+            former = dict(map(tuple, self._query(sql, missing)))
+            loaded |= {former[new]: entry for new, entry in self.load(list(former)).items()}
+        return loaded
+
     def heads(self, ids: Sequence[str]) -> dict[str, Entry]:
         found = self._entries(f"SELECT {rows.ENTRY} FROM entries WHERE id IN ({marks(ids)})", ids)
         return {entry.id: entry for entry in found}

@@ -18,6 +18,7 @@ MAX_BACKLINKS = 200
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
 _WITH_NOTES = "links JOIN entries ON entries.id = links.entry"
+_INSERT = "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
 class Links(Tree):
@@ -125,10 +126,24 @@ def put(connection: sqlite3.Connection, entry: Entry, *, is_new: bool) -> None:
     for table in () if is_new else ("links", "names"):
         connection.execute(f"DELETE FROM {table} WHERE entry = ?", (entry.id,))
     if entry.links:
-        connection.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)", _rows(entry))
+        connection.executemany(_INSERT, _rows(entry))
     if entry.names:
         names = [(entry.id, source, fold_path(name), name) for name in entry.names]
         connection.executemany("INSERT OR IGNORE INTO names VALUES (?, ?, ?, ?)", names)
+
+
+def resolve_again(connection: sqlite3.Connection, source: SourceName, entries: list[str]) -> None:
+    """Work out anew where the paths lead that are written in these entries, which have moved."""
+    found = connection.execute(
+        f"SELECT links.rowid, links.*, path FROM {_WITH_NOTES} WHERE entry {_LISTED} AND NOT wiki",
+        (json.dumps(entries),),
+    )
+    for rowid, entry, _, written, target, *rest, path in found.fetchall():
+        if not (location := Location(source, path).resolve(written)) or location.path != target:
+            # Not an update, as the triggers are to queue what has lost or gained keywords.
+            connection.execute("DELETE FROM links WHERE rowid = ?", (rowid,))
+            if location:
+                connection.execute(_INSERT, (entry, source, written, location.path, *rest))
 
 
 def _rows(entry: Entry) -> Iterable[tuple[object, ...]]:

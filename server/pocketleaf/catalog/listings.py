@@ -6,14 +6,18 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from pocketleaf.catalog import photos, rows
+from pocketleaf.catalog import photos, renames, rows
 from pocketleaf.catalog.order import name_key
+from pocketleaf.catalog.renames import FormerFolder
 from pocketleaf.database import Table
 from pocketleaf.model import Location, Node, NodeType, SourceName
 from pocketleaf.storage.source import Listing
 from pocketleaf.storage.visibility import is_clutter
 
 _PATH = "ltrim(folder || '/' || name, '/')"
+_COUNT_REMOVAL = "UPDATE folders SET removals = removals + 1 WHERE source = ? AND path = ?"
+# "0" is the character after "/", so this range is all that lies below the path.
+_AT_OR_BELOW = "source = ?1 AND path >= ?2 AND path < ?2 || '0' AND (path = ?2 OR path >= ?2 || '/')"
 
 
 @dataclass
@@ -21,6 +25,8 @@ class ListingChanges:
     # Subfolders to scan: all of them, and those that are new or look changed.
     folders: list[str] = field(default_factory=list)
     changed_folders: list[str] = field(default_factory=list)
+    # Those that have turned up in a folder that was listed before.
+    new_folders: set[str] = field(default_factory=set)
     # Names in the folder itself.
     changed_files: list[str] = field(default_factory=list)
     added_files: list[str] = field(default_factory=list)
@@ -35,11 +41,17 @@ class ListingChanges:
 
 class Listings(Table):
     def compare(
-        self, folder: Location, listing: Listing, ignores: Callable[[str, Node], bool], absent_at: float = 0.0
+        self,
+        folder: Location,
+        listing: Listing,
+        ignores: Callable[[str, Node], bool],
+        absent_at: float = 0.0,
+        former: FormerFolder | None = None,
     ) -> ListingChanges:
         """Make the catalog agree with a whole listing. An unchanged folder costs no write.
 
         A new file whose own time is before `absent_at` has been moved in, and counts as changed now.
+        What a missing folder held stays until `drop_gone` is called.
         """
         found = ListingChanges()
         where = (folder.source, folder.path)
@@ -50,7 +62,7 @@ class Listings(Table):
                 "SELECT name, type, link, ignored, version FROM nodes WHERE source = ? AND folder = ?", where
             )
         }
-        added, changed = [], []
+        added, changed, hidden = [], [], self._hidden(folder)
         for node in listing:
             ignored = ignores(prefix + node.name, node)
             before = known.pop(node.name, None)
@@ -59,6 +71,8 @@ class Listings(Table):
                 found.folders.append(prefix + node.name)
                 if differs:
                     found.changed_folders.append(prefix + node.name)
+                if not before and hidden is not None:
+                    found.new_folders.add(prefix + node.name)
             if differs and node.type is NodeType.FILE:
                 found.changed_files.append(node.name)
                 if not before:
@@ -72,11 +86,12 @@ class Listings(Table):
         found.current = {prefix + node.name: node for node in changed if not node.is_folder}
         replaced = set(found.removed)
         found.removed += known
-        if added or changed or found.removed or listing.hidden != self._hidden(folder):
+        if added or changed or found.removed or listing.hidden != hidden:
             with self._database.transaction() as connection:
                 connection.execute(
-                    """INSERT INTO folders (source, path, size, hidden, root)
-                       VALUES (?, ?, ?, ?, (SELECT root FROM folders WHERE source = ?1 AND path = ?))
+                    """INSERT INTO folders (source, path, size, hidden, root, is_gone)
+                       SELECT ?, ?, ?, ?, max(root), coalesce(max(is_gone), FALSE)
+                       FROM folders WHERE source = ?1 AND path = ?
                        ON CONFLICT DO UPDATE SET size = excluded.size, hidden = excluded.hidden""",
                     (*where, len(listing), listing.hidden, folder.parent.path),
                 )
@@ -84,11 +99,13 @@ class Listings(Table):
                 for name in found.removed:
                     _remove(connection, folder, name)
                 if not all(was_ignored for _, _, was_ignored, _ in known.values()):
-                    sql = "UPDATE folders SET removals = removals + 1 WHERE source = ? AND path = ?"
-                    connection.execute(sql, where)
+                    connection.execute(_COUNT_REMOVAL, where)
                 for node, ignored in added:
                     moved = node.modified < absent_at and node.name not in replaced
-                    _add(connection, folder, node, ignored, time.time() if moved else 0.0)
+                    is_known = former is not None and node.name in former.names
+                    _add(connection, folder, node, ignored, time.time() if moved else 0.0, is_known=is_known)
+                if former:
+                    renames.take_over(connection, former, folder)
                 connection.executemany(
                     """UPDATE nodes SET size = ?, modified = ?, version = ?,
                               unread = unread + (type = 'file' AND NOT ignored)
@@ -96,6 +113,13 @@ class Listings(Table):
                     [(node.size, node.modified, node.version, *where, node.name) for node in changed],
                 )
         return found
+
+    def drop_gone(self, source: SourceName) -> None:
+        gone = "FROM folders INDEXED BY folders_gone WHERE source = ? AND is_gone"
+        if self._database.query(f"SELECT 1 {gone} LIMIT 1", (source,)):
+            with self._database.transaction() as connection:
+                connection.execute(f"DELETE {gone}", (source,))
+                connection.execute(_COUNT_REMOVAL, (source, ""))
 
     def added_since(self, source: SourceName, last_id: int) -> dict[str, Node]:
         """Return the files and folders that were listed after the name with this id, by their paths."""
@@ -126,7 +150,15 @@ class Listings(Table):
         return next((row[0] for row in self._database.query(sql, (folder.source, folder.path))), None)
 
 
-def _add(connection: sqlite3.Connection, folder: Location, node: Node, ignored: bool, arrived: float) -> None:
+def _add(
+    connection: sqlite3.Connection,
+    folder: Location,
+    node: Node,
+    ignored: bool,
+    arrived: float,
+    *,
+    is_known: bool,
+) -> None:
     readable = node.type is NodeType.FILE and not ignored
     location = folder.child(node.name)
     role = photos.role_of(location) if node.type is NodeType.FILE else None
@@ -139,9 +171,12 @@ def _add(connection: sqlite3.Connection, folder: Location, node: Node, ignored: 
          ignored, name_key(node.name), readable, arrived,
          is_clutter(node.name), role, role and photos.shared_name(location)),
     ).fetchone()  # fmt: skip
-    if readable:
+    if node.is_folder:  # It may be back before the scan that missed it has ended.
+        connection.execute(f"DELETE FROM folders WHERE {_AT_OR_BELOW}", (folder.source, location.path))
+    elif readable and not is_known:
         entry = rows.name_only(location, node)
-        rows.put_entry(connection, node_id, replace(entry, changed=max(entry.changed, arrived)), digest="")
+        entry = replace(entry, changed=arrived) if arrived > entry.changed else entry
+        rows.put_entry(connection, node_id, entry, digest="")
 
 
 def _note_former(
@@ -168,9 +203,5 @@ def _remove(connection: sqlite3.Connection, folder: Location, name: str) -> None
         (folder.source, folder.path, name),
     ).fetchone()
     if gone and gone["type"] == NodeType.FOLDER:
-        path = folder.child(name).path
-        # "0" is the character after "/", so this range is all that lies below the path.
-        connection.execute(
-            "DELETE FROM folders WHERE source = ? AND path >= ? AND path < ? AND (path = ? OR path >= ?)",
-            (folder.source, path, f"{path}0", path, f"{path}/"),
-        )
+        place = (folder.source, folder.child(name).path)
+        connection.execute(f"UPDATE folders SET is_gone = TRUE WHERE {_AT_OR_BELOW}", place)

@@ -13,6 +13,8 @@ class Queued:
     entry_id: str
     # The entry's time in seconds, if nothing else of it has changed.
     new_time: float | None = None
+    # The ids that the index may have it under, from before its folder was renamed.
+    former_ids: tuple[str, ...] = ()
 
 
 class _Queue(Table):
@@ -30,11 +32,15 @@ class IndexQueue(_Queue):
 
     def newest(self, limit: int) -> list[Queued]:
         found = self._database.query(
-            """SELECT ticket, entry, iif(only_time, (SELECT moment FROM entries WHERE id = entry), NULL)
-               FROM index_queue ORDER BY priority DESC LIMIT ?""",
+            """SELECT ticket, entry, iif(only_time, (SELECT moment FROM entries WHERE id = entry), NULL),
+                      (SELECT group_concat(entry) FROM index_queue WHERE successor = queued.entry)
+               FROM index_queue AS queued ORDER BY priority DESC LIMIT ?""",
             (limit,),
         )
-        return [Queued(*row) for row in found]
+        return [
+            Queued(ticket, entry, time, tuple(former.split(",")) if former else ())
+            for ticket, entry, time, former in found
+        ]
 
     def add_everything(self) -> None:
         self._database.execute(

@@ -49,11 +49,14 @@ CREATE TABLE folders (
     log_version TEXT NOT NULL DEFAULT '',
     -- Counts the listings that lacked something.
     removals INTEGER NOT NULL DEFAULT 0,
+    -- Set until the end of the scan that missed it, as its files may yet turn up elsewhere.
+    is_gone INTEGER NOT NULL DEFAULT FALSE,
     PRIMARY KEY (source, path)
 ) WITHOUT ROWID;
 CREATE INDEX folders_that_are_roots ON folders (path, facts) WHERE facts IS NOT NULL;
 CREATE INDEX folders_that_are_vaults ON folders (source) WHERE json_type(facts, '$.vault') IS NOT NULL;
 CREATE INDEX folders_with_removals ON folders (removals) WHERE removals;
+CREATE INDEX folders_gone ON folders (source) WHERE is_gone;
 CREATE TRIGGER folder_added AFTER INSERT ON folders BEGIN UPDATE meta SET projects = projects + 1; END;
 CREATE TRIGGER folder_removed AFTER DELETE ON folders BEGIN UPDATE meta SET projects = projects + 1; END;
 CREATE TRIGGER root_changed AFTER UPDATE OF facts ON folders BEGIN UPDATE meta SET projects = projects + 1; END;
@@ -223,13 +226,13 @@ END;
 
 -- Apart from `entries`, so that lists read few pages.
 CREATE TABLE texts (
-    entry TEXT PRIMARY KEY REFERENCES entries ON DELETE CASCADE,
+    entry TEXT PRIMARY KEY REFERENCES entries ON DELETE CASCADE ON UPDATE CASCADE,
     text TEXT NOT NULL,
     prose_fields TEXT NOT NULL
 );
 
 CREATE TABLE links (
-    entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE,
+    entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE ON UPDATE CASCADE,
     source TEXT NOT NULL,
     -- As it was written, the path that this spells unless it is a wiki link, and its last name: see links.py.
     written TEXT NOT NULL,
@@ -244,7 +247,7 @@ CREATE INDEX links_to ON links (source, name);
 
 -- What links may call a note besides its file's name. `name` is `written` in the form in which names are compared.
 CREATE TABLE names (
-    entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE,
+    entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE ON UPDATE CASCADE,
     source TEXT NOT NULL,
     name TEXT NOT NULL,
     written TEXT NOT NULL,
@@ -257,7 +260,7 @@ CREATE TABLE cues (
     key TEXT NOT NULL,
     cue TEXT NOT NULL,
     strength INTEGER NOT NULL,
-    entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE,
+    entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE ON UPDATE CASCADE,
     -- In the columns' order, or SQLite 3.40's quick_check reports damage where there is none.
     PRIMARY KEY (key, cue, strength, entry)
 ) WITHOUT ROWID;
@@ -269,8 +272,11 @@ CREATE TABLE index_queue (
     entry TEXT NOT NULL UNIQUE,
     priority REAL NOT NULL,
     -- Set if the index has all of the entry but its new time.
-    only_time INTEGER NOT NULL DEFAULT FALSE
+    only_time INTEGER NOT NULL DEFAULT FALSE,
+    -- The id that the entry has since its folder was renamed.
+    successor TEXT
 );
+CREATE INDEX index_queue_successors ON index_queue (successor) WHERE successor IS NOT NULL;
 CREATE INDEX index_queue_order ON index_queue (priority);
 
 CREATE TRIGGER entry_removed AFTER DELETE ON entries WHEN old.digest != '' BEGIN
@@ -293,7 +299,7 @@ CREATE VIEW file_entries AS SELECT id, source, path, changed FROM entries WHERE 
 -- Entries whose vectors have yet to be made: memory first, then notes, conversations and other files.
 CREATE TABLE vector_queue (
     ticket INTEGER PRIMARY KEY AUTOINCREMENT,
-    entry TEXT NOT NULL UNIQUE REFERENCES entries ON DELETE CASCADE,
+    entry TEXT NOT NULL UNIQUE REFERENCES entries ON DELETE CASCADE ON UPDATE CASCADE,
     urgency INTEGER NOT NULL,
     changed REAL NOT NULL
 );

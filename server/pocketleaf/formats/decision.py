@@ -16,7 +16,7 @@ from pocketleaf.formats.reading.projects import in_project, path_of
 from pocketleaf.formats.rewriting.text import TEXT_REWRITER
 from pocketleaf.model import Kind
 
-_FOLDER = re.compile(r"\.?adrs?|(?:architecture[-_])?decisions?(?:[-_](?:records?|log))?", re.IGNORECASE)
+FOLDER = re.compile(r"\.?adrs?|(?:architecture[-_])?decisions?(?:[-_](?:records?|log))?", re.IGNORECASE)
 _ABOVE = ("doc", "docs", "documentation", "architecture")
 _NUMBERED = re.compile(r"(?:adr[-_ ]?)?(\d{1,8})(?:[-_. :]+|$)", re.IGNORECASE)
 _NUMBER_IN_TITLE = re.compile(r"^(?:adr[-_ ]?\d+[.: –—-]+|\d+[.:] +|0\d+[ –—-]+)", re.IGNORECASE)
@@ -33,7 +33,7 @@ def recognises(file: File) -> bool:
     if not is_markdown(file) or "template" in file.location.stem.lower():
         return False
     numbered = _NUMBERED.match(file.location.stem) is not None
-    in_folder = any(map(_FOLDER.fullmatch, file.full_parts[-3:-1]))
+    in_folder = any(map(FOLDER.fullmatch, file.full_parts[-3:-1]))
     if numbered and (in_folder or file.location.stem.lower().startswith("adr")):
         return True
     note = note_of(file)
@@ -103,7 +103,7 @@ def _relations(note: Note, status: str) -> dict[str, Any]:
 
 def _project_folder(file: File) -> str:
     folders = list(file.full_parts[:-1])
-    while folders and (_FOLDER.fullmatch(folders[-1]) or folders[-1] in _ABOVE):
+    while folders and (FOLDER.fullmatch(folders[-1]) or folders[-1] in _ABOVE):
         folders.pop()
     return path_of(folders)
 

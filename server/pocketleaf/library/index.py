@@ -49,7 +49,7 @@ class IndexView:
                 kinds=kinds,
                 offset=offset,
                 limit=limit,
-                load=self._catalog.entries.load,
+                load=self._catalog.entries.load_indexed,
                 newest=newest,
                 with_facets=with_facets,
                 projects=ProjectLookup(self._projects.clues_for, self._projects.entry_ids),

@@ -90,6 +90,7 @@ class Indexer:
                 items, segment = building.popleft()
                 new_times = {item.entry_id: item.new_time for item in items if item.new_time is not None}
                 outdated = [item.entry_id for item in items if item.new_time is None]
+                outdated += (former for item in items if item.new_time is None for former in item.former_ids)
                 self._writer.commit(segment.result() if segment else None, outdated, new_times)
                 self._catalog.index_queue.done(items)
 

@@ -14,7 +14,7 @@ from pocketleaf.catalog.sources import SUDDENLY_EMPTY
 from pocketleaf.errors import BadInput, NotFound, Offline, PocketleafError, Refused
 from pocketleaf.formats.diaries import daily_note
 from pocketleaf.memory.review.observe import SourceObserver
-from pocketleaf.model import CLOCK_STEP_SECONDS, Location, Node, is_within
+from pocketleaf.model import CLOCK_STEP_SECONDS, Location, Node, NodeType, is_within
 from pocketleaf.storage.failures import Rejected
 from pocketleaf.storage.nesting import Nesting
 from pocketleaf.storage.remote import RemoteStore
@@ -22,6 +22,7 @@ from pocketleaf.storage.source import Listing
 from pocketleaf.storage.visibility import TRASH
 from pocketleaf.sync.commits import CommitReader, folder_to_list
 from pocketleaf.sync.moves import MoveFollower
+from pocketleaf.sync.renames import RenameFinder
 from pocketleaf.sync.roots import root_at
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.unchanged import FolderFingerprints
@@ -83,6 +84,9 @@ class Scanner:
         self._absent_at = 0.0
         self._changed_folders: set[str] = set()
         self._commits = CommitReader(source, catalog)
+        self._renames = RenameFinder(source, catalog)
+        # New folders are listed last, when it is known which folders are gone.
+        self._new_folders: list[str] = []
         self._unchanged = FolderFingerprints(source.store)
         self._pool = ThreadPoolExecutor(source.store.concurrency)
         root = source.store.local_root
@@ -145,7 +149,12 @@ class Scanner:
             self._source.store.refresh()
         self._absent_at = self._last_whole_listing(full)
         self._moves.begin()
-        skipped = self._walk(full)
+        try:
+            skipped = self._walk(full)
+        finally:
+            self._new_folders.clear()
+            self._renames.clear()
+            self._catalog.listings.drop_gone(name)
         self._commits.refresh(None if full else self._changed_folders)
         self._changed_folders.clear()
         if self._removals:
@@ -196,11 +205,13 @@ class Scanner:
         waiting = deque([""] if full else [])
         listing: dict[Future[Listing], str] = {}
         skipped: Skipped = {}
-        while waiting or listing or self._touched:
+        while waiting or listing or self._touched or self._new_folders:
             # What a person has just saved goes before the rest of a long walk.
             touched = {folder_to_list(self._touched.popleft()) for _ in range(len(self._touched))}
             self._changed_folders |= touched
             waiting.extendleft(path for path in touched if self._is_scanned(path))
+            if not (waiting or listing):
+                waiting, self._new_folders = deque(self._new_folders), []
             # Twice the pool's size, so that no thread idles while a listing is being stored.
             while waiting and len(listing) < 2 * self._source.store.concurrency:
                 path = waiting.popleft()
@@ -238,11 +249,22 @@ class Scanner:
         elif self._catalog.tree.node(folder) is None:
             return []  # Its parent was listed again meanwhile, without it.
         root = root_at(self._source, folder, nodes)
-        differences = self._catalog.listings.compare(folder, nodes, self._ignores, self._absent_at)
+        files = (
+            node
+            for node in nodes
+            if node.type is NodeType.FILE and not self._ignores(folder.child(node.name).path, node)
+        )
+        former, unchanged = self._renames.find(folder, files, root) or (None, [])
+        if former and unchanged:
+            self._observer.move_history(former.location, folder, unchanged)
+        differences = self._catalog.listings.compare(folder, nodes, self._ignores, self._absent_at, former)
         self._moves.note(differences)
+        self._renames.note(folder, differences.former)
         if self._catalog.roots.set(folder, root):
             self._catalog.readings.read_folder_again(folder)
             self._found()
+        if unchanged:
+            self._catalog.renames.keep_readings(folder, unchanged)
         if root and root.vault:
             self._unchanged.distrust(path)  # Its settings lie in a folder that no fingerprint covers.
         self._unchanged.compared(path, differences.folders, differences.removed)
@@ -250,7 +272,14 @@ class Scanner:
         self._removals = self._removals or bool(differences.removed)
         if differences.changed_files or differences.removed:
             self._found()
-        return differences.folders if full else differences.changed_folders
+        # What a person has just saved does not wait for the end of a long walk.
+        later = set() if full and path in self._changed_folders else differences.new_folders
+        self._new_folders += later
+        return [
+            each
+            for each in (differences.folders if full else differences.changed_folders)
+            if each not in later
+        ]
 
     def _read_related_again(self, folder: Location, differences: ListingChanges) -> None:
         """Queue the files that have not changed, but read differently because others have."""

@@ -1,7 +1,7 @@
 """A `SourceObserver` records a source's baseline, its deleted files and its files' versions."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from hashlib import sha256
 
 from pocketleaf.catalog import CatalogView
@@ -115,9 +115,15 @@ class SourceObserver:
         """Give files that another program has moved their history. `match_renames` does so for memories."""
         name = self.source.name
         with self.reviews.write() as tables:
-            for old, new in moved.items():
+            for old in tables.versions.among(name, moved):
                 if not tables.entries.within(Location(name, old)):
-                    tables.versions.join(Location(name, old), Location(name, new))
+                    tables.versions.join(Location(name, old), Location(name, moved[old]))
+
+    def move_history(self, old: Location, new: Location, names: Iterable[str]) -> None:
+        """Give files their history that are not read again after the rename of their folder."""
+        with self.reviews.write() as tables:
+            paths = tables.versions.paths_under(old) & {f"{old.path}/{name}" for name in names}
+            tables.versions.move(paths, old, new)
 
     def mark_missing(self, tables: ReviewTables, file: Location, but: Set[str] = frozenset()) -> set[str]:
         """Mark a file's entries as gone, and return their ids. Those never accepted are dropped."""

@@ -1,5 +1,6 @@
 """These tables hold the versions of files. Equal contents are stored once."""
 
+import json
 import sqlite3
 import time
 import zlib
@@ -85,6 +86,12 @@ class VersionTable:
         condition, values = within(place)
         sql = f"SELECT path FROM versioned_files WHERE {condition} AND present"
         return {row[0] for row in self._run(sql, values)}
+
+    def among(self, source: SourceName, paths: Iterable[str]) -> list[str]:
+        """Return those of the paths that have a history, in their order."""
+        sql = """SELECT value FROM json_each(?)
+                 CROSS JOIN versioned_files ON source = ? AND versioned_files.path = value"""
+        return [row[0] for row in self._run(sql, (json.dumps(list(paths)), self._sources.named(source)))]
 
     def deleted(self, source: SourceName, limit: int) -> list[tuple[Location, float]]:
         """Return the files that are gone and can be restored, with when that was noticed."""
