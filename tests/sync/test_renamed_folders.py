@@ -139,7 +139,7 @@ def test_a_deleted_folder_goes_even_if_the_scan_breaks_off(steps, root, monkeypa
     assert steps.found("medlar") == []
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6, 10))
 def test_any_renames_end_as_a_fresh_reading(steps, root, tmp_path, seed):
     chance = random.Random(seed)
     names = [

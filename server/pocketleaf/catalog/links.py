@@ -139,19 +139,18 @@ def resolve_again(connection: sqlite3.Connection, source: SourceName, entries: l
         (json.dumps(entries),),
     )
     for rowid, entry, _, written, target, *rest, path in found.fetchall():
-        if not (location := Location(source, path).resolve(written)) or location.path != target:
+        location = Location(source, path).resolve(written)
+        if (now := location and location.path) != target:
             # Not an update, as the triggers are to queue what has lost or gained keywords.
             connection.execute("DELETE FROM links WHERE rowid = ?", (rowid,))
-            if location:
-                connection.execute(_INSERT, (entry, source, written, location.path, *rest))
+            connection.execute(_INSERT, (entry, source, written, now, *rest))
 
 
 def _rows(entry: Entry) -> Iterable[tuple[object, ...]]:
     for link in entry.links:
         location = None if link.wiki else entry.location.resolve(link.target)
-        if link.wiki or location:
-            names = (link.target, location and location.path, _name_of(link.target))
-            yield entry.id, entry.location.source, *names, link.wiki, json.dumps(link.keywords)
+        names = (link.target, location and location.path, _name_of(link.target))
+        yield entry.id, entry.location.source, *names, link.wiki, json.dumps(link.keywords)
 
 
 def _name_of(path: str) -> str:

@@ -234,7 +234,7 @@ CREATE TABLE texts (
 CREATE TABLE links (
     entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE ON UPDATE CASCADE,
     source TEXT NOT NULL,
-    -- As it was written, the path that this spells unless it is a wiki link, and its last name: see links.py.
+    -- As it was written, the path in the source that this spells if any, and its last name: see links.py.
     written TEXT NOT NULL,
     target TEXT,
     name TEXT NOT NULL,

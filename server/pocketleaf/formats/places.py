@@ -49,9 +49,7 @@ def read_alike(files: Iterable[tuple[str, str]], before: Place, after: Place) ->
     if before.rules != after.rules:
         return []
     by_type = {each.name for each in (plain.FORMAT, markdown_note.FORMAT, *document.formats())}
-    # From deeper down, a link that led out of the source may no longer do so.
-    holds_for_prose = len(after.parts) <= len(before.parts) and not after.decides_formats
-    holds_for_prose = holds_for_prose and not before.decides_formats
+    holds_for_prose = not (before.decides_formats or after.decides_formats)
 
     def is_alike(name: str) -> bool:
         suffix = after.folder.child(name).suffix
