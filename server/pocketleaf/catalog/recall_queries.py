@@ -128,7 +128,7 @@ class RecallQueries(Queries):
         found = self._query(
             f"""SELECT entry, source, target, value
                 FROM links INDEXED BY links_with_keywords, json_each(keywords)
-                WHERE keywords != '[]' AND NOT wiki AND source IN ({marks(self._sources)})
+                WHERE keywords != '[]' AND target IS NOT NULL AND source IN ({marks(self._sources)})
                 AND (instr(?, lower(substr(value, 1, 3))) OR substr(value, 1, 3) GLOB '*[^a-zA-Z]*')""",
             (*self._sources, folded),
         )
