@@ -3,6 +3,7 @@
 A process from `multiprocessing` would outlive a parent that is killed.
 """
 
+import gc
 import os
 import signal
 import subprocess
@@ -139,6 +140,8 @@ def cores() -> int:
 
 
 def _do_jobs(prepare: Callable[[], Callable[[Any], Any]], channel: Connection) -> None:
+    # Jobs make many short-lived objects, and few cycles among them.
+    gc.set_threshold(20_000)
     do = None
     while True:
         job = channel.recv()

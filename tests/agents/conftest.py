@@ -37,6 +37,7 @@ SHELF = {
         f"---\ndate: {days_ago(900)}\n---\n# Rules\n\n## Cider\n\n- Sterilise demijohns with boiling water.\n"
         "- Label each barrel.\n\n"
         "| File | Trigger keywords |\n| --- | --- |\n| docs/frost.md | cold snap, fleece |\n"
+        "| ../../outside.md | cold snap |\n"
     ),
     "orchard/docs/frost.md": "Light the burners below two degrees.\n",
     "orchard/docs/adr/0001-wooden-crates.md": (

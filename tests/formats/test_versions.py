@@ -17,7 +17,6 @@ from pocketleaf.memory.review.observe.source import SourceObserver
 from pocketleaf.model import Kind, Location, entry_id
 from pocketleaf.state.accounts import OWNER
 from pocketleaf.state.grant import Grant
-from pocketleaf.sync.lanes import SMALL
 from pocketleaf.sync.reading import Reader
 from tests.support.files import write
 from tests.support.formats import claude, jsonl
@@ -72,7 +71,7 @@ class Upgrades:
             self.catalog.readings.read_again,
             lambda location: location,
         )
-        while files := self.catalog.readings.unread(self.name, SMALL.bytes, 100):
+        while files := self.catalog.readings.unread(self.name, 100):
             Reader(observer, self.catalog, tuple).read(files)
         return sorted(read)
 
@@ -117,7 +116,7 @@ def test_a_new_version_of_a_file_type_queues_only_its_own_files(upgrades, monkey
 
     upgrades.catalog.readings.use_formats(formats.versions())
 
-    waiting = upgrades.catalog.readings.unread(upgrades.name, SMALL.bytes, 100)
+    waiting = upgrades.catalog.readings.unread(upgrades.name, 100)
     assert [file.location.path for file in waiting if not file.formats_to_ask] == ["drawing.svg"]
 
 

@@ -11,7 +11,6 @@ from pocketleaf.settings import Settings
 from pocketleaf.state.sources import SourceRecords
 from pocketleaf.sync.context import Context
 from pocketleaf.sync.indexing import Indexer
-from pocketleaf.sync.lanes import SMALL
 from pocketleaf.sync.moves import MoveFollower
 from pocketleaf.sync.sampling import Sampler
 from pocketleaf.sync.scanning import Scanner
@@ -41,7 +40,7 @@ class Steps:
     def read(self):
         """Return the paths that were read."""
         paths = set()
-        while files := self.catalog.readings.unread(self.source.name, SMALL.bytes, 100):
+        while files := self.catalog.readings.unread(self.source.name, 100):
             self._reader.read_in_turn(files)
             paths |= {file.location.path for file in files}
         return sorted(paths)

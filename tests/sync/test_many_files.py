@@ -4,11 +4,11 @@ from contextlib import suppress
 
 import psutil
 
-from pocketleaf.sync.lanes import SMALL
+from pocketleaf.sync.lanes import MANY_SMALL
 from tests.support.files import write
 from tests.support.server import eventually
 
-COUNT = 2 * SMALL.many
+COUNT = 2 * MANY_SMALL
 TOKEN = "ghp_" + "a1B2" * 9
 
 

@@ -54,12 +54,12 @@ class Reading:
 
 
 class Readings(Table):
-    def unread(self, source: SourceName, sizes: range, limit: int) -> list[FileState]:
-        """Return the files that wait to be read, newest first."""
+    def unread(self, source: SourceName, limit: int, *, large: bool = False) -> list[FileState]:
+        """Return the files that wait to be read, either those under 2 MB or the others, newest first."""
         found = self._database.query(
             f"""SELECT {FILE_STATE} FROM nodes INDEXED BY nodes_unread
-                WHERE source = ? AND unread AND size >= ? AND size < ? ORDER BY modified DESC LIMIT ?""",
-            (source, sizes.start, sizes.stop, limit),
+                WHERE source = ? AND unread AND (size >= 2097152) = ? ORDER BY modified DESC LIMIT ?""",
+            (source, large, limit),
         )
         return [file_state(source, row) for row in found]
 

@@ -127,8 +127,8 @@ CREATE INDEX nodes_of_secrets ON nodes (source, folder) WHERE format = 'secret';
 CREATE INDEX nodes_archived ON nodes (source) WHERE version GLOB 'archived-*';
 CREATE INDEX nodes_of_clutter ON nodes (source, folder) WHERE clutter;
 CREATE INDEX nodes_by_name ON nodes (source, by_name);
--- With all that search needs to find an unread file by its path.
-CREATE INDEX nodes_unread ON nodes (source, modified, folder, name, unread) WHERE unread;
+-- Large files wait apart: see readings.py. With all that search needs to find an unread file by its path.
+CREATE INDEX nodes_unread ON nodes (source, size >= 2097152, modified, folder, name, unread) WHERE unread;
 CREATE INDEX nodes_cut ON nodes (source) WHERE cut;
 CREATE INDEX nodes_for_ocr ON nodes (source) WHERE ocr = '';
 CREATE INDEX nodes_retry ON nodes (source) WHERE retry;

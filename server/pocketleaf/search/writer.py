@@ -12,6 +12,7 @@ import numpy as np
 
 from pocketleaf.model import Entry
 from pocketleaf.search import documents, toc
+from pocketleaf.search.arrays import Array
 from pocketleaf.search.codec import ArraySegment
 
 logger = logging.getLogger(__name__)
@@ -64,11 +65,12 @@ class IndexWriter:
         self._check()
         gone = np.array([documents.key_of(identifier) for identifier in outdated], np.uint64)
         times = {documents.key_of(identifier): time for identifier, time in new_times.items()}
+        retimed = np.fromiter(times, np.uint64)
         for segment in self._segments:
             keys = segment.open(self._folder)["key"]
-            for doc in np.flatnonzero(np.isin(keys, gone)).tolist():
+            for doc in _docs_with(keys, gone):
                 segment.delete_document(doc)
-            for doc in np.flatnonzero(np.isin(keys, np.fromiter(times, np.uint64))).tolist() if times else ():
+            for doc in _docs_with(keys, retimed):
                 segment.new_times[doc] = times[int(keys[doc])]
         self._write(self._segments, [added] if added else [])
         while self._merge(self._same_size_segments()):
@@ -144,6 +146,14 @@ class IndexWriter:
             kept = [segment for segment in self._segments if segment not in segments]
             self._write(kept, [ArraySegment(self._folder, arrays)])
         return bool(segments)
+
+
+def _docs_with(keys: Array, wanted: Array) -> list[int]:
+    """Look at the keys' last bits first, as `isin` would sort a million keys for each commit."""
+    is_possible = np.zeros(1 << 16, bool)
+    is_possible[wanted.astype(np.uint16)] = True
+    docs = np.flatnonzero(is_possible[keys.astype(np.uint16)])
+    return list(docs[np.isin(keys[docs], wanted)].tolist())
 
 
 def _live_size(segment: ArraySegment) -> float:

@@ -4,8 +4,8 @@ import logging
 import threading
 import time
 
+from pocketleaf import search  # Its names are loaded only if search by meaning is on.
 from pocketleaf.catalog import Catalog
-from pocketleaf.search import ModelUnavailable, VectorsDamaged, VectorWriter, load_model
 from pocketleaf.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -33,22 +33,22 @@ class Embedder:
                 vectors.open(self._queue.add_everything)
                 self._queue.set_model(ready=True)
                 self._follow_queue(vectors)
-            except VectorsDamaged as damage:
+            except search.VectorsDamaged as damage:
                 log.warning("The vectors can't be used (%s), so they are being made again.", damage)
                 time.sleep(HEALTH_CHECK)
 
-    def _load_writer(self) -> VectorWriter:
+    def _load_writer(self) -> "search.VectorWriter":
         """Try to load the model until that works, as a server may start before its network does."""
         while True:
             try:
-                model = load_model(self._settings.semantic_model, self._settings.models_dir)
-                return VectorWriter(self._settings.vectors_dir, model)
-            except ModelUnavailable as error:
+                model = search.load_model(self._settings.semantic_model, self._settings.models_dir)
+                return search.VectorWriter(self._settings.vectors_dir, model)
+            except search.ModelUnavailable as error:
                 log.warning("Search goes by words alone. %s", error)
                 self._queue.set_model(ready=False, problem=str(error))
                 time.sleep(RETRY_MODEL)
 
-    def _follow_queue(self, vectors: VectorWriter) -> None:
+    def _follow_queue(self, vectors: "search.VectorWriter") -> None:
         inode, busy = vectors.inode(), time.monotonic()
         while vectors.inode() == inode:
             self.wake.clear()
@@ -57,9 +57,9 @@ class Embedder:
                 if time.monotonic() - busy > PRUNE_EVERY and not self._catalog.index_queue.newest(1):
                     vectors.keep_only(self._queue.entry_ids())
                     busy = time.monotonic()
-        raise VectorsDamaged("their file is gone")
+        raise search.VectorsDamaged("their file is gone")
 
-    def _embed_some(self, vectors: VectorWriter) -> bool:
+    def _embed_some(self, vectors: "search.VectorWriter") -> bool:
         items = self._queue.first(ENTRIES_PER_TURN)
         entries = self._catalog.entries.load([item.entry_id for item in items])
         end, done = time.monotonic() + TURN_SECONDS, []

@@ -63,11 +63,11 @@ class Indexer:
                     merge_due = True
                 elif not self.wake.wait(HEALTH_CHECK) and merge_due:
                     merge_due = self._writer.merge_once()
+                    footprint.release_memory()
             except (IndexDamaged, OSError, EOFError):
                 # The index may be deleted in the middle of a batch, which says nothing about the catalog.
                 if self._writer.is_intact():
                     raise
-                footprint.release_memory()
 
     def _open(self) -> IndexWriter:
         catalog = self._catalog

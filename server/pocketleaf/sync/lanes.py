@@ -1,14 +1,11 @@
 """A `Lane` has a source's waiting files read, newest first. Many of them are shared among the cores."""
 
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from pocketleaf import logs
 from pocketleaf.catalog.tree import FileState
-from pocketleaf.content.file import MAX_TEXT_BYTES
 from pocketleaf.memory.review.observe import SourceObserver
 from pocketleaf.processes import Helpers
 from pocketleaf.settings import Settings
@@ -19,16 +16,8 @@ from pocketleaf.sync.scanning import Scanner
 FILES_PER_TURN = 256
 # More would wait for each other to write to the catalog.
 MAX_READERS = 4
-
-
-class Sizes(NamedTuple):
-    bytes: range
-    # So many waiting files are worth the start of reader processes.
-    many: int
-
-
-# Each has a lane of its own, so that a note never waits behind a huge transcript.
-SMALL, LARGE = Sizes(range(MAX_TEXT_BYTES), 500), Sizes(range(MAX_TEXT_BYTES, sys.maxsize), 32)
+# So many waiting files are worth the start of reader processes.
+MANY_SMALL, MANY_LARGE = 500, 32
 
 
 def reader_processes(settings: Settings) -> Helpers:
@@ -36,36 +25,40 @@ def reader_processes(settings: Settings) -> Helpers:
 
 
 class Lane:
-    """`stored` is called when the index has new work, and `shared` after other processes have read files."""
+    """Large files have a lane of their own, so that a note never waits behind a huge transcript.
+
+    `stored` is called when the index has new work, and `shared` after other processes have read files.
+    """
 
     def __init__(
         self,
         context: Context,
         observer: SourceObserver,
         scanner: Scanner,
-        sizes: Sizes,
         helpers: Helpers,
         stored: Callable[[], None],
         shared: Callable[[], None],
+        *,
+        large: bool,
     ) -> None:
         self.wake = threading.Event()
         self._readings = context.catalog.readings
         self._source = observer.source
         self._reader = context.reader(observer, stored)
         self._scanner = scanner
-        self._sizes = sizes
+        self._large = large
         self._helpers = helpers
         self._shared = shared
 
     def run(self) -> None:
-        is_shared = False
+        is_shared, many = False, MANY_LARGE if self._large else MANY_SMALL
         while True:
             self._scanner.await_turn()
             self.wake.clear()
-            limit = max(FILES_PER_TURN * self._helpers.count, self._sizes.many)
-            files = self._readings.unread(self._source.name, self._sizes.bytes, limit)
+            limit = max(FILES_PER_TURN * self._helpers.count, many)
+            files = self._readings.unread(self._source.name, limit, large=self._large)
             # Processes that have started also take the rest, which keeps the worker small.
-            is_shared = len(files) >= (self._helpers.count if is_shared else self._sizes.many)
+            is_shared = len(files) >= (self._helpers.count if is_shared else many)
             is_shared = is_shared and self._can_share(files)
             if not (self._share(files) if is_shared else self._reader.read(files)):
                 self._scanner.online.clear()

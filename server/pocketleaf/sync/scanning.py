@@ -74,7 +74,8 @@ class Scanner:
         self._walked = threading.Event()
         self._head_start_ends = 0.0
         self._scan_asked = True
-        self._touched: deque[str] = deque()
+        # Each with whether it is to be listed whatever its fingerprint.
+        self._touched: deque[tuple[str, bool]] = deque()
         # True at first: a catalog that is made anew does not miss what went while nothing was running.
         self._removals = True
         self._failures = 0
@@ -90,7 +91,7 @@ class Scanner:
         self._unchanged = FolderFingerprints(source.store)
         self._pool = ThreadPoolExecutor(source.store.concurrency)
         root = source.store.local_root
-        self._watcher = Watcher(source.name, root, self.touch, self.scan_soon) if root else None
+        self._watcher = Watcher(source.name, root, self.touch, self._check, self.scan_soon) if root else None
 
     def scan_soon(self, ticket: str | None = None) -> None:
         self._ticket = ticket or self._ticket
@@ -99,12 +100,18 @@ class Scanner:
 
     def touch(self, folders: Iterable[str]) -> None:
         """Have these folders listed, as they may have changed."""
-        self._touched.extend(folders)
+        self._touched.extend((folder, True) for folder in folders)
+        self._wake.set()
+
+    def _check(self, folders: Iterable[str]) -> None:
+        """Have those of these folders listed whose fingerprint has changed."""
+        # No fingerprint covers what lies in `.git`.
+        self._touched.extend((folder, folder_to_list(folder) != folder) for folder in folders)
         self._wake.set()
 
     def written(self, folders: Iterable[str], ticket: str) -> None:
         """Have these folders listed, as Pocketleaf itself has changed them."""
-        self._touched.extend(folders)
+        self._touched.extend((folder, True) for folder in folders)
         self._scan_asked = self._scan_asked or not self.online.is_set()
         self._ticket = ticket
         self._wake.set()
@@ -205,9 +212,12 @@ class Scanner:
         waiting = deque([""] if full else [])
         listing: dict[Future[Listing], str] = {}
         skipped: Skipped = {}
+        certain: set[str] = set()
         while waiting or listing or self._touched or self._new_folders:
             # What a person has just saved goes before the rest of a long walk.
-            touched = {folder_to_list(self._touched.popleft()) for _ in range(len(self._touched))}
+            told = [self._touched.popleft() for _ in range(len(self._touched))]
+            touched = {folder_to_list(path) for path, _ in told}
+            certain |= {folder_to_list(path) for path, is_certain in told if is_certain and not full}
             self._changed_folders |= touched
             waiting.extendleft(path for path in touched if self._is_scanned(path))
             if not (waiting or listing):
@@ -215,12 +225,10 @@ class Scanner:
             # Twice the pool's size, so that no thread idles while a listing is being stored.
             while waiting and len(listing) < 2 * self._source.store.concurrency:
                 path = waiting.popleft()
-                subfolders = (
-                    self._unchanged.subfolders(path) if full and (path or self.online.is_set()) else None
-                )
-                if subfolders is None:
+                may_pass = path not in certain and (path or self.online.is_set())
+                if (subfolders := self._unchanged.subfolders(path) if may_pass else None) is None:
                     listing[self._pool.submit(self._source.list, path)] = path
-                else:
+                elif full:
                     waiting.extend(subfolders)
             for done in wait(listing, return_when=FIRST_COMPLETED).done:
                 path = listing.pop(done)

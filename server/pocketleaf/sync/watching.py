@@ -31,13 +31,21 @@ class _Watch:
 
 
 class Watcher:
+    """`touch` gets the folders that have changed, and `check` those whose watch has just begun."""
+
     def __init__(
-        self, name: str, root: Path, touch: Callable[[Iterable[str]], None], failed: Callable[[], None]
+        self,
+        name: str,
+        root: Path,
+        touch: Callable[[Iterable[str]], None],
+        check: Callable[[Iterable[str]], None],
+        failed: Callable[[], None],
     ) -> None:
         self.working = True
         self._name = name
         self._root = root
         self._touch = touch
+        self._check = check
         self._failed = failed
         self._folders: set[str] = set()
         self._identity = ""
@@ -47,7 +55,6 @@ class Watcher:
         """Watch these folders from now on. This is called after every scan."""
         if not _FOLDER_BY_FOLDER:
             folders = {""}
-        # Folders that were just listed may have changed before their watch began.
         unwatched = folders if identity != self._identity else folders - self._folders
         if self.working and unwatched:
             earlier, self._watch = self._watch, _Watch()
@@ -99,8 +106,10 @@ class Watcher:
                 self._folders -= {names.from_disk(path.removeprefix(root).strip("/")) for path in moved}
                 is_last = watch.stop.is_set()
                 due = backoff.due(changed, time.monotonic()) | (backoff.held() if is_last else set())
-                if due or unwatched:
-                    self._touch(unwatched | {path.rpartition("/")[0] for path in due})
+                if due:
+                    self._touch({path.rpartition("/")[0] for path in due})
+                if unwatched:
+                    self._check(unwatched)
                     unwatched = set()
                 if is_last:
                     break

@@ -21,7 +21,7 @@ from pocketleaf.sync.archiving import keep_copies, prepare_archive
 from pocketleaf.sync.context import Context
 from pocketleaf.sync.embedding import Embedder
 from pocketleaf.sync.indexing import Indexer
-from pocketleaf.sync.lanes import LARGE, SMALL, Lane, reader_processes
+from pocketleaf.sync.lanes import Lane, reader_processes
 from pocketleaf.sync.moves import MoveFollower
 from pocketleaf.sync.recognising import Recogniser
 from pocketleaf.sync.sampling import Sampler
@@ -84,8 +84,10 @@ class Worker:
         moves = MoveFollower(observer, catalog, context.grant)
         scanner = Scanner(observer, catalog, sampler, context.nesting, moves, ticket, found)
         lanes = [
-            Lane(context, observer, scanner, sizes, self._readers, self._indexer.wake.set, self._wake_all)
-            for sizes in (SMALL, LARGE)
+            Lane(
+                context, observer, scanner, self._readers, self._indexer.wake.set, self._wake_all, large=large
+            )
+            for large in (False, True)
         ]
         self._lanes += lanes
         _start(scanner.run)
