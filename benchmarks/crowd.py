@@ -20,7 +20,7 @@ from benchmarks.libraries import FLAT_FOLDER, serving, wait_until_idle, write_li
 from benchmarks.tables import print_table
 from tests.support.server import Server
 
-FILES, MORE_FILES = 10_000, 30_000
+FILES, MORE_FILES = 10_000, 60_000
 READERS = 50
 SECONDS = 30
 # A person looks at a page before asking for the next.
@@ -61,6 +61,8 @@ def main() -> None:
         stop, probes = threading.Event(), []
         with serving(Path(temporary), root) as server, ThreadPoolExecutor(READERS) as pool:
             wait_until_idle(server)
+            for path in paths * 3:  # Or the first loads would count for the one reader alone.
+                server.client.get(path)
             threading.Timer(SECONDS / 2, (done := threading.Event()).set).start()
             alone = read(server, paths, READERS, done, THINKING / READERS)
             Path(temporary, "more").rename(root / "more")
