@@ -6,7 +6,6 @@ from contextlib import closing
 
 import pytest
 
-from pocketleaf import database
 from pocketleaf.database import Database
 
 
@@ -18,9 +17,9 @@ def path(tmp_path):
     return tmp_path / "a.db"
 
 
-def test_no_write_starts_until_another_connections_commit_has_returned(path, monkeypatch):
-    monkeypatch.setattr(database, "BUSY_SECONDS", 0.05)
+def test_no_write_starts_until_another_connections_commit_has_returned(path):
     with closing(Database(path, durable=False)) as first, closing(Database(path, durable=False)) as second:
+        second.patience = 0.05
         with first.transaction() as connection:
             # SQLite's own lock is free from here on, as it is during the checkpoint that ends a commit.
             connection.commit()

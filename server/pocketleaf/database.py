@@ -28,6 +28,8 @@ class Database:
 
     def __init__(self, path: Path, *, durable: bool) -> None:
         self.path = path
+        # How long a write waits for those of other processes, in seconds.
+        self.patience: float = BUSY_SECONDS
         self._synchronous = "FULL" if durable else "NORMAL"
         self._spare: list[sqlite3.Connection] = []
         self._epoch = 0
@@ -82,7 +84,7 @@ class Database:
         SQLite frees its own write lock before the checkpoint that ends a commit. Until 3.51.3, another
         connection's commit at that moment can corrupt the file: https://sqlite.org/wal.html#walresetbug
         """
-        with self._thread_lock, self.connection() as connection, _locked(f"{self.path}-lock"):
+        with self._thread_lock, self.connection() as connection, _locked(f"{self.path}-lock", self.patience):
             yield connection
 
     @contextmanager
@@ -139,7 +141,7 @@ def _needing_space() -> Iterator[None]:
 
 
 @contextmanager
-def _locked(path: str) -> Iterator[None]:
+def _locked(path: str, patience: float) -> Iterator[None]:
     """Lock a file, and fail as SQLite would, so that callers know one kind of error."""
     try:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
@@ -147,7 +149,7 @@ def _locked(path: str) -> Iterator[None]:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         raise _error(sqlite3.SQLITE_FULL if is_full else sqlite3.SQLITE_CANTOPEN, str(error)) from None
     try:
-        deadline = time.monotonic() + BUSY_SECONDS
+        deadline = time.monotonic() + patience
         while not _try_lock(descriptor):
             if time.monotonic() > deadline:
                 raise _error(sqlite3.SQLITE_BUSY, "database is locked")

@@ -1,5 +1,6 @@
 """A `Context` holds what reading files takes. The worker has one, and so has each of its reader processes."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -28,6 +29,8 @@ class Context:
         names = SourceSet(source.source_name for source in settings.sources)
         self.settings = settings
         self.catalog = Catalog(settings.cache_dir, names)
+        # To store the listing of a huge folder can take minutes, and would begin again if a reader gave up.
+        self.catalog.file.patience = math.inf
         # What a power cut takes of the worker's writes is seen again, so they need not wait for the disk.
         self.state = Database(settings.data_dir / "state.db", durable=False)
         self.grant = Grant(OWNER, names, names, self.state)
