@@ -65,4 +65,5 @@ class Faults:
 
     def rename_folder(self):
         folder = self.chance.choice(sorted(self.disk.iterdir()))
-        folder.rename(folder.with_name(f"renamed-{self.chance.getrandbits(32)}"))
+        name = self.chance.choice(["renamed", "journal"])  # The files of a journal are read again.
+        folder.rename(folder.with_name(f"{name}-{self.chance.getrandbits(32)}"))

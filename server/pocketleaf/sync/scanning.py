@@ -43,6 +43,8 @@ ROOT_CHECK = 1.0
 MAX_FAILED_FOLDERS = 3
 # For so long a scan has its server to itself: names show sooner, and reading starts with the newest of all.
 HEAD_START = 60.0
+# On a disk, the first scan gets time to show whether there is work for reader processes.
+LOCAL_HEAD_START = 0.5
 
 # The folders that could not be listed, and why.
 Skipped = dict[str, PocketleafError]
@@ -146,7 +148,8 @@ class Scanner:
             self._touched.clear()
             if not self._watcher:
                 self._walked.clear()
-                self._head_start_ends = time.monotonic() + HEAD_START
+            if not self._walked.is_set():
+                self._head_start_ends = time.monotonic() + (LOCAL_HEAD_START if self._watcher else HEAD_START)
         self._begun = self._ticket
         return self._begun
 
