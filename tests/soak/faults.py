@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ class Faults:
     data: Path
     disk: Path
     chance: Random
+    has_cut_a_mapped_file: bool = False
 
     def choose(self, count):
         every = [self.kill_worker, self.kill_server, self.damage_cache, self.damage_cache]
@@ -34,6 +36,13 @@ class Faults:
         self.server.process.kill()
         self.server.stop()
         self.server.start()
+        self.has_cut_a_mapped_file = False
+
+    def restart_if_ended_by_the_system(self):
+        """No process outlives a read past the end of a file that it has mapped. Docker would do this."""
+        if self.has_cut_a_mapped_file and self.server.process.poll() == -signal.SIGBUS:
+            print("The server was started again after a mapped file was cut short.")
+            self.kill_server()
 
     def damage_cache(self):
         cache, chance = self.data / "cache", self.chance
@@ -45,6 +54,7 @@ class Faults:
             elif harm == "remove":
                 file.unlink()
             elif harm == "cut":
+                self.has_cut_a_mapped_file |= file.name.endswith(("-shm", ".seg"))
                 os.truncate(file, file.stat().st_size // 2)
             else:
                 with file.open("r+b") as opened:

@@ -64,8 +64,11 @@ def test_nothing_is_lost_and_nothing_leaks(faults, serve, root, tmp_path):
     with crowd.busy(), laptop.running():
         for fault in faults.choose(FAULTS):
             time.sleep(faults.chance.uniform(0.3, 1.5))
+            faults.restart_if_ended_by_the_system()
             assert server.process.poll() is None, server.output
             fault()
+        time.sleep(1)
+        faults.restart_if_ended_by_the_system()
     footprints = []
     for _ in range(2):
         with crowd.busy():

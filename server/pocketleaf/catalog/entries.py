@@ -48,8 +48,11 @@ class Entries(Queries):
 
     def ids_of_file(self, location: Location, limit: int) -> list[str]:
         """Return the ids of a file's entries and parts, in the order in which they were read."""
-        sql = "SELECT id FROM entries WHERE source = ? AND path = ? ORDER BY rowid LIMIT ?"
-        return [row[0] for row in self._query(sql, (*self._place(location), limit))]
+        sql = """SELECT id FROM entries WHERE node = (
+                     SELECT id FROM nodes WHERE source = ? AND folder = ? AND name = ?
+                 ) ORDER BY rowid LIMIT ?"""
+        self._source(location.source)
+        return [row[0] for row in self._query(sql, (*rows.place(location), limit))]
 
     def of_file(self, location: Location, offset: int, limit: int) -> list[Entry]:
         """Return a file's entries, newest first, without parts."""

@@ -1,5 +1,6 @@
 """The worker process scans, reads and indexes. The supervisor tells it when to scan."""
 
+import errno
 import logging
 import os
 import threading
@@ -11,6 +12,7 @@ from filelock import FileLock
 from pocketleaf import footprint, formats, logs
 from pocketleaf.backends import remove_stale_copies
 from pocketleaf.catalog.file import CatalogDamaged
+from pocketleaf.database import DISK_FULL
 from pocketleaf.errors import NoSpace
 from pocketleaf.library.supervisor import CATALOG_DAMAGED
 from pocketleaf.memory.review.observe import SourceObserver, finish_migration
@@ -122,8 +124,8 @@ def _die(error: BaseException | None) -> None:
     """End the worker so that it is started again. With a dead thread it would look alive and do nothing."""
     if isinstance(error, CatalogDamaged):
         os._exit(CATALOG_DAMAGED)
-    if isinstance(error, NoSpace):
-        log.error("%s", error)
+    if isinstance(error, NoSpace) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+        log.error(DISK_FULL)
     else:
         log.error("The worker failed", exc_info=error)
     os._exit(1)
