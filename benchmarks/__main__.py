@@ -8,7 +8,7 @@ import sys
 
 RUNS = (
     "scale --chart docs/pictures/scale.svg",
-    "scale 1000 100000 --copied",
+    "scale --copied",
     "million",
     "indexing",
     "growing",

@@ -1,6 +1,6 @@
 """Streams a remote file through `/raw/`, side by side with the bare client library on the same server.
 
-python -m benchmarks.remote_download [--only sftp] [--megabytes 1024]
+python -m benchmarks.remote_download [--only sftp] [--megabytes 512]
 """
 
 import argparse
@@ -134,7 +134,7 @@ def measure(name: str, home: Path, size: int, repeats: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=SERVERS, action="append")
-    parser.add_argument("--megabytes", type=int, default=1024)
+    parser.add_argument("--megabytes", type=int, default=512)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     print("| Server | Bare client | `/raw/` | Memory growth | Moved for two bytes |\n|---|---|---|---|---|")
