@@ -144,6 +144,7 @@ def test_back_keeps_what_was_typed_into_a_form(writable, device):
     page = device(writable)
     # The first page sets a cookie, after which Chromium does not keep it.
     page.goto("")
+    page.wait_for_function("() => document.cookie.includes('pocketleaf_zone')")
     page.goto("people")
     page.locator("main [name=name]").fill("Half a na")
 

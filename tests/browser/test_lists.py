@@ -79,13 +79,27 @@ def test_today_is_the_phones_today(serve, root, device):
 
 def test_a_page_whose_times_are_right_is_drawn_before_the_zone_is_looked_up(serve, root, device):
     page = device(serve(root, env={"TZ": "UTC"}))
-    page.add_init_script("addEventListener('DOMContentLoaded', () => { window.early = document.cookie; })")
+    page.add_init_script("requestAnimationFrame(() => { window.early = document.cookie; })")
 
     page.goto("")
 
     page.wait_for_function("() => document.cookie.includes('pocketleaf_zone=UTC')")
     assert "pocketleaf_zone" not in page.evaluate("early")
     assert page.locator("html").get_attribute("style") is None
+
+
+def test_a_list_is_whole_in_the_first_frame(serve, root, device):
+    for number in range(300):
+        write(root, f"{number}.txt", "seeds")
+    page = device(serve(root))
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
+    page.add_init_script(
+        "requestAnimationFrame(() => { window.first = [document.querySelectorAll('[data-row]').length]; })"
+    )
+
+    page.goto("files/notes/?rows=300")
+
+    assert page.wait_for_function("() => window.first").json_value() == [300]
 
 
 def test_empty_feed_fills_by_itself(serve, root, device):

@@ -14,7 +14,7 @@ const updateZoneCookie = () => {
 
 // The zone's name takes a slow phone 60 ms, so a page whose times are right is drawn first.
 const assumedOffset = document.querySelector("[data-utc-offset]")?.dataset.utcOffset;
-if (Number(assumedOffset) === -new Date().getTimezoneOffset()) setTimeout(updateZoneCookie, 500);
+if (Number(assumedOffset) === -new Date().getTimezoneOffset()) requestAnimationFrame(() => setTimeout(updateZoneCookie));
 else if (updateZoneCookie() && assumedOffset) location.reload();
 
 // The Install button shows once the browser offers to install. Over plain http, notes say why it can't.
