@@ -6,6 +6,7 @@ import random
 import pytest
 
 from pocketleaf.content import text_parts
+from pocketleaf.content.secrets import mask
 from pocketleaf.formats import plain
 from pocketleaf.formats.format import Bookmark
 from pocketleaf.model import Entry
@@ -58,3 +59,18 @@ def test_long_prose_stays_one_entry(tmp_path):
     text = "We met at 09:14:00.\n" + "It rained all day.\n" * 200
 
     assert [each.text for each in plain.read(opened(tmp_path, "a.txt", text))] == [text]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_no_part_ends_within_a_key(tmp_path, encoding):
+    key = (
+        "-----BEGIN PRIVATE KEY-----\n"
+        + "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n" * 4
+        + "-----END PRIVATE KEY-----"
+    )
+    for before in range(1, 1200, 13):
+        text = "x\n" * before + key + "\ny" * 600
+        texts, _ = texts_and_bookmark(plain.read(opened(tmp_path, "a.log", text.encode(encoding))))
+
+        assert "".join(texts.values()).replace("\ufeff", "") == text
+        assert not any("MIIE" in mask(each) for each in texts.values())

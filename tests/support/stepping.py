@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from pocketleaf.backends.parsing import parse_table
 from pocketleaf.bootstrap import hold_library
 from pocketleaf.library.access import Access
+from pocketleaf.memory.review.tables import ReviewStore
+from pocketleaf.model import Location
 from pocketleaf.search import parse_query
 from pocketleaf.settings import Settings
 from pocketleaf.state.sources import SourceRecords
@@ -52,6 +54,13 @@ class Steps:
         paths = self.scan().read()
         self.index()
         return paths
+
+    def history(self, path):
+        """Return whether the file is there and its versions, newest first, or None if it has none."""
+        with ReviewStore(self.access.grant).read() as tables:
+            versions = tables.versions
+            file = versions.file(Location(self.source.name, path))
+            return file and (file.present, [versions.content(each.content) for each in versions.of(file.id)])
 
     def found(self, text):
         query = parse_query(text, datetime.now(UTC))

@@ -13,7 +13,6 @@ from pocketleaf import formats
 from pocketleaf.backends.local import store
 from pocketleaf.errors import Offline
 from pocketleaf.formats.places import Place
-from pocketleaf.memory.review.tables import ReviewStore
 from pocketleaf.model import Entry, Location
 from tests.support.files import local_source, write
 from tests.support.stepping import stepping
@@ -26,6 +25,7 @@ FILES = {
     "beds/list.txt": "[2024-01-02 09:00] Sowed.\n[2024-01-03 09:00] Watered.\n",
     "beds/0001-clay.md": "Clay it is.",
     "beds/2024-03-04 rain.md": "It rained.",
+    "03/14.md": "Is this a day?",
     "beds/facts.json": '[{"text": "Pears like sun."}]',
 }
 
@@ -39,15 +39,6 @@ def steps(root, tmp_path):
     with stepping(tmp_path / "data", root) as made:
         made.all()
         yield made
-
-
-def history(steps, path):
-    with ReviewStore(steps.access.grant).read() as tables:
-        file = tables.versions.file(Location(steps.source.name, path))
-        return file and (
-            file.present,
-            [tables.versions.content(each.content) for each in tables.versions.of(file.id)],
-        )
 
 
 def contents(steps):
@@ -78,7 +69,14 @@ def test_search_finds_the_files_at_each_step(steps, root, name):
 def test_only_files_whose_format_may_go_by_the_folder_are_read_again(steps, root):
     (root / "garden").rename(root / "orchard")
 
-    assert [Path(each).name for each in steps.all()] == ["0001-clay.md", "2024-03-04 rain.md", "facts.json"]
+    assert [Path(each).name for each in steps.all()] == ["facts.json"]
+
+
+def test_a_year_in_the_new_name_makes_a_day_of_a_note(steps, root):
+    (root / "garden").rename(root / "2024")
+    steps.all()
+
+    assert steps.found("kind:diary") == ["2024/03/14.md"]
 
 
 def test_a_vault_is_not_read_again(steps, root):
@@ -95,8 +93,8 @@ def test_history_goes_along(steps, root):
     (root / "garden").rename(root / "orchard")
     steps.all()
 
-    assert history(steps, "orchard/beds/north.md") == (True, [b"Two medlars.", b"A medlar."])
-    assert history(steps, "garden/beds/north.md") is None
+    assert steps.history("orchard/beds/north.md") == (True, [b"Two medlars.", b"A medlar."])
+    assert steps.history("garden/beds/north.md") is None
 
 
 def test_a_folder_may_be_renamed_again_before_the_index_follows(steps, root):

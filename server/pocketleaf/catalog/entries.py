@@ -36,8 +36,8 @@ class Entries(Queries):
         """Do the same for ids from the index, which may be from before a folder was renamed."""
         loaded = self.load(ids)
         if missing := [each for each in ids if each not in loaded]:
-            sql = f"""SELECT successor, entry FROM index_queue
-                      WHERE entry IN ({marks(missing)}) AND +successor IS NOT NULL"""
+            sql = f"""SELECT new_id, entry FROM index_queue
+                      WHERE entry IN ({marks(missing)}) AND +new_id IS NOT NULL"""
             former = dict(map(tuple, self._query(sql, missing)))
             loaded |= {former[new]: entry for new, entry in self.load(list(former)).items()}
         return loaded

@@ -33,7 +33,7 @@ class IndexQueue(_Queue):
     def newest(self, limit: int) -> list[Queued]:
         found = self._database.query(
             """SELECT ticket, entry, iif(only_time, (SELECT moment FROM entries WHERE id = entry), NULL),
-                      (SELECT group_concat(entry) FROM index_queue WHERE successor = queued.entry)
+                      (SELECT group_concat(entry) FROM index_queue WHERE new_id = queued.entry)
                FROM index_queue AS queued ORDER BY priority DESC LIMIT ?""",
             (limit,),
         )

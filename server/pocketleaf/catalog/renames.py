@@ -21,7 +21,7 @@ class FormerFolder(NamedTuple):
 
 class Renames(Table):
     def formats_if_gone(self, folder: Location) -> dict[str, str]:
-        """Return the format of each file in a folder that is gone. It is empty if a reading is due."""
+        """Return the format of each file in a folder that is gone, or "" for one that is to be read."""
         found = self._database.query(
             """SELECT name, iif(unread OR retry OR ocr != '', '', coalesce(format, ''))
                FROM folders CROSS JOIN nodes ON (nodes.source, folder) = (folders.source, path)
@@ -81,8 +81,8 @@ def _queue(connection: sqlite3.Connection, ids: Collection[tuple[str, str]]) -> 
     """Have each new id take the place of the old one in the index. The old one goes last in any case."""
     for sql in (
         "REPLACE INTO index_queue (entry, priority) SELECT id, changed FROM entries WHERE id = ?2",
-        "UPDATE index_queue SET successor = ?2 WHERE successor = ?1",
-        "REPLACE INTO index_queue (entry, priority, successor) VALUES (?1, -1, ?2)",
+        "UPDATE index_queue SET new_id = ?2 WHERE new_id = ?1",
+        "REPLACE INTO index_queue (entry, priority, new_id) VALUES (?1, -1, ?2)",
         "REPLACE INTO vector_queue (entry, urgency, changed) SELECT * FROM by_urgency WHERE id = ?2",
     ):
         connection.executemany(sql, ids)

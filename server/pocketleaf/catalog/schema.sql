@@ -274,9 +274,9 @@ CREATE TABLE index_queue (
     -- Set if the index has all of the entry but its new time.
     only_time INTEGER NOT NULL DEFAULT FALSE,
     -- The id that the entry has since its folder was renamed.
-    successor TEXT
+    new_id TEXT
 );
-CREATE INDEX index_queue_successors ON index_queue (successor) WHERE successor IS NOT NULL;
+CREATE INDEX index_queue_renamed ON index_queue (new_id) WHERE new_id IS NOT NULL;
 CREATE INDEX index_queue_order ON index_queue (priority);
 
 CREATE TRIGGER entry_removed AFTER DELETE ON entries WHEN old.digest != '' BEGIN

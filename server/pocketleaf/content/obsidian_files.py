@@ -10,6 +10,7 @@ from itertools import accumulate
 
 from pocketleaf.content.file import File
 from pocketleaf.content.note import MARKDOWN_SUFFIXES
+from pocketleaf.content.text import clean
 from pocketleaf.content.written_links import Syntax, WrittenLink, find_links
 from pocketleaf.model import Link
 
@@ -44,7 +45,8 @@ def canvas_strings(text: str) -> Iterator[CanvasString]:
     for found in _JSON_STRING.finditer(text):
         if found[1] and found[2]:
             with suppress(ValueError):
-                yield CanvasString(found[1] != "text", json.loads(f'"{found[2]}"'), found.start(2), found[2])
+                value = clean(json.loads(f'"{found[2]}"'))
+                yield CanvasString(found[1] != "text", value, found.start(2), found[2])
 
 
 def base_links(text: str) -> list[WrittenLink]:

@@ -14,20 +14,20 @@ PART_BYTES = 128 * 1024
 KEY_PREFIX = "byte="
 
 
-class Place(NamedTuple):
+class Boundary(NamedTuple):
     offset: int = 0
     line: int = 1
     # Of all bytes before it.
     checksum: int = 0
 
-    def after(self, data: bytes, newline: bytes = b"") -> "Place":
+    def after(self, data: bytes, newline: bytes = b"") -> "Boundary":
         lines = data.count(newline) if newline else 0
-        return Place(self.offset + len(data), self.line + lines, zlib.crc32(data, self.checksum))
+        return Boundary(self.offset + len(data), self.line + lines, zlib.crc32(data, self.checksum))
 
 
 class FilePart(NamedTuple):
-    start: Place
-    end: Place
+    start: Boundary
+    end: Boundary
     text: str
 
     @property
@@ -35,23 +35,23 @@ class FilePart(NamedTuple):
         return f"{KEY_PREFIX}{self.start.offset}:{self.start.line}"
 
 
-START = Place()
+START = Boundary()
 
 
 def is_cut(file: File) -> bool:
     return file.size > MAX_SEARCHED_BYTES
 
 
-def is_unchanged_up_to(file: File, end: Place) -> bool:
-    found = reduce(Place.after, file.stream(0, end.offset), START)
+def is_unchanged_up_to(file: File, end: Boundary) -> bool:
+    found = reduce(Boundary.after, file.stream(0, end.offset), START)
     return (found.offset, found.checksum) == (end.offset, end.checksum)
 
 
-def parts_after(file: File, skipped: int, start: Place = START) -> Iterator[FilePart]:
+def parts_after(file: File, skipped: int, start: Boundary = START) -> Iterator[FilePart]:
     """Yield the parts that reach past the first `skipped` bytes. `start` is that of an earlier part."""
     mark, encoding = byte_order_mark(file.head)
-    newline, space = (each.encode(encoding or "ascii") for each in "\n ")
-    for data in _pieces(file, start.offset, newline, space):
+    newline = "\n".encode(encoding := encoding or "ascii")
+    for data in _pieces(file, start.offset, encoding):
         end = start.after(data, newline)
         if end.offset > skipped:
             marked = mark + data if start.offset else data
@@ -59,20 +59,27 @@ def parts_after(file: File, skipped: int, start: Place = START) -> Iterator[File
         start = end
 
 
-def _pieces(file: File, start: int, newline: bytes, space: bytes) -> Iterator[bytes]:
+def _pieces(file: File, start: int, encoding: str) -> Iterator[bytes]:
     """Cut by content alone, so that a file that grows keeps its earlier parts and they are indexed once."""
     waiting = b""
     for block in file.stream(start, MAX_SEARCHED_BYTES):
         waiting += block
         while len(waiting) > PART_BYTES:
-            end = _end_of_part(waiting, newline, space)
+            end = _end_of_part(waiting, encoding)
             yield waiting[:end]
             waiting = waiting[end:]
     yield waiting
 
 
-def _end_of_part(data: bytes, newline: bytes, space: bytes) -> int:
+def _end_of_part(data: bytes, encoding: str) -> int:
     """Return the end of the last line that fits, else of the last word, else of the last character."""
+    newline, space, opening, closing = (
+        each.encode(encoding) for each in ("\n", " ", "-----BEGIN ", "-----END ")
+    )
+    # A key has to stay in one part, as its second half alone would not be masked.
+    key = data.rfind(opening, PART_BYTES // 2, PART_BYTES)
+    if key > data.rfind(closing, 0, PART_BYTES) and key % len(newline) == 0:
+        return key
     for separator in (newline, space, b","):
         end = data.rfind(separator, PART_BYTES // 2, PART_BYTES) + len(separator)
         if end > len(separator) and end % len(newline) == 0:

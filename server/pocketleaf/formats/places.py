@@ -9,7 +9,7 @@ from pocketleaf.content.note import MARKDOWN_SUFFIXES
 from pocketleaf.content.obsidian_files import BASE, CANVAS
 from pocketleaf.content.vault import Vault
 from pocketleaf.formats import decision, document, markdown_note, plain
-from pocketleaf.formats.diaries.daily_note import DIARY_NAME
+from pocketleaf.formats.diaries.daily_note import DIARY_NAME, date_in_folders
 from pocketleaf.model import Location
 
 _PROSE = MARKDOWN_SUFFIXES | {".txt", ".org", ".jrnl"}
@@ -52,10 +52,13 @@ def read_alike(files: Iterable[tuple[str, str]], before: Place, after: Place) ->
     holds_for_prose = not (before.decides_formats or after.decides_formats)
 
     def is_alike(name: str) -> bool:
-        suffix = after.folder.child(name).suffix
-        if suffix in _DATA or before.excludes(name) != after.excludes(name):
+        file = after.folder.child(name)
+        if file.suffix in _DATA or before.excludes(name) != after.excludes(name):
             return False
-        # Its folders may complete a date, as in `2026/03/14.md`.
-        return suffix not in _PROSE or (holds_for_prose and not name[0].isdigit())
+        if file.suffix not in _PROSE:
+            return True
+        # Its folders must not complete a date that its name alone lacks.
+        dates = {bool(date_in_folders(folders, file.stem)) for folders in (before.parts, after.parts, ())}
+        return holds_for_prose and len(dates) == 1
 
     return [name for name, file_format in files if file_format in by_type and is_alike(name)]

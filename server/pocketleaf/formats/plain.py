@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable
 from pocketleaf.content import obsidian_files, text_parts
 from pocketleaf.content.file import HEAD_BYTES, MAX_TEXT_BYTES, File
 from pocketleaf.content.text import decode, one_line
-from pocketleaf.content.text_parts import FilePart, Place
+from pocketleaf.content.text_parts import Boundary, FilePart
 from pocketleaf.facts import Facts
 from pocketleaf.filetypes.code import has_name_of_log, summarise
 from pocketleaf.filetypes.registry import type_by_name
@@ -23,7 +23,7 @@ def cut_notice(limit: int) -> Notice:
     return Notice(f"Search looks in the first {limit >> 20} MB of this file only.", cut=True)
 
 
-def read(file: File, start: Place = text_parts.START) -> ReadResult:
+def read(file: File, start: Boundary = text_parts.START) -> ReadResult:
     """Yield the file's entry, and of its parts those from `start` on."""
     file_type = type_by_name(file.location)
     text = "" if file_type.never_text else file.text or ""
@@ -40,7 +40,7 @@ def read(file: File, start: Place = text_parts.START) -> ReadResult:
 
 
 def resume(file: File, bookmark: Bookmark) -> ReadResult | None:
-    start, end = Place(*bookmark.state["start"]), Place(*bookmark.state["end"])
+    start, end = Boundary(*bookmark.state["start"]), Boundary(*bookmark.state["end"])
     has_only_grown = bookmark.state["layout"] == _layout(file) and text_parts.is_unchanged_up_to(file, end)
     return read(file, start) if has_only_grown else None
 

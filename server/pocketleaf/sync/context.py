@@ -24,7 +24,7 @@ from pocketleaf.sync.recognising import OcrResults
 class Context:
     """`on_alias` is called with each place at which another source shows a file that is queued again."""
 
-    def __init__(self, settings: Settings, on_alias: Callable[[Location], object] = id) -> None:
+    def __init__(self, settings: Settings, on_alias: Callable[[Location], object] = lambda _: None) -> None:
         Erasures(settings.data_dir).enforce()
         names = SourceSet(source.source_name for source in settings.sources)
         self.settings = settings
@@ -45,7 +45,7 @@ class Context:
         budget = self.settings.history_bytes
         return SourceObserver(source, self.catalog, self.grant, budget, self._reread, self.nesting.original)
 
-    def reader(self, observer: SourceObserver, stored: Callable[[], object] = tuple) -> Reader:
+    def reader(self, observer: SourceObserver, stored: Callable[[], object] = lambda: None) -> Reader:
         return Reader(observer, self.catalog, stored, partial(with_added_cues, self.grant), self._ocr.look_up)
 
     def _reread(self, file: Location) -> None:

@@ -90,12 +90,22 @@ class Reader:
         return time.monotonic() + TURN_SECONDS
 
     def _store_gathered(self) -> None:
-        gathered = [self._gathered.get() for _ in range(self._gathered.qsize())]
-        if observations := [observation for _, observation in gathered if observation]:
-            FileObservation.finish(*observations)
-        if gathered:
+        if gathered := [self._gathered.get() for _ in range(self._gathered.qsize())]:
+            self._store_together(gathered)
+
+    def _store_together(self, gathered: Sequence[tuple[Reading, FileObservation | None]]) -> None:
+        try:
+            if observations := [observation for _, observation in gathered if observation]:
+                FileObservation.finish(*observations)
             self._readings.add(*(reading for reading, _ in gathered))
-            self._stored()
+        except (ValueError, OverflowError) as error:
+            # One reading with a value that can't be stored must not stop the rest.
+            if len(gathered) == 1:
+                self._broke(gathered[0][0].file, error)
+                return
+            for each in gathered:
+                self._store_together([each])
+        self._stored()
 
     def _try(self, file: FileState, until: float, again: bool = True) -> None:
         """Read a file, and record a failure so that one bad file never stops the rest."""
@@ -119,9 +129,12 @@ class Reader:
         except (CatalogDamaged, NoSpace):
             raise
         except Exception as error:  # noqa: BLE001
-            log.warning("%r could not be read: %s", str(file.location), type(error).__name__)
-            notice = f"This file could not be read for search ({type(error).__name__})."
-            self._failed(file, _unreadable(file, notice))
+            self._broke(file, error)
+
+    def _broke(self, file: FileState, error: Exception) -> None:
+        log.warning("%r could not be read: %s", str(file.location), type(error).__name__)
+        notice = f"This file could not be read for search ({type(error).__name__})."
+        self._failed(file, _unreadable(file, notice))
 
     def _store(self, reading: Reading) -> None:
         self._readings.add(reading)
@@ -187,7 +200,7 @@ class Reader:
                     self._store(Reading(unread, decided(entries)))
                     entries, characters = [], 0
         entries = decided(entries)
-        is_plain = not observation.is_under_review and bookmark is None
+        can_wait = not observation.is_under_review and bookmark is None
         outcome = ReadResult(
             file_format.name,
             keys if resumed is None else None,
@@ -197,16 +210,15 @@ class Reader:
             withheld=observation.withheld,
             cut=any(notice.cut for notice in notices),
             ocr=ocr_languages,
-            digest=digest if is_plain and ocr_languages is None and keys == {""} else None,
+            digest=digest if can_wait and ocr_languages is None and keys == {""} else None,
         )
         # What a decision can change is stored at once, so that an older reading seldom overtakes that.
-        if is_plain:
+        if can_wait:
             self._gathered.put(
                 (Reading(unread, entries, outcome), observation if observation.conclude() else None)
             )
             return
-        if resumed is None:
-            observation.finish()
+        observation.finish()
         self._store(Reading(unread, entries, outcome))
 
     def _begin(self, file: File) -> tuple[File, FileObservation]:

@@ -45,7 +45,7 @@ class Worker:
         self._records = SourceRecords(context.state)
         finish_migration(context.grant)
         prepare_archive(settings, self._records)
-        self._readers = reader_processes(settings)
+        self._readers = {large: reader_processes(settings) for large in (False, True)}
         self._scanners: dict[str, Scanner] = {}
         self._lanes: list[Lane] = []
         recogniser = Recogniser(catalog, sources, settings, self._wake_all)
@@ -86,10 +86,8 @@ class Worker:
         moves = MoveFollower(observer, catalog, context.grant)
         scanner = Scanner(observer, catalog, sampler, context.nesting, moves, ticket, found)
         lanes = [
-            Lane(
-                context, observer, scanner, self._readers, self._indexer.wake.set, self._wake_all, large=large
-            )
-            for large in (False, True)
+            Lane(context, observer, scanner, readers, self._indexer.wake.set, self._wake_all, large=large)
+            for large, readers in self._readers.items()
         ]
         self._lanes += lanes
         _start(scanner.run)

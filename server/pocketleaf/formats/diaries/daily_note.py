@@ -1,7 +1,7 @@
 """Reads a note that is named after its day, as in Obsidian and Logseq."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import islice
@@ -115,10 +115,15 @@ def _day(file: File, order: DayOrder) -> tuple[datetime, str] | None:
     stem = file.location.stem
     if dated := leading_date(_dated_name(file), order):
         return dated
-    if match := _IN_FOLDERS.search("/".join(("", *file.full_parts[-3:-1], stem))):
+    if match := date_in_folders(file.full_parts[:-1], stem):
         day = parse_date("-".join(match.groups()[:3]))
         return (day, match[4] or "") if day else None
     return None
+
+
+def date_in_folders(folders: Sequence[str], stem: str) -> re.Match[str] | None:
+    """Find a date that a file's folders start, as in `2026/03/14.md`."""
+    return _IN_FOLDERS.search("/".join(("", *folders[-2:], stem)))
 
 
 def _order_in_folder(file: File) -> DayOrder:
