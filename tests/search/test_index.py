@@ -10,7 +10,7 @@ import pytest
 from pocketleaf.errors import Rebuilding
 from pocketleaf.library.index import IndexView
 from pocketleaf.model import SourceName, SourceSet
-from pocketleaf.search import toc
+from pocketleaf.search import toc, writer
 from pocketleaf.search.searcher import Searcher
 from pocketleaf.search.snapshot import LruCache
 from pocketleaf.search.writer import IndexWriter
@@ -131,3 +131,12 @@ print(sorted({"numpy", "whoosh"} & sys.modules.keys()))
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
 
     assert printed.splitlines() == ["[]", "['numpy', 'whoosh']"]
+
+
+def test_segments_do_not_pile_up_while_commits_leave_no_pause(index, monkeypatch):
+    monkeypatch.setattr(writer, "QUICK_MERGE_BYTES", 0)
+    for number in range(3 * writer.MAX_UNMERGED):
+        index.add(note(f"{number}.md", "tulip"))
+
+    assert len(toc.read(index.folder)[1]) <= writer.MAX_UNMERGED
+    assert index.search("tulip").total == 3 * writer.MAX_UNMERGED

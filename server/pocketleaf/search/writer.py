@@ -24,6 +24,8 @@ SMALL_BYTES = 256 * 1024
 QUICK_MERGE_BYTES = 4 * 1024 * 1024
 # Bounds the memory and the time that a merge takes.
 MAX_MERGED_BYTES = 48 * 1024 * 1024
+# Past so many that could become one, a commit waits for that too, as each slows every query.
+MAX_UNMERGED = 24
 MAX_DELETED_SHARE = 0.3
 # Each commit writes these into the table of contents.
 MAX_NEW_TIMES = 2000
@@ -75,6 +77,8 @@ class IndexWriter:
         self._write(self._segments, [added] if added else [])
         while self._merge(self._same_size_segments()):
             pass
+        if sum(_live_size(one) < MAX_MERGED_BYTES / 4 for one in self._segments) > MAX_UNMERGED:
+            self._merge(self._smallest())
 
     def merge_once(self) -> bool:
         """Make one merge, and tell whether any was due."""
