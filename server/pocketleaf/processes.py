@@ -20,6 +20,8 @@ from typing import Any
 from pocketleaf.footprint import loading_code
 
 IDLE_SECONDS = 8
+# Helpers can fill every core, and pages are not to wait for them.
+_HELPERS_NICENESS = 10
 
 # What Python and its libraries need in order to start. None of these holds a password or a key.
 _HARMLESS_VARIABLES = ("PATH", "HOME", "LANG", "LC_", "PYTHON", "LD_", "DYLD_")
@@ -142,6 +144,7 @@ def cores() -> int:
 def _do_jobs(prepare: Callable[[], Callable[[Any], Any]], channel: Connection) -> None:
     # Jobs make many short-lived objects, and few cycles among them.
     gc.set_threshold(20_000)
+    os.nice(_HELPERS_NICENESS)
     do = None
     while True:
         job = channel.recv()

@@ -8,7 +8,7 @@ import numpy as np
 
 from pocketleaf.search import filters
 from pocketleaf.search.analyzer import fold
-from pocketleaf.search.arrays import Array, concat
+from pocketleaf.search.arrays import Array, compact, concat
 from pocketleaf.search.bm25 import Bm25Scorer
 from pocketleaf.search.periods import parse_period
 from pocketleaf.search.query import Filter, Query
@@ -84,4 +84,6 @@ def _values(snapshot: IndexSnapshot, prefix: str) -> _LabelValues:
         for labels, terms, _ in found
     ]
     docs = snapshot.docs("label", lambda labels: labels.starting(prefix))
-    return _LabelValues([name.decode().removeprefix(prefix) for name in names], concat(value), docs)
+    return _LabelValues(
+        [name.decode().removeprefix(prefix) for name in names], compact(concat(value)), compact(docs)
+    )

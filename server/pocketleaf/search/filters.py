@@ -100,7 +100,7 @@ def with_path(snapshot: IndexSnapshot, text: str) -> Array:
 def _with_path(snapshot: IndexSnapshot, text: str) -> Array:
     found = []
     for labels, start in snapshot.field("label"):
-        terms = labels.containing(text, labels.starting("path:"), skip=len("path:"))
+        terms = labels.containing(text, "path:")
         first = labels.term_bounds[terms].astype(np.intp)
         found.append(
             labels.docs[ranges(first, labels.term_bounds[terms + 1] - first)].astype(np.intp) + start

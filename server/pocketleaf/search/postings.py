@@ -101,12 +101,18 @@ class Postings:
         wanted = encode_term(prefix)
         return range(self._find(wanted), self._find(wanted + b"\xff"))
 
-    def containing(self, text: str, within: range, skip: int) -> Array:
-        """Return the terms that have the text anywhere after their first `skip` bytes."""
+    def containing(self, text: str, start: str) -> Array:
+        """Return those of the terms with this start that have the text anywhere after it."""
+        # A folder's path mostly starts its files' terms, which then need no look.
+        within, direct = self.starting(start), self.starting(start + text)
         wanted = re.escape(encode_term(text))
-        found = re.finditer(b"%b(?<=.{%d}%b).*" % (wanted, skip, wanted), self._term_slice(within))
-        places = np.array([match.end() for match in found], np.int64) + self._term_breaks[within.start]
-        return np.searchsorted(self.term_breaks, places) - 1
+        pattern = re.compile(b"%b(?<=.{%d}%b).*" % (wanted, len(start), wanted))
+        found = [np.arange(direct.start, direct.stop)]
+        for others in (range(within.start, direct.start), range(direct.stop, within.stop)):
+            if encode_term(text) in (terms := self._term_slice(others)):
+                places = np.array([match.end() for match in pattern.finditer(terms)], np.int64)
+                found.append(np.searchsorted(self.term_breaks, places + self._term_breaks[others.start]) - 1)
+        return np.sort(concat(found))
 
     def other_forms(self, word: str) -> Iterator[int]:
         """Yield the other terms that share the word's stem."""

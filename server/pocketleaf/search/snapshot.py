@@ -22,7 +22,9 @@ from pocketleaf.search.postings import Postings
 
 T = TypeVar("T")
 
-SCORE_CACHE_BYTES = 24 * 1024 * 1024
+SCORE_CACHE_BYTES = 20 * 1024 * 1024
+# Every query needs some arrays with an item for each document, which must not push each other out.
+CACHE_BYTES_PER_DOCUMENT = 64
 FORM_CACHE_BYTES = 512 * 1024
 _BYTES_PER_CACHED_ITEM = 1024
 
@@ -110,7 +112,7 @@ class IndexSnapshot:
         self.starts: list[int] = self.bounds[:-1].tolist()
         self.size = int(self.bounds[-1])
         self.live = concat(segment.live() for segment in listed).astype(bool)
-        self.cache = LruCache(SCORE_CACHE_BYTES)
+        self.cache = LruCache(SCORE_CACHE_BYTES + CACHE_BYTES_PER_DOCUMENT * self.size)
         self._columns: dict[str, Array] = {}
 
     def verify(self) -> None:
