@@ -39,15 +39,20 @@ def fts5_seconds(folder: Path, database: Path) -> float:
     return time.process_time() - started
 
 
+def worker_seconds(server: Server) -> float:
+    """Without the server's own, which go to the benchmark's questions."""
+    return usage.cpu_seconds(server.process.pid) - usage.cpu_seconds(server.process.pid, alone=True)
+
+
 def cost(server: Server, change: Callable[[], object]) -> tuple[float, float, int]:
     """The CPU seconds and the seconds until a change is indexed, and how many searches missed a note."""
-    cpu, started, misses = usage.cpu_seconds(server.process.pid), time.perf_counter(), 0
+    cpu, started, misses = worker_seconds(server), time.perf_counter(), 0
     change()
     server.client.post("/api/v1/sync")
     while not server.api("status")["idle"]:
         misses += not server.paths("search", q=WORD)
         time.sleep(0.25)
-    return usage.cpu_seconds(server.process.pid) - cpu, time.perf_counter() - started, misses
+    return worker_seconds(server) - cpu, time.perf_counter() - started, misses
 
 
 def rewrite(files: list[Path]) -> None:
@@ -65,6 +70,7 @@ def measure(home: Path, notes: Path) -> None:
     with serving(home, notes.parent) as server:
         wait_until_idle(server, 0.25)
         first, elapsed = usage.cpu_seconds(server.process.pid), time.perf_counter() - started
+        indexing = worker_seconds(server)
         server.paths("search", q=WORD)
         time.sleep(5)  # For the merging that follows.
         rewritten = cost(server, lambda: rewrite(files[::4]))
@@ -73,8 +79,8 @@ def measure(home: Path, notes: Path) -> None:
     heads = ("", "CPU seconds", "Seconds", "Beside", "Ratio", "Searches that missed")
     rows = [
         ["First indexing, beside FTS5", (first, elapsed, ""), fts5],
-        ["Rewriting a quarter with the same bytes, beside indexing those", rewritten, first / 4],
-        ["Renaming their folder, beside indexing it", renamed, first],
+        ["Rewriting a quarter with the same bytes, beside indexing those", rewritten, indexing / 4],
+        ["Renaming their folder, beside indexing it", renamed, indexing],
     ]
     print_table(
         f"{count:,} notes, {size / 1e6:.1f} MB",

@@ -22,6 +22,8 @@ BATCH_CHARACTERS = 1_000_000
 LOADED_AT_ONCE = 16
 # With so many files still unread, builders start, and a batch gets some time to fill.
 BULK_FILES, BULK_WAIT = 500, 0.5
+# The same holds for so many files of a renamed folder, which search finds meanwhile.
+BULK_RENAMED = 100
 HEALTH_CHECK = 1.0
 # Each takes about 60 MB, and the readers can't keep more of them busy.
 MAX_BUILDERS = 4
@@ -79,6 +81,7 @@ class Indexer:
         while self._writer.is_intact():
             bulk = sum(one.unread for one in self._catalog.progress.sources() if one.online) > BULK_FILES
             batch = self._next_batch({item for items, _ in building for item in items})
+            bulk = bulk or sum(bool(item.former_ids) for item in batch.items) > BULK_RENAMED
             if batch.items:
                 building.append((batch.items, self._build(batch.entries, apart=bulk or batch.full)))
             elif not building:

@@ -57,9 +57,9 @@ class Lane:
             self.wake.clear()
             limit = max(FILES_PER_TURN * self._helpers.count, many)
             files = self._readings.unread(self._source.name, limit, large=self._large)
-            # Processes that have started also take the rest, which keeps the worker small.
-            is_shared = len(files) >= (self._helpers.count if is_shared else many)
-            is_shared = is_shared and self._can_share(files)
+            # Files that may have their old bytes are quickly done. Processes that have started take any.
+            enough = len(files) >= self._helpers.count if is_shared else _count_new(files) >= many
+            is_shared = enough and self._can_share(files)
             if not (self._share(files) if is_shared else self._reader.read(files)):
                 self._scanner.online.clear()
                 self._scanner.scan_soon()
@@ -76,6 +76,10 @@ class Lane:
         answered = [each.result() for each in shares]
         self._shared()
         return all(answered)
+
+
+def _count_new(files: Sequence[FileState]) -> int:
+    return sum(not file.read_digest for file in files)
 
 
 def _open(settings: Settings) -> Callable[[tuple[str, Sequence[FileState]]], bool]:
