@@ -11,6 +11,7 @@ import pyromark
 
 from pocketleaf.content.cjk_emphasis import is_beside_cjk
 from pocketleaf.content.html_tags import closed_tags, is_markup, starts_block
+from pocketleaf.content.text import clean
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH)
 _INLINE = frozenset({"Emphasis", "Strong", "Strikethrough", "Link"})
@@ -32,6 +33,7 @@ def blocks_of(markdown: str) -> Iterator[Block]:
     """Yield the blocks that hold words, and parse no more of them than is asked for."""
     pieces: list[str] = []
     level, depth, unshown, after_code = "", 0, 0, False
+    markdown = clean(markdown).replace("\0", "\ufffd")
     for name, value in map(_named, _PARSER.events(_as_pages_read(markdown))):
         if name in ("Start", "End"):
             tag, details = _named(value)
