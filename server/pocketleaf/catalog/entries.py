@@ -51,8 +51,7 @@ class Entries(Queries):
         sql = """SELECT id FROM entries WHERE node = (
                      SELECT id FROM nodes WHERE source = ? AND folder = ? AND name = ?
                  ) ORDER BY rowid LIMIT ?"""
-        self._source(location.source)
-        return [row[0] for row in self._query(sql, (*rows.place(location), limit))]
+        return [row[0] for row in self._query(sql, (*self._node_key(location), limit))]
 
     def of_file(self, location: Location, offset: int, limit: int) -> list[Entry]:
         """Return a file's entries, newest first, without parts."""

@@ -16,8 +16,6 @@ from pocketleaf.storage.visibility import is_clutter
 
 _PATH = "ltrim(folder || '/' || name, '/')"
 _COUNT_REMOVAL = "UPDATE folders SET removals = removals + 1 WHERE source = ? AND path = ?"
-# "0" is the character after "/", so this range is all that lies below the path.
-_AT_OR_BELOW = "source = ?1 AND path >= ?2 AND path < ?2 || '0' AND (path = ?2 OR path >= ?2 || '/')"
 
 
 @dataclass
@@ -172,7 +170,9 @@ def _add(
          is_clutter(node.name), role, role and photos.shared_name(location)),
     ).fetchone()  # fmt: skip
     if node.is_folder:  # It may be back before the scan that missed it has ended.
-        connection.execute(f"DELETE FROM folders WHERE {_AT_OR_BELOW}", (folder.source, location.path))
+        connection.execute(
+            f"DELETE FROM folders WHERE {rows.FOLDER_AND_BELOW}", (folder.source, location.path)
+        )
     elif readable and not is_known:
         entry = rows.name_only(location, node)
         entry = replace(entry, changed=arrived) if arrived > entry.changed else entry
@@ -204,4 +204,4 @@ def _remove(connection: sqlite3.Connection, folder: Location, name: str) -> None
     ).fetchone()
     if gone and gone["type"] == NodeType.FOLDER:
         place = (folder.source, folder.child(name).path)
-        connection.execute(f"UPDATE folders SET is_gone = TRUE WHERE {_AT_OR_BELOW}", place)
+        connection.execute(f"UPDATE folders SET is_gone = TRUE WHERE {rows.FOLDER_AND_BELOW}", place)

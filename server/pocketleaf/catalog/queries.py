@@ -63,6 +63,10 @@ class Queries:
     def _place(self, location: Location) -> tuple[str, str]:
         return self._source(location.source), location.path
 
+    def _node_key(self, location: Location) -> tuple[str, str, str]:
+        self._source(location.source)
+        return rows.place(location)
+
 
 def _views(sources: SourceSet) -> dict[str, str]:
     """Return a view of each table that tells of files, without the excluded folders."""

@@ -12,8 +12,9 @@ from pocketleaf.serialization import dumps, loads
 
 NODE = "name, type, size, modified, version, link, taken"
 ENTRY = "entries.*"
-# The nodes at any depth in the folder `?2` of the source `?1`. "0" is the character after "/".
-BELOW = "nodes.source = ?1 AND folder >= ?2 AND folder < ?2 || '0' AND (folder = ?2 OR folder >= ?2 || '/')"
+# The rows at any depth in the folder `?2` of the source `?1`. "0" is the character after "/".
+_WITHIN = "{0}.source = ?1 AND {1} >= ?2 AND {1} < ?2 || '0' AND ({1} = ?2 OR {1} >= ?2 || '/')"
+BELOW, FOLDER_AND_BELOW = _WITHIN.format("nodes", "folder"), _WITHIN.format("folders", "path")
 # A clock that runs ahead would otherwise hold its files at the top of the feed.
 _MAX_SECONDS_AHEAD = 60
 

@@ -175,10 +175,6 @@ class Tree(Queries):
         """Return a text that differs each time the catalog is made anew, and with it the ids of its files."""
         return str(self._value("SELECT generation FROM meta"))
 
-    def _node_key(self, location: Location) -> tuple[str, str, str]:
-        self._source(location.source)
-        return rows.place(location)
-
 
 def file_state(source: SourceName, row: sqlite3.Row) -> FileState:
     location = Location(source, row["folder"]).child(row["name"])

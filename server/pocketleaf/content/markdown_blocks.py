@@ -1,6 +1,6 @@
 """Gives the plain words of Markdown's blocks, from which titles and snippets are made.
 
-Every note is parsed for these, so the parser is pulldown-cmark, which is ten times as fast as that of pages.
+Every note is parsed for these, so the parser is pulldown-cmark, which is much faster than that of pages.
 """
 
 import re
@@ -34,6 +34,7 @@ def blocks_of(markdown: str) -> Iterator[Block]:
     pieces: list[str] = []
     level, depth, unshown, after_code = "", 0, 0, False
     markdown = clean(markdown).replace("\0", "\ufffd")
+    closed = closed_tags(markdown)
     for name, value in map(_named, _PARSER.events(_as_pages_read(markdown))):
         if name in ("Start", "End"):
             tag, details = _named(value)
@@ -47,7 +48,7 @@ def blocks_of(markdown: str) -> Iterator[Block]:
             after_code = after_code or tag == "CodeBlock"
         elif unshown or name == "Html":
             continue
-        elif name != "InlineHtml" or not is_markup(value, closed_tags(markdown)):
+        elif name != "InlineHtml" or not is_markup(value, closed):
             pieces.append(value or " ")
 
 

@@ -154,6 +154,8 @@ class IndexWriter:
 
 def _docs_with(keys: Array, wanted: Array) -> list[int]:
     """Look at the keys' last bits first, as `isin` would sort a million keys for each commit."""
+    if not len(wanted):
+        return []
     is_possible = np.zeros(1 << 16, bool)
     is_possible[wanted.astype(np.uint16)] = True
     docs = np.flatnonzero(is_possible[keys.astype(np.uint16)])
