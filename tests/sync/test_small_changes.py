@@ -98,7 +98,8 @@ def test_a_log_that_grows_keeps_all_but_its_last_part(notes, name):
         (True, 2020),
         (True, 2023),
     ]
-    assert name in set(notes.found("aardvark")) & set(notes.found("zebra after:2022"))
+    assert notes.found("aardvark") == notes.found("zebra after:2022") == [name]
 
     notes.write(name, text.replace("item/4500 ", "item/okapi") + "zebra\nyak\n", 2024)
-    assert name in set(notes.found("okapi")) & set(notes.found("yak"))
+    assert notes.found("okapi") == notes.found("yak") == [name]
+    (notes.root / name).unlink()  # The next case has the same words.

@@ -7,7 +7,7 @@ import pytest
 
 from pocketleaf.content import text_parts
 from pocketleaf.formats import format_of
-from pocketleaf.formats.format import Notice
+from pocketleaf.formats.format import Bookmark, Notice
 from pocketleaf.model import Entry
 from tests.support.agents import html_of, serving, words_of
 from tests.support.files import opened
@@ -73,7 +73,8 @@ def test_reading_stops_at_the_limit_and_says_so(tmp_path, monkeypatch):
     file = opened(tmp_path, "a.log", FILLER * 2)
     read = list(format_of(file).read(file))
     assert 2.9 < sum(len(each.text) for each in read if isinstance(each, Entry)) / 2**20 < 3.1
-    assert Notice("Search looks in the first 3 MB of this file only.", cut=True) in read
+    assert read[-2] == Notice("Search looks in the first 3 MB of this file only.", cut=True)
+    assert isinstance(read[-1], Bookmark)
 
 
 @pytest.mark.parametrize(("count", "cut"), [(50, False), (51, True)])
