@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 import httpx2
 
-from benchmarks.libraries import FLAT_FOLDER, serving, wait_until_idle, write_library
+from benchmarks.libraries import FLAT_FOLDER, serving, wait_until_quiet, write_library
 from benchmarks.tables import print_table
 from tests.support.server import Server
 
@@ -60,7 +60,7 @@ def main() -> None:
         paths += [f"/search?q={word}" for word in ("socket", "file+name", "con", "how+to+read+a+file")]
         stop, probes = threading.Event(), []
         with serving(Path(temporary), root) as server, ThreadPoolExecutor(READERS) as pool:
-            wait_until_idle(server)
+            wait_until_quiet(server)
             for path in paths * 3:  # Or the first loads would count for the one reader alone.
                 server.client.get(path)
             threading.Timer(SECONDS / 2, (done := threading.Event()).set).start()

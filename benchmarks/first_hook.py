@@ -6,20 +6,18 @@ python -m benchmarks.first_hook [MEGABYTES...]
 import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
 from benchmarks import hook, transcripts
 from benchmarks.growing import write
-from benchmarks.libraries import wait_until_idle
+from benchmarks.libraries import wait_until_quiet
 from benchmarks.tables import print_table
 from tests.support.server import Server
 from tests.support.tools import make_token
 
 MEMORIES, STARTS = 200, 9
 TRANSCRIPT_MEGABYTES = 5
-LONGEST_MERGE_SECONDS = 20
 
 
 def indexed(folder: Path, megabytes: int) -> tuple[Server, str]:
@@ -30,19 +28,11 @@ def indexed(folder: Path, megabytes: int) -> tuple[Server, str]:
         write(file, transcripts.turns(number), TRANSCRIPT_MEGABYTES * 10**6)
     server = Server(folder, folder / "projects")
     try:
-        wait_until_idle(server.start(), 1)
-        wait_until_merged(server)
+        wait_until_quiet(server.start())
         server.password = None
         return server, make_token(server, "Benchmark")
     finally:
         server.stop()
-
-
-def wait_until_merged(server: Server) -> None:
-    """A first indexing leaves hundreds of segments, which the worker merges once it is idle."""
-    files: set[Path] = set()
-    while files != (files := set((server.data_dir / "cache/index").iterdir())):
-        time.sleep(LONGEST_MERGE_SECONDS)
 
 
 def first_call(server: Server, token: str, number: int) -> tuple[bool, float]:

@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import transcripts, usage
-from benchmarks.libraries import serving, wait_until_idle
+from benchmarks.libraries import serving, wait_until_quiet
 from benchmarks.tables import print_table
 from tests.support.server import Server, eventually
 
@@ -115,12 +115,12 @@ def main() -> None:
         cases["Four transcripts, a record a second each"] = (root, talks, 1)
         servers = [stack.enter_context(serving(folder.parent, folder)) for folder, _, _ in cases.values()]
         for server in servers:
-            wait_until_idle(server)
+            wait_until_quiet(server)
         with ThreadPoolExecutor(len(cases)) as pool:
             costs = pool.map(lambda server, case: cost(server, *case[1:], seconds), servers, cases.values())
             rows = [[name, *figures] for name, figures in zip(cases, costs, strict=True)]
         print_table("Growing files", ("", "Share of a core", "KB appended", "KB written", "Ratio"), rows)
-        time.sleep(10)
+        wait_until_quiet(servers[-1])
         idle = saved_to_searchable(servers[-1], root)
         with growing(talks, 1):
             busy = saved_to_searchable(servers[-1], root)

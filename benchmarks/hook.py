@@ -16,6 +16,7 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks import usage
+from benchmarks.libraries import wait_until_quiet
 from benchmarks.tables import print_table
 from tests.support.files import write
 from tests.support.server import Server
@@ -38,7 +39,7 @@ def main():
         write_memories(folder / "projects", range(MEMORIES))
         server = Server(folder, folder / "projects")
         try:
-            wait_for_index(server.start())
+            wait_until_quiet(server.start())
             token = make_token(server, "Benchmark")
             wait_for_comparison(server, token)
             heads = ["Request", "Server's CPU ms", "× `/healthz`", "Median ms", "× `/healthz`"]
@@ -74,11 +75,6 @@ def write_memories(folder, numbers):
             f"**Why:** {prose(chance, 60)} `{chance.choice(COMMON_COMMANDS)}` {prose(chance, 60)}.\n"
         )
         write(folder, f"-home-dev-p{number % PROJECTS}/memory/m{number}.md", text)
-
-
-def wait_for_index(server):
-    while not server.api("status")["idle"]:
-        time.sleep(1)
 
 
 def wait_for_comparison(server, token):

@@ -15,7 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks import corpus, usage
-from benchmarks.libraries import serving, wait_until_idle
+from benchmarks.libraries import serving, wait_until_idle, wait_until_quiet
 from benchmarks.tables import print_table
 from tests.support.server import Server
 
@@ -72,9 +72,9 @@ def measure(home: Path, notes: Path) -> None:
         first, elapsed = usage.cpu_seconds(server.process.pid), time.perf_counter() - started
         indexing = worker_seconds(server)
         server.paths("search", q=WORD)
-        time.sleep(5)  # For the merging that follows.
+        wait_until_quiet(server)
         rewritten = cost(server, lambda: rewrite(files[::4]))
-        time.sleep(5)
+        wait_until_quiet(server)
         renamed = cost(server, lambda: notes.rename(notes.with_name("renamed")))
     heads = ("", "CPU seconds", "Seconds", "Beside", "Ratio", "Searches that missed")
     rows = [

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 from pathlib import Path
 
-from benchmarks import corpus
+from benchmarks import corpus, usage
 from tests.support.server import Server
 
 # A tenth of the files lie in one folder, and a fiftieth each are memories and diary days.
@@ -50,3 +50,13 @@ def serving(folder: Path, *arguments: object) -> Iterator[Server]:
 def wait_until_idle(server: Server, pause: float = 0.2) -> None:
     while not server.api("status")["idle"]:
         time.sleep(pause)
+
+
+def wait_until_quiet(server: Server) -> None:
+    """Wait for indexing and what follows it: merging, and the comparing of memories that the feed starts."""
+    wait_until_idle(server, 1)
+    server.client.get("/").raise_for_status()
+    before = -1.0
+    while (cpu := usage.cpu_seconds(server.process.pid)) - before > 0.1:
+        before = cpu
+        time.sleep(3)

@@ -16,7 +16,7 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks import corpus, usage
-from benchmarks.libraries import serving, wait_until_idle
+from benchmarks.libraries import serving, wait_until_idle, wait_until_quiet
 from benchmarks.scale import page_times, rescan_and_walk
 from benchmarks.tables import print_table
 from tests.support.pages import row_links
@@ -58,7 +58,7 @@ def measure(folders: dict[int, Path]) -> None:
             wait_until_idle(server, max(size / 200_000, 0.2))
             cpu = 1000 * usage.cpu_seconds(server.process.pid) / size
             starts.append([f"{first_screen:.1f}", f"{time.perf_counter() - started:.0f}", f"{cpu:.2f}"])
-        time.sleep(10)  # For the merging that follows.
+            wait_until_quiet(server)
         names = ("First screen with files, s", "All indexed, s", "CPU ms for a file")
         rows = [[name, *figures, ""] for name, figures in zip(names, zip(*starts, strict=True), strict=True)]
         for name, path in PAGES.items():

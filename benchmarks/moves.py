@@ -7,6 +7,7 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
+from benchmarks.libraries import wait_until_idle
 from tests.support.server import Server
 
 SIZES = (500, 10_000)
@@ -27,8 +28,7 @@ def measure(folder: Path, size: int) -> tuple[float, float]:
     def median(names: list[str]) -> float:
         times = []
         for origin, target in pairwise(names):
-            while not server.api("status")["idle"]:
-                time.sleep(0.1)
+            wait_until_idle(server, 0.1)
             started = time.perf_counter()
             move = {"from": f"vault/{origin}", "to": f"vault/{target}"}
             server.client.post("/api/v1/move", json=move).raise_for_status()

@@ -18,7 +18,7 @@ from statistics import median
 
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.libraries import serving, wait_until_idle
+from benchmarks.libraries import serving, wait_until_quiet
 from benchmarks.tables import print_table
 from tests.support.browser import PHONE
 from tests.support.server import eventually
@@ -88,7 +88,7 @@ def main() -> None:
             f'<!doctype html><meta name="viewport" content="width=device-width">{WORD}'
         )
         ours = stack.enter_context(serving(home, root))
-        wait_until_idle(ours)
+        wait_until_quiet(ours)
         plain = f"{sys.executable} -m http.server {{port}} --bind 127.0.0.1 --directory {{root}}"
         urls = {
             "A one-line page": [f"{stack.enter_context(running(plain, root, home))}/line.html"] * len(SIZES),
@@ -98,6 +98,8 @@ def main() -> None:
             if shutil.which(command.split()[0]):
                 origin = stack.enter_context(running(command, root, home))
                 urls[name] = [f"{origin}/{size}/" for size in SIZES]
+            else:
+                print(f"{name} is left out, as it is not on PATH.")
 
         browser = stack.enter_context(sync_playwright()).chromium.launch(
             executable_path=shutil.which("chromium")

@@ -16,7 +16,7 @@ from statistics import median
 
 from benchmarks import usage
 from benchmarks.chart import draw_bars
-from benchmarks.libraries import FLAT_FOLDER, serving, wait_until_idle, write_library
+from benchmarks.libraries import FLAT_FOLDER, serving, wait_until_idle, wait_until_quiet, write_library
 from benchmarks.tables import print_table
 from tests.support.pages import next_page
 from tests.support.server import Server, eventually
@@ -82,15 +82,6 @@ def page_times(servers: Sequence[Server], paths: Sequence[str]) -> list[float]:
         for _ in range(ROUNDS)
     ]
     return [median(times) * 1000 for times in zip(*rounds, strict=True)]
-
-
-def wait_until_quiet(server: Server) -> None:
-    """Wait for what goes on after indexing: merging, and the comparing of memories that the feed starts."""
-    server.client.get("/").raise_for_status()
-    before = -1.0
-    while (cpu := usage.cpu_seconds(server.process.pid)) - before > 0.1:
-        before = cpu
-        time.sleep(2)
 
 
 def hundredth_page(server: Server, path: str) -> str | None:
@@ -170,7 +161,8 @@ def measure(runs: Sequence[Run], chart: Path | None, *, reindex: bool, only_page
         heads = ("Files", "Rescan, s", "Bare walk, s", "Ratio", "Saved to searchable, worst of 5, s")
         print_table("Keeping up", heads, [upkeep(*pair) for pair in zip(runs, servers, strict=True)])
 
-        time.sleep(5)
+        for server in servers:
+            wait_until_quiet(server)
         before = [usage.cpu_seconds(server.process.pid) for server in servers]
         time.sleep(IDLE_SECONDS)
         shares = [

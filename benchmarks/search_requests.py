@@ -16,7 +16,7 @@ from statistics import quantiles
 from urllib.parse import urlencode
 
 from benchmarks import corpus, usage
-from benchmarks.libraries import serving, wait_until_idle
+from benchmarks.libraries import serving, wait_until_idle, wait_until_quiet
 from benchmarks.search_queries import QUERIES, typed
 from benchmarks.tables import print_table
 from tests.support.server import Server, eventually
@@ -93,7 +93,7 @@ def main() -> None:
         )
         with serving(folder, root, *["--semantic"] * options.semantic) as server:
             first_indexing(server, oldest.name)
-            time.sleep(5)  # Segments are merged once all is quiet.
+            wait_until_quiet(server)
             resting = request_times(server, lambda turn: turn < ROUNDS)
             cpu = cpu_times(server)
             corpus.write(options.documents // 2, copies)
