@@ -35,6 +35,7 @@ def fill(root):
         "[[long#Late heading]] and [[lease.pdf#page=17]]\n\n==Own== medlar, ==own== medlar.\n",
     )
     write(root, "steps.md", f"Bramble once.\n\n{FILLER * 60}5. Pick the sorrel bramble\n6. Boil it down\n")
+    write(root, "short.md", spread("privet", FILLER * 60))
     write(root, "app.log", spread("sloe", FILLER * 600))
     rows = dict(zip((5, 15_000, 19_990), three("damson"), strict=True))
     write(root, "rows.csv", "n,text\n" + "".join(f"{n},{rows.get(n, 'plain')}\n" for n in range(20_000)))
@@ -97,6 +98,26 @@ def test_a_hit_opens_at_its_snippet_and_the_arrows_go_round_all_matches(served, 
 
     page.go_back()
     expect(page.locator("#results .card").first).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("word", "late", "kind"),
+    [("rowan", "viewer.css", DESKTOP), ("privet", "matches.js", DESKTOP), ("privet", "matches.js", PHONE)],
+)
+def test_a_hit_opens_at_its_snippet_when_a_stylesheet_or_script_is_late(served, device, word, late, kind):
+    page, held = device(served, kind), []
+    page.route(f"**/{late}", lambda route: held.append(route))
+    page.goto(f"search?q={word}+beside")
+    page.locator("#results .card").first.click()
+    expect(page.locator("#match")).to_be_attached()
+    # It is long enough for the place to be saved, if the page has scrolled.
+    page.wait_for_timeout(500)
+    held[0].continue_()
+
+    page.wait_for_function(f"() => performance.getEntries().some(({{ name }}) => name.endsWith('{late}'))")
+    page.wait_for_timeout(200)
+    expect(page.locator(CURRENT)).to_be_in_viewport(timeout=5000)
+    assert "second" in words_at(page.locator(CURRENT))
 
 
 def test_the_numbers_of_a_list_do_not_mislead_a_hit(served, device):

@@ -64,9 +64,12 @@ onContent(() => {
   const [near, chosen] = [lettersOf(bar.dataset.near), matches.find(({ id }) => id === "match")];
   const start = "fromEnd" in bar.dataset ? matches.at(-1) : (!near && chosen) || closestTo(near, matches);
   if (!start) return;
-  document.getElementById("match")?.removeAttribute("id");
+  const guess = document.getElementById("match");
+  // If the page went to the server's guess before this module came, that is the place which was saved.
+  const hasOwnPlace = cameBack || (history.state?.pane && !guess?.matches("[data-revealed]"));
+  guess?.removeAttribute("id");
   start.id = "match";
-  select(bar, start, !cameBack && !history.state?.pane && location.hash === "#match");
+  select(bar, start, !hasOwnPlace && location.hash === "#match");
   cameBack = false;
 });
 

@@ -1,6 +1,6 @@
 // A desktop shows a list, and beside it a pane once something is opened. Each has a real page's content.
 // While there is a pane the address is the pane's, and the history entry's `list` is the list's.
-import { createElement, on, onContent, onLinkClick, onScrollEnd, setCookie, staticPath, tryOrNull, updateHistory, wideScreen } from "./page.js";
+import { createElement, on, onContent, onLinkClick, onScrollEnd, setCookie, staticPath, stylesLoaded, tryOrNull, updateHistory, wideScreen } from "./page.js";
 import { listRows, listUrl, loadRows, restoreListPosition, saveListPosition, setListUrl, showsListOfEntry } from "./list-position.js";
 import { htmx, swapFromPage } from "./swap.js";
 
@@ -13,14 +13,6 @@ let listBeforeJump;
 
 // As htmx's `selectOOB`, this takes the tabs from the loaded page too, for their counts.
 export const TABS = ".tab-links:outerHTML:.tab-links";
-
-// Positions mean nothing until the stylesheets that came with a part have loaded.
-const stylesLoaded = (part) =>
-  Promise.all(
-    [...part.querySelectorAll("link[rel=stylesheet]")].map(
-      (link) => link.sheet || new Promise((resolve) => Object.assign(link, { onload: resolve, onerror: resolve })),
-    ),
-  );
 
 const showListTitle = () => {
   if (!pane.hasChildNodes()) document.title = `${list.querySelector("h1")?.textContent} · Pocketleaf`;

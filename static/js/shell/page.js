@@ -71,10 +71,18 @@ export const scrollParent = (element) => {
   return scrolls && element.scrollHeight > element.clientHeight + 1 ? element : scrollParent(element.parentElement);
 };
 
+// Positions mean nothing until the stylesheets that came with a part have loaded.
+export const stylesLoaded = (part) => {
+  const loading = [...part.querySelectorAll("link[rel=stylesheet]")].filter((link) => !link.sheet);
+  const ended = (link, type) => new Promise((resolve) => link.addEventListener(type, resolve));
+  return Promise.all(loading.map((link) => Promise.race([ended(link, "load"), ended(link, "error")])));
+};
+
 // Scrolls an element to the middle of the screen, and opens each closed <details> around it.
-export const reveal = (element, inline) => {
+export const reveal = async (element, inline) => {
   for (let outer = element.parentElement; outer; outer = outer.parentElement) {
     if (outer.matches("details")) outer.open = true;
   }
+  await stylesLoaded(element.closest("#pane") ?? element);
   element.scrollIntoView({ block: "center", inline });
 };

@@ -15,9 +15,11 @@ const positionPreview = () => {
   }
   if (history.state?.pane || (location.hash && location.hash !== "#match")) return;
   const match = preview.querySelector("#match");
-  if (match) reveal(match, "center");
-  else if (preview.querySelector("[data-at-end]")) {
-    [...preview.children].findLast((child) => child.offsetHeight).scrollIntoView({ block: "center" });
+  if (match) {
+    match.dataset.revealed = "";
+    reveal(match, "center");
+  } else if (preview.querySelector("[data-at-end]")) {
+    reveal([...preview.children].findLast((child) => child.offsetHeight));
   }
 };
 
