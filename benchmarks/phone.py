@@ -24,7 +24,7 @@ from tests.support.browser import PHONE
 from tests.support.server import eventually
 
 SIZES = (20, 10_000)
-ROUNDS = 5
+ROUNDS = 11
 NETWORK = {"offline": False, "latency": 150, "downloadThroughput": 200_000, "uploadThroughput": 94_000}
 PEERS = {
     "copyparty": "copyparty -i 127.0.0.1 -p {port} -v {root}::r --no-crt -q",
@@ -68,6 +68,7 @@ def running(command: str, root: Path, home: Path) -> Iterator[str]:
 def first_row_ms(browser: Browser, url: str) -> float:
     with browser.new_context(**PHONE) as context:
         page = context.new_page()
+        page.wait_for_timeout(500)  # Or the start of the browser's processes would run into the load.
         tools = context.new_cdp_session(page)
         tools.send("Network.enable")
         tools.send("Network.emulateNetworkConditions", NETWORK)
