@@ -8,11 +8,13 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pocketleaf import processes
 from pocketleaf.processes import ChildProcess, Helpers
 from tests.support.server import eventually
 
 PARENT = """
 import time
+from pocketleaf import processes
 from pocketleaf.processes import ChildProcess
 from tests.test_processes import never_listen
 
@@ -76,3 +78,12 @@ def test_helpers_return_results_and_errors_from_other_processes():
     with pytest.raises(ZeroDivisionError):
         helpers.submit(0).result()
     eventually(lambda: not any(map(psutil.pid_exists, ids)))
+
+
+@pytest.mark.parametrize(("limit", "count"), [(2**28, 1), (2**29, 1), (2**30, 2), (2**63, 3), ("max", 3)])
+def test_a_container_with_little_memory_gets_fewer_helpers(tmp_path, monkeypatch, limit, count):
+    (tmp_path / "memory.max").write_text(f"{limit}\n")
+    monkeypatch.setattr(processes, "MEMORY_LIMIT_FILES", [tmp_path / "missing", tmp_path / "memory.max"])
+    monkeypatch.setattr(processes, "cores", lambda: 8)
+
+    assert Helpers("test", 3, prepare_to_divide).count == count

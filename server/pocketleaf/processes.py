@@ -15,6 +15,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
 from typing import Any
 
 from pocketleaf.footprint import loading_code
@@ -22,6 +23,10 @@ from pocketleaf.footprint import loading_code
 IDLE_SECONDS = 8
 # Helpers can fill every core, and pages are not to wait for them.
 _HELPERS_NICENESS = 10
+# A reader and an index builder take up to 200 MB together, and the machine has other work too.
+_BYTES_PER_HELPER = 500 * 10**6
+# Where a container finds its limit, with cgroup v2 and with v1.
+MEMORY_LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 # What Python and its libraries need in order to start. None of these holds a password or a key.
 _HARMLESS_VARIABLES = ("PATH", "HOME", "LANG", "LC_", "PYTHON", "LD_", "DYLD_")
@@ -116,13 +121,14 @@ class ProcessPool:
 
 
 class Helpers:
-    """Helpers do jobs in child processes, one on each core. They start when needed, and end when idle.
+    """Helpers do jobs in child processes, one on each core as far as there is memory for them.
 
-    Each calls `prepare` once, which returns the function that does a job. It is pickled, as are the jobs.
+    They start when needed, and end when idle. Each calls `prepare` once, which returns the function that
+    does a job. It is pickled, as are the jobs.
     """
 
     def __init__(self, name: str, most: int, prepare: Callable[[], Callable[[Any], Any]]) -> None:
-        self.count = min(cores(), most)
+        self.count = min(cores(), most, max(_memory_bytes() // _BYTES_PER_HELPER, 1))
         self._threads = ThreadPoolExecutor(self.count)
         self._processes = ProcessPool(lambda: ChildProcess(name, partial(_do_jobs, prepare)))
 
@@ -139,6 +145,14 @@ class Helpers:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _memory_bytes() -> int:
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    for file in MEMORY_LIMIT_FILES:
+        with suppress(OSError, ValueError):  # Without a limit it is missing, or says "max".
+            limits.append(int(Path(file).read_bytes()))
+    return min(limits)
 
 
 def _do_jobs(prepare: Callable[[], Callable[[Any], Any]], channel: Connection) -> None:
