@@ -64,6 +64,22 @@ def test_first_indexing_outlasts_a_killed_worker_and_leaves_no_process_behind(se
     assert server.idle().api("search", q="tulip")["total"] == COUNT
 
 
+def test_the_rebuilding_of_a_damaged_index_outlasts_a_killed_worker(serve, root):
+    for number in range(40):
+        write(root, f"{number}.txt", "tulip bulbs " * 4000 + f"last{number}")
+    server = serve(root)
+    worker = worker_of(server)
+    eventually(lambda: not worker.children())
+
+    (server.data_dir / "cache/index/generation").unlink()
+    helpers = eventually(worker.children)
+    worker.kill()
+
+    eventually(lambda: all(map(has_ended, helpers)))
+    assert server.idle().api("search", q="tulip")["total"] == 40
+    assert server.paths("search", q="last7 ") == ["7.txt"]
+
+
 def test_first_indexing_outlasts_a_killed_reader(serve, root):
     fill(root)
     server = serve(root, wait=False)
