@@ -73,13 +73,16 @@ def measure(home: Path, notes: Path) -> None:
         indexing = worker_seconds(server)
         server.paths("search", q=WORD)
         wait_until_quiet(server)
-        rewritten = cost(server, lambda: rewrite(files[::4]))
+        rewritten = cost(server, lambda: rewrite(files[: count // 4]))
+        wait_until_quiet(server)
+        scattered = cost(server, lambda: rewrite(files[::4]))
         wait_until_quiet(server)
         renamed = cost(server, lambda: notes.rename(notes.with_name("renamed")))
     heads = ("", "CPU seconds", "Seconds", "Beside", "Ratio", "Searches that missed")
     rows = [
         ["First indexing, beside FTS5", (first, elapsed, ""), fts5],
         ["Rewriting a quarter with the same bytes, beside indexing those", rewritten, indexing / 4],
+        ["The same with every fourth note of each folder", scattered, indexing / 4],
         ["Renaming their folder, beside indexing it", renamed, indexing],
     ]
     print_table(
