@@ -41,7 +41,7 @@ def fts5_seconds(folder: Path, database: Path) -> float:
 
 def worker_seconds(server: Server) -> float:
     """Without the server's own, which go to the benchmark's questions."""
-    return usage.cpu_seconds(server.process.pid) - usage.cpu_seconds(server.process.pid, alone=True)
+    return usage.children_cpu_seconds(server.process.pid)
 
 
 def cost(server: Server, change: Callable[[], object]) -> tuple[float, float, int]:

@@ -1,8 +1,8 @@
 """What keeping versions adds to a first scan, and what a decision costs as its file grows."""
 
 import json
+import os
 import random
-import resource
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+from benchmarks import usage
 from benchmarks.tables import print_table
 from pocketleaf.bootstrap import hold_library
 from pocketleaf.library import status
@@ -46,8 +47,8 @@ def as_store(said: list[str]) -> str:
 
 
 @contextmanager
-def scanned(files: dict[str, str]) -> Iterator[tuple[Access, Path]]:
-    """The worker has read them and ended."""
+def scanned(files: dict[str, str]) -> Iterator[tuple[Access, Path, float]]:
+    """The worker has read them and ended. The number is the CPU seconds that it and its helpers took."""
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary, "files")
         root.mkdir()
@@ -55,10 +56,12 @@ def scanned(files: dict[str, str]) -> Iterator[tuple[Access, Path]]:
             (root / name).write_text(text)
         settings = Settings(Path(temporary, "data"), (SourceSettings("files", str(root), writable=True),))
         with hold_library(settings) as library:
+            before = usage.children_cpu_seconds(os.getpid())
             with library.syncing():
                 while not status.status(Access.unrestricted(library)).idle:
                     time.sleep(0.1)
-            yield Access.unrestricted(library), root
+                seconds = usage.children_cpu_seconds(os.getpid()) - before
+            yield Access.unrestricted(library), root, seconds
 
 
 def milliseconds(work: Callable[[], object]) -> float:
@@ -70,7 +73,7 @@ def milliseconds(work: Callable[[], object]) -> float:
 def decisions(name: str, spell: Callable[[list[str]], str], count: int) -> list[float]:
     """The median of each decision, and of taking it back."""
     said, correction = sentences(count + 3 * REPEATS), Correction("Water at dawn.")
-    with scanned({name: spell(said[:count])}) as (access, root):
+    with scanned({name: spell(said[:count])}) as (access, root, _):
         (root / name).write_text(spell(said))
         noticed = milliseconds(lambda: writes.observe_file(access, Location(SourceName("files"), name)))
         waiting = queue.ids(access, queue.QueueFilter())
@@ -111,10 +114,7 @@ def with_ratio(name: str, sizes: dict[int, list[float]]) -> list[list[str]]:
 
 def first_scan(suffix: str) -> list[str]:
     files = {f"{number}{suffix}": as_list(sentences(20, number)) for number in range(NOTES)}
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    with scanned(files) as (access, _), ReviewStore(access.grant).read() as tables:
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    with scanned(files) as (access, _, seconds), ReviewStore(access.grant).read() as tables:
         share = tables.versions.bytes_used() / sum(map(len, files.values()))
         return [f"`{suffix}`", f"{seconds:.1f}", f"{share:.0%}"]
 

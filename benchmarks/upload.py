@@ -8,6 +8,7 @@ import json
 import os
 import tempfile
 import threading
+import time
 from base64 import b64encode
 from collections.abc import Iterator
 from itertools import repeat
@@ -15,6 +16,7 @@ from pathlib import Path
 
 from benchmarks import usage
 from benchmarks.tables import print_table
+from pocketleaf.web.app import PRELOAD_SECONDS
 from tests.support.server import Server
 from tests.support.servers import kinds
 
@@ -71,7 +73,10 @@ def measure(kind: type[kinds.Server], megabytes: int, *, tus: bool) -> list[str]
         environment = {"HOME": temporary, "AWS_EC2_METADATA_DISABLED": "true"}
         server = Server(home, "--config", home / "config.toml", env=environment)
         try:
-            small, _ = upload(server.start().idle(), "small.bin", SMALL, tus=tus)
+            server.start().idle()
+            # The libraries that load by then would count against the longer upload alone.
+            time.sleep(PRELOAD_SECONDS + 3)
+            small, _ = upload(server, "small.bin", SMALL, tus=tus)
             large, seconds = upload(server, "large.bin", megabytes, tus=tus)
         finally:
             server.stop()

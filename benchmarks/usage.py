@@ -11,6 +11,10 @@ def cpu_seconds(pid: int, *, alone: bool = False) -> float:
     return _total(pid, alone, lambda process: sum(process.cpu_times()[: 2 if alone else 4]))
 
 
+def children_cpu_seconds(pid: int) -> float:
+    return cpu_seconds(pid) - cpu_seconds(pid, alone=True)
+
+
 def megabytes(pid: int, *, alone: bool = False) -> float:
     return _total(pid, alone, lambda process: process.memory_info().rss) / 1e6
 
