@@ -10,7 +10,6 @@ import os
 import statistics
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -86,19 +85,8 @@ def speed(fetch: Callable[[], int], size: int) -> float:
 
 def growth(leaf: Server, job: Callable[[], object]) -> float:
     """By how many megabytes the server's memory rose at most during the job."""
-    pid, done = leaf.process.pid, threading.Event()
-    seen = [usage.megabytes(pid, alone=True)]
-
-    def watch() -> None:
-        while not done.wait(0.05):
-            seen.append(usage.megabytes(pid, alone=True))
-
-    threading.Thread(target=watch).start()
-    try:
-        job()
-    finally:
-        done.set()
-    return max(seen) - seen[0]
+    before = usage.megabytes(leaf.process.pid, alone=True)
+    return usage.peak_megabytes(leaf.process.pid, job) - before
 
 
 def measure(name: str, home: Path, size: int, repeats: int) -> None:

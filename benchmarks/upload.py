@@ -7,7 +7,6 @@ import argparse
 import json
 import os
 import tempfile
-import threading
 import time
 from base64 import b64encode
 from collections.abc import Iterator
@@ -48,19 +47,10 @@ def blocks(megabytes: int) -> Iterator[bytes]:
 
 def upload(server: Server, name: str, megabytes: int, *, tus: bool) -> tuple[float, float]:
     """The server's peak memory in MB, and its CPU seconds."""
-    pid, done, samples = server.process.pid, threading.Event(), [0.0]
-
-    def watch() -> None:
-        while not done.wait(0.02):
-            samples.append(usage.megabytes(pid, alone=True))
-
+    pid, send = server.process.pid, send_pieces if tus else send_whole
     began = usage.cpu_seconds(pid, alone=True)
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        (send_pieces if tus else send_whole)(server, name, megabytes)
-    finally:
-        done.set()
-    return max(samples), usage.cpu_seconds(pid, alone=True) - began
+    peak = usage.peak_megabytes(pid, lambda: send(server, name, megabytes))
+    return peak, usage.cpu_seconds(pid, alone=True) - began
 
 
 def measure(kind: type[kinds.Server], megabytes: int, *, tus: bool) -> list[str]:

@@ -1,5 +1,6 @@
 """The processor time, memory and writes of a program, with its children unless it is taken `alone`."""
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -17,6 +18,22 @@ def children_cpu_seconds(pid: int) -> float:
 
 def megabytes(pid: int, *, alone: bool = False) -> float:
     return _total(pid, alone, lambda process: process.memory_info().rss) / 1e6
+
+
+def peak_megabytes(pid: int, job: Callable[[], object]) -> float:
+    """Run the job, and give the most memory that the program, without its children, had meanwhile."""
+    done, samples = threading.Event(), [megabytes(pid, alone=True)]
+
+    def watch() -> None:
+        while not done.wait(0.02):
+            samples.append(megabytes(pid, alone=True))
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        job()
+    finally:
+        done.set()
+    return max(samples)
 
 
 def bytes_written(pid: int) -> float:
