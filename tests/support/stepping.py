@@ -39,6 +39,11 @@ class Steps:
         self.scanner._scan(True, "")
         return self
 
+    def scan_only(self, *folders):
+        """Scan as when the watcher has reported these folders."""
+        self.scanner.touch(folders)
+        self.scanner._scan(False, "")
+
     def read(self):
         """Return the paths that were read."""
         paths = set()

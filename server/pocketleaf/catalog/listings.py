@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from pocketleaf.catalog import photos, renames, rows
 from pocketleaf.catalog.order import name_key
@@ -16,6 +17,13 @@ from pocketleaf.storage.visibility import is_clutter
 
 _PATH = "ltrim(folder || '/' || name, '/')"
 _COUNT_REMOVAL = "UPDATE folders SET removals = removals + 1 WHERE source = ? AND path = ?"
+
+
+class FormerNode(NamedTuple):
+    node: Node
+    id: int
+    # The keys of the entries that a file held besides itself.
+    keys: list[str]
 
 
 @dataclass
@@ -30,11 +38,9 @@ class ListingChanges:
     added_files: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     # What was at each path that is gone or holds another file now, also below a removed folder.
-    former: dict[str, Node] = field(default_factory=dict)
+    former: dict[str, FormerNode] = field(default_factory=dict)
     # What the paths that hold another file have now.
     current: dict[str, Node] = field(default_factory=dict)
-    # The keys of the entries that the former files held besides themselves.
-    former_keys: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Listings(Table):
@@ -182,7 +188,7 @@ def _add(
 def _note_former(
     connection: sqlite3.Connection, folder: Location, names: list[str], changes: ListingChanges
 ) -> None:
-    select = f"""SELECT {_PATH}, {rows.NODE}, (SELECT json_group_array(key) FROM entries
+    select = f"""SELECT {_PATH}, {rows.NODE}, id, (SELECT json_group_array(key) FROM entries
                      WHERE node = nodes.id AND key != '' AND NOT part) AS keys
                  FROM nodes WHERE NOT ignored AND"""
     for name in names:
@@ -193,8 +199,7 @@ def _note_former(
                 continue
             found += connection.execute(f"{select} {rows.BELOW}", (folder.source, found[0][0]))
         for row in found:
-            changes.former[row[0]] = rows.node(row)
-            changes.former_keys[row[0]] = json.loads(row["keys"])
+            changes.former[row[0]] = FormerNode(rows.node(row), row["id"], json.loads(row["keys"]))
 
 
 def _remove(connection: sqlite3.Connection, folder: Location, name: str) -> None:

@@ -1,11 +1,13 @@
 """A `MoveFollower` has what points at a file follow the moves that other programs make in one source."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 
 from pocketleaf.catalog import Catalog
-from pocketleaf.catalog.listings import ListingChanges
+from pocketleaf.catalog.listings import FormerNode, ListingChanges
 from pocketleaf.catalog.order import Order
 from pocketleaf.content.link_resolver import Relocation
 from pocketleaf.errors import NotFound, Offline, Refused
@@ -15,7 +17,22 @@ from pocketleaf.state.grant import Grant
 from pocketleaf.state.moves import Move, Moves, Stage
 from pocketleaf.state.shares import Share, Shares
 from pocketleaf.storage.folder_identity import SAMPLE_SIZE, FolderIdentity
-from pocketleaf.sync.move_matching import Matches, match
+from pocketleaf.sync.move_matching import match
+
+# A change that one scan meets halfway is reported by the watcher, and starts the next, within this time.
+WATCHER_LAG_SECONDS = 2.0
+
+
+@dataclass
+class _Scan:
+    """This is what one scan has missed and found."""
+
+    # What has a higher id was listed since it began.
+    last_id: int | None = None
+    former: dict[str, FormerNode] = field(default_factory=dict)
+    changed: dict[str, Node] = field(default_factory=dict)
+    followed: list[Relocation] = field(default_factory=list)
+    ended: float = 0.0
 
 
 class MoveFollower:
@@ -26,47 +43,72 @@ class MoveFollower:
         self._source = observer.source
         self._catalog = catalog
         self._moves, self._shares = Moves(grant), Shares(grant)
-        self._last_id: int | None = None
-        self._former: dict[str, Node] = {}
-        self._changed: dict[str, Node] = {}
-        self._keys: dict[str, list[str]] = {}
+        self._scan = _Scan()
+        # The scan before, if it listed only some folders and has just ended.
+        self._earlier: _Scan | None = None
         self._made: list[Move] = []
 
     def begin(self) -> None:
-        self._last_id = self._catalog.tree.last_id() if self._last_id is None else self._last_id
+        if self._scan.last_id is None:
+            self._scan.last_id = self._catalog.tree.last_id()
+        if self._earlier and time.monotonic() - self._earlier.ended > WATCHER_LAG_SECONDS:
+            self._earlier = None
         self._made = [move for move in self._moves.unseen(self._source.name) if move.stage is Stage.MADE]
 
     def note(self, changes: ListingChanges) -> None:
-        for path, node in changes.former.items():
-            self._former.setdefault(path, node)
-            self._keys.setdefault(path, changes.former_keys[path])
-            self._changed.pop(path, None)
-        self._changed |= changes.current
+        for path, former in changes.former.items():
+            self._scan.former.setdefault(path, former)
+            self._scan.changed.pop(path, None)
+        self._scan.changed |= changes.current
 
     def finish(self, *, full: bool) -> None:
-        if self._former:
-            self._follow(self._match())
-        self._last_id, self._former, self._changed, self._keys = None, {}, {}, {}
+        scan = self._scan
+        if scan.former:
+            scan.former = self._without_own_moves(scan.former)
+            self._follow(scan.former, self._added_since(scan) | scan.changed)
+        if self._earlier:
+            self._follow_halves(self._earlier, scan)
+        scan.ended = time.monotonic()
+        self._earlier, self._scan = None if full else scan, _Scan()
         self._moves.settle([move for move in self._made if full or not self._catalog.tree.node(move.origin)])
         for share in self._own_shares():
             with suppress(NotFound, Offline, Refused):
                 self._check(share)
 
-    def _match(self) -> Matches:
-        listings, own = (
-            self._catalog.listings,
-            {move.origin.path for move in self._moves.unseen(self._source.name)},
-        )
-        arrived = listings.added_since(self._source.name, self._last_id or 0) | self._changed
-        former = {
+    def _without_own_moves(self, former: dict[str, FormerNode]) -> dict[str, FormerNode]:
+        own = {move.origin.path for move in self._moves.unseen(self._source.name)}
+        return {
             path: node
-            for path, node in self._former.items()
+            for path, node in former.items()
             if not own or own.isdisjoint(each.path for each in self._at(path).lineage)
         }
-        return match(former, arrived, cache(lambda folder: listings.files_below(self._at(folder))))
 
-    def _follow(self, found: Matches) -> None:
+    def _added_since(self, scan: _Scan) -> dict[str, Node]:
+        return self._catalog.listings.added_since(self._source.name, scan.last_id or 0)
+
+    def _follow_halves(self, earlier: _Scan, scan: _Scan) -> None:
+        """Follow the moves of which one scan has seen only the old place, and the other only the new."""
+        followed = earlier.followed + scan.followed
+        gone = {
+            path: former
+            for each in (earlier, scan)
+            for path, former in each.former.items()
+            # What came with the earlier scan has not become another thing that came with it.
+            if former.id <= (earlier.last_id or 0) and path not in each.changed and _stays(path, followed)
+        }
+        if gone:
+            added, undone = self._added_since(earlier), [each.reversed for each in followed]
+            taken = earlier.former.keys() | scan.former.keys()
+            self._follow(
+                {path: former for path, former in gone.items() if path not in added},
+                {path: node for path, node in added.items() if path not in taken and _stays(path, undone)},
+            )
+
+    def _follow(self, former: Mapping[str, FormerNode], arrived: Mapping[str, Node]) -> None:
+        files_below = cache(lambda folder: self._catalog.listings.files_below(self._at(folder)))
+        found = match({path: each.node for path, each in former.items()}, arrived, files_below)
         relocation, store = found.relocation, self._source.store
+        self._scan.followed.append(relocation)
         ordered = list(self._in_order(relocation))
         # What changed places with each other can't be followed one after the other.
         doubtful = found.doubtful | ({*relocation.files, *relocation.folders} - {old for old, _ in ordered})
@@ -82,7 +124,7 @@ class MoveFollower:
                 (each.path for each in reversed(self._at(path).lineage) if each.path in carried), None
             )
             if origin:
-                carried[origin] += [(path, key) for key in ("", *self._keys[path])]
+                carried[origin] += [(path, key) for key in ("", *former[path].keys)]
         for old, new in ordered:
             stage = Stage.OFFERED if has_links else Stage.SETTLED
             move = Move(self._at(old), self._at(new), old in relocation.folders, stage)
@@ -118,6 +160,9 @@ class MoveFollower:
             if identity == share.identity:
                 return
             holds = not share.identity or share.identity.is_at(store, location.path)
+            # The next scan may find where it went. Until then its inode keeps guests out of any other.
+            if not holds and share.identity and share.identity.inode and store.stat(location.path) != node:
+                return
         if holds and identity:
             self._shares.identify(share, identity)
         # An empty root may be a disk that is not mounted.
@@ -130,3 +175,7 @@ class MoveFollower:
 
     def _at(self, path: str) -> Location:
         return Location(self._source.name, path)
+
+
+def _stays(path: str, relocations: Iterable[Relocation]) -> bool:
+    return all(each.of_path(path) == path for each in relocations)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pocketleaf.catalog import Catalog
+from pocketleaf.catalog.listings import FormerNode
 from pocketleaf.catalog.projects import Root
 from pocketleaf.catalog.renames import FormerFolder
 from pocketleaf.content.vault import Vault, innermost
@@ -28,8 +29,8 @@ class RenameFinder:
         # By a file's name and version.
         self._folders: dict[tuple[str, str], set[str]] = defaultdict(set)
 
-    def note(self, folder: Location, former: Mapping[str, Node]) -> None:
-        for path, node in former.items():
+    def note(self, folder: Location, former: Mapping[str, FormerNode]) -> None:
+        for path, (node, _, _) in former.items():
             if node.type is NodeType.FILE and (within := path.rpartition("/")[0]) != folder.path:
                 self._folders[node.name, node.version].add(within)
 
