@@ -28,7 +28,9 @@ self.addEventListener("activate", (event) => {
   const outdated = (name) => name.includes(` ${SCOPE} `) && name !== SHELL && name !== COPIES;
   const takeOver = async () => {
     await Promise.all((await caches.keys()).filter(outdated).map((name) => caches.delete(name)));
-    await self.registration.navigationPreload?.enable();
+    // If a preloaded page comes before the worker is ready, WebKit joins its headers to the body of a second request.
+    // The nonces then differ, and no script runs. Only Chromium has `userAgentData`.
+    await self.registration.navigationPreload?.[navigator.userAgentData ? "enable" : "disable"]();
     await self.clients.claim();
     await notifyPages({ version: VERSION });
   };

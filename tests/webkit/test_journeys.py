@@ -96,6 +96,8 @@ def test_edit_tick_upload_and_back(server, launch, tmp_path):
 
     browser.choose("[name=files]", picture)
     browser.find("#toast", "Uploaded 1 file")
+    # Its row moves the others down.
+    browser.find("[data-row]", "ferry.png")
     browser.tap("plan.md", "[data-row]")
     browser.tap("Edit")
     browser.find("[data-preview]")
@@ -204,3 +206,17 @@ def test_reading_and_capturing_offline(server, launch, tmp_path):
     browser.find("#toast", "Your offline capture was saved.")
     assert photos_in(server).count(picture.read_bytes()) == 1
     assert "![](Photo" in (server.root / "Photos/Seen at the weir.md").read_text()
+
+
+def test_a_page_works_that_the_server_answers_before_the_service_worker_is_ready(server, launch):
+    write(server.root, "early/plan.md", "- [ ] Pack")
+    browser = launch()
+    # Unpacking a large message keeps the worker busy, as starting does on a phone.
+    keep_busy_and_open = """
+      navigator.serviceWorker.controller.postMessage(["describe", Array.from({ length: 5e5 }, () => ({}))]);
+      setTimeout(() => location.assign(arguments[0]), 20);
+    """
+    for number in range(3):
+        browser.run(keep_busy_and_open, f"/files/notes/early/plan.md?{number}")
+        browser.until(f"return location.search === '?{number}'")
+        browser.find(".tick", "Pack")
