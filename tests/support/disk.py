@@ -1,7 +1,7 @@
 """What is really on the disk, whatever Pocketleaf says."""
 
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -15,10 +15,12 @@ def fill(folder, files):
 
 def on_disk(folder):
     """Every file's bytes by its path, temporary files too, but not the trash."""
-    paths = {str(path.relative_to(folder)): path for path in folder.rglob("*") if path.is_file()}
-    return {
-        name: path.read_bytes() for name, path in paths.items() if not name.startswith(".pocketleaf-trash/")
-    }
+    while True:
+        # A save that is under way renames its temporary file.
+        with suppress(FileNotFoundError):
+            paths = {str(path.relative_to(folder)): path for path in folder.rglob("*") if path.is_file()}
+            kept = (name for name in paths if not name.startswith(".pocketleaf-trash/"))
+            return {name: paths[name].read_bytes() for name in kept}
 
 
 @contextmanager

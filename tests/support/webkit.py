@@ -42,6 +42,8 @@ def virtual_display():
     """Yield the name of a new X display."""
     reading, writing = os.pipe()
     command = ["Xvfb", "-displayfd", str(writing), "-nolisten", "tcp", "-screen", "0", "1400x1000x24"]
+    # It would reset whenever its last client has left, and refuse the next one meanwhile.
+    command.append("-noreset")
     with subprocess.Popen(command, pass_fds=[writing], stderr=subprocess.DEVNULL) as xvfb:
         os.close(writing)
         try:
