@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+import pytest
+
 from pocketleaf import formats
 from pocketleaf.formats import markdown_note
+from pocketleaf.memory.review import observe, queue
 from pocketleaf.model import Location
 from tests.support.files import write
 from tests.support.stepping import stepping
@@ -40,3 +43,25 @@ def test_a_reading_that_cannot_be_stored_gets_a_notice(root, tmp_path, monkeypat
 
         assert steps.found("quince") == ["a.md", "c.md"]
         assert "could not be read" in steps.catalog.tree.notices(Location(steps.source.name, "bad.md"))[0]
+
+
+@pytest.mark.parametrize("is_placed", [True, False])
+def test_a_file_needs_no_review_that_is_noted_as_placed_while_it_is_read(
+    root, tmp_path, monkeypatch, is_placed
+):
+    write(root, "top.md", "A wall.")
+    with stepping(tmp_path / "data", root) as steps:
+        steps.all()
+        write(root, "app/CLAUDE.md", "- Use tabs.\n")
+        was_at_baseline = observe.SourceObserver.was_at_baseline
+
+        def place_meanwhile(observer, file):
+            if is_placed:
+                observe.accept_as_placed(steps.access, file.location)
+            return was_at_baseline(observer, file)
+
+        monkeypatch.setattr(observe.SourceObserver, "was_at_baseline", place_meanwhile)
+        steps.all()
+
+        waiting = queue.page(steps.access, queue.QueueFilter([steps.source.name]), None, 10).items
+        assert len(waiting) == (not is_placed)

@@ -63,6 +63,7 @@ class FileObservation:
         with self._observer.reviews.write() as tables:
             known = tables.entries.get([entry.id for entry in found])
             counts = whole and not self._overtaken(tables)
+            new_needs_review = new_needs_review and not self._was_placed(tables)
             for entry in found:
                 before = known.get(entry.id)
                 if not (before or is_reviewed(entry)):
@@ -175,11 +176,14 @@ class FileObservation:
         if self._versioned_file and self._versioned_file.present:
             # The same bytes give new entries only when the formats have changed.
             return not self.is_unchanged()
-        with self._observer.reviews.read() as tables:
-            placed = tables.baselines.placed(self._file.location)
-        if placed and self._file.node.modified <= placed:
-            return False
         return bool(self._versioned_file) or not self._observer.was_at_baseline(self._file)
+
+    def _was_placed(self, tables: ReviewTables) -> bool:
+        """Tell whether a person has put this new file here. That may be recorded while it is being read."""
+        if self._versioned_file and self._versioned_file.present:
+            return False
+        placed = tables.baselines.placed(self._file.location)
+        return bool(placed) and self._file.node.modified <= placed
 
     def _overtaken(self, tables: ReviewTables) -> bool:
         followed = tables.versions.file(self._file.location)
