@@ -54,6 +54,8 @@ def test_tile_is_renamed_deleted_and_brought_back_with_all_its_files(server, dev
         "data-companions", "Hills.ARW/Hills.ARW.xmp"
     )
     expect(page.locator("[data-count]")).to_have_text("3 selected")
+    # A picture that is still on its way when its file goes is a 404.
+    expect(page.locator("[data-item$='Hills.JPG'] img")).not_to_have_js_property("naturalWidth", 0)
     page.keyboard.press("Delete")
     expect(page.locator("#toast")).to_contain_text("In the trash: 3 items")
     assert not files("Hills")
