@@ -2,6 +2,7 @@
 
 import random
 import threading
+import time
 from contextlib import contextmanager, suppress
 
 import httpx2
@@ -62,7 +63,9 @@ class Crowd:
 
     def _note_fault(self, response):
         if response.status_code == 500:
-            self.faults.append(f"{response.request.method} {response.url.path}")
+            # The traceback is logged after the answer, and the server's next start empties the log.
+            time.sleep(0.1)
+            self.faults.append(f"{response.request.method} {response.url.path}\n{self.server.output[-6000:]}")
 
     def _sentence(self, chance):
         self._turns += 1

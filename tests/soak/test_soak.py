@@ -78,7 +78,7 @@ def test_nothing_is_lost_and_nothing_leaks(faults, serve, root, tmp_path):
         )
         footprints.append(footprint(server))
 
-    assert not crowd.faults, server.output
+    assert not crowd.faults, "\n".join(crowd.faults)
     assert knowledge(server) == knowledge(serve(root, faults.disk))
     laptop.append(crowd.transcript, turn("And now the quince.", laptop.home))
     laptop.exchange()
