@@ -86,6 +86,7 @@ def _is_damage(error: sqlite3.DatabaseError) -> bool:
     code = getattr(error, "sqlite_errorcode", 0)
     return (
         code & 0xFF in _DAMAGE
-        or code == sqlite3.SQLITE_IOERR_SHORT_READ
+        # The second is what a file gives that goes while it is being opened.
+        or code in (sqlite3.SQLITE_IOERR_SHORT_READ, sqlite3.SQLITE_IOERR_FSTAT)
         or str(error).startswith(("no such table", "Could not decode"))
     )
